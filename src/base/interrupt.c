@@ -1,0 +1,35 @@
+#include "base/interrupt.h"
+
+#include <signal.h>
+#include <stddef.h>
+
+#include "base/memory.h"
+
+static volatile sig_atomic_t pending;
+
+static void note(int number)
+{
+    pending = number;
+}
+
+void interrupt_catch(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = note};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        /* What nohup or a shell's background job has set to be ignored stays so. */
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+int interrupt_pending(void)
+{
+    return pending;
+}
+
+void interrupt_clear(void)
+{
+    pending = 0;
+}

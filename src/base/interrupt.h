@@ -1,0 +1,13 @@
+/* Requests to stop (Ctrl-C, a kill, a hangup), for commands that must tidy up first. */
+#ifndef NCFLAME_BASE_INTERRUPT_H
+#define NCFLAME_BASE_INTERRUPT_H
+
+/* From now on SIGINT, SIGTERM and SIGHUP are only noted, and break waits with EINTR. */
+void interrupt_catch(void);
+
+/* The last such signal, or 0. */
+int interrupt_pending(void);
+
+void interrupt_clear(void);
+
+#endif

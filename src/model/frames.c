@@ -1,0 +1,136 @@
+#include "model/frames.h"
+
+#include "model/symbol.h"
+
+void frames_init(struct frames *frames)
+{
+    *frames = (struct frames){0};
+    /* Left out of the index, so that a function called "all" gets a name of its own. */
+    ARRAY_PUSH(frames->names.texts, arena_copy(&frames->names.arena, SPAN("all")));
+    ARRAY_PUSH(frames->list, (struct frame){ROOT_NAME, NO_ID, KIND_PROCESS, NO_ID});
+    ARRAY_PUSH(frames->first_with_name, ROOT_FRAME);
+}
+
+void frames_free(struct frames *frames)
+{
+    strings_free(&frames->names);
+    ARRAY_FREE(frames->list);
+    ARRAY_FREE(frames->first_with_name);
+}
+
+static uint32_t intern_text(struct frames *frames, struct span text)
+{
+    uint32_t name = strings_intern(&frames->names, text);
+    if (name == frames->first_with_name.count)
+        ARRAY_PUSH(frames->first_with_name, NO_ID);
+    return name;
+}
+
+static uint32_t intern(struct frames *frames, uint32_t name, uint32_t module, enum frame_kind kind)
+{
+    uint32_t first = frames->first_with_name.items[name];
+    for (uint32_t id = first; id != NO_ID; id = frames->list.items[id].namesake) {
+        if (frames->list.items[id].module == module && frames->list.items[id].kind == kind)
+            return id;
+    }
+    uint32_t id = (uint32_t)frames->list.count;
+    ARRAY_PUSH(frames->list, (struct frame){name, module, kind, first});
+    frames->first_with_name.items[name] = id;
+    return id;
+}
+
+uint32_t frames_intern(struct frames *frames, struct span name, struct span module,
+                       enum frame_kind kind)
+{
+    uint32_t module_name = module.length ? intern_text(frames, module) : NO_ID;
+    return intern(frames, intern_text(frames, name), module_name, kind);
+}
+
+static enum frame_kind kind_of_name(struct span name)
+{
+    switch (symbol_mark(name)) {
+    case 'k':
+        return KIND_KERNEL;
+    case 'j':
+    case '1':
+        return KIND_JIT;
+    case '0':
+        return KIND_INTERPRETED;
+    case 'i':
+        return KIND_INLINED;
+    case 'w':
+        return KIND_WAKER;
+    default:
+        break;
+    }
+    bool address = span_starts(name, "0x") && span_all(span_from(name, 2), is_hex_digit);
+    bool unknown =
+        span_starts(name, "[") && (span_starts(name, "[unknown") || span_contains(name, ".so") ||
+                                   span_starts(name, "[[") || span_ends(name, ".map]"));
+    return address || unknown ? KIND_UNKNOWN : KIND_PROGRAM;
+}
+
+uint32_t frames_intern_name(struct frames *frames, struct span name)
+{
+    return intern(frames, intern_text(frames, name), NO_ID, kind_of_name(name));
+}
+
+struct span frames_module(const struct frames *frames, uint32_t frame)
+{
+    uint32_t module = frames_at(frames, frame)->module;
+    return module == NO_ID ? SPAN("") : frames_text(frames, module);
+}
+
+/* Bracketed names are the kernel and its modules, except for these. */
+static bool is_user_mapping(struct span path)
+{
+    static const char *const prefixes[] = {
+        "[unknown]", "[vdso",    "[vsyscall]", "[vvar",     "[heap]", "[stack",
+        "[anon",     "[uprobes", "[sigpage]",  "[vectors]", "[JIT ",
+    };
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (span_starts(path, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_kernel_file(struct span file)
+{
+    if (span_ends(file, "vmlinux") || span_starts(file, "vmlinux-"))
+        return true;
+    return span_ends(file, ".ko") || span_ends(file, ".ko.gz") || span_ends(file, ".ko.xz") ||
+           span_ends(file, ".ko.zst");
+}
+
+static bool is_jit_file(struct span file)
+{
+    if (span_starts(file, "jitted-") && span_ends(file, ".so"))
+        return true;
+    return span_drop_prefix(&file, "perf-") && span_drop_suffix(&file, ".map") &&
+           span_all(file, is_digit);
+}
+
+enum frame_kind frame_kind_of_module(struct span path)
+{
+    struct span file = span_basename(path);
+    if (span_starts(path, "["))
+        return is_user_mapping(path) ? KIND_LIBRARY : KIND_KERNEL;
+    if (is_kernel_file(file))
+        return KIND_KERNEL;
+    if (is_jit_file(file))
+        return KIND_JIT;
+    bool shared =
+        span_ends(file, ".so") || span_contains(file, ".so.") || span_ends(file, ".dylib");
+    return shared ? KIND_LIBRARY : KIND_PROGRAM;
+}
+
+const char *frame_kind_name(enum frame_kind kind)
+{
+    static const char *const names[KIND_COUNT] = {
+        [KIND_PROGRAM] = "program", [KIND_LIBRARY] = "library",         [KIND_KERNEL] = "kernel",
+        [KIND_JIT] = "JIT",         [KIND_INTERPRETED] = "interpreted", [KIND_INLINED] = "inlined",
+        [KIND_WAKER] = "waker",     [KIND_UNKNOWN] = "unknown",         [KIND_PROCESS] = "process",
+    };
+    return names[kind];
+}

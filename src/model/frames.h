@@ -1,0 +1,71 @@
+/* The distinct frames of a profile. */
+#ifndef NCFLAME_MODEL_FRAMES_H
+#define NCFLAME_MODEL_FRAMES_H
+
+#include "base/strings.h"
+
+enum frame_kind {
+    KIND_PROGRAM,
+    KIND_LIBRARY,
+    KIND_KERNEL,
+    KIND_JIT,
+    KIND_INTERPRETED,
+    KIND_INLINED,
+    KIND_WAKER,
+    KIND_UNKNOWN, /* an address without a symbol */
+    KIND_PROCESS, /* not code: a process, a thread, or the root */
+    KIND_COUNT,
+};
+
+/* Frames merge, match and compare by name alone; the module and kind describe them. */
+struct frame {
+    uint32_t name;
+    uint32_t module; /* a name too, without its folder; NO_ID if not known */
+    enum frame_kind kind;
+    uint32_t namesake; /* the next frame with this name, or NO_ID */
+};
+
+struct frames {
+    struct strings names;
+    ARRAY(struct frame) list;
+    ARRAY(uint32_t) first_with_name;
+};
+
+/* The frame at the base of every graph. No name in the input is ever its name. */
+#define ROOT_FRAME 0U
+#define ROOT_NAME 0U
+
+void frames_init(struct frames *frames);
+void frames_free(struct frames *frames);
+
+/* `module` may be empty. */
+uint32_t frames_intern(struct frames *frames, struct span name, struct span module,
+                       enum frame_kind kind);
+
+/* A frame of which only the name is known; its kind is read from marks such as "_[k]". */
+uint32_t frames_intern_name(struct frames *frames, struct span name);
+
+static inline const struct frame *frames_at(const struct frames *frames, uint32_t frame)
+{
+    return &frames->list.items[frame];
+}
+
+static inline struct span frames_text(const struct frames *frames, uint32_t name)
+{
+    return strings_text(&frames->names, name);
+}
+
+static inline struct span frames_name(const struct frames *frames, uint32_t frame)
+{
+    return frames_text(frames, frames_at(frames, frame)->name);
+}
+
+/* Empty if it is not known. */
+struct span frames_module(const struct frames *frames, uint32_t frame);
+
+/* The kind of the code in a module, judged by its path. */
+enum frame_kind frame_kind_of_module(struct span path);
+
+const char *frame_kind_name(enum frame_kind kind);
+
+#endif

@@ -1,0 +1,233 @@
+#include "model/profile.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/number.h"
+
+enum {
+    MAX_DECIMALS = 9,
+    MAX_SERIES = 4096,
+};
+
+_Static_assert(sizeof(struct sample) <= 32, "samples are kept by the million");
+
+void profile_init(struct profile *profile)
+{
+    *profile = (struct profile){0};
+    frames_init(&profile->frames);
+    stacks_init(&profile->stacks);
+}
+
+void profile_free(struct profile *profile)
+{
+    frames_free(&profile->frames);
+    stacks_free(&profile->stacks);
+    ARRAY_FREE(profile->inputs);
+    ARRAY_FREE(profile->series);
+    ARRAY_FREE(profile->threads);
+    strings_free(&profile->thread_names);
+    ARRAY_FREE(profile->samples);
+    hash_free(&profile->merged);
+    ARRAY_FREE(profile->warnings);
+    arena_free(&profile->texts);
+}
+
+const char *profile_keep(struct profile *profile, struct span text)
+{
+    return arena_copy(&profile->texts, text).data;
+}
+
+uint32_t profile_add_input(struct profile *profile, const char *name, enum side side)
+{
+    struct input input = {
+        .name = profile_keep(profile, span_of(name)),
+        .format = "",
+        .side = side,
+        .first_time = NO_TIME,
+        .last_time = NO_TIME,
+    };
+    ARRAY_PUSH(profile->inputs, input);
+    return (uint32_t)profile->inputs.count - 1;
+}
+
+bool profile_series(struct profile *profile, uint32_t input, enum side side, struct span event,
+                    struct span unit, uint16_t *series, struct error *error)
+{
+    event = span_head(event, span_find_byte(event, '\0'));
+    for (size_t i = profile->series.count; i-- > 0;) {
+        const struct series *known = &profile->series.items[i];
+        if (known->input == input && known->side == side && span_is(event, known->event)) {
+            *series = (uint16_t)i;
+            return true;
+        }
+    }
+    if (profile->series.count == MAX_SERIES)
+        return FAIL(error, "more than the limit of %d events over all inputs", MAX_SERIES);
+    *series = (uint16_t)profile->series.count;
+    ARRAY_PUSH(profile->series, (struct series){.event = profile_keep(profile, event),
+                                                .unit = profile_keep(profile, unit),
+                                                .input = input,
+                                                .side = side});
+    return true;
+}
+
+static void append_id(struct buffer *name, char before, int64_t id)
+{
+    if (id == NO_PID)
+        buffer_printf(name, "%c?", before);
+    else
+        buffer_printf(name, "%c%" PRId64, before, id);
+}
+
+uint32_t profile_thread(struct profile *profile, struct span comm, int64_t pid, int64_t tid)
+{
+    struct buffer name = {0};
+    buffer_append(&name, comm);
+    append_id(&name, ' ', pid);
+    append_id(&name, '/', tid);
+    uint32_t id = strings_intern(&profile->thread_names, buffer_span(&name));
+    buffer_free(&name);
+    if (id == profile->threads.count) {
+        struct span kept = span_head(strings_text(&profile->thread_names, id), comm.length);
+        ARRAY_PUSH(profile->threads, (struct thread){kept, pid, tid});
+    }
+    return id;
+}
+
+static void count_weight(struct profile *profile, const struct sample *sample)
+{
+    struct series *series = &profile->series.items[sample->series];
+    series->weight += sample->weight;
+    profile->total[series->side] += sample->weight;
+}
+
+static void recount_weights(struct profile *profile)
+{
+    profile->total[SIDE_MAIN] = profile->total[SIDE_BASE] = 0;
+    for (size_t i = 0; i < profile->series.count; i++)
+        profile->series.items[i].weight = 0;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        count_weight(profile, &profile->samples.items[i]);
+}
+
+/* Keeps one decimal more or one fewer in every weight. */
+static void shift_decimals(struct profile *profile, bool more)
+{
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        uint64_t *weight = &profile->samples.items[i].weight;
+        *weight = more ? *weight * 10 : (*weight + 5) / 10;
+    }
+    profile->decimals = more ? profile->decimals + 1 : profile->decimals - 1;
+    recount_weights(profile);
+}
+
+static void make_room_for_fraction(struct profile *profile, uint32_t billionths)
+{
+    /* The margin stops a total near the limit from being shifted back and forth. */
+    while (billionths % power_of_ten(MAX_DECIMALS - profile->decimals) != 0 &&
+           MAX(profile->total[SIDE_MAIN], profile->total[SIDE_BASE]) < MAX_WEIGHT / 20)
+        shift_decimals(profile, true);
+}
+
+/* Turns whole units and a fraction into the profile's fixed point, giving up decimals to fit. */
+static bool fit_weight(struct profile *profile, struct sample *sample, uint32_t billionths)
+{
+    enum side side = profile->series.items[sample->series].side;
+    if (billionths == 0 && profile->decimals == 0)
+        return sample->weight <= MAX_WEIGHT - profile->total[side];
+    make_room_for_fraction(profile, billionths);
+    for (;;) {
+        uint64_t step = power_of_ten(MAX_DECIMALS - profile->decimals);
+        uint64_t weight = 0;
+        if (!__builtin_mul_overflow(sample->weight, power_of_ten(profile->decimals), &weight) &&
+            !__builtin_add_overflow(weight, (billionths + step / 2) / step, &weight) &&
+            weight <= MAX_WEIGHT - profile->total[side]) {
+            sample->weight = weight;
+            return true;
+        }
+        if (profile->decimals == 0)
+            return false;
+        shift_decimals(profile, false);
+    }
+}
+
+static void merge(struct profile *profile, struct sample sample)
+{
+    uint32_t hash = hash_pair((uint64_t)sample.thread << 32 | sample.stack,
+                              (uint64_t)sample.cpu << 16 | sample.series);
+    struct hash_probe probe = hash_probe(&profile->merged, hash);
+    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
+        struct sample *known = &profile->samples.items[id];
+        if (known->stack == sample.stack && known->thread == sample.thread &&
+            known->cpu == sample.cpu && known->series == sample.series &&
+            sample.count <= UINT32_MAX - known->count) {
+            known->weight += sample.weight;
+            known->count += sample.count;
+            return;
+        }
+    }
+    sample.time = NO_TIME;
+    hash_add(&profile->merged, hash, (uint32_t)profile->samples.count);
+    ARRAY_PUSH(profile->samples, sample);
+}
+
+static void note_time(struct input *input, int64_t time)
+{
+    if (input->first_time == NO_TIME || time < input->first_time)
+        input->first_time = time;
+    input->last_time = MAX(input->last_time, time);
+}
+
+bool profile_add(struct profile *profile, struct sample sample, uint32_t billionths,
+                 struct error *error)
+{
+    if (!fit_weight(profile, &sample, billionths))
+        return FAIL(error, "the total weight passes the limit of 2^63");
+    struct series *series = &profile->series.items[sample.series];
+    series->samples += sample.count;
+    count_weight(profile, &sample);
+    if (sample.time != NO_TIME)
+        note_time(&profile->inputs.items[series->input], sample.time);
+
+    if (profile->keep_order || (profile->keep_times && sample.time != NO_TIME))
+        ARRAY_PUSH(profile->samples, sample);
+    else
+        merge(profile, sample);
+    profile->revision++;
+    return true;
+}
+
+void profile_retract_input(struct profile *profile)
+{
+    while (profile->series.count && ARRAY_LAST(profile->series).input == profile->inputs.count - 1)
+        profile->series.count--;
+    while (profile->samples.count && ARRAY_LAST(profile->samples).series >= profile->series.count)
+        profile->samples.count--;
+    hash_free(&profile->merged); /* earlier inputs get no more samples to merge */
+    recount_weights(profile);
+    profile->revision++;
+}
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+
+    bool known = false;
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        known = known || span_is(buffer_span(&text), profile->warnings.items[i]);
+    if (!known)
+        ARRAY_PUSH(profile->warnings, profile_keep(profile, buffer_span(&text)));
+    buffer_free(&text);
+}
+
+int64_t input_duration(const struct input *input)
+{
+    if (input->duration > 0 || input->first_time == NO_TIME)
+        return input->duration;
+    return input->last_time - input->first_time;
+}

@@ -1,0 +1,121 @@
+/* Everything that was loaded: one or more inputs, sharing their frames and stacks. */
+#ifndef NCFLAME_MODEL_PROFILE_H
+#define NCFLAME_MODEL_PROFILE_H
+
+#include "base/error.h"
+#include "model/frames.h"
+#include "model/stacks.h"
+
+#define NO_TIME INT64_MIN
+#define NO_CPU UINT16_MAX
+#define NO_PID INT64_MIN
+
+/* The limit of each side's total weight. */
+#define MAX_WEIGHT (UINT64_C(1) << 63)
+
+/* A plain profile is all SIDE_MAIN. In a comparison that is "after", and SIDE_BASE "before". */
+enum side {
+    SIDE_MAIN,
+    SIDE_BASE,
+    SIDES,
+};
+
+struct sample {
+    int64_t time;    /* nanoseconds on the input's own clock, or NO_TIME */
+    uint64_t weight; /* in the unit of the series, times 10^profile.decimals */
+    uint32_t count;  /* of the profiler's samples that this stands for; 0 if not known */
+    uint32_t stack;
+    uint32_t thread; /* or NO_ID */
+    uint16_t cpu;    /* or NO_CPU */
+    uint16_t series;
+};
+
+/* The samples of one event in one input, on one side. */
+struct series {
+    const char *event; /* empty if the format names none */
+    const char *unit;  /* see base/number.h */
+    uint32_t input;
+    enum side side;
+    bool preferred; /* the format's choice of default; otherwise the first series is */
+    uint64_t weight;
+    uint64_t samples;
+};
+
+struct thread {
+    struct span comm;
+    int64_t pid; /* or NO_PID */
+    int64_t tid; /* or NO_PID */
+};
+
+/* One file or stream, and what reading it revealed. Strings last as long as the profile. */
+struct input {
+    const char *name;
+    const char *format;
+    enum side side;
+    const char *command; /* that recorded it, or NULL */
+    const char *version; /* of the profiler, or NULL */
+    int64_t first_time;  /* or NO_TIME */
+    int64_t last_time;
+    int64_t duration; /* in nanoseconds, where a format states it; otherwise 0 */
+    uint64_t lost_samples;
+    uint64_t skipped_lines;
+    uint64_t first_skipped_line;
+    bool estimated; /* the format holds no stacks, so they were inferred */
+};
+
+struct profile {
+    struct frames frames;
+    struct stacks stacks; /* labelled with frames */
+    ARRAY(struct input) inputs;
+    ARRAY(struct series) series;
+    ARRAY(struct thread) threads;
+    struct strings thread_names; /* "comm pid/tid", numbered like `threads` */
+
+    /*
+     * In input order. Samples that differ only in time are merged into one without a time,
+     * unless `keep_times` is set; with `keep_order` none are merged.
+     */
+    ARRAY(struct sample) samples;
+    struct hash_index merged;
+    bool keep_times;
+    bool keep_order;
+
+    unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
+    uint64_t total[SIDES];
+    uint64_t revision; /* changes whenever the samples do */
+
+    ARRAY(const char *) warnings;
+    struct arena texts;
+};
+
+void profile_init(struct profile *profile);
+void profile_free(struct profile *profile);
+
+/* A copy of `text` that lasts as long as the profile. */
+const char *profile_keep(struct profile *profile, struct span text);
+
+uint32_t profile_add_input(struct profile *profile, const char *name, enum side side);
+
+/* Finds or adds a series. Fails when there are too many. */
+bool profile_series(struct profile *profile, uint32_t input, enum side side, struct span event,
+                    struct span unit, uint16_t *series, struct error *error);
+
+uint32_t profile_thread(struct profile *profile, struct span comm, int64_t pid, int64_t tid);
+
+/*
+ * Adds a sample whose weight is in whole units, plus a fraction in billionths.
+ * Fails when the total would pass MAX_WEIGHT.
+ */
+bool profile_add(struct profile *profile, struct sample sample, uint32_t billionths,
+                 struct error *error);
+
+/* Forgets the series and samples of the newest input, so that it can be read another way. */
+void profile_retract_input(struct profile *profile);
+
+/* Notes something the user should know. Repeats are dropped. */
+void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The time that an input covers, in nanoseconds; 0 if not known. */
+int64_t input_duration(const struct input *input);
+
+#endif

@@ -1,0 +1,57 @@
+#include "model/stacks.h"
+
+void stacks_init(struct stacks *stacks)
+{
+    *stacks = (struct stacks){0};
+    ARRAY_PUSH(stacks->nodes, (struct stack_node){0});
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    ARRAY_FREE(stacks->nodes);
+    hash_free(&stacks->later_children);
+}
+
+uint32_t stacks_add_child(struct stacks *stacks, uint32_t parent, uint32_t label)
+{
+    uint32_t child = stacks_count(stacks);
+    if (child == NO_ID)
+        memory_exhausted();
+    ARRAY_PUSH(stacks->nodes, (struct stack_node){label, parent, ROOT_STACK, ROOT_STACK});
+    struct stack_node *nodes = stacks->nodes.items;
+    uint32_t first = nodes[parent].first_child;
+    if (first == ROOT_STACK) {
+        nodes[parent].first_child = child;
+    } else {
+        nodes[child].next_sibling = nodes[first].next_sibling;
+        nodes[first].next_sibling = child;
+    }
+    return child;
+}
+
+uint32_t stacks_later_child(struct stacks *stacks, uint32_t parent, uint32_t label)
+{
+    const struct stack_node *nodes = stacks->nodes.items;
+    if (nodes[parent].first_child == ROOT_STACK)
+        return stacks_add_child(stacks, parent, label);
+
+    uint32_t hash = hash_pair(parent, label);
+    struct hash_probe probe = hash_probe(&stacks->later_children, hash);
+    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
+        if (nodes[id].parent == parent && nodes[id].label == label)
+            return id;
+    }
+    uint32_t child = stacks_add_child(stacks, parent, label);
+    hash_add(&stacks->later_children, hash, child);
+    return child;
+}
+
+uint32_t stacks_next(const struct stacks *stacks, uint32_t node, uint32_t top, bool descend)
+{
+    const struct stack_node *nodes = stacks->nodes.items;
+    if (descend && nodes[node].first_child != ROOT_STACK)
+        return nodes[node].first_child;
+    while (node != top && nodes[node].next_sibling == ROOT_STACK)
+        node = nodes[node].parent;
+    return node == top ? ROOT_STACK : nodes[node].next_sibling;
+}
