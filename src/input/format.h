@@ -1,0 +1,56 @@
+/* The input formats. A new one is one reader and one row in format.c. */
+#ifndef NCFLAME_INPUT_FORMAT_H
+#define NCFLAME_INPUT_FORMAT_H
+
+#include "input/intake.h"
+
+enum likeness {
+    LIKE_NOT,
+    LIKE_PERHAPS, /* taken only when no more of the input can help and no format is sure */
+    LIKE_SURELY,
+};
+
+/* A reader's functions return false after setting the intake's error. */
+struct format {
+    const char *name;
+
+    /* A binary reader is fed once, with the whole input. */
+    bool binary;
+
+    /* Judges the start of an input: whole lines for a text format, any bytes for a binary one. */
+    enum likeness (*detect)(struct span head);
+
+    /* Returns the reader's state. The intake outlives it. */
+    void *(*open)(struct intake *intake);
+
+    /* Reads whole lines, each ending in LF. They are gone when it returns. */
+    bool (*feed)(void *reader, struct span lines);
+
+    /* Called once after the last line, unless something failed. May be NULL. */
+    bool (*finish)(void *reader);
+
+    void (*close)(void *reader);
+};
+
+extern const struct format perf_format;
+extern const struct format folded_format;
+extern const struct format diff_format;
+
+/* The formats in the order that they are tried, then NULL. */
+const struct format *format_at(size_t index);
+
+const struct format *format_named(const char *name);
+
+/* Appends "perf, folded, ...". */
+void format_list(struct buffer *out);
+
+/* The format of an input that starts with `head`, if one is at least as likely as `least`. */
+const struct format *format_detect(struct span head, enum likeness least);
+
+/* Whether `head` is a kind of file that people mistake for a profile; `error` then advises. */
+bool format_is_mistake(struct span head, struct error *error);
+
+/* Says why no format fits `head`, and what to do. */
+void format_explain_unknown(struct span head, struct error *error);
+
+#endif

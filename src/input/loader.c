@@ -1,0 +1,122 @@
+#include "input/loader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void loader_init(struct loader *loader, struct profile *profile, struct read_options options)
+{
+    *loader = (struct loader){.profile = profile, .options = options, .file = -1};
+}
+
+static void close_input(struct loader *loader)
+{
+    stream_close(&loader->stream);
+    loader->reading = false;
+    loader->file = -1;
+}
+
+void loader_free(struct loader *loader)
+{
+    close_input(loader);
+    ARRAY_FREE(loader->items);
+}
+
+void loader_add(struct loader *loader, const char *path, enum side side)
+{
+    ARRAY_PUSH(loader->items, (struct load_item){path, side});
+}
+
+static bool is_stdin(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static const char *display_name(const char *path)
+{
+    return is_stdin(path) ? "stdin" : path;
+}
+
+static bool fail_to_open(const char *path, int reason, struct error *error)
+{
+    const char *remedy = "check the name";
+    if (reason == EACCES)
+        remedy = "if it was recorded with sudo, chown it or run ncflame with sudo";
+    else if (reason == EISDIR)
+        remedy = "name a file inside it";
+    return FAIL(error, "%s: %s; %s", display_name(path), strerror(reason), remedy);
+}
+
+static bool open_input(struct loader *loader, struct load_item item, struct error *error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+    int fd = is_stdin(item.path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                 : open(item.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return fail_to_open(item.path, errno, error);
+    if (S_ISDIR(status.st_mode)) {
+        close(fd);
+        return fail_to_open(item.path, EISDIR, error);
+    }
+    bool regular = S_ISREG(status.st_mode);
+    /* Names of our own descriptors would mean something else to a child process. */
+    bool shareable = regular && !is_stdin(item.path) && !span_starts(span_of(item.path), "/dev/") &&
+                     !span_starts(span_of(item.path), "/proc/");
+    struct intake intake = {
+        .profile = loader->profile,
+        .options = &loader->options,
+        .input = profile_add_input(loader->profile, display_name(item.path), item.side),
+    };
+    stream_open(&loader->stream, source_from_fd(fd), shareable ? item.path : NULL, intake);
+    loader->file = regular ? fd : -1;
+    loader->file_size = (uint64_t)status.st_size;
+    loader->reading = true;
+    return true;
+}
+
+enum load_state loader_step(struct loader *loader, struct error *error)
+{
+    if (!loader_busy(loader))
+        return LOAD_DONE;
+    enum load_state state = LOAD_FAILED;
+    if (loader->reading || open_input(loader, loader->items.items[loader->next_item++], error))
+        state = stream_step(&loader->stream, error);
+    if (state == LOAD_FAILED)
+        loader->next_item = loader->items.count;
+    if (state == LOAD_FAILED || state == LOAD_DONE)
+        close_input(loader);
+    return state == LOAD_DONE && loader_busy(loader) ? LOAD_MORE : state;
+}
+
+int loader_fd(const struct loader *loader)
+{
+    return loader->reading ? loader->stream.source->fd : -1;
+}
+
+void loader_stop(struct loader *loader)
+{
+    if (!loader_busy(loader))
+        return;
+    profile_warn(loader->profile, "%s: loading was stopped, so samples are missing",
+                 loader_progress(loader).name);
+    if (loader->reading)
+        stream_stop(&loader->stream);
+    close_input(loader);
+    loader->next_item = loader->items.count;
+}
+
+struct load_progress loader_progress(const struct loader *loader)
+{
+    size_t item = loader->next_item - loader->reading;
+    struct load_progress progress = {
+        .name = display_name(loader->items.items[item].path),
+        .bytes = loader->stream.bytes_read,
+        .share = -1,
+    };
+    /* When perf reads the file, our own position in it says nothing. */
+    if (loader->file >= 0 && loader->file == loader_fd(loader) && loader->file_size)
+        progress.share = (double)lseek(loader->file, 0, SEEK_CUR) / (double)loader->file_size;
+    return progress;
+}

@@ -1,0 +1,52 @@
+/* Loads a list of inputs into one profile, a block at a time, so that a screen can stay alive. */
+#ifndef NCFLAME_INPUT_LOADER_H
+#define NCFLAME_INPUT_LOADER_H
+
+#include "input/stream.h"
+
+struct load_item {
+    const char *path; /* "-" is standard input; must outlive the loader */
+    enum side side;
+};
+
+struct loader {
+    struct profile *profile;
+    struct read_options options;
+    ARRAY(struct load_item) items;
+    size_t next_item;
+    bool reading;
+    struct stream stream;
+    int file; /* the regular file under the stream, or -1 */
+    uint64_t file_size;
+};
+
+struct load_progress {
+    const char *name;
+    uint64_t bytes; /* of text so far */
+    double share;   /* of the current input, or -1 if its size is not known */
+};
+
+/* The loader must stay where it is until it is freed. */
+void loader_init(struct loader *loader, struct profile *profile, struct read_options options);
+void loader_free(struct loader *loader);
+
+void loader_add(struct loader *loader, const char *path, enum side side);
+
+static inline bool loader_busy(const struct loader *loader)
+{
+    return loader->reading || loader->next_item < loader->items.count;
+}
+
+/* Handles one block without waiting. After a failure the remaining inputs are dropped. */
+enum load_state loader_step(struct loader *loader, struct error *error);
+
+/* What to wait for after LOAD_WAIT. */
+int loader_fd(const struct loader *loader);
+
+/* Gives up on what is left, keeping the samples that have arrived. */
+void loader_stop(struct loader *loader);
+
+/* Only while it is busy. */
+struct load_progress loader_progress(const struct loader *loader);
+
+#endif

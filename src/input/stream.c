@@ -1,0 +1,263 @@
+#include "input/stream.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "input/perf_data.h"
+
+enum {
+    MAX_LAYERS = 4,
+    DETECT_ENOUGH = 64 * 1024,
+    DETECT_MOST = 1024 * 1024,
+};
+
+void stream_open(struct stream *stream, struct source *source, const char *path,
+                 struct intake intake)
+{
+    *stream = (struct stream){.source = source, .path = path, .intake = intake};
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream->reader)
+        stream->format->close(stream->reader);
+    if (stream->source)
+        stream->source->close(stream->source);
+    buffer_free(&stream->bytes);
+    *stream = (struct stream){0};
+}
+
+/* Unpacking */
+
+/* Puts the filter that the first bytes call for over the source, or finds that none is needed. */
+static bool unpack(struct stream *stream)
+{
+    struct span head = buffer_span(&stream->bytes);
+    struct error *error = &stream->intake.error;
+    struct source *outer = NULL;
+    if (stream->layers == MAX_LAYERS)
+        return FAIL(error, "packed more than %d times over; unpack it first", MAX_LAYERS - 1);
+    if (span_starts(head, "\x1f\x8b")) {
+        outer = source_gzip(stream->source, &stream->bytes, error);
+    } else if (span_starts(head, "\x28\xb5\x2f\xfd") || span_starts(head, "\x50\x2a\x4d\x18")) {
+        outer = source_zstd(stream->source, &stream->bytes, error);
+    } else if (span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff")) {
+        outer = source_utf16(stream->source, &stream->bytes, error);
+    } else if (span_starts(head, PERF_DATA_MAGIC)) {
+        outer = source_perf_data(stream->source, &stream->bytes, stream->path);
+        stream->format = &perf_format;
+    } else {
+        if (span_starts(head, "\xef\xbb\xbf"))
+            buffer_splice(&stream->bytes, 0, 3, SPAN(""));
+        stream->unpacked = true;
+        return true;
+    }
+    if (!outer)
+        return false;
+    stream->source = outer;
+    stream->path = NULL;
+    stream->layers++;
+    return true;
+}
+
+static bool can_unpack(const struct stream *stream, bool ended)
+{
+    struct span head = buffer_span(&stream->bytes);
+    return ended || head.length >= PERF_DATA_HEAD || span_contains(head, "\n");
+}
+
+/* Recognising */
+
+static const struct format *detect(struct stream *stream, enum source_state state, bool last_try)
+{
+    bool enough = last_try || stream->bytes.length >= DETECT_ENOUGH;
+    if (state == SOURCE_MORE && !enough)
+        return NULL;
+    if (!last_try && stream->bytes.length < stream->scanned + stream->scanned / 8)
+        return NULL; /* too little is new for another look to be worth its cost */
+    stream->scanned = stream->bytes.length;
+
+    bool add_end = state == SOURCE_END && !span_ends(buffer_span(&stream->bytes), "\n");
+    const struct format *format =
+        format_detect(buffer_span(&stream->bytes), enough ? LIKE_PERHAPS : LIKE_SURELY);
+    if (add_end && !(format && format->binary)) {
+        buffer_add_byte(&stream->bytes, '\n');
+        format = format_detect(buffer_span(&stream->bytes), LIKE_PERHAPS);
+        stream->bytes.length--;
+    }
+    return format;
+}
+
+static bool recognise(struct stream *stream, enum source_state state)
+{
+    struct intake *intake = &stream->intake;
+    if (!stream->format)
+        stream->format = intake->options->format;
+    if (!stream->format) {
+        struct span head = buffer_span(&stream->bytes);
+        size_t last_end = span_find_last_byte(head, '\n');
+        bool last_try = state == SOURCE_END || state == SOURCE_CUT ||
+                        (last_end != NOT_FOUND && last_end >= DETECT_MOST);
+        if (format_is_mistake(head, &intake->error))
+            return false;
+        stream->format = detect(stream, state, last_try);
+        if (!stream->format && state == SOURCE_CUT)
+            return FAIL(&intake->error, "cut off before the first sample; copy the file again");
+        if (!stream->format && last_try)
+            format_explain_unknown(buffer_span(&stream->bytes), &intake->error);
+        if (!stream->format)
+            return !last_try;
+    }
+    intake_input(intake)->format = stream->format->name;
+    stream->reader = stream->format->open(intake);
+    stream->scanned = 0;
+    return true;
+}
+
+/* Feeding */
+
+static bool fail_long_line(struct stream *stream, struct span before)
+{
+    for (; before.length; stream->intake.line++)
+        span_take_line(&before);
+    stream->intake.line++;
+    return FAIL(&stream->intake.error, "a line is longer than the limit of 16 MiB");
+}
+
+/* Only a line that began in an earlier block can be too long, so one search finds it. */
+static bool check_line_length(struct stream *stream, size_t old_length)
+{
+    struct span bytes = buffer_span(&stream->bytes);
+    if (bytes.length <= MAX_LINE_LENGTH || (stream->format && stream->format->binary))
+        return true;
+    size_t start = span_find_last_byte(span_head(bytes, old_length), '\n') + 1;
+    struct span rest = span_from(bytes, start);
+    return span_take_line(&rest).length <= MAX_LINE_LENGTH ||
+           fail_long_line(stream, span_head(bytes, start));
+}
+
+static bool feed_lines(struct stream *stream)
+{
+    struct span bytes = buffer_span(&stream->bytes);
+    size_t last_end = span_find_last_byte(span_from(bytes, stream->scanned), '\n');
+    if (last_end != NOT_FOUND) {
+        size_t length = stream->scanned + last_end + 1;
+        if (!stream->format->feed(stream->reader, span_head(bytes, length)))
+            return false;
+        buffer_splice(&stream->bytes, 0, length, SPAN(""));
+    }
+    stream->scanned = stream->bytes.length;
+    return true;
+}
+
+static bool finish_reader(struct stream *stream)
+{
+    struct intake *intake = &stream->intake;
+    const struct format *format = stream->format;
+    if (format->binary && !format->feed(stream->reader, buffer_span(&stream->bytes)))
+        return false;
+    if (!format->binary && !intake->cut && stream->bytes.length) {
+        intake->unterminated = true;
+        buffer_add_byte(&stream->bytes, '\n');
+        if (!feed_lines(stream))
+            return false;
+    }
+    return !format->finish || format->finish(stream->reader);
+}
+
+/* Reporting */
+
+static bool has_samples(const struct intake *intake)
+{
+    const struct profile *profile = intake->profile;
+    return profile->samples.count &&
+           profile->series.items[ARRAY_LAST(profile->samples).series].input == intake->input;
+}
+
+static void warn_of_skipped_lines(struct intake *intake)
+{
+    const struct input *input = intake_input(intake);
+    if (input->skipped_lines)
+        profile_warn(intake->profile, "%s: skipped %s, %s line %" PRIu64, input->name,
+                     format_counted(input->skipped_lines, "unrecognised line").text,
+                     input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
+}
+
+static bool fail_without_samples(struct intake *intake, const char *cut_reason)
+{
+    const struct input *input = intake_input(intake);
+    intake->line = input->first_skipped_line;
+    if (*cut_reason)
+        return FAIL(&intake->error, "%s", cut_reason);
+    if (intake->cut)
+        return FAIL(&intake->error, "cut off before the first sample; copy the file again");
+    if (input->skipped_lines)
+        return FAIL(&intake->error, "no samples in the %s format; check the file and --format",
+                    input->format);
+    return FAIL(&intake->error, "there are no samples; record for longer, or at a higher rate");
+}
+
+static bool conclude(struct stream *stream, enum source_state state)
+{
+    struct intake *intake = &stream->intake;
+    struct error cut_reason = intake->error; /* a source may say why it was cut */
+    intake->cut = state == SOURCE_CUT;
+    if (!finish_reader(stream))
+        return false;
+    if (!has_samples(intake))
+        return fail_without_samples(intake, cut_reason.text);
+    if (intake->cut && intake->options->strict)
+        return FAIL(&intake->error, "cut off here; without --strict the whole samples are loaded");
+    if (intake->cut)
+        profile_warn(intake->profile,
+                     "%s: cut off near line %" PRIu64 "; the samples before that are loaded%s%s",
+                     intake_input(intake)->name, intake->line, *cut_reason.text ? ": " : "",
+                     cut_reason.text);
+    warn_of_skipped_lines(intake);
+    return true;
+}
+
+static enum load_state advance(struct stream *stream)
+{
+    size_t old_length = stream->bytes.length;
+    enum source_state state =
+        stream->source->read(stream->source, &stream->bytes, &stream->intake.error);
+    if (state == SOURCE_FAILED || !check_line_length(stream, old_length))
+        return LOAD_FAILED;
+    stream->bytes_read += stream->bytes.length - old_length;
+    bool ended = state == SOURCE_END || state == SOURCE_CUT;
+
+    if (!stream->unpacked && can_unpack(stream, ended)) {
+        if (!unpack(stream))
+            return LOAD_FAILED;
+        if (!stream->unpacked)
+            return LOAD_MORE;
+    }
+    if (stream->unpacked && !stream->reader && !recognise(stream, state))
+        return LOAD_FAILED;
+    if (stream->reader && !stream->format->binary && !feed_lines(stream))
+        return LOAD_FAILED;
+    if (ended)
+        return conclude(stream, state) ? LOAD_DONE : LOAD_FAILED;
+    return state == SOURCE_WAIT ? LOAD_WAIT : LOAD_MORE;
+}
+
+enum load_state stream_step(struct stream *stream, struct error *error)
+{
+    enum load_state state = advance(stream);
+    if (state == LOAD_FAILED) {
+        *error = stream->intake.error;
+        if (stream->intake.line)
+            error_locate(error, "line %" PRIu64, stream->intake.line);
+        error_locate(error, "%s", intake_input(&stream->intake)->name);
+    }
+    return state;
+}
+
+void stream_stop(struct stream *stream)
+{
+    stream->intake.cut = true;
+    if (stream->reader && !stream->format->binary)
+        finish_reader(stream);
+    warn_of_skipped_lines(&stream->intake);
+}
