@@ -1,0 +1,300 @@
+#include "layout/boxes.h"
+
+#include <math.h>
+
+/* A chain may lose this many cells along its way, which is too little to see. */
+#define CHAIN_LEAK 0.5
+
+/* Recursion keeps a row of its own from this width on, where its count can be read. */
+#define RECURSION_WIDTH 6
+
+/* An opened block is cut into blocks of at most this share, so that opening always gets further. */
+#define BLOCK_SHARE 0.125
+
+struct builder {
+    struct layout *layout;
+    struct graph *graph;
+    double cell;           /* the size of one unit of width */
+    double edge[SIDES];    /* where the next box starts */
+    ARRAY(uint32_t) order; /* of the children being placed */
+};
+
+static double measure(const struct builder *builder, struct costs costs, enum side pane)
+{
+    const struct analysis *analysis = builder->graph->analysis;
+    if (builder->layout->rules.split)
+        return analysis_amount(analysis, costs, pane);
+    return pane == SIDE_MAIN ? analysis_size(analysis, costs) : 0;
+}
+
+static struct costs sum_nodes(const struct graph *graph, uint32_t first, uint32_t count)
+{
+    struct costs sum = {0};
+    for (uint32_t i = 0; i < count; i++)
+        costs_add(&sum, graph_at(graph, first + i)->total);
+    return sum;
+}
+
+void zoom_members(const struct graph *graph, struct zoom zoom, uint32_t *first, uint32_t *count)
+{
+    *first = zoom.count ? graph_at(graph, zoom.node)->first_child + zoom.first : zoom.node;
+    *count = MAX(zoom.count, 1);
+}
+
+bool zoom_contains(const struct graph *graph, struct zoom zoom, uint32_t node)
+{
+    uint32_t first = 0;
+    uint32_t count = 0;
+    zoom_members(graph, zoom, &first, &count);
+    if (node == zoom.node)
+        return true;
+    while (graph_at(graph, node)->depth > graph_at(graph, first)->depth)
+        node = graph_at(graph, node)->parent;
+    return node >= first && node - first < count;
+}
+
+static struct costs zoom_costs(const struct graph *graph, struct zoom zoom)
+{
+    uint32_t first = 0;
+    uint32_t count = 0;
+    zoom_members(graph, zoom, &first, &count);
+    return sum_nodes(graph, first, count);
+}
+
+/* Takes the room for `costs` at the edge, within the box `parent`. */
+static void advance(struct builder *builder, uint32_t parent, struct costs costs,
+                    struct extent extents[SIDES])
+{
+    for (enum side pane = SIDE_MAIN; pane < SIDES; pane++) {
+        double limit = layout_at(builder->layout, parent)->whole[pane].end;
+        extents[pane].start = builder->edge[pane];
+        builder->edge[pane] = fmin(builder->edge[pane] + measure(builder, costs, pane), limit);
+        extents[pane].end = builder->edge[pane];
+    }
+}
+
+static bool only_passes_on(struct builder *builder, uint32_t node)
+{
+    struct graph *graph = builder->graph;
+    double self = analysis_size(graph->analysis, graph_self(graph, node));
+    const struct graph_node *at = graph_at(graph, node);
+    return self < CHAIN_LEAK * builder->cell &&
+           frames_at(analysis_frames(graph->analysis), at->frame)->kind != KIND_PROCESS &&
+           (at->repeats == 1 || at->size < RECURSION_WIDTH * builder->cell);
+}
+
+static void extend_chain(struct builder *builder, struct box *box)
+{
+    struct graph *graph = builder->graph;
+    double least = graph_at(graph, box->node)->size - CHAIN_LEAK * builder->cell;
+    if (!only_passes_on(builder, box->node))
+        return;
+    while (graph_at(graph, box->last)->child_count > 0) {
+        uint32_t next = graph_at(graph, box->last)->first_child;
+        if (graph_at(graph, next)->size <= least || !only_passes_on(builder, next))
+            return;
+        box->kind = BOX_CHAIN;
+        box->last = next;
+        box->count++;
+    }
+}
+
+static void add_box(struct builder *builder, uint32_t parent, enum box_kind kind, uint32_t node,
+                    uint32_t count)
+{
+    struct layout *layout = builder->layout;
+    struct box box = {.kind = kind, .node = node, .last = node, .count = count, .parent = parent};
+    box.row = layout_at(layout, parent)->row + 1;
+    advance(builder, parent, sum_nodes(builder->graph, node, count), box.whole);
+    if (kind == BOX_FRAME && layout->rules.fold_chains)
+        extend_chain(builder, &box);
+    ARRAY_PUSH(layout->boxes, box);
+    layout->boxes.items[parent].child_count++;
+    layout->rows = box.row + 1;
+}
+
+/* The order of the lines of a sorted folded file, where a name is followed by ';' or ' '. */
+static int compare_names(const void *left, const void *right, void *context)
+{
+    struct graph *graph = context;
+    uint32_t nodes[2] = {*(const uint32_t *)left, *(const uint32_t *)right};
+    struct span names[2] = {graph_name(graph, nodes[0]), graph_name(graph, nodes[1])};
+    size_t shared = MIN(names[0].length, names[1].length);
+    int order = span_compare(span_head(names[0], shared), span_head(names[1], shared));
+    uint8_t next[2] = {0};
+    for (size_t i = 0; i < 2 && order == 0; i++) {
+        if (names[i].length > shared)
+            next[i] = (uint8_t)names[i].data[shared];
+        else
+            next[i] = costs_any(graph_open(graph, nodes[i])->rest) ? 0 : ';';
+    }
+    return order ? order : COMPARE(next[0], next[1]);
+}
+
+static bool is_narrow(const struct builder *builder, uint32_t node)
+{
+    return graph_at(builder->graph, node)->size < builder->layout->rules.narrow * builder->cell;
+}
+
+static void add_frames(struct builder *builder, uint32_t parent, uint32_t first, uint32_t end)
+{
+    builder->order.count = 0;
+    for (uint32_t node = first; node < end; node++)
+        ARRAY_PUSH(builder->order, node);
+    if (builder->layout->rules.order == ORDER_NAME && builder->order.count > 1)
+        qsort_r(builder->order.items, builder->order.count, sizeof(uint32_t), compare_names,
+                builder->graph);
+    for (size_t i = 0; i < builder->order.count; i++) {
+        uint32_t node = builder->order.items[i];
+        struct extent gap[SIDES];
+        if (is_narrow(builder, node))
+            advance(builder, parent, graph_at(builder->graph, node)->total, gap);
+        else
+            add_box(builder, parent, BOX_FRAME, node, 1);
+    }
+}
+
+static void add_blocks(struct builder *builder, uint32_t parent, uint32_t first, uint32_t end,
+                       double most)
+{
+    while (first < end) {
+        uint32_t count = 0;
+        for (double size = 0; first + count < end && (count == 0 || size < most); count++)
+            size += graph_at(builder->graph, first + count)->size;
+        add_box(builder, parent, BOX_BLOCK, first, count);
+        first += count;
+    }
+}
+
+static void add_children(struct builder *builder, uint32_t parent)
+{
+    struct layout *layout = builder->layout;
+    struct box *box = &layout->boxes.items[parent];
+    struct graph_node node = *graph_open(builder->graph, box->last);
+    uint32_t first = node.first_child;
+    uint32_t count = node.child_count;
+    bool opened_block = parent == 0 && layout->rules.zoom.count > 0;
+    if (opened_block) {
+        zoom_members(builder->graph, layout->rules.zoom, &first, &count);
+        node.rest = (struct costs){0};
+    }
+    box->first_child = (uint32_t)layout->boxes.count;
+    for (enum side pane = SIDE_MAIN; pane < SIDES; pane++)
+        builder->edge[pane] = box->whole[pane].start;
+
+    uint32_t end = first + count;
+    uint32_t narrow = layout->rules.omit_narrow ? end : first;
+    while (narrow < end && !is_narrow(builder, narrow))
+        narrow++;
+    if (layout->rules.order == ORDER_NAME)
+        advance(builder, parent, node.rest, box->own);
+    add_frames(builder, parent, first, narrow);
+    add_blocks(builder, parent, narrow, end, opened_block ? layout->span * BLOCK_SHARE : HUGE_VAL);
+    if (layout->rules.order == ORDER_WEIGHT)
+        advance(builder, parent, node.rest, layout->boxes.items[parent].own);
+}
+
+void layout_build(struct layout *layout, struct graph *graph, struct layout_rules rules)
+{
+    struct builder builder = {.layout = layout, .graph = graph};
+    layout->rules = rules;
+    layout->boxes.count = 0;
+    layout->rows = 1;
+
+    struct box base = {.node = rules.zoom.node, .last = rules.zoom.node, .count = 1};
+    base.parent = NO_ID;
+    for (enum side pane = SIDE_MAIN; pane < SIDES; pane++)
+        base.whole[pane].end = measure(&builder, zoom_costs(graph, rules.zoom), pane);
+    layout->span = fmax(base.whole[SIDE_MAIN].end, base.whole[SIDE_BASE].end);
+    builder.cell = layout->span / rules.width;
+    ARRAY_PUSH(layout->boxes, base);
+
+    for (uint32_t id = 0; id < layout->boxes.count; id++) {
+        const struct box *box = layout_at(layout, id);
+        if (box->row + 1 == rules.max_rows)
+            break;
+        if (box->kind != BOX_BLOCK)
+            add_children(&builder, id);
+    }
+    ARRAY_FREE(builder.order);
+}
+
+void layout_free(struct layout *layout)
+{
+    ARRAY_FREE(layout->boxes);
+}
+
+struct cells layout_cells(const struct layout *layout, struct extent extent)
+{
+    double width = layout->rules.width;
+    return (struct cells){(int)lround(share_of(extent.start, layout->span) * width),
+                          (int)lround(share_of(extent.end, layout->span) * width)};
+}
+
+int layout_box_width(const struct layout *layout, uint32_t box)
+{
+    int widest = 0;
+    for (enum side pane = SIDE_MAIN; pane < SIDES; pane++) {
+        struct cells cells = layout_cells(layout, layout_at(layout, box)->whole[pane]);
+        widest = MAX(widest, cells.right - cells.left);
+    }
+    return widest;
+}
+
+static uint32_t child_holding(const struct layout *layout, uint32_t parent, uint32_t node)
+{
+    const struct box *box = layout_at(layout, parent);
+    for (uint32_t id = box->first_child; id < box->first_child + box->child_count; id++) {
+        const struct box *child = layout_at(layout, id);
+        uint32_t count = child->kind == BOX_BLOCK ? child->count : 1;
+        if (node >= child->node && node - child->node < count)
+            return id;
+    }
+    return NO_ID;
+}
+
+uint32_t layout_find(const struct layout *layout, const struct graph *graph, uint32_t node,
+                     bool *exact)
+{
+    ARRAY(uint32_t) way = {0}; /* from `node` back to the zoom */
+    uint32_t base = layout->rules.zoom.node;
+    for (; graph_at(graph, node)->depth > graph_at(graph, base)->depth;
+         node = graph_at(graph, node)->parent)
+        ARRAY_PUSH(way, node);
+
+    uint32_t found = 0;
+    uint32_t at = base;
+    *exact = node == base;
+    while (*exact && way.count) {
+        uint32_t next = way.items[--way.count];
+        const struct box *box = layout_at(layout, found);
+        uint32_t holder = NO_ID;
+        if (box->kind == BOX_CHAIN && at != box->last)
+            holder = next == graph_at(graph, at)->first_child ? found : NO_ID;
+        else
+            holder = child_holding(layout, found, next);
+        *exact = holder != NO_ID;
+        found = *exact ? holder : found;
+        at = next;
+    }
+    ARRAY_FREE(way);
+    return found;
+}
+
+uint32_t layout_hit(const struct layout *layout, enum side pane, uint32_t row, int column)
+{
+    for (uint32_t id = 0; id < layout->boxes.count && layout_at(layout, id)->row <= row; id++) {
+        struct cells cells = layout_cells(layout, layout_at(layout, id)->whole[pane]);
+        if (layout_at(layout, id)->row == row && cells.left <= column && column < cells.right)
+            return id;
+    }
+    return NO_ID;
+}
+
+struct costs layout_costs(const struct layout *layout, const struct graph *graph, uint32_t box)
+{
+    const struct box *at = layout_at(layout, box);
+    if (box == 0)
+        return zoom_costs(graph, layout->rules.zoom);
+    return sum_nodes(graph, at->node, at->kind == BOX_BLOCK ? at->count : 1);
+}

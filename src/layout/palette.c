@@ -1,0 +1,144 @@
+#include "layout/palette.h"
+
+#include <math.h>
+
+#include "layout/classic.h"
+
+/* All are colours of xterm's cube, so that the screen and the SVG agree. */
+
+static const struct rgb heat_colors[HEAT_LEVELS] = {
+    RGB(0xffd7af), RGB(0xffd787), RGB(0xffd75f), RGB(0xffaf00),
+    RGB(0xff8700), RGB(0xff5f00), RGB(0xd70000),
+};
+
+static const struct rgb kind_colors[KIND_COUNT] = {
+    [KIND_PROGRAM] = RGB(0xffd75f), [KIND_LIBRARY] = RGB(0x87d7ff),
+    [KIND_KERNEL] = RGB(0xff875f),  [KIND_JIT] = RGB(0x87d75f),
+    [KIND_INLINED] = RGB(0x5fd7d7), [KIND_INTERPRETED] = RGB(0xd7ff87),
+    [KIND_WAKER] = RGB(0xafafff),   [KIND_UNKNOWN] = RGB(0xd7afd7),
+    [KIND_PROCESS] = RGB(0xd0d0d0),
+};
+
+/* For the heaviest modules, in order. The last is for all others. */
+static const struct rgb module_colors[NAMED_MODULES + 1] = {
+    RGB(0xffd75f), RGB(0x87d7ff), RGB(0xff875f), RGB(0x87d75f), RGB(0xffafd7),
+    RGB(0x5fd7d7), RGB(0xafafff), RGB(0xd7af87), RGB(0xd0d0d0),
+};
+
+const char *scheme_name(enum scheme scheme)
+{
+    static const char *const names[SCHEMES] = {
+        "heat",   "kind",  "module", "hot",   "java", "js",   "perl",   "mem",    "io",
+        "wakeup", "chain", "red",    "green", "blue", "aqua", "yellow", "purple", "orange",
+    };
+    return names[scheme];
+}
+
+static const struct frame *frame_of(const struct palette *palette, uint32_t frame)
+{
+    return frames_at(analysis_frames(palette->analysis), frame);
+}
+
+/* Finds the modules with the largest functions, which are those that cover most of a graph. */
+static void rank_modules(struct palette *palette)
+{
+    const struct functions *functions = &palette->analysis->functions;
+    double *size = allocate(functions->name_count, sizeof *size);
+    for (size_t i = 0; i < functions->list.count; i++) {
+        uint32_t module = frame_of(palette, functions->list.items[i].frame)->module;
+        if (module != NO_ID)
+            size[module] += analysis_size(palette->analysis, functions->list.items[i].total);
+    }
+    for (; palette->module_count < NAMED_MODULES; palette->module_count++) {
+        uint32_t best = ROOT_NAME;
+        for (uint32_t name = 0; name < functions->name_count; name++)
+            best = size[name] > size[best] ? name : best;
+        if (best == ROOT_NAME)
+            break;
+        palette->modules[palette->module_count] = best;
+        size[best] = 0;
+    }
+    free(size);
+}
+
+void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme)
+{
+    *palette = (struct palette){.analysis = analysis, .scheme = scheme};
+    for (size_t i = 0; i < analysis->functions.list.count; i++) {
+        const struct function *function = &analysis->functions.list.items[i];
+        palette->hottest = fmax(palette->hottest, analysis_share(analysis, function->self));
+        palette->kinds |= 1U << frame_of(palette, function->frame)->kind;
+    }
+    if (scheme == SCHEME_MODULE)
+        rank_modules(palette);
+}
+
+int palette_heat(const struct palette *palette, uint32_t name)
+{
+    const struct function *function = functions_find(&palette->analysis->functions, name);
+    double share = function ? analysis_share(palette->analysis, function->self) : 0;
+    /* The root spreads the many small functions over more of the scale. */
+    return (int)lround(sqrt(share_of(share, palette->hottest)) * (HEAT_LEVELS - 1));
+}
+
+struct rgb heat_color(int level)
+{
+    return heat_colors[level];
+}
+
+static struct rgb module_color(const struct palette *palette, uint32_t module)
+{
+    for (size_t i = 0; i < palette->module_count; i++) {
+        if (palette->modules[i] == module)
+            return module_colors[i];
+    }
+    return module_colors[NAMED_MODULES];
+}
+
+struct rgb palette_color(const struct palette *palette, uint32_t frame)
+{
+    const struct frame *at = frame_of(palette, frame);
+    switch (palette->scheme) {
+    case SCHEME_HEAT:
+        return heat_colors[palette_heat(palette, at->name)];
+    case SCHEME_KIND:
+        return kind_colors[at->kind];
+    case SCHEME_MODULE:
+        return module_color(palette, at->module);
+    default:
+        return classic_color(palette->scheme,
+                             frames_text(analysis_frames(palette->analysis), at->name), at->kind,
+                             palette->seed);
+    }
+}
+
+void legend_add(struct legend *legend, struct rgb color, struct span label)
+{
+    legend->swatches[legend->count] = (struct swatch){color, (int)legend->count, label};
+    legend->count++;
+}
+
+struct legend palette_legend(const struct palette *palette)
+{
+    struct legend legend = {.title = scheme_name(palette->scheme)};
+    if (palette->scheme == SCHEME_HEAT) {
+        legend = (struct legend){"self", format_share(0), format_brief_share(palette->hottest),
+                                 .count = 0};
+        for (size_t level = 0; level < HEAT_LEVELS; level++)
+            legend_add(&legend, heat_colors[level], SPAN(""));
+    } else if (palette->scheme == SCHEME_KIND) {
+        for (enum frame_kind kind = KIND_PROGRAM; kind < KIND_PROCESS; kind++) {
+            if (palette->kinds >> kind & 1)
+                legend_add(&legend, kind_colors[kind], span_of(frame_kind_name(kind)));
+        }
+    } else if (palette->scheme == SCHEME_MODULE) {
+        for (size_t i = 0; i < palette->module_count; i++)
+            legend_add(&legend, module_colors[i],
+                       frames_text(analysis_frames(palette->analysis), palette->modules[i]));
+        legend_add(&legend, module_colors[NAMED_MODULES],
+                   span_of(palette->module_count ? "other" : "not known"));
+    } else {
+        classic_legend(palette->scheme, &legend);
+    }
+    return legend;
+}

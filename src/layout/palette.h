@@ -1,0 +1,75 @@
+/* What the colour of a frame means. */
+#ifndef NCFLAME_LAYOUT_PALETTE_H
+#define NCFLAME_LAYOUT_PALETTE_H
+
+#include "layout/style.h"
+#include "query/analysis.h"
+
+enum scheme {
+    SCHEME_HEAT, /* the function's share of self weight */
+    SCHEME_KIND,
+    SCHEME_MODULE,
+
+    /* The palettes of flamegraph.pl. */
+    SCHEME_HOT,
+    SCHEME_JAVA,
+    SCHEME_JS,
+    SCHEME_PERL,
+    SCHEME_MEM,
+    SCHEME_IO,
+    SCHEME_WAKEUP,
+    SCHEME_CHAIN,
+    SCHEME_RED,
+    SCHEME_GREEN,
+    SCHEME_BLUE,
+    SCHEME_AQUA,
+    SCHEME_YELLOW,
+    SCHEME_PURPLE,
+    SCHEME_ORANGE,
+    SCHEMES,
+};
+
+#define HEAT_LEVELS 7
+#define MAX_SWATCHES 12
+#define NAMED_MODULES 8
+
+const char *scheme_name(enum scheme scheme);
+
+struct palette {
+    const struct analysis *analysis;
+    enum scheme scheme;
+    double hottest; /* the largest self share of any function */
+    uint32_t kinds; /* a bit for each kind of frame that occurs */
+    uint32_t modules[NAMED_MODULES];
+    size_t module_count;
+    uint32_t seed; /* varies the shades of the classic palettes */
+};
+
+struct swatch {
+    struct rgb color;
+    int level;         /* the heat that it stands for, where there is no colour */
+    struct span label; /* empty in a scale */
+};
+
+/* Either a scale from `low` to `high`, or a list of labelled swatches. */
+struct legend {
+    const char *title;
+    struct number low;
+    struct number high;
+    struct swatch swatches[MAX_SWATCHES];
+    size_t count;
+};
+
+void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme);
+
+/* From 0, for a function that only passes weight on, to HEAT_LEVELS - 1 for the hottest. */
+int palette_heat(const struct palette *palette, uint32_t name);
+
+struct rgb heat_color(int level);
+
+struct rgb palette_color(const struct palette *palette, uint32_t frame);
+
+struct legend palette_legend(const struct palette *palette);
+void legend_add(struct legend *legend, struct rgb color, struct span label);
+
+#endif

@@ -1,0 +1,33 @@
+/* Boxes drawn on a canvas. */
+#ifndef NCFLAME_LAYOUT_PICTURE_H
+#define NCFLAME_LAYOUT_PICTURE_H
+
+#include "layout/boxes.h"
+#include "layout/canvas.h"
+#include "layout/palette.h"
+#include "query/search.h"
+
+struct picture {
+    struct graph *graph;
+    const struct layout *layout;
+    const struct palette *palette;
+    const struct search *search;
+    bool inverted;     /* the root at the top */
+    bool self;         /* only each frame's own part is lit */
+    uint32_t scroll;   /* the first row that is shown */
+    uint32_t selected; /* a box, or NO_ID */
+    uint32_t cursor;   /* the node within it */
+};
+
+/* Draws one pane. The region is as wide as the layout. */
+void picture_draw(const struct picture *picture, enum side pane, struct canvas *canvas,
+                  struct region region);
+
+/* The columns that a legend takes if it may take `most`; 0 if it does not fit. */
+int legend_width(const struct legend *legend, int most);
+void legend_draw(const struct legend *legend, struct pen *pen);
+
+/* What fills a frame of this heat where there is no colour. */
+uint32_t heat_shade(int level);
+
+#endif

@@ -1,0 +1,24 @@
+/* Names made to fit, by giving up their least telling parts first. */
+#ifndef NCFLAME_LAYOUT_SHORTEN_H
+#define NCFLAME_LAYOUT_SHORTEN_H
+
+#include "base/buffer.h"
+
+/* The steps, in the order that they are taken. */
+enum shortening {
+    SHORT_WHOLE,
+    SHORT_NO_DETAILS, /* without hashes, arguments and compiler suffixes */
+    SHORT_NO_TEMPLATES,
+    SHORT_NO_PATH,
+    SHORT_CLASS, /* Class::method */
+    SHORT_METHOD,
+    SHORT_CUT,
+};
+
+/* Appends the longest form of `name` that fits in `columns`, and returns which that is. */
+enum shortening shorten(struct buffer *out, struct span name, int columns);
+
+/* Appends `name` after the steps up to `last`, short of the cut. */
+void shorten_to(struct buffer *out, struct span name, enum shortening last);
+
+#endif

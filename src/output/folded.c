@@ -1,0 +1,124 @@
+#include "output/folded.h"
+
+#include <math.h>
+
+/*
+ * Lines come out sorted without being held. Each node gives its parent up to two entries: its own
+ * line, "name 12", and the lines of its descendants, which all start with "name;". Sorting these
+ * texts among siblings sorts the lines.
+ */
+struct entry {
+    uint32_t node;
+    size_t prefix; /* the length of the text before its name */
+    bool is_line;
+    struct costs self;
+};
+
+struct writer {
+    const struct analysis *analysis;
+    const struct calltree *tree;
+    ARRAY(struct entry) waiting; /* the last is next */
+    struct buffer line;
+    struct buffer left;
+    struct buffer right;
+};
+
+static struct span name_of(const struct writer *writer, uint32_t node)
+{
+    uint32_t name = calltree_at(writer->tree, node)->label;
+    return node == ROOT_STACK ? SPAN("") : frames_text(analysis_frames(writer->analysis), name);
+}
+
+static void append_weight(struct buffer *out, const struct analysis *analysis, struct costs costs,
+                          enum side side)
+{
+    unsigned decimals = analysis->profile->decimals;
+    double factor = analysis->scale[side] / (1 / (double)power_of_ten(decimals));
+    uint64_t weight = costs.side[side].weight;
+    if (factor != 1) {
+        /* A mean or a normalised weight gets three more decimals where they fit. */
+        double scaled = (double)weight * factor;
+        unsigned more = scaled < 1e15 ? 3 : 0;
+        weight = (uint64_t)fmin(round(scaled * (double)power_of_ten(more)), (double)MAX_WEIGHT);
+        decimals += more;
+    }
+    buffer_add_byte(out, ' ');
+    buffer_add(out, format_decimal(weight, decimals).text);
+}
+
+static void append_entry(struct buffer *out, const struct writer *writer, const struct entry *entry)
+{
+    buffer_append(out, name_of(writer, entry->node));
+    if (!entry->is_line) {
+        buffer_add_byte(out, ';');
+        return;
+    }
+    if (writer->analysis->comparing)
+        append_weight(out, writer->analysis, entry->self, SIDE_BASE);
+    append_weight(out, writer->analysis, entry->self, SIDE_MAIN);
+}
+
+static int compare_descending(const void *left, const void *right, void *context)
+{
+    struct writer *writer = context;
+    const struct entry *a = left;
+    const struct entry *b = right;
+    struct span a_name = name_of(writer, a->node);
+    struct span b_name = name_of(writer, b->node);
+    int order = span_compare(span_head(b_name, a_name.length), span_head(a_name, b_name.length));
+    if (order)
+        return order;
+    writer->left.length = writer->right.length = 0;
+    append_entry(&writer->left, writer, a);
+    append_entry(&writer->right, writer, b);
+    return span_compare(buffer_span(&writer->right), buffer_span(&writer->left));
+}
+
+static void offer_line(struct writer *writer, uint32_t node)
+{
+    struct costs self = calltree_self(writer->tree, node);
+    if (costs_any(self))
+        ARRAY_PUSH(writer->waiting, (struct entry){node, writer->line.length, true, self});
+}
+
+/* Adds the entries for the children of `node`, and sorts all from `first` on. */
+static void offer_children(struct writer *writer, uint32_t node, size_t first)
+{
+    const struct calltree *tree = writer->tree;
+    for (uint32_t child = calltree_at(tree, node)->first_child; child != ROOT_STACK;
+         child = calltree_at(tree, child)->next_sibling) {
+        offer_line(writer, child);
+        if (calltree_at(tree, child)->first_child != ROOT_STACK)
+            ARRAY_PUSH(writer->waiting,
+                       (struct entry){.node = child, .prefix = writer->line.length});
+    }
+    if (writer->waiting.count > first + 1)
+        qsort_r(writer->waiting.items + first, writer->waiting.count - first, sizeof(struct entry),
+                compare_descending, writer);
+}
+
+void folded_write(struct sink *sink, const struct analysis *analysis)
+{
+    struct calltree reversed = {0};
+    if (analysis->reversed)
+        calltree_reverse(&reversed, &analysis->tree, analysis_frames(analysis));
+    struct writer writer = {.analysis = analysis};
+    writer.tree = analysis->reversed ? &reversed : &analysis->tree;
+
+    offer_line(&writer, ROOT_STACK);
+    offer_children(&writer, ROOT_STACK, 0);
+    while (writer.waiting.count && sink_ok(sink)) {
+        struct entry entry = writer.waiting.items[--writer.waiting.count];
+        writer.line.length = entry.prefix;
+        append_entry(&writer.line, &writer, &entry);
+        if (entry.is_line)
+            sink_line(sink, buffer_span(&writer.line));
+        else
+            offer_children(&writer, entry.node, writer.waiting.count);
+    }
+    ARRAY_FREE(writer.waiting);
+    buffer_free(&writer.line);
+    buffer_free(&writer.left);
+    buffer_free(&writer.right);
+    calltree_free(&reversed);
+}

@@ -1,0 +1,164 @@
+#include "output/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum {
+    FLUSH_SIZE = 64 * 1024,
+    MAX_LINKS = 40,
+};
+
+/* Follows symbolic links, even to nothing, so that the file is replaced and the links stay. */
+static void resolve_links(struct buffer *path)
+{
+    char link[PATH_MAX];
+    for (int i = 0; i < MAX_LINKS && !span_starts(buffer_span(path), "/proc/"); i++) {
+        ssize_t length = readlink(buffer_string(path), link, sizeof link);
+        if (length <= 0)
+            return;
+        path->length = link[0] == '/' ? 0 : path->length - span_basename(buffer_span(path)).length;
+        buffer_append(path, (struct span){link, (size_t)length});
+    }
+}
+
+static int open_temporary(struct sink *sink, mode_t mode)
+{
+    struct span target = buffer_span(&sink->target);
+    buffer_set(&sink->temporary, span_head(target, target.length - span_basename(target).length));
+    buffer_add(&sink->temporary, ".ncflame-XXXXXX");
+    buffer_string(&sink->temporary);
+    int fd = mkostemp(sink->temporary.data, O_CLOEXEC);
+    if (fd < 0)
+        sink->temporary.length = 0;
+    else
+        fchmod(fd, mode);
+    return fd;
+}
+
+static int open_path(struct sink *sink, const char *path)
+{
+    buffer_add(&sink->target, path);
+    if (!span_starts(span_of(path), "/dev/fd/"))
+        resolve_links(&sink->target);
+    struct span target = buffer_span(&sink->target);
+    /* These name a descriptor, and the shell may have opened it for appending. */
+    if (span_starts(target, "/proc/") || span_starts(target, "/dev/fd/"))
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        mode_t mask = umask(0);
+        umask(mask);
+        return errno == ENOENT ? open_temporary(sink, 0666 & ~mask) : -1;
+    }
+    if (!S_ISREG(status.st_mode))
+        return open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return access(path, W_OK) == 0 ? open_temporary(sink, status.st_mode & 0777) : -1;
+}
+
+bool sink_open(struct sink *sink, const char *path, struct error *error)
+{
+    bool standard = !path || span_is(span_of(path), "-") || span_is(span_of(path), "/dev/stdout");
+    *sink = (struct sink){0};
+    buffer_add(&sink->name, standard ? "standard output" : path);
+    sink->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : open_path(sink, path);
+    if (sink->fd < 0) {
+        sink->failure = errno;
+        sink_close(sink, error);
+        return false;
+    }
+    sink->terminal = isatty(sink->fd);
+    return true;
+}
+
+static void flush(struct sink *sink)
+{
+    struct span rest = buffer_span(&sink->pending);
+    while (rest.length && sink_ok(sink)) {
+        ssize_t written = write(sink->fd, rest.data, rest.length);
+        if (written >= 0)
+            rest = span_from(rest, (size_t)written);
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = sink->fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            sink->failure = errno;
+    }
+    sink->pending.length = 0;
+}
+
+void sink_write(struct sink *sink, struct span bytes)
+{
+    buffer_append(&sink->pending, bytes);
+    if (sink->pending.length >= FLUSH_SIZE)
+        flush(sink);
+}
+
+void sink_printf(struct sink *sink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&sink->pending, format, arguments);
+    va_end(arguments);
+    sink_write(sink, SPAN(""));
+}
+
+void sink_line(struct sink *sink, struct span line)
+{
+    if (sink->terminal)
+        text_append_safe(&sink->pending, line);
+    else
+        buffer_append(&sink->pending, line);
+    sink_write(sink, SPAN("\n"));
+}
+
+bool sink_ok(const struct sink *sink)
+{
+    return !sink->failure && !interrupt_pending();
+}
+
+void sink_abandon(struct sink *sink)
+{
+    if (sink->fd >= 0)
+        close(sink->fd);
+    if (sink->temporary.length)
+        unlink(buffer_string(&sink->temporary));
+    buffer_free(&sink->name);
+    buffer_free(&sink->target);
+    buffer_free(&sink->temporary);
+    buffer_free(&sink->pending);
+    sink->fd = -1;
+}
+
+static void put_in_place(struct sink *sink)
+{
+    int fd = sink->fd;
+    sink->fd = -1;
+    if (close(fd) != 0 ||
+        rename(buffer_string(&sink->temporary), buffer_string(&sink->target)) != 0)
+        sink->failure = errno;
+    else
+        sink->temporary.length = 0;
+}
+
+bool sink_close(struct sink *sink, struct error *error)
+{
+    flush(sink);
+    bool complete = sink_ok(sink);
+    if (complete && sink->temporary.length)
+        put_in_place(sink);
+    bool ok = complete && !sink->failure;
+    if (!ok)
+        error_set(error, "cannot write %s: %s", buffer_string(&sink->name),
+                  sink->failure ? strerror(sink->failure) : "interrupted");
+    sink_abandon(sink);
+    return ok;
+}

@@ -1,0 +1,80 @@
+/* The answer to a query. Every view and every output is a rendering of one. */
+#ifndef NCFLAME_QUERY_ANALYSIS_H
+#define NCFLAME_QUERY_ANALYSIS_H
+
+#include "base/number.h"
+#include "query/functions.h"
+#include "query/selection.h"
+
+struct analysis {
+    const struct profile *profile;
+    struct query query;
+    struct selection selection;
+    struct calltree tree;
+    struct functions functions;
+
+    /* By the profile's stack: the node where its selected samples end, or NO_ID. */
+    uint32_t *node_of_stack;
+
+    bool comparing;
+    bool reversed; /* the tree is to be shown bottom-up */
+    bool counted;  /* costs hold sample counts */
+    const char *event;
+    const char *unit;
+
+    /* Turns a weight into an amount in `unit`, with runs averaged and sides normalised. */
+    double scale[SIDES];
+    enum normalization normalization;
+
+    struct costs whole; /* of the chosen events, before anything is left out */
+    struct costs omitted[OMISSIONS];
+    struct costs dropped[MAX_STEPS];
+};
+
+/*
+ * Valid until more is loaded into the profile. May add frames and warnings to it.
+ * After a failure there is nothing to free.
+ */
+bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
+                  struct error *error);
+void analysis_free(struct analysis *analysis);
+
+static inline const struct frames *analysis_frames(const struct analysis *analysis)
+{
+    return &analysis->profile->frames;
+}
+
+static inline struct costs analysis_total(const struct analysis *analysis)
+{
+    return calltree_total(&analysis->tree, ROOT_STACK);
+}
+
+static inline double analysis_amount(const struct analysis *analysis, struct costs costs,
+                                     enum side side)
+{
+    return (double)costs.side[side].weight * analysis->scale[side];
+}
+
+/* The amount over both sides, by which things are ranked and drawn. */
+static inline double analysis_size(const struct analysis *analysis, struct costs costs)
+{
+    return analysis_amount(analysis, costs, SIDE_MAIN) +
+           analysis_amount(analysis, costs, SIDE_BASE);
+}
+
+/* The share of everything that the query keeps. */
+static inline double analysis_share(const struct analysis *analysis, struct costs costs)
+{
+    return share_of(analysis_size(analysis, costs),
+                    analysis_size(analysis, analysis_total(analysis)));
+}
+
+/* Where `sample` ends in the tree on this side, or NO_ID if it is not in it. */
+static inline uint32_t analysis_node_of(const struct analysis *analysis,
+                                        const struct sample *sample, enum side side)
+{
+    bool taken = selection_test(&analysis->selection, sample, side) == OMIT_NOTHING;
+    return taken ? analysis->node_of_stack[sample->stack] : NO_ID;
+}
+
+#endif

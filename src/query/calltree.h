@@ -1,0 +1,87 @@
+/* Stacks merged by name, with what each node costs on each side. */
+#ifndef NCFLAME_QUERY_CALLTREE_H
+#define NCFLAME_QUERY_CALLTREE_H
+
+#include "model/profile.h"
+
+struct cost {
+    uint64_t weight;
+    uint64_t samples;
+};
+
+/* A cost on each side. */
+struct costs {
+    struct cost side[SIDES];
+};
+
+static inline void cost_add(struct cost *sum, struct cost cost)
+{
+    sum->weight += cost.weight;
+    sum->samples += cost.samples;
+}
+
+static inline void costs_add(struct costs *sum, struct costs costs)
+{
+    cost_add(&sum->side[SIDE_MAIN], costs.side[SIDE_MAIN]);
+    cost_add(&sum->side[SIDE_BASE], costs.side[SIDE_BASE]);
+}
+
+static inline void costs_subtract(struct costs *sum, struct costs costs)
+{
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        sum->side[side].weight -= costs.side[side].weight;
+        sum->side[side].samples -= costs.side[side].samples;
+    }
+}
+
+static inline bool costs_any(struct costs costs)
+{
+    return costs.side[SIDE_MAIN].weight || costs.side[SIDE_BASE].weight;
+}
+
+struct calltree {
+    struct stacks nodes;    /* labelled with names */
+    ARRAY(uint32_t) frames; /* by node: one of the frames that it merges */
+
+    /* By node, including its descendants. NULL where all would be zero. */
+    uint64_t *weight[SIDES];
+    uint64_t *samples[SIDES];
+};
+
+void calltree_init(struct calltree *tree);
+void calltree_free(struct calltree *tree);
+
+/* Building has three stages: add all nodes, charge costs to them, then sum the costs up. */
+uint32_t calltree_child(struct calltree *tree, const struct frames *frames, uint32_t parent,
+                        uint32_t frame);
+void calltree_charge(struct calltree *tree, uint32_t node, enum side side, struct cost cost);
+void calltree_sum(struct calltree *tree);
+
+static inline uint32_t calltree_count(const struct calltree *tree)
+{
+    return stacks_count(&tree->nodes);
+}
+
+static inline const struct stack_node *calltree_at(const struct calltree *tree, uint32_t node)
+{
+    return stacks_at(&tree->nodes, node);
+}
+
+static inline struct costs calltree_total(const struct calltree *tree, uint32_t node)
+{
+    struct costs costs;
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        costs.side[side].weight = tree->weight[side] ? tree->weight[side][node] : 0;
+        costs.side[side].samples = tree->samples[side] ? tree->samples[side][node] : 0;
+    }
+    return costs;
+}
+
+/* The cost of the samples that end at `node`. Takes time in proportion to its children. */
+struct costs calltree_self(const struct calltree *tree, uint32_t node);
+
+/* Builds the whole tree of the reversed stacks. A graph is cheaper for looking at part of it. */
+void calltree_reverse(struct calltree *reversed, const struct calltree *tree,
+                      const struct frames *frames);
+
+#endif

@@ -1,0 +1,109 @@
+/*
+ * A call tree as it is looked at: top-down, bottom-up, or outwards from one function. A node's
+ * children are merged and sorted only when it is opened, so the cost follows what is looked at.
+ */
+#ifndef NCFLAME_QUERY_GRAPH_H
+#define NCFLAME_QUERY_GRAPH_H
+
+#include "query/analysis.h"
+
+#define GRAPH_ROOT 0U
+
+struct graph_kind {
+    bool upward;         /* children are callers */
+    bool fold_recursion; /* a function that calls itself is one node */
+    uint32_t centre;     /* the name of the function at the root, or ROOT_NAME for all */
+    bool self_only;      /* upward from a centre: follow its self cost alone */
+};
+
+/* A node of the call tree that a graph node stands for. */
+struct graph_member {
+    uint32_t at;
+    uint32_t origin; /* upward only: an index into `origins` */
+};
+
+/* Where a climb towards the root started, and the cost that it carries. */
+struct graph_origin {
+    uint32_t node;
+    struct costs costs;
+};
+
+struct graph_node {
+    uint32_t name;
+    uint32_t frame;
+    uint32_t parent; /* the root's is NO_ID */
+    uint32_t depth;
+    struct costs total;
+    double size; /* analysis_size() of the total */
+    size_t first_member;
+    uint32_t member_count;
+
+    /* Set by graph_open(). Children are consecutive, the largest first. */
+    bool open;
+    uint32_t first_child;
+    uint32_t child_count;
+    uint32_t repeats;  /* the deepest recursion that is folded into it; 1 if none is */
+    struct costs rest; /* what its children leave */
+};
+
+struct graph {
+    const struct analysis *analysis;
+    struct graph_kind kind;
+    ARRAY(struct graph_node) nodes;
+    ARRAY(struct graph_member) members;
+    ARRAY(struct graph_origin) origins;
+    ARRAY(struct graph_member) scratch;
+    uint32_t *child_of_name;
+};
+
+void graph_init(struct graph *graph, const struct analysis *analysis, struct graph_kind kind);
+void graph_free(struct graph *graph);
+
+/* Pointers to nodes last until another node is opened. */
+static inline const struct graph_node *graph_at(const struct graph *graph, uint32_t node)
+{
+    return &graph->nodes.items[node];
+}
+
+const struct graph_node *graph_open(struct graph *graph, uint32_t node);
+
+static inline struct span graph_name(const struct graph *graph, uint32_t node)
+{
+    return frames_text(analysis_frames(graph->analysis), graph_at(graph, node)->name);
+}
+
+/* The self cost of a node. Upward, all of it lies with the functions where the climb starts. */
+struct costs graph_self(struct graph *graph, uint32_t node);
+
+/* The child with this name, or NO_ID. */
+uint32_t graph_child(struct graph *graph, uint32_t node, uint32_t name);
+
+/* The same, but looking through recursive calls, so that it works folded or not. */
+uint32_t graph_step(struct graph *graph, uint32_t node, uint32_t name);
+
+/* Whether `node` is `top` or lies beyond it. */
+bool graph_within(const struct graph *graph, uint32_t node, uint32_t top);
+
+/* The names from the root, which is left out, to a node. It finds the node in another graph. */
+struct path {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct path graph_path(const struct graph *graph, uint32_t node);
+
+/*
+ * The node that `path` leads to, whether or not it was taken with recursion folded. If the path
+ * breaks off, this is the last node on it, and `complete` is cleared.
+ */
+uint32_t graph_follow(struct graph *graph, const struct path *path, bool *complete);
+
+/* Appends the names on the way to `node`, joined by `separator`. */
+void graph_append_stack(struct buffer *out, const struct graph *graph, uint32_t node,
+                        const char *separator);
+
+/* The node beyond `top` that holds most of a function's cost, or NO_ID. */
+uint32_t graph_find_function(struct graph *graph, uint32_t top, uint32_t name);
+
+#endif

@@ -1,0 +1,144 @@
+#include "query/query.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+bool query_add_step(struct query *query, enum step_kind kind, const char *pattern,
+                    struct error *error)
+{
+    if (query->step_count == MAX_STEPS)
+        return FAIL(error, "more than the limit of %d filters; join patterns with |", MAX_STEPS);
+    query->steps[query->step_count++] = (struct step){kind, pattern};
+    return true;
+}
+
+bool query_remove_steps(struct query *query, enum step_kind kind)
+{
+    size_t count = query->step_count;
+    query->step_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (query->steps[i].kind != kind)
+            query->steps[query->step_count++] = query->steps[i];
+    }
+    return query->step_count < count;
+}
+
+size_t query_count_steps(const struct query *query, enum step_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < query->step_count; i++)
+        count += query->steps[i].kind == kind;
+    return count;
+}
+
+const char *step_name(enum step_kind kind)
+{
+    static const char *const names[] = {
+        [STEP_FOCUS] = "focus",
+        [STEP_IGNORE] = "ignore",
+        [STEP_HIDE] = "hide",
+        [STEP_SHOW_FROM] = "show-from",
+        [STEP_COLLAPSE_RECURSION] = "collapse-recursion",
+        [STEP_BY_MODULE] = "by-module",
+        [STEP_REVERSE] = "reverse",
+    };
+    return names[kind];
+}
+
+static bool parse_time_point(struct span text, struct time_point *point)
+{
+    if (text.length == 0)
+        return true;
+    point->percent = span_drop_suffix(&text, "%");
+    bool milliseconds = !point->percent && span_drop_suffix(&text, "ms");
+    if (!point->percent && !milliseconds)
+        span_drop_suffix(&text, "s");
+    if (!parse_real(text, &point->value))
+        return false;
+    point->value /= milliseconds ? 1000 : 1;
+    return !point->percent || point->value <= 100;
+}
+
+bool time_range_parse(struct span text, struct time_range *range, struct error *error)
+{
+    *range = (struct time_range){.kind = TIME_RANGE, .to.value = HUGE_VAL};
+    struct span to = text;
+    struct span from = span_take_field(&to, '-');
+    if (from.length == text.length || text.length == 1 || !parse_time_point(from, &range->from) ||
+        !parse_time_point(to, &range->to))
+        return FAIL(error, "expected FROM-TO in seconds or percent, such as 1.5-3 or 10%%-50%%");
+    /* In "10-50%" the sign serves both. */
+    if (range->to.percent && from.length && is_digit(from.data[from.length - 1]))
+        range->from.percent = true;
+    if (range->from.percent == range->to.percent && range->from.value >= range->to.value)
+        return FAIL(error, "the range must end after it starts");
+    return true;
+}
+
+static void append_time_point(struct buffer *out, struct time_point point, bool mark_seconds)
+{
+    if (isinf(point.value))
+        return;
+    buffer_add(out, format_decimal((uint64_t)llround(fmin(point.value, 9e9) * 1e9), 9).text);
+    if (point.percent || mark_seconds)
+        buffer_add(out, point.percent ? "%" : "s");
+}
+
+void time_range_append(struct buffer *out, struct time_range range)
+{
+    if (range.kind == TIME_REST) {
+        buffer_add(out, "rest");
+        return;
+    }
+    append_time_point(out, range.from, range.to.percent);
+    buffer_add(out, "-");
+    append_time_point(out, range.to, false);
+}
+
+bool cpu_list_has(struct span list, uint64_t cpu, bool *valid)
+{
+    bool found = false;
+    *valid = list.length > 0 && !span_ends(list, ",");
+    while (list.length && *valid) {
+        struct span item = span_take_field(&list, ',');
+        size_t dash = span_find_byte(item, '-');
+        uint64_t first = 0;
+        uint64_t last = 0;
+        *valid = span_to_u64(span_head(item, dash), &first) &&
+                 span_to_u64(span_from(item, dash + 1), &last) && first <= last;
+        found = found || (first <= cpu && cpu <= last);
+    }
+    return found && *valid;
+}
+
+const char *normalization_name(enum normalization normalization)
+{
+    static const char *const names[] = {
+        [NORMALIZE_DEFAULT] = "none",      [NORMALIZE_NONE] = "none", [NORMALIZE_TOTAL] = "total",
+        [NORMALIZE_DURATION] = "duration", [NORMALIZE_OPS] = "ops",
+    };
+    return names[normalization];
+}
+
+bool normalization_parse(struct span text, struct query *query, struct error *error)
+{
+    for (enum normalization way = NORMALIZE_NONE; way < NORMALIZE_OPS; way++) {
+        if (span_is(text, normalization_name(way))) {
+            query->normalization = way;
+            return true;
+        }
+    }
+    if (!span_drop_prefix(&text, "ops="))
+        return FAIL(error, "expected none, total, duration or ops=A:B");
+    double before = 0;
+    double after = 0;
+    if (!parse_real(span_take_field(&text, ':'), &before) || !parse_real(text, &after) ||
+        before <= 0 || after <= 0)
+        return FAIL(error, "expected the operations done before and after, such as ops=100:250");
+    query->normalization = NORMALIZE_OPS;
+    query->ops_before = before;
+    query->ops_after = after;
+    return true;
+}

@@ -1,0 +1,100 @@
+/*
+ * What to make of a profile: which samples to take and how to reshape their stacks. A query is a
+ * plain value; its strings are borrowed, and NULL means that the option is not in use.
+ */
+#ifndef NCFLAME_QUERY_QUERY_H
+#define NCFLAME_QUERY_QUERY_H
+
+#include "base/error.h"
+
+enum step_kind {
+    STEP_FOCUS,
+    STEP_IGNORE,
+    STEP_HIDE,
+    STEP_SHOW_FROM,
+    STEP_COLLAPSE_RECURSION,
+    STEP_BY_MODULE,
+    STEP_REVERSE,
+};
+
+struct step {
+    enum step_kind kind;
+    const char *pattern;
+};
+
+#define MAX_STEPS 64
+
+/* Seconds from the first sample of an input, or a percentage of its duration. */
+struct time_point {
+    double value;
+    bool percent;
+};
+
+enum time_kind {
+    TIME_ALL,
+    TIME_RANGE,
+    TIME_REST, /* whatever the other side's range leaves */
+};
+
+struct time_range {
+    enum time_kind kind;
+    struct time_point from;
+    struct time_point to; /* HUGE_VAL if it is open */
+};
+
+enum idle {
+    IDLE_DEFAULT, /* shown, except by the browser */
+    IDLE_SHOWN,
+    IDLE_HIDDEN,
+};
+
+enum normalization {
+    NORMALIZE_DEFAULT, /* by duration for time ranges, otherwise none */
+    NORMALIZE_NONE,
+    NORMALIZE_TOTAL,
+    NORMALIZE_DURATION,
+    NORMALIZE_OPS,
+};
+
+struct query {
+    const char *events; /* names joined by commas */
+    struct time_range time;
+    const char *thread;
+    const char *cpus;
+    enum idle idle;
+
+    struct step steps[MAX_STEPS];
+    size_t step_count;
+
+    struct time_range base_time;
+    enum normalization normalization;
+    double ops_before;
+    double ops_after;
+    bool swapped;     /* before and after change places */
+    bool exact_names; /* a comparison does not look past ids, hashes and compiler suffixes */
+    bool strip_hex;
+};
+
+bool query_add_step(struct query *query, enum step_kind kind, const char *pattern,
+                    struct error *error);
+
+/* Removes the steps of this kind. Returns whether there were any. */
+bool query_remove_steps(struct query *query, enum step_kind kind);
+
+size_t query_count_steps(const struct query *query, enum step_kind kind);
+
+/* The name of a step's option, without its dashes. */
+const char *step_name(enum step_kind kind);
+
+/* "1.5-3", "10%-50%", "2-" or "-2". Seconds may be written with "s" or "ms". */
+bool time_range_parse(struct span text, struct time_range *range, struct error *error);
+void time_range_append(struct buffer *out, struct time_range range);
+
+/* Whether `cpu` is in a list such as "0,2-3". Sets `valid` to whether the list is one. */
+bool cpu_list_has(struct span list, uint64_t cpu, bool *valid);
+
+/* "none", "total", "duration" or "ops=A:B". */
+bool normalization_parse(struct span text, struct query *query, struct error *error);
+const char *normalization_name(enum normalization normalization);
+
+#endif

@@ -1,0 +1,159 @@
+#include "query/reshape.h"
+
+#include "query/pattern.h"
+
+void shape_init(struct shape *shape, const struct profile *profile)
+{
+    uint32_t count = stacks_count(&profile->stacks);
+    *shape = (struct shape){
+        .frame_of = allocate(profile->frames.list.count, sizeof *shape->frame_of),
+        .frame_count = profile->frames.list.count,
+        .hidden = allocate(count, sizeof *shape->hidden),
+        .dropped_by = allocate(count, sizeof *shape->dropped_by),
+    };
+    for (uint32_t frame = 0; frame < shape->frame_count; frame++)
+        shape->frame_of[frame] = frame;
+}
+
+void shape_free(struct shape *shape)
+{
+    free(shape->frame_of);
+    free(shape->hidden);
+    free(shape->dropped_by);
+    free(shape->end);
+}
+
+/* By frame, whether its present name matches. NULL on failure. */
+static bool *match_frames(const struct shape *shape, const struct profile *profile,
+                          const char *text, struct error *error)
+{
+    struct pattern *pattern = pattern_compile(text, PATTERN_FILTER, error);
+    if (!pattern)
+        return NULL;
+    bool *matches = allocate(shape->frame_count, sizeof *matches);
+    for (uint32_t frame = ROOT_FRAME + 1; frame < shape->frame_count; frame++)
+        matches[frame] =
+            pattern_matches(pattern, frames_name(&profile->frames, shape->frame_of[frame]));
+    if (pattern_gave_up(pattern, error)) {
+        free(matches);
+        matches = NULL;
+    }
+    pattern_free(pattern);
+    return matches;
+}
+
+/* By stack, its innermost matching node that is not hidden, or ROOT_STACK. */
+static uint32_t *find_innermost(const struct shape *shape, const struct stacks *stacks,
+                                const bool *matches)
+{
+    uint32_t *innermost = allocate(stacks_count(stacks), sizeof *innermost);
+    for (uint32_t id = 1; id < stacks_count(stacks); id++) {
+        const struct stack_node *node = stacks_at(stacks, id);
+        innermost[id] = matches[node->label] && !shape->hidden[id] ? id : innermost[node->parent];
+    }
+    return innermost;
+}
+
+/* In reversed stacks, the outermost match is the innermost one, and what precedes it is callees. */
+static void cut_callees(struct shape *shape, uint32_t count, const uint32_t *innermost)
+{
+    uint32_t *end = allocate(count, sizeof *end);
+    for (uint32_t id = 0; id < count; id++)
+        end[id] = innermost[shape_end(shape, id)];
+    free(shape->end);
+    shape->end = end;
+}
+
+static void filter(struct shape *shape, const struct stacks *stacks, enum step_kind kind,
+                   const bool *matches, uint8_t step_number)
+{
+    uint32_t count = stacks_count(stacks);
+    if (kind == STEP_HIDE) {
+        for (uint32_t id = 1; id < count; id++)
+            shape->hidden[id] = shape->hidden[id] || matches[stacks_at(stacks, id)->label];
+        return;
+    }
+    uint32_t *innermost = find_innermost(shape, stacks, matches);
+    for (uint32_t id = 0; id < count; id++) {
+        bool has_match = innermost[shape_end(shape, id)] != ROOT_STACK;
+        if (has_match == (kind == STEP_IGNORE) && !shape->dropped_by[id])
+            shape->dropped_by[id] = step_number;
+        if (kind == STEP_SHOW_FROM && !shape->reversed && id && innermost[id] == ROOT_STACK)
+            shape->hidden[id] = true;
+    }
+    if (kind == STEP_SHOW_FROM && shape->reversed)
+        cut_callees(shape, count, innermost);
+    free(innermost);
+}
+
+static void collapse_repeats(struct shape *shape, const struct profile *profile)
+{
+    const struct stacks *stacks = &profile->stacks;
+    uint32_t *last_name = allocate(stacks_count(stacks), sizeof *last_name);
+    for (uint32_t id = 1; id < stacks_count(stacks); id++) {
+        const struct stack_node *node = stacks_at(stacks, id);
+        uint32_t name = frames_at(&profile->frames, shape->frame_of[node->label])->name;
+        shape->hidden[id] = shape->hidden[id] || name == last_name[node->parent];
+        last_name[id] = shape->hidden[id] ? last_name[node->parent] : name;
+    }
+    free(last_name);
+}
+
+/* The frame that stands for the module of `id`; NO_ID if it belongs to its caller's module. */
+static uint32_t module_frame(struct frames *frames, uint32_t id, struct buffer *name)
+{
+    struct frame frame = *frames_at(frames, id);
+    struct span module = frames_module(frames, id);
+    if (frame.kind == KIND_PROCESS)
+        return id;
+    if (frame.kind == KIND_INLINED && module.length == 0)
+        return NO_ID;
+    enum frame_kind kind = module.length ? frame_kind_of_module(module) : frame.kind;
+    /* Brackets keep the module "robot" apart from the process "robot". */
+    name->length = 0;
+    if (module.length == 0)
+        buffer_printf(name, "[%s]", frame_kind_name(kind == KIND_PROGRAM ? KIND_UNKNOWN : kind));
+    else
+        buffer_printf(name, module.data[0] == '[' ? "%.*s" : "[%.*s]", SPAN_ARGS(module));
+    buffer_replace(name, ';', ':');
+    return frames_intern(frames, buffer_span(name), module, kind);
+}
+
+static void group_by_module(struct shape *shape, struct profile *profile)
+{
+    struct buffer name = {0};
+    bool *merges = allocate(shape->frame_count, sizeof *merges);
+    for (uint32_t frame = 0; frame < shape->frame_count; frame++) {
+        uint32_t module = module_frame(&profile->frames, shape->frame_of[frame], &name);
+        merges[frame] = module == NO_ID;
+        shape->frame_of[frame] = merges[frame] ? shape->frame_of[frame] : module;
+    }
+    filter(shape, &profile->stacks, STEP_HIDE, merges, 0);
+    collapse_repeats(shape, profile);
+    free(merges);
+    buffer_free(&name);
+}
+
+bool shape_apply(struct shape *shape, struct profile *profile, const struct query *query,
+                 struct error *error)
+{
+    for (size_t i = 0; i < query->step_count; i++) {
+        struct step step = query->steps[i];
+        if (step.kind == STEP_REVERSE) {
+            shape->reversed = !shape->reversed;
+        } else if (step.kind == STEP_COLLAPSE_RECURSION) {
+            collapse_repeats(shape, profile);
+        } else if (step.kind == STEP_BY_MODULE) {
+            group_by_module(shape, profile);
+        } else {
+            bool *matches = match_frames(shape, profile, step.pattern, error);
+            if (!matches) {
+                error_locate(error, "--%s", step_name(step.kind));
+                return false;
+            }
+            filter(shape, &profile->stacks, step.kind, matches, (uint8_t)(i + 1));
+            free(matches);
+        }
+    }
+    return true;
+}

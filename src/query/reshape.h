@@ -1,0 +1,33 @@
+/* The effect of a query's steps on every stack of a profile, without copying any stack. */
+#ifndef NCFLAME_QUERY_RESHAPE_H
+#define NCFLAME_QUERY_RESHAPE_H
+
+#include "model/profile.h"
+#include "query/query.h"
+
+struct shape {
+    uint32_t *frame_of; /* by frame: the one that takes its place */
+    size_t frame_count;
+
+    /* By stack. */
+    bool *hidden;        /* its last frame is left out */
+    uint8_t *dropped_by; /* the step, counted from 1, that drops its samples; or 0 */
+    uint32_t *end;       /* where its samples now end; NULL while no stack is shortened */
+
+    bool reversed; /* left to whoever reads the tree, as a reversed tree is much larger */
+};
+
+/* The shape that changes nothing. */
+void shape_init(struct shape *shape, const struct profile *profile);
+void shape_free(struct shape *shape);
+
+/* May add frames to the profile. */
+bool shape_apply(struct shape *shape, struct profile *profile, const struct query *query,
+                 struct error *error);
+
+static inline uint32_t shape_end(const struct shape *shape, uint32_t stack)
+{
+    return shape->end ? shape->end[stack] : stack;
+}
+
+#endif

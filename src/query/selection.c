@@ -1,0 +1,209 @@
+#include "query/selection.h"
+
+#include <math.h>
+
+#include "model/symbol.h"
+#include "query/events.h"
+#include "query/pattern.h"
+
+static bool is_chosen(const struct series_choice *choice)
+{
+    return choice->on[SIDE_MAIN] || choice->on[SIDE_BASE];
+}
+
+/* Time */
+
+static int64_t resolve(struct time_point point, const struct input *input, bool is_end)
+{
+    double duration = (double)(input->last_time - input->first_time);
+    double offset = point.percent ? duration * point.value / 100 : point.value * 1e9;
+    if (offset > duration || (is_end && offset >= duration))
+        return input->last_time + 1;
+    return input->first_time + llround(offset);
+}
+
+static struct time_window window_of(struct time_range range, struct time_range other,
+                                    const struct input *input)
+{
+    bool outside = range.kind == TIME_REST;
+    if (outside)
+        range = other;
+    if (range.kind != TIME_RANGE)
+        return (struct time_window){INT64_MIN, INT64_MAX, false};
+    return (struct time_window){resolve(range.from, input, false), resolve(range.to, input, true),
+                                outside};
+}
+
+static int64_t duration_in(struct time_window window, const struct input *input)
+{
+    if (window.from == INT64_MIN)
+        return input_duration(input);
+    int64_t inside = MAX(MIN(window.to, input->last_time) - window.from, 0);
+    return window.outside ? input->last_time - input->first_time - inside : inside;
+}
+
+static bool check_times(const struct selection *selection, const struct profile *profile,
+                        const struct query *query, struct error *error)
+{
+    if (query->base_time.kind == TIME_REST && query->time.kind == TIME_ALL)
+        return FAIL(error, "--base-time rest needs a --time range to be the rest of");
+    for (size_t i = 0; selection->timed && i < profile->series.count; i++) {
+        const struct input *input = &profile->inputs.items[profile->series.items[i].input];
+        if (is_chosen(&selection->series[i]) && input->first_time == NO_TIME)
+            return FAIL(error, "%s has no time stamps, so no time range can be taken of it",
+                        input->name);
+    }
+    return true;
+}
+
+/* Puts each series on its sides, with the time window that it has there. */
+static void place_series(struct selection *selection, const struct profile *profile,
+                         const struct query *query)
+{
+    bool two_inputs = false;
+    for (size_t i = 0; i < profile->series.count; i++)
+        two_inputs = two_inputs || profile->series.items[i].side == SIDE_BASE;
+    bool two_ranges = query->base_time.kind != TIME_ALL;
+    selection->comparing = two_inputs || two_ranges;
+    struct time_range main_range = query->time;
+    struct time_range base_range = two_ranges ? query->base_time : query->time;
+    if (two_ranges && !two_inputs && main_range.kind == TIME_ALL)
+        main_range.kind = TIME_REST;
+
+    bool swapped = query->swapped && selection->comparing;
+    enum side main = swapped ? SIDE_BASE : SIDE_MAIN;
+    enum side base = swapped ? SIDE_MAIN : SIDE_BASE;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct input *input = &profile->inputs.items[profile->series.items[i].input];
+        struct series_choice old = selection->series[i];
+        struct series_choice *choice = &selection->series[i];
+        if (!is_chosen(choice))
+            continue;
+        choice->on[main] = old.on[SIDE_MAIN];
+        choice->on[base] = two_ranges && !two_inputs ? old.on[SIDE_MAIN] : old.on[SIDE_BASE];
+        choice->window[main] = window_of(main_range, base_range, input);
+        choice->window[base] = window_of(base_range, main_range, input);
+    }
+}
+
+static void measure_side(struct selection *selection, const struct profile *profile, enum side side)
+{
+    uint32_t last_input = NO_ID;
+    bool all_known = true;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        uint32_t input = profile->series.items[i].input;
+        if (!selection->series[i].on[side] || input == last_input)
+            continue;
+        last_input = input;
+        int64_t duration =
+            duration_in(selection->series[i].window[side], &profile->inputs.items[input]);
+        all_known = all_known && duration > 0 && duration < INT64_MAX - selection->duration[side];
+        selection->duration[side] = all_known ? selection->duration[side] + duration : 0;
+        selection->runs[side]++;
+    }
+}
+
+/* Threads, CPUs and the idle task */
+
+/* "swapper", and the same with a CPU or ids after it. */
+static bool is_idle_name(struct span name)
+{
+    return span_drop_prefix(&name, "swapper") &&
+           (name.length == 0 || is_one_of(name.data[0], "/-"));
+}
+
+/* Without thread ids, the idle task is known by its name or by the kernel's idle loop. */
+static bool *find_idle_stacks(const struct profile *profile)
+{
+    const struct frames *frames = &profile->frames;
+    enum {
+        BUSY,
+        IDLE_AT_ROOT,
+        IDLE_ANYWHERE
+    };
+    uint8_t *marks = allocate(frames->list.count, 1);
+    bool any = false;
+    for (uint32_t frame = 0; frame < frames->list.count; frame++) {
+        struct span name = symbol_unmarked(frames_name(frames, frame));
+        if (is_idle_name(name))
+            marks[frame] = IDLE_AT_ROOT;
+        else if (span_is(name, "cpu_startup_entry"))
+            marks[frame] = IDLE_ANYWHERE;
+        any = any || marks[frame];
+    }
+    uint32_t count = stacks_count(&profile->stacks);
+    bool *idle = any ? allocate(count, sizeof *idle) : NULL;
+    for (uint32_t id = 1; idle && id < count; id++) {
+        const struct stack_node *node = stacks_at(&profile->stacks, id);
+        idle[id] = idle[node->parent] || marks[node->label] == IDLE_ANYWHERE ||
+                   (marks[node->label] == IDLE_AT_ROOT && node->parent == ROOT_STACK);
+    }
+    free(marks);
+    return idle;
+}
+
+static bool choose_threads(struct selection *selection, const struct profile *profile,
+                           const struct query *query, struct error *error)
+{
+    if (query->thread && profile->threads.count == 0)
+        return FAIL(error, "the input names no threads; --focus selects by a frame instead");
+    struct pattern *pattern = NULL;
+    if (query->thread && !(pattern = pattern_compile(query->thread, PATTERN_FILTER, error)))
+        return false;
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        if (query->idle == IDLE_HIDDEN && (thread->tid == 0 || is_idle_name(thread->comm)))
+            selection->thread_omission[i] = OMIT_IDLE;
+        else if (pattern && !pattern_matches(pattern, strings_text(&profile->thread_names, i)))
+            selection->thread_omission[i] = OMIT_THREAD;
+    }
+    bool ok = !pattern || !pattern_gave_up(pattern, error);
+    pattern_free(pattern);
+    return ok;
+}
+
+static bool choose_cpus(struct selection *selection, const struct profile *profile,
+                        const char *list, struct error *error)
+{
+    selection->cpu_on = allocate((size_t)NO_CPU + 1, sizeof *selection->cpu_on);
+    bool any = false;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        selection->cpu_on[profile->samples.items[i].cpu] = true;
+    selection->cpu_on[NO_CPU] = false;
+    for (size_t cpu = 0; cpu < NO_CPU; cpu++) {
+        bool valid = false;
+        any = any || selection->cpu_on[cpu];
+        selection->cpu_on[cpu] = selection->cpu_on[cpu] && cpu_list_has(span_of(list), cpu, &valid);
+    }
+    return any || FAIL(error, "the input names no CPUs; record with 'perf record --sample-cpu'");
+}
+
+bool selection_build(struct selection *selection, struct profile *profile,
+                     const struct query *query, struct error *error)
+{
+    *selection = (struct selection){
+        .series = allocate(profile->series.count, sizeof *selection->series),
+        .thread_omission = allocate(profile->threads.count, 1),
+        .timed = query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL,
+    };
+    if (!events_choose(selection, profile, query->events, error) ||
+        !check_times(selection, profile, query, error))
+        return false;
+    place_series(selection, profile, query);
+    for (enum side side = SIDE_MAIN; side < SIDES; side++)
+        measure_side(selection, profile, side);
+    if (query->idle == IDLE_HIDDEN)
+        selection->idle_stack = find_idle_stacks(profile);
+    return choose_threads(selection, profile, query, error) &&
+           (!query->cpus || choose_cpus(selection, profile, query->cpus, error));
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->series);
+    free(selection->thread_omission);
+    free(selection->idle_stack);
+    free(selection->cpu_on);
+    buffer_free(&selection->event);
+    *selection = (struct selection){0};
+}
