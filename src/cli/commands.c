@@ -1,0 +1,20 @@
+#include "cli/commands.h"
+
+static const struct command_entry commands[COMMANDS] = {
+    [COMMAND_BROWSE] = {"", "[FILE...]", "browse a profile; several files are merged",
+                        "perf record -g ./prog && ncflame\trecord, then open ./perf.data\n"
+                        "perf script | ncflame\tread a pipe\n"
+                        "ncflame --search alloc app.folded.gz\topen with matches highlighted\n",
+                        run_browse},
+    [COMMAND_FOLD] = {"fold", "[FILE...]", "write folded stacks, as stackcollapse-perf.pl does",
+                      "perf script | ncflame fold > out.folded\tin place of the Perl script\n"
+                      "ncflame fold --all --pid perf.data\twith marks and process ids\n",
+                      run_fold},
+    [COMMAND_PRINT] = {"print", "[FILE...]", "write the flame graph as text",
+                       "ncflame print --width 120 perf.data\tfor a log or a ticket\n", run_print},
+};
+
+const struct command_entry *command_at(enum command command)
+{
+    return &commands[command];
+}

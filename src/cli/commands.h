@@ -1,0 +1,26 @@
+/* The commands. */
+#ifndef NCFLAME_CLI_COMMANDS_H
+#define NCFLAME_CLI_COMMANDS_H
+
+#include "cli/request.h"
+
+struct command_entry {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *examples; /* lines of a command, a tab and what it does */
+
+    /* On STATUS_FAILED or STATUS_USAGE, `error` says why. */
+    enum status (*run)(const struct request *request, struct error *error);
+};
+
+const struct command_entry *command_at(enum command command);
+
+/* run_view.c */
+enum status run_browse(const struct request *request, struct error *error);
+enum status run_print(const struct request *request, struct error *error);
+
+/* run_report.c */
+enum status run_fold(const struct request *request, struct error *error);
+
+#endif

@@ -1,0 +1,99 @@
+#include "cli/job.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "cli/report.h"
+#include "query/events.h"
+
+#define DEFAULT_FILE "perf.data"
+
+enum {
+    QUIET_MS = 1000,
+    PROGRESS_MS = 250,
+};
+
+static bool stdin_has_data(void)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+bool job_init(struct job *job, const struct request *request, struct error *error)
+{
+    job->request = request;
+    profile_init(&job->profile);
+    loader_init(&job->loader, &job->profile, request->read);
+    job->profile.keep_times =
+        request->query.time.kind != TIME_ALL || request->query.base_time.kind != TIME_ALL;
+
+    bool has_main = false;
+    for (size_t i = 0; i < request->files.count; i++) {
+        loader_add(&job->loader, request->files.items[i].path, request->files.items[i].side);
+        has_main = has_main || request->files.items[i].side == SIDE_MAIN;
+    }
+    if (has_main)
+        return true;
+    if (!stdin_has_data() && access(DEFAULT_FILE, F_OK) != 0)
+        return FAIL(error, "no file is named and there is no ./" DEFAULT_FILE
+                           "; record one with 'perf record -g PROGRAM', or see 'ncflame --help'");
+    loader_add(&job->loader, stdin_has_data() ? "-" : DEFAULT_FILE, SIDE_MAIN);
+    return true;
+}
+
+void job_free(struct job *job)
+{
+    for (size_t i = 0; i < job->profile.warnings.count; i++)
+        report("warning: %s", job->profile.warnings.items[i]);
+    loader_free(&job->loader);
+    profile_free(&job->profile);
+}
+
+static void show_progress(const struct loader *loader)
+{
+    struct load_progress progress = loader_progress(loader);
+    struct buffer text = {0};
+    buffer_printf(&text, "ncflame: read %.0f MiB of %s", (double)progress.bytes / (1024 * 1024),
+                  progress.name);
+    if (progress.share >= 0)
+        buffer_printf(&text, " (%.0f%%)", progress.share * 100);
+    report_progress(buffer_string(&text));
+    buffer_free(&text);
+}
+
+bool job_load(struct job *job, struct error *error)
+{
+    int64_t next_progress = clock_ms() + QUIET_MS;
+    bool progress_shown = false;
+    enum load_state state = LOAD_MORE;
+    while (state != LOAD_DONE && state != LOAD_FAILED && !interrupt_pending()) {
+        if (state == LOAD_WAIT)
+            poll(&(struct pollfd){.fd = loader_fd(&job->loader), .events = POLLIN}, 1, QUIET_MS);
+        state = loader_step(&job->loader, error);
+        /* A silent pipe's writer may be asking for a password on this line. */
+        if (state == LOAD_MORE && job->loader.stream.bytes_read && clock_ms() >= next_progress) {
+            show_progress(&job->loader);
+            next_progress = clock_ms() + PROGRESS_MS;
+            progress_shown = true;
+        }
+    }
+    if (progress_shown)
+        report_progress("");
+    return interrupt_pending() ? FAIL(error, "interrupted") : state == LOAD_DONE;
+}
+
+void job_report_events(const struct job *job, const struct analysis *analysis)
+{
+    struct event_list events = events_list(&job->profile);
+    struct buffer others = {0};
+    events_append_others(&others, &events, analysis->event);
+    if (others.length && !job->request->query.events)
+        report("showing %s; also recorded: %s; --event chooses", analysis->event,
+               buffer_string(&others));
+    buffer_free(&others);
+    ARRAY_FREE(events);
+}

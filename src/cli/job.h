@@ -1,0 +1,26 @@
+/* The part of its work that every command shares: from a request to a loaded profile. */
+#ifndef NCFLAME_CLI_JOB_H
+#define NCFLAME_CLI_JOB_H
+
+#include "cli/request.h"
+
+/* Must stay where it is. */
+struct job {
+    const struct request *request;
+    struct profile profile;
+    struct loader loader;
+};
+
+/* Lines up the request's files, or the default one. Free the job even if this fails. */
+bool job_init(struct job *job, const struct request *request, struct error *error);
+
+/* Also reports the profile's warnings. */
+void job_free(struct job *job);
+
+/* Loads everything, showing progress if that takes a while. */
+bool job_load(struct job *job, struct error *error);
+
+/* Tells of the events that the analysis leaves out, unless the user chose among them. */
+void job_report_events(const struct job *job, const struct analysis *analysis);
+
+#endif

@@ -1,0 +1,69 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/parse.h"
+#include "cli/report.h"
+
+static enum status write_about(const struct request *request, struct error *error)
+{
+    struct sink sink;
+    if (!sink_open(&sink, NULL, error))
+        return STATUS_FAILED;
+    if (request->help)
+        help_write(&sink, request->command);
+    else
+        sink_write(&sink, SPAN(PACKAGE_STRING "\n"));
+    return sink_close(&sink, error) ? STATUS_OK : STATUS_FAILED;
+}
+
+/* Fills closed standard streams, so that no file opened later is mistaken for one. */
+static void hold_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+    }
+}
+
+static enum status run(struct request *request, struct error *error)
+{
+    if (request->help || request->version)
+        return write_about(request, error);
+    if (request->output)
+        interrupt_catch(); /* a temporary file must not be left behind */
+    return command_at(request->command)->run(request, error);
+}
+
+int main(int argc, char **argv)
+{
+    hold_standard_streams();
+    setvbuf(stderr, NULL, _IOFBF, BUFSIZ); /* see memory_exhausted() */
+    signal(SIGPIPE, SIG_DFL);              /* a closed pipe ends us quietly, whatever we inherit */
+    signal(SIGXFSZ, SIG_IGN);              /* a file size limit is a write error like any other */
+    signal(SIGCHLD, SIG_DFL);
+    bool unicode = text_set_locale();
+
+    struct request request;
+    struct error error = {""};
+    enum status status = STATUS_USAGE;
+    if (request_parse(&request, (const char *const *)argv + (argc > 0), &error)) {
+        request.show.ascii = request.show.ascii || !unicode;
+        status = run(&request, &error);
+    }
+    if (status == STATUS_FAILED || status == STATUS_USAGE)
+        report("%s", error.text);
+    request_free(&request);
+
+    /* Tidied up after a kill or a hangup, the browser dies of it as its parent expects. */
+    if (status == STATUS_OK && interrupt_pending() && !request.output) {
+        signal(interrupt_pending(), SIG_DFL);
+        raise(interrupt_pending());
+    }
+    return (int)status;
+}

@@ -1,0 +1,35 @@
+/* The one table of options. Parsing, help, the manual page and completions all read it. */
+#ifndef NCFLAME_CLI_OPTIONS_H
+#define NCFLAME_CLI_OPTIONS_H
+
+#include "cli/request.h"
+
+#define FOR(command) (1U << (command))
+
+struct option {
+    const char *heading; /* starts a group; NULL continues one */
+    const char *name;
+    char letter;
+    const char *value; /* what help calls its value; NULL if it takes none */
+    const char *help;  /* NULL for another spelling of the option before it */
+    unsigned commands; /* those that take it; 0 for all */
+
+    /* Carries it out. `error` need only give the cause. */
+    bool (*apply)(const struct option *option, struct request *request, const char *value,
+                  struct error *error);
+    size_t field;  /* the offset in the request of what it sets */
+    int parameter; /* for `apply` */
+
+    /* The values that it takes, by index, then NULL. NULL if it takes any. */
+    const char *(*choice)(size_t index);
+};
+
+/* The options in the order that help shows them, then NULL. */
+const struct option *option_at(size_t index);
+
+static inline bool option_serves(const struct option *option, enum command command)
+{
+    return option->commands == 0 || (option->commands & FOR(command));
+}
+
+#endif

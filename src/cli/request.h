@@ -1,0 +1,33 @@
+/* What a command line asks for. Its strings are borrowed from the arguments. */
+#ifndef NCFLAME_CLI_REQUEST_H
+#define NCFLAME_CLI_REQUEST_H
+
+#include "input/loader.h"
+#include "layout/presentation.h"
+
+enum command {
+    COMMAND_BROWSE,
+    COMMAND_FOLD,
+    COMMAND_PRINT,
+    COMMANDS,
+};
+
+enum status {
+    STATUS_OK = 0,
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2,
+};
+
+struct request {
+    enum command command;
+    ARRAY(struct load_item) files;
+    struct read_options read;
+    struct query query;
+    struct presentation show;
+    const char *output;
+    int width; /* 0 for the default */
+    bool help;
+    bool version;
+};
+
+#endif

@@ -1,0 +1,82 @@
+/* The commands that show the browser's views: on the screen, or as text. */
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "tui/loop.h"
+#include "tui/print.h"
+#include "tui/terminal.h"
+
+/* The window that text is laid out for when it does not go to a terminal. */
+enum {
+    PAGE_WIDTH = 100,
+    PAGE_HEIGHT = 50,
+    WIDEST_PAGE = 10000,
+};
+
+static bool print_browser(struct browser *browser, const struct job *job, struct error *error)
+{
+    const struct request *request = job->request;
+    struct scene *scene = &browser->scene;
+    if (!browser_analyse(browser) || *scene->search_error.text) {
+        *error = scene->ready ? scene->search_error : browser->error;
+        return false;
+    }
+    struct sink sink;
+    if (!scene_check_zoom(scene, error) || !sink_open(&sink, request->output, error))
+        return false;
+    job_report_events(job, &scene->analysis);
+
+    struct winsize size = {.ws_row = PAGE_HEIGHT, .ws_col = PAGE_WIDTH};
+    enum color_depth depth = COLORS_NONE;
+    if (sink.terminal) {
+        screen_probe(sink.fd, &depth);
+        if (ioctl(sink.fd, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+            size = (struct winsize){.ws_row = 24, .ws_col = 80};
+    }
+    int width = CLAMP(request->width ? request->width : size.ws_col, LEAST_WIDTH, WIDEST_PAGE);
+    print_view(&sink, browser, width, size.ws_row, depth);
+    return sink_close(&sink, error);
+}
+
+enum status run_print(const struct request *request, struct error *error)
+{
+    struct query query = request->query;
+    if (query.idle == IDLE_DEFAULT)
+        query.idle = IDLE_SHOWN;
+    struct job job;
+    bool ok = job_init(&job, request, error);
+    job.profile.keep_times = true;
+    if (ok && (ok = job_load(&job, error))) {
+        struct browser browser;
+        browser_init(&browser, &job.loader, &query, &request->show);
+        ok = print_browser(&browser, &job, error);
+        browser_free(&browser);
+    }
+    job_free(&job);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}
+
+enum status run_browse(const struct request *request, struct error *error)
+{
+    enum color_depth depth = COLORS_NONE;
+    bool interactive =
+        !request->output && isatty(STDOUT_FILENO) && screen_probe(STDOUT_FILENO, &depth);
+    int terminal = interactive ? terminal_find() : -1;
+    if (terminal < 0)
+        return run_print(request, error);
+
+    struct job job;
+    bool ok = job_init(&job, request, error);
+    job.profile.keep_times = true;
+    if (ok) {
+        struct browser browser;
+        browser_init(&browser, &job.loader, &request->query, &request->show);
+        ok = loop_run(&browser, terminal, error);
+        browser_free(&browser);
+    }
+    job_free(&job);
+    close(terminal);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}

@@ -1,0 +1,151 @@
+#include "cli/values.h"
+
+#include "query/pattern.h"
+
+enum {
+    LARGEST_INTEGER = 1000000
+};
+
+static void store(const struct option *option, struct request *request, const void *value,
+                  size_t size)
+{
+    memcpy((char *)request + option->field, value, size);
+}
+
+bool set_flag(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    (void)value;
+    (void)error;
+    store(option, request, &(bool){true}, sizeof(bool));
+    return true;
+}
+
+bool set_text(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    (void)error;
+    store(option, request, &value, sizeof value);
+    return true;
+}
+
+static bool check_pattern(const char *text, struct error *error)
+{
+    struct pattern *pattern = pattern_compile(text, PATTERN_FILTER, error);
+    bool valid = pattern != NULL;
+    pattern_free(pattern);
+    return valid;
+}
+
+bool set_pattern(const struct option *option, struct request *request, const char *value,
+                 struct error *error)
+{
+    return check_pattern(value, error) && set_text(option, request, value, error);
+}
+
+bool set_constant(const struct option *option, struct request *request, const char *value,
+                  struct error *error)
+{
+    (void)value;
+    (void)error;
+    store(option, request, &option->parameter, sizeof option->parameter);
+    return true;
+}
+
+static bool find_choice(const struct option *option, const char *value, int *index,
+                        struct error *error)
+{
+    struct buffer known = {0};
+    const char *choice = NULL;
+    for (*index = 0; (choice = option->choice((size_t)*index)) && strcmp(choice, value) != 0;
+         ++*index) {
+        buffer_separate(&known, ", ");
+        buffer_add(&known, choice);
+    }
+    if (!choice)
+        error_set(error, "expected one of: %s", buffer_string(&known));
+    buffer_free(&known);
+    return choice != NULL;
+}
+
+bool set_choice(const struct option *option, struct request *request, const char *value,
+                struct error *error)
+{
+    _Static_assert(sizeof(enum order) == sizeof(int), "enums are stored as int");
+    int index = 0;
+    if (!find_choice(option, value, &index, error))
+        return false;
+    store(option, request, &index, sizeof index);
+    return true;
+}
+
+bool set_integer(const struct option *option, struct request *request, const char *value,
+                 struct error *error)
+{
+    uint64_t number = 0;
+    if (!span_to_u64(span_of(value), &number) || number < (uint64_t)option->parameter ||
+        number > LARGEST_INTEGER)
+        return FAIL(error, "expected a whole number from %d to %d", option->parameter,
+                    LARGEST_INTEGER);
+    store(option, request, &(int){(int)number}, sizeof(int));
+    return true;
+}
+
+bool add_step(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    return (!value || check_pattern(value, error)) &&
+           query_add_step(&request->query, (enum step_kind)option->parameter, value, error);
+}
+
+bool set_format(const struct option *option, struct request *request, const char *value,
+                struct error *error)
+{
+    int index = 0;
+    if (!find_choice(option, value, &index, error))
+        return false;
+    request->read.format = format_at((size_t)index);
+    return true;
+}
+
+bool set_weights(const struct option *option, struct request *request, const char *value,
+                 struct error *error)
+{
+    int index = 0;
+    request->read.weights_are_samples = find_choice(option, value, &index, error);
+    return request->read.weights_are_samples;
+}
+
+bool set_all_marks(const struct option *option, struct request *request, const char *value,
+                   struct error *error)
+{
+    request->read.naming.jit = true;
+    return set_flag(option, request, value, error);
+}
+
+const char *format_choice(size_t index)
+{
+    return format_at(index) ? format_at(index)->name : NULL;
+}
+
+const char *weights_choice(size_t index)
+{
+    return index == 0 ? "samples" : NULL;
+}
+
+const char *chains_choice(size_t index)
+{
+    static const char *const names[] = {"auto", "fold", "show", NULL};
+    return names[index];
+}
+
+const char *colors_choice(size_t index)
+{
+    return index < SCHEMES ? scheme_name((enum scheme)index) : NULL;
+}
+
+const char *order_choice(size_t index)
+{
+    static const char *const names[] = {"weight", "name", NULL};
+    return names[index];
+}

@@ -1,0 +1,31 @@
+/* The ways in which options store their values; see `apply` in options.h. */
+#ifndef NCFLAME_CLI_VALUES_H
+#define NCFLAME_CLI_VALUES_H
+
+#include "cli/options.h"
+
+typedef bool applier(const struct option *option, struct request *request, const char *value,
+                     struct error *error);
+
+/* These set the option's field. */
+applier set_flag;
+applier set_text;
+applier set_pattern;
+applier set_constant; /* an enum, to the parameter */
+applier set_choice;   /* an enum, to the index of the value */
+applier set_integer;  /* an int, to at least the parameter */
+
+/* Adds the step that the parameter names. */
+applier add_step;
+
+applier set_format;
+applier set_weights;
+applier set_all_marks;
+
+const char *format_choice(size_t index);
+const char *weights_choice(size_t index);
+const char *chains_choice(size_t index);
+const char *colors_choice(size_t index);
+const char *order_choice(size_t index);
+
+#endif

@@ -1,0 +1,99 @@
+#include "tui/action.h"
+
+#include "tui/commands.h"
+
+static const struct action_entry actions[ACTIONS] = {
+    [ACTION_UP] = {.heading = "Move", .keys = {INPUT_UP, 'k'}, .help = "up"},
+    [ACTION_DOWN] = {.keys = {INPUT_DOWN, 'j'}, .help = "down"},
+    [ACTION_LEFT] = {.keys = {INPUT_LEFT, 'h'}, .help = "left"},
+    [ACTION_RIGHT] = {.keys = {INPUT_RIGHT, 'l'}, .help = "right"},
+    [ACTION_PAGE_UP] = {.keys = {INPUT_PAGE_UP, CONTROL('b')}, .help = "a page up"},
+    [ACTION_PAGE_DOWN] = {.keys = {INPUT_PAGE_DOWN, CONTROL('f')}, .help = "a page down"},
+    [ACTION_TOP] = {.keys = {'g', INPUT_HOME}, .help = "to the top"},
+    [ACTION_BOTTOM] = {.keys = {'G', INPUT_END}, .help = "to the bottom"},
+    [ACTION_SCROLL_UP] = {.keys = {INPUT_WHEEL_UP}},
+    [ACTION_SCROLL_DOWN] = {.keys = {INPUT_WHEEL_DOWN}},
+    [ACTION_OPEN] = {.keys = {INPUT_ENTER}, .help = "zoom in, or open a +N block"},
+    [ACTION_BACK] = {.keys = {INPUT_ESCAPE, INPUT_BACKSPACE},
+                     .help = "back one step; then end the search",
+                     .run = command_back},
+    [ACTION_RESET] = {.keys = {'0'}, .help = "zoom out fully"},
+    [ACTION_HOTTEST] = {.keys = {'H'},
+                        .help = "the hottest code under the cursor; again for the next"},
+    [ACTION_INSPECT] = {.keys = {'.'},
+                        .help = "show the whole name and its stack",
+                        .run = command_inspect},
+
+    [ACTION_SEARCH] = {.heading = "Search",
+                       .keys = {'/'},
+                       .help = "search for a regex; a capital makes case matter",
+                       .run = command_search},
+    [ACTION_NEXT_MATCH] = {.keys = {'n'}, .help = "the next match", .run = command_next_match},
+    [ACTION_PREVIOUS_MATCH] = {.keys = {'N'},
+                               .help = "the previous match",
+                               .run = command_previous_match},
+    [ACTION_SEARCH_SELECTED] = {.keys = {'*'},
+                                .help = "search for the selected function",
+                                .run = command_search_selected},
+
+    [ACTION_SELF] = {.heading = "Show",
+                     .keys = {'s'},
+                     .help = "self or inclusive weight",
+                     .run = command_self},
+    [ACTION_INVERT] = {.keys = {'i'}, .help = "flame or icicle", .run = command_invert},
+    [ACTION_REVERSE] = {.keys = {'r'},
+                        .help = "bottom-up: hot functions first, then their callers",
+                        .run = command_reverse},
+    [ACTION_CHAINS] = {.keys = {'C'}, .help = "fold or unfold chains and recursion"},
+    [ACTION_COLORS] = {.keys = {'c'},
+                       .help = "colour by heat, kind, module or a classic palette",
+                       .run = command_colors},
+    [ACTION_ORDER] = {.keys = {'o'}, .help = "order by weight or by name", .run = command_order},
+
+    [ACTION_EVENTS] = {.heading = "Filter",
+                       .keys = {'e'},
+                       .help = "choose the event",
+                       .run = command_events,
+                       .always = true},
+    [ACTION_IDLE] = {.keys = {'I'},
+                     .help = "show or hide the idle task",
+                     .run = command_idle,
+                     .always = true},
+
+    [ACTION_HELP] = {.heading = "Other",
+                     .keys = {'?', INPUT_F1},
+                     .help = "this help",
+                     .run = command_help,
+                     .always = true},
+    [ACTION_REDRAW] = {.keys = {CONTROL('l')}, .help = "draw the screen again"},
+    [ACTION_SUSPEND] = {.keys = {CONTROL('z')}, .help = "suspend"},
+    [ACTION_INTERRUPT] = {.keys = {CONTROL('c')},
+                          .help = "stop loading and keep what has arrived; then quit",
+                          .run = command_interrupt,
+                          .always = true},
+    [ACTION_QUIT] = {.keys = {'q'}, .help = "quit", .run = command_quit, .always = true},
+};
+
+const struct action_entry *action_at(enum action action)
+{
+    return &actions[action];
+}
+
+enum action action_of_key(struct key key)
+{
+    for (enum action action = ACTION_NONE; key.code && action < ACTIONS; action++) {
+        for (size_t i = 0; i < MAX_ACTION_KEYS; i++) {
+            if (actions[action].keys[i] == key.code)
+                return action;
+        }
+    }
+    return ACTION_NONE;
+}
+
+void action_append_keys(struct buffer *out, enum action action)
+{
+    for (size_t i = 0; i < MAX_ACTION_KEYS && actions[action].keys[i]; i++) {
+        buffer_add(out, i ? " " : "");
+        key_append_name(out, actions[action].keys[i]);
+    }
+}

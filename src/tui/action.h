@@ -1,0 +1,68 @@
+/* Everything that a key can do. Dispatch, the hints, help and the manual all use this one table. */
+#ifndef NCFLAME_TUI_ACTION_H
+#define NCFLAME_TUI_ACTION_H
+
+#include "tui/keys.h"
+
+enum action {
+    ACTION_NONE,
+
+    ACTION_UP,
+    ACTION_DOWN,
+    ACTION_LEFT,
+    ACTION_RIGHT,
+    ACTION_PAGE_UP,
+    ACTION_PAGE_DOWN,
+    ACTION_TOP,
+    ACTION_BOTTOM,
+    ACTION_SCROLL_UP,
+    ACTION_SCROLL_DOWN,
+    ACTION_OPEN,
+    ACTION_BACK,
+    ACTION_RESET,
+    ACTION_HOTTEST,
+    ACTION_INSPECT,
+
+    ACTION_SEARCH,
+    ACTION_NEXT_MATCH,
+    ACTION_PREVIOUS_MATCH,
+    ACTION_SEARCH_SELECTED,
+
+    ACTION_SELF,
+    ACTION_INVERT,
+    ACTION_REVERSE,
+    ACTION_CHAINS,
+    ACTION_COLORS,
+    ACTION_ORDER,
+
+    ACTION_EVENTS,
+    ACTION_IDLE,
+
+    ACTION_HELP,
+    ACTION_REDRAW,
+    ACTION_SUSPEND,
+    ACTION_INTERRUPT,
+    ACTION_QUIT,
+    ACTIONS,
+};
+
+#define MAX_ACTION_KEYS 3
+
+struct browser;
+
+struct action_entry {
+    const char *heading; /* starts a group in help; NULL continues one */
+    uint32_t keys[MAX_ACTION_KEYS];
+    const char *help;                     /* NULL leaves it out of help */
+    void (*run)(struct browser *browser); /* NULL leaves it to the view */
+    bool always;                          /* it works while there is nothing to show */
+};
+
+const struct action_entry *action_at(enum action action);
+
+enum action action_of_key(struct key key);
+
+/* Appends the keys of an action: "Esc Bksp". */
+void action_append_keys(struct buffer *out, enum action action);
+
+#endif

@@ -1,0 +1,22 @@
+/* The rows above and below a view. */
+#ifndef NCFLAME_TUI_BARS_H
+#define NCFLAME_TUI_BARS_H
+
+#include "tui/browser.h"
+
+#define BOTTOM_ROWS 2
+
+/* The top bar, and a row each for the zoom and filters and for the search, while there are any. */
+int bars_top_rows(const struct browser *browser);
+void bars_draw_top(const struct browser *browser, const struct surroundings *around,
+                   struct canvas *canvas);
+
+/* The detail line, and the line for hints, messages and prompts. */
+struct caret bars_draw_bottom(const struct browser *browser, const struct surroundings *around,
+                              struct canvas *canvas);
+
+/* Appends what the search matches, as fully as `columns` allows: "23.4% of all, 2 functions". */
+void bars_append_matched(struct buffer *out, const struct scene *scene,
+                         const struct surroundings *around, int columns);
+
+#endif

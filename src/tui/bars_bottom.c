@@ -1,0 +1,146 @@
+#include "base/text.h"
+#include "layout/picture.h"
+#include "tui/bars.h"
+
+enum {
+    GAP = 2,
+    MAX_HINTS = 16,
+    LEAST_HINTS_WIDTH = 36, /* what a legend must leave */
+};
+
+struct hints {
+    struct hint list[MAX_HINTS];
+    size_t count;
+};
+
+static void add_hint(struct hints *hints, enum action action, const char *text)
+{
+    for (size_t i = 0; i < hints->count; i++) {
+        if (hints->list[i].action == action)
+            return;
+    }
+    if (hints->count < MAX_HINTS)
+        hints->list[hints->count++] = (struct hint){action, text};
+}
+
+/* Returns its width. With a NULL pen it is only measured. */
+static int draw_hint(struct hint hint, struct pen *pen)
+{
+    struct buffer key = {0};
+    key_append_name(&key, action_at(hint.action)->keys[0]);
+    int width = text_width(buffer_span(&key)) + 1 + text_width(span_of(hint.text)) + GAP;
+    if (pen) {
+        pen_say(pen, ROLE_KEY, buffer_string(&key));
+        pen_take(pen, 1);
+        pen_say(pen, ROLE_PLAIN, hint.text);
+        pen_take(pen, GAP);
+    }
+    buffer_free(&key);
+    return width;
+}
+
+static void gather_hints(struct hints *hints, const struct browser *browser,
+                         const struct surroundings *around)
+{
+    const struct scene *scene = &browser->scene;
+    if (scene->search.function_count)
+        add_hint(hints, ACTION_NEXT_MATCH, "next");
+    if (around->zoomed)
+        add_hint(hints, ACTION_BACK, "back");
+    for (const struct hint *hint = around->hints; hint && hint->action != ACTION_NONE; hint++) {
+        const char *text = hint->text;
+        if (hint->action == ACTION_SELF && scene->show.self)
+            text = "inclusive";
+        else if (hint->action == ACTION_INVERT && scene->show.inverted)
+            text = "flame";
+        else if (hint->action == ACTION_REVERSE && scene->analysis.reversed)
+            text = "top-down";
+        add_hint(hints, hint->action, text);
+    }
+}
+
+static void draw_hints(const struct browser *browser, const struct surroundings *around,
+                       struct pen pen)
+{
+    static const struct hint last[] = {{ACTION_HELP, "help"}, {ACTION_QUIT, "quit"}};
+    struct hints hints = {0};
+    gather_hints(&hints, browser, around);
+    int room = pen_room(&pen) + GAP - draw_hint(last[0], NULL) - draw_hint(last[1], NULL);
+    for (size_t i = 0; i < hints.count && draw_hint(hints.list[i], NULL) <= room; i++)
+        room -= draw_hint(hints.list[i], &pen);
+    draw_hint(last[0], &pen);
+    draw_hint(last[1], &pen);
+}
+
+/* Takes room for the legend from the right of `pen`, leaving at least `spared`. */
+static void draw_legend(const struct legend *legend, struct pen *pen, int spared)
+{
+    bool meaningful = pen->canvas->depth != COLORS_NONE || *legend->high.text;
+    int width = legend->title && meaningful ? legend_width(legend, pen_room(pen) - spared) : 0;
+    struct pen part = pen_take_end(pen, width);
+    pen_take_end(pen, width ? GAP : 0);
+    if (width)
+        legend_draw(legend, &part);
+}
+
+static struct caret draw_prompt(const struct browser *browser, const struct surroundings *around,
+                                struct pen pen)
+{
+    const struct scene *scene = &browser->scene;
+    pen_say(&pen, ROLE_KEY, browser->prompt->label);
+    struct buffer status = {0};
+    if (browser->prompt->change && browser->editor.text.length && !*scene->search_error.text)
+        bars_append_matched(&status, scene, around, pen_room(&pen) * 2 / 3);
+    int width = text_width(buffer_span(&status));
+    struct pen right = pen_take_end(&pen, pen_room(&pen) > width + 8 ? width : 0);
+    pen_say(&right, scene->search.function_count ? ROLE_FOUND : ROLE_WARNING,
+            buffer_string(&status));
+    buffer_free(&status);
+    pen_take_end(&pen, 1);
+    pen_role(&pen, ROLE_PLAIN);
+    return (struct caret){true, editor_draw(&browser->editor, &pen), pen.y};
+}
+
+/* A message that is too long for the last line takes the detail line too. Returns whether. */
+static bool draw_message(const struct scene *scene, struct pen upper, struct pen lower)
+{
+    struct span rest = buffer_span(&scene->message);
+    bool two_lines = text_width(rest) > pen_room(&lower);
+    pen_role(&upper, scene->message_role);
+    if (two_lines)
+        pen_write(&upper, text_wrap(&rest, pen_room(&upper)));
+    struct buffer last = {0};
+    buffer_append(&last, rest);
+    pen_say(&lower, scene->message_role, buffer_string(&last));
+    buffer_free(&last);
+    return two_lines;
+}
+
+struct caret bars_draw_bottom(const struct browser *browser, const struct surroundings *around,
+                              struct canvas *canvas)
+{
+    const struct scene *scene = &browser->scene;
+    struct region rows = {1, canvas->height - BOTTOM_ROWS, canvas->width - 2, BOTTOM_ROWS};
+    struct pen upper = pen_in(canvas, rows, 0);
+    struct pen lower = pen_in(canvas, rows, 1);
+    if (scene->printing) {
+        if (around->legend.title)
+            upper.end = upper.x + legend_width(&around->legend, pen_room(&upper));
+        draw_legend(&around->legend, &upper, 0);
+    } else if (browser->prompt) {
+        if (browser->prompt->change && *scene->search_error.text)
+            pen_say(&upper, ROLE_ERROR, scene->search_error.text);
+        else if (scene->message.length)
+            draw_message(scene, pen_in(canvas, rows, -1), upper);
+        else
+            detail_draw(&around->detail, upper, NULL);
+        return draw_prompt(browser, around, lower);
+    } else if (scene->message.length) {
+        if (!draw_message(scene, upper, lower))
+            detail_draw(&around->detail, upper, NULL);
+    } else if (!detail_draw(&around->detail, upper, &lower)) {
+        draw_legend(&around->legend, &lower, LEAST_HINTS_WIDTH);
+        draw_hints(browser, around, lower);
+    }
+    return (struct caret){0};
+}

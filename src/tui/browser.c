@@ -1,0 +1,235 @@
+#include "tui/browser.h"
+
+#include "base/text.h"
+#include "tui/bars.h"
+
+void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
+                  const struct presentation *show)
+{
+    *browser = (struct browser){.loader = loader, .function = NO_ID, .width = 80, .height = 24};
+    scene_init(&browser->scene, loader->profile, query, show);
+    for (enum view_id id = 0; id < VIEWS; id++)
+        browser->states[id] = allocate(1, view_at(id)->size);
+    if (show->search)
+        history_add(&browser->searches, show->search);
+}
+
+void browser_free(struct browser *browser)
+{
+    for (enum view_id id = 0; id < VIEWS; id++) {
+        view_at(id)->release(browser->states[id]);
+        view_at(id)->destroy(browser->states[id]);
+        free(browser->states[id]);
+    }
+    scene_free(&browser->scene);
+    editor_free(&browser->editor);
+    ARRAY_FREE(browser->searches);
+    panel_close(&browser->panel);
+}
+
+bool browser_analyse(struct browser *browser)
+{
+    for (enum view_id id = 0; id < VIEWS; id++)
+        view_at(id)->release(browser->states[id]);
+    browser->analysed_revision = browser->scene.profile->revision;
+    browser->search_stale = false;
+    return scene_analyse(&browser->scene, &browser->error);
+}
+
+bool browser_set_query(struct browser *browser, const struct query *query)
+{
+    struct query old = browser->scene.query;
+    browser->scene.query = *query;
+    if (browser_analyse(browser)) {
+        browser->seek_function = true;
+        return true;
+    }
+    scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
+    browser->scene.query = old;
+    browser_analyse(browser);
+    return false;
+}
+
+static bool place_view(struct browser *browser)
+{
+    int top = bars_top_rows(browser);
+    struct region old = browser->region;
+    browser->region =
+        (struct region){0, top, browser->width, MAX(browser->height - top - BOTTOM_ROWS, 1)};
+    return browser->region.y != old.y;
+}
+
+void browser_prepare(struct browser *browser)
+{
+    const struct view *view = browser_view(browser);
+    void *state = browser_state(browser);
+    if (browser->search_stale)
+        scene_search(&browser->scene);
+    browser->search_stale = false;
+    place_view(browser);
+    if (!browser_has_graph(browser) || browser->scene.printing)
+        return;
+    view->prepare(state, &browser->scene, browser->region);
+
+    if (browser->seek_function && browser->function != NO_ID && view->go_to &&
+        view->function(state) != browser->function)
+        view->go_to(state, &browser->scene, browser->function);
+    browser->seek_function = false;
+    /* The view may have zoomed, which takes a row for the breadcrumb. */
+    if (place_view(browser))
+        view->prepare(state, &browser->scene, browser->region);
+}
+
+/* Keys */
+
+static void note_function(struct browser *browser)
+{
+    const struct view *view = browser_view(browser);
+    if (browser_has_graph(browser) && view->function)
+        browser->function = view->function(browser_state(browser));
+}
+
+uint32_t browser_function(struct browser *browser)
+{
+    if (browser->function == NO_ID)
+        scene_say(&browser->scene, ROLE_WARNING, "Move the cursor to a function first");
+    return browser->function;
+}
+
+bool browser_view_act(struct browser *browser, enum action action)
+{
+    browser_prepare(browser);
+    return browser_has_graph(browser) &&
+           browser_view(browser)->act(browser_state(browser), &browser->scene, action);
+}
+
+void browser_ask(struct browser *browser, const struct prompt *prompt, struct span text,
+                 const struct history *history)
+{
+    browser->prompt = prompt;
+    editor_start(&browser->editor, text, history);
+}
+
+static void prompt_key(struct browser *browser, struct key key)
+{
+    const struct prompt *prompt = browser->prompt;
+    struct editor *editor = &browser->editor;
+    if (key.code == INPUT_ENTER) {
+        browser->prompt = NULL;
+        prompt->accept(browser, scene_keep(&browser->scene, buffer_span(&editor->text)));
+    } else if (key.code == INPUT_ESCAPE || key.code == CONTROL('c') || key.code == CONTROL('g')) {
+        browser->prompt = NULL;
+        if (prompt->cancel)
+            prompt->cancel(browser);
+    } else {
+        editor_key(editor, key);
+        if (prompt->change)
+            prompt->change(browser, buffer_string(&editor->text));
+    }
+}
+
+static void panel_input(struct browser *browser, struct key key)
+{
+    enum panel_outcome outcome = panel_key(&browser->panel, key);
+    if (outcome == PANEL_CHOSEN)
+        browser->chosen(browser);
+    if (outcome != PANEL_STAYS)
+        panel_close(&browser->panel);
+}
+
+static void mouse_input(struct browser *browser, struct key key)
+{
+    const struct view *view = browser_view(browser);
+    struct region region = browser->region;
+    bool inside = region_contains(region, key.x, key.y);
+    if (browser_has_graph(browser) && view->point && (inside || key.code >= INPUT_DRAG)) {
+        struct key relative = {key.code, key.x - region.x, key.y - region.y};
+        view->point(browser_state(browser), &browser->scene, relative);
+    }
+}
+
+static void run_action(struct browser *browser, enum action action)
+{
+    const struct action_entry *entry = action_at(action);
+    if (!entry->always && !browser_has_graph(browser))
+        return;
+    if (entry->run)
+        entry->run(browser);
+    else
+        browser_view_act(browser, action);
+}
+
+void browser_key(struct browser *browser, struct key key)
+{
+    if (key.code == INPUT_NOTHING)
+        return;
+    if (key.code < INPUT_DRAG)
+        browser->scene.message.length = 0;
+    if (browser->prompt) {
+        if (!key_is_mouse(key))
+            prompt_key(browser, key);
+        return;
+    }
+    browser_prepare(browser);
+    note_function(browser);
+    if (panel_is_open(&browser->panel))
+        panel_input(browser, key);
+    else if (key.code >= INPUT_PRESS)
+        mouse_input(browser, key);
+    else if (action_of_key(key) != ACTION_NONE)
+        run_action(browser, action_of_key(key));
+}
+
+/* Drawing */
+
+static void draw_notice(struct canvas *canvas, struct region region, const char *notice)
+{
+    int lines = 0;
+    for (struct span rest = span_of(notice); rest.length; lines++)
+        text_wrap(&rest, region.width);
+    int row = MAX((region.height - lines) / 2, 0);
+    for (struct span rest = span_of(notice); rest.length; row++) {
+        struct span line = text_wrap(&rest, region.width);
+        struct pen pen = pen_in(canvas, region, row);
+        pen_take(&pen, (region.width - text_width(line)) / 2);
+        pen_write(&pen, line);
+    }
+}
+
+static const char *why_empty(const struct browser *browser)
+{
+    if (loader_busy(browser->loader))
+        return "Waiting for samples…";
+    if (!browser->scene.ready)
+        return browser->error.text;
+    if (!costs_any(browser->scene.analysis.whole))
+        return "Every sample has a weight of zero.";
+    return "The filters leave nothing.";
+}
+
+struct caret browser_draw(struct browser *browser, struct canvas *canvas)
+{
+    browser->width = canvas->width;
+    browser->height = canvas->height;
+    browser->depth = canvas->depth;
+    if (canvas->width < LEAST_WIDTH || canvas->height < LEAST_HEIGHT) {
+        draw_notice(canvas, (struct region){0, 0, canvas->width, canvas->height},
+                    canvas->width < 16 ? "too small" : "Window too small");
+        return (struct caret){0};
+    }
+    browser_prepare(browser);
+    struct surroundings around = {0};
+    if (browser_has_graph(browser)) {
+        browser_view(browser)->draw(browser_state(browser), &browser->scene, canvas,
+                                    browser->region);
+        browser_view(browser)->describe(browser_state(browser), &browser->scene, &around);
+    } else {
+        draw_notice(canvas, browser->region, why_empty(browser));
+    }
+    bars_draw_top(browser, &around, canvas);
+    struct caret caret = bars_draw_bottom(browser, &around, canvas);
+    detail_free(&around.detail);
+    if (panel_is_open(&browser->panel))
+        panel_draw(&browser->panel, canvas);
+    return caret;
+}

@@ -1,0 +1,99 @@
+/* The whole interface apart from the terminal: it takes keys and draws on a canvas. */
+#ifndef NCFLAME_TUI_BROWSER_H
+#define NCFLAME_TUI_BROWSER_H
+
+#include "input/loader.h"
+#include "tui/editor.h"
+#include "tui/panel.h"
+#include "tui/screen.h"
+#include "tui/view.h"
+
+enum {
+    LEAST_WIDTH = 20,
+    LEAST_HEIGHT = 5,
+};
+
+/* A question on the last line. */
+struct prompt {
+    const char *label;
+    void (*accept)(struct browser *browser, const char *text); /* the text lasts */
+    void (*change)(struct browser *browser, const char *text); /* may be NULL */
+    void (*cancel)(struct browser *browser);                   /* may be NULL */
+};
+
+/* Must stay where it is. */
+struct browser {
+    struct scene scene;
+    struct loader *loader;
+    void *states[VIEWS];
+    uint32_t function;  /* the name that was last under the cursor, or NO_ID */
+    bool seek_function; /* the view has yet to go to it */
+
+    int width;
+    int height;
+    enum color_depth depth;
+    struct region region; /* of the view */
+
+    const struct prompt *prompt; /* or NULL */
+    struct editor editor;
+    struct history searches;
+    const char *old_search; /* what cancelling the prompt brings back */
+    bool search_stale;
+
+    struct panel panel;
+    void (*chosen)(struct browser *browser); /* reads the panel's marks */
+
+    uint64_t analysed_revision;
+    int64_t next_analysis; /* while loading: the earliest time for another */
+    int64_t next_progress;
+    size_t warnings_shown;
+
+    bool quit;
+    bool failed;
+    struct error error; /* why it failed; or why there is no analysis yet */
+};
+
+void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
+                  const struct presentation *show);
+void browser_free(struct browser *browser);
+
+static inline const struct view *browser_view(const struct browser *browser)
+{
+    return view_at(browser->scene.show.view);
+}
+
+static inline void *browser_state(const struct browser *browser)
+{
+    return browser->states[browser->scene.show.view];
+}
+
+/* Whether the view has anything to show. */
+static inline bool browser_has_graph(const struct browser *browser)
+{
+    return browser->scene.ready && costs_any(analysis_total(&browser->scene.analysis));
+}
+
+/* Runs the query again. On failure the reason is in `error`, and there is no analysis. */
+bool browser_analyse(struct browser *browser);
+
+/* Changes the query, or says why that fails and keeps the old one. */
+bool browser_set_query(struct browser *browser, const struct query *query);
+
+/* Brings the search and the view up to date. */
+void browser_prepare(struct browser *browser);
+
+void browser_key(struct browser *browser, struct key key);
+
+/* Has the view carry out an action. Returns whether it means something there. */
+bool browser_view_act(struct browser *browser, enum action action);
+
+/* The name of the function under the cursor; or NO_ID, after saying that there is none. */
+uint32_t browser_function(struct browser *browser);
+
+void browser_ask(struct browser *browser, const struct prompt *prompt, struct span text,
+                 const struct history *history);
+
+/* Also takes its size from the canvas. */
+struct caret browser_draw(struct browser *browser, struct canvas *canvas);
+
+#endif

@@ -1,0 +1,66 @@
+/* Commands that change how things are shown, and those that end it all. */
+#include "tui/commands.h"
+#include "tui/loading.h"
+
+void command_self(struct browser *browser)
+{
+    browser->scene.show.self = !browser->scene.show.self;
+}
+
+void command_invert(struct browser *browser)
+{
+    browser->scene.show.inverted = !browser->scene.show.inverted;
+}
+
+void command_reverse(struct browser *browser)
+{
+    struct query query = browser->scene.query;
+    struct error error;
+    /* The last reversal can be taken out unless a later step depends on the direction. */
+    size_t last = query.step_count;
+    while (last > 0 && query.steps[last - 1].kind != STEP_REVERSE &&
+           query.steps[last - 1].kind != STEP_SHOW_FROM)
+        last--;
+    if (last > 0 && query.steps[last - 1].kind == STEP_REVERSE) {
+        for (query.step_count--; last <= query.step_count; last++)
+            query.steps[last - 1] = query.steps[last];
+    } else if (!query_add_step(&query, STEP_REVERSE, NULL, &error)) {
+        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        return;
+    }
+    browser_set_query(browser, &query);
+}
+
+void command_colors(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    scene->show.colors = scene->show.colors < SCHEME_JS ? scene->show.colors + 1 : SCHEME_HEAT;
+    palette_init(&scene->palette, &scene->analysis, scene->show.colors);
+    if (browser->depth == COLORS_NONE)
+        scene_say(scene, ROLE_PLAIN, "This terminal shows no colours; an SVG gets '%s'",
+                  scheme_name(scene->show.colors));
+}
+
+void command_order(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    scene->show.order = scene->show.order == ORDER_NAME ? ORDER_WEIGHT : ORDER_NAME;
+    scene_say(scene, ROLE_PLAIN, "%s",
+              scene->show.order == ORDER_NAME ? "Ordered by name" : "Ordered by weight");
+}
+
+void command_interrupt(struct browser *browser)
+{
+    bool keep_browsing = loader_busy(browser->loader) && browser->scene.profile->samples.count;
+    if (!keep_browsing) {
+        command_quit(browser);
+        return;
+    }
+    loader_stop(browser->loader);
+    loading_finish(browser);
+}
+
+void command_quit(struct browser *browser)
+{
+    browser->quit = true;
+}

@@ -1,0 +1,31 @@
+/* What the keys that work in every view do. They change state and never paint. */
+#ifndef NCFLAME_TUI_COMMANDS_H
+#define NCFLAME_TUI_COMMANDS_H
+
+#include "tui/browser.h"
+
+/* command_show.c */
+void command_self(struct browser *browser);
+void command_invert(struct browser *browser);
+void command_reverse(struct browser *browser);
+void command_colors(struct browser *browser);
+void command_order(struct browser *browser);
+void command_interrupt(struct browser *browser);
+void command_quit(struct browser *browser);
+
+/* command_search.c */
+void command_search(struct browser *browser);
+void command_search_selected(struct browser *browser);
+void command_next_match(struct browser *browser);
+void command_previous_match(struct browser *browser);
+void command_back(struct browser *browser);
+
+/* command_choose.c */
+void command_events(struct browser *browser);
+void command_idle(struct browser *browser);
+
+/* command_explain.c */
+void command_help(struct browser *browser);
+void command_inspect(struct browser *browser);
+
+#endif

@@ -1,0 +1,127 @@
+#include "tui/detail.h"
+
+#include "base/text.h"
+#include "layout/shorten.h"
+
+enum {
+    GAP = 3,
+    ESSENTIAL_RANK = 1, /* facts up to this rank are worth a second line */
+    LAST_RANK = 9,
+};
+
+void detail_free(struct detail *detail)
+{
+    buffer_free(&detail->name);
+    for (size_t i = 0; i < detail->fact_count; i++) {
+        buffer_free(&detail->facts[i].label);
+        buffer_free(&detail->facts[i].value);
+    }
+}
+
+struct fact *detail_add(struct detail *detail, int rank, const char *label, const char *format, ...)
+{
+    struct fact *fact = &detail->facts[detail->fact_count++];
+    *fact = (struct fact){.role = ROLE_PLAIN, .rank = rank};
+    if (*label)
+        buffer_printf(&fact->label, "%s ", label);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&fact->value, format, arguments);
+    va_end(arguments);
+    return fact;
+}
+
+void detail_add_costs(struct detail *detail, int rank, const char *label,
+                      const struct analysis *analysis, struct costs costs)
+{
+    if (!costs_any(costs)) {
+        detail_add(detail, rank, label, "0");
+        return;
+    }
+    double amount = analysis_size(analysis, costs);
+    struct number text = detail->has_unit ? format_bare_amount(amount, analysis->unit)
+                                          : format_amount(amount, analysis->unit);
+    detail->has_unit = true;
+    detail_add(detail, rank, label, "%s %s", text.text,
+               format_share(analysis_share(analysis, costs)).text);
+}
+
+static void add_origin(struct detail *detail, const struct frames *frames, uint32_t frame)
+{
+    enum frame_kind kind = frames_at(frames, frame)->kind;
+    struct span module = frames_module(frames, frame);
+    if (module.length == 0 && kind != KIND_PROGRAM && frame != ROOT_FRAME)
+        module = span_of(frame_kind_name(kind));
+    if (module.length)
+        detail_add(detail, 3, "", "%.*s", SPAN_ARGS(module))->role = ROLE_DIM;
+}
+
+void detail_of_frame(struct detail *detail, const struct analysis *analysis, uint32_t frame,
+                     struct costs total, struct costs self, bool self_first)
+{
+    buffer_set(&detail->name, frames_name(analysis_frames(analysis), frame));
+    add_origin(detail, analysis_frames(analysis), frame);
+    detail_add_costs(detail, 0, self_first ? "self" : "total", analysis, self_first ? self : total);
+    detail_add_costs(detail, 1, self_first ? "total" : "self", analysis, self_first ? total : self);
+    uint64_t samples = (self_first ? self : total).side[SIDE_MAIN].samples;
+    if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+        detail_add(detail, 5, "", "%s", format_counted(samples, "sample").text);
+}
+
+static int facts_width(const struct detail *detail, int last_rank)
+{
+    int width = 0;
+    for (size_t i = 0; i < detail->fact_count; i++) {
+        const struct fact *fact = &detail->facts[i];
+        if (fact->rank <= last_rank)
+            width +=
+                GAP + text_width(buffer_span(&fact->label)) + text_width(buffer_span(&fact->value));
+    }
+    return width;
+}
+
+static void draw_facts(const struct detail *detail, struct pen *pen, bool first_on_line)
+{
+    int last_rank = LAST_RANK;
+    while (last_rank > 0 && facts_width(detail, last_rank) > pen_room(pen) + first_on_line * GAP)
+        last_rank--;
+    for (size_t i = 0; i < detail->fact_count; i++) {
+        const struct fact *fact = &detail->facts[i];
+        if (fact->rank > last_rank)
+            continue;
+        pen_role(pen, ROLE_DIM);
+        pen_repeat(pen, ' ', first_on_line ? 0 : GAP);
+        pen_write(pen, buffer_span(&fact->label));
+        pen_role(pen, fact->role);
+        pen_write(pen, buffer_span(&fact->value));
+        first_on_line = false;
+    }
+}
+
+bool detail_draw(const struct detail *detail, struct pen line, struct pen *spare)
+{
+    struct span name = buffer_span(&detail->name);
+    int room = pen_room(&line) - facts_width(detail, ESSENTIAL_RANK);
+    bool spills = spare && text_head(name, room).length < name.length;
+    if (spills)
+        room += pen_room(spare);
+    else if (room < pen_room(&line) / 3)
+        room = MAX(pen_room(&line) - facts_width(detail, 0), pen_room(&line) / 3);
+
+    struct buffer shown = {0};
+    if (text_head(name, MAX(room, spills ? pen_room(&line) : 0)).length == name.length)
+        buffer_append(&shown, name);
+    else
+        shorten(&shown, name, MAX(room, spills ? pen_room(&line) : 0));
+    struct span head = text_head(buffer_span(&shown), pen_room(&line));
+    struct span tail = span_from(buffer_span(&shown), head.length);
+    pen_role(&line, ROLE_STRONG);
+    pen_write(&line, head);
+    if (spills) {
+        pen_role(spare, ROLE_STRONG);
+        pen_write(spare, tail);
+    }
+    draw_facts(detail, spills ? spare : &line, (spills ? tail : head).length == 0);
+    buffer_free(&shown);
+    return spills;
+}

@@ -1,0 +1,296 @@
+#include "tui/flame_pane.h"
+
+#include "base/text.h"
+#include "layout/label.h"
+#include "layout/picture.h"
+#include "layout/shorten.h"
+#include "query/hotspots.h"
+
+enum {
+    WHEEL_ROWS = 3,
+    NAMED_IN_BLOCK = 4,
+    CRUMB_WIDTH = 28,
+};
+
+void flame_pane_release(struct flame_pane *pane)
+{
+    navigator_detach(&pane->nav);
+    pane->hot.begun = false;
+}
+
+/* Actions */
+
+static void begin_hot_walk(struct flame_pane *pane, struct zoom under)
+{
+    zoom_members(pane->nav.graph, under, &pane->hot.first, &pane->hot.count);
+    pane->hot.begun = true;
+    pane->hot.graph = pane->nav.graph;
+    pane->hot.next_rank = 0;
+}
+
+static void go_to_hottest(struct flame_pane *pane, struct scene *scene)
+{
+    struct navigator *nav = &pane->nav;
+    struct graph *graph = nav->graph;
+    if (!pane->hot.begun || pane->hot.graph != graph || pane->hot.node != nav->cursor)
+        begin_hot_walk(pane, navigator_zoom_of_cursor(nav));
+    uint32_t node = hotspot_find(graph, pane->hot.first, pane->hot.count, pane->hot.next_rank);
+    if (node == NO_ID && pane->hot.next_rank == 0)
+        begin_hot_walk(pane, (struct zoom){GRAPH_ROOT, 0, 0}); /* callers have no self cost */
+    if (node == NO_ID) {
+        pane->hot.next_rank = 0;
+        node = hotspot_find(graph, pane->hot.first, pane->hot.count, 0);
+    }
+    if (node == NO_ID)
+        return;
+    navigator_reveal(nav, node);
+    pane->hot.node = nav->cursor;
+
+    struct buffer under = {0};
+    uint32_t anchor = pane->hot.first;
+    shorten(&under,
+            graph_name(graph, pane->hot.count > 1 ? graph_at(graph, anchor)->parent : anchor),
+            CRUMB_WIDTH);
+    scene_say(scene, ROLE_PLAIN, "Hot spot %zu under %s; H goes to the next", ++pane->hot.next_rank,
+              buffer_string(&under));
+    buffer_free(&under);
+}
+
+static void go_to_match(struct flame_pane *pane, struct scene *scene, bool forward)
+{
+    struct navigator *nav = &pane->nav;
+    const struct box *box = navigator_box(nav);
+    uint32_t node = NO_ID;
+    if (forward && box->kind == BOX_BLOCK &&
+        search_matches(&scene->search, graph_at(nav->graph, nav->cursor)->name))
+        node = nav->cursor; /* it has not been seen yet */
+    else
+        node = search_step(&scene->search, nav->graph, nav->cursor, forward);
+    if (node == NO_ID)
+        scene_say(scene, ROLE_WARNING, "Nothing here matches");
+    else
+        navigator_reveal(nav, node);
+}
+
+static void go_to_end(struct navigator *nav, bool outward)
+{
+    while (outward ? navigator_outward(nav) : navigator_inward(nav, false))
+        continue;
+}
+
+static bool move_vertically(struct flame_pane *pane, struct scene *scene, enum action action)
+{
+    struct navigator *nav = &pane->nav;
+    bool up = action == ACTION_UP || action == ACTION_PAGE_UP || action == ACTION_SCROLL_UP ||
+              action == ACTION_TOP;
+    bool outward = up != pane->inverted;
+    int direction = outward ? 1 : -1;
+    switch (action) {
+    case ACTION_UP:
+    case ACTION_DOWN:
+        if (!outward)
+            navigator_inward(nav, true);
+        else if (!navigator_outward(nav) && navigator_box(nav)->kind == BOX_BLOCK)
+            scene_say(scene, ROLE_PLAIN, "Enter opens this block");
+        return true;
+    case ACTION_PAGE_UP:
+    case ACTION_PAGE_DOWN:
+        navigator_scroll(nav, direction * MAX(nav->window.rows - 1, 1));
+        return true;
+    case ACTION_SCROLL_UP:
+    case ACTION_SCROLL_DOWN:
+        navigator_scroll(nav, direction * WHEEL_ROWS);
+        return true;
+    case ACTION_TOP:
+    case ACTION_BOTTOM:
+        navigator_scroll(nav, direction * (int)nav->layout.rows);
+        go_to_end(nav, outward);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void toggle_chains(const struct navigator *nav, struct scene *scene)
+{
+    bool fold = !nav->layout.rules.fold_chains;
+    scene->show.chains = fold ? CHAINS_FOLD : CHAINS_SHOW;
+    scene_say(scene, ROLE_PLAIN, "%s",
+              fold ? "Chains and recursion are folded" : "Every frame has a row of its own");
+}
+
+bool flame_pane_act(struct flame_pane *pane, struct scene *scene, enum action action)
+{
+    struct navigator *nav = &pane->nav;
+    switch (action) {
+    case ACTION_LEFT:
+    case ACTION_RIGHT:
+        navigator_sideways(nav, action == ACTION_RIGHT);
+        return true;
+    case ACTION_OPEN:
+        navigator_zoom(nav, navigator_zoom_of_cursor(nav));
+        return true;
+    case ACTION_BACK:
+        return navigator_back(nav);
+    case ACTION_RESET:
+        navigator_zoom(nav, (struct zoom){GRAPH_ROOT, 0, 0});
+        return true;
+    case ACTION_HOTTEST:
+        go_to_hottest(pane, scene);
+        return true;
+    case ACTION_NEXT_MATCH:
+    case ACTION_PREVIOUS_MATCH:
+        go_to_match(pane, scene, action == ACTION_NEXT_MATCH);
+        return true;
+    case ACTION_CHAINS:
+        toggle_chains(nav, scene);
+        return true;
+    default:
+        return move_vertically(pane, scene, action);
+    }
+}
+
+bool flame_pane_click(struct flame_pane *pane, enum side side, int x, int y)
+{
+    struct navigator *nav = &pane->nav;
+    int row = pane->inverted ? y : nav->window.rows - 1 - y;
+    uint32_t scroll = nav->scroll;
+    uint32_t box = row < 0 ? NO_ID : layout_hit(&nav->layout, side, scroll + (uint32_t)row, x);
+    if (box == NO_ID)
+        return false;
+    navigator_select(nav, box);
+    nav->scroll = scroll; /* the second click of a double click must find the same box */
+    return true;
+}
+
+void flame_pane_show_heat(struct flame_pane *pane)
+{
+    struct navigator *nav = &pane->nav;
+    uint32_t hottest = 0;
+    double most = 0;
+    for (uint32_t id = 0; id < nav->layout.boxes.count; id++) {
+        const struct box *box = layout_at(&nav->layout, id);
+        double self = box->kind == BOX_FRAME
+                          ? analysis_size(nav->graph->analysis, graph_self(nav->graph, box->node))
+                          : 0;
+        hottest = self > most ? id : hottest;
+        most = MAX(most, self);
+    }
+    if (layout_at(&nav->layout, hottest)->row < (uint32_t)MAX(nav->window.rows, 1))
+        return;
+    navigator_select(nav, hottest);
+    nav->moved = false; /* this was not the user's choice */
+    begin_hot_walk(pane, nav->zoom);
+    pane->hot.node = nav->cursor;
+}
+
+/* Showing */
+
+void flame_pane_draw(const struct flame_pane *pane, const struct scene *scene, bool focused,
+                     enum side side, struct canvas *canvas, struct region region)
+{
+    const struct navigator *nav = &pane->nav;
+    struct picture picture = {
+        .graph = nav->graph,
+        .layout = &nav->layout,
+        .palette = &scene->palette,
+        .search = &scene->search,
+        .inverted = pane->inverted,
+        .self = scene->show.self,
+        .scroll = scene->printing ? 0 : nav->scroll,
+        .selected = focused && !scene->printing ? nav->box : NO_ID,
+        .cursor = nav->cursor,
+    };
+    picture_draw(&picture, side, canvas, region);
+}
+
+static void describe_block(const struct navigator *nav, struct zoom block, struct detail *detail)
+{
+    uint32_t first = 0;
+    uint32_t count = 0;
+    zoom_members(nav->graph, block, &first, &count);
+    buffer_add(&detail->name, format_counted(count, "narrow frame").text);
+    detail_add_costs(detail, 0, "total", nav->graph->analysis,
+                     layout_costs(&nav->layout, nav->graph, nav->box));
+    for (uint32_t i = 0; i < MIN(count, NAMED_IN_BLOCK); i++) {
+        struct fact *fact = detail_add(detail, 2 + (int)i, "", "%s", "");
+        fact->role = ROLE_DIM;
+        shorten(&fact->value, graph_name(nav->graph, first + i), CRUMB_WIDTH);
+    }
+}
+
+static void describe_frame(const struct navigator *nav, const struct scene *scene,
+                           struct detail *detail)
+{
+    struct graph *graph = nav->graph;
+    const struct analysis *analysis = &scene->analysis;
+    struct costs self = graph_self(graph, nav->cursor);
+    const struct graph_node *node = graph_at(graph, nav->cursor);
+    detail_of_frame(detail, analysis, node->frame, node->total, self, scene->show.self);
+
+    const struct box *box = navigator_box(nav);
+    uint32_t parent = graph_at(graph, box->node)->parent;
+    if (box->kind == BOX_CHAIN)
+        detail_add(detail, 2, "", "%u frames folded", box->count)->role = ROLE_DIM;
+    else if (node->repeats > 1)
+        detail_add(detail, 2, "", "recurses %u deep", node->repeats)->role = ROLE_DIM;
+    if (parent != NO_ID && graph_at(graph, parent)->name != ROOT_NAME && !analysis->comparing) {
+        double share = share_of(node->size, graph_at(graph, parent)->size);
+        struct fact *fact = detail_add(detail, 4, "", "%s of ", format_share(share).text);
+        shorten(&fact->value, graph_name(graph, parent), CRUMB_WIDTH * 2 / 3);
+    }
+}
+
+void flame_pane_describe(const struct flame_pane *pane, const struct scene *scene,
+                         struct surroundings *out)
+{
+    const struct navigator *nav = &pane->nav;
+    struct zoom selected = navigator_zoom_of_cursor(nav);
+    if (selected.count)
+        describe_block(nav, selected, &out->detail);
+    else
+        describe_frame(nav, scene, &out->detail);
+    out->legend = palette_legend(&scene->palette);
+
+    out->zoomed = navigator_zoomed(nav);
+    out->zoom = layout_costs(&nav->layout, nav->graph, 0);
+    uint32_t first = 0;
+    uint32_t count = 0;
+    zoom_members(nav->graph, nav->zoom, &first, &count);
+    for (uint32_t i = 0; out->zoomed && i < count; i++)
+        costs_add(&out->zoom_matched,
+                  search_costs(&scene->search, nav->graph, first + i, scene->show.self));
+}
+
+void flame_pane_trail(const struct flame_pane *pane, struct buffer *out, int columns)
+{
+    const struct navigator *nav = &pane->nav;
+    if (!nav->graph || !navigator_zoomed(nav))
+        return;
+    /* Built from the zoom towards the root, for as long as there is room. */
+    struct buffer trail = {0};
+    struct buffer crumb = {0};
+    if (nav->zoom.count)
+        buffer_printf(&trail, "+%s", format_count(nav->zoom.count).text);
+    for (uint32_t node = nav->zoom.node; node != NO_ID; node = graph_at(nav->graph, node)->parent) {
+        crumb.length = 0;
+        label_node(&crumb, nav->graph, node, MIN(CRUMB_WIDTH, MAX(columns - 4, 1)));
+        buffer_add(&crumb, trail.length ? " › " : "");
+        int gap = node == GRAPH_ROOT ? 0 : 4;
+        bool fits =
+            text_width(buffer_span(&trail)) + text_width(buffer_span(&crumb)) + gap <= columns;
+        buffer_splice(&trail, 0, 0, fits || !trail.length ? buffer_span(&crumb) : SPAN("… › "));
+        if (!fits)
+            break;
+    }
+    buffer_append(out, buffer_span(&trail));
+    buffer_free(&trail);
+    buffer_free(&crumb);
+}
+
+uint32_t flame_pane_function(const struct flame_pane *pane)
+{
+    const struct navigator *nav = &pane->nav;
+    uint32_t name = graph_at(nav->graph, nav->cursor)->name;
+    return name == ROOT_NAME || navigator_box(nav)->kind == BOX_BLOCK ? NO_ID : name;
+}

@@ -1,0 +1,89 @@
+#include "tui/loading.h"
+
+#include "base/clock.h"
+#include "query/events.h"
+
+enum {
+    SLICE_MS = 15,
+    REFRESH_MS = 250,
+    LOAD_TO_ANALYSIS = 8, /* at least this much more time goes to loading than to showing it */
+};
+
+static void fail(struct browser *browser)
+{
+    browser->failed = browser->quit = true;
+}
+
+static void announce(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    const struct profile *profile = scene->profile;
+    struct event_list events = events_list(profile);
+    struct buffer others = {0};
+    if (!scene->query.events)
+        events_append_others(&others, &events, scene->analysis.event);
+    if (profile->warnings.count > browser->warnings_shown)
+        scene_say(scene, ROLE_WARNING, "%s", ARRAY_LAST(profile->warnings));
+    else if (others.length)
+        scene_say(scene, ROLE_WARNING, "Also recorded: %s; e chooses", buffer_string(&others));
+    browser->warnings_shown = profile->warnings.count;
+    buffer_free(&others);
+    ARRAY_FREE(events);
+}
+
+void loading_finish(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    if (!browser_analyse(browser)) {
+        fail(browser);
+        return;
+    }
+    announce(browser);
+    struct error error;
+    if (scene->show.zoom && !scene_check_zoom(scene, &error)) {
+        scene_say(scene, ROLE_ERROR, "%s", error.text);
+        scene->show.zoom = NULL;
+    }
+}
+
+static void refresh(struct browser *browser)
+{
+    int64_t start = clock_ms();
+    /* A failure may be mended by what is yet to come, such as the event that was asked for. */
+    browser_analyse(browser);
+    browser->next_analysis = clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);
+}
+
+struct loading_wait loading_step(struct browser *browser)
+{
+    struct loading_wait wait = {.fd = -1, .timeout_ms = -1};
+    if (!loader_busy(browser->loader))
+        return wait;
+    enum load_state state = LOAD_MORE;
+    for (int64_t end = clock_ms() + SLICE_MS; state == LOAD_MORE && clock_ms() < end;)
+        state = loader_step(browser->loader, &browser->error);
+    if (state == LOAD_FAILED)
+        fail(browser);
+    if (state == LOAD_DONE)
+        loading_finish(browser);
+    if (state == LOAD_FAILED || state == LOAD_DONE)
+        return (struct loading_wait){-1, -1, true};
+
+    bool behind = browser->analysed_revision != browser->scene.profile->revision;
+    if (behind && clock_ms() >= browser->next_analysis) {
+        refresh(browser);
+        behind = false;
+        wait.changed = true;
+    }
+    if (clock_ms() >= browser->next_progress) {
+        browser->next_progress = clock_ms() + REFRESH_MS;
+        wait.changed = true;
+    }
+    if (state == LOAD_MORE) {
+        wait.timeout_ms = 0;
+    } else {
+        wait.fd = loader_fd(browser->loader);
+        wait.timeout_ms = behind ? (int)MAX(browser->next_analysis - clock_ms(), 0) : -1;
+    }
+    return wait;
+}

@@ -1,0 +1,20 @@
+/* Loading while browsing: the graph grows, and keys keep working. */
+#ifndef NCFLAME_TUI_LOADING_H
+#define NCFLAME_TUI_LOADING_H
+
+#include "tui/browser.h"
+
+/* What the event loop should wait for before the next step. */
+struct loading_wait {
+    int fd;         /* or -1 */
+    int timeout_ms; /* or -1 */
+    bool changed;   /* the screen is out of date */
+};
+
+/* Loads for a moment. A failure ends the browser. */
+struct loading_wait loading_step(struct browser *browser);
+
+/* Shows the final result, once the loader has ended. */
+void loading_finish(struct browser *browser);
+
+#endif

@@ -1,0 +1,97 @@
+#include "tui/loop.h"
+
+#include <poll.h>
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "tui/loading.h"
+#include "tui/terminal.h"
+
+enum {
+    HEAD_START_MS = 40,
+    PASSWORD_MS = 700,
+    LOOK_AGAIN_MS = 50,
+};
+
+static bool is_silent_pipe(const struct loader *loader)
+{
+    return loader->reading && loader->file < 0 && loader->stream.layers == 0 &&
+           loader->stream.bytes_read == 0;
+}
+
+/*
+ * Loads for a moment before the screen is taken, so that a small profile appears whole and a bad
+ * one leaves the screen alone. The writer of a silent pipe gets longer: it may be sudo or ssh,
+ * about to ask for a password on this terminal.
+ */
+static void give_head_start(struct browser *browser, int fd)
+{
+    struct loader *loader = browser->loader;
+    int64_t start = clock_ms();
+    enum load_state state = LOAD_MORE;
+    while (state == LOAD_MORE || state == LOAD_WAIT) {
+        int64_t waited = clock_ms() - start;
+        bool asking = is_silent_pipe(loader) && (waited < PASSWORD_MS || terminal_is_muted(fd));
+        if (waited >= HEAD_START_MS && !asking)
+            return;
+        if (state == LOAD_WAIT)
+            poll(&(struct pollfd){.fd = loader_fd(loader), .events = POLLIN}, 1,
+                 asking ? LOOK_AGAIN_MS : (int)(HEAD_START_MS - waited));
+        state = loader_step(loader, &browser->error);
+    }
+    if (state == LOAD_DONE)
+        loading_finish(browser);
+    else
+        browser->failed = browser->quit = true;
+}
+
+/* Handles all the keys that have arrived, so that a held key never lags on a slow line. */
+static bool drain_keys(struct browser *browser, struct terminal *terminal)
+{
+    bool any = false;
+    for (struct key key; !browser->quit && terminal_key(terminal, &key); any = true) {
+        if (action_of_key(key) == ACTION_SUSPEND)
+            terminal_suspend(terminal);
+        else if (action_of_key(key) == ACTION_REDRAW)
+            screen_return(terminal->screen);
+        else
+            browser_key(browser, key);
+    }
+    return any;
+}
+
+static void run(struct browser *browser, struct terminal *terminal)
+{
+    struct canvas canvas = {0};
+    bool stale = true;
+    for (;;) {
+        struct loading_wait wait = loading_step(browser);
+        if (browser->quit)
+            break;
+        if (stale || wait.changed) {
+            screen_fit(terminal->screen, &canvas);
+            screen_show(terminal->screen, &canvas, browser_draw(browser, &canvas));
+        }
+        stale = terminal_wait(terminal, wait.fd, wait.timeout_ms);
+        stale = drain_keys(browser, terminal) || stale;
+        if (browser->quit || terminal->gone || interrupt_pending())
+            break;
+    }
+    canvas_free(&canvas);
+}
+
+bool loop_run(struct browser *browser, int fd, struct error *error)
+{
+    give_head_start(browser, fd);
+    if (!browser->failed) {
+        struct terminal terminal;
+        const struct presentation *show = &browser->scene.show;
+        if (!terminal_open(&terminal, fd, show->ascii, !show->no_mouse, error))
+            return false;
+        run(browser, &terminal);
+        terminal_close(&terminal);
+    }
+    *error = browser->error;
+    return !browser->failed;
+}
