@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-/* A chain may lose this many cells along its way, which is too little to see. */
-#define CHAIN_LEAK 0.5
+/* A chain loses less than this many cells along its way, which is too little to draw. */
+#define CHAIN_LEAK 1.0
 
-/* Recursion keeps a row of its own from this width on, where its count can be read. */
+/* Recursion that is this deep keeps a row of its own, from the width where it can be read. */
+#define RECURSION_DEPTH 5
 #define RECURSION_WIDTH 6
 
 /* An opened block is cut into blocks of at most this share, so that opening always gets further. */
@@ -78,9 +79,9 @@ static bool only_passes_on(struct builder *builder, uint32_t node)
     struct graph *graph = builder->graph;
     double self = analysis_size(graph->analysis, graph_self(graph, node));
     const struct graph_node *at = graph_at(graph, node);
-    return self < CHAIN_LEAK * builder->cell &&
+    return self < CHAIN_LEAK * builder->cell && self < at->size / 2 &&
            frames_at(analysis_frames(graph->analysis), at->frame)->kind != KIND_PROCESS &&
-           (at->repeats == 1 || at->size < RECURSION_WIDTH * builder->cell);
+           (at->repeats < RECURSION_DEPTH || at->size < RECURSION_WIDTH * builder->cell);
 }
 
 static void extend_chain(struct builder *builder, struct box *box)

@@ -15,6 +15,7 @@ struct canvas {
     int width;
     int height;
     enum color_depth depth;
+    bool plain_text; /* not even bold, underline or reverse will be seen */
     struct cell *cells;
 };
 

@@ -103,24 +103,24 @@ static enum shortening append_title(struct buffer *out, const struct graph *grap
     return append_node(out, graph, featured, columns);
 }
 
-void label_box(struct buffer *out, const struct graph *graph, const struct box *box,
+bool label_box(struct buffer *out, const struct graph *graph, const struct box *box,
                uint32_t featured, const char *figure, int columns)
 {
     if (columns <= 0)
-        return;
+        return false;
     size_t start = out->length;
     enum shortening alone = append_title(out, graph, box, featured, columns);
     int rest = columns - 1 - text_width(span_of(figure));
     if (!*figure || alone == SHORT_CUT || rest <= 0)
-        return;
+        return alone != SHORT_CUT;
 
     /* The figure may cost a name its package, but not its class or any of its letters. */
     size_t end = out->length;
-    enum shortening shared = append_title(out, graph, box, featured, rest);
-    if (shared > MAX(alone, SHORT_CLASS)) {
+    if (append_title(out, graph, box, featured, rest) > MAX(alone, SHORT_CLASS)) {
         out->length = end;
-        return;
+    } else {
+        buffer_splice(out, start, end - start, SPAN(""));
+        buffer_printf(out, " %s", figure);
     }
-    buffer_splice(out, start, end - start, SPAN(""));
-    buffer_printf(out, " %s", figure);
+    return true;
 }

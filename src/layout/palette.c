@@ -66,7 +66,11 @@ void palette_init(struct palette *palette, const struct analysis *analysis, enum
     *palette = (struct palette){.analysis = analysis, .scheme = scheme};
     for (size_t i = 0; i < analysis->functions.list.count; i++) {
         const struct function *function = &analysis->functions.list.items[i];
-        palette->hottest = fmax(palette->hottest, analysis_share(analysis, function->self));
+        double share = analysis_share(analysis, function->self);
+        if (share > palette->hottest) {
+            palette->hottest = share;
+            palette->hottest_name = function->name;
+        }
         palette->kinds |= 1U << frame_of(palette, function->frame)->kind;
     }
     if (scheme == SCHEME_MODULE)
@@ -77,8 +81,8 @@ int palette_heat(const struct palette *palette, uint32_t name)
 {
     const struct function *function = functions_find(&palette->analysis->functions, name);
     double share = function ? analysis_share(palette->analysis, function->self) : 0;
-    /* The root spreads the many small functions over more of the scale. */
-    return (int)lround(sqrt(share_of(share, palette->hottest)) * (HEAT_LEVELS - 1));
+    /* The power spreads the many small functions over more of the scale. */
+    return (int)lround(pow(share_of(share, palette->hottest), 0.7) * (HEAT_LEVELS - 1));
 }
 
 struct rgb heat_color(int level)
@@ -95,8 +99,9 @@ static struct rgb module_color(const struct palette *palette, uint32_t module)
     return module_colors[NAMED_MODULES];
 }
 
-struct rgb palette_color(const struct palette *palette, uint32_t frame)
+struct rgb palette_color(const struct palette *palette, uint32_t frame, struct costs costs)
 {
+    (void)costs;
     const struct frame *at = frame_of(palette, frame);
     switch (palette->scheme) {
     case SCHEME_HEAT:

@@ -39,6 +39,7 @@ struct palette {
     const struct analysis *analysis;
     enum scheme scheme;
     double hottest; /* the largest self share of any function */
+    uint32_t hottest_name;
     uint32_t kinds; /* a bit for each kind of frame that occurs */
     uint32_t modules[NAMED_MODULES];
     size_t module_count;
@@ -67,7 +68,8 @@ int palette_heat(const struct palette *palette, uint32_t name);
 
 struct rgb heat_color(int level);
 
-struct rgb palette_color(const struct palette *palette, uint32_t frame);
+/* `costs` are those of the box, which matter in a comparison. */
+struct rgb palette_color(const struct palette *palette, uint32_t frame, struct costs costs);
 
 struct legend palette_legend(const struct palette *palette);
 void legend_add(struct legend *legend, struct rgb color, struct span label);

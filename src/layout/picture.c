@@ -1,9 +1,20 @@
 #include "layout/picture.h"
 
+#include "base/heap.h"
 #include "base/text.h"
+#include "layout/callout.h"
 #include "layout/label.h"
 
 #define EDGE U'▏'
+
+/* A frame is called out if its own part is at least this share of the width. */
+#define CALLOUT_SHARE 0.015
+
+enum {
+    MOST_CALLOUTS = 5,
+    CALLOUT_WIDTH = 32,
+    SOLID_LEVEL = 5,
+};
 
 struct painter {
     const struct picture *picture;
@@ -11,6 +22,13 @@ struct painter {
     struct canvas *canvas;
     struct region region;
     struct buffer label;
+    struct heap unnamed; /* the boxes whose names were cut, by how much they matter */
+};
+
+/* What cells are filled with. */
+struct texture {
+    struct style style;
+    uint32_t shade;
 };
 
 /* How one box is to look. */
@@ -18,14 +36,19 @@ struct look {
     uint32_t featured; /* the node that it is named and coloured after */
     bool selected;
     bool matched;
-    struct style lit;
-    uint32_t shade;
+    struct texture lit;
 };
 
-uint32_t heat_shade(int level)
+/* Heat without colour: the hottest is solid, and the rest is underlined and shaded. */
+static struct texture texture_of(const struct canvas *canvas, int level)
 {
     static const uint32_t shades[HEAT_LEVELS] = {U'·', U'·', U'░', U'░', U'▒', U'▓', U'█'};
-    return shades[level];
+    struct texture texture = {style_of_role(COLORS_NONE, ROLE_UNLIT), shades[level]};
+    if (level >= SOLID_LEVEL)
+        texture.style.attributes = STYLE_REVERSE;
+    if (!canvas->plain_text && (level >= SOLID_LEVEL || texture.shade == shades[0]))
+        texture.shade = ' ';
+    return texture;
 }
 
 /* The first node in a box that the search reaches or matches, or NO_ID. */
@@ -42,37 +65,41 @@ static uint32_t find_match(const struct picture *picture, const struct box *box)
     return NO_ID;
 }
 
+static struct texture lit_texture(const struct painter *painter, const struct box *box,
+                                  const struct look *look)
+{
+    const struct picture *picture = painter->picture;
+    const struct graph_node *node = graph_at(picture->graph, look->featured);
+    enum color_depth depth = painter->canvas->depth;
+    bool colored = depth != COLORS_NONE;
+    if (look->selected)
+        return (struct texture){style_of_role(depth, ROLE_CURSOR), colored ? ' ' : U'─'};
+    if (look->matched)
+        return (struct texture){style_of_role(depth, ROLE_MATCH), colored ? ' ' : '*'};
+    if (box->kind == BOX_BLOCK)
+        return (struct texture){style_of_role(depth, ROLE_BLOCK), colored ? ' ' : '+'};
+    struct costs costs = picture->self ? graph_self(picture->graph, look->featured) : node->total;
+    if (colored)
+        return (struct texture){
+            style_on(depth, palette_color(picture->palette, node->frame, costs)), ' '};
+    /* An own part must show, however cool its function. */
+    int level = palette_heat(picture->palette, node->name);
+    return texture_of(painter->canvas, picture->self ? MAX(level, SOLID_LEVEL - 1) : level);
+}
+
 static struct look look_of(const struct painter *painter, uint32_t id)
 {
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
-    enum color_depth depth = painter->canvas->depth;
     uint32_t match = find_match(picture, box);
     struct look look = {
         .featured = match == NO_ID ? box->last : match,
         .selected = id == picture->selected,
         .matched = match != NO_ID,
-        .shade = ' ',
     };
     if (look.selected && box->kind == BOX_CHAIN)
         look.featured = picture->cursor;
-    const struct graph_node *node = graph_at(picture->graph, look.featured);
-
-    if (look.selected)
-        look.lit = style_of_role(depth, ROLE_CURSOR);
-    else if (look.matched)
-        look.lit = style_of_role(depth, ROLE_MATCH);
-    else if (box->kind == BOX_BLOCK)
-        look.lit = style_of_role(depth, ROLE_BLOCK);
-    else
-        look.lit = style_on(depth, palette_color(picture->palette, node->frame));
-
-    if (depth == COLORS_NONE && look.matched)
-        look.shade = '*';
-    else if (depth == COLORS_NONE && box->kind != BOX_BLOCK)
-        look.shade = heat_shade(palette_heat(picture->palette, node->name));
-    else if (depth == COLORS_NONE)
-        look.shade = '+';
+    look.lit = lit_texture(painter, box, &look);
     return look;
 }
 
@@ -90,6 +117,8 @@ static struct number figure_of(const struct painter *painter, uint32_t id, uint3
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
     struct costs costs = layout_costs(picture->layout, picture->graph, id);
+    if (box->kind == BOX_CHAIN)
+        costs = graph_at(picture->graph, featured)->total;
     if (picture->self)
         costs = box->kind == BOX_BLOCK ? (struct costs){0} : graph_self(picture->graph, featured);
     if (!costs_any(costs))
@@ -118,8 +147,12 @@ static void draw_label(struct painter *painter, uint32_t id, const struct look *
     if (look->selected || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
         pen_repeat(&pen, look->selected ? U'▶' : EDGE, 1);
     painter->label.length = 0;
-    label_box(&painter->label, picture->graph, box, look->featured,
-              figure_of(painter, id, look->featured).text, pen_room(&pen));
+    bool named = label_box(&painter->label, picture->graph, box, look->featured,
+                           figure_of(painter, id, look->featured).text, pen_room(&pen));
+    double own = box->own[painter->pane].end - box->own[painter->pane].start;
+    if (!named && box->kind == BOX_FRAME && !picture->graph->kind.upward &&
+        own >= picture->layout->span * CALLOUT_SHARE)
+        heap_push(&painter->unnamed, (struct heap_item){own, id, 0});
     pen_write(&pen, buffer_span(&painter->label));
     if (painter->label.length && pen_room(&pen) > 1)
         pen_repeat(&pen, ' ', 1);
@@ -144,24 +177,46 @@ static void draw_box(struct painter *painter, uint32_t id, struct cells cells)
     struct cells lit = lit_cells(painter, box, &look, cells);
     struct pen pen = pen_on(painter, box, cells);
     struct pen lit_pen = pen_on(painter, box, lit);
-    lit_pen.style = look.lit;
+    lit_pen.style = look.lit.style;
     pen_role(&pen, look.matched ? ROLE_UNLIT_MATCH : ROLE_UNLIT);
 
     struct pen filler = pen;
-    pen_fill(&filler, painter->canvas->depth == COLORS_NONE ? heat_shade(0) : ' ');
+    pen_fill(&filler, painter->canvas->plain_text ? U'·' : ' ');
     filler = lit_pen;
-    bool own_part = painter->picture->self && look.shade == heat_shade(0) && !look.selected;
-    pen_fill(&filler, own_part ? U'░' : look.shade);
+    pen_fill(&filler, look.lit.shade);
     if (!look.selected || pen_room(&pen) > 1)
         draw_overflow(painter, box, &pen);
     draw_label(painter, id, &look, pen);
     pen_restyle(&lit_pen, pen_room(&lit_pen));
 }
 
+static bool call_out(struct painter *painter, uint32_t id)
+{
+    const struct picture *picture = painter->picture;
+    const struct box *box = layout_at(picture->layout, id);
+    struct cells own = layout_cells(picture->layout, box->own[painter->pane]);
+    struct costs self = graph_self(picture->graph, box->node);
+    painter->label.length = 0;
+    label_node(&painter->label, picture->graph, box->node,
+               MIN(CALLOUT_WIDTH, painter->region.width / 3));
+    buffer_printf(&painter->label, " %s%s", picture->self || !box->child_count ? "" : "self ",
+                  format_brief_share(analysis_share(picture->graph->analysis, self)).text);
+    struct callout callout = {
+        .y = pen_on(painter, box, own).y - painter->region.y,
+        .text = buffer_span(&painter->label),
+        .line = style_of_role(painter->canvas->depth, ROLE_DIM),
+    };
+    for (callout.x = own.left; callout.x < own.right; callout.x++) {
+        if (callout_draw(painter->canvas, painter->region, picture->inverted ? 1 : -1, callout))
+            return true;
+    }
+    return false;
+}
+
 void picture_draw(const struct picture *picture, enum side pane, struct canvas *canvas,
                   struct region region)
 {
-    struct painter painter = {picture, pane, canvas, region, {0}};
+    struct painter painter = {.picture = picture, .pane = pane, .canvas = canvas, .region = region};
     const struct layout *layout = picture->layout;
     uint32_t end_row = picture->scroll + (uint32_t)MAX(region.height, 0);
     struct cells thin_cursor = {0, 0};
@@ -181,6 +236,10 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
     }
     if (thin_cursor.right)
         draw_box(&painter, picture->selected, thin_cursor);
+    struct heap_item unnamed;
+    for (int count = 0; count < MOST_CALLOUTS && heap_pop(&painter.unnamed, &unnamed);)
+        count += call_out(&painter, unnamed.id);
+    ARRAY_FREE(painter.unnamed);
     buffer_free(&painter.label);
 }
 
@@ -217,9 +276,12 @@ void legend_draw(const struct legend *legend, struct pen *pen)
     pen_printf(pen, is_scale(legend) ? "%s %s " : "%s%s ", legend->title, legend->low.text);
     for (size_t i = 0; i < legend->count; i++) {
         const struct swatch *swatch = &legend->swatches[i];
-        pen->style = style_on(depth, swatch->color);
+        struct texture texture = {style_on(depth, swatch->color), ' '};
+        if (depth == COLORS_NONE && is_scale(legend))
+            texture = texture_of(pen->canvas, swatch->level);
+        pen->style = texture.style;
         if (is_scale(legend))
-            pen_repeat(pen, depth == COLORS_NONE ? heat_shade(swatch->level) : ' ', 1);
+            pen_repeat(pen, texture.shade, 1);
         else if (swatch_width(swatch) <= pen_room(pen))
             pen_printf(pen, " %.*s ", SPAN_ARGS(swatch->label));
         else

@@ -27,7 +27,4 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
 int legend_width(const struct legend *legend, int most);
 void legend_draw(const struct legend *legend, struct pen *pen);
 
-/* What fills a frame of this heat where there is no colour. */
-uint32_t heat_shade(int level);
-
 #endif

@@ -43,9 +43,11 @@ static const struct style roles[ROLES][COLOR_DEPTHS] = {
     [ROLE_BAR_WARNING] = {{NONE, NONE, REVERSE | BOLD}, {BLACK, YELLOW, 0}, {221, 237, BOLD}},
     [ROLE_CURSOR] = {{NONE, NONE, REVERSE | BOLD}, {WHITE, BLUE, BOLD}, {CUBE_WHITE, 25, BOLD}},
     [ROLE_MATCH] = {{NONE, NONE, BOLD | UNDERLINE}, {WHITE, MAGENTA, BOLD}, {CUBE_WHITE, 127, 0}},
-    [ROLE_BLOCK] = {{NONE, NONE, 0}, {NONE, NONE, UNDERLINE}, {236, 250, 0}},
-    [ROLE_UNLIT] = {{NONE, NONE, 0}, {NONE, NONE, UNDERLINE}, {253, 240, 0}},
-    [ROLE_UNLIT_MATCH] = {{NONE, NONE, BOLD}, {MAGENTA, NONE, BOLD | UNDERLINE}, {225, 96, BOLD}},
+    [ROLE_BLOCK] = {{NONE, NONE, UNDERLINE}, {NONE, NONE, UNDERLINE}, {235, 248, 0}},
+    [ROLE_UNLIT] = {{NONE, NONE, UNDERLINE}, {NONE, NONE, UNDERLINE}, {253, 240, 0}},
+    [ROLE_UNLIT_MATCH] = {{NONE, NONE, BOLD | UNDERLINE},
+                          {MAGENTA, NONE, BOLD | UNDERLINE},
+                          {225, 96, BOLD}},
 };
 
 struct style style_of_role(enum color_depth depth, enum role role)

@@ -219,6 +219,20 @@ static void describe_block(const struct navigator *nav, struct zoom block, struc
     }
 }
 
+/* The root has no cost of its own, so it names the function that has most. */
+static void describe_root(const struct scene *scene, struct detail *detail)
+{
+    const struct analysis *analysis = &scene->analysis;
+    buffer_set(&detail->name, frames_name(analysis_frames(analysis), ROOT_FRAME));
+    detail_add_costs(detail, 0, "total", analysis, analysis_total(analysis));
+    if (scene->palette.hottest_name == ROOT_NAME)
+        return;
+    struct fact *fact = detail_add(detail, 2, "hottest", "%s", "");
+    shorten(&fact->value, frames_text(analysis_frames(analysis), scene->palette.hottest_name),
+            CRUMB_WIDTH);
+    buffer_printf(&fact->value, " %s self", format_share(scene->palette.hottest).text);
+}
+
 static void describe_frame(const struct navigator *nav, const struct scene *scene,
                            struct detail *detail)
 {
@@ -248,6 +262,8 @@ void flame_pane_describe(const struct flame_pane *pane, const struct scene *scen
     struct zoom selected = navigator_zoom_of_cursor(nav);
     if (selected.count)
         describe_block(nav, selected, &out->detail);
+    else if (graph_at(nav->graph, nav->cursor)->name == ROOT_NAME)
+        describe_root(scene, &out->detail);
     else
         describe_frame(nav, scene, &out->detail);
     out->legend = palette_legend(&scene->palette);

@@ -29,6 +29,7 @@ void print_view(struct sink *sink, struct browser *browser, int width, int heigh
     struct canvas canvas = {0};
     scene->printing = true;
     canvas_reset(&canvas, width, natural_height(browser), depth);
+    canvas.plain_text = depth == COLORS_NONE;
     browser_draw(browser, &canvas);
     scene->printing = false;
 

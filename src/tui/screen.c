@@ -136,6 +136,8 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
         start_color();
         use_default_colors();
     }
+    /* Multiplexers often lack what xterm's entry promises, and boxes would lose their colour. */
+    back_color_erase = FALSE;
     raw();
     noecho();
     nonl();
