@@ -8,6 +8,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_PROG_AWK
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_SEARCH_LIBS([sqrt], [m])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed; install it and run autoreconf again])])

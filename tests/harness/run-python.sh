@@ -1,0 +1,8 @@
+#!/bin/sh
+# Runs one file of Python tests and reports in TAP. NCFLAME names the binary to test:
+#     NCFLAME=build/ncflame sh tests/harness/run-python.sh tests/cli/test_usage.py [PATTERN...]
+if ! command -v python3 >/dev/null; then
+    echo '1..0 # SKIP python3 is not installed'
+    exit 0
+fi
+PYTHONPATH=$(dirname "$0")/.. exec python3 -B -X utf8 -m harness.tap "$@"
