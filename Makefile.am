@@ -12,7 +12,16 @@ include src/sources.am
 noinst_LIBRARIES = src/libncflame.a
 src_libncflame_a_SOURCES = $(library_sources)
 
-EXTRA_DIST = LICENSE
+# The SVG's script and style are built into the program.
+nodist_src_libncflame_a_SOURCES = src/output/svg_assets.c
+svg_assets = data/svg/embed.sh data/svg/script.js data/svg/style.css
+src/output/svg_assets.c: $(svg_assets)
+	$(AM_V_GEN)$(MKDIR_P) src/output && $(SHELL) $(srcdir)/data/svg/embed.sh output/svg_page.h \
+		svg_script $(srcdir)/data/svg/script.js svg_style $(srcdir)/data/svg/style.css >$@.new
+	$(AM_V_at)mv $@.new $@
+
+CLEANFILES = src/output/svg_assets.c
+EXTRA_DIST = LICENSE $(svg_assets)
 
 include data/data.am
 include tests/tests.am

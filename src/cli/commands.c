@@ -6,6 +6,10 @@ static const struct command_entry commands[COMMANDS] = {
                         "perf script | ncflame\tread a pipe\n"
                         "ncflame --search alloc app.folded.gz\topen with matches highlighted\n",
                         run_browse},
+    [COMMAND_SVG] = {"svg", "[FILE...]", "write an interactive SVG, as flamegraph.pl does",
+                     "ncflame svg -o out.svg perf.data\tin place of the whole Perl pipeline\n"
+                     "ncflame svg --colors java app.folded\twith a classic palette\n",
+                     run_svg},
     [COMMAND_FOLD] = {"fold", "[FILE...]", "write folded stacks, as stackcollapse-perf.pl does",
                       "perf script | ncflame fold > out.folded\tin place of the Perl script\n"
                       "ncflame fold --all --pid perf.data\twith marks and process ids\n",

@@ -21,6 +21,7 @@ enum status run_browse(const struct request *request, struct error *error);
 enum status run_print(const struct request *request, struct error *error);
 
 /* run_report.c */
+enum status run_svg(const struct request *request, struct error *error);
 enum status run_fold(const struct request *request, struct error *error);
 
 #endif

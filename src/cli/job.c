@@ -31,6 +31,8 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
     job->profile.keep_times =
         request->query.time.kind != TIME_ALL || request->query.base_time.kind != TIME_ALL;
 
+    job->profile.keep_order = request->svg.flame_chart;
+
     bool has_main = false;
     for (size_t i = 0; i < request->files.count; i++) {
         loader_add(&job->loader, request->files.items[i].path, request->files.items[i].side);

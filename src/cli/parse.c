@@ -147,7 +147,7 @@ static bool check_first_file(const struct request *request, struct error *error)
 
 bool request_parse(struct request *request, const char *const *arguments, struct error *error)
 {
-    *request = (struct request){0};
+    *request = (struct request){.svg = svg_defaults()};
     const char *const *command = find_command(arguments, &request->command);
     bool options_ended = false;
     while (*arguments) {

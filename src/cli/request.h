@@ -3,10 +3,11 @@
 #define NCFLAME_CLI_REQUEST_H
 
 #include "input/loader.h"
-#include "layout/presentation.h"
+#include "output/svg.h"
 
 enum command {
     COMMAND_BROWSE,
+    COMMAND_SVG,
     COMMAND_FOLD,
     COMMAND_PRINT,
     COMMANDS,
@@ -24,6 +25,11 @@ struct request {
     struct read_options read;
     struct query query;
     struct presentation show;
+    bool colors_given;
+    bool order_given;
+    struct svg_options svg;
+    bool svg_hash;
+    bool svg_keep_colors;
     const char *output;
     int width; /* 0 for the default */
     bool help;

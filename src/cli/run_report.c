@@ -1,6 +1,7 @@
 /* The commands that load everything, analyse it once and write the result. */
 #include "cli/commands.h"
 #include "cli/job.h"
+#include "cli/report.h"
 #include "output/folded.h"
 
 /* Writes to the sink. On STATUS_FAILED the output is not put in place. */
@@ -36,13 +37,60 @@ static enum status run(const struct request *request, writer *write, struct erro
     return status;
 }
 
+static enum status write_svg(struct sink *sink, const struct request *request,
+                             const struct analysis *analysis, struct error *error)
+{
+    struct svg_options options = request->svg;
+    struct palette_map map = {0};
+    double total = analysis_size(analysis, analysis_total(analysis));
+    if (options.flame_chart && analysis->comparing) {
+        error_set(error, "--flamechart cannot draw a comparison; --format folded reads one column");
+        return STATUS_USAGE;
+    }
+    if (options.total > 0 && options.total < total)
+        report("warning: --total %g is less than the total of %g, and is ignored", options.total,
+               total);
+    if (total == 0)
+        report("warning: the picture is empty, as no weight is left to draw");
+    options.map = request->svg_keep_colors ? &map : NULL;
+    bool ok = (!options.map || palette_map_read(&map, PALETTE_MAP_FILE, error)) &&
+              svg_write(sink, analysis, &request->show, &options, error) &&
+              (!sink_ok(sink) || palette_map_write(&map, PALETTE_MAP_FILE, error));
+    palette_map_free(&map);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}
+
+static bool check_flame_chart(const struct request *request, struct error *error)
+{
+    bool has_base = request->query.base_time.kind != TIME_ALL;
+    for (size_t i = 0; i < request->files.count; i++)
+        has_base = has_base || request->files.items[i].side == SIDE_BASE;
+    const char *other = has_base ? "--base" : NULL;
+    other = request->order_given ? "--order" : other;
+    other = request->show.zoom ? "--zoom" : other;
+    return !other ||
+           FAIL(error, "--flamechart keeps the input's order, so it cannot go with %s", other);
+}
+
+enum status run_svg(const struct request *request, struct error *error)
+{
+    if (request->svg.flame_chart && !check_flame_chart(request, error))
+        return STATUS_USAGE;
+    struct request adjusted = *request;
+    if (!request->order_given)
+        adjusted.show.order = ORDER_NAME;
+    /* These vary a classic palette, and would mean nothing for heat. */
+    if (!request->colors_given &&
+        (request->svg_hash || request->svg.random || request->svg_keep_colors))
+        adjusted.show.colors = SCHEME_HOT;
+    adjusted.svg.random = request->svg.random && !request->svg_hash;
+    return run(&adjusted, write_svg, error);
+}
+
 static enum status write_folded(struct sink *sink, const struct request *request,
                                 const struct analysis *analysis, struct error *error)
 {
-    (void)request;
-    (void)error;
-    folded_write(sink, analysis);
-    return STATUS_OK;
+    return folded_write_view(sink, analysis, &request->show, error) ? STATUS_OK : STATUS_FAILED;
 }
 
 enum status run_fold(const struct request *request, struct error *error)

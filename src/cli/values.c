@@ -2,6 +2,8 @@
 
 #include "query/pattern.h"
 
+#define SMALLEST_REAL 1e-30
+
 enum {
     LARGEST_INTEGER = 1000000
 };
@@ -91,6 +93,18 @@ bool set_integer(const struct option *option, struct request *request, const cha
     return true;
 }
 
+bool set_positive(const struct option *option, struct request *request, const char *value,
+                  struct error *error)
+{
+    double number = 0;
+    if (!parse_real(span_of(value), &number) || number < SMALLEST_REAL)
+        return FAIL(error, "expected a number above 0");
+    if (option->parameter && number > option->parameter)
+        return FAIL(error, "expected a number up to %d", option->parameter);
+    store(option, request, &number, sizeof number);
+    return true;
+}
+
 bool add_step(const struct option *option, struct request *request, const char *value,
               struct error *error)
 {
@@ -121,6 +135,38 @@ bool set_all_marks(const struct option *option, struct request *request, const c
 {
     request->read.naming.jit = true;
     return set_flag(option, request, value, error);
+}
+
+bool set_colors(const struct option *option, struct request *request, const char *value,
+                struct error *error)
+{
+    request->colors_given = true;
+    return set_choice(option, request, value, error);
+}
+
+bool set_order(const struct option *option, struct request *request, const char *value,
+               struct error *error)
+{
+    request->order_given = true;
+    return set_choice(option, request, value, error);
+}
+
+bool set_min_width(const struct option *option, struct request *request, const char *value,
+                   struct error *error)
+{
+    (void)option;
+    struct span number = span_of(value);
+    request->svg.min_is_percent = span_drop_suffix(&number, "%");
+    return parse_real(number, &request->svg.min_width) ||
+           FAIL(error, "expected pixels, such as 0.5, or a percentage, such as 1%%");
+}
+
+bool set_background(const struct option *option, struct request *request, const char *value,
+                    struct error *error)
+{
+    if (!svg_is_background(value))
+        return FAIL(error, "expected yellow, blue, green, grey or #rrggbb");
+    return set_text(option, request, value, error);
 }
 
 const char *format_choice(size_t index)

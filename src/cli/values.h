@@ -15,12 +15,18 @@ applier set_constant; /* an enum, to the parameter */
 applier set_choice;   /* an enum, to the index of the value */
 applier set_integer;  /* an int, to at least the parameter */
 
+applier set_positive; /* a double, to at most the parameter if there is one */
+
 /* Adds the step that the parameter names. */
 applier add_step;
 
 applier set_format;
 applier set_weights;
 applier set_all_marks;
+applier set_colors;
+applier set_order;
+applier set_min_width;
+applier set_background;
 
 const char *format_choice(size_t index);
 const char *weights_choice(size_t index);

@@ -127,8 +127,10 @@ struct legend palette_legend(const struct palette *palette)
 {
     struct legend legend = {.title = scheme_name(palette->scheme)};
     if (palette->scheme == SCHEME_HEAT) {
-        legend = (struct legend){"self", format_share(0), format_brief_share(palette->hottest),
-                                 .count = 0};
+        legend.title = "self";
+        legend.long_title = "Colour: the function's share of self weight";
+        legend.low = format_share(0);
+        legend.high = format_brief_share(palette->hottest);
         for (size_t level = 0; level < HEAT_LEVELS; level++)
             legend_add(&legend, heat_colors[level], SPAN(""));
     } else if (palette->scheme == SCHEME_KIND) {

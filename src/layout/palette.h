@@ -43,6 +43,7 @@ struct palette {
     uint32_t kinds; /* a bit for each kind of frame that occurs */
     uint32_t modules[NAMED_MODULES];
     size_t module_count;
+    bool negate;   /* growth is blue */
     uint32_t seed; /* varies the shades of the classic palettes */
 };
 
@@ -55,6 +56,7 @@ struct swatch {
 /* Either a scale from `low` to `high`, or a list of labelled swatches. */
 struct legend {
     const char *title;
+    const char *long_title; /* for where there is room; may be NULL */
     struct number low;
     struct number high;
     struct swatch swatches[MAX_SWATCHES];

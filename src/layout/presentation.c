@@ -32,6 +32,17 @@ bool zoom_parse(struct graph *graph, const char *text, struct zoom *zoom, struct
     return true;
 }
 
+bool presentation_graph(struct graph *graph, struct zoom *zoom, const struct analysis *analysis,
+                        const struct presentation *show, struct error *error)
+{
+    struct graph_kind kind = {
+        .upward = analysis->reversed,
+        .fold_recursion = show->chains == CHAINS_FOLD,
+    };
+    graph_init(graph, analysis, kind);
+    return zoom_parse(graph, show->zoom, zoom, error);
+}
+
 void zoom_append(struct buffer *out, const struct graph *graph, struct zoom zoom)
 {
     graph_append_stack(out, graph, zoom.node, ";");

@@ -35,6 +35,10 @@ struct presentation {
  */
 bool zoom_parse(struct graph *graph, const char *text, struct zoom *zoom, struct error *error);
 
+/* Makes the flame graph that `show` asks for, and finds its zoom. Free the graph either way. */
+bool presentation_graph(struct graph *graph, struct zoom *zoom, const struct analysis *analysis,
+                        const struct presentation *show, struct error *error);
+
 void zoom_append(struct buffer *out, const struct graph *graph, struct zoom zoom);
 
 #endif

@@ -97,13 +97,16 @@ static void offer_children(struct writer *writer, uint32_t node, size_t first)
                 compare_descending, writer);
 }
 
-void folded_write(struct sink *sink, const struct analysis *analysis)
+/* `chosen` marks the stacks to write, or is NULL for all. */
+static void write_stacks(struct sink *sink, const struct analysis *analysis, const bool *chosen)
 {
-    struct calltree reversed = {0};
-    if (analysis->reversed)
-        calltree_reverse(&reversed, &analysis->tree, analysis_frames(analysis));
-    struct writer writer = {.analysis = analysis};
-    writer.tree = analysis->reversed ? &reversed : &analysis->tree;
+    struct calltree part = {0};
+    struct writer writer = {.analysis = analysis, .tree = &analysis->tree};
+    if (analysis->reversed || chosen) {
+        calltree_extract(&part, &analysis->tree, analysis_frames(analysis), chosen,
+                         analysis->reversed);
+        writer.tree = &part;
+    }
 
     offer_line(&writer, ROOT_STACK);
     offer_children(&writer, ROOT_STACK, 0);
@@ -120,5 +123,34 @@ void folded_write(struct sink *sink, const struct analysis *analysis)
     buffer_free(&writer.line);
     buffer_free(&writer.left);
     buffer_free(&writer.right);
-    calltree_free(&reversed);
+    calltree_free(&part);
+}
+
+void folded_write(struct sink *sink, const struct analysis *analysis)
+{
+    write_stacks(sink, analysis, NULL);
+}
+
+bool folded_write_view(struct sink *sink, const struct analysis *analysis,
+                       const struct presentation *show, struct error *error)
+{
+    if (!show->zoom) {
+        folded_write(sink, analysis);
+        return true;
+    }
+    struct graph graph;
+    struct zoom zoom;
+    bool found = presentation_graph(&graph, &zoom, analysis, show, error);
+    if (found) {
+        bool *chosen = allocate(calltree_count(&analysis->tree), sizeof *chosen);
+        uint32_t first = 0;
+        uint32_t count = 0;
+        zoom_members(&graph, zoom, &first, &count);
+        for (uint32_t i = 0; i < count; i++)
+            graph_mark_stacks(&graph, first + i, chosen);
+        write_stacks(sink, analysis, chosen);
+        free(chosen);
+    }
+    graph_free(&graph);
+    return found;
 }

@@ -66,22 +66,27 @@ struct costs calltree_self(const struct calltree *tree, uint32_t node)
     return self;
 }
 
-void calltree_reverse(struct calltree *reversed, const struct calltree *tree,
-                      const struct frames *frames)
+void calltree_extract(struct calltree *part, const struct calltree *tree,
+                      const struct frames *frames, const bool *chosen, bool reverse)
 {
-    calltree_init(reversed);
-    uint32_t *mirror = allocate(calltree_count(tree), sizeof *mirror);
+    calltree_init(part);
+    uint32_t *image = allocate(calltree_count(tree), sizeof *image);
+    ARRAY(uint32_t) stack = {0}; /* from the leaf */
     for (uint32_t node = 0; node < calltree_count(tree); node++) {
-        if (!costs_any(calltree_self(tree, node)))
-            continue;
-        for (uint32_t at = node; at != ROOT_STACK; at = calltree_at(tree, at)->parent)
-            mirror[node] = calltree_child(reversed, frames, mirror[node], tree->frames.items[at]);
+        bool taken = (!chosen || chosen[node]) && costs_any(calltree_self(tree, node));
+        image[node] = taken ? ROOT_STACK : NO_ID;
+        stack.count = 0;
+        for (uint32_t at = node; taken && at != ROOT_STACK; at = calltree_at(tree, at)->parent)
+            ARRAY_PUSH(stack, tree->frames.items[at]);
+        for (size_t i = 0; i < stack.count; i++)
+            image[node] = calltree_child(part, frames, image[node],
+                                         stack.items[reverse ? i : stack.count - 1 - i]);
     }
     for (uint32_t node = 0; node < calltree_count(tree); node++) {
-        struct costs self = calltree_self(tree, node);
-        for (enum side side = SIDE_MAIN; side < SIDES && costs_any(self); side++)
-            calltree_charge(reversed, mirror[node], side, self.side[side]);
+        for (enum side side = SIDE_MAIN; side < SIDES && image[node] != NO_ID; side++)
+            calltree_charge(part, image[node], side, calltree_self(tree, node).side[side]);
     }
-    calltree_sum(reversed);
-    free(mirror);
+    calltree_sum(part);
+    ARRAY_FREE(stack);
+    free(image);
 }

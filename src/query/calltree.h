@@ -80,8 +80,11 @@ static inline struct costs calltree_total(const struct calltree *tree, uint32_t 
 /* The cost of the samples that end at `node`. Takes time in proportion to its children. */
 struct costs calltree_self(const struct calltree *tree, uint32_t node);
 
-/* Builds the whole tree of the reversed stacks. A graph is cheaper for looking at part of it. */
-void calltree_reverse(struct calltree *reversed, const struct calltree *tree,
-                      const struct frames *frames);
+/*
+ * Builds the tree of the stacks that end at the nodes marked in `chosen`, or with NULL at any,
+ * reversed or not. A graph is cheaper for looking at part of a reversed tree.
+ */
+void calltree_extract(struct calltree *part, const struct calltree *tree,
+                      const struct frames *frames, const bool *chosen, bool reverse);
 
 #endif

@@ -264,6 +264,20 @@ void graph_append_stack(struct buffer *out, const struct graph *graph, uint32_t 
     ARRAY_FREE(path);
 }
 
+void graph_mark_stacks(const struct graph *graph, uint32_t node, bool *marks)
+{
+    const struct graph_node *at = graph_at(graph, node);
+    for (uint32_t i = 0; i < at->member_count; i++) {
+        struct graph_member member = graph->members.items[at->first_member + i];
+        uint32_t end = graph->kind.upward ? graph->origins.items[member.origin].node : member.at;
+        do {
+            marks[end] = true;
+            end = graph->kind.upward ? ROOT_STACK
+                                     : stacks_next(&tree_of(graph)->nodes, end, member.at, true);
+        } while (end != ROOT_STACK);
+    }
+}
+
 /* The heaviest node of the call tree with this name, at or beyond `member`; or NO_ID. */
 static uint32_t nearest_in_tree(const struct graph *graph, struct graph_member member,
                                 uint32_t name, double *size)

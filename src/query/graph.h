@@ -103,6 +103,9 @@ uint32_t graph_follow(struct graph *graph, const struct path *path, bool *comple
 void graph_append_stack(struct buffer *out, const struct graph *graph, uint32_t node,
                         const char *separator);
 
+/* Marks, by node of the call tree, where the stacks that pass through `node` end. */
+void graph_mark_stacks(const struct graph *graph, uint32_t node, bool *marks);
+
 /* The node beyond `top` that holds most of a function's cost, or NO_ID. */
 uint32_t graph_find_function(struct graph *graph, uint32_t top, uint32_t name);
 

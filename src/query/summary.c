@@ -5,6 +5,14 @@ double summary_share(const struct analysis *analysis, struct costs costs)
     return share_of(analysis_size(analysis, costs), analysis_size(analysis, analysis->whole));
 }
 
+bool summary_is_estimated(const struct analysis *analysis)
+{
+    bool estimated = false;
+    for (size_t i = 0; i < analysis->profile->inputs.count; i++)
+        estimated = estimated || analysis->profile->inputs.items[i].estimated;
+    return estimated;
+}
+
 void summary_append_inputs(struct buffer *out, const struct profile *profile, enum side side)
 {
     size_t count = 0;

@@ -7,6 +7,9 @@
 /* The share that `costs` are of the chosen events before any filter. */
 double summary_share(const struct analysis *analysis, struct costs costs);
 
+/* Whether the stacks were inferred from a format that holds none. */
+bool summary_is_estimated(const struct analysis *analysis);
+
 /* Appends the name of one side's inputs: "a.perf", or "a.perf +2". */
 void summary_append_inputs(struct buffer *out, const struct profile *profile, enum side side);
 

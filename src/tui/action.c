@@ -60,6 +60,11 @@ static const struct action_entry actions[ACTIONS] = {
                      .run = command_idle,
                      .always = true},
 
+    [ACTION_WRITE] = {.heading = "Take along",
+                      .keys = {'w'},
+                      .help = "write the view as .svg, .folded or .txt",
+                      .run = command_write},
+
     [ACTION_HELP] = {.heading = "Other",
                      .keys = {'?', INPUT_F1},
                      .help = "this help",

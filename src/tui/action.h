@@ -38,6 +38,8 @@ enum action {
     ACTION_EVENTS,
     ACTION_IDLE,
 
+    ACTION_WRITE,
+
     ACTION_HELP,
     ACTION_REDRAW,
     ACTION_SUSPEND,

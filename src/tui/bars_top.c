@@ -58,6 +58,8 @@ static void add_totals(struct items *items, const struct analysis *analysis)
     if (analysis->counted)
         buffer_add(add_item(items, 3, ROLE_BAR),
                    format_counted(total.side[SIDE_MAIN].samples, "sample").text);
+    if (summary_is_estimated(analysis))
+        buffer_add(add_item(items, 0, ROLE_BAR_WARNING), "stacks are estimates");
     if (costs_any(analysis->omitted[OMIT_IDLE]))
         buffer_printf(
             add_item(items, 1, ROLE_BAR_WARNING), "idle %s hidden",

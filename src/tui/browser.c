@@ -103,6 +103,18 @@ bool browser_view_act(struct browser *browser, enum action action)
            browser_view(browser)->act(browser_state(browser), &browser->scene, action);
 }
 
+struct presentation browser_presentation(struct browser *browser)
+{
+    const struct view *view = browser_view(browser);
+    struct presentation show = browser->scene.show;
+    show.zoom = NULL;
+    if (*browser->scene.search_error.text)
+        show.search = NULL;
+    if (view->present && browser_has_graph(browser))
+        view->present(browser_state(browser), &browser->scene, &show);
+    return show;
+}
+
 void browser_ask(struct browser *browser, const struct prompt *prompt, struct span text,
                  const struct history *history)
 {
@@ -114,7 +126,10 @@ static void prompt_key(struct browser *browser, struct key key)
 {
     const struct prompt *prompt = browser->prompt;
     struct editor *editor = &browser->editor;
-    if (key.code == INPUT_ENTER) {
+    bool answered = prompt->one_key && key_is_text(key);
+    if (answered)
+        editor_key(editor, key);
+    if (answered || key.code == INPUT_ENTER) {
         browser->prompt = NULL;
         prompt->accept(browser, scene_keep(&browser->scene, buffer_span(&editor->text)));
     } else if (key.code == INPUT_ESCAPE || key.code == CONTROL('c') || key.code == CONTROL('g')) {

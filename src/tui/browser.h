@@ -19,6 +19,7 @@ struct prompt {
     void (*accept)(struct browser *browser, const char *text); /* the text lasts */
     void (*change)(struct browser *browser, const char *text); /* may be NULL */
     void (*cancel)(struct browser *browser);                   /* may be NULL */
+    bool one_key;                                              /* the first letter is the answer */
 };
 
 /* Must stay where it is. */
@@ -39,6 +40,7 @@ struct browser {
     struct history searches;
     const char *old_search; /* what cancelling the prompt brings back */
     bool search_stale;
+    const char *pending_path; /* what is being asked about */
 
     struct panel panel;
     void (*chosen)(struct browser *browser); /* reads the panel's marks */
@@ -89,6 +91,9 @@ bool browser_view_act(struct browser *browser, enum action action);
 
 /* The name of the function under the cursor; or NO_ID, after saying that there is none. */
 uint32_t browser_function(struct browser *browser);
+
+/* The presentation that gives what is on the screen, zoom included. */
+struct presentation browser_presentation(struct browser *browser);
 
 void browser_ask(struct browser *browser, const struct prompt *prompt, struct span text,
                  const struct history *history);

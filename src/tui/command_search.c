@@ -22,7 +22,8 @@ static void cancel_search(struct browser *browser)
 
 void command_search(struct browser *browser)
 {
-    static const struct prompt prompt = {"/", accept_search, set_search, cancel_search};
+    static const struct prompt prompt = {
+        .label = "/", .accept = accept_search, .change = set_search, .cancel = cancel_search};
     browser->old_search = browser->scene.show.search;
     browser_ask(browser, &prompt, SPAN(""), &browser->searches);
     set_search(browser, NULL);

@@ -24,6 +24,9 @@ void command_back(struct browser *browser);
 void command_events(struct browser *browser);
 void command_idle(struct browser *browser);
 
+/* command_write.c */
+void command_write(struct browser *browser);
+
 /* command_explain.c */
 void command_help(struct browser *browser);
 void command_inspect(struct browser *browser);

@@ -229,7 +229,7 @@ static void describe_root(const struct scene *scene, struct detail *detail)
         return;
     struct fact *fact = detail_add(detail, 2, "hottest", "%s", "");
     shorten(&fact->value, frames_text(analysis_frames(analysis), scene->palette.hottest_name),
-            CRUMB_WIDTH);
+            CRUMB_WIDTH * 3 / 4);
     buffer_printf(&fact->value, " %s self", format_share(scene->palette.hottest).text);
 }
 

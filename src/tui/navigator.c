@@ -79,17 +79,29 @@ static bool wants_folding(struct navigator *nav, const struct place *place)
     return nav->layout.rows > window_rows(nav);
 }
 
+static bool zoom_is_same_in(struct navigator *nav, struct graph *other, const struct place *place)
+{
+    const struct graph_node *here = graph_open(nav->graph, nav->zoom.node);
+    double size = here->size;
+    uint32_t repeats = here->repeats;
+    const struct graph_node *there = graph_open(other, find_zoom(other, place).node);
+    return there->size == size && (nav->zoom.count == 0 || there->repeats == repeats);
+}
+
+bool navigator_needs_folding(struct navigator *nav)
+{
+    struct place place = take_place(nav);
+    bool needed = !zoom_is_same_in(nav, &nav->plain, &place);
+    place_free(&place);
+    return needed;
+}
+
 /* Changes between the plain and the folded graph; unasked, only if the zoom keeps its meaning. */
 static void change_graph(struct navigator *nav, bool fold, const struct place *place)
 {
     struct graph *other = graph_of(nav, fold);
-    if (other == nav->graph)
-        return;
-    uint32_t there = find_zoom(other, place).node;
-    const struct graph_node *a = graph_open(other, there);
-    const struct graph_node *b = graph_open(nav->graph, nav->zoom.node);
-    bool same = a->size == b->size && (nav->zoom.count == 0 || a->repeats == b->repeats);
-    if (nav->window.chains == CHAINS_AUTO && !same)
+    if (other == nav->graph ||
+        (nav->window.chains == CHAINS_AUTO && !zoom_is_same_in(nav, other, place)))
         return;
     nav->graph = other;
     nav->visited.count = 0;

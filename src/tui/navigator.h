@@ -63,6 +63,9 @@ static inline bool navigator_zoomed(const struct navigator *nav)
     return nav->zoom.node != GRAPH_ROOT || nav->zoom.count > 0;
 }
 
+/* Whether the zoom stands for several nodes that only folded recursion makes one. */
+bool navigator_needs_folding(struct navigator *nav);
+
 /* The moves return whether there was anywhere to go. */
 
 void navigator_select(struct navigator *nav, uint32_t box);

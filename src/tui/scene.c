@@ -60,12 +60,7 @@ bool scene_check_zoom(const struct scene *scene, struct error *error)
 {
     struct graph graph;
     struct zoom zoom;
-    struct graph_kind kind = {
-        .upward = scene->analysis.reversed,
-        .fold_recursion = scene->show.chains == CHAINS_FOLD,
-    };
-    graph_init(&graph, &scene->analysis, kind);
-    bool found = zoom_parse(&graph, scene->show.zoom, &zoom, error);
+    bool found = presentation_graph(&graph, &zoom, &scene->analysis, &scene->show, error);
     graph_free(&graph);
     return found;
 }
@@ -73,6 +68,16 @@ bool scene_check_zoom(const struct scene *scene, struct error *error)
 const char *scene_keep(struct scene *scene, struct span text)
 {
     return arena_copy(&scene->texts, text).data;
+}
+
+const char *scene_keep_path(struct scene *scene, const char *path)
+{
+    const char *home = span_starts(span_of(path), "~/") ? getenv("HOME") : NULL;
+    struct buffer full = {0};
+    buffer_printf(&full, "%s%s", home ? home : "", home ? path + 1 : path);
+    const char *kept = scene_keep(scene, buffer_span(&full));
+    buffer_free(&full);
+    return kept;
 }
 
 void scene_say(struct scene *scene, enum role role, const char *format, ...)

@@ -39,6 +39,9 @@ bool scene_check_zoom(const struct scene *scene, struct error *error);
 /* A copy that lasts as long as the scene, for the strings of a query or presentation. */
 const char *scene_keep(struct scene *scene, struct span text);
 
+/* The same for a path that was typed, in which a leading "~/" stands for the home folder. */
+const char *scene_keep_path(struct scene *scene, const char *path);
+
 void scene_say(struct scene *scene, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
 
 #endif

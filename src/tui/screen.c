@@ -25,6 +25,7 @@ struct screen {
     FILE *stream;
     bool ascii;
     bool mouse;
+    bool erases_in_color;
     enum color_depth depth;
     struct canvas shown;
     bool caret_visible;
@@ -131,13 +132,12 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
     screen->stream = stream;
     screen->ascii = ascii;
     screen->mouse = mouse && tigetstr("kmous") != NULL;
+    screen->erases_in_color = tigetflag("bce") > 0;
     screen->depth = depth_of_entry();
     if (screen->depth != COLORS_NONE) {
         start_color();
         use_default_colors();
     }
-    /* Multiplexers often lack what xterm's entry promises, and boxes would lose their colour. */
-    back_color_erase = FALSE;
     raw();
     noecho();
     nonl();
@@ -198,6 +198,12 @@ static void put_cell(struct screen *screen, int x, int y, struct cell cell)
     attr_t attributes = (cell.style.attributes & STYLE_BOLD ? A_BOLD : 0) |
                         (cell.style.attributes & STYLE_UNDERLINE ? A_UNDERLINE : 0) |
                         (cell.style.attributes & STYLE_REVERSE ? A_REVERSE : 0);
+    /*
+     * Curses would paint blanks by erasing, where the entry says that keeps their colour. Under a
+     * multiplexer it often does not. An attribute that no terminal has makes it write them out.
+     */
+    if (screen->erases_in_color && cell.style.paper != DEFAULT_COLOR)
+        attributes |= A_HORIZONTAL;
     wchar_t text[3] = {(wchar_t)cell.code, (wchar_t)cell.mark, 0};
     if (screen->ascii) {
         text[0] = (uint8_t)text_ascii(cell.code ? cell.code : '?');

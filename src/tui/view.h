@@ -64,6 +64,9 @@ struct view {
     /* Appends the breadcrumb of its zoom, if it has one, in at most `columns`. */
     void (*trail)(const void *state, struct buffer *out, int columns);
 
+    /* Adds to `show` what else is needed to come back to this. */
+    void (*present)(void *state, struct scene *scene, struct presentation *show);
+
     /* The rows that it would fill if it had room, for printing. */
     int (*height)(const void *state);
 };

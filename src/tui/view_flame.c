@@ -65,9 +65,9 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 static void describe(void *state, const struct scene *scene, struct surroundings *out)
 {
     static const struct hint hints[] = {
-        {ACTION_OPEN, "zoom"},      {ACTION_SEARCH, "search"}, {ACTION_HOTTEST, "hottest"},
-        {ACTION_SELF, "self"},      {ACTION_INVERT, "icicle"}, {ACTION_REVERSE, "bottom-up"},
-        {ACTION_COLORS, "colours"}, {ACTION_NONE, NULL},
+        {ACTION_OPEN, "zoom"},         {ACTION_SEARCH, "search"},  {ACTION_HOTTEST, "hottest"},
+        {ACTION_SELF, "self"},         {ACTION_INVERT, "icicle"},  {ACTION_WRITE, "save"},
+        {ACTION_REVERSE, "bottom-up"}, {ACTION_COLORS, "colours"}, {ACTION_NONE, NULL},
     };
     const struct flame *flame = state;
     flame_pane_describe(&flame->pane, scene, out);
@@ -120,6 +120,19 @@ static void trail(const void *state, struct buffer *out, int columns)
     flame_pane_trail(&((const struct flame *)state)->pane, out, columns);
 }
 
+static void present(void *state, struct scene *scene, struct presentation *show)
+{
+    struct navigator *nav = &((struct flame *)state)->pane.nav;
+    if (!navigator_zoomed(nav))
+        return;
+    struct buffer zoom = {0};
+    zoom_append(&zoom, nav->graph, nav->zoom);
+    show->zoom = scene_keep(scene, buffer_span(&zoom));
+    if (navigator_needs_folding(nav))
+        show->chains = CHAINS_FOLD;
+    buffer_free(&zoom);
+}
+
 static int height(const void *state)
 {
     return (int)((const struct flame *)state)->pane.nav.layout.rows;
@@ -140,5 +153,6 @@ const struct view flame_view = {
     .go_to = go_to,
     .stack = stack,
     .trail = trail,
+    .present = present,
     .height = height,
 };

@@ -1,0 +1,36 @@
+/* The frames of a picture as a flat list, each after the one that it stands on. */
+#ifndef NCFLAME_LAYOUT_BRICKS_H
+#define NCFLAME_LAYOUT_BRICKS_H
+
+#include "layout/boxes.h"
+
+struct brick {
+    uint32_t frame;
+    uint32_t row;
+    uint32_t repeats; /* as in a graph's node */
+    uint32_t folded;  /* frames before this one that share its row */
+    struct extent whole;
+    struct extent own; /* may be empty although there is self cost */
+    struct costs total;
+    struct costs self;
+    double omitted; /* the size of its children that are too narrow to be listed */
+};
+
+/* In depth-first order, from left to right. All zeros is the empty list. */
+struct bricks {
+    struct brick *items;
+    size_t count;
+    size_t capacity;
+    uint32_t rows;
+};
+
+/* `layout` must omit narrow frames. */
+void bricks_of_layout(struct bricks *bricks, const struct layout *layout, struct graph *graph);
+
+/*
+ * A flame chart: the samples in input order, with only neighbours merged. The profile must have
+ * kept their order. Frames smaller than `least` are left out.
+ */
+void bricks_in_order(struct bricks *bricks, const struct analysis *analysis, double least);
+
+#endif

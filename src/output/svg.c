@@ -1,0 +1,374 @@
+/* The page of an SVG: all that surrounds the frames. */
+#include <math.h>
+
+#include "base/text.h"
+#include "output/svg_page.h"
+#include "output/xml.h"
+#include "query/summary.h"
+
+#define FONTS "Verdana, 'DejaVu Sans', sans-serif"
+#define SEPARATOR " · "
+
+/* In multiples of the font's size. */
+#define LINE 1.5
+#define TITLE_SIZE 1.4
+
+static const struct {
+    const char *name;
+    struct rgb top;
+    struct rgb bottom;
+} backgrounds[] = {
+    {"yellow", RGB(0xeeeeee), RGB(0xeeeeb0)}, {"blue", RGB(0xeeeeee), RGB(0xe0e0ff)},
+    {"green", RGB(0xeef2ee), RGB(0xe0ffe0)},  {"grey", RGB(0xf8f8f8), RGB(0xe8e8e8)},
+    {"gray", RGB(0xf8f8f8), RGB(0xe8e8e8)},
+};
+
+struct svg_options svg_defaults(void)
+{
+    return (struct svg_options){
+        .width = 1200,
+        .frame_height = 16,
+        .font_size = 12,
+        .font_width = 0.59,
+        .min_width = 0.1,
+        .factor = 1,
+    };
+}
+
+static bool find_background(const char *name, struct rgb *top, struct rgb *bottom)
+{
+    for (size_t i = 0; i < COUNT_OF(backgrounds); i++) {
+        if (strcmp(name, backgrounds[i].name) == 0) {
+            *top = backgrounds[i].top;
+            *bottom = backgrounds[i].bottom;
+            return true;
+        }
+    }
+    return name[0] == '#' && rgb_parse(span_of(name), top) && rgb_parse(span_of(name), bottom);
+}
+
+bool svg_is_background(const char *name)
+{
+    struct rgb top;
+    struct rgb bottom;
+    return find_background(name, &top, &bottom);
+}
+
+/* What goes on the page */
+
+static void gather_graph(struct svg_page *page, struct graph *graph, struct zoom zoom, double least)
+{
+    const struct svg_options *options = page->options;
+    struct layout layout = {0};
+    uint32_t first = 0;
+    uint32_t count = 0;
+    zoom_members(graph, zoom, &first, &count);
+    double size = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        size += graph_at(graph, first + i)->size;
+        costs_add(&page->matched, search_costs(&page->search, graph, first + i, page->show->self));
+    }
+    if (zoom.node != GRAPH_ROOT || zoom.count) {
+        buffer_add(&page->zoom, zoom.node == GRAPH_ROOT ? "all" : "all › ");
+        graph_append_stack(&page->zoom, graph, zoom.node, " › ");
+        if (zoom.count)
+            buffer_printf(&page->zoom, " › %s", format_counted(zoom.count, "narrow frame").text);
+        page->span = size;
+    }
+    double width = (options->width - 2 * SVG_MARGIN) * (size > 0 ? size / page->span : 1);
+    struct layout_rules rules = {
+        .zoom = zoom,
+        .width = width,
+        .order = page->show->order,
+        .fold_chains = page->show->chains == CHAINS_FOLD,
+        .omit_narrow = true,
+        .narrow = least * (options->width - 2 * SVG_MARGIN),
+    };
+    layout_build(&layout, graph, rules);
+    bricks_of_layout(&page->bricks, &layout, graph);
+    layout_free(&layout);
+}
+
+static bool gather(struct svg_page *page, struct error *error)
+{
+    const struct svg_options *options = page->options;
+    const struct analysis *analysis = page->analysis;
+    const char *pattern = page->show->search;
+    if (pattern && *pattern && !search_run(&page->search, analysis, pattern, error))
+        return false;
+    page->span = page->whole =
+        fmax(analysis_size(analysis, analysis_total(analysis)), options->total);
+    double least =
+        options->min_width / (options->min_is_percent ? 100 : options->width - 2 * SVG_MARGIN);
+    if (options->flame_chart) {
+        page->matched = page->show->self ? page->search.self : page->search.total;
+        bricks_in_order(&page->bricks, analysis, least * page->span);
+        return true;
+    }
+    struct graph graph;
+    struct zoom zoom;
+    bool found = presentation_graph(&graph, &zoom, analysis, page->show, error);
+    if (found)
+        gather_graph(page, &graph, zoom, least);
+    graph_free(&graph);
+    return found;
+}
+
+/* Words */
+
+static const char *title_of(const struct svg_page *page)
+{
+    if (page->options->title)
+        return page->options->title;
+    if (page->options->flame_chart)
+        return "Flame Chart";
+    return page->show->inverted ? "Icicle Graph" : "Flame Graph";
+}
+
+static void append_profile(struct buffer *out, const struct svg_page *page)
+{
+    const struct analysis *analysis = page->analysis;
+    struct costs total = analysis_total(analysis);
+    if (*analysis->event)
+        buffer_printf(out, "%s" SEPARATOR, analysis->event);
+    buffer_add(out, "total ");
+    svg_append_amount(out, page, analysis_size(analysis, total));
+    if (analysis->counted && *analysis->unit && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+        buffer_printf(out, " in %s", format_counted(total.side[SIDE_MAIN].samples, "sample").text);
+    if (analysis->selection.duration[SIDE_MAIN] > 0)
+        buffer_printf(
+            out, SEPARATOR "over %s",
+            format_amount((double)analysis->selection.duration[SIDE_MAIN], UNIT_NANOSECONDS).text);
+}
+
+/* Appends the lines that let the picture explain itself. */
+static void append_captions(struct buffer *out, const struct svg_page *page)
+{
+    const struct analysis *analysis = page->analysis;
+    append_profile(out, page);
+    buffer_add(out, analysis->reversed ? SEPARATOR "bottom-up" : "");
+    buffer_add(out, page->show->self ? SEPARATOR "self weight is lit" : "");
+    buffer_add(out, summary_is_estimated(analysis) ? SEPARATOR "stacks are estimates" : "");
+
+    struct buffer filters = {0};
+    summary_append_filters(&filters, analysis);
+    if (costs_any(analysis->omitted[OMIT_IDLE])) {
+        buffer_separate(&filters, ", ");
+        buffer_printf(
+            &filters, "idle %s hidden",
+            format_brief_share(summary_share(analysis, analysis->omitted[OMIT_IDLE])).text);
+    }
+    buffer_replace(&filters, '\n', ' ');
+    if (filters.length)
+        buffer_printf(out, "\nFilters: %s" SEPARATOR "%s kept", buffer_string(&filters),
+                      format_share(summary_share(analysis, analysis_total(analysis))).text);
+    buffer_free(&filters);
+}
+
+static int page_columns(const struct svg_page *page)
+{
+    const struct svg_options *options = page->options;
+    return (int)fmin((options->width - 2 * SVG_MARGIN) / (options->font_size * options->font_width),
+                     1e5);
+}
+
+/* Elements */
+
+static void append_text(struct buffer *out, const char *attributes, double x, double y,
+                        struct span text)
+{
+    buffer_printf(out, "<text %s x=\"%.1f\" y=\"%.1f\">", attributes, x, y);
+    xml_append(out, text);
+    buffer_add(out, "</text>\n");
+}
+
+static void append_zoom_caption(struct buffer *out, const struct svg_page *page)
+{
+    struct span trail = buffer_span(&page->zoom);
+    struct span shown = text_tail(trail, MAX(page_columns(page) - 28, 10));
+    buffer_add(out, shown.length < trail.length ? "\nZoom: …" : "\nZoom: ");
+    buffer_append(out, shown);
+    buffer_printf(out, SEPARATOR "%s of all", format_share(share_of(page->span, page->whole)).text);
+}
+
+/* Returns the height that it takes. */
+static double append_heading(struct buffer *out, const struct svg_page *page)
+{
+    const struct svg_options *options = page->options;
+    double size = options->font_size;
+    double middle = options->width / 2.0;
+    double y = 2 * size;
+    buffer_printf(out,
+                  "<text id=\"title\" text-anchor=\"middle\" font-weight=\"bold\" font-size=\"%g\" "
+                  "x=\"%.1f\" y=\"%.1f\">",
+                  size * TITLE_SIZE, middle, y);
+    xml_append(out, span_of(title_of(page)));
+    buffer_add(out, "</text>\n");
+    /* The script fills these in, so that a picture without it shows no dead buttons. */
+    append_text(out, "id=\"unzoom\" class=\"button\"", SVG_MARGIN, y, SPAN(""));
+    append_text(out, "id=\"buttons\" text-anchor=\"end\"", options->width - SVG_MARGIN, y,
+                SPAN(""));
+    if (options->subtitle)
+        append_text(out, "id=\"subtitle\" text-anchor=\"middle\"", middle, y += size * LINE,
+                    span_of(options->subtitle));
+
+    struct buffer captions = {0};
+    append_captions(&captions, page);
+    if (page->zoom.length)
+        append_zoom_caption(&captions, page);
+    for (struct span lines = buffer_span(&captions); lines.length;) {
+        for (struct span rest = span_take_line(&lines); rest.length;)
+            append_text(out, "class=\"caption\" text-anchor=\"middle\" opacity=\"0.7\"", middle,
+                        y += size * LINE, text_wrap(&rest, page_columns(page)));
+    }
+    buffer_free(&captions);
+    return ceil(y + size);
+}
+
+static void append_swatch(struct buffer *out, double x, double y, double size, struct rgb color)
+{
+    buffer_printf(out, "<path d=\"M%.1f %.1fh%.1fv-%.1fh-%.1fz\" fill=\"", x, y + size / 8, size,
+                  size, size);
+    svg_append_color(out, color);
+    buffer_add(out, "\"/>\n");
+}
+
+/* Returns where the next thing goes. */
+static double append_word(struct buffer *out, const struct svg_page *page, double x, double y,
+                          struct span word)
+{
+    append_text(out, "class=\"legend\"", x, y, word);
+    return x + (text_width(word) + 1) * page->options->font_size * page->options->font_width;
+}
+
+/* Returns the line that it ends on. */
+static double append_legend(struct buffer *out, const struct svg_page *page, double y)
+{
+    double size = page->options->font_size;
+    struct legend legend = palette_legend(&page->palette);
+    if (page->options->map)
+        legend = (struct legend){.title = "colours from " PALETTE_MAP_FILE};
+    double x = append_word(out, page, SVG_MARGIN, y,
+                           span_of(legend.long_title ? legend.long_title : legend.title));
+    if (*legend.low.text)
+        x = append_word(out, page, x, y, span_of(legend.low.text));
+    for (size_t i = 0; i < legend.count; i++) {
+        struct span label = legend.swatches[i].label;
+        if (x + size * (2 + text_width(label) * page->options->font_width) > page->options->width) {
+            x = SVG_MARGIN;
+            y += size * LINE;
+        }
+        append_swatch(out, x, y, size, legend.swatches[i].color);
+        x = label.length ? append_word(out, page, x + size * 1.3, y, label) + size / 2 : x + size;
+    }
+    if (*legend.high.text)
+        append_word(out, page, x + size / 2, y, span_of(legend.high.text));
+    return y;
+}
+
+static void append_matched(struct buffer *out, const struct svg_page *page)
+{
+    const struct analysis *analysis = page->analysis;
+    if (!page->search.active)
+        return;
+    struct costs all = page->show->self ? page->search.self : page->search.total;
+    buffer_printf(out, "Matched%s: %.2f%%", page->show->self ? " self" : "",
+                  100 * share_of(analysis_size(analysis, all), page->whole));
+    if (page->zoom.length)
+        buffer_printf(out, " of all, %.2f%% of zoom",
+                      100 * share_of(analysis_size(analysis, page->matched), page->span));
+    buffer_printf(out, " for /%s/", page->show->search);
+}
+
+/* Returns the height of the page. */
+static double append_footing(struct buffer *out, const struct svg_page *page)
+{
+    const struct svg_options *options = page->options;
+    double line = options->font_size * LINE;
+    double y = page->top + (double)page->bricks.rows * options->frame_height;
+    struct buffer matched = {0};
+    append_matched(&matched, page);
+    append_text(out, "id=\"details\"", SVG_MARGIN, y += line, SPAN(""));
+    y = append_legend(out, page, y + line);
+    append_text(out, "id=\"matched\"", SVG_MARGIN, y += line, buffer_span(&matched));
+    buffer_free(&matched);
+    return ceil(y + options->font_size);
+}
+
+/* Returns whether it is dark. */
+static bool append_background(struct buffer *out, const struct svg_page *page)
+{
+    struct rgb top = RGB(0xffffff);
+    struct rgb bottom = top;
+    if (page->options->background)
+        find_background(page->options->background, &top, &bottom);
+    buffer_printf(
+        out,
+        "<defs><linearGradient id=\"paper\" x2=\"0\" y2=\"1\">"
+        "<stop offset=\"5%%\" stop-color=\"#%02x%02x%02x\"/>"
+        "<stop offset=\"95%%\" stop-color=\"#%02x%02x%02x\"/></linearGradient></defs>\n"
+        "<rect id=\"background\" width=\"100%%\" height=\"100%%\" fill=\"url(#paper)\"/>\n",
+        top.red, top.green, top.blue, bottom.red, bottom.green, bottom.blue);
+    return rgb_is_dark(top);
+}
+
+/* What the script needs to know travels in attributes, so that no user's text is ever code. */
+static void append_frames_start(struct buffer *out, const struct svg_page *page)
+{
+    const struct svg_options *options = page->options;
+    buffer_printf(out, "<g id=\"frames\" fill=\"#000\" data-margin=\"%d\" data-letter=\"%g\"",
+                  SVG_MARGIN, options->font_size * options->font_width);
+    buffer_printf(out, " data-whole=\"%.15g\" data-span=\"%.15g\"", page->whole, page->span);
+    xml_attribute(out, "data-nametype",
+                  span_of(options->name_type ? options->name_type : "Function:"));
+    buffer_printf(out, " data-amounts=\"%d\"", page->analysis->comparing ? SIDES : 1);
+    xml_attribute(out, "data-countname", span_of(options->count_name));
+    if (page->search.active)
+        xml_attribute(out, "data-search", span_of(page->show->search));
+    buffer_add(out, ">\n");
+}
+
+static void write_page(struct sink *sink, struct svg_page *page)
+{
+    const struct svg_options *options = page->options;
+    struct buffer body = {0};
+    struct buffer words = {0};
+    bool dark = append_background(&body, page);
+    page->top = append_heading(&body, page);
+    double height = append_footing(&body, page);
+    append_frames_start(&body, page);
+
+    xml_attribute(&words, "font-family", span_of(options->font ? options->font : FONTS));
+    buffer_printf(&words, " font-size=\"%g\" fill=\"%s\">\n", options->font_size,
+                  dark ? "#eee" : "#222");
+    if (options->notes) {
+        buffer_add(&words, "<desc id=\"notes\">");
+        xml_append(&words, span_of(options->notes));
+        buffer_add(&words, "</desc>\n");
+    }
+    sink_printf(sink,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                "<svg xmlns=\"http://www.w3.org/2000/svg\" version=\"1.1\" width=\"%d\" "
+                "height=\"%.0f\" viewBox=\"0 0 %d %.0f\"%s<style>\n%s</style>\n",
+                options->width, height, options->width, height, buffer_string(&words), svg_style);
+    sink_write(sink, buffer_span(&body));
+    svg_write_frames(sink, page);
+    sink_printf(sink, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", svg_script);
+    buffer_free(&body);
+    buffer_free(&words);
+}
+
+bool svg_write(struct sink *sink, const struct analysis *analysis, const struct presentation *show,
+               const struct svg_options *options, struct error *error)
+{
+    struct svg_page page = {.analysis = analysis, .show = show, .options = options};
+    palette_init(&page.palette, analysis, show->colors);
+    page.palette.negate = options->negate;
+    bool ok = gather(&page, error);
+    if (ok)
+        write_page(sink, &page);
+    search_free(&page.search);
+    ARRAY_FREE(page.bricks);
+    buffer_free(&page.zoom);
+    return ok;
+}

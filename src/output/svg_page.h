@@ -1,0 +1,38 @@
+/* What the parts of the SVG writer share. */
+#ifndef NCFLAME_OUTPUT_SVG_PAGE_H
+#define NCFLAME_OUTPUT_SVG_PAGE_H
+
+#include "layout/bricks.h"
+#include "output/svg.h"
+#include "query/search.h"
+
+#define SVG_MARGIN 10
+#define SVG_MATCH_COLOR "rgb(230,0,230)"
+
+struct svg_page {
+    const struct analysis *analysis;
+    const struct presentation *show;
+    const struct svg_options *options;
+    struct palette palette;
+    struct search search;
+    struct bricks bricks;
+    struct buffer zoom;   /* its breadcrumb; empty if there is none */
+    struct costs matched; /* within the zoom */
+
+    double whole; /* the size that shares are of */
+    double span;  /* the size that fills the width */
+    double top;   /* of the frames, in pixels */
+};
+
+/* Appends an amount with its unit, as --countname and --factor have it. */
+void svg_append_amount(struct buffer *out, const struct svg_page *page, double amount);
+
+void svg_append_color(struct buffer *out, struct rgb color);
+
+void svg_write_frames(struct sink *sink, struct svg_page *page);
+
+/* The contents of data/svg/, which the build embeds. */
+extern const char svg_script[];
+extern const char svg_style[];
+
+#endif
