@@ -142,3 +142,21 @@ struct number format_amount(double amount, const char *unit)
         span_drop_suffix(&word, "s");
     return number_printf("%s %.*s", bare.text, SPAN_ARGS(word));
 }
+
+static const char *sign_of(double value)
+{
+    if (value == 0)
+        return "";
+    return value > 0 ? "+" : "-";
+}
+
+struct number format_change(double share, bool brief)
+{
+    struct number size = brief ? format_brief_share(fabs(share)) : format_share(fabs(share));
+    return number_printf("%s%s", sign_of(share), size.text[0] == '<' ? "0.00%" : size.text);
+}
+
+struct number format_difference(double amount, const char *unit)
+{
+    return number_printf("%s%s", sign_of(amount), format_bare_amount(fabs(amount), unit).text);
+}

@@ -28,6 +28,12 @@ struct number format_decimal(uint64_t value, unsigned decimals);
 struct number format_share(double share);
 struct number format_brief_share(double share);
 
+/* A change as a share, with its sign: +23.7%, or briefly +24%. */
+struct number format_change(double share, bool brief);
+
+/* A difference of amounts, with its sign: +361 ms */
+struct number format_difference(double amount, const char *unit);
+
 /* 361 ms, 1.50 MiB, 12.4M cycles, 1,521 samples */
 struct number format_amount(double amount, const char *unit);
 

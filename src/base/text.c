@@ -57,7 +57,7 @@ size_t utf8_decode(struct span text, uint32_t *code)
         *code = lead;
         return 1;
     }
-    size_t length = (size_t)(2 + (lead >= 0xe0) + (lead >= 0xf0));
+    size_t length = (size_t)2 + (lead >= 0xe0) + (lead >= 0xf0);
     if (lead < 0xc0 || lead > 0xf4 || text.length < length)
         return 0;
     uint32_t value = lead & (0x7fU >> length);

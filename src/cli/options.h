@@ -9,19 +9,20 @@
 struct option {
     const char *heading; /* starts a group; NULL continues one */
     const char *name;
-    char letter;
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;  /* NULL for another spelling of the option before it */
-    unsigned commands; /* those that take it; 0 for all */
 
     /* Carries it out. `error` need only give the cause. */
     bool (*apply)(const struct option *option, struct request *request, const char *value,
                   struct error *error);
-    size_t field;  /* the offset in the request of what it sets */
-    int parameter; /* for `apply` */
+    size_t field; /* the offset in the request of what it sets */
 
     /* The values that it takes, by index, then NULL. NULL if it takes any. */
     const char *(*choice)(size_t index);
+
+    int parameter;     /* for `apply` */
+    unsigned commands; /* those that take it; 0 for all */
+    char letter;
 };
 
 /* The options in the order that help shows them, then NULL. */

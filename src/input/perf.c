@@ -155,7 +155,9 @@ static bool end_paragraph(struct perf *perf)
         return intake_skip_line(perf->intake, perf->candidate_line);
     if (place == BETWEEN_SAMPLES)
         return true;
-    if (perf->frames.count == 0 && perf->held_text.length)
+    if (perf->frames.count > 0)
+        intake_input(perf->intake)->has_call_graphs = true;
+    else if (perf->held_text.length)
         add_frames(perf, buffer_span(&perf->held_text));
     perf->last_cached = NO_ID;
     if (!check_depth(perf))

@@ -176,7 +176,8 @@ static bool has_samples(const struct intake *intake)
 
 static void warn_of_skipped_lines(struct intake *intake)
 {
-    const struct input *input = intake_input(intake);
+    struct input *input = intake_input(intake);
+    input->lines = intake->line;
     if (input->skipped_lines)
         profile_warn(intake->profile, "%s: skipped %s, %s line %" PRIu64, input->name,
                      format_counted(input->skipped_lines, "unrecognised line").text,

@@ -58,9 +58,12 @@ struct input {
     int64_t last_time;
     int64_t duration; /* in nanoseconds, where a format states it; otherwise 0 */
     uint64_t lost_samples;
+    uint64_t lines;
     uint64_t skipped_lines;
     uint64_t first_skipped_line;
-    bool estimated; /* the format holds no stacks, so they were inferred */
+    bool has_call_graphs; /* in perf's format: some sample has frame lines */
+    bool added_later;     /* while browsing; it is used only by a query that names it */
+    bool estimated;       /* the format holds no stacks, so they were inferred */
 };
 
 struct profile {

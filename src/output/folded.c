@@ -33,7 +33,7 @@ static void append_weight(struct buffer *out, const struct analysis *analysis, s
                           enum side side)
 {
     unsigned decimals = analysis->profile->decimals;
-    double factor = analysis->scale[side] / (1 / (double)power_of_ten(decimals));
+    double factor = analysis->scale[side] / analysis->unit_scale;
     uint64_t weight = costs.side[side].weight;
     if (factor != 1) {
         /* A mean or a normalised weight gets three more decimals where they fit. */

@@ -1,10 +1,30 @@
 #include "query/analysis.h"
 
-#include "query/reshape.h"
+#include "query/pairing.h"
 
-static struct cost cost_of(const struct sample *sample)
+/* Totals or durations further apart than this factor are worth a word. */
+#define FAR_APART 1.5
+
+/*
+ * Whether the weights of an input without counts are evidently counts all the same. Sampling
+ * leaves many stacks that were seen just once, which no period or size would.
+ */
+static bool weights_are_counts(const struct analysis *analysis, enum side side)
 {
-    return (struct cost){sample->weight, sample->count};
+    const struct profile *profile = analysis->profile;
+    size_t stacks = 0;
+    size_t ones = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        if (!analysis->selection.series[sample->series].on[side] || sample->count ||
+            !sample->weight)
+            continue;
+        if (*profile->series.items[sample->series].unit || profile->decimals)
+            return false;
+        stacks++;
+        ones += sample->weight == 1;
+    }
+    return stacks == 0 || (ones >= 3 && ones * 20 >= stacks);
 }
 
 /* Accounts for every sample, and marks in `node_of_stack` the stacks where some end. */
@@ -18,7 +38,7 @@ static void sort_out_samples(struct analysis *analysis, const struct shape *shap
             enum omission omission = selection_test(&analysis->selection, sample, side);
             if (omission == OMIT_OTHER)
                 continue;
-            struct cost cost = cost_of(sample);
+            struct cost cost = analysis_cost_of(analysis, sample);
             uint8_t step = shape->dropped_by[sample->stack];
             cost_add(&analysis->whole.side[side], cost);
             analysis->counted = analysis->counted && (cost.samples || !cost.weight);
@@ -69,7 +89,7 @@ static void charge_samples(struct analysis *analysis)
         for (enum side side = SIDE_MAIN; side < SIDES; side++) {
             uint32_t node = analysis_node_of(analysis, sample, side);
             if (node != NO_ID && sample->weight)
-                calltree_charge(&analysis->tree, node, side, cost_of(sample));
+                calltree_charge(&analysis->tree, node, side, analysis_cost_of(analysis, sample));
         }
     }
     calltree_sum(&analysis->tree);
@@ -79,6 +99,10 @@ static bool build_tree(struct analysis *analysis, struct profile *profile, struc
 {
     struct shape shape;
     shape_init(&shape, profile);
+    if (analysis->query.strip_hex)
+        pairing_strip_hex(&shape, &profile->frames);
+    if (analysis->comparing && !analysis->query.exact_names)
+        pairing_apply(&shape, profile, &analysis->selection);
     bool ok = shape_apply(&shape, profile, &analysis->query, error);
     if (ok) {
         analysis->reversed = shape.reversed;
@@ -92,24 +116,88 @@ static bool build_tree(struct analysis *analysis, struct profile *profile, struc
     return ok;
 }
 
-bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
-                  struct error *error)
+/* One run's worth of what the base is scaled by, or 0 if that is not known. */
+static double norm_of(const struct analysis *analysis, enum side side)
 {
-    *analysis = (struct analysis){.profile = profile, .query = *query};
-    calltree_init(&analysis->tree);
+    const struct query *query = &analysis->query;
+    double runs = MAX(analysis->selection.runs[side], 1);
+    if (analysis->normalization == NORMALIZE_DURATION)
+        return (double)analysis->selection.duration[side] / runs;
+    if (analysis->normalization == NORMALIZE_OPS)
+        return (side == SIDE_BASE) != query->swapped ? query->ops_before : query->ops_after;
+    if (analysis->normalization != NORMALIZE_TOTAL)
+        return 1;
+    /* Before any reshaping, or focusing on a function would hide that it changed. */
+    uint64_t weight = analysis->whole.side[side].weight;
+    for (enum omission omission = 0; omission < OMISSIONS; omission++)
+        weight -= analysis->omitted[omission].side[side].weight;
+    return (double)weight / runs;
+}
+
+static bool scale_sides(struct analysis *analysis, struct profile *profile, struct error *error)
+{
+    const struct selection *selection = &analysis->selection;
+    bool by_default = analysis->query.normalization == NORMALIZE_DEFAULT;
+    analysis->normalization = analysis->query.normalization;
+    if (by_default)
+        analysis->normalization = selection->one_recording ? NORMALIZE_DURATION : NORMALIZE_NONE;
+    for (enum side side = SIDE_MAIN; side < SIDES; side++)
+        analysis->scale[side] /= MAX(selection->runs[side], 1);
+
+    double before = norm_of(analysis, SIDE_BASE);
+    double after = norm_of(analysis, SIDE_MAIN);
+    if (before > 0 && after > 0)
+        analysis->scale[SIDE_BASE] *= after / before;
+    else if (analysis->normalization == NORMALIZE_DURATION)
+        return FAIL(error, "cannot normalise by duration: %s %s", before > 0 ? "after" : "before",
+                    selection->timed ? "covers no time" : "has no time stamps");
+
+    before = share_of((double)selection->duration[SIDE_BASE], selection->runs[SIDE_BASE]);
+    after = share_of((double)selection->duration[SIDE_MAIN], selection->runs[SIDE_MAIN]);
+    if (analysis->normalization == NORMALIZE_NONE && !selection->timed && before > 0 && after > 0 &&
+        MAX(before, after) > MIN(before, after) * FAR_APART)
+        profile_warn(profile,
+                     "the durations differ, %s before and %s after; --normalize can allow for that",
+                     format_amount(before, UNIT_NANOSECONDS).text,
+                     format_amount(after, UNIT_NANOSECONDS).text);
+    return true;
+}
+
+static bool answer(struct analysis *analysis, struct profile *profile, struct error *error)
+{
     struct selection *selection = &analysis->selection;
-    if (!selection_build(selection, profile, query, error) ||
-        !build_tree(analysis, profile, error)) {
-        analysis_free(analysis);
+    if (!selection_build(selection, profile, &analysis->query, error))
         return false;
-    }
     analysis->comparing = selection->comparing;
     analysis->event = buffer_string(&selection->event);
     analysis->unit = selection->unit;
-    for (enum side side = SIDE_MAIN; side < SIDES; side++)
-        analysis->scale[side] = 1 / (double)power_of_ten(profile->decimals);
+    analysis->counts_inferred = analysis->comparing && weights_are_counts(analysis, SIDE_MAIN) &&
+                                weights_are_counts(analysis, SIDE_BASE);
+    if (!build_tree(analysis, profile, error) ||
+        (analysis->comparing && !scale_sides(analysis, profile, error)))
+        return false;
     functions_build(&analysis->functions, &analysis->tree, &profile->frames);
+    if (analysis->comparing)
+        noise_build(&analysis->noise, analysis);
     return true;
+}
+
+bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
+                  struct error *error)
+{
+    double scale = 1 / (double)power_of_ten(profile->decimals);
+    *analysis = (struct analysis){
+        .profile = profile,
+        .query = *query,
+        .sample_count = profile->samples.count,
+        .scale = {scale, scale},
+        .unit_scale = scale,
+    };
+    calltree_init(&analysis->tree);
+    bool ok = answer(analysis, profile, error);
+    if (!ok)
+        analysis_free(analysis);
+    return ok;
 }
 
 void analysis_free(struct analysis *analysis)
@@ -117,6 +205,7 @@ void analysis_free(struct analysis *analysis)
     selection_free(&analysis->selection);
     calltree_free(&analysis->tree);
     functions_free(&analysis->functions);
+    noise_free(&analysis->noise);
     free(analysis->node_of_stack);
     *analysis = (struct analysis){0};
 }

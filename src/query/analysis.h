@@ -3,7 +3,7 @@
 #define NCFLAME_QUERY_ANALYSIS_H
 
 #include "base/number.h"
-#include "query/functions.h"
+#include "query/noise.h"
 #include "query/selection.h"
 
 struct analysis {
@@ -17,14 +17,18 @@ struct analysis {
     uint32_t *node_of_stack;
 
     bool comparing;
-    bool reversed; /* the tree is to be shown bottom-up */
-    bool counted;  /* costs hold sample counts */
+    bool reversed;        /* the tree is to be shown bottom-up */
+    bool counted;         /* costs hold sample counts */
+    bool counts_inferred; /* they are weights that are evidently counts */
+    size_t sample_count;  /* of the profile, when this was made */
     const char *event;
     const char *unit;
 
     /* Turns a weight into an amount in `unit`, with runs averaged and sides normalised. */
     double scale[SIDES];
+    double unit_scale; /* the same for a single sample, as it was recorded */
     enum normalization normalization;
+    struct noise noise; /* of a comparison */
 
     struct costs whole; /* of the chosen events, before anything is left out */
     struct costs omitted[OMISSIONS];
@@ -67,6 +71,29 @@ static inline double analysis_share(const struct analysis *analysis, struct cost
 {
     return share_of(analysis_size(analysis, costs),
                     analysis_size(analysis, analysis_total(analysis)));
+}
+
+/* What changes are shares of: the total before, or if that is empty the total after. */
+static inline double analysis_base(const struct analysis *analysis)
+{
+    struct costs total = analysis_total(analysis);
+    return analysis_amount(analysis, total, total.side[SIDE_BASE].weight ? SIDE_BASE : SIDE_MAIN);
+}
+
+/* After minus before, as a share of the base. */
+static inline double analysis_change(const struct analysis *analysis, struct costs costs)
+{
+    return share_of(analysis_amount(analysis, costs, SIDE_MAIN) -
+                        analysis_amount(analysis, costs, SIDE_BASE),
+                    analysis_base(analysis));
+}
+
+static inline struct cost analysis_cost_of(const struct analysis *analysis,
+                                           const struct sample *sample)
+{
+    return (struct cost){sample->weight, analysis->counts_inferred && !sample->count
+                                             ? sample->weight
+                                             : sample->count};
 }
 
 /* Where `sample` ends in the tree on this side, or NO_ID if it is not in it. */

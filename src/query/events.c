@@ -130,6 +130,14 @@ static bool check_units(struct profile *profile, const struct series *a, const s
                 a_name, unit_words(a->unit), b_name, unit_words(b->unit));
 }
 
+static bool is_in_use(const struct profile *profile, const struct query *query,
+                      const struct series *series)
+{
+    if (profile->inputs.items[series->input].added_later)
+        return series->input + 1 == query->added_base && series->side == SIDE_BASE;
+    return series->side == SIDE_MAIN || !query->added_base;
+}
+
 static void take(struct selection *selection, const struct series *series, size_t index)
 {
     selection->series[index].on[series->side] = true;
@@ -141,16 +149,17 @@ static void take(struct selection *selection, const struct series *series, size_
         selection->unit = series->unit;
 }
 
-static bool choose_named(struct selection *selection, struct profile *profile, const char *names,
-                         struct error *error)
+static bool choose_named(struct selection *selection, struct profile *profile,
+                         const struct query *query, struct error *error)
 {
+    const char *names = query->events;
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
-        if (!events_include(names, series->event))
+        if (!events_include(names, series->event) || !is_in_use(profile, query, series))
             continue;
         for (size_t j = 0; j < i; j++) {
             const struct series *other = &profile->series.items[j];
-            if (strcmp(other->event, series->event) == 0 &&
+            if (strcmp(other->event, series->event) == 0 && is_in_use(profile, query, other) &&
                 !check_units(profile, other, series, error))
                 return false;
         }
@@ -164,12 +173,33 @@ static bool choose_named(struct selection *selection, struct profile *profile, c
     return true;
 }
 
-bool events_choose(struct selection *selection, struct profile *profile, const char *names,
+/* An input without the event would otherwise count as a run in which nothing happened. */
+static bool check_inputs(const struct selection *selection, const struct profile *profile,
+                         const struct query *query, struct error *error)
+{
+    bool taken = false;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        taken =
+            taken || selection->series[i].on[series->side] || !is_in_use(profile, query, series);
+        if (i + 1 < profile->series.count && series[1].input == series->input)
+            continue;
+        if (!taken)
+            return FAIL(error, "%s has no event '%s'", profile->inputs.items[series->input].name,
+                        query->events);
+        taken = false;
+    }
+    return true;
+}
+
+bool events_choose(struct selection *selection, struct profile *profile, const struct query *query,
                    struct error *error)
 {
     selection->unit = UNIT_UNSTATED;
-    if (names)
-        return check_names(profile, names, error) && choose_named(selection, profile, names, error);
+    if (query->events)
+        return check_names(profile, query->events, error) &&
+               choose_named(selection, profile, query, error) &&
+               (profile->total[SIDE_BASE] == 0 || check_inputs(selection, profile, query, error));
 
     const struct series *first = NULL;
     const char *event = NULL;
@@ -177,7 +207,7 @@ bool events_choose(struct selection *selection, struct profile *profile, const c
         const struct series *series = &profile->series.items[i];
         if (i == 0 || series->input != series[-1].input)
             event = default_event(profile, series->input, first ? first->event : NULL);
-        if (!event || strcmp(series->event, event) != 0)
+        if (!event || strcmp(series->event, event) != 0 || !is_in_use(profile, query, series))
             continue;
         if (first && !check_units(profile, first, series, error))
             return false;

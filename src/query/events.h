@@ -27,10 +27,10 @@ bool events_include(const char *names, const char *event);
 void events_append_others(struct buffer *out, const struct event_list *events, const char *names);
 
 /*
- * Turns on the series that `names` (or with NULL the default) stands for, and sets the
+ * Turns on the series that the query's events (or the default) stand for, and sets the
  * selection's event and unit. Fails for an unknown name, and for inputs of different units.
  */
-bool events_choose(struct selection *selection, struct profile *profile, const char *names,
+bool events_choose(struct selection *selection, struct profile *profile, const struct query *query,
                    struct error *error);
 
 #endif

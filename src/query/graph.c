@@ -326,6 +326,15 @@ static struct path tree_path(const struct graph *graph, uint32_t top, uint32_t f
     return path;
 }
 
+uint32_t graph_find_tree_node(struct graph *graph, uint32_t top, uint32_t from, uint32_t to)
+{
+    struct path path = tree_path(graph, top, from, to);
+    bool complete = false;
+    uint32_t found = graph_follow(graph, &path, &complete);
+    ARRAY_FREE(path);
+    return complete ? found : NO_ID;
+}
+
 uint32_t graph_find_function(struct graph *graph, uint32_t top, uint32_t name)
 {
     uint32_t child = graph->kind.upward ? graph_child(graph, top, name) : NO_ID;
@@ -341,11 +350,5 @@ uint32_t graph_find_function(struct graph *graph, uint32_t top, uint32_t name)
         from = found == NO_ID ? from : member.at;
         to = found == NO_ID ? to : found;
     }
-    if (to == NO_ID)
-        return NO_ID;
-    struct path path = tree_path(graph, top, from, to);
-    bool complete = false;
-    uint32_t found = graph_follow(graph, &path, &complete);
-    ARRAY_FREE(path);
-    return complete ? found : NO_ID;
+    return to == NO_ID ? NO_ID : graph_find_tree_node(graph, top, from, to);
 }

@@ -106,6 +106,9 @@ void graph_append_stack(struct buffer *out, const struct graph *graph, uint32_t 
 /* Marks, by node of the call tree, where the stacks that pass through `node` end. */
 void graph_mark_stacks(const struct graph *graph, uint32_t node, bool *marks);
 
+/* The node that a way through the call tree leads to, `from` a member of `top`; or NO_ID. */
+uint32_t graph_find_tree_node(struct graph *graph, uint32_t top, uint32_t from, uint32_t to);
+
 /* The node beyond `top` that holds most of a function's cost, or NO_ID. */
 uint32_t graph_find_function(struct graph *graph, uint32_t top, uint32_t name);
 

@@ -72,6 +72,19 @@ void search_function(struct search *search, const struct analysis *analysis, uin
     spread(search, &analysis->tree);
 }
 
+void search_changes(struct search *search, const struct analysis *analysis, bool grew)
+{
+    begin(search, analysis);
+    for (size_t i = 0; i < analysis->functions.list.count; i++) {
+        const struct function *function = &analysis->functions.list.items[i];
+        if ((analysis_change(analysis, function->self) > 0) == grew &&
+            noise_is_notable(analysis, function->self,
+                             noise_judge_function(analysis, function, MEASURE_SELF)))
+            add_match(search, function);
+    }
+    spread(search, &analysis->tree);
+}
+
 void search_free(struct search *search)
 {
     free(search->name_matches);

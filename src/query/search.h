@@ -22,6 +22,9 @@ bool search_run(struct search *search, const struct analysis *analysis, const ch
 /* The search for one function. */
 void search_function(struct search *search, const struct analysis *analysis, uint32_t name);
 
+/* The search for the functions whose self cost notably grew, or shrank. */
+void search_changes(struct search *search, const struct analysis *analysis, bool grew);
+
 void search_free(struct search *search);
 
 static inline bool search_matches(const struct search *search, uint32_t name)

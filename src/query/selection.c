@@ -62,9 +62,10 @@ static void place_series(struct selection *selection, const struct profile *prof
 {
     bool two_inputs = false;
     for (size_t i = 0; i < profile->series.count; i++)
-        two_inputs = two_inputs || profile->series.items[i].side == SIDE_BASE;
+        two_inputs = two_inputs || selection->series[i].on[SIDE_BASE];
     bool two_ranges = query->base_time.kind != TIME_ALL;
     selection->comparing = two_inputs || two_ranges;
+    selection->one_recording = two_ranges && !two_inputs;
     struct time_range main_range = query->time;
     struct time_range base_range = two_ranges ? query->base_time : query->time;
     if (two_ranges && !two_inputs && main_range.kind == TIME_ALL)
@@ -143,21 +144,18 @@ static bool *find_idle_stacks(const struct profile *profile)
 }
 
 static bool choose_threads(struct selection *selection, const struct profile *profile,
-                           const struct query *query, struct error *error)
+                           const char *text, struct error *error)
 {
-    if (query->thread && profile->threads.count == 0)
+    if (profile->threads.count == 0)
         return FAIL(error, "the input names no threads; --focus selects by a frame instead");
-    struct pattern *pattern = NULL;
-    if (query->thread && !(pattern = pattern_compile(query->thread, PATTERN_FILTER, error)))
+    struct pattern *pattern = pattern_compile(text, PATTERN_FILTER, error);
+    if (!pattern)
         return false;
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.items[i];
-        if (query->idle == IDLE_HIDDEN && (thread->tid == 0 || is_idle_name(thread->comm)))
-            selection->thread_omission[i] = OMIT_IDLE;
-        else if (pattern && !pattern_matches(pattern, strings_text(&profile->thread_names, i)))
-            selection->thread_omission[i] = OMIT_THREAD;
-    }
-    bool ok = !pattern || !pattern_gave_up(pattern, error);
+    selection->thread_off = allocate(profile->threads.count, sizeof *selection->thread_off);
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        selection->thread_off[i] =
+            !pattern_matches(pattern, strings_text(&profile->thread_names, i));
+    bool ok = !pattern_gave_up(pattern, error);
     pattern_free(pattern);
     return ok;
 }
@@ -183,25 +181,30 @@ bool selection_build(struct selection *selection, struct profile *profile,
 {
     *selection = (struct selection){
         .series = allocate(profile->series.count, sizeof *selection->series),
-        .thread_omission = allocate(profile->threads.count, 1),
+        .series_count = profile->series.count,
+        .idle_thread = allocate(profile->threads.count, sizeof *selection->idle_thread),
+        .hides_idle = query->idle == IDLE_HIDDEN,
         .timed = query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL,
     };
-    if (!events_choose(selection, profile, query->events, error) ||
+    if (!events_choose(selection, profile, query, error) ||
         !check_times(selection, profile, query, error))
         return false;
     place_series(selection, profile, query);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
         measure_side(selection, profile, side);
-    if (query->idle == IDLE_HIDDEN)
-        selection->idle_stack = find_idle_stacks(profile);
-    return choose_threads(selection, profile, query, error) &&
+    for (size_t i = 0; i < profile->threads.count; i++)
+        selection->idle_thread[i] =
+            profile->threads.items[i].tid == 0 || is_idle_name(profile->threads.items[i].comm);
+    selection->idle_stack = find_idle_stacks(profile);
+    return (!query->thread || choose_threads(selection, profile, query->thread, error)) &&
            (!query->cpus || choose_cpus(selection, profile, query->cpus, error));
 }
 
 void selection_free(struct selection *selection)
 {
     free(selection->series);
-    free(selection->thread_omission);
+    free(selection->thread_off);
+    free(selection->idle_thread);
     free(selection->idle_stack);
     free(selection->cpu_on);
     buffer_free(&selection->event);

@@ -29,11 +29,15 @@ struct series_choice {
 
 struct selection {
     struct series_choice *series;
-    uint8_t *thread_omission;
+    size_t series_count;
+    bool *thread_off; /* NULL takes all */
+    bool *idle_thread;
     bool *idle_stack; /* for samples without a thread; may be NULL */
-    bool *cpu_on;     /* NULL takes all */
+    bool hides_idle;
+    bool *cpu_on; /* NULL takes all */
 
     bool comparing;
+    bool one_recording;  /* its sides are two time ranges of the same inputs */
     bool timed;          /* a time range is in force */
     struct buffer event; /* the names of the events taken */
     const char *unit;
@@ -46,25 +50,27 @@ bool selection_build(struct selection *selection, struct profile *profile,
                      const struct query *query, struct error *error);
 void selection_free(struct selection *selection);
 
+static inline bool selection_is_idle(const struct selection *selection, const struct sample *sample)
+{
+    if (sample->thread != NO_ID)
+        return selection->idle_thread[sample->thread];
+    return selection->idle_stack && selection->idle_stack[sample->stack];
+}
+
 static inline enum omission selection_test(const struct selection *selection,
                                            const struct sample *sample, enum side side)
 {
     const struct series_choice *choice = &selection->series[sample->series];
     if (!choice->on[side])
         return OMIT_OTHER;
-    enum omission by_thread = OMIT_NOTHING;
-    if (sample->thread != NO_ID)
-        by_thread = selection->thread_omission[sample->thread];
-    else if (selection->idle_stack && selection->idle_stack[sample->stack])
-        by_thread = OMIT_IDLE;
-    if (by_thread == OMIT_IDLE)
+    if (selection->hides_idle && selection_is_idle(selection, sample))
         return OMIT_IDLE;
     const struct time_window *window = &choice->window[side];
     if (selection->timed &&
         (sample->time >= window->from && sample->time < window->to) == window->outside)
         return OMIT_TIME;
-    if (by_thread != OMIT_NOTHING)
-        return by_thread;
+    if (selection->thread_off && (sample->thread == NO_ID || selection->thread_off[sample->thread]))
+        return OMIT_THREAD;
     return selection->cpu_on && !selection->cpu_on[sample->cpu] ? OMIT_CPU : OMIT_NOTHING;
 }
 

@@ -53,11 +53,11 @@ enum action {
 struct browser;
 
 struct action_entry {
-    const char *heading; /* starts a group in help; NULL continues one */
-    uint32_t keys[MAX_ACTION_KEYS];
+    const char *heading;                  /* starts a group in help; NULL continues one */
     const char *help;                     /* NULL leaves it out of help */
     void (*run)(struct browser *browser); /* NULL leaves it to the view */
-    bool always;                          /* it works while there is nothing to show */
+    uint32_t keys[MAX_ACTION_KEYS];
+    bool always; /* it works while there is nothing to show */
 };
 
 const struct action_entry *action_at(enum action action);

@@ -1,0 +1,299 @@
+#include "query/activity.h"
+
+#include <math.h>
+
+#define SECOND INT64_C(1000000000)
+
+enum {
+    FINEST_BUCKETS = 2048,
+    SAMPLES_PER_BUCKET = 8,
+};
+
+/* A sample as the timeline sees it. */
+struct moment {
+    int64_t time;
+    uint32_t thread;
+    bool base;
+    struct bucket bucket;
+};
+
+/* Takes the next sample that the analysis holds, counting in `index`. */
+static bool next_moment(const struct activity *activity, const struct analysis *analysis,
+                        size_t *index, struct moment *moment)
+{
+    const struct profile *profile = analysis->profile;
+    while (*index < MIN(analysis->sample_count, profile->samples.count)) {
+        const struct sample *sample = &profile->samples.items[(*index)++];
+        enum side side = SIDE_MAIN;
+        uint32_t node = analysis_node_of(analysis, sample, side);
+        if (node == NO_ID)
+            node = analysis_node_of(analysis, sample, side = SIDE_BASE);
+        if (node == NO_ID || sample->time == NO_TIME)
+            continue;
+        const struct search *search = activity->rules.search;
+        bool marked = activity->rules.self
+                          ? search_matches(search, calltree_at(&analysis->tree, node)->label)
+                          : search_in_stack(search, node);
+        double amount = (double)sample->weight * analysis->unit_scale;
+        *moment = (struct moment){
+            .time = sample->time -
+                    profile->inputs.items[profile->series.items[sample->series].input].first_time,
+            .thread = sample->thread,
+            .base = side == SIDE_BASE && !analysis->selection.one_recording,
+            .bucket = {amount, marked ? amount : 0},
+        };
+        return true;
+    }
+    return false;
+}
+
+struct interval activity_interval(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    struct interval whole = {INT64_MAX, 0};
+    for (size_t i = 0; i < analysis->selection.series_count && i < profile->series.count; i++) {
+        const struct series_choice *choice = &analysis->selection.series[i];
+        const struct input *input = &profile->inputs.items[profile->series.items[i].input];
+        for (enum side side = SIDE_MAIN; side < SIDES && input->first_time != NO_TIME; side++) {
+            struct time_window window = choice->window[side];
+            if (!choice->on[side])
+                continue;
+            if (window.outside)
+                window = (struct time_window){INT64_MIN, INT64_MAX, false};
+            whole.from = MIN(whole.from, MAX(window.from, input->first_time) - input->first_time);
+            whole.to = MAX(whole.to, MIN(window.to, input->last_time + 1) - input->first_time);
+        }
+    }
+    return whole.from < whole.to ? whole : (struct interval){0, 0};
+}
+
+static size_t part_at(struct interval whole, size_t parts, int64_t time)
+{
+    double part = (double)(time - whole.from) / (double)(whole.to - whole.from) * (double)parts;
+    return (size_t)CLAMP(part, 0, (double)(parts - 1));
+}
+
+static int64_t start_of_part(struct interval whole, size_t parts, size_t part)
+{
+    if (part >= parts)
+        return whole.to;
+    return whole.from +
+           (int64_t)ceil((double)(whole.to - whole.from) * (double)part / (double)parts);
+}
+
+size_t activity_column_at(const struct activity *activity, int64_t time)
+{
+    return part_at(activity->whole, activity->rules.columns, time);
+}
+
+struct interval activity_column(const struct activity *activity, size_t column)
+{
+    return (struct interval){start_of_part(activity->whole, activity->rules.columns, column),
+                             start_of_part(activity->whole, activity->rules.columns, column + 1)};
+}
+
+/* The periods that a column of the map shows: those that start in it, or else the one it is in. */
+static struct interval periods_of(const struct activity *activity, size_t column)
+{
+    struct interval time = activity_column(activity, column);
+    int64_t first = column ? (time.from - 1) / activity->period + 1 : time.from / activity->period;
+    int64_t end = (time.to - 1) / activity->period + 1;
+    return (struct interval){MIN(first, end - 1), end};
+}
+
+struct interval activity_cell(const struct activity *activity, size_t column, size_t slot)
+{
+    struct interval periods = periods_of(activity, column);
+    struct interval time = {periods.from * activity->period, periods.to * activity->period};
+    size_t slots = activity->rules.slots;
+    if (periods.to - periods.from == 1)
+        time = (struct interval){start_of_part(time, slots, slot),
+                                 start_of_part(time, slots, slot + 1)};
+    return time;
+}
+
+static void add(struct bucket *sum, struct bucket bucket)
+{
+    sum->amount += bucket.amount;
+    sum->marked += bucket.marked;
+}
+
+static struct lane *add_lane(struct activity *activity, uint32_t thread, bool base)
+{
+    struct bucket *buckets = allocate(activity->rules.columns, sizeof *buckets);
+    ARRAY_PUSH(activity->lanes, (struct lane){.thread = thread, .base = base, .buckets = buckets});
+    return &ARRAY_LAST(activity->lanes);
+}
+
+/* Gives the heaviest threads a lane each and the rest one together. Returns each thread's lane. */
+static uint32_t *choose_lanes(struct activity *activity, const struct analysis *analysis)
+{
+    size_t count = analysis->profile->threads.count;
+    double *amounts = allocate(count, sizeof *amounts);
+    uint32_t *lane_of = allocate(count, sizeof *lane_of);
+    bool has_base = false;
+    size_t left = 0;
+    struct moment moment;
+    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
+        has_base = has_base || moment.base;
+        if (moment.base || moment.thread == NO_ID || moment.bucket.amount == 0)
+            continue;
+        left += amounts[moment.thread] == 0;
+        amounts[moment.thread] += moment.bucket.amount;
+    }
+    if (has_base && activity->rules.most_lanes)
+        add_lane(activity, NO_ID, true);
+    for (size_t i = 0; i < count; i++)
+        lane_of[i] = NO_ID;
+    for (; left && activity->lanes.count + (left > 1) < activity->rules.most_lanes; left--) {
+        uint32_t best = 0;
+        for (uint32_t i = 0; i < count; i++)
+            best = amounts[i] > amounts[best] ? i : best;
+        amounts[best] = 0;
+        lane_of[best] = (uint32_t)activity->lanes.count;
+        add_lane(activity, best, false)->threads = 1;
+    }
+    if (left && activity->lanes.count < activity->rules.most_lanes) {
+        for (size_t i = 0; i < count; i++)
+            lane_of[i] = MIN(lane_of[i], (uint32_t)activity->lanes.count);
+        add_lane(activity, NO_ID, false)->threads = (uint32_t)left;
+    }
+    free(amounts);
+    return lane_of;
+}
+
+static void add_to_map(struct activity *activity, struct moment moment)
+{
+    int64_t phase = moment.time % activity->period;
+    size_t column = activity_column_at(activity, moment.time - phase);
+    size_t slot = part_at((struct interval){0, activity->period}, activity->rules.slots, phase);
+    add(&activity->map[column * activity->rules.slots + slot], moment.bucket);
+}
+
+/* A period was entered in the column where it starts; the others that it covers repeat that. */
+static void spread_map(struct activity *activity)
+{
+    size_t slots = activity->rules.slots;
+    for (size_t column = activity->rules.columns; column-- > 0;) {
+        struct interval periods = periods_of(activity, column);
+        size_t source = activity_column_at(activity, periods.from * activity->period);
+        for (size_t slot = 0; slot < slots; slot++) {
+            struct bucket bucket = activity->map[MIN(source, column) * slots + slot];
+            double count = (double)(periods.to - periods.from);
+            activity->map[column * slots + slot] =
+                (struct bucket){bucket.amount / count, bucket.marked / count};
+        }
+    }
+}
+
+static int64_t period_for(struct interval whole)
+{
+    for (int64_t period = SECOND; period >= SECOND / 10; period /= 10) {
+        if (whole.to - whole.from >= period * 3 / 2)
+            return period;
+    }
+    return 0;
+}
+
+void activity_build(struct activity *activity, const struct analysis *analysis,
+                    struct activity_rules rules)
+{
+    *activity = (struct activity){.rules = rules, .whole = activity_interval(analysis)};
+    if (activity->whole.to == 0)
+        return;
+    activity->all = allocate(rules.columns, sizeof *activity->all);
+    activity->period = rules.slots ? period_for(activity->whole) : 0;
+    activity->map = allocate(rules.columns * rules.slots, sizeof *activity->map);
+    uint32_t *lane_of = choose_lanes(activity, analysis);
+    struct moment moment;
+    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
+        size_t column = activity_column_at(activity, moment.time);
+        uint32_t lane = moment.thread == NO_ID ? NO_ID : lane_of[moment.thread];
+        lane = moment.base ? 0 : lane;
+        if (lane < activity->lanes.count) {
+            add(&activity->lanes.items[lane].buckets[column], moment.bucket);
+            activity->lanes.items[lane].amount += moment.bucket.amount;
+        }
+        if (moment.base)
+            continue;
+        add(&activity->all[column], moment.bucket);
+        add(&activity->sum, moment.bucket);
+        if (activity->period)
+            add_to_map(activity, moment);
+    }
+    if (activity->period)
+        spread_map(activity);
+    free(lane_of);
+}
+
+void activity_free(struct activity *activity)
+{
+    for (size_t i = 0; i < activity->lanes.count; i++)
+        free(activity->lanes.items[i].buckets);
+    ARRAY_FREE(activity->lanes);
+    free(activity->all);
+    free(activity->map);
+    *activity = (struct activity){0};
+}
+
+struct bucket activity_within(const struct activity *activity, const struct analysis *analysis,
+                              struct interval interval)
+{
+    struct bucket sum = {0};
+    struct moment moment;
+    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
+        if (!moment.base && moment.time >= interval.from && moment.time < interval.to)
+            add(&sum, moment.bucket);
+    }
+    return sum;
+}
+
+/* Bursts */
+
+/* The run of buckets with the largest sum, which is then used up. Empty if no sum is positive. */
+static struct interval take_best_run(double *scores, size_t count, struct interval whole)
+{
+    size_t first = 0;
+    size_t end = 0;
+    double best = 0;
+    double sum = 0;
+    for (size_t i = 0, start = 0; i < count; i++) {
+        start = sum > 0 ? start : i;
+        sum = fmax(sum, 0) + scores[i];
+        if (sum > best) {
+            best = sum;
+            first = start;
+            end = i + 1;
+        }
+    }
+    for (size_t i = first; i < end; i++)
+        scores[i] = -HUGE_VAL;
+    return (struct interval){start_of_part(whole, count, first), start_of_part(whole, count, end)};
+}
+
+struct interval activity_burst(const struct activity *activity, const struct analysis *analysis,
+                               size_t rank)
+{
+    size_t samples = (size_t)analysis_total(analysis).side[SIDE_MAIN].samples;
+    size_t count = CLAMP(samples / SAMPLES_PER_BUCKET, activity->rules.columns, FINEST_BUCKETS);
+    double *scores = allocate(count, sizeof *scores);
+    bool marked = activity->sum.marked > 0;
+    struct moment moment;
+    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
+        if (!moment.base)
+            scores[part_at(activity->whole, count, moment.time)] +=
+                marked ? moment.bucket.marked : moment.bucket.amount;
+    }
+    /* A bucket counts for a burst by how far it is above the mean and part of a deviation. */
+    double mean = (marked ? activity->sum.marked : activity->sum.amount) / (double)count;
+    double variance = 0;
+    for (size_t i = 0; i < count; i++)
+        variance += pow(scores[i] - mean, 2) / (double)count;
+    for (size_t i = 0; i < count; i++)
+        scores[i] -= mean + sqrt(variance) / 2;
+    struct interval burst = take_best_run(scores, count, activity->whole);
+    for (; rank > 0 && burst.from < burst.to; rank--)
+        burst = take_best_run(scores, count, activity->whole);
+    free(scores);
+    return burst;
+}

@@ -1,0 +1,26 @@
+/* The changes of a comparison, each at the deepest frame that explains it. */
+#ifndef NCFLAME_QUERY_CHANGES_H
+#define NCFLAME_QUERY_CHANGES_H
+
+#include "query/graph.h"
+
+struct change {
+    uint32_t node;   /* of the call tree: where most of it is */
+    uint32_t places; /* the frames that it is spread over */
+    double share;    /* of the base total; negative for shrinkage */
+    enum verdict verdict;
+};
+
+/* The largest first. All zeros is the empty list. */
+struct changes {
+    struct change *items;
+    size_t count;
+    size_t capacity;
+};
+
+void changes_find(struct changes *changes, const struct analysis *analysis);
+
+/* The node of a whole graph, top-down or bottom-up, that shows a change; or NO_ID. */
+uint32_t change_in_graph(const struct change *change, struct graph *graph);
+
+#endif

@@ -1,0 +1,311 @@
+#include "query/evidence.h"
+
+#include <inttypes.h>
+
+#include "query/events.h"
+#include "query/survey.h"
+
+/* The shares from which something is worth a warning. */
+#define MUCH_UNKNOWN 0.05
+#define MUCH_UNKNOWN_IN_MODULE 0.02
+#define MUCH_CUT 0.01
+#define MUCH_SHALLOW 0.25
+#define MUCH_LOST 0.001
+#define MUCH_IDLE 0.25
+
+enum {
+    FEW_SAMPLES = 100,
+    MOST_MODULES = 5,
+};
+
+static const char *text(struct evidence *evidence, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static const char *text(struct evidence *evidence, const char *format, ...)
+{
+    struct buffer made = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&made, format, arguments);
+    va_end(arguments);
+    const char *kept = arena_copy(&evidence->texts, buffer_span(&made)).data;
+    buffer_free(&made);
+    return kept;
+}
+
+/* Completes and adds a diagnostic whose brief and finding are to follow its share. */
+static void add_share(struct evidence *evidence, struct diagnostic diagnostic)
+{
+    diagnostic.brief =
+        text(evidence, "%s %s", format_brief_share(diagnostic.share).text, diagnostic.brief);
+    diagnostic.finding =
+        text(evidence, "%s %s", format_share(diagnostic.share).text, diagnostic.finding);
+    diagnostic.harm *= diagnostic.share;
+    ARRAY_PUSH(evidence->diagnostics, diagnostic);
+}
+
+static void advise_on_symbols(struct diagnostic *diagnostic, struct span module)
+{
+    enum frame_kind kind = frame_kind_of_module(module);
+    if (kind == KIND_KERNEL) {
+        diagnostic->cause = "Kernel addresses were hidden from perf.";
+        diagnostic->remedy = "sudo sysctl kernel.kptr_restrict=0, and record again";
+    } else if (module.length == 0 || kind == KIND_JIT || span_contains(module, "anon")) {
+        diagnostic->cause =
+            "Probably JIT code without a symbol map, or a file that has since gone.";
+        diagnostic->remedy =
+            "node --perf-basic-prof, or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit";
+    } else if (kind == KIND_LIBRARY) {
+        diagnostic->cause = "The library is stripped of its symbols.";
+        diagnostic->remedy = "install its debug symbols (Debian: apt install PACKAGE-dbgsym; "
+                             "libc6-dbg for libc), and open perf.data again";
+    } else {
+        diagnostic->cause = "The program is stripped, or was rebuilt after the recording.";
+        diagnostic->remedy = "build with cc -g, without -s or strip, and record again";
+    }
+}
+
+/* The module of a frame without a symbol. Folded stacks have it only in the name. */
+static struct span nameless_module(const struct frames *frames, uint32_t frame)
+{
+    struct span name = frames_name(frames, frame);
+    if (frames_at(frames, frame)->module != NO_ID)
+        return frames_module(frames, frame);
+    bool bracketed = span_drop_prefix(&name, "[") && span_drop_suffix(&name, "]");
+    return bracketed && !span_starts(name, "unknown") ? name : SPAN("");
+}
+
+static void add_unknown_module(struct evidence *evidence, struct span module, double share)
+{
+    struct diagnostic diagnostic = {
+        .kind = "unknown-symbols",
+        .brief = "unknown symbols",
+        .finding = module.length ? text(evidence, "of the weight is under unknown symbols in %.*s",
+                                        SPAN_ARGS(module))
+                                 : "of the weight is under unknown symbols in no known module",
+        .share = share,
+        .harm = 1,
+    };
+    advise_on_symbols(&diagnostic, module);
+    add_share(evidence, diagnostic);
+}
+
+static void check_symbols(struct evidence *evidence, const struct survey *survey,
+                          const struct frames *frames)
+{
+    struct strings modules = {0};
+    double *shares = allocate(frames->list.count, sizeof *shares);
+    double all = 0;
+    for (uint32_t frame = 0; frame < frames->list.count; frame++) {
+        double share = share_of(survey->obscured[frame], survey->total);
+        if (share > 0)
+            shares[strings_intern(&modules, nameless_module(frames, frame))] += share;
+        all += share;
+    }
+    for (int count = 0; count < MOST_MODULES && all >= MUCH_UNKNOWN; count++) {
+        uint32_t worst = 0;
+        for (uint32_t id = 0; id < strings_count(&modules); id++)
+            worst = shares[id] > shares[worst] ? id : worst;
+        if (count > 0 && shares[worst] < MUCH_UNKNOWN_IN_MODULE)
+            break;
+        add_unknown_module(evidence, strings_text(&modules, worst), shares[worst]);
+        shares[worst] = 0;
+    }
+    free(shares);
+    strings_free(&modules);
+}
+
+static void check_cuts(struct evidence *evidence, const struct survey *survey)
+{
+    if (evidence->truncated_share < MUCH_CUT)
+        return;
+    struct diagnostic diagnostic = {
+        .kind = "cut-stacks",
+        .brief = "cut stacks",
+        .finding = "of the weight is in stacks that were cut at the depth limit",
+        .cause =
+            "The recorder keeps only the innermost frames, so these stacks lack their callers.",
+        .remedy =
+            "java -XX:FlightRecorderOptions:stackdepth=2048, and jfr print --stack-depth 2048",
+        .share = evidence->truncated_share,
+        .harm = 2,
+    };
+    if (survey->depth_limit) {
+        diagnostic.finding =
+            text(evidence, "%s of %u frames", diagnostic.finding, survey->depth_limit);
+        diagnostic.remedy =
+            text(evidence, "sudo sysctl kernel.perf_event_max_stack=%u, and record again",
+                 (survey->depth_limit | 1) * 8 + 7);
+    }
+    add_share(evidence, diagnostic);
+}
+
+static void check_stacks(struct evidence *evidence, const struct survey *survey)
+{
+    if (survey->stackless > 0)
+        add_share(evidence,
+                  (struct diagnostic){
+                      .kind = "no-call-graphs",
+                      .brief = "without call graphs",
+                      .finding = "of the weight has no call graph, so no callers are known",
+                      .cause = "It was recorded without -g.",
+                      .remedy = "perf record -g PROGRAM",
+                      .share = share_of(survey->stackless, survey->total),
+                      .harm = 3,
+                  });
+    double shallow = share_of(survey->shallow, survey->total - survey->idle);
+    if (shallow >= MUCH_SHALLOW)
+        add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "one-frame-stacks",
+                .brief = "one-frame stacks",
+                .finding = "of the weight is in one-frame stacks, which lack their callers",
+                .cause = "The code was probably built without frame pointers.",
+                .remedy = "build with -fno-omit-frame-pointer, or perf record --call-graph dwarf",
+                .share = shallow,
+                .harm = 1.5,
+            });
+    if (share_of(survey->idle, survey->total) >= MUCH_IDLE)
+        add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "idle",
+                .brief = "idle",
+                .finding = "of the weight is the idle task",
+                .cause = "The recording is system-wide, and the CPUs mostly had nothing to do.",
+                .remedy = "ncflame --no-idle, or perf record -g -p PID",
+                .share = share_of(survey->idle, survey->total),
+                .harm = 0.05,
+            });
+}
+
+static void check_counts(struct evidence *evidence, const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    double lost = 0;
+    double recorded = 0;
+    for (size_t i = 0; i < profile->inputs.count; i++)
+        lost += (double)profile->inputs.items[i].lost_samples;
+    for (size_t i = 0; i < profile->series.count; i++)
+        recorded += (double)profile->series.items[i].samples;
+    if (share_of(lost, lost + recorded) >= MUCH_LOST)
+        add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "lost-samples",
+                .brief = "samples lost",
+                .finding = text(evidence, "of the samples were lost (%s)",
+                                format_count((uint64_t)lost).text),
+                .cause = "The recorder could not keep up, most likely at the busiest moments.",
+                .remedy = "perf record -m 16M, or a lower rate such as -F 99",
+                .share = share_of(lost, lost + recorded),
+                .harm = 2,
+            });
+
+    uint64_t samples = analysis->whole.side[SIDE_MAIN].samples;
+    if (analysis->comparing)
+        samples = MIN(samples, analysis->whole.side[SIDE_BASE].samples);
+    if (!analysis->counted || samples >= FEW_SAMPLES)
+        return;
+    struct diagnostic few = {
+        .kind = "few-samples",
+        .brief = "few samples",
+        .finding = text(
+            evidence, "Few samples: with only %" PRIu64 ", a share can be off by 10 points or more",
+            samples),
+        .cause = "The recording is short or slow, or the program was mostly waiting.",
+        .remedy = "record for longer, or faster with perf record -F 999",
+        .share = NO_SHARE,
+        .harm = 0.1,
+    };
+    ARRAY_PUSH(evidence->diagnostics, few);
+}
+
+static void check_input(struct evidence *evidence, const struct input *input)
+{
+    evidence->skipped_lines += input->skipped_lines;
+    if (input->skipped_lines == 0)
+        return;
+    struct number count = format_counted(input->skipped_lines, "line");
+    double share = share_of((double)input->skipped_lines, (double)input->lines);
+    struct diagnostic skipped = {
+        .kind = "skipped-lines",
+        .brief = text(evidence, "%s skipped", count.text),
+        .finding = text(evidence, "Skipped %s of %s (%s), the first at line %" PRIu64, count.text,
+                        input->name, format_share(share).text, input->first_skipped_line),
+        .cause = "Other text got into the file, or it is in another format.",
+        .remedy = "ncflame info --strict stops at the first; --format names the format",
+        .share = share,
+        .harm = 0.11 + share,
+    };
+    ARRAY_PUSH(evidence->diagnostics, skipped);
+}
+
+static void check_events(struct evidence *evidence, const struct analysis *analysis)
+{
+    struct event_list events = events_list(analysis->profile);
+    struct buffer others = {0};
+    events_append_others(&others, &events, analysis->event);
+    double all = 0;
+    double hidden = 0;
+    const char *example = NULL;
+    for (size_t i = events.count; i-- > 0;) {
+        bool other = !events_include(analysis->event, events.items[i].name);
+        all += (double)events.items[i].samples;
+        hidden += other ? (double)events.items[i].samples : 0;
+        example = other ? events.items[i].name : example;
+    }
+    /* Formats that measure each sample in several ways leave no samples out. */
+    bool perf = strcmp(analysis->profile->inputs.items[0].format, "perf") == 0;
+    if (example && perf && !analysis->query.events)
+        add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "other-events",
+                .brief = "in other events",
+                .finding = text(evidence, "of the samples belong to other events: %s",
+                                buffer_string(&others)),
+                .cause =
+                    "Several events were recorded, or the CPU has two kinds of core. One is shown.",
+                .remedy = text(evidence, "ncflame --event %s, or --event A,B to add them", example),
+                .share = share_of(hidden, all),
+                .harm = 0.2,
+            });
+    buffer_free(&others);
+    ARRAY_FREE(events);
+}
+
+static int compare_harm(const void *left, const void *right)
+{
+    const struct diagnostic *a = left;
+    const struct diagnostic *b = right;
+    int order = COMPARE(b->harm, a->harm);
+    return order ? order : strcmp(a->finding, b->finding);
+}
+
+void evidence_build(struct evidence *evidence, const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    struct survey survey;
+    survey_run(&survey, analysis);
+    *evidence = (struct evidence){
+        .unknown_share = share_of(survey.unknown, survey.total),
+        .truncated_share = survey.knows_cuts ? share_of(survey.cut, survey.total) : NO_SHARE,
+    };
+    check_symbols(evidence, &survey, &profile->frames);
+    check_cuts(evidence, &survey);
+    check_stacks(evidence, &survey);
+    check_counts(evidence, analysis);
+    for (size_t i = 0; i < profile->inputs.count; i++)
+        check_input(evidence, &profile->inputs.items[i]);
+    if (profile->inputs.count)
+        check_events(evidence, analysis);
+    ARRAY_SORT(evidence->diagnostics, compare_harm);
+    survey_free(&survey);
+}
+
+void evidence_free(struct evidence *evidence)
+{
+    ARRAY_FREE(evidence->diagnostics);
+    arena_free(&evidence->texts);
+}

@@ -1,0 +1,32 @@
+/* What is wrong with a recording, why, and how to mend it. */
+#ifndef NCFLAME_QUERY_EVIDENCE_H
+#define NCFLAME_QUERY_EVIDENCE_H
+
+#include "query/analysis.h"
+
+/* A share that cannot be told. */
+#define NO_SHARE (-1.0)
+
+struct diagnostic {
+    const char *kind;    /* a fixed word for scripts */
+    const char *brief;   /* for the top bar: "8% cut stacks" */
+    const char *finding; /* a sentence with the share */
+    const char *cause;
+    const char *remedy;
+    double share; /* or NO_SHARE */
+    double harm;  /* by which they are ranked */
+};
+
+/* Of the chosen events' samples before any filter, since a filter mends nothing. */
+struct evidence {
+    ARRAY(struct diagnostic) diagnostics; /* the worst first */
+    double unknown_share;                 /* of the weight, in frames without a symbol */
+    double truncated_share;               /* or NO_SHARE */
+    uint64_t skipped_lines;
+    struct arena texts;
+};
+
+void evidence_build(struct evidence *evidence, const struct analysis *analysis);
+void evidence_free(struct evidence *evidence);
+
+#endif

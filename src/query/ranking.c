@@ -1,0 +1,83 @@
+#include "query/ranking.h"
+
+#include <math.h>
+
+static int compare_ranks(const void *left, const void *right, void *context)
+{
+    const struct rank *a = left;
+    const struct rank *b = right;
+    const struct frames *frames = context;
+    int order = COMPARE(b->key, a->key);
+    order = order ? order : COMPARE(b->second_key, a->second_key);
+    return order ? order
+                 : span_compare(frames_text(frames, a->function->name),
+                                frames_text(frames, b->function->name));
+}
+
+static struct rank rank_of(const struct analysis *analysis, const struct function *function,
+                           enum measure measure)
+{
+    struct costs first = function_costs(function, measure);
+    struct costs second =
+        function_costs(function, measure == MEASURE_SELF ? MEASURE_TOTAL : MEASURE_SELF);
+    if (!analysis->comparing)
+        return (struct rank){function, analysis_size(analysis, first),
+                             analysis_size(analysis, second), false};
+    enum verdict verdict = noise_judge_function(analysis, function, measure);
+    /* A function that came or went ranks by its size, even if its callees held the cost. */
+    double size = fabs(analysis_change(
+        analysis, verdict == VERDICT_NEW || verdict == VERDICT_GONE ? function->total : first));
+    bool notable = noise_is_notable(analysis, first, verdict);
+    return (struct rank){function, verdict == VERDICT_NOISE ? -1 / (1 + size) : size,
+                         fabs(analysis_change(analysis, second)), notable};
+}
+
+void ranking_build(struct ranking *ranking, const struct analysis *analysis,
+                   const struct search *search, enum measure measure, bool by_name)
+{
+    ranking->count = 0;
+    for (size_t i = 0; i < analysis->functions.list.count; i++) {
+        const struct function *function = &analysis->functions.list.items[i];
+        if (search->active && !search_matches(search, function->name))
+            continue;
+        struct rank rank = rank_of(analysis, function, measure);
+        if (by_name)
+            rank.key = rank.second_key = 0;
+        ARRAY_PUSH(*ranking, rank);
+    }
+    struct frames frames = *analysis_frames(analysis); /* qsort_r() takes nothing const */
+    if (ranking->count > 1)
+        qsort_r(ranking->items, ranking->count, sizeof *ranking->items, compare_ranks, &frames);
+}
+
+double ranking_margin(const struct analysis *analysis, struct costs costs)
+{
+    double all = (double)analysis_total(analysis).side[SIDE_MAIN].samples;
+    if (!analysis->counted || all == 0)
+        return -1;
+    /* Agresti and Coull's two extra samples each way keep it sane near 0 and 1. */
+    double share = ((double)costs.side[SIDE_MAIN].samples + 2) / (all + 4);
+    return 1.96 * sqrt(share * (1 - share) / (all + 4));
+}
+
+/* Whether less weight means less running time, which is not so for bytes or for waiting. */
+static bool measures_speed(const struct analysis *analysis)
+{
+    struct span event = span_of(analysis->event);
+    return span_contains(event, "-clock") || span_is(event, "cpu") ||
+           span_is(span_of(analysis->unit), "cycles") || span_starts(event, "cycles");
+}
+
+void ranking_append_bound(struct buffer *out, const struct analysis *analysis, struct costs costs)
+{
+    double share = analysis_share(analysis, costs);
+    const char *amount = *analysis->unit ? "" : " weight";
+    if (share >= 1)
+        buffer_add(out, "nothing is left");
+    else if (measures_speed(analysis))
+        buffer_printf(out, share < 0.9 ? "at most %.2f× faster" : "at most %.0f× faster",
+                      1 / (1 - share));
+    else
+        buffer_printf(out, "at most %s%s less",
+                      format_amount(analysis_size(analysis, costs), analysis->unit).text, amount);
+}

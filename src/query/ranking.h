@@ -1,0 +1,34 @@
+/* Functions in the order of a table, and what can be said of each. */
+#ifndef NCFLAME_QUERY_RANKING_H
+#define NCFLAME_QUERY_RANKING_H
+
+#include "query/search.h"
+
+struct rank {
+    const struct function *function;
+    double key;
+    double second_key;
+    bool notable; /* in a comparison: it changed */
+};
+
+/* All zeros is the empty ranking. */
+struct ranking {
+    struct rank *items;
+    size_t count;
+    size_t capacity;
+};
+
+/*
+ * The largest first; in a comparison the largest change, with all noise after it. Only the
+ * matches of an active search are taken.
+ */
+void ranking_build(struct ranking *ranking, const struct analysis *analysis,
+                   const struct search *search, enum measure measure, bool by_name);
+
+/* Half the width of a 95% interval around the share of `costs`; negative without counts. */
+double ranking_margin(const struct analysis *analysis, struct costs costs);
+
+/* Appends Amdahl's bound on what removing `costs` gains: "at most 1.31× faster". */
+void ranking_append_bound(struct buffer *out, const struct analysis *analysis, struct costs costs);
+
+#endif

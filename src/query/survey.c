@@ -1,0 +1,145 @@
+#include "query/survey.h"
+
+/* kernel.perf_event_max_stack, unless it has been raised. */
+#define PERF_DEPTH_LIMIT 127U
+
+/* What a stack holds. Inlined and process frames do not count. */
+struct traits {
+    uint16_t depth;
+    uint16_t user_depth;
+    uint8_t placed_user_frames; /* up to two: those whose module is known */
+    bool marked_cut;
+};
+
+static bool is_kernel(const struct frames *frames, uint32_t frame)
+{
+    enum frame_kind kind = frames_at(frames, frame)->kind;
+    return kind == KIND_KERNEL ||
+           (kind == KIND_UNKNOWN &&
+            frame_kind_of_module(frames_module(frames, frame)) == KIND_KERNEL);
+}
+
+static struct traits extend(struct traits traits, const struct frames *frames, uint32_t id)
+{
+    const struct frame *frame = frames_at(frames, id);
+    if (frame->kind == KIND_PROCESS || frame->kind == KIND_INLINED || traits.depth == UINT16_MAX)
+        return traits;
+    traits.depth++;
+    if (is_kernel(frames, id))
+        return traits;
+    traits.user_depth++;
+    /* An unwinder without frame pointers makes up callers that lie in no module. */
+    bool placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID;
+    if (placed && traits.placed_user_frames < 2)
+        traits.placed_user_frames++;
+    return traits;
+}
+
+static struct traits *find_traits(const struct profile *profile, uint32_t *deepest)
+{
+    const struct frames *frames = &profile->frames;
+    uint32_t marker = strings_find(&frames->names, SPAN("[truncated]"));
+    struct traits *traits = allocate(stacks_count(&profile->stacks), sizeof *traits);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
+        const struct stack_node *node = stacks_at(&profile->stacks, id);
+        traits[id] = extend(traits[node->parent], frames, node->label);
+        traits[id].marked_cut |= frames_at(frames, node->label)->name == marker;
+        *deepest = MAX(*deepest, traits[id].user_depth);
+    }
+    return traits;
+}
+
+/* A raised limit shows as a deepest stack of a round size. Returns 0 if none was reached. */
+static uint32_t find_depth_limit(uint32_t deepest)
+{
+    bool round = (deepest & (deepest + 1)) == 0 || (deepest & (deepest - 1)) == 0;
+    if (deepest <= PERF_DEPTH_LIMIT)
+        return PERF_DEPTH_LIMIT;
+    return round ? deepest : 0;
+}
+
+/* Blames a missing symbol at the leaf; or in the program itself, where it hides who calls. */
+static void blame_unknown(struct survey *survey, const struct profile *profile,
+                          const uint32_t *nameless, uint32_t stack, double weight)
+{
+    uint32_t leaf = stacks_at(&profile->stacks, stack)->label;
+    if (frames_at(&profile->frames, leaf)->kind == KIND_UNKNOWN) {
+        survey->unknown += weight;
+        survey->obscured[leaf] += weight;
+    } else if (nameless && nameless[stack] != ROOT_FRAME) {
+        survey->obscured[nameless[stack]] += weight;
+    }
+}
+
+/* By stack, its last frame in a program that has no symbol; NULL if there is none anywhere. */
+static uint32_t *find_nameless_callers(const struct profile *profile)
+{
+    const struct frames *frames = &profile->frames;
+    bool *is_nameless = allocate(frames->list.count, sizeof *is_nameless);
+    bool *has_symbols = allocate(strings_count(&frames->names), sizeof *has_symbols);
+    for (uint32_t id = 0; id < frames->list.count; id++) {
+        if (frames_at(frames, id)->kind == KIND_PROGRAM && frames_at(frames, id)->module != NO_ID)
+            has_symbols[frames_at(frames, id)->module] = true;
+    }
+    bool any = false;
+    for (uint32_t id = 0; id < frames->list.count; id++) {
+        const struct frame *frame = frames_at(frames, id);
+        is_nameless[id] = frame->kind == KIND_UNKNOWN && frame->module != NO_ID &&
+                          !has_symbols[frame->module] &&
+                          frame_kind_of_module(frames_module(frames, id)) == KIND_PROGRAM;
+        any = any || is_nameless[id];
+    }
+    uint32_t *nameless = any ? allocate(stacks_count(&profile->stacks), sizeof *nameless) : NULL;
+    for (uint32_t id = ROOT_STACK + 1; nameless && id < stacks_count(&profile->stacks); id++) {
+        const struct stack_node *node = stacks_at(&profile->stacks, id);
+        nameless[id] = is_nameless[node->label] ? node->label : nameless[node->parent];
+    }
+    free(is_nameless);
+    free(has_symbols);
+    return nameless;
+}
+
+static void add_stack(struct survey *survey, const struct input *input, struct traits traits,
+                      uint32_t limit, double weight)
+{
+    bool perf = strcmp(input->format, "perf") == 0;
+    bool at_limit = perf && limit && (traits.depth == limit || traits.user_depth == limit);
+    survey->knows_cuts |= perf || traits.marked_cut || span_starts(span_of(input->format), "jfr");
+    survey->cut += at_limit || traits.marked_cut ? weight : 0;
+    survey->depth_limit = at_limit ? limit : survey->depth_limit;
+    if (perf && !input->has_call_graphs)
+        survey->stackless += weight;
+    else if (perf && traits.user_depth > 0 && traits.placed_user_frames < 2)
+        survey->shallow += weight;
+}
+
+void survey_run(struct survey *survey, const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    const struct selection *selection = &analysis->selection;
+    *survey = (struct survey){.obscured = allocate(profile->frames.list.count, sizeof(double))};
+    uint32_t deepest = 0;
+    struct traits *traits = find_traits(profile, &deepest);
+    uint32_t *nameless = find_nameless_callers(profile);
+    uint32_t limit = find_depth_limit(deepest);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        const struct series_choice *choice = &selection->series[sample->series];
+        double weight = (double)sample->weight;
+        if (!choice->on[SIDE_MAIN] && !choice->on[SIDE_BASE])
+            continue;
+        survey->total += weight;
+        survey->idle += selection_is_idle(selection, sample) ? weight : 0;
+        blame_unknown(survey, profile, nameless, sample->stack, weight);
+        const struct input *input =
+            &profile->inputs.items[profile->series.items[sample->series].input];
+        add_stack(survey, input, traits[sample->stack], limit, weight);
+    }
+    free(traits);
+    free(nameless);
+}
+
+void survey_free(struct survey *survey)
+{
+    free(survey->obscured);
+}

@@ -1,0 +1,25 @@
+/* Measurements of the quality of a recording's stacks. */
+#ifndef NCFLAME_QUERY_SURVEY_H
+#define NCFLAME_QUERY_SURVEY_H
+
+#include "query/analysis.h"
+
+/* All are weights of the chosen events. */
+struct survey {
+    double total;
+    double idle;
+    double unknown;   /* in a leaf without a symbol */
+    double cut;       /* in stacks that end at a depth limit */
+    double shallow;   /* in stacks with a single frame of user code */
+    double stackless; /* recorded without call graphs */
+    bool knows_cuts;
+    uint32_t depth_limit; /* of the cut stacks; 0 if they are marked instead */
+
+    /* By frame: the weight that its missing symbol obscures. */
+    double *obscured;
+};
+
+void survey_run(struct survey *survey, const struct analysis *analysis);
+void survey_free(struct survey *survey);
+
+#endif
