@@ -9,10 +9,14 @@
 
 #include "base/memory.h"
 #include "input/child.h"
+#include "input/perf_file.h"
+
+/* Far more than can be sent to a perf that stops at its options. */
+#define MOST_KEPT ((size_t)4 * 1024 * 1024)
 
 /*
  * perf reads a recording from a pipe only if it was written to one ("perf record -o -"). Such a
- * stream is passed on as it comes; any other that is not a plain file is copied to one first.
+ * stream is passed on as it comes; any other that is not a plain, whole file is copied first.
  */
 enum route {
     ROUTE_PATH,
@@ -31,6 +35,8 @@ struct perf_data {
     struct source *text; /* perf's standard output */
     bool plain;          /* run without the options that an old perf refuses */
     bool has_text;
+    struct buffer sent; /* the start of a stream, in case perf must be run again */
+    enum perf_file_state state;
 };
 
 void perf_explain_missing(struct error *error, int reason)
@@ -88,6 +94,13 @@ static void stop_perf(struct perf_data *data)
     data->text = NULL;
 }
 
+static enum source_state end_of_recording(const struct perf_data *data, struct error *error)
+{
+    if (data->state == PERF_FILE_UNFINISHED)
+        error_set(error, "perf record was killed or is still running; end it with Ctrl-C");
+    return data->state == PERF_FILE_WHOLE ? SOURCE_END : SOURCE_CUT;
+}
+
 static enum source_state copy_block(struct perf_data *data, struct error *error)
 {
     if (data->copy < 0)
@@ -101,6 +114,11 @@ static enum source_state copy_block(struct perf_data *data, struct error *error)
     enum source_state state = source_filter_refill(&data->filter, error);
     if (state != SOURCE_END && state != SOURCE_CUT)
         return state;
+    data->state = perf_file_check(data->copy);
+    if (data->state != PERF_FILE_WHOLE && !perf_file_mend(data->copy))
+        return end_of_recording(data, error);
+    if (state == SOURCE_CUT)
+        data->state = PERF_FILE_CUT;
     buffer_set(&data->path, SPAN("/dev/stdin"));
     data->route = ROUTE_PATH;
     return SOURCE_MORE;
@@ -114,10 +132,14 @@ static enum source_state feed_block(struct perf_data *data, struct error *error)
         enum source_state state = source_filter_refill(&data->filter, error);
         if (state != SOURCE_END && state != SOURCE_CUT)
             return state;
+        if (state == SOURCE_CUT)
+            data->state = PERF_FILE_CUT;
         close_fd(&data->feed);
         return SOURCE_MORE;
     }
     ssize_t sent = send(data->feed, input.data, input.length, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent >= 0 && !data->has_text && data->sent.length < MOST_KEPT)
+        buffer_append(&data->sent, span_head(input, (size_t)sent));
     if (sent >= 0)
         data->filter.used += (size_t)sent;
     else if (errno == EAGAIN || errno == EINTR)
@@ -146,8 +168,6 @@ static const char *remedy_for(struct span complaint)
         return "chown the file, or run ncflame as its owner";
     if (span_contains(complaint, "not found for kernel"))
         return "install the perf package for this kernel";
-    if (span_contains(complaint, "data size field is 0"))
-        return "record again, and end the recording with Ctrl-C";
     return "record again, or run 'perf script' where it was recorded and open the text";
 }
 
@@ -164,14 +184,32 @@ static void explain_failure(const struct perf_data *data, struct error *error)
     buffer_free(&said);
 }
 
+/* perf only mentions this, and succeeds. */
+static bool found_stream_cut(const struct child *perf)
+{
+    struct buffer said = {0};
+    child_complaints(perf, &said);
+    bool cut = span_contains(buffer_span(&said), "unexpected end of event stream");
+    buffer_free(&said);
+    return cut;
+}
+
+static void start_over_plainly(struct perf_data *data)
+{
+    stop_perf(data);
+    close_fd(&data->feed);
+    buffer_splice(&data->filter.pending, 0, data->filter.used, buffer_span(&data->sent));
+    data->filter.used = 0;
+    data->plain = true;
+}
+
 static enum source_state conclude(struct perf_data *data, struct error *error)
 {
     child_ended(&data->perf, true);
     if (child_succeeded(&data->perf))
-        return SOURCE_END;
-    if (!data->has_text && !data->plain && data->route == ROUTE_PATH) {
-        stop_perf(data);
-        data->plain = true;
+        return found_stream_cut(&data->perf) ? SOURCE_CUT : end_of_recording(data, error);
+    if (!data->has_text && !data->plain && data->sent.length < MOST_KEPT) {
+        start_over_plainly(data);
         return SOURCE_MORE;
     }
     explain_failure(data, error);
@@ -205,6 +243,7 @@ static void close_perf_data(struct source *source)
     close_fd(&data->feed);
     close_fd(&data->waiter);
     buffer_free(&data->path);
+    buffer_free(&data->sent);
     source_filter_close(source);
 }
 
@@ -219,7 +258,7 @@ struct source *source_perf_data(struct source *inner, struct buffer *head, const
     data->copy = data->feed = data->waiter = -1;
     if (stream)
         data->route = ROUTE_STREAM;
-    else if (!path)
+    else if (!path || perf_file_check(inner->fd) != PERF_FILE_WHOLE)
         data->route = ROUTE_COPY;
     buffer_add(&data->path, stream ? "-" : path);
     return &data->filter.source;

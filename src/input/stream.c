@@ -46,6 +46,7 @@ static bool unpack(struct stream *stream)
     } else if (span_starts(head, PERF_DATA_MAGIC)) {
         outer = source_perf_data(stream->source, &stream->bytes, stream->path);
         stream->format = &perf_format;
+        stream->converted = true;
     } else {
         if (span_starts(head, "\xef\xbb\xbf"))
             buffer_splice(&stream->bytes, 0, 3, SPAN(""));
@@ -184,6 +185,16 @@ static void warn_of_skipped_lines(struct intake *intake)
                      input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
 }
 
+static void warn_of_cut(struct intake *intake, const char *reason)
+{
+    struct buffer place = {0};
+    if (intake->line)
+        buffer_printf(&place, " near line %" PRIu64, intake->line);
+    profile_warn(intake->profile, "%s: cut off%s; the samples before that are loaded%s%s",
+                 intake_input(intake)->name, buffer_string(&place), *reason ? ": " : "", reason);
+    buffer_free(&place);
+}
+
 static bool fail_without_samples(struct intake *intake, const char *cut_reason)
 {
     const struct input *input = intake_input(intake);
@@ -207,13 +218,12 @@ static bool conclude(struct stream *stream, enum source_state state)
         return false;
     if (!has_samples(intake))
         return fail_without_samples(intake, cut_reason.text);
+    if (stream->converted)
+        intake->line = 0;
     if (intake->cut && intake->options->strict)
-        return FAIL(&intake->error, "cut off here; without --strict the whole samples are loaded");
+        return FAIL(&intake->error, "cut off; without --strict the whole samples are loaded");
     if (intake->cut)
-        profile_warn(intake->profile,
-                     "%s: cut off near line %" PRIu64 "; the samples before that are loaded%s%s",
-                     intake_input(intake)->name, intake->line, *cut_reason.text ? ": " : "",
-                     cut_reason.text);
+        warn_of_cut(intake, cut_reason.text);
     warn_of_skipped_lines(intake);
     return true;
 }

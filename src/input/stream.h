@@ -19,6 +19,7 @@ struct stream {
     const char *path; /* of a regular file that holds just what `source` gives, or NULL */
     unsigned layers;  /* of filters over the first source */
     bool unpacked;
+    bool converted; /* the lines come from perf, so their numbers mean nothing to the user */
     const struct format *format;
     void *reader;
     struct buffer bytes; /* not yet fed */
