@@ -66,7 +66,6 @@ static const char *mistake_of(struct span head)
         {"\177ELF", "an executable, not a profile; profile it with 'perf record -g PROGRAM', then "
                     "run ncflame"},
         {"\3757zXZ", "an xz file; unpack it with 'xz -dc FILE | ncflame'"},
-        {"BZh91AY", "a bzip2 file; unpack it with 'bzip2 -dc FILE | ncflame'"},
         {"\004\"M\030", "an lz4 file; unpack it with 'lz4 -dc FILE | ncflame'"},
         {"PK\003\004", "a zip archive; unpack it and open the profile inside"},
         {"\211PNG", "a picture, not a profile; open the recording that it was drawn from"},
@@ -76,9 +75,11 @@ static const char *mistake_of(struct span head)
         if (span_starts(head, magics[i].magic))
             return magics[i].advice;
     }
-    if (span_starts(span_from(head, 257), "ustar"))
+    if (span_starts(head, "BZh") && span_starts(span_from(head, 4), "1AY&SY"))
+        return "a bzip2 file; unpack it with 'bzip2 -dc FILE | ncflame'";
+    if (span_starts(span_from(head, 257), "ustar") && is_binary(span_head(head, 257)))
         return "a tar archive; unpack it and open the profile inside";
-    if (span_starts(head, "<?xml") || span_starts(head, "<svg") || span_starts(head, "<!DOCTYPE"))
+    if (span_starts(head, "<?xml") || span_starts(head, "<svg ") || span_starts(head, "<!DOCTYPE"))
         return "an SVG or a web page, not a profile; open it in a browser, or give ncflame the "
                "recording that it was drawn from";
     return NULL;
