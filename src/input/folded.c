@@ -36,6 +36,7 @@ struct folded {
     ARRAY(struct step) steps;
     ARRAY(struct guess) guesses;
     struct strings tails;
+    uint64_t overflow_line; /* where the first column became too large, if it is one */
 };
 
 static bool parse_decimal(struct span word, struct decimal *number)
@@ -120,12 +121,22 @@ static bool add(struct folded *folded, enum side column, uint32_t stack, struct 
     struct intake *intake = folded->intake;
     if (weight.too_large)
         return FAIL(&intake->error, "a weight passes the limit of 2^63");
-    if (!folded->has_series && !add_series(folded))
-        return false;
     bool counted = intake->options->weights_are_samples;
     uint32_t count = counted ? (uint32_t)MIN(weight.whole, UINT32_MAX) : 0;
     struct sample sample = plain_sample(folded->series[column], stack, weight.whole, count);
     return profile_add(intake->profile, sample, weight.billionths, &intake->error);
+}
+
+/* While the file may yet be no comparison, the first number may be part of a name, of any size. */
+static bool add_before(struct folded *folded, uint32_t stack, struct decimal weight)
+{
+    if (folded->overflow_line || add(folded, SIDE_BASE, stack, weight))
+        return true;
+    if (folded->columns == COLUMNS_TWO)
+        return false;
+    folded->overflow_line = folded->intake->line;
+    folded->intake->error = (struct error){""};
+    return true;
 }
 
 /* Reads the lines so far again, with their first number as the end of the last name. */
@@ -135,10 +146,9 @@ static bool take_back_guesses(struct folded *folded)
     profile_retract_input(profile);
     intake_input(folded->intake)->format = folded_format.name;
     folded->columns = COLUMNS_ONE;
-    folded->has_series = false;
 
     struct buffer name = {0};
-    bool ok = true;
+    bool ok = add_series(folded);
     for (size_t i = 0; i < folded->guesses.count && ok; i++) {
         struct guess guess = folded->guesses.items[i];
         struct stack_node leaf = *stacks_at(&profile->stacks, guess.stack);
@@ -175,11 +185,10 @@ static bool read_line(struct folded *folded, struct span line)
     bool two = folded->columns != COLUMNS_ONE && take_number(&frames, &before);
     if (folded->columns == COLUMNS_TWO && !two)
         return intake_skip(folded->intake);
-    if (folded->columns == COLUMNS_TWO_SO_FAR && (!two || before.too_large)) {
-        if (!take_back_guesses(folded))
-            return false;
-        two = false;
-    }
+    if (folded->columns == COLUMNS_TWO_SO_FAR && !two && !take_back_guesses(folded))
+        return false;
+    if (!folded->has_series && !add_series(folded))
+        return false;
 
     uint32_t stack = ROOT_STACK;
     if (!find_stack(folded, two ? frames : text, &stack))
@@ -188,7 +197,7 @@ static bool read_line(struct folded *folded, struct span line)
         uint32_t tail = strings_intern(&folded->tails, span_from(text, frames.length));
         ARRAY_PUSH(folded->guesses, (struct guess){after, stack, tail});
     }
-    return (!two || add(folded, SIDE_BASE, stack, before)) && add(folded, SIDE_MAIN, stack, after);
+    return (!two || add_before(folded, stack, before)) && add(folded, SIDE_MAIN, stack, after);
 }
 
 static bool feed(void *reader, struct span lines)
@@ -199,6 +208,15 @@ static bool feed(void *reader, struct span lines)
             return false;
     }
     return true;
+}
+
+static bool finish(void *reader)
+{
+    struct folded *folded = reader;
+    if (folded->columns != COLUMNS_TWO_SO_FAR || !folded->overflow_line)
+        return true;
+    folded->intake->line = folded->overflow_line;
+    return FAIL(&folded->intake->error, "the total weight passes the limit of 2^63");
 }
 
 static void *open_reader(struct intake *intake)
@@ -255,6 +273,7 @@ const struct format folded_format = {
     .detect = detect,
     .open = open_reader,
     .feed = feed,
+    .finish = finish,
     .close = close_reader,
 };
 
