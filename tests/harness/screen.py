@@ -53,8 +53,7 @@ class ScreenTest(CommandTest):
     ) -> None:
         """Opens a profile, and waits for its graph."""
         self.start(shlex.join([NCFLAME, *options, self.write("profile", profile)]), width, height)
-        self.expect("q quit")
-        self.expect_gone("Waiting for samples")
+        self.wait_for(is_loaded, "a loaded profile")
 
     def press(self, *keys: str) -> None:
         """Keys as tmux names them: "q", "Enter", "Up", "C-c"."""
@@ -116,3 +115,7 @@ class ScreenTest(CommandTest):
 
 def part(lines: List[str], row: Optional[int]) -> str:
     return "\n".join(lines) if row is None else lines[row]
+
+
+def is_loaded(lines: List[str]) -> bool:
+    return bool(lines[DETAIL_LINE] and lines[LAST_LINE]) and "loading" not in lines[TOP_BAR]

@@ -1,0 +1,83 @@
+"""Where input comes from: files, pipes, compressed files, and several at once."""
+
+import gzip
+
+from harness.command import CommandTest
+from harness.profiles import ROBOT, perf_sample
+
+# Larger than a block, both before and after compression.
+MANY = "".join(sorted(f"main;f{i * 2654435761 % 2**32:x};g{i**3:x} {i}\n" for i in range(1, 30_000)))
+
+
+class Sources(CommandTest):
+    def assert_reads(self, script: str, expected: str = ROBOT) -> None:
+        self.write("profile", expected)
+        result = self.shell(script)
+        self.assertEqual((result.status, result.err), (0, ""))
+        self.assertEqual(result.out.splitlines(), expected.splitlines())
+
+    def test_a_file(self) -> None:
+        self.assert_reads("ncflame fold profile")
+
+    def test_redirected_standard_input(self) -> None:
+        self.assert_reads("ncflame fold <profile")
+
+    def test_a_pipe(self) -> None:
+        self.assert_reads("cat profile | ncflame fold -", MANY)
+
+    def test_process_substitution(self) -> None:
+        self.assert_reads("ncflame fold <(cat profile)")
+
+    def test_a_named_pipe(self) -> None:
+        self.assert_reads("mkfifo fifo; cat profile >fifo & ncflame fold fifo", MANY)
+
+    def test_the_default_file(self) -> None:
+        self.assert_reads("mv profile perf.data; ncflame fold")
+
+    def test_a_name_that_looks_like_an_option(self) -> None:
+        self.assert_reads("mv profile ./--pid; ncflame fold -- --pid")
+
+    def test_gzip(self) -> None:
+        self.write("packed", gzip.compress(MANY.encode()))
+        self.assert_reads("ncflame fold packed", MANY)
+        self.assert_reads("cat packed | ncflame fold", MANY)
+
+    def test_zstd(self) -> None:
+        self.need("zstd")
+        self.assert_reads("zstd -q profile -o packed; ncflame fold packed", MANY)
+
+    def test_joined_gzip_files(self) -> None:
+        content = gzip.compress(b"a;b 1\na;") + gzip.compress(b"") + gzip.compress(b"c 2\n")
+        self.assertEqual(self.fold(content), ["a;b 1", "a;c 2"])
+
+    def test_joined_zstd_files(self) -> None:
+        self.need("zstd")
+        self.assert_reads("(head -c 40 profile | zstd; tail -c +41 profile | zstd) | ncflame fold")
+
+    def test_packed_utf16(self) -> None:
+        self.assertEqual(self.fold(gzip.compress(ROBOT.encode("utf-16"))), ROBOT.splitlines())
+
+
+class Merging(CommandTest):
+    def test_files_and_standard_input_add_up(self) -> None:
+        one = self.write("one", perf_sample("main;a", 1))
+        two = self.write("two", gzip.compress(perf_sample("main;a", 2).encode()))
+        merged = self.output("fold", one, "-", two, stdin=perf_sample("main;b", 4))
+        self.assertEqual(merged, "app;main;a 3\napp;main;b 4\n")
+
+    def test_whole_and_fractional_weights(self) -> None:
+        files = self.write("one", "a;b 2\n"), self.write("two", "a;b 0.25\n")
+        self.assertEqual(self.output("fold", *files), "a;b 2.25\n")
+
+    def test_different_units_are_refused_naming_both(self) -> None:
+        one = self.write("one.perf", perf_sample("main", event="cycles"))
+        two = self.write("two.perf", perf_sample("main", event="cpu-clock"))
+        self.assert_fails(self.ncflame("fold", one, two), one, "cycles", two, "nanoseconds")
+
+    def test_a_period_is_not_a_folded_weight(self) -> None:
+        files = self.write("one.perf", perf_sample("main")), self.write("two.folded", ROBOT)
+        self.assert_fails(self.ncflame("fold", *files), "different units", *files)
+
+    def test_one_bad_file_fails_them_all(self) -> None:
+        files = self.write("good", ROBOT), self.write("bad", "")
+        self.assert_fails(self.ncflame("fold", *files), "bad: empty")
