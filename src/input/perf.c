@@ -193,8 +193,10 @@ static bool read_header(struct perf *perf, const struct perf_header *header)
         return true;
     }
     buffer_set(&perf->held_text, perf_payload_frame(header->payload));
-    if (perf->held_text.length)
+    if (perf->held_text.length) {
+        perf->last_had_module = span_ends(span_trim_end(header->payload), ")");
         buffer_add_byte(&perf->held_text, '\n');
+    }
     return begin_sample(perf, header);
 }
 
@@ -245,11 +247,20 @@ static bool read_loose_line(struct perf *perf, struct span line, struct span raw
     return true;
 }
 
+static bool has_open_parenthesis(struct span text)
+{
+    int depth = 0;
+    for (size_t i = 0; i < text.length; i++)
+        depth += (text.data[i] == '(') - (text.data[i] == ')');
+    return depth > 0;
+}
+
 /* Whether a frame lacks the end that the one before it had. */
 static bool is_partial_frame(const struct perf *perf, struct span text)
 {
     struct perf_frame frame;
-    return !perf_parse_frame(text, &frame) || (perf->last_had_module && !frame.has_module);
+    return !perf_parse_frame(text, &frame) || (perf->last_had_module && !frame.has_module) ||
+           has_open_parenthesis(text);
 }
 
 /* Deals with a last line that has no line end, if it is a fragment. */
@@ -261,9 +272,10 @@ static bool drop_fragment(struct perf *perf, struct span line)
     } else if (perf_parse_header(line, &header)) {
         /* Only a sample that is complete on one line can be told from the start of a longer one. */
         struct span frame = perf_payload_frame(header.payload);
-        bool one_line = perf->place == IN_SAMPLE && perf->frames.count == 0;
+        bool frameless =
+            perf->place == IN_SAMPLE && perf->frames.count == 0 && perf->held_text.length == 0;
         perf->intake->cut = !header.side_band && perf->seen_header &&
-                            (frame.length ? is_partial_frame(perf, frame) : !one_line);
+                            (frame.length ? is_partial_frame(perf, frame) : !frameless);
     }
     return perf->intake->cut;
 }

@@ -164,6 +164,7 @@ bool perf_parse_stampless_header(struct span line, struct perf_header *header)
     *header = empty_header();
     struct span before = line;
     struct span previous = SPAN("");
+    bool after_number = false;
     for (struct span rest = line, word; (word = span_take_word(&rest)).length; previous = word) {
         header->side_band = span_starts(word, "PERF_RECORD_");
         /* A comm may end in a colon too, so a later word that follows a number is preferred. */
@@ -173,11 +174,12 @@ bool perf_parse_stampless_header(struct span line, struct perf_header *header)
         before = span_head(line, (size_t)(word.data - line.data));
         header->event = word;
         header->payload = rest;
+        after_number = follows_number;
         if (header->side_band || follows_number)
             break;
     }
-    if (header->event.length && !is_id(previous) && !is_cpu(previous) &&
-        span_all(span_trim(header->payload), is_digit)) {
+    if (!after_number && header->payload.length <= ADDRESS_COLUMNS &&
+        is_id(span_trim(header->payload))) {
         /* "worker: 4107" is a comm and an id. */
         before = line;
         header->event = header->payload = SPAN("");
