@@ -172,6 +172,14 @@ struct random_profile random_profile(uint64_t seed)
     return profile;
 }
 
+uint64_t random_total(const struct random_profile *profile)
+{
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < profile->count; i++)
+        total += profile->stacks[i].weight;
+    return total;
+}
+
 void random_append_folded(struct buffer *out, const struct random_profile *profile)
 {
     for (uint32_t i = 0; i < profile->count; i++) {

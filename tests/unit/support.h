@@ -70,6 +70,7 @@ struct random_profile {
 
 const char *random_name(uint32_t index);
 struct random_profile random_profile(uint64_t seed);
+uint64_t random_total(const struct random_profile *profile);
 
 /* Append a random profile as folded stacks, or as `perf script` text of the process "app". */
 void random_append_folded(struct buffer *out, const struct random_profile *profile);

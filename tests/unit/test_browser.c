@@ -1,0 +1,242 @@
+/* The browser, driven by keys without a terminal. */
+#include "support.h"
+
+#include "base/text.h"
+#include "tui/browser.h"
+#include "tui/flame_pane.h"
+
+/* Must stay where it is. */
+struct rig {
+    struct profile profile;
+    struct loader loader;
+    struct browser browser;
+    struct canvas canvas;
+    struct strings seen; /* the stacks that the cursor has been on */
+};
+
+static void draw(struct rig *rig, int width, int height)
+{
+    canvas_reset(&rig->canvas, width, height, COLORS_256);
+    browser_draw(&rig->browser, &rig->canvas);
+}
+
+static void rig_open(struct rig *rig, struct span text, struct presentation show, int width)
+{
+    *rig = (struct rig){0};
+    profile_init(&rig->profile);
+    rig->profile.keep_times = true;
+    load_text(&rig->profile, text, SIDE_MAIN);
+    loader_init(&rig->loader, &rig->profile, (struct read_options){0});
+    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show);
+    assert_true(browser_analyse(&rig->browser));
+    draw(rig, width, 10);
+}
+
+static void rig_open_random(struct rig *rig, uint64_t seed, struct presentation show, int width)
+{
+    struct random_profile profile = random_profile(seed);
+    struct buffer text = {0};
+    random_append_perf(&text, &profile);
+    rig_open(rig, buffer_span(&text), show, width);
+    buffer_free(&text);
+}
+
+static void rig_close(struct rig *rig)
+{
+    browser_free(&rig->browser);
+    loader_free(&rig->loader);
+    profile_free(&rig->profile);
+    canvas_free(&rig->canvas);
+    strings_free(&rig->seen);
+}
+
+static void press(struct rig *rig, uint32_t code)
+{
+    browser_key(&rig->browser, (struct key){.code = code});
+    browser_prepare(&rig->browser);
+}
+
+/* The state of the flame view starts with its pane. */
+static const struct navigator *navigator_of(const struct rig *rig)
+{
+    const struct flame_pane *pane = rig->browser.states[VIEW_FLAME];
+    return &pane->nav;
+}
+
+/* Notes the stack under the cursor, if it is on a frame. Returns whether it is. */
+static bool note_cursor(struct rig *rig)
+{
+    const struct view *view = browser_view(&rig->browser);
+    if (view->function(browser_state(&rig->browser)) == NO_ID)
+        return false;
+    struct selected_stack at = view->stack(browser_state(&rig->browser));
+    struct buffer stack = {0};
+    graph_append_stack(&stack, at.graph, at.node, ";");
+    strings_intern(&rig->seen, buffer_span(&stack));
+    buffer_free(&stack);
+    return true;
+}
+
+static void check_all_seen(const struct rig *rig)
+{
+    assert_int_equal(strings_count(&rig->seen),
+                     calltree_count(&rig->browser.scene.analysis.tree) - 1);
+}
+
+/* Presses a key, and returns whether that moved the cursor or the zoom. */
+static bool moves(struct rig *rig, uint32_t code)
+{
+    const struct navigator *nav = navigator_of(rig);
+    uint32_t cursor = nav->cursor;
+    uint32_t box = nav->box;
+    press(rig, code);
+    return nav->cursor != cursor || nav->box != box;
+}
+
+/* Goes from the base of the zoom to the first box on it. False if there is none. */
+static bool go_to_first_child(struct rig *rig)
+{
+    while (navigator_of(rig)->box != 0)
+        assert_true(moves(rig, INPUT_DOWN));
+    if (!moves(rig, INPUT_UP))
+        return false;
+    while (moves(rig, INPUT_LEFT))
+        continue;
+    return true;
+}
+
+/* Zooms into every box in turn, depth first, with nothing but arrows, Enter and Esc. */
+static void explore(struct rig *rig)
+{
+    bool on_new_box = go_to_first_child(rig);
+    for (int depth = 0; on_new_box || depth > 0;) {
+        if (on_new_box) {
+            note_cursor(rig);
+            press(rig, INPUT_ENTER);
+            assert_in_range(++depth, 1, 100);
+            on_new_box = go_to_first_child(rig);
+        } else {
+            press(rig, INPUT_ESCAPE);
+            depth--;
+            on_new_box = moves(rig, INPUT_RIGHT);
+        }
+    }
+}
+
+TEST(arrows_and_enter_reach_every_node)
+{
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        struct presentation show = {.chains = CHAINS_SHOW};
+        show.order = seed % 2 ? ORDER_NAME : ORDER_WEIGHT;
+        struct rig rig;
+        rig_open_random(&rig, seed, show, LEAST_WIDTH + (int)seed);
+        explore(&rig);
+        check_all_seen(&rig);
+        rig_close(&rig);
+    }
+}
+
+TEST(so_they_do_among_a_thousand_siblings)
+{
+    struct buffer text = {0};
+    struct rig rig;
+    buffer_add(&text, "main;heavy 1000000000\n");
+    for (int i = 0; i < 1000; i++)
+        buffer_printf(&text, "main;f%d;leaf %d\n", i, 1 + i % 3);
+    rig_open(&rig, buffer_span(&text), (struct presentation){0}, LEAST_WIDTH);
+    explore(&rig);
+    check_all_seen(&rig);
+    rig_close(&rig);
+    buffer_free(&text);
+}
+
+TEST(stepping_through_a_search_reaches_every_node)
+{
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        struct presentation show = {.chains = CHAINS_SHOW, .search = "."};
+        struct rig rig;
+        rig_open_random(&rig, seed, show, LEAST_WIDTH + (int)seed);
+        for (uint32_t i = 1; i < calltree_count(&rig.browser.scene.analysis.tree); i++) {
+            press(&rig, seed % 2 ? 'n' : 'N');
+            assert_true(note_cursor(&rig));
+        }
+        check_all_seen(&rig);
+        rig_close(&rig);
+    }
+}
+
+static struct key random_key(struct random *random, const struct canvas *canvas)
+{
+    static const uint32_t codes[] = {
+        INPUT_UP,
+        INPUT_UP,
+        INPUT_UP,
+        INPUT_DOWN,
+        INPUT_LEFT,
+        INPUT_RIGHT,
+        INPUT_RIGHT,
+        INPUT_ENTER,
+        INPUT_ENTER,
+        INPUT_ESCAPE,
+        INPUT_PAGE_UP,
+        INPUT_PAGE_DOWN,
+        INPUT_WHEEL_UP,
+        INPUT_PRESS,
+        INPUT_DOUBLE_PRESS,
+        'g',
+        'G',
+        '0',
+        'H',
+        '/',
+        '*',
+        'n',
+        'N',
+        's',
+        'i',
+        'r',
+        'C',
+        'c',
+        'o',
+    };
+    struct key key = {.code = codes[random_below(random, COUNT_OF(codes))]};
+    key.x = (int)random_below(random, (uint32_t)canvas->width);
+    key.y = (int)random_below(random, (uint32_t)canvas->height);
+    return key;
+}
+
+static void check_cursor_is_in_sight(struct rig *rig)
+{
+    const struct navigator *nav = navigator_of(rig);
+    assert_true(zoom_contains(nav->graph, nav->zoom, nav->cursor));
+    assert_in_range(navigator_box(nav)->row, nav->scroll,
+                    nav->scroll + (uint32_t)rig->browser.region.height - 1);
+}
+
+TEST(no_keys_or_sizes_lose_the_cursor)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct random random = {seed};
+        struct rig rig;
+        rig_open_random(&rig, seed, (struct presentation){0}, 80);
+        for (int step = 0; step < 300; step++) {
+            bool resize = random_below(&random, 10) == 0;
+            browser_key(&rig.browser, random_key(&random, &rig.canvas));
+            draw(&rig, resize ? LEAST_WIDTH + (int)random_below(&random, 80) : rig.canvas.width,
+                 resize ? LEAST_HEIGHT + (int)random_below(&random, 15) : rig.canvas.height);
+            check_cursor_is_in_sight(&rig);
+        }
+        rig_close(&rig);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(arrows_and_enter_reach_every_node),
+        cmocka_unit_test(so_they_do_among_a_thousand_siblings),
+        cmocka_unit_test(stepping_through_a_search_reaches_every_node),
+        cmocka_unit_test(no_keys_or_sizes_lose_the_cursor),
+    };
+    text_set_locale();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
