@@ -93,6 +93,12 @@ bool format_is_mistake(struct span head, struct error *error)
     return advice != NULL;
 }
 
+bool format_has_cr_lines(struct span input)
+{
+    span_drop_suffix(&input, "\r");
+    return span_contains(input, "\r") && !is_binary(input);
+}
+
 static bool is_json_filler(char c)
 {
     return is_one_of(c, "[{ \t\r\n");

@@ -50,6 +50,9 @@ const struct format *format_detect(struct span head, enum likeness least);
 /* Whether `head` is a kind of file that people mistake for a profile; `error` then advises. */
 bool format_is_mistake(struct span head, struct error *error);
 
+/* Whether an input without any LF is text whose lines end in CR, and not one long line. */
+bool format_has_cr_lines(struct span input);
+
 /* Says why no format fits `head`, and what to do. */
 void format_explain_unknown(struct span head, struct error *error);
 

@@ -101,6 +101,9 @@ static bool recognise(struct stream *stream, enum source_state state)
                         (last_end != NOT_FOUND && last_end >= DETECT_MOST);
         if (format_is_mistake(head, &intake->error))
             return false;
+        if (state == SOURCE_END && last_end == NOT_FOUND && format_has_cr_lines(head))
+            return FAIL(&intake->error,
+                        "its lines end in CR alone; pipe it through tr '\\r' '\\n'");
         stream->format = detect(stream, state, last_try);
         if (!stream->format && state == SOURCE_CUT)
             return FAIL(&intake->error, "cut off before the first sample; copy the file again");

@@ -43,6 +43,10 @@ class Refusals(CommandTest):
         text = "\n# notes\nDear reader,\nthis is no profile.\n"
         self.assert_fails(self.ncflame("fold", stdin=text), "stdin: line 3:", "--format")
 
+    def test_lines_that_end_in_cr_alone(self) -> None:
+        for text in [ROBOT, perf_sample("main;leaf")]:
+            self.assert_fails(self.ncflame("fold", stdin=text.replace("\n", "\r")), "CR alone")
+
     def test_the_wrong_format(self) -> None:
         result = self.ncflame("fold", "--format", "perf", stdin=ROBOT)
         self.assert_fails(result, "line 1:", "no samples in the perf format")

@@ -55,7 +55,7 @@ class Symbols(NamesTest):
                 "Tree::find(int) const": "Tree::find",
                 "(anonymous namespace)::f(void (*)(int))": "(anonymous namespace)::f",
                 "Less::operator()(int, int)": "Less::operator()",
-                "run(int)::{lambda(int)#1}::operator()(int)": "run(int)::{lambda(int)#1}::operator()",
+                "f(int)::{lambda(int)#1}::operator()(int)": "f(int)::{lambda(int)#1}::operator()",
                 "truncated(std::vector<int, std::al": "truncated",
             }
         )

@@ -49,7 +49,7 @@ class Headers(CommandTest):
         self.assertEqual(self.fold_header("app    42"), ["app;main;leaf 1"])
 
     def test_old_perf_has_no_tabs(self) -> None:
-        text = "app 42 cycles:\n          4005d1 leaf (/bin/app)\n          4005f0 main (/bin/app)\n"
+        text = "app 42 cycles:\n" + STACK.replace("\t", "")
         self.assertEqual(self.fold(text, "--strict"), ["app;main;leaf 1"])
 
     def test_the_weight_is_one_without_a_period(self) -> None:

@@ -6,7 +6,7 @@ from harness.command import CommandTest
 from harness.profiles import ROBOT, perf_sample
 
 # Larger than a block, both before and after compression.
-MANY = "".join(sorted(f"main;f{i * 2654435761 % 2**32:x};g{i**3:x} {i}\n" for i in range(1, 30_000)))
+MANY = "".join(sorted(f"main;f{i**5:x};g{i**3:x} {i}\n" for i in range(1, 30_000)))
 
 
 class Sources(CommandTest):
