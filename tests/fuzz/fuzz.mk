@@ -1,0 +1,21 @@
+# Builds the fuzzer; see run.sh. Run it from the top of the tree, with OUT set to a folder.
+libraries = libpcre2-8 zlib libzstd
+flags = -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Isrc \
+	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHAVE_ZLIB -DHAVE_ZSTD \
+	$(shell pkg-config --cflags $(libraries))
+sources = $(wildcard src/base/*.c src/model/*.c src/input/*.c src/query/*.c) \
+	$(wildcard src/layout/*.c) src/output/folded.c src/output/sink.c
+objects = $(patsubst %.c,$(OUT)/%.o,$(filter-out src/input/perf_data.c,$(sources)))
+
+$(OUT)/fuzz: $(OUT)/tests/fuzz/fuzz.o $(OUT)/library.a
+	clang $(flags) -fsanitize=fuzzer -o $@ $^ $(shell pkg-config --libs $(libraries)) -lm
+
+$(OUT)/library.a: $(objects)
+	rm -f $@
+	ar cr $@ $^
+
+$(OUT)/%.o: %.c
+	mkdir -p $(@D)
+	clang $(flags) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+-include $(objects:.o=.d) $(OUT)/tests/fuzz/fuzz.d
