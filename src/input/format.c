@@ -2,10 +2,10 @@
 
 /* Folded stacks come last, because lines of many other formats end in a number too. */
 static const struct format *const formats[] = {
-    &perf_format,
-    &folded_format,
-    &diff_format,
-    NULL,
+    &jfr_text_format, /* before jstack, as its events hold thread dumps */
+    &jstack_format,   &sample_format, &bpftrace_format, /* before perf, whose frames it can imitate
+                                                         */
+    &bcc_format,      &dtrace_format, &perf_format,     &folded_format, &diff_format, NULL,
 };
 
 const struct format *format_at(size_t index)

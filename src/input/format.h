@@ -32,6 +32,12 @@ struct format {
     void (*close)(void *reader);
 };
 
+extern const struct format jfr_text_format;
+extern const struct format jstack_format;
+extern const struct format sample_format;
+extern const struct format bpftrace_format;
+extern const struct format bcc_format;
+extern const struct format dtrace_format;
 extern const struct format perf_format;
 extern const struct format folded_format;
 extern const struct format diff_format;
