@@ -1,12 +1,23 @@
 #include "input/format.h"
 
-/* Folded stacks come last, because lines of many other formats end in a number too. */
+/*
+ * The first that is sure wins. jfr print can quote thread dumps, bpftrace can imitate perf's
+ * frames, and folded stacks come last because lines of many other formats end in a number too.
+ */
+/* clang-format off */
 static const struct format *const formats[] = {
-    &jfr_text_format, /* before jstack, as its events hold thread dumps */
-    &jstack_format,   &sample_format, &bpftrace_format, /* before perf, whose frames it can imitate
-                                                         */
-    &bcc_format,      &dtrace_format, &perf_format,     &folded_format, &diff_format, NULL,
+    &jfr_text_format,
+    &jstack_format,
+    &sample_format,
+    &bpftrace_format,
+    &bcc_format,
+    &dtrace_format,
+    &perf_format,
+    &folded_format,
+    &diff_format,
+    NULL,
 };
+/* clang-format on */
 
 const struct format *format_at(size_t index)
 {
