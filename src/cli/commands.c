@@ -6,6 +6,10 @@ static const struct command_entry commands[COMMANDS] = {
                         "perf script | ncflame\tread a pipe\n"
                         "ncflame --search alloc app.folded.gz\topen with matches highlighted\n",
                         run_browse},
+    [COMMAND_DIFF] = {"diff", "BEFORE AFTER", "browse a comparison",
+                      "ncflame diff old.data new.data\tthen ] goes to the largest change\n"
+                      "ncflame diff --normalize total a b\tcompare shares, not amounts\n",
+                      run_browse},
     [COMMAND_SVG] = {"svg", "[FILE...]", "write an interactive SVG, as flamegraph.pl does",
                      "ncflame svg -o out.svg perf.data\tin place of the whole Perl pipeline\n"
                      "ncflame svg --colors java app.folded\twith a classic palette\n",
@@ -14,6 +18,14 @@ static const struct command_entry commands[COMMANDS] = {
                       "perf script | ncflame fold > out.folded\tin place of the Perl script\n"
                       "ncflame fold --all --pid perf.data\twith marks and process ids\n",
                       run_fold},
+    [COMMAND_TOP] = {"top", "[FILE...]", "list the functions, or the changes",
+                     "ncflame top --limit 10 perf.data\tthe ten hottest functions\n"
+                     "ncflame top --base a --fail-above 5 b\tfail a build that got slower\n",
+                     run_top},
+    [COMMAND_INFO] = {"info", "[FILE...]", "tell what a profile is and what is wrong with it",
+                      "ncflame info perf.data\tcheck a recording\n"
+                      "ncflame info --json perf.data\tthe same for a script\n",
+                      run_info},
     [COMMAND_PRINT] = {"print", "[FILE...]", "write the flame graph as text",
                        "ncflame print --width 120 perf.data\tfor a log or a ticket\n", run_print},
 };

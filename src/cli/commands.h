@@ -22,6 +22,8 @@ enum status run_print(const struct request *request, struct error *error);
 
 /* run_report.c */
 enum status run_svg(const struct request *request, struct error *error);
+enum status run_top(const struct request *request, struct error *error);
+enum status run_info(const struct request *request, struct error *error);
 enum status run_fold(const struct request *request, struct error *error);
 
 #endif

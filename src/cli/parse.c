@@ -145,9 +145,41 @@ static bool check_first_file(const struct request *request, struct error *error)
     return true;
 }
 
+/* "diff A B" is "--base A B". */
+static bool place_diff_operands(struct request *request, struct error *error)
+{
+    size_t operands = 0;
+    size_t first = 0;
+    for (size_t i = request->files.count; i-- > 0;) {
+        operands += request->files.items[i].side == SIDE_MAIN;
+        first = request->files.items[i].side == SIDE_MAIN ? i : first;
+    }
+    if (operands < request->files.count || request->query.base_time.kind != TIME_ALL)
+        return true;
+    if (operands != 2)
+        return FAIL(error, "diff takes two files, BEFORE and AFTER; for repeated runs, use --base "
+                           "for each run before");
+    request->files.items[first].side = SIDE_BASE;
+    return true;
+}
+
+static bool check_request(struct request *request, struct error *error)
+{
+    size_t piped = 0;
+    for (size_t i = 0; i < request->files.count; i++)
+        piped += strcmp(request->files.items[i].path, "-") == 0;
+    if (piped > 1)
+        return FAIL(error, "standard input can be read only once");
+    if (request->query.base_time.kind == TIME_REST && request->query.time.kind == TIME_ALL)
+        return FAIL(error, "--base-time rest needs a --time range to be the rest of");
+    if (request->command == COMMAND_DIFF)
+        return place_diff_operands(request, error);
+    return check_first_file(request, error);
+}
+
 bool request_parse(struct request *request, const char *const *arguments, struct error *error)
 {
-    *request = (struct request){.svg = svg_defaults()};
+    *request = (struct request){.svg = svg_defaults(), .limit = -1, .fail_above = -1};
     const char *const *command = find_command(arguments, &request->command);
     bool options_ended = false;
     while (*arguments) {
@@ -155,7 +187,7 @@ bool request_parse(struct request *request, const char *const *arguments, struct
         if (arguments == command) {
             arguments++;
         } else if (options_ended || argument[0] != '-' || argument[1] == '\0') {
-            ARRAY_PUSH(request->files, (struct load_item){*arguments++, SIDE_MAIN});
+            ARRAY_PUSH(request->files, (struct load_item){.path = *arguments++});
         } else if (strcmp(argument, "--") == 0) {
             options_ended = true;
             arguments++;
@@ -163,7 +195,7 @@ bool request_parse(struct request *request, const char *const *arguments, struct
             return false;
         }
     }
-    return request->help || request->version || check_first_file(request, error);
+    return request->help || request->version || check_request(request, error);
 }
 
 void request_free(struct request *request)

@@ -7,9 +7,12 @@
 
 enum command {
     COMMAND_BROWSE,
+    COMMAND_DIFF,
     COMMAND_SVG,
     COMMAND_FOLD,
+    COMMAND_TOP,
     COMMAND_PRINT,
+    COMMAND_INFO,
     COMMANDS,
 };
 
@@ -17,6 +20,13 @@ enum status {
     STATUS_OK = 0,
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
+    STATUS_GATE = 3, /* --fail-above */
+};
+
+enum sort {
+    SORT_SELF,
+    SORT_TOTAL,
+    SORT_NAME,
 };
 
 struct request {
@@ -30,6 +40,10 @@ struct request {
     struct svg_options svg;
     bool svg_hash;
     bool svg_keep_colors;
+    bool json;
+    enum sort sort;
+    int limit;         /* -1 for the default */
+    double fail_above; /* in percent; negative for no gate */
     const char *output;
     int width; /* 0 for the default */
     bool help;

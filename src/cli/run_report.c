@@ -3,6 +3,12 @@
 #include "cli/job.h"
 #include "cli/report.h"
 #include "output/folded.h"
+#include "output/info.h"
+#include "output/top.h"
+
+enum {
+    DEFAULT_ROWS = 20
+};
 
 /* Writes to the sink. On STATUS_FAILED the output is not put in place. */
 typedef enum status writer(struct sink *sink, const struct request *request,
@@ -13,6 +19,8 @@ static enum status write_analysis(const struct job *job, const struct analysis *
 {
     struct sink sink;
     job_report_events(job, analysis);
+    if (costs_any(analysis->whole) && !costs_any(analysis_total(analysis)))
+        report("warning: the filters leave nothing");
     if (!sink_open(&sink, job->request->output, error))
         return STATUS_FAILED;
     enum status status = write(&sink, job->request, analysis, error);
@@ -95,5 +103,85 @@ static enum status write_folded(struct sink *sink, const struct request *request
 
 enum status run_fold(const struct request *request, struct error *error)
 {
-    return run(request, write_folded, error);
+    struct request adjusted = *request;
+    adjusted.query.exact_names = true;
+    return run(&adjusted, write_folded, error);
+}
+
+/* Reports a growth that is past the gate, and says whether it is. */
+static bool trips(const struct analysis *analysis, double percent, struct span name,
+                  struct costs costs, enum verdict verdict)
+{
+    double change = analysis_change(analysis, costs);
+    /* The margin keeps rounding from tripping a gate that is met exactly. */
+    if (verdict == VERDICT_NOISE || change * 100 <= percent + 1e-9)
+        return false;
+    report("%.*s grew by %s of the total before, which is above %g%%", SPAN_ARGS(name),
+           format_share(change).text, percent);
+    return true;
+}
+
+static bool gate_trips(const struct analysis *analysis, const struct ranking *ranking,
+                       double percent, bool whole)
+{
+    bool tripped = whole && trips(analysis, percent, SPAN("the total"), analysis_total(analysis),
+                                  analysis->noise.total);
+    /* Callers are named only if no function's own growth explains it. */
+    for (enum measure measure = MEASURES; measure-- > 0 && (measure == MEASURE_SELF || !tripped);) {
+        for (size_t i = 0; i < ranking->count; i++) {
+            const struct function *function = ranking->items[i].function;
+            tripped |=
+                trips(analysis, percent, frames_text(analysis_frames(analysis), function->name),
+                      function_costs(function, measure),
+                      noise_judge_function(analysis, function, measure));
+        }
+    }
+    return tripped;
+}
+
+static enum status write_top(struct sink *sink, const struct request *request,
+                             const struct analysis *analysis, struct error *error)
+{
+    if (request->fail_above >= 0 && !analysis->comparing) {
+        error_set(error, "--fail-above needs a comparison; name the profile before with --base");
+        return STATUS_USAGE;
+    }
+    struct search search = {0};
+    if (request->show.search && !search_run(&search, analysis, request->show.search, error))
+        return STATUS_FAILED;
+    enum measure measure = request->sort == SORT_TOTAL ? MEASURE_TOTAL : MEASURE_SELF;
+    struct ranking ranking = {0};
+    ranking_build(&ranking, analysis, &search, measure, request->sort == SORT_NAME);
+    size_t limit = request->limit > 0 ? (size_t)request->limit : SIZE_MAX;
+    if (request->json)
+        top_write_json(sink, analysis, &ranking, measure, limit);
+    else
+        top_write_text(sink, analysis, &ranking, measure,
+                       request->limit < 0 ? DEFAULT_ROWS : limit);
+    bool tripped = request->fail_above >= 0 &&
+                   gate_trips(analysis, &ranking, request->fail_above, !search.active);
+    ARRAY_FREE(ranking);
+    search_free(&search);
+    return tripped ? STATUS_GATE : STATUS_OK;
+}
+
+enum status run_top(const struct request *request, struct error *error)
+{
+    return run(request, write_top, error);
+}
+
+static enum status write_info(struct sink *sink, const struct request *request,
+                              const struct analysis *analysis, struct error *error)
+{
+    (void)error;
+    struct evidence evidence;
+    evidence_build(&evidence, analysis);
+    (request->json ? info_write_json : info_write_text)(sink, analysis, &evidence);
+    evidence_free(&evidence);
+    return STATUS_OK;
+}
+
+enum status run_info(const struct request *request, struct error *error)
+{
+    return run(request, write_info, error);
 }

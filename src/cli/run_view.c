@@ -19,12 +19,14 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
 {
     const struct request *request = job->request;
     struct scene *scene = &browser->scene;
+    scene->unattended = true;
     if (!browser_analyse(browser) || *scene->search_error.text) {
         *error = scene->ready ? scene->search_error : browser->error;
         return false;
     }
     struct sink sink;
-    if (!scene_check_zoom(scene, error) || !sink_open(&sink, request->output, error))
+    if (!scene_check_zoom(scene, error) || !scene_check_selection(scene, error) ||
+        !sink_open(&sink, request->output, error))
         return false;
     job_report_events(job, &scene->analysis);
 

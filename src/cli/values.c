@@ -169,6 +169,52 @@ bool set_background(const struct option *option, struct request *request, const 
     return set_text(option, request, value, error);
 }
 
+bool set_time(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    struct time_range range = {.kind = TIME_REST};
+    bool rest = option->parameter && strcmp(value, "rest") == 0;
+    if (!rest && !time_range_parse(span_of(value), &range, error))
+        return false;
+    store(option, request, &range, sizeof range);
+    return true;
+}
+
+bool set_cpus(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    bool valid = false;
+    cpu_list_has(span_of(value), 0, &valid);
+    return valid ? set_text(option, request, value, error)
+                 : FAIL(error, "expected a list of CPUs, such as 0,2-3");
+}
+
+bool set_normalization(const struct option *option, struct request *request, const char *value,
+                       struct error *error)
+{
+    (void)option;
+    return normalization_parse(span_of(value), &request->query, error);
+}
+
+bool set_gate(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    (void)option;
+    struct span number = span_of(value);
+    span_drop_suffix(&number, "%");
+    return parse_real(number, &request->fail_above) ||
+           FAIL(error, "expected a percentage, such as 5");
+}
+
+bool add_base(const struct option *option, struct request *request, const char *value,
+              struct error *error)
+{
+    (void)option;
+    (void)error;
+    ARRAY_PUSH(request->files, (struct load_item){.path = value, .side = SIDE_BASE});
+    return true;
+}
+
 const char *format_choice(size_t index)
 {
     return format_at(index) ? format_at(index)->name : NULL;
@@ -179,19 +225,13 @@ const char *weights_choice(size_t index)
     return index == 0 ? "samples" : NULL;
 }
 
-const char *chains_choice(size_t index)
-{
-    static const char *const names[] = {"auto", "fold", "show", NULL};
-    return names[index];
-}
-
 const char *colors_choice(size_t index)
 {
     return index < SCHEMES ? scheme_name((enum scheme)index) : NULL;
 }
 
-const char *order_choice(size_t index)
+const char *sort_choice(size_t index)
 {
-    static const char *const names[] = {"weight", "name", NULL};
+    static const char *const names[] = {"self", "total", "name", NULL};
     return names[index];
 }

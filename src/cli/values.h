@@ -27,11 +27,15 @@ applier set_colors;
 applier set_order;
 applier set_min_width;
 applier set_background;
+applier set_time; /* the parameter says whether "rest" is allowed */
+applier set_cpus;
+applier set_normalization;
+applier set_gate;
+applier add_base;
 
 const char *format_choice(size_t index);
 const char *weights_choice(size_t index);
-const char *chains_choice(size_t index);
 const char *colors_choice(size_t index);
-const char *order_choice(size_t index);
+const char *sort_choice(size_t index);
 
 #endif

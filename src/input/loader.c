@@ -25,7 +25,12 @@ void loader_free(struct loader *loader)
 
 void loader_add(struct loader *loader, const char *path, enum side side)
 {
-    ARRAY_PUSH(loader->items, (struct load_item){path, side});
+    ARRAY_PUSH(loader->items, (struct load_item){path, side, false});
+}
+
+void loader_add_later(struct loader *loader, const char *path)
+{
+    ARRAY_PUSH(loader->items, (struct load_item){path, SIDE_BASE, true});
 }
 
 static bool is_stdin(const char *path)
@@ -69,6 +74,8 @@ static bool open_input(struct loader *loader, struct load_item item, struct erro
         .options = &loader->options,
         .input = profile_add_input(loader->profile, display_name(item.path), item.side),
     };
+    intake_input(&intake)->path = profile_keep(loader->profile, span_of(item.path));
+    intake_input(&intake)->added_later = item.later;
     stream_open(&loader->stream, source_from_fd(fd), shareable ? item.path : NULL, intake);
     loader->file = regular ? fd : -1;
     loader->file_size = (uint64_t)status.st_size;

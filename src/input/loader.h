@@ -7,6 +7,7 @@
 struct load_item {
     const char *path; /* "-" is standard input; must outlive the loader */
     enum side side;
+    bool later; /* see `added_later` in an input */
 };
 
 struct loader {
@@ -31,6 +32,9 @@ void loader_init(struct loader *loader, struct profile *profile, struct read_opt
 void loader_free(struct loader *loader);
 
 void loader_add(struct loader *loader, const char *path, enum side side);
+
+/* Adds a base to compare with, while browsing. */
+void loader_add_later(struct loader *loader, const char *path);
 
 static inline bool loader_busy(const struct loader *loader)
 {

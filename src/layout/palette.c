@@ -99,10 +99,42 @@ static struct rgb module_color(const struct palette *palette, uint32_t module)
     return module_colors[NAMED_MODULES];
 }
 
-struct rgb palette_color(const struct palette *palette, uint32_t frame, struct costs costs)
+/* The shares of the base total from which the second and later levels begin. */
+static const double change_steps[CHANGE_LEVELS - 1] = {0.02, 0.05, 0.15};
+
+int change_level(double share)
 {
-    (void)costs;
+    int level = 1;
+    while (level < CHANGE_LEVELS && fabs(share) >= change_steps[level - 1])
+        level++;
+    return share < 0 ? -level : level;
+}
+
+int palette_change(const struct palette *palette, uint32_t name, struct costs costs,
+                   enum measure measure)
+{
+    const struct analysis *analysis = palette->analysis;
+    bool notable =
+        noise_is_notable(analysis, costs, noise_judge_frame(analysis, costs, name, measure));
+    return notable ? change_level(analysis_change(analysis, costs)) : 0;
+}
+
+struct rgb change_color(int level)
+{
+    static const struct rgb colors[2 * CHANGE_LEVELS + 1] = {
+        RGB(0x005fd7), RGB(0x5fafff), RGB(0x87d7ff), RGB(0xafd7ff), RGB(0xd0d0d0),
+        RGB(0xffafaf), RGB(0xff8787), RGB(0xff5f5f), RGB(0xd70000),
+    };
+    return colors[level + CHANGE_LEVELS];
+}
+
+struct rgb palette_color(const struct palette *palette, uint32_t frame, struct costs costs,
+                         enum measure measure)
+{
     const struct frame *at = frame_of(palette, frame);
+    if (palette_shows_change(palette))
+        return change_color(palette_change(palette, at->name, costs, measure) *
+                            (palette->negate ? -1 : 1));
     switch (palette->scheme) {
     case SCHEME_HEAT:
         return heat_colors[palette_heat(palette, at->name)];
@@ -123,8 +155,27 @@ void legend_add(struct legend *legend, struct rgb color, struct span label)
     legend->count++;
 }
 
+static struct legend change_legend(const struct palette *palette)
+{
+    double most = change_steps[CHANGE_LEVELS - 2];
+    struct legend legend = {.title = "change",
+                            .low = format_change(-most, true),
+                            .high = format_change(most, true),
+                            .of_change = true};
+    legend.long_title = palette->analysis->counted
+                            ? "Colour: change as a share of the total before; grey is noise"
+                            : "Colour: change as a share of the total before; noise is not known";
+    for (int level = -CHANGE_LEVELS; level <= CHANGE_LEVELS; level++) {
+        legend_add(&legend, change_color(palette->negate ? -level : level), SPAN(""));
+        legend.swatches[legend.count - 1].level = level;
+    }
+    return legend;
+}
+
 struct legend palette_legend(const struct palette *palette)
 {
+    if (palette_shows_change(palette))
+        return change_legend(palette);
     struct legend legend = {.title = scheme_name(palette->scheme)};
     if (palette->scheme == SCHEME_HEAT) {
         legend.title = "self";

@@ -30,6 +30,7 @@ enum scheme {
 };
 
 #define HEAT_LEVELS 7
+#define CHANGE_LEVELS 4
 #define MAX_SWATCHES 12
 #define NAMED_MODULES 8
 
@@ -61,6 +62,7 @@ struct legend {
     struct number high;
     struct swatch swatches[MAX_SWATCHES];
     size_t count;
+    bool of_change; /* the levels are those of change_level() */
 };
 
 void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme);
@@ -70,8 +72,24 @@ int palette_heat(const struct palette *palette, uint32_t name);
 
 struct rgb heat_color(int level);
 
-/* `costs` are those of the box, which matter in a comparison. */
-struct rgb palette_color(const struct palette *palette, uint32_t frame, struct costs costs);
+/* `costs` are those of the box by `measure`, which matter in a comparison. */
+struct rgb palette_color(const struct palette *palette, uint32_t frame, struct costs costs,
+                         enum measure measure);
+
+/* Whether colour stands for change, as it does by default in a comparison. */
+static inline bool palette_shows_change(const struct palette *palette)
+{
+    return palette->analysis->comparing && palette->scheme == SCHEME_HEAT;
+}
+
+/* From -CHANGE_LEVELS to CHANGE_LEVELS, on a fixed scale of shares of the base; never 0. */
+int change_level(double share);
+
+/* The level of a frame's change, or 0 if that is noise. */
+int palette_change(const struct palette *palette, uint32_t name, struct costs costs,
+                   enum measure measure);
+
+struct rgb change_color(int level);
 
 struct legend palette_legend(const struct palette *palette);
 void legend_add(struct legend *legend, struct rgb color, struct span label);

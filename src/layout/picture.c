@@ -1,5 +1,8 @@
 #include "layout/picture.h"
 
+#include <math.h>
+#include <stdio.h>
+
 #include "base/heap.h"
 #include "base/text.h"
 #include "layout/callout.h"
@@ -36,6 +39,8 @@ struct look {
     uint32_t featured; /* the node that it is named and coloured after */
     bool selected;
     bool matched;
+    struct costs costs; /* that its colour and figure stand for */
+    int change;         /* the level, in a comparison */
     struct texture lit;
 };
 
@@ -49,6 +54,30 @@ static struct texture texture_of(const struct canvas *canvas, int level)
     if (!canvas->plain_text && (level >= SOLID_LEVEL || texture.shade == shades[0]))
         texture.shade = ' ';
     return texture;
+}
+
+static struct texture change_texture(const struct canvas *canvas, int level)
+{
+    /* Eight colours have one red and one blue, and would turn the pale ones white. */
+    int shown = canvas->depth == COLORS_8 ? COMPARE(level, 0) * CHANGE_LEVELS : level;
+    if (canvas->depth != COLORS_NONE)
+        return (struct texture){style_on(canvas->depth, change_color(shown)), ' '};
+    struct texture texture = texture_of(canvas, level ? SOLID_LEVEL : 0);
+    if (level)
+        texture.shade = level > 0 ? '+' : '-';
+    return texture;
+}
+
+/* A block takes the colour of a change that lies anywhere inside it. */
+static int block_change(const struct picture *picture, const struct box *box, struct costs costs)
+{
+    const struct analysis *analysis = picture->graph->analysis;
+    double change = analysis_change(analysis, costs);
+    bool notable =
+        noise_is_notable(analysis, costs, noise_judge(analysis, costs, NULL, MEASURE_TOTAL));
+    for (uint32_t i = 0; i < box->count && !notable && change != 0; i++)
+        notable = search_reaches(&picture->changed[change > 0], picture->graph, box->node + i);
+    return notable ? change_level(change) : 0;
 }
 
 /* The first node in a box that the search reaches or matches, or NO_ID. */
@@ -65,6 +94,11 @@ static uint32_t find_match(const struct picture *picture, const struct box *box)
     return NO_ID;
 }
 
+static enum measure measure_of(const struct picture *picture)
+{
+    return picture->self ? MEASURE_SELF : MEASURE_TOTAL;
+}
+
 static struct texture lit_texture(const struct painter *painter, const struct box *box,
                                   const struct look *look)
 {
@@ -73,15 +107,21 @@ static struct texture lit_texture(const struct painter *painter, const struct bo
     enum color_depth depth = painter->canvas->depth;
     bool colored = depth != COLORS_NONE;
     if (look->selected)
-        return (struct texture){style_of_role(depth, ROLE_CURSOR), colored ? ' ' : U'─'};
+        return (struct texture){style_of_role(depth, picture->graph->analysis->comparing
+                                                         ? ROLE_DIFF_CURSOR
+                                                         : ROLE_CURSOR),
+                                colored ? ' ' : U'─'};
     if (look->matched)
         return (struct texture){style_of_role(depth, ROLE_MATCH), colored ? ' ' : '*'};
+    if (palette_shows_change(picture->palette) && (look->change || box->kind != BOX_BLOCK))
+        return change_texture(painter->canvas, look->change);
     if (box->kind == BOX_BLOCK)
-        return (struct texture){style_of_role(depth, ROLE_BLOCK), colored ? ' ' : '+'};
-    struct costs costs = picture->self ? graph_self(picture->graph, look->featured) : node->total;
+        return (struct texture){style_of_role(depth, ROLE_BLOCK),
+                                colored || picture->changed ? ' ' : '+'};
     if (colored)
-        return (struct texture){
-            style_on(depth, palette_color(picture->palette, node->frame, costs)), ' '};
+        return (struct texture){style_on(depth, palette_color(picture->palette, node->frame,
+                                                              look->costs, measure_of(picture))),
+                                ' '};
     /* An own part must show, however cool its function. */
     int level = palette_heat(picture->palette, node->name);
     return texture_of(painter->canvas, picture->self ? MAX(level, SOLID_LEVEL - 1) : level);
@@ -99,6 +139,17 @@ static struct look look_of(const struct painter *painter, uint32_t id)
     };
     if (look.selected && box->kind == BOX_CHAIN)
         look.featured = picture->cursor;
+    look.costs = layout_costs(picture->layout, picture->graph, id);
+    if (picture->self && box->kind != BOX_BLOCK)
+        look.costs = graph_self(picture->graph, look.featured);
+    else if (box->kind == BOX_CHAIN)
+        look.costs = graph_at(picture->graph, look.featured)->total;
+    if (picture->changed && box->kind == BOX_BLOCK)
+        look.change = block_change(picture, box, look.costs);
+    else if (picture->changed)
+        look.change =
+            palette_change(picture->palette, graph_at(picture->graph, look.featured)->name,
+                           look.costs, measure_of(picture));
     look.lit = lit_texture(painter, box, &look);
     return look;
 }
@@ -112,18 +163,27 @@ static struct pen pen_on(const struct painter *painter, const struct box *box, s
                   painter->picture->inverted ? row : region.height - 1 - row);
 }
 
-static struct number figure_of(const struct painter *painter, uint32_t id, uint32_t featured)
+/* "+12%", "new +3%" or "gone -5%". */
+static struct number change_figure(const struct picture *picture, const struct look *look,
+                                   bool with_word)
 {
-    const struct picture *picture = painter->picture;
-    const struct box *box = layout_at(picture->layout, id);
-    struct costs costs = layout_costs(picture->layout, picture->graph, id);
-    if (box->kind == BOX_CHAIN)
-        costs = graph_at(picture->graph, featured)->total;
-    if (picture->self)
-        costs = box->kind == BOX_BLOCK ? (struct costs){0} : graph_self(picture->graph, featured);
-    if (!costs_any(costs))
+    struct costs total = graph_at(picture->graph, look->featured)->total;
+    const char *word = total.side[SIDE_MAIN].weight ? "" : "gone ";
+    word = total.side[SIDE_BASE].weight ? word : "new ";
+    struct number figure;
+    snprintf(figure.text, sizeof figure.text, "%s%.20s", with_word ? word : "",
+             format_change(analysis_change(picture->graph->analysis, look->costs), true).text);
+    return figure;
+}
+
+static struct number figure_of(const struct picture *picture, const struct box *box,
+                               const struct look *look)
+{
+    if (look->change)
+        return change_figure(picture, look, box->kind != BOX_BLOCK);
+    if (picture->changed || !costs_any(look->costs) || (picture->self && box->kind == BOX_BLOCK))
         return (struct number){""};
-    return format_brief_share(analysis_share(picture->graph->analysis, costs));
+    return format_brief_share(analysis_share(picture->graph->analysis, look->costs));
 }
 
 /* The cells of a box that are lit. */
@@ -131,11 +191,29 @@ static struct cells lit_cells(const struct painter *painter, const struct box *b
                               const struct look *look, struct cells whole)
 {
     const struct picture *picture = painter->picture;
-    if (!picture->self || look->selected || box->kind == BOX_BLOCK)
+    if (!picture->self || picture->changed || look->selected || box->kind == BOX_BLOCK)
         return whole;
     if (!picture->graph->kind.upward)
         return layout_cells(picture->layout, box->own[painter->pane]);
     return costs_any(graph_self(picture->graph, box->node)) ? whole : (struct cells){0, 0};
+}
+
+/* How much a frame deserves to have its name called out; 0 for not at all. */
+static double prominence(const struct painter *painter, const struct box *box,
+                         const struct look *look)
+{
+    const struct picture *picture = painter->picture;
+    double own = box->own[painter->pane].end - box->own[painter->pane].start;
+    if (box->kind != BOX_FRAME || picture->graph->kind.upward ||
+        own < picture->layout->span * CALLOUT_SHARE)
+        return 0;
+    if (!picture->changed)
+        return own;
+    struct costs self = graph_self(picture->graph, box->node);
+    bool changed =
+        look->change && palette_change(picture->palette, graph_at(picture->graph, box->node)->name,
+                                       self, MEASURE_SELF);
+    return changed ? fabs(analysis_change(picture->graph->analysis, self)) : 0;
 }
 
 static void draw_label(struct painter *painter, uint32_t id, const struct look *look,
@@ -143,16 +221,19 @@ static void draw_label(struct painter *painter, uint32_t id, const struct look *
 {
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
+    uint32_t edge = look->change > 0 ? '+' : '-';
+    edge = look->change && box->kind != BOX_BLOCK ? edge : EDGE;
     /* A block of one or two cells has only room to say that it is one. */
     if (look->selected || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
-        pen_repeat(&pen, look->selected ? U'▶' : EDGE, 1);
+        pen_repeat(&pen, look->selected ? U'▶' : edge, 1);
     painter->label.length = 0;
-    bool named = label_box(&painter->label, picture->graph, box, look->featured,
-                           figure_of(painter, id, look->featured).text, pen_room(&pen));
-    double own = box->own[painter->pane].end - box->own[painter->pane].start;
-    if (!named && box->kind == BOX_FRAME && !picture->graph->kind.upward &&
-        own >= picture->layout->span * CALLOUT_SHARE)
-        heap_push(&painter->unnamed, (struct heap_item){own, id, 0});
+    struct number figure = figure_of(picture, box, look);
+    bool named = label_box(&painter->label, picture->graph, box, look->featured, figure.text,
+                           pen_room(&pen));
+    if (look->change && !span_ends(buffer_span(&painter->label), figure.text))
+        named = false;
+    if (!named && prominence(painter, box, look) > 0)
+        heap_push(&painter->unnamed, (struct heap_item){prominence(painter, box, look), id, 0});
     pen_write(&pen, buffer_span(&painter->label));
     if (painter->label.length && pen_room(&pen) > 1)
         pen_repeat(&pen, ' ', 1);
@@ -163,7 +244,7 @@ static void draw_overflow(const struct painter *painter, const struct box *box, 
 {
     const struct picture *picture = painter->picture;
     bool at_top = box->row - picture->scroll + 1 == (uint32_t)painter->region.height;
-    bool rises = at_top && box->child_count > 0;
+    bool rises = at_top && box->child_count > 0 && painter->region.height > 1;
     if (!rises && !(box->row == picture->scroll && box->row > 0))
         return;
     struct pen mark = pen_take_end(pen, 1);
@@ -199,8 +280,12 @@ static bool call_out(struct painter *painter, uint32_t id)
     painter->label.length = 0;
     label_node(&painter->label, picture->graph, box->node,
                MIN(CALLOUT_WIDTH, painter->region.width / 3));
-    buffer_printf(&painter->label, " %s%s", picture->self || !box->child_count ? "" : "self ",
-                  format_brief_share(analysis_share(picture->graph->analysis, self)).text);
+    buffer_printf(
+        &painter->label, " %s%s", picture->self || !box->child_count ? "" : "self ",
+        picture->changed
+            ? change_figure(picture, &(struct look){.featured = box->node, .costs = self}, true)
+                  .text
+            : format_brief_share(analysis_share(picture->graph->analysis, self)).text);
     struct callout callout = {
         .y = pen_on(painter, box, own).y - painter->region.y,
         .text = buffer_span(&painter->label),
@@ -277,7 +362,9 @@ void legend_draw(const struct legend *legend, struct pen *pen)
     for (size_t i = 0; i < legend->count; i++) {
         const struct swatch *swatch = &legend->swatches[i];
         struct texture texture = {style_on(depth, swatch->color), ' '};
-        if (depth == COLORS_NONE && is_scale(legend))
+        if (legend->of_change)
+            texture = change_texture(pen->canvas, swatch->level);
+        else if (depth == COLORS_NONE && is_scale(legend))
             texture = texture_of(pen->canvas, swatch->level);
         pen->style = texture.style;
         if (is_scale(legend))

@@ -12,11 +12,12 @@ struct picture {
     const struct layout *layout;
     const struct palette *palette;
     const struct search *search;
-    bool inverted;     /* the root at the top */
-    bool self;         /* only each frame's own part is lit */
-    uint32_t scroll;   /* the first row that is shown */
-    uint32_t selected; /* a box, or NO_ID */
-    uint32_t cursor;   /* the node within it */
+    const struct search *changed; /* in a comparison: what shrank, and what grew */
+    bool inverted;                /* the root at the top */
+    bool self;                    /* only each frame's own part is lit */
+    uint32_t scroll;              /* the first row that is shown */
+    uint32_t selected;            /* a box, or NO_ID */
+    uint32_t cursor;              /* the node within it */
 };
 
 /* Draws one pane. The region is as wide as the layout. */

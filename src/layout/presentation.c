@@ -1,5 +1,41 @@
 #include "layout/presentation.h"
 
+enum {
+    SIDE_BY_SIDE_WIDTH = 120
+};
+
+const char *view_name(size_t view)
+{
+    static const char *const names[VIEWS + 1] = {"flame", "functions", "callers",
+                                                 "tree",  "timeline",  "evidence"};
+    return names[view];
+}
+
+const char *chains_name(size_t chains)
+{
+    static const char *const names[] = {"auto", "fold", "show", NULL};
+    return names[chains];
+}
+
+const char *order_name(size_t order)
+{
+    static const char *const names[] = {"weight", "name", NULL};
+    return names[order];
+}
+
+const char *panes_name(size_t panes)
+{
+    static const char *const names[] = {"auto", "side", "stacked", "overlay", NULL};
+    return names[panes];
+}
+
+enum panes panes_for_width(enum panes panes, int width)
+{
+    if (panes != PANES_AUTO)
+        return panes;
+    return width >= SIDE_BY_SIDE_WIDTH ? PANES_SIDE : PANES_STACKED;
+}
+
 static bool parse_ranks(struct graph *graph, struct span text, struct zoom *zoom)
 {
     uint64_t first = 0;

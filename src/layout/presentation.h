@@ -7,6 +7,11 @@
 
 enum view_id {
     VIEW_FLAME,
+    VIEW_FUNCTIONS,
+    VIEW_CALLERS,
+    VIEW_TREE,
+    VIEW_TIMELINE,
+    VIEW_EVIDENCE,
     VIEWS,
 };
 
@@ -14,6 +19,14 @@ enum chains {
     CHAINS_AUTO, /* fold them when the graph is taller than the window */
     CHAINS_FOLD,
     CHAINS_SHOW,
+};
+
+/* How the two sides of a comparison share the screen. */
+enum panes {
+    PANES_AUTO, /* side by side where there is room, otherwise stacked */
+    PANES_SIDE,
+    PANES_STACKED,
+    PANES_OVERLAY,
 };
 
 struct presentation {
@@ -25,9 +38,19 @@ struct presentation {
     enum chains chains;
     enum scheme colors;
     enum order order;
+    enum panes panes;
+    const char *select; /* the function to start on, or NULL */
     const char *search; /* or NULL */
     const char *zoom;   /* "a;b;c", or NULL */
 };
+
+/* The words that options use, by index, then NULL. */
+const char *view_name(size_t view);
+const char *chains_name(size_t chains);
+const char *order_name(size_t order);
+const char *panes_name(size_t panes);
+
+enum panes panes_for_width(enum panes panes, int width);
 
 /*
  * Finds the zoom that "a;b;c" names. A last part "+FIRST-LAST" names siblings by their rank in

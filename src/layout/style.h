@@ -55,7 +55,8 @@ enum role {
     ROLE_BAR_ACTIVE,
     ROLE_BAR_WARNING,
     ROLE_CURSOR,
-    ROLE_MATCH, /* a box that a search matches */
+    ROLE_DIFF_CURSOR, /* where blue means a change */
+    ROLE_MATCH,       /* a box that a search matches */
     ROLE_BLOCK,
     ROLE_UNLIT,
     ROLE_UNLIT_MATCH,

@@ -47,6 +47,7 @@ uint32_t profile_add_input(struct profile *profile, const char *name, enum side 
         .first_time = NO_TIME,
         .last_time = NO_TIME,
     };
+    input.path = input.name;
     ARRAY_PUSH(profile->inputs, input);
     return (uint32_t)profile->inputs.count - 1;
 }

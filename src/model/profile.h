@@ -50,6 +50,7 @@ struct thread {
 /* One file or stream, and what reading it revealed. Strings last as long as the profile. */
 struct input {
     const char *name;
+    const char *path; /* as it was given; "-" for standard input */
     const char *format;
     enum side side;
     const char *command; /* that recorded it, or NULL */

@@ -97,7 +97,8 @@ static struct rgb color_of(struct writer *writer, const struct brick *brick)
         page->palette.seed = hash_pair(page->palette.seed, (uint64_t)clock_ms());
 
     struct rgb color =
-        palette_color(&page->palette, brick->frame, page->show->self ? brick->self : brick->total);
+        palette_color(&page->palette, brick->frame, page->show->self ? brick->self : brick->total,
+                      page->show->self ? MEASURE_SELF : MEASURE_TOTAL);
     if (page->analysis->comparing || span_is(name, "--") || span_is(name, "-"))
         return color;
     if (page->palette.scheme == SCHEME_CHAIN && writer->waker_row != NO_ID)

@@ -275,6 +275,28 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
     ARRAY_FREE(events);
 }
 
+/* What loading and choosing had to say, apart from skipped lines, which have their own entry. */
+static void check_warnings(struct evidence *evidence, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        struct span warning = span_of(profile->warnings.items[i]);
+        bool partial =
+            span_contains(warning, ": cut off") || span_contains(warning, ": loading was stopped");
+        struct diagnostic diagnostic = {
+            .kind = partial ? "incomplete" : "warning",
+            .brief = partial ? "incomplete" : "1 warning",
+            .finding = warning.data,
+            .cause = partial ? "The input ended early, or loading was stopped." : NULL,
+            .remedy =
+                partial ? "copy the file again, or record again and let the recorder finish" : NULL,
+            .share = NO_SHARE,
+            .harm = partial ? 0.5 : 0.04,
+        };
+        if (!span_contains(warning, ": skipped "))
+            ARRAY_PUSH(evidence->diagnostics, diagnostic);
+    }
+}
+
 static int compare_harm(const void *left, const void *right)
 {
     const struct diagnostic *a = left;
@@ -300,6 +322,7 @@ void evidence_build(struct evidence *evidence, const struct analysis *analysis)
         check_input(evidence, &profile->inputs.items[i]);
     if (profile->inputs.count)
         check_events(evidence, analysis);
+    check_warnings(evidence, profile);
     ARRAY_SORT(evidence->diagnostics, compare_harm);
     survey_free(&survey);
 }

@@ -11,7 +11,7 @@ struct diagnostic {
     const char *kind;    /* a fixed word for scripts */
     const char *brief;   /* for the top bar: "8% cut stacks" */
     const char *finding; /* a sentence with the share */
-    const char *cause;
+    const char *cause;   /* this and the remedy are NULL where the finding says all */
     const char *remedy;
     double share; /* or NO_SHARE */
     double harm;  /* by which they are ranked */

@@ -202,16 +202,6 @@ static double add_run(struct moments (*shares)[MEASURES], const struct analysis 
     return total;
 }
 
-static bool is_run_of(const struct analysis *analysis, uint32_t input, enum side side)
-{
-    for (size_t i = 0; i < analysis->profile->series.count; i++) {
-        if (analysis->profile->series.items[i].input == input &&
-            analysis->selection.series[i].on[side])
-            return true;
-    }
-    return false;
-}
-
 /* Adds one side's variances to `run_error`, and returns that of its total; all in shares of the
  * base. */
 static double add_side_variances(struct noise *noise, const struct analysis *analysis,
@@ -222,7 +212,7 @@ static double add_side_variances(struct noise *noise, const struct analysis *ana
     struct moments(*shares)[MEASURES] = allocate(count, sizeof *shares);
     struct moments totals = {0};
     for (uint32_t input = 0; input < analysis->profile->inputs.count; input++) {
-        if (is_run_of(analysis, input, side))
+        if (selection_uses(&analysis->selection, analysis->profile, input, side))
             add_moment(&totals, add_run(shares, analysis, input, side));
     }
     double size = share_of(analysis_amount(analysis, analysis_total(analysis), side),

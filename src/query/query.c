@@ -25,6 +25,23 @@ bool query_remove_steps(struct query *query, enum step_kind kind)
     return query->step_count < count;
 }
 
+bool query_drop_last_filter(struct query *query)
+{
+    if (query->step_count)
+        query->step_count--;
+    else if (query->cpus)
+        query->cpus = NULL;
+    else if (query->thread)
+        query->thread = NULL;
+    else if (query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL)
+        query->time.kind = query->base_time.kind = TIME_ALL;
+    else if (query->idle == IDLE_HIDDEN)
+        query->idle = IDLE_SHOWN;
+    else
+        return false;
+    return true;
+}
+
 size_t query_count_steps(const struct query *query, enum step_kind kind)
 {
     size_t count = 0;
@@ -113,13 +130,21 @@ bool cpu_list_has(struct span list, uint64_t cpu, bool *valid)
     return found && *valid;
 }
 
-const char *normalization_name(enum normalization normalization)
+static const char *normalization_name(enum normalization normalization)
 {
     static const char *const names[] = {
         [NORMALIZE_DEFAULT] = "none",      [NORMALIZE_NONE] = "none", [NORMALIZE_TOTAL] = "total",
         [NORMALIZE_DURATION] = "duration", [NORMALIZE_OPS] = "ops",
     };
     return names[normalization];
+}
+
+void normalization_append(struct buffer *out, enum normalization normalization,
+                          const struct query *query)
+{
+    buffer_add(out, normalization_name(normalization));
+    if (normalization == NORMALIZE_OPS)
+        buffer_printf(out, "=%.15g:%.15g", query->ops_before, query->ops_after);
 }
 
 bool normalization_parse(struct span text, struct query *query, struct error *error)

@@ -82,6 +82,9 @@ bool query_add_step(struct query *query, enum step_kind kind, const char *patter
 /* Removes the steps of this kind. Returns whether there were any. */
 bool query_remove_steps(struct query *query, enum step_kind kind);
 
+/* Removes the filter that applies last. False if there is none. */
+bool query_drop_last_filter(struct query *query);
+
 size_t query_count_steps(const struct query *query, enum step_kind kind);
 
 /* The name of a step's option, without its dashes. */
@@ -96,6 +99,7 @@ bool cpu_list_has(struct span list, uint64_t cpu, bool *valid);
 
 /* "none", "total", "duration" or "ops=A:B". */
 bool normalization_parse(struct span text, struct query *query, struct error *error);
-const char *normalization_name(enum normalization normalization);
+void normalization_append(struct buffer *out, enum normalization normalization,
+                          const struct query *query);
 
 #endif

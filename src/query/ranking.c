@@ -14,6 +14,13 @@ static int compare_ranks(const void *left, const void *right, void *context)
                                 frames_text(frames, b->function->name));
 }
 
+struct costs ranking_costs(const struct function *function, enum measure measure,
+                           enum verdict verdict)
+{
+    return function_costs(
+        function, verdict == VERDICT_NEW || verdict == VERDICT_GONE ? MEASURE_TOTAL : measure);
+}
+
 static struct rank rank_of(const struct analysis *analysis, const struct function *function,
                            enum measure measure)
 {
@@ -24,9 +31,7 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
         return (struct rank){function, analysis_size(analysis, first),
                              analysis_size(analysis, second), false};
     enum verdict verdict = noise_judge_function(analysis, function, measure);
-    /* A function that came or went ranks by its size, even if its callees held the cost. */
-    double size = fabs(analysis_change(
-        analysis, verdict == VERDICT_NEW || verdict == VERDICT_GONE ? function->total : first));
+    double size = fabs(analysis_change(analysis, ranking_costs(function, measure, verdict)));
     bool notable = noise_is_notable(analysis, first, verdict);
     return (struct rank){function, verdict == VERDICT_NOISE ? -1 / (1 + size) : size,
                          fabs(analysis_change(analysis, second)), notable};

@@ -25,6 +25,11 @@ struct ranking {
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,
                    const struct search *search, enum measure measure, bool by_name);
 
+/* What a function's row shows. One that came or went counts whole, even if its callees held the
+ * cost. */
+struct costs ranking_costs(const struct function *function, enum measure measure,
+                           enum verdict verdict);
+
 /* Half the width of a 95% interval around the share of `costs`; negative without counts. */
 double ranking_margin(const struct analysis *analysis, struct costs costs);
 

@@ -200,6 +200,16 @@ bool selection_build(struct selection *selection, struct profile *profile,
            (!query->cpus || choose_cpus(selection, profile, query->cpus, error));
 }
 
+bool selection_uses(const struct selection *selection, const struct profile *profile,
+                    uint32_t input, enum side side)
+{
+    for (size_t i = 0; i < MIN(selection->series_count, profile->series.count); i++) {
+        if (profile->series.items[i].input == input && selection->series[i].on[side])
+            return true;
+    }
+    return false;
+}
+
 void selection_free(struct selection *selection)
 {
     free(selection->series);

@@ -50,6 +50,10 @@ bool selection_build(struct selection *selection, struct profile *profile,
                      const struct query *query, struct error *error);
 void selection_free(struct selection *selection);
 
+/* Whether an input is one of the runs on a side. */
+bool selection_uses(const struct selection *selection, const struct profile *profile,
+                    uint32_t input, enum side side);
+
 static inline bool selection_is_idle(const struct selection *selection, const struct sample *sample)
 {
     if (sample->thread != NO_ID)

@@ -1,8 +1,18 @@
 #include "query/summary.h"
 
+#include <math.h>
+#include <stdio.h>
+
+#define NOTABLE_SHIFT 0.03
+
 double summary_share(const struct analysis *analysis, struct costs costs)
 {
-    return share_of(analysis_size(analysis, costs), analysis_size(analysis, analysis->whole));
+    if (!analysis->selection.one_recording)
+        return share_of(analysis_size(analysis, costs), analysis_size(analysis, analysis->whole));
+    /* Each side starts from the whole recording and takes its own range. */
+    struct costs ranges = analysis->whole;
+    costs_subtract(&ranges, analysis->omitted[OMIT_TIME]);
+    return share_of(analysis_size(analysis, costs), analysis_size(analysis, ranges));
 }
 
 bool summary_is_estimated(const struct analysis *analysis)
@@ -13,40 +23,213 @@ bool summary_is_estimated(const struct analysis *analysis)
     return estimated;
 }
 
-void summary_append_inputs(struct buffer *out, const struct profile *profile, enum side side)
+static void append_range(struct buffer *out, struct time_range range)
 {
-    size_t count = 0;
+    if (range.kind != TIME_RANGE) {
+        buffer_add(out, "the rest");
+        return;
+    }
+    time_range_append(out, range);
+    if (isinf(range.to.value))
+        buffer_add(out, "end");
+    else if (!range.to.percent)
+        buffer_add(out, " s");
+}
+
+/* The name, with as many folders as tell it from the other inputs. */
+static struct span short_name(const struct profile *profile, const struct input *input)
+{
+    struct span name = span_of(input->name);
+    struct span file = span_basename(name);
     for (size_t i = 0; i < profile->inputs.count; i++) {
-        const struct input *input = &profile->inputs.items[i];
-        struct span name = span_of(input->name);
-        if (input->side == side && count++ == 0)
-            buffer_append(out, span_starts(name, "/dev/") ? name : span_basename(name));
+        const struct input *other = &profile->inputs.items[i];
+        if (other->side != input->side && span_equal(span_basename(span_of(other->name)), file) &&
+            file.length < name.length) {
+            struct span folder = span_basename(span_head(name, name.length - file.length - 1));
+            return span_from(name, (size_t)(folder.data - name.data));
+        }
+    }
+    return span_starts(name, "/dev/") ? name : file;
+}
+
+void summary_append_side(struct buffer *out, const struct analysis *analysis, enum side side)
+{
+    const struct query *query = &analysis->query;
+    if (analysis->selection.one_recording) {
+        append_range(out, (side == SIDE_BASE) != query->swapped ? query->base_time : query->time);
+        return;
+    }
+    size_t count = 0;
+    for (uint32_t i = 0; i < analysis->profile->inputs.count; i++) {
+        if (selection_uses(&analysis->selection, analysis->profile, i, side) && count++ == 0)
+            buffer_append(out, short_name(analysis->profile, &analysis->profile->inputs.items[i]));
     }
     if (count > 1)
         buffer_printf(out, " +%zu", count - 1);
 }
 
-static void append_filter(struct buffer *out, size_t start, const char *name, const char *value)
+static void append_side_total(struct buffer *out, const struct analysis *analysis, enum side side)
 {
-    buffer_printf(out, "%s%s%s%s", out->length > start ? ", " : "", name, value ? " " : "",
-                  value ? value : "");
+    struct costs total = analysis_total(analysis);
+    summary_append_side(out, analysis, side);
+    buffer_printf(out, ": %s",
+                  format_amount(analysis_amount(analysis, total, side), analysis->unit).text);
+    if (analysis->counted && !analysis->comparing &&
+        !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+        buffer_printf(out, " in %s", format_counted(total.side[side].samples, "sample").text);
+}
+
+void summary_append_profile(struct buffer *out, const struct analysis *analysis)
+{
+    if (analysis->comparing) {
+        buffer_add(out, "before ");
+        append_side_total(out, analysis, SIDE_BASE);
+        buffer_add(out, ", after ");
+    }
+    append_side_total(out, analysis, SIDE_MAIN);
+    if (*analysis->event)
+        buffer_printf(out, " (%s)", analysis->event);
+    struct buffer filters = {0};
+    summary_append_filters(&filters, analysis);
+    if (filters.length)
+        buffer_printf(out, "; %s keeps %s", buffer_string(&filters),
+                      format_share(summary_share(analysis, analysis_total(analysis))).text);
+    buffer_free(&filters);
+}
+
+static void describe_omission(struct buffer *text, const struct analysis *analysis,
+                              enum omission omission)
+{
+    const struct query *query = &analysis->query;
+    if (omission == OMIT_IDLE && costs_any(analysis->omitted[OMIT_IDLE])) {
+        buffer_add(text, "no-idle");
+    } else if (omission == OMIT_TIME && analysis->selection.timed &&
+               !analysis->selection.one_recording) {
+        buffer_add(text, query->time.kind == TIME_RANGE ? "time " : "");
+        if (query->time.kind == TIME_RANGE)
+            append_range(text, query->time);
+        if (query->base_time.kind != TIME_ALL) {
+            buffer_separate(text, ", ");
+            buffer_add(text, "base-time ");
+            append_range(text, query->base_time);
+        }
+    } else if (omission == OMIT_THREAD && query->thread) {
+        buffer_printf(text, "thread %s", query->thread);
+    } else if (omission == OMIT_CPU && query->cpus) {
+        buffer_printf(text, "cpu %s", query->cpus);
+    }
+}
+
+bool summary_next_filter(const struct analysis *analysis, size_t *next, struct filter *filter,
+                         struct buffer *text)
+{
+    for (text->length = 0; text->length == 0; ++*next) {
+        if (*next < OMISSIONS) {
+            *filter = (struct filter){(enum omission) * next, true, analysis->omitted[*next]};
+            describe_omission(text, analysis, filter->omission);
+            continue;
+        }
+        size_t index = *next - OMISSIONS;
+        if (index == analysis->query.step_count)
+            return false;
+        struct step step = analysis->query.steps[index];
+        *filter = (struct filter){OMIT_NOTHING, step.pattern && step.kind != STEP_HIDE,
+                                  analysis->dropped[index]};
+        if (step.kind != STEP_REVERSE)
+            buffer_printf(text, "%s%s%s", step_name(step.kind), step.pattern ? " " : "",
+                          step.pattern ? step.pattern : "");
+    }
+    return true;
 }
 
 void summary_append_filters(struct buffer *out, const struct analysis *analysis)
 {
-    const struct query *query = &analysis->query;
     size_t start = out->length;
-    if (query->time.kind == TIME_RANGE && query->base_time.kind == TIME_ALL) {
-        append_filter(out, start, "time", "");
-        time_range_append(out, query->time);
-        buffer_add(out, query->time.to.percent ? "" : " s");
+    struct filter filter;
+    struct buffer text = {0};
+    for (size_t next = 0; summary_next_filter(analysis, &next, &filter, &text);) {
+        if (filter.omission != OMIT_IDLE)
+            buffer_printf(out, "%s%s", out->length > start ? ", " : "", buffer_string(&text));
     }
-    if (query->thread)
-        append_filter(out, start, "thread", query->thread);
-    if (query->cpus)
-        append_filter(out, start, "cpu", query->cpus);
-    for (size_t i = 0; i < query->step_count; i++) {
-        if (query->steps[i].kind != STEP_REVERSE)
-            append_filter(out, start, step_name(query->steps[i].kind), query->steps[i].pattern);
+    buffer_free(&text);
+}
+
+/* Counts a pair of numbers, unless it has been seen. */
+static void count_once(struct strings *seen, int64_t first, int64_t second)
+{
+    int64_t key[] = {first, second};
+    strings_intern(seen, (struct span){(const char *)key, sizeof key});
+}
+
+struct census summary_census(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    bool *active = allocate(profile->threads.count, sizeof *active);
+    for (size_t i = 0; i < MIN(analysis->sample_count, profile->samples.count); i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        if (sample->thread != NO_ID && analysis_node_of(analysis, sample, SIDE_MAIN) != NO_ID)
+            active[sample->thread] = true;
     }
+    /* A thread that was renamed is still one thread. */
+    struct strings processes = {0};
+    struct strings threads = {0};
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        if (active[i] && thread->pid != NO_PID)
+            count_once(&processes, thread->pid, 0);
+        if (active[i])
+            count_once(&threads, thread->tid, thread->tid == NO_PID ? i : thread->pid);
+    }
+    struct census census = {strings_count(&processes), strings_count(&threads)};
+    strings_free(&processes);
+    strings_free(&threads);
+    free(active);
+    return census;
+}
+
+/* Comparisons */
+
+struct number summary_difference(const struct analysis *analysis, struct costs costs)
+{
+    return format_difference(analysis_amount(analysis, costs, SIDE_MAIN) -
+                                 analysis_amount(analysis, costs, SIDE_BASE),
+                             analysis->unit);
+}
+
+struct number summary_ratio(const struct analysis *analysis, struct costs costs)
+{
+    struct number number = {""};
+    double ratio = share_of(analysis_amount(analysis, costs, SIDE_MAIN),
+                            analysis_amount(analysis, costs, SIDE_BASE));
+    if (ratio >= 10000)
+        snprintf(number.text, sizeof number.text, ">9999×");
+    else if (ratio > 0)
+        snprintf(number.text, sizeof number.text, "%.*f×", ratio < 10 ? 2 : 0, ratio);
+    return number;
+}
+
+void summary_append_normalization(struct buffer *out, const struct analysis *analysis)
+{
+    buffer_add(out, "normalize ");
+    normalization_append(out, analysis->normalization, &analysis->query);
+}
+
+void summary_append_shift(struct buffer *out, const struct analysis *analysis)
+{
+    if (analysis->counted && fabs(analysis->noise.shift - 1) >= NOTABLE_SHIFT)
+        buffer_printf(out, "all functions %s", format_change(analysis->noise.shift - 1, true).text);
+}
+
+void summary_append_verdict(struct buffer *out, const struct analysis *analysis)
+{
+    buffer_printf(out, "total %s (%s)",
+                  format_change(analysis_change(analysis, analysis_total(analysis)), false).text,
+                  verdict_name(analysis->noise.total));
+    struct buffer shift = {0};
+    summary_append_shift(&shift, analysis);
+    if (shift.length)
+        buffer_printf(out, ", with a shift of %s alike", buffer_string(&shift));
+    buffer_add(out, "; ");
+    summary_append_normalization(out, analysis);
+    buffer_free(&shift);
 }

@@ -1,4 +1,4 @@
-/* An analysis in words, for titles and status lines. */
+/* An analysis in words, for titles, reports and status lines. */
 #ifndef NCFLAME_QUERY_SUMMARY_H
 #define NCFLAME_QUERY_SUMMARY_H
 
@@ -10,10 +10,43 @@ double summary_share(const struct analysis *analysis, struct costs costs);
 /* Whether the stacks were inferred from a format that holds none. */
 bool summary_is_estimated(const struct analysis *analysis);
 
-/* Appends the name of one side's inputs: "a.perf", or "a.perf +2". */
-void summary_append_inputs(struct buffer *out, const struct profile *profile, enum side side);
+/* Appends what one side is: "a.perf", "a.perf +2" or, of one recording, "1-2 s" or "the rest". */
+void summary_append_side(struct buffer *out, const struct analysis *analysis, enum side side);
+
+/* Appends one line with the inputs, event, totals and filters. */
+void summary_append_profile(struct buffer *out, const struct analysis *analysis);
+
+struct filter {
+    enum omission omission; /* OMIT_NOTHING for a step */
+    bool drops;             /* it can remove samples */
+    struct costs removed;
+};
+
+/* Takes the next filter in force, and sets `text` to its words. `next` starts at zero. */
+bool summary_next_filter(const struct analysis *analysis, size_t *next, struct filter *filter,
+                         struct buffer *text);
 
 /* Appends the filters in force, apart from hiding the idle task: "time 1-2 s, focus decode". */
 void summary_append_filters(struct buffer *out, const struct analysis *analysis);
+
+struct census {
+    size_t processes; /* 0 if not known */
+    size_t threads;
+};
+
+struct census summary_census(const struct analysis *analysis);
+
+/* Of a comparison: "+361 ms", and "2.95×" or nothing. */
+struct number summary_difference(const struct analysis *analysis, struct costs costs);
+struct number summary_ratio(const struct analysis *analysis, struct costs costs);
+
+/* Appends "normalize none", "normalize total" or the like. */
+void summary_append_normalization(struct buffer *out, const struct analysis *analysis);
+
+/* Appends the shift that all functions share, if it is worth telling: "all functions +12%". */
+void summary_append_shift(struct buffer *out, const struct analysis *analysis);
+
+/* Appends the change in the total with its verdict, and those two. */
+void summary_append_verdict(struct buffer *out, const struct analysis *analysis);
 
 #endif

@@ -6,10 +6,14 @@
 
 #define BOTTOM_ROWS 2
 
-/* The top bar, and a row each for the zoom and filters and for the search, while there are any. */
+/* The top bar, and a row each for a comparison, the zoom and filters, and the search, while there
+ * are any. */
 int bars_top_rows(const struct browser *browser);
 void bars_draw_top(const struct browser *browser, const struct surroundings *around,
                    struct canvas *canvas);
+
+/* The view whose tab is in this column, or else the present one. */
+enum view_id bars_tab_at(const struct browser *browser, int x);
 
 /* The detail line, and the line for hints, messages and prompts. */
 struct caret bars_draw_bottom(const struct browser *browser, const struct surroundings *around,

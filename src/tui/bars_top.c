@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "base/text.h"
 #include "query/summary.h"
 #include "tui/bars.h"
@@ -5,10 +7,12 @@
 #define SEPARATOR " · "
 
 enum {
-    MAX_ITEMS = 10,
+    MAX_ITEMS = 12,
     SEPARATOR_WIDTH = 3,
     LEAST_NAME = 12,
     LAST_RANK = 5,
+    NAMED_TABS_WIDTH = 140,
+    NUMBERED_TABS_WIDTH = 70,
 };
 
 /* Facts for the top bar. Where room is short, the highest ranks are left out first. */
@@ -46,17 +50,35 @@ static void add_progress(struct items *items, const struct loader *loader)
     buffer_printf(add_item(items, 0, ROLE_BAR_WARNING), "loading %s", amount.text);
 }
 
+/* Totals that differ by this share call for normalising. */
+#define UNEVEN_TOTALS 0.2
+
+static void add_comparison(struct items *items, const struct analysis *analysis)
+{
+    struct buffer shift = {0};
+    summary_append_shift(&shift, analysis);
+    if (shift.length)
+        buffer_append(add_item(items, 1, ROLE_BAR_WARNING), buffer_span(&shift));
+    bool uneven = fabs(analysis_change(analysis, analysis_total(analysis))) >= UNEVEN_TOTALS;
+    if (uneven && analysis->normalization == NORMALIZE_NONE)
+        buffer_add(add_item(items, 2, ROLE_BAR_WARNING), "totals differ: try =");
+    summary_append_normalization(add_item(items, 0, ROLE_BAR), analysis);
+    buffer_free(&shift);
+}
+
 static void add_totals(struct items *items, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     if (*analysis->event)
-        buffer_add(add_item(items, 2, ROLE_BAR), analysis->event);
-    if (!span_is(span_of(analysis->unit), UNIT_SAMPLES) || !analysis->counted)
+        buffer_add(add_item(items, analysis->comparing ? 4 : 3, ROLE_BAR), analysis->event);
+    if (analysis->comparing)
+        add_comparison(items, analysis);
+    else if (!span_is(span_of(analysis->unit), UNIT_SAMPLES) || !analysis->counted)
         buffer_printf(add_item(items, analysis->counted ? 4 : 1, ROLE_BAR), "%s%s",
                       *analysis->unit ? "" : "total ",
                       format_amount(analysis_size(analysis, total), analysis->unit).text);
-    if (analysis->counted)
-        buffer_add(add_item(items, 3, ROLE_BAR),
+    if (analysis->counted && !analysis->comparing)
+        buffer_add(add_item(items, 2, ROLE_BAR),
                    format_counted(total.side[SIDE_MAIN].samples, "sample").text);
     if (summary_is_estimated(analysis))
         buffer_add(add_item(items, 0, ROLE_BAR_WARNING), "stacks are estimates");
@@ -66,23 +88,66 @@ static void add_totals(struct items *items, const struct analysis *analysis)
             format_brief_share(summary_share(analysis, analysis->omitted[OMIT_IDLE])).text);
 }
 
+/* Idle time is no problem while it is hidden. */
+static const char *worst_problem(const struct scene *scene)
+{
+    for (size_t i = 0; i < scene->evidence.diagnostics.count; i++) {
+        const struct diagnostic *diagnostic = &scene->evidence.diagnostics.items[i];
+        if (strcmp(diagnostic->kind, "idle") != 0 || !scene->analysis.selection.hides_idle)
+            return diagnostic->brief;
+    }
+    return NULL;
+}
+
 static void gather_items(struct items *items, const struct browser *browser)
 {
     const struct scene *scene = &browser->scene;
     if (scene->ready)
         add_totals(items, &scene->analysis);
-    if (scene->profile->warnings.count)
-        buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s",
-                      format_counted(scene->profile->warnings.count, "warning").text);
+    const char *problem = scene->ready ? worst_problem(scene) : NULL;
+    if (problem && !loader_busy(browser->loader))
+        buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem);
     if (loader_busy(browser->loader))
         add_progress(items, browser->loader);
+}
+
+static void append_tab(struct buffer *out, const struct browser *browser, enum view_id id)
+{
+    const struct scene *scene = &browser->scene;
+    bool alone = scene->printing || browser->width < NUMBERED_TABS_WIDTH;
+    out->length = 0;
+    if (browser->width >= NAMED_TABS_WIDTH && !alone)
+        buffer_printf(out, " %u %s ", id + 1, view_at(id)->title);
+    else if (id == scene->show.view)
+        buffer_printf(out, " %s ", view_at(id)->title);
+    else if (!alone)
+        buffer_printf(out, id < scene->show.view ? "%u " : " %u", id + 1);
+}
+
+enum view_id bars_tab_at(const struct browser *browser, int x)
+{
+    struct buffer tab = {0};
+    enum view_id id = 0;
+    for (; id < VIEWS; id++) {
+        append_tab(&tab, browser, id);
+        x -= text_width(buffer_span(&tab));
+        if (x < 0)
+            break;
+    }
+    buffer_free(&tab);
+    return id < VIEWS ? id : browser->scene.show.view;
 }
 
 static void draw_title(const struct browser *browser, struct pen *pen)
 {
     const struct scene *scene = &browser->scene;
-    pen_role(pen, ROLE_BAR_ACTIVE);
-    pen_printf(pen, " %s ", browser_view(browser)->title);
+    struct buffer tab = {0};
+    for (enum view_id id = 0; id < VIEWS; id++) {
+        append_tab(&tab, browser, id);
+        pen_role(pen, id == scene->show.view ? ROLE_BAR_ACTIVE : ROLE_BAR_DIM);
+        pen_write(pen, buffer_span(&tab));
+    }
+    buffer_free(&tab);
     pen_role(pen, ROLE_BAR_WARNING);
     if (scene->ready && scene->analysis.reversed)
         pen_write(pen, SPAN(" bottom-up"));
@@ -102,7 +167,10 @@ static void draw_bar(const struct browser *browser, struct pen pen)
     struct items items = {0};
     struct buffer name = {0};
     gather_items(&items, browser);
-    summary_append_inputs(&name, browser->scene.profile, SIDE_MAIN);
+    if (browser->scene.ready && !browser->scene.analysis.comparing)
+        summary_append_side(&name, &browser->scene.analysis, SIDE_MAIN);
+    else if (loader_busy(browser->loader))
+        buffer_append(&name, span_basename(span_of(loader_progress(browser->loader).name)));
     int name_width = text_width(buffer_span(&name));
     int last_rank = LAST_RANK;
     while (last_rank > 0 &&
@@ -113,6 +181,8 @@ static void draw_bar(const struct browser *browser, struct pen pen)
     pen_take(&pen, room - name_width);
     struct pen name_pen = pen_take(&pen, MIN(name_width, room));
     pen_say(&name_pen, ROLE_BAR, buffer_string(&name));
+    room = MIN(room, name_width);
+    pen_take(&pen, room == 0 ? SEPARATOR_WIDTH : 0);
     for (size_t i = 0; i < items.count; i++) {
         if (items.list[i].rank <= last_rank) {
             pen_say(&pen, ROLE_BAR_DIM, room > 0 ? SEPARATOR : "");
@@ -133,8 +203,15 @@ static void append_trail(const struct browser *browser, struct buffer *out, int 
         view->trail(browser_state(browser), out, columns);
 }
 
+static bool has_comparison_row(const struct browser *browser)
+{
+    return browser->scene.ready && browser->scene.analysis.comparing;
+}
+
 static bool has_trail_row(const struct browser *browser)
 {
+    if (browser->height - has_comparison_row(browser) < LEAST_HEIGHT)
+        return false;
     struct buffer text = {0};
     append_trail(browser, &text, 1);
     if (browser->scene.ready)
@@ -147,14 +224,48 @@ static bool has_trail_row(const struct browser *browser)
 static bool has_search_row(const struct browser *browser)
 {
     const struct scene *scene = &browser->scene;
-    bool roomy = browser->height > LEAST_HEIGHT || !has_trail_row(browser);
+    bool roomy =
+        browser->height - has_comparison_row(browser) - has_trail_row(browser) >= LEAST_HEIGHT;
     bool typing = browser->prompt && browser->prompt->change;
     return scene->show.search && *scene->show.search && !typing && roomy;
 }
 
 int bars_top_rows(const struct browser *browser)
 {
-    return 1 + has_trail_row(browser) + has_search_row(browser);
+    return 1 + has_comparison_row(browser) + has_trail_row(browser) + has_search_row(browser);
+}
+
+/* Both names, both totals as they were recorded, and the change after any normalising. */
+static void draw_comparison_row(const struct analysis *analysis, struct pen pen)
+{
+    struct costs total = analysis_total(analysis);
+    double change = analysis_change(analysis, total);
+    struct buffer verdict = {0};
+    struct number amounts[SIDES];
+    buffer_printf(&verdict, "  total %s%s", format_change(change, false).text,
+                  analysis->noise.total == VERDICT_NOISE ? " noise" : "");
+    int room = pen_room(&pen) - text_width(buffer_span(&verdict)) - 7;
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        double amount = (double)total.side[side].weight * analysis->unit_scale /
+                        MAX(analysis->selection.runs[side], 1);
+        amounts[side] = format_bare_amount(amount, analysis->unit);
+        room -= text_width(span_of(amounts[side].text));
+    }
+    struct buffer name = {0};
+    for (enum side side = SIDES; side-- > 0;) {
+        name.length = 0;
+        summary_append_side(&name, analysis, side);
+        pen_say(&pen, ROLE_DIM, side == SIDE_BASE ? " " : " → ");
+        struct pen part = pen_take(&pen, MIN(text_width(buffer_span(&name)), MAX(room / 2, 3)));
+        pen_say(&part, ROLE_PLAIN, buffer_string(&name));
+        pen_role(&pen, ROLE_STRONG);
+        pen_printf(&pen, " %s", amounts[side].text);
+    }
+    enum role role = change > 0 ? ROLE_GREW : ROLE_SHRANK;
+    pen_say(&pen, noise_is_notable(analysis, total, analysis->noise.total) ? role : ROLE_DIM,
+            buffer_string(&verdict));
+    buffer_free(&name);
+    buffer_free(&verdict);
 }
 
 static void draw_filters(const struct analysis *analysis, bool alone, struct pen *pen)
@@ -242,6 +353,8 @@ void bars_draw_top(const struct browser *browser, const struct surroundings *aro
     struct region whole = {0, 0, canvas->width, canvas->height};
     int row = 0;
     draw_bar(browser, pen_in(canvas, whole, row++));
+    if (has_comparison_row(browser))
+        draw_comparison_row(&browser->scene.analysis, pen_in(canvas, whole, row++));
     if (has_trail_row(browser))
         draw_trail_row(browser, around, pen_in(canvas, whole, row++));
     if (has_search_row(browser))

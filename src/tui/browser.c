@@ -1,6 +1,5 @@
 #include "tui/browser.h"
 
-#include "base/text.h"
 #include "tui/bars.h"
 
 void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
@@ -24,6 +23,9 @@ void browser_free(struct browser *browser)
     scene_free(&browser->scene);
     editor_free(&browser->editor);
     ARRAY_FREE(browser->searches);
+    ARRAY_FREE(browser->filters);
+    ARRAY_FREE(browser->undo);
+    buffer_free(&browser->clipboard);
     panel_close(&browser->panel);
 }
 
@@ -41,6 +43,7 @@ bool browser_set_query(struct browser *browser, const struct query *query)
     struct query old = browser->scene.query;
     browser->scene.query = *query;
     if (browser_analyse(browser)) {
+        ARRAY_PUSH(browser->undo, old);
         browser->seek_function = true;
         return true;
     }
@@ -48,6 +51,30 @@ bool browser_set_query(struct browser *browser, const struct query *query)
     browser->scene.query = old;
     browser_analyse(browser);
     return false;
+}
+
+bool browser_undo(struct browser *browser)
+{
+    bool was_reversed = browser->scene.analysis.reversed;
+    if (browser->undo.count)
+        browser->scene.query = browser->undo.items[--browser->undo.count];
+    else if (!query_drop_last_filter(&browser->scene.query)) /* from the command line */
+        return false;
+    browser_analyse(browser);
+    browser->seek_function = was_reversed != browser->scene.analysis.reversed;
+    return true;
+}
+
+/* Takes up the function that --select names, once it has been loaded. */
+static void take_up_selection(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    uint32_t name = strings_find(&scene->profile->frames.names, span_of(scene->show.select));
+    if (functions_find(&scene->analysis.functions, name)) {
+        browser->function = name;
+        browser->seek_function = true;
+        scene->show.select = NULL;
+    }
 }
 
 static bool place_view(struct browser *browser)
@@ -62,22 +89,28 @@ static bool place_view(struct browser *browser)
 void browser_prepare(struct browser *browser)
 {
     const struct view *view = browser_view(browser);
+    struct scene *scene = &browser->scene;
     void *state = browser_state(browser);
     if (browser->search_stale)
-        scene_search(&browser->scene);
+        scene_search(scene);
     browser->search_stale = false;
     place_view(browser);
-    if (!browser_has_graph(browser) || browser->scene.printing)
+    if (!browser_has_graph(browser) || scene->printing)
         return;
-    view->prepare(state, &browser->scene, browser->region);
+    if (scene->show.select)
+        take_up_selection(browser);
+    view->prepare(state, scene, browser->region);
 
-    if (browser->seek_function && browser->function != NO_ID && view->go_to &&
-        view->function(state) != browser->function)
-        view->go_to(state, &browser->scene, browser->function);
+    bool seek = (browser->seek_function || browser->prepared_view != scene->show.view) &&
+                browser->function != NO_ID && view->go_to;
+    if (seek &&
+        (view->function(state) != browser->function || browser->prepared_view != scene->show.view))
+        view->go_to(state, scene, browser->function);
     browser->seek_function = false;
+    browser->prepared_view = scene->show.view;
     /* The view may have zoomed, which takes a row for the breadcrumb. */
-    if (place_view(browser))
-        view->prepare(state, &browser->scene, browser->region);
+    if (place_view(browser) || seek)
+        view->prepare(state, scene, browser->region);
 }
 
 /* Keys */
@@ -108,8 +141,11 @@ struct presentation browser_presentation(struct browser *browser)
     const struct view *view = browser_view(browser);
     struct presentation show = browser->scene.show;
     show.zoom = NULL;
+    show.select = NULL;
     if (*browser->scene.search_error.text)
         show.search = NULL;
+    if (show.view != VIEW_FLAME && view->function && browser->function != NO_ID)
+        show.select = frames_text(&browser->scene.profile->frames, browser->function).data;
     if (view->present && browser_has_graph(browser))
         view->present(browser_state(browser), &browser->scene, &show);
     return show;
@@ -122,6 +158,14 @@ void browser_ask(struct browser *browser, const struct prompt *prompt, struct sp
     editor_start(&browser->editor, text, history);
 }
 
+void browser_choose(struct browser *browser, const char *title,
+                    void (*chosen)(struct browser *browser))
+{
+    panel_open(&browser->panel, title, "Enter choose  Space mark several  Esc cancel");
+    browser->panel.choosing = true;
+    browser->chosen = chosen;
+}
+
 static void prompt_key(struct browser *browser, struct key key)
 {
     const struct prompt *prompt = browser->prompt;
@@ -132,7 +176,8 @@ static void prompt_key(struct browser *browser, struct key key)
     if (answered || key.code == INPUT_ENTER) {
         browser->prompt = NULL;
         prompt->accept(browser, scene_keep(&browser->scene, buffer_span(&editor->text)));
-    } else if (key.code == INPUT_ESCAPE || key.code == CONTROL('c') || key.code == CONTROL('g')) {
+    } else if (key.code == INPUT_ESCAPE || key.code == CONTROL('c') || key.code == CONTROL('g') ||
+               key.code == (uint8_t)prompt->passes) {
         browser->prompt = NULL;
         if (prompt->cancel)
             prompt->cancel(browser);
@@ -157,7 +202,9 @@ static void mouse_input(struct browser *browser, struct key key)
     const struct view *view = browser_view(browser);
     struct region region = browser->region;
     bool inside = region_contains(region, key.x, key.y);
-    if (browser_has_graph(browser) && view->point && (inside || key.code >= INPUT_DRAG)) {
+    if (key.y == 0 && key.code == INPUT_PRESS)
+        browser->scene.show.view = bars_tab_at(browser, key.x);
+    else if (browser_has_graph(browser) && view->point && (inside || key.code >= INPUT_DRAG)) {
         struct key relative = {key.code, key.x - region.x, key.y - region.y};
         view->point(browser_state(browser), &browser->scene, relative);
     }
@@ -168,7 +215,9 @@ static void run_action(struct browser *browser, enum action action)
     const struct action_entry *entry = action_at(action);
     if (!entry->always && !browser_has_graph(browser))
         return;
-    if (entry->run)
+    if (action >= ACTION_VIEW_FIRST && action <= ACTION_VIEW_LAST)
+        browser->scene.show.view = (enum view_id)(action - ACTION_VIEW_FIRST);
+    else if (entry->run)
         entry->run(browser);
     else
         browser_view_act(browser, action);
@@ -193,23 +242,12 @@ void browser_key(struct browser *browser, struct key key)
         mouse_input(browser, key);
     else if (action_of_key(key) != ACTION_NONE)
         run_action(browser, action_of_key(key));
+    if (browser->scene.wants_query)
+        browser_set_query(browser, &browser->scene.wanted);
+    browser->scene.wants_query = false;
 }
 
 /* Drawing */
-
-static void draw_notice(struct canvas *canvas, struct region region, const char *notice)
-{
-    int lines = 0;
-    for (struct span rest = span_of(notice); rest.length; lines++)
-        text_wrap(&rest, region.width);
-    int row = MAX((region.height - lines) / 2, 0);
-    for (struct span rest = span_of(notice); rest.length; row++) {
-        struct span line = text_wrap(&rest, region.width);
-        struct pen pen = pen_in(canvas, region, row);
-        pen_take(&pen, (region.width - text_width(line)) / 2);
-        pen_write(&pen, line);
-    }
-}
 
 static const char *why_empty(const struct browser *browser)
 {
@@ -219,7 +257,8 @@ static const char *why_empty(const struct browser *browser)
         return browser->error.text;
     if (!costs_any(browser->scene.analysis.whole))
         return "Every sample has a weight of zero.";
-    return "The filters leave nothing.";
+    return browser->scene.unattended ? "The filters leave nothing."
+                                     : "The filters leave nothing. Press u to undo the last one.";
 }
 
 struct caret browser_draw(struct browser *browser, struct canvas *canvas)
@@ -228,8 +267,8 @@ struct caret browser_draw(struct browser *browser, struct canvas *canvas)
     browser->height = canvas->height;
     browser->depth = canvas->depth;
     if (canvas->width < LEAST_WIDTH || canvas->height < LEAST_HEIGHT) {
-        draw_notice(canvas, (struct region){0, 0, canvas->width, canvas->height},
-                    canvas->width < 16 ? "too small" : "Window too small");
+        view_draw_notice(canvas, (struct region){0, 0, canvas->width, canvas->height},
+                         canvas->width < 16 ? "too small" : "Window too small");
         return (struct caret){0};
     }
     browser_prepare(browser);
@@ -239,7 +278,7 @@ struct caret browser_draw(struct browser *browser, struct canvas *canvas)
                                     browser->region);
         browser_view(browser)->describe(browser_state(browser), &browser->scene, &around);
     } else {
-        draw_notice(canvas, browser->region, why_empty(browser));
+        view_draw_notice(canvas, browser->region, why_empty(browser));
     }
     bars_draw_top(browser, &around, canvas);
     struct caret caret = bars_draw_bottom(browser, &around, canvas);

@@ -20,13 +20,16 @@ struct prompt {
     void (*change)(struct browser *browser, const char *text); /* may be NULL */
     void (*cancel)(struct browser *browser);                   /* may be NULL */
     bool one_key;                                              /* the first letter is the answer */
+    char passes; /* a key that cancels it, so that the key that opened it can go on */
 };
 
 /* Must stay where it is. */
 struct browser {
     struct scene scene;
     struct loader *loader;
+    ARRAY(struct query) undo;
     void *states[VIEWS];
+    enum view_id prepared_view;
     uint32_t function;  /* the name that was last under the cursor, or NO_ID */
     bool seek_function; /* the view has yet to go to it */
 
@@ -38,6 +41,7 @@ struct browser {
     const struct prompt *prompt; /* or NULL */
     struct editor editor;
     struct history searches;
+    struct history filters;
     const char *old_search; /* what cancelling the prompt brings back */
     bool search_stale;
     const char *pending_path; /* what is being asked about */
@@ -45,6 +49,9 @@ struct browser {
     struct panel panel;
     void (*chosen)(struct browser *browser); /* reads the panel's marks */
 
+    struct buffer clipboard; /* for the event loop to send */
+
+    bool adding_base; /* what is being loaded is to be compared with */
     uint64_t analysed_revision;
     int64_t next_analysis; /* while loading: the earliest time for another */
     int64_t next_progress;
@@ -81,6 +88,9 @@ bool browser_analyse(struct browser *browser);
 /* Changes the query, or says why that fails and keeps the old one. */
 bool browser_set_query(struct browser *browser, const struct query *query);
 
+/* Goes back to the query before. False if there is none. */
+bool browser_undo(struct browser *browser);
+
 /* Brings the search and the view up to date. */
 void browser_prepare(struct browser *browser);
 
@@ -97,6 +107,10 @@ struct presentation browser_presentation(struct browser *browser);
 
 void browser_ask(struct browser *browser, const struct prompt *prompt, struct span text,
                  const struct history *history);
+
+/* Opens the panel for a choice. `chosen` reads its marks. */
+void browser_choose(struct browser *browser, const char *title,
+                    void (*chosen)(struct browser *browser));
 
 /* Also takes its size from the canvas. */
 struct caret browser_draw(struct browser *browser, struct canvas *canvas);

@@ -2,8 +2,6 @@
 #include "query/events.h"
 #include "tui/commands.h"
 
-#define CHOOSING_HINT "Enter choose  Space mark several  Esc cancel"
-
 static void take_events(struct browser *browser)
 {
     struct buffer names = {0};
@@ -45,9 +43,7 @@ void command_events(struct browser *browser)
         scene_say(&browser->scene, ROLE_WARNING, "This input names no events");
         return;
     }
-    panel_open(&browser->panel, "Events", CHOOSING_HINT);
-    browser->panel.choosing = true;
-    browser->chosen = take_events;
+    browser_choose(browser, "Events", take_events);
     for (size_t i = 0; i < events.count; i++)
         add_event_row(browser, &events.items[i]);
     ARRAY_FREE(events);

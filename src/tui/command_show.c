@@ -12,23 +12,14 @@ void command_invert(struct browser *browser)
     browser->scene.show.inverted = !browser->scene.show.inverted;
 }
 
-void command_reverse(struct browser *browser)
+void command_next_view(struct browser *browser)
 {
-    struct query query = browser->scene.query;
-    struct error error;
-    /* The last reversal can be taken out unless a later step depends on the direction. */
-    size_t last = query.step_count;
-    while (last > 0 && query.steps[last - 1].kind != STEP_REVERSE &&
-           query.steps[last - 1].kind != STEP_SHOW_FROM)
-        last--;
-    if (last > 0 && query.steps[last - 1].kind == STEP_REVERSE) {
-        for (query.step_count--; last <= query.step_count; last++)
-            query.steps[last - 1] = query.steps[last];
-    } else if (!query_add_step(&query, STEP_REVERSE, NULL, &error)) {
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
-        return;
-    }
-    browser_set_query(browser, &query);
+    browser->scene.show.view = (browser->scene.show.view + 1) % VIEWS;
+}
+
+void command_previous_view(struct browser *browser)
+{
+    browser->scene.show.view = (browser->scene.show.view + VIEWS - 1) % VIEWS;
 }
 
 void command_colors(struct browser *browser)

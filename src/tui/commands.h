@@ -7,7 +7,8 @@
 /* command_show.c */
 void command_self(struct browser *browser);
 void command_invert(struct browser *browser);
-void command_reverse(struct browser *browser);
+void command_next_view(struct browser *browser);
+void command_previous_view(struct browser *browser);
 void command_colors(struct browser *browser);
 void command_order(struct browser *browser);
 void command_interrupt(struct browser *browser);
@@ -23,6 +24,32 @@ void command_back(struct browser *browser);
 /* command_choose.c */
 void command_events(struct browser *browser);
 void command_idle(struct browser *browser);
+
+/* command_threads.c */
+void command_threads(struct browser *browser);
+
+/* command_filter.c */
+void command_focus(struct browser *browser);
+void command_exclude(struct browser *browser);
+void command_merge(struct browser *browser);
+void command_show_from(struct browser *browser);
+void command_collapse_recursion(struct browser *browser);
+void command_by_module(struct browser *browser);
+void command_reverse(struct browser *browser);
+void command_filter(struct browser *browser);
+void command_undo(struct browser *browser);
+
+/* command_compare.c */
+void command_compare(struct browser *browser);
+void command_panes(struct browser *browser);
+void command_next_change(struct browser *browser);
+void command_previous_change(struct browser *browser);
+void command_normalize(struct browser *browser);
+void command_swap(struct browser *browser);
+
+/* command_copy.c */
+void command_copy_stack(struct browser *browser);
+void command_copy_command(struct browser *browser);
 
 /* command_write.c */
 void command_write(struct browser *browser);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "layout/shorten.h"
+#include "query/summary.h"
 
 enum {
     GAP = 3,
@@ -31,9 +32,34 @@ struct fact *detail_add(struct detail *detail, int rank, const char *label, cons
     return fact;
 }
 
+void detail_add_change(struct detail *detail, const struct analysis *analysis, struct costs costs,
+                       enum verdict verdict, bool self)
+{
+    double change = analysis_change(analysis, costs);
+    enum role role = change > 0 ? ROLE_GREW : ROLE_SHRANK;
+    role = noise_is_notable(analysis, costs, verdict) ? role : ROLE_PLAIN;
+    detail_add(
+        detail, 0, self ? "self" : "", "%s → %s",
+        format_bare_amount(analysis_amount(analysis, costs, SIDE_BASE), analysis->unit).text,
+        format_bare_amount(analysis_amount(analysis, costs, SIDE_MAIN), analysis->unit).text);
+    struct fact *fact = detail_add(detail, 1, "", "%s", summary_difference(analysis, costs).text);
+    fact->role = role;
+    if (*summary_ratio(analysis, costs).text)
+        buffer_printf(&fact->value, " %s", summary_ratio(analysis, costs).text);
+    detail_add(detail, 0, "", "%s",
+               verdict == VERDICT_UNKNOWN ? "noise unknown" : verdict_name(verdict))
+        ->role = role;
+    detail_add(detail, 2, "", "%s of the base", format_change(change, false).text);
+}
+
 void detail_add_costs(struct detail *detail, int rank, const char *label,
                       const struct analysis *analysis, struct costs costs)
 {
+    if (analysis->comparing) {
+        detail_add_change(detail, analysis, costs,
+                          noise_judge(analysis, costs, NULL, MEASURE_TOTAL), false);
+        return;
+    }
     if (!costs_any(costs)) {
         detail_add(detail, rank, label, "0");
         return;
@@ -46,8 +72,10 @@ void detail_add_costs(struct detail *detail, int rank, const char *label,
                format_share(analysis_share(analysis, costs)).text);
 }
 
-static void add_origin(struct detail *detail, const struct frames *frames, uint32_t frame)
+void detail_of_name(struct detail *detail, const struct analysis *analysis, uint32_t frame)
 {
+    const struct frames *frames = analysis_frames(analysis);
+    buffer_set(&detail->name, frames_name(frames, frame));
     enum frame_kind kind = frames_at(frames, frame)->kind;
     struct span module = frames_module(frames, frame);
     if (module.length == 0 && kind != KIND_PROGRAM && frame != ROOT_FRAME)
@@ -59,8 +87,16 @@ static void add_origin(struct detail *detail, const struct frames *frames, uint3
 void detail_of_frame(struct detail *detail, const struct analysis *analysis, uint32_t frame,
                      struct costs total, struct costs self, bool self_first)
 {
-    buffer_set(&detail->name, frames_name(analysis_frames(analysis), frame));
-    add_origin(detail, analysis_frames(analysis), frame);
+    detail_of_name(detail, analysis, frame);
+    if (analysis->comparing) {
+        struct costs costs = self_first ? self : total;
+        uint32_t name = frames_at(analysis_frames(analysis), frame)->name;
+        detail_add_change(
+            detail, analysis, costs,
+            noise_judge_frame(analysis, costs, name, self_first ? MEASURE_SELF : MEASURE_TOTAL),
+            self_first);
+        return;
+    }
     detail_add_costs(detail, 0, self_first ? "self" : "total", analysis, self_first ? self : total);
     detail_add_costs(detail, 1, self_first ? "total" : "self", analysis, self_first ? total : self);
     uint64_t samples = (self_first ? self : total).side[SIDE_MAIN].samples;

@@ -5,7 +5,7 @@
 #include "layout/canvas.h"
 #include "query/analysis.h"
 
-#define MAX_FACTS 8
+#define MAX_FACTS 12
 
 /* "total 361 ms 23.7%": a dim label, then a value. */
 struct fact {
@@ -31,6 +31,13 @@ struct fact *detail_add(struct detail *detail, int rank, const char *label, cons
 /* Adds the amount and the share of `costs`. */
 void detail_add_costs(struct detail *detail, int rank, const char *label,
                       const struct analysis *analysis, struct costs costs);
+
+/* Adds the amounts before and after, their difference and ratio, and the verdict. */
+void detail_add_change(struct detail *detail, const struct analysis *analysis, struct costs costs,
+                       enum verdict verdict, bool self);
+
+/* Names a frame and adds its module. */
+void detail_of_name(struct detail *detail, const struct analysis *analysis, uint32_t frame);
 
 /* Names a frame and adds its module, total and self cost; first the one that is being shown. */
 void detail_of_frame(struct detail *detail, const struct analysis *analysis, uint32_t frame,

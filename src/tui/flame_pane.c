@@ -72,6 +72,13 @@ static void go_to_match(struct flame_pane *pane, struct scene *scene, bool forwa
         navigator_reveal(nav, node);
 }
 
+static void go_to_change(struct navigator *nav, struct scene *scene, bool forward)
+{
+    uint32_t node = scene_step_change(scene, nav->graph, forward);
+    if (node != NO_ID)
+        navigator_reveal(nav, node);
+}
+
 static void go_to_end(struct navigator *nav, bool outward)
 {
     while (outward ? navigator_outward(nav) : navigator_inward(nav, false))
@@ -142,6 +149,10 @@ bool flame_pane_act(struct flame_pane *pane, struct scene *scene, enum action ac
     case ACTION_PREVIOUS_MATCH:
         go_to_match(pane, scene, action == ACTION_NEXT_MATCH);
         return true;
+    case ACTION_NEXT_CHANGE:
+    case ACTION_PREVIOUS_CHANGE:
+        go_to_change(nav, scene, action == ACTION_NEXT_CHANGE);
+        return true;
     case ACTION_CHAINS:
         toggle_chains(nav, scene);
         return true;
@@ -186,22 +197,35 @@ void flame_pane_show_heat(struct flame_pane *pane)
 
 /* Showing */
 
+static struct picture picture_of(const struct flame_pane *pane, const struct scene *scene)
+{
+    return (struct picture){
+        .graph = pane->nav.graph,
+        .layout = &pane->nav.layout,
+        .palette = &scene->palette,
+        .search = &scene->search,
+        .changed = scene->analysis.comparing ? scene->changed : NULL,
+        .inverted = pane->inverted,
+        .self = scene->show.self && !pane->all_lit,
+        .selected = NO_ID,
+        .cursor = pane->nav.cursor,
+    };
+}
+
 void flame_pane_draw(const struct flame_pane *pane, const struct scene *scene, bool focused,
                      enum side side, struct canvas *canvas, struct region region)
 {
-    const struct navigator *nav = &pane->nav;
-    struct picture picture = {
-        .graph = nav->graph,
-        .layout = &nav->layout,
-        .palette = &scene->palette,
-        .search = &scene->search,
-        .inverted = pane->inverted,
-        .self = scene->show.self,
-        .scroll = scene->printing ? 0 : nav->scroll,
-        .selected = focused && !scene->printing ? nav->box : NO_ID,
-        .cursor = nav->cursor,
-    };
+    struct picture picture = picture_of(pane, scene);
+    picture.scroll = scene->printing ? 0 : pane->nav.scroll;
+    picture.selected = focused && !scene->printing ? pane->nav.box : NO_ID;
     picture_draw(&picture, side, canvas, region);
+}
+
+void flame_pane_draw_base(const struct flame_pane *pane, const struct scene *scene,
+                          struct canvas *canvas, struct region row)
+{
+    struct picture picture = picture_of(pane, scene);
+    picture_draw(&picture, SIDE_MAIN, canvas, row);
 }
 
 static void describe_block(const struct navigator *nav, struct zoom block, struct detail *detail)
@@ -224,8 +248,11 @@ static void describe_root(const struct scene *scene, struct detail *detail)
 {
     const struct analysis *analysis = &scene->analysis;
     buffer_set(&detail->name, frames_name(analysis_frames(analysis), ROOT_FRAME));
-    detail_add_costs(detail, 0, "total", analysis, analysis_total(analysis));
-    if (scene->palette.hottest_name == ROOT_NAME)
+    if (analysis->comparing)
+        detail_add_change(detail, analysis, analysis_total(analysis), analysis->noise.total, false);
+    else
+        detail_add_costs(detail, 0, "total", analysis, analysis_total(analysis));
+    if (scene->palette.hottest_name == ROOT_NAME || analysis->comparing)
         return;
     struct fact *fact = detail_add(detail, 2, "hottest", "%s", "");
     shorten(&fact->value, frames_text(analysis_frames(analysis), scene->palette.hottest_name),

@@ -9,6 +9,7 @@
 struct flame_pane {
     struct navigator nav;
     bool inverted;
+    bool all_lit; /* even in self mode, because all that it shows is self weight */
 
     /* The walk from the hottest code to the next hottest. It goes on while the cursor stays. */
     struct {
@@ -33,6 +34,11 @@ void flame_pane_show_heat(struct flame_pane *pane);
 
 void flame_pane_draw(const struct flame_pane *pane, const struct scene *scene, bool focused,
                      enum side side, struct canvas *canvas, struct region region);
+
+/* Draws the first row alone, wherever the pane is scrolled to. */
+void flame_pane_draw_base(const struct flame_pane *pane, const struct scene *scene,
+                          struct canvas *canvas, struct region row);
+
 void flame_pane_describe(const struct flame_pane *pane, const struct scene *scene,
                          struct surroundings *out);
 void flame_pane_trail(const struct flame_pane *pane, struct buffer *out, int columns);

@@ -11,7 +11,22 @@ enum {
 
 static void fail(struct browser *browser)
 {
-    browser->failed = browser->quit = true;
+    if (browser->adding_base)
+        scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
+    else
+        browser->failed = browser->quit = true;
+    browser->adding_base = false;
+}
+
+/* Returns whether the comparison could be made. */
+static bool compare_with_added(struct browser *browser)
+{
+    struct query query = browser->scene.query;
+    query.added_base = (uint32_t)browser->scene.profile->inputs.count;
+    query.base_time.kind = TIME_ALL;
+    query.swapped = false;
+    browser->adding_base = false;
+    return browser_set_query(browser, &query);
 }
 
 static void announce(struct browser *browser)
@@ -34,6 +49,11 @@ static void announce(struct browser *browser)
 void loading_finish(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
+    if (browser->adding_base) {
+        if (compare_with_added(browser))
+            announce(browser);
+        return;
+    }
     if (!browser_analyse(browser)) {
         fail(browser);
         return;
@@ -43,6 +63,10 @@ void loading_finish(struct browser *browser)
     if (scene->show.zoom && !scene_check_zoom(scene, &error)) {
         scene_say(scene, ROLE_ERROR, "%s", error.text);
         scene->show.zoom = NULL;
+    }
+    if (!scene_check_selection(scene, &error)) {
+        scene_say(scene, ROLE_ERROR, "%s", error.text);
+        scene->show.select = NULL;
     }
 }
 
@@ -69,7 +93,8 @@ struct loading_wait loading_step(struct browser *browser)
     if (state == LOAD_FAILED || state == LOAD_DONE)
         return (struct loading_wait){-1, -1, true};
 
-    bool behind = browser->analysed_revision != browser->scene.profile->revision;
+    bool behind =
+        browser->analysed_revision != browser->scene.profile->revision && !browser->adding_base;
     if (behind && clock_ms() >= browser->next_analysis) {
         refresh(browser);
         behind = false;

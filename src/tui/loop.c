@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "tui/clipboard.h"
 #include "tui/loading.h"
 #include "tui/terminal.h"
 
@@ -57,6 +58,9 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
             screen_return(terminal->screen);
         else
             browser_key(browser, key);
+        if (browser->clipboard.length)
+            clipboard_send(buffer_span(&browser->clipboard));
+        browser->clipboard.length = 0;
     }
     return any;
 }

@@ -45,6 +45,16 @@ void panel_add_wrapped(struct panel *panel, struct span text, int columns)
     buffer_free(&line);
 }
 
+void panel_add_unbroken(struct panel *panel, struct span text, int columns)
+{
+    struct buffer line = {0};
+    for (; text.length; text = span_from(text, line.length)) {
+        buffer_set(&line, text_head(text, MAX(columns, 4)));
+        panel_add(panel, (struct panel_row){.text = buffer_string(&line)});
+    }
+    buffer_free(&line);
+}
+
 static enum panel_outcome choose(struct panel *panel, bool cursor_alone)
 {
     bool any = false;

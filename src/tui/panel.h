@@ -50,6 +50,9 @@ void panel_add(struct panel *panel, struct panel_row row);
 /* Adds `text` as rows of at most `columns`. */
 void panel_add_wrapped(struct panel *panel, struct span text, int columns);
 
+/* The same, with every row but the last full, so that nothing is added or lost at the breaks. */
+void panel_add_unbroken(struct panel *panel, struct span text, int columns);
+
 enum panel_outcome panel_key(struct panel *panel, struct key key);
 
 void panel_draw(struct panel *panel, struct canvas *canvas);

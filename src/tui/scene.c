@@ -1,5 +1,11 @@
 #include "tui/scene.h"
 
+#include "layout/shorten.h"
+
+enum {
+    NAME_WIDTH = 28
+};
+
 void scene_init(struct scene *scene, struct profile *profile, const struct query *query,
                 const struct presentation *show)
 {
@@ -9,6 +15,11 @@ void scene_init(struct scene *scene, struct profile *profile, const struct query
 static void forget_analysis(struct scene *scene)
 {
     search_free(&scene->search);
+    search_free(&scene->changed[false]);
+    search_free(&scene->changed[true]);
+    ARRAY_FREE(scene->changes);
+    scene->change_number = 0;
+    evidence_free(&scene->evidence);
     analysis_free(&scene->analysis);
     scene->ready = false;
 }
@@ -44,6 +55,11 @@ bool scene_analyse(struct scene *scene, struct error *error)
     if (!scene->ready)
         return false;
     palette_init(&scene->palette, &scene->analysis, scene->show.colors);
+    evidence_build(&scene->evidence, &scene->analysis);
+    if (scene->analysis.comparing) {
+        search_changes(&scene->changed[false], &scene->analysis, false);
+        search_changes(&scene->changed[true], &scene->analysis, true);
+    }
     scene_search(scene);
     return true;
 }
@@ -51,9 +67,59 @@ bool scene_analyse(struct scene *scene, struct error *error)
 void scene_search(struct scene *scene)
 {
     search_free(&scene->search);
+    scene->search_revision++;
     scene->search_error.text[0] = '\0';
     if (scene->ready && scene->show.search && *scene->show.search)
         search_run(&scene->search, &scene->analysis, scene->show.search, &scene->search_error);
+}
+
+struct query *scene_change_query(struct scene *scene)
+{
+    scene->wanted = scene->query;
+    scene->wants_query = true;
+    return &scene->wanted;
+}
+
+static void tell_of_change(struct scene *scene, const struct change *change)
+{
+    struct buffer text = {0};
+    uint32_t name = calltree_at(&scene->analysis.tree, change->node)->label;
+    shorten(&text, frames_text(&scene->profile->frames, name), NAME_WIDTH);
+    if (change->verdict != VERDICT_UNKNOWN)
+        buffer_printf(&text, " %s%s,",
+                      change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE ? "is "
+                                                                                        : "",
+                      verdict_name(change->verdict));
+    buffer_printf(&text, " %s of the base", format_change(change->share, false).text);
+    if (change->places > 1)
+        buffer_printf(&text, " in %u places", change->places);
+    scene_say(scene, change->share > 0 ? ROLE_GREW : ROLE_SHRANK, "Change %zu of %zu: %s",
+              scene->change_number, scene->changes.count, buffer_string(&text));
+    buffer_free(&text);
+}
+
+const struct change *scene_next_change(struct scene *scene, bool forward)
+{
+    if (scene->change_number == 0)
+        changes_find(&scene->changes, &scene->analysis);
+    size_t count = scene->changes.count;
+    if (count == 0) {
+        scene_say(scene, ROLE_PLAIN, "No change stands out from the noise");
+        return NULL;
+    }
+    if (forward)
+        scene->change_number = scene->change_number % count + 1;
+    else
+        scene->change_number = scene->change_number > 1 ? scene->change_number - 1 : count;
+    const struct change *change = &scene->changes.items[scene->change_number - 1];
+    tell_of_change(scene, change);
+    return change;
+}
+
+uint32_t scene_step_change(struct scene *scene, struct graph *graph, bool forward)
+{
+    const struct change *change = scene_next_change(scene, forward);
+    return change ? change_in_graph(change, graph) : NO_ID;
 }
 
 bool scene_check_zoom(const struct scene *scene, struct error *error)
@@ -63,6 +129,15 @@ bool scene_check_zoom(const struct scene *scene, struct error *error)
     bool found = presentation_graph(&graph, &zoom, &scene->analysis, &scene->show, error);
     graph_free(&graph);
     return found;
+}
+
+bool scene_check_selection(const struct scene *scene, struct error *error)
+{
+    const char *name = scene->show.select;
+    if (name && !functions_find(&scene->analysis.functions,
+                                strings_find(&scene->profile->frames.names, span_of(name))))
+        return FAIL(error, "--select: there is no function '%s'", name);
+    return true;
 }
 
 const char *scene_keep(struct scene *scene, struct span text)

@@ -3,6 +3,8 @@
 #define NCFLAME_TUI_SCENE_H
 
 #include "layout/presentation.h"
+#include "query/changes.h"
+#include "query/evidence.h"
 #include "query/search.h"
 
 /* Must stay where it is, as graphs and palettes point into it. */
@@ -10,13 +12,24 @@ struct scene {
     struct profile *profile;
     struct query query;
     struct presentation show;
-    bool printing; /* there is no user, so no cursor is drawn */
+    bool unattended; /* all that is drawn is printed */
+    bool printing;   /* there is no user, so no cursor is drawn */
 
-    bool ready; /* the next three hold something */
+    bool ready; /* the analysis, and all that follows from it, is there */
     struct analysis analysis;
+    struct evidence evidence;
     struct palette palette;
     struct search search;
     struct error search_error; /* empty unless the pattern failed */
+
+    uint64_t search_revision;
+
+    struct search changed[2]; /* in a comparison: the functions that shrank, and that grew */
+    struct changes changes;
+    size_t change_number; /* of the one that was last gone to, from 1; or 0 */
+
+    struct query wanted; /* by a view; the browser takes it up after the key */
+    bool wants_query;
 
     struct buffer message; /* for the hint line, until the next key */
     enum role message_role;
@@ -33,8 +46,25 @@ bool scene_analyse(struct scene *scene, struct error *error);
 /* Runs the search that the presentation names. */
 void scene_search(struct scene *scene);
 
+static inline enum measure scene_measure(const struct scene *scene)
+{
+    return scene->show.self ? MEASURE_SELF : MEASURE_TOTAL;
+}
+
+/* A copy of the query for a view to change. */
+struct query *scene_change_query(struct scene *scene);
+
+/* Goes to the next or previous change, and tells of it. NULL if there is none. */
+const struct change *scene_next_change(struct scene *scene, bool forward);
+
+/* The same, as a node of a whole graph; or NO_ID. */
+uint32_t scene_step_change(struct scene *scene, struct graph *graph, bool forward);
+
 /* Whether the zoom that the presentation names exists. */
 bool scene_check_zoom(const struct scene *scene, struct error *error);
+
+/* Whether the function that it selects does. */
+bool scene_check_selection(const struct scene *scene, struct error *error);
 
 /* A copy that lasts as long as the scene, for the strings of a query or presentation. */
 const char *scene_keep(struct scene *scene, struct span text);

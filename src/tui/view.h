@@ -32,7 +32,6 @@ struct surroundings {
  * `destroy` are called after `prepare`, with a scene that has something to show.
  */
 struct view {
-    const char *name;
     const char *title;
     size_t size;
 
@@ -73,6 +72,14 @@ struct view {
 
 const struct view *view_at(enum view_id id);
 
+/* Draws a sentence in the middle of a region. */
+void view_draw_notice(struct canvas *canvas, struct region region, const char *notice);
+
 extern const struct view flame_view;
+extern const struct view functions_view;
+extern const struct view callers_view;
+extern const struct view tree_view;
+extern const struct view timeline_view;
+extern const struct view evidence_view;
 
 #endif

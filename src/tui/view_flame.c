@@ -1,16 +1,49 @@
-/* The flame graph, or upside down the icicle graph. */
+/* The flame graph, or upside down the icicle graph; of a comparison, one for each side. */
+#include "layout/shorten.h"
+#include "query/summary.h"
 #include "tui/flame_pane.h"
 
 struct flame {
     struct flame_pane pane;
+    enum panes panes; /* a plain profile is an overlay of one side */
+    struct region region;
     bool reversed;
     bool touched; /* the user has taken the cursor over */
 };
 
-static struct window window_of(const struct scene *scene, struct region region)
+enum {
+    LEAST_STACKED_ROWS = 6,
+    NAME_WIDTH = 24,
+};
+
+/* Where a side's graph goes. In a split view, the row above it is its heading. */
+static struct region pane_region(enum panes panes, struct region whole, enum side side)
 {
-    return (struct window){region.width, region.height, scene->show.order, scene->show.chains,
-                           false};
+    struct region part = whole;
+    if (panes == PANES_SIDE) {
+        part.width = (whole.width - 1) / 2;
+        part.x += side == SIDE_MAIN ? whole.width - part.width : 0;
+    } else if (panes == PANES_STACKED) {
+        part.height = whole.height / 2;
+        part.y += side == SIDE_MAIN ? whole.height - part.height : 0;
+    }
+    part.y += panes != PANES_OVERLAY;
+    part.height -= panes != PANES_OVERLAY;
+    return part;
+}
+
+static enum panes panes_of(const struct scene *scene, struct region region)
+{
+    enum panes panes = panes_for_width(scene->show.panes, region.width);
+    int least = panes == PANES_STACKED ? LEAST_STACKED_ROWS : 2;
+    return scene->analysis.comparing && region.height >= least ? panes : PANES_OVERLAY;
+}
+
+static struct window window_of(const struct flame *flame, const struct scene *scene)
+{
+    struct region part = pane_region(flame->panes, flame->region, SIDE_MAIN);
+    return (struct window){part.width, part.height, scene->show.order, scene->show.chains,
+                           flame->panes != PANES_OVERLAY};
 }
 
 /* Goes to the zoom that was asked for at the start. While loading, it may not be there yet. */
@@ -30,18 +63,20 @@ static void prepare(void *state, struct scene *scene, struct region region)
     struct flame *flame = state;
     struct navigator *nav = &flame->pane.nav;
     flame->pane.inverted = scene->show.inverted;
+    flame->panes = panes_of(scene, region);
+    flame->region = (struct region){0, 0, region.width, region.height};
     if (nav->graph) {
-        navigator_fit(nav, window_of(scene, region));
+        navigator_fit(nav, window_of(flame, scene));
         return;
     }
     if (flame->reversed != scene->analysis.reversed)
         navigator_reset(nav);
     flame->reversed = scene->analysis.reversed;
     struct graph_kind kind = {.upward = flame->reversed, .centre = ROOT_NAME};
-    navigator_attach(nav, &scene->analysis, kind, window_of(scene, region));
+    navigator_attach(nav, &scene->analysis, kind, window_of(flame, scene));
     if (scene->show.zoom)
         take_up_zoom(flame, scene);
-    if (!flame->touched)
+    if (!flame->touched && !scene->analysis.comparing)
         flame_pane_show_heat(&flame->pane);
 }
 
@@ -55,11 +90,53 @@ static void destroy(void *state)
     navigator_reset(&((struct flame *)state)->pane.nav);
 }
 
+static void draw_heading(const struct flame *flame, const struct scene *scene, enum side side,
+                         struct pen pen)
+{
+    const struct navigator *nav = &flame->pane.nav;
+    const struct analysis *analysis = &scene->analysis;
+    struct pen rule = pen;
+    pen_role(&rule, ROLE_DIM);
+    pen_fill(&rule, U'─');
+    pen_take(&pen, 1);
+    pen_say(&pen, ROLE_STRONG, side == SIDE_BASE ? " before " : " after ");
+    struct buffer text = {0};
+    if (scene->printing || layout_costs(&nav->layout, nav->graph, nav->box).side[side].weight) {
+        double amount = analysis_amount(analysis, layout_costs(&nav->layout, nav->graph, 0), side);
+        buffer_printf(&text, "%s ", format_amount(amount, analysis->unit).text);
+        pen_say(&pen, ROLE_DIM, buffer_string(&text));
+    } else {
+        shorten(&text,
+                navigator_box(nav)->kind == BOX_BLOCK ? SPAN("the block")
+                                                      : graph_name(nav->graph, nav->cursor),
+                NAME_WIDTH);
+        buffer_add(&text, " is absent here ");
+        pen_say(&pen, ROLE_WARNING, buffer_string(&text));
+    }
+    buffer_free(&text);
+}
+
 static void draw(void *state, const struct scene *scene, struct canvas *canvas,
                  struct region region)
 {
     const struct flame *flame = state;
-    flame_pane_draw(&flame->pane, scene, true, SIDE_MAIN, canvas, region);
+    flame_pane_draw(&flame->pane, scene, true, SIDE_MAIN, canvas,
+                    pane_region(flame->panes, region, SIDE_MAIN));
+    if (flame->panes == PANES_OVERLAY)
+        return;
+    struct region before = pane_region(flame->panes, region, SIDE_BASE);
+    flame_pane_draw(&flame->pane, scene, true, SIDE_BASE, canvas, before);
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        struct region part = pane_region(flame->panes, region, side);
+        part.y--;
+        draw_heading(flame, scene, side,
+                     pen_in(canvas, (struct region){part.x, part.y, part.width, 1}, 0));
+    }
+    for (int row = 0; flame->panes == PANES_SIDE && row < region.height; row++) {
+        struct pen pen = pen_in(canvas, region, row);
+        pen_take(&pen, before.width);
+        pen_say(&pen, ROLE_DIM, "│");
+    }
 }
 
 static void describe(void *state, const struct scene *scene, struct surroundings *out)
@@ -71,7 +148,18 @@ static void describe(void *state, const struct scene *scene, struct surroundings
     };
     const struct flame *flame = state;
     flame_pane_describe(&flame->pane, scene, out);
-    out->hints = hints;
+    static const struct hint diff_hints[] = {
+        {ACTION_NEXT_CHANGE, "next change"},
+        {ACTION_PANES, "layout"},
+        {ACTION_OPEN, "zoom"},
+        {ACTION_SELF, "self"},
+        {ACTION_NORMALIZE, "normalize"},
+        {ACTION_SEARCH, "search"},
+        {ACTION_SWAP, "swap"},
+        {ACTION_WRITE, "save"},
+        {ACTION_NONE, NULL},
+    };
+    out->hints = scene->analysis.comparing ? diff_hints : hints;
 }
 
 static bool act(void *state, struct scene *scene, enum action action)
@@ -87,8 +175,15 @@ static void point(void *state, struct scene *scene, struct key key)
     if (key.code != INPUT_PRESS && key.code != INPUT_DOUBLE_PRESS)
         return;
     flame->touched = true;
-    if (flame_pane_click(&flame->pane, SIDE_MAIN, key.x, key.y) && key.code == INPUT_DOUBLE_PRESS)
-        flame_pane_act(&flame->pane, scene, ACTION_OPEN);
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        struct region part = pane_region(flame->panes, flame->region, side);
+        if (!region_contains(part, key.x, key.y))
+            continue;
+        if (flame_pane_click(&flame->pane, side, key.x - part.x, key.y - part.y) &&
+            key.code == INPUT_DOUBLE_PRESS)
+            flame_pane_act(&flame->pane, scene, ACTION_OPEN);
+        return;
+    }
 }
 
 static uint32_t function(const void *state)
@@ -101,6 +196,8 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
     (void)scene;
     struct flame *flame = state;
     struct navigator *nav = &flame->pane.nav;
+    if (function(flame) == name)
+        return;
     uint32_t node = graph_find_function(nav->graph, nav->zoom.node, name);
     if (node == NO_ID)
         node = graph_find_function(nav->graph, GRAPH_ROOT, name);
@@ -135,11 +232,12 @@ static void present(void *state, struct scene *scene, struct presentation *show)
 
 static int height(const void *state)
 {
-    return (int)((const struct flame *)state)->pane.nav.layout.rows;
+    const struct flame *flame = state;
+    int rows = (int)flame->pane.nav.layout.rows + (flame->panes != PANES_OVERLAY);
+    return rows * (flame->panes == PANES_STACKED ? 2 : 1);
 }
 
 const struct view flame_view = {
-    .name = "flame",
     .title = "Flame",
     .size = sizeof(struct flame),
     .prepare = prepare,

@@ -1,0 +1,13 @@
+/* A view as the command that opens it. */
+#ifndef NCFLAME_OUTPUT_COMMAND_LINE_H
+#define NCFLAME_OUTPUT_COMMAND_LINE_H
+
+#include "input/format.h"
+#include "layout/presentation.h"
+
+/* Appends a line that a shell reads back exactly, and that holds no control characters. */
+void command_line_append(struct buffer *out, const struct profile *profile,
+                         const struct read_options *read, const struct query *query,
+                         const struct presentation *show);
+
+#endif

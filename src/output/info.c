@@ -1,0 +1,181 @@
+#include "output/info.h"
+
+#include "base/text.h"
+#include "query/events.h"
+#include "query/summary.h"
+
+static void add(struct info *info, const char *label, enum role role, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+static void add(struct info *info, const char *label, enum role role, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    ARRAY_PUSH(info->rows,
+               (struct info_row){label, arena_copy(&info->texts, buffer_span(&text)).data, role});
+    buffer_free(&text);
+}
+
+static void add_gap(struct info *info)
+{
+    ARRAY_PUSH(info->rows, (struct info_row){NULL, "", ROLE_PLAIN});
+}
+
+static void add_inputs(struct info *info, const struct analysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->profile->inputs.count; i++) {
+        const struct input *input = &analysis->profile->inputs.items[i];
+        bool before = selection_uses(&analysis->selection, analysis->profile, i, SIDE_BASE);
+        bool after = selection_uses(&analysis->selection, analysis->profile, i, SIDE_MAIN);
+        if (!before && !after)
+            continue;
+        const char *label = before ? "Before" : "After";
+        add(info, analysis->comparing && before != after ? label : "Source", ROLE_PLAIN, "%s (%s)",
+            input->name, input->format);
+        if (input->command)
+            add(info, "Recorded by", ROLE_PLAIN, "%s", input->command);
+        if (input->version)
+            add(info, "Version", ROLE_PLAIN, "%s", input->version);
+        if (input->estimated)
+            add(info, "Stacks", ROLE_WARNING,
+                "estimates: the format holds only callers and callees. Total and self costs are "
+                "exact.");
+    }
+}
+
+static void add_events(struct info *info, const struct analysis *analysis)
+{
+    struct event_list events = events_list(analysis->profile);
+    for (size_t i = 0; i < events.count; i++) {
+        const struct event *event = &events.items[i];
+        const char *label = events.count > 1 ? "Events" : "Event";
+        if (events.count == 1)
+            add(info, label, ROLE_PLAIN, "%s", event->name);
+        else
+            add(info, i ? "" : label, ROLE_PLAIN, "%s: %s%s", event->name,
+                format_amount(event->weight, event->unit).text,
+                events_include(analysis->event, event->name) ? " (shown)" : "");
+    }
+    add(info, "Unit", ROLE_PLAIN, "%s",
+        *analysis->unit ? analysis->unit : "not stated by the input");
+    ARRAY_FREE(events);
+}
+
+static void add_totals(struct info *info, const struct analysis *analysis)
+{
+    struct costs total = analysis_total(analysis);
+    struct buffer text = {0};
+    if (analysis->comparing) {
+        summary_append_profile(&text, analysis);
+        add(info, "Weight", ROLE_PLAIN, "%s", buffer_string(&text));
+        text.length = 0;
+        summary_append_verdict(&text, analysis);
+        add(info, "Change", ROLE_STRONG, "%s", buffer_string(&text));
+    } else {
+        add(info, "Weight", ROLE_PLAIN, "%s",
+            format_amount(analysis_size(analysis, total), analysis->unit).text);
+    }
+    if (!analysis->counted)
+        add(info, "Samples", ROLE_PLAIN, "not known%s",
+            analysis->comparing ? ", so noise cannot be judged; see --weights" : "");
+    else if (analysis->comparing)
+        add(info, "Samples", ROLE_PLAIN, "%s before, %s after",
+            format_count(total.side[SIDE_BASE].samples).text,
+            format_count(total.side[SIDE_MAIN].samples).text);
+    else
+        add(info, "Samples", ROLE_PLAIN, "%s", format_count(total.side[SIDE_MAIN].samples).text);
+    for (enum side side = SIDES; side-- > 0;) {
+        const char *which = side == SIDE_BASE ? " before" : " after";
+        if (analysis->selection.duration[side] > 0)
+            add(info, "Duration", ROLE_PLAIN, "%s%s",
+                format_amount((double)analysis->selection.duration[side], UNIT_NANOSECONDS).text,
+                analysis->comparing ? which : "");
+    }
+    buffer_free(&text);
+}
+
+static void add_threads(struct info *info, const struct analysis *analysis)
+{
+    struct census census = summary_census(analysis);
+    if (census.threads && census.processes)
+        add(info, "Threads", ROLE_PLAIN, "%s in %s process%s", format_count(census.threads).text,
+            format_count(census.processes).text, census.processes == 1 ? "" : "es");
+    else if (census.threads)
+        add(info, "Threads", ROLE_PLAIN, "%s; 'perf script -F +pid' would tell their processes",
+            format_count(census.threads).text);
+}
+
+static void add_filters(struct info *info, const struct analysis *analysis)
+{
+    struct filter filter;
+    size_t count = 0;
+    struct buffer text = {0};
+    for (size_t next = 0; summary_next_filter(analysis, &next, &filter, &text); count++) {
+        if (filter.drops)
+            buffer_printf(
+                &text, ": removed %s (%s)",
+                format_share(summary_share(analysis, filter.removed)).text,
+                format_amount(analysis_size(analysis, filter.removed), analysis->unit).text);
+        add(info, count ? "" : "Filters", ROLE_PLAIN, "%s", buffer_string(&text));
+    }
+    if (count)
+        add(info, "", ROLE_PLAIN, "%s of the weight is kept",
+            format_share(summary_share(analysis, analysis_total(analysis))).text);
+    else
+        add(info, "Filters", ROLE_PLAIN, "none");
+    buffer_free(&text);
+}
+
+static void add_diagnostics(struct info *info, const struct evidence *evidence)
+{
+    if (evidence->diagnostics.count == 0) {
+        add_gap(info);
+        add(info, NULL, ROLE_GOOD, "No problems found.");
+    }
+    for (size_t i = 0; i < evidence->diagnostics.count; i++) {
+        const struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
+        add_gap(info);
+        add(info, NULL, ROLE_WARNING, "! %s", diagnostic->finding);
+        if (!diagnostic->cause)
+            continue;
+        add(info, "  Cause", ROLE_PLAIN, "%s", diagnostic->cause);
+        add(info, "  Remedy", ROLE_STRONG, "%s", diagnostic->remedy);
+    }
+}
+
+void info_build(struct info *info, const struct analysis *analysis, const struct evidence *evidence)
+{
+    *info = (struct info){0};
+    add_inputs(info, analysis);
+    add_events(info, analysis);
+    add_totals(info, analysis);
+    add_threads(info, analysis);
+    add_filters(info, analysis);
+    add_diagnostics(info, evidence);
+}
+
+void info_free(struct info *info)
+{
+    ARRAY_FREE(info->rows);
+    arena_free(&info->texts);
+}
+
+void info_write_text(struct sink *sink, const struct analysis *analysis,
+                     const struct evidence *evidence)
+{
+    struct info info;
+    struct buffer line = {0};
+    info_build(&info, analysis, evidence);
+    for (size_t i = 0; i < info.rows.count; i++) {
+        line.length = 0;
+        if (info.rows.items[i].label)
+            buffer_printf(&line, "%-*s", INFO_LABEL_WIDTH, info.rows.items[i].label);
+        text_append_safe(&line, span_of(info.rows.items[i].text));
+        sink_line(sink, buffer_span(&line));
+    }
+    buffer_free(&line);
+    info_free(&info);
+}

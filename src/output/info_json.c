@@ -1,0 +1,135 @@
+#include <math.h>
+
+#include "output/info.h"
+#include "output/json.h"
+#include "query/events.h"
+#include "query/summary.h"
+
+static void append_known(struct buffer *out, const char *key, double value, bool known)
+{
+    json_key(out, key);
+    json_number(out, known ? value : NAN);
+}
+
+static void append_inputs(struct buffer *out, const struct profile *profile)
+{
+    const struct input *first = &profile->inputs.items[0];
+    bool mixed = false;
+    buffer_add(out, "{\"inputs\": [");
+    for (size_t i = 0; i < profile->inputs.count; i++) {
+        const struct input *input = &profile->inputs.items[i];
+        mixed = mixed || strcmp(input->format, first->format) != 0;
+        json_next(out);
+        buffer_add(out, "{\"name\": ");
+        json_optional(out, input->name);
+        json_key(out, "format");
+        json_optional(out, input->format);
+        json_key(out, "command");
+        json_optional(out, input->command);
+        json_key(out, "version");
+        json_optional(out, input->version);
+        buffer_printf(out, ", \"base\": %s}", input->side == SIDE_BASE ? "true" : "false");
+    }
+    buffer_add(out, "],\n \"format\": ");
+    json_optional(out, mixed ? "mixed" : first->format);
+}
+
+static void append_side(struct buffer *out, const struct analysis *analysis, enum side side)
+{
+    struct costs total = analysis_total(analysis);
+    int64_t duration = analysis->selection.duration[side];
+    bool stamped = analysis->profile->inputs.items[0].first_time != NO_TIME;
+    append_known(out, "samples", (double)total.side[side].samples, analysis->counted);
+    json_key(out, "weight");
+    json_amount(out, analysis, total, side);
+    append_known(out, "duration_s", (double)duration / 1e9,
+                 duration > 0 || (stamped && analysis->profile->inputs.count == 1));
+}
+
+static void append_measures(struct buffer *out, const struct analysis *analysis)
+{
+    struct event_list events = events_list(analysis->profile);
+    json_key(out, "event");
+    json_optional(out, analysis->event);
+    buffer_add(out, ", \"events\": [");
+    for (size_t i = 0; i < events.count; i++) {
+        json_next(out);
+        json_optional(out, events.items[i].name);
+    }
+    ARRAY_FREE(events);
+    buffer_add(out, "], \"unit\": ");
+    json_optional(out, analysis->unit);
+    append_side(out, analysis, SIDE_MAIN);
+    if (analysis->comparing) {
+        buffer_add(out, ", \"base\": {");
+        append_side(out, analysis, SIDE_BASE);
+        buffer_add(out, "}");
+    }
+    struct census census = summary_census(analysis);
+    append_known(out, "processes", (double)census.processes, census.processes > 0);
+    append_known(out, "threads", (double)census.threads, census.threads > 0);
+    buffer_printf(out, ", \"estimated\": %s", summary_is_estimated(analysis) ? "true" : "false");
+}
+
+static void append_filters(struct buffer *out, const struct analysis *analysis)
+{
+    struct filter filter;
+    struct buffer text = {0};
+    buffer_add(out, ",\n \"filters\": [");
+    for (size_t next = 0; summary_next_filter(analysis, &next, &filter, &text);) {
+        json_next(out);
+        buffer_add(out, "{\"filter\": ");
+        json_string(out, buffer_span(&text));
+        append_known(out, "removed_share", summary_share(analysis, filter.removed), true);
+        buffer_add(out, "}");
+    }
+    buffer_add(out, "]");
+    append_known(out, "kept_share", summary_share(analysis, analysis_total(analysis)), true);
+    buffer_free(&text);
+}
+
+static void append_diagnostics(struct buffer *out, const struct evidence *evidence)
+{
+    struct buffer text = {0};
+    buffer_add(out, ",\n \"warnings\": [");
+    for (size_t i = 0; i < evidence->diagnostics.count; i++) {
+        const struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
+        buffer_set(&text, span_of(diagnostic->finding));
+        if (diagnostic->cause)
+            buffer_printf(&text, ". %s Remedy: %s", diagnostic->cause, diagnostic->remedy);
+        buffer_add(out, i ? ",\n  " : "\n  ");
+        json_string(out, buffer_span(&text));
+    }
+    buffer_add(out, "],\n \"diagnostics\": [");
+    for (size_t i = 0; i < evidence->diagnostics.count; i++) {
+        const struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
+        buffer_printf(out, "%s\n  {\"kind\": \"%s\"", i ? "," : "", diagnostic->kind);
+        append_known(out, "share", diagnostic->share, diagnostic->share >= 0);
+        json_key(out, "finding");
+        json_optional(out, diagnostic->finding);
+        json_key(out, "cause");
+        json_optional(out, diagnostic->cause);
+        json_key(out, "remedy");
+        json_optional(out, diagnostic->remedy);
+        buffer_add(out, "}");
+    }
+    buffer_add(out, "]");
+    buffer_free(&text);
+}
+
+void info_write_json(struct sink *sink, const struct analysis *analysis,
+                     const struct evidence *evidence)
+{
+    struct buffer out = {0};
+    append_inputs(&out, analysis->profile);
+    append_measures(&out, analysis);
+    append_filters(&out, analysis);
+    append_known(&out, "skipped_lines", (double)evidence->skipped_lines, true);
+    append_known(&out, "unknown_share", evidence->unknown_share, true);
+    append_known(&out, "truncated_share", evidence->truncated_share,
+                 evidence->truncated_share >= 0);
+    append_diagnostics(&out, evidence);
+    buffer_add(&out, "}\n");
+    sink_write(sink, buffer_span(&out));
+    buffer_free(&out);
+}

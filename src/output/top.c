@@ -1,0 +1,174 @@
+#include "output/top.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "output/json.h"
+#include "query/summary.h"
+
+enum {
+    AMOUNT_WIDTH = 10,
+    SHARE_WIDTH = 8,
+};
+
+/* Text */
+
+static void append_cell(struct buffer *out, int width, const char *text)
+{
+    buffer_printf(out, "%*s%s", MAX(width - text_width(span_of(text)), 1), "", text);
+}
+
+static void append_amount(struct buffer *out, const struct analysis *analysis, struct costs costs,
+                          enum side side)
+{
+    append_cell(out, AMOUNT_WIDTH,
+                format_bare_amount(analysis_amount(analysis, costs, side), analysis->unit).text);
+}
+
+static void append_costs(struct buffer *out, const struct analysis *analysis,
+                         const struct function *function, enum measure measure)
+{
+    append_amount(out, analysis, function->self, SIDE_MAIN);
+    append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, function->self)).text);
+    append_amount(out, analysis, function->total, SIDE_MAIN);
+    append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, function->total)).text);
+    if (analysis->counted)
+        append_cell(out, AMOUNT_WIDTH,
+                    format_count(function_costs(function, measure).side[SIDE_MAIN].samples).text);
+}
+
+static void append_change(struct buffer *out, const struct analysis *analysis,
+                          const struct function *function, enum measure measure)
+{
+    enum verdict verdict = noise_judge_function(analysis, function, measure);
+    struct costs costs = ranking_costs(function, measure, verdict);
+    append_amount(out, analysis, costs, SIDE_BASE);
+    append_amount(out, analysis, costs, SIDE_MAIN);
+    append_cell(out, AMOUNT_WIDTH, summary_difference(analysis, costs).text);
+    append_cell(out, SHARE_WIDTH + 1, format_change(analysis_change(analysis, costs), false).text);
+    append_cell(out, SHARE_WIDTH, summary_ratio(analysis, costs).text);
+    buffer_printf(out, "  %-7s", verdict_name(verdict));
+}
+
+static void write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure)
+{
+    struct buffer line = {0};
+    summary_append_profile(&line, analysis);
+    sink_line(sink, buffer_span(&line));
+    if (analysis->comparing) {
+        line.length = 0;
+        summary_append_verdict(&line, analysis);
+        buffer_printf(&line, "; changes in %s weight follow",
+                      measure == MEASURE_SELF ? "self" : "total");
+        sink_line(sink, buffer_span(&line));
+        sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  function\n", "before", "after", "change",
+                    "of base", "ratio", "verdict");
+    } else {
+        sink_printf(sink, "\n%10s%8s%10s%8s%s  function\n", "self", "", "total", "",
+                    analysis->counted ? "   samples" : "");
+    }
+    buffer_free(&line);
+}
+
+void top_write_text(struct sink *sink, const struct analysis *analysis,
+                    const struct ranking *ranking, enum measure measure, size_t limit)
+{
+    const struct frames *frames = analysis_frames(analysis);
+    struct buffer line = {0};
+    write_heading(sink, analysis, measure);
+    for (size_t i = 0; i < MIN(limit, ranking->count) && sink_ok(sink); i++) {
+        const struct function *function = ranking->items[i].function;
+        struct span module = frames_module(frames, function->frame);
+        line.length = 0;
+        (analysis->comparing ? append_change : append_costs)(&line, analysis, function, measure);
+        buffer_add(&line, "  ");
+        text_append_safe(&line, frames_text(frames, function->name));
+        if (module.length) {
+            buffer_add(&line, "  (");
+            text_append_safe(&line, module);
+            buffer_add(&line, ")");
+        }
+        sink_line(sink, buffer_span(&line));
+    }
+    buffer_free(&line);
+}
+
+/* JSON */
+
+static void append_side(struct buffer *out, const struct analysis *analysis,
+                        const struct function *function, enum side side)
+{
+    json_key(out, "self");
+    json_amount(out, analysis, function->self, side);
+    json_key(out, "total");
+    json_amount(out, analysis, function->total, side);
+    if (analysis->counted)
+        buffer_printf(out, ", \"self_samples\": %" PRIu64 ", \"total_samples\": %" PRIu64,
+                      function->self.side[side].samples, function->total.side[side].samples);
+    else
+        buffer_add(out, ", \"self_samples\": null, \"total_samples\": null");
+}
+
+static void append_function(struct buffer *out, const struct analysis *analysis,
+                            const struct function *function, enum measure measure)
+{
+    struct span module = frames_module(analysis_frames(analysis), function->frame);
+    buffer_add(out, "{\"name\": ");
+    json_string(out, frames_text(analysis_frames(analysis), function->name));
+    json_key(out, "module");
+    json_optional(out, module.data);
+    if (analysis->comparing) {
+        buffer_add(out, ", \"before\": {");
+        append_side(out, analysis, function, SIDE_BASE);
+        buffer_add(out, "}, \"after\": {");
+        append_side(out, analysis, function, SIDE_MAIN);
+        buffer_printf(out,
+                      "}, \"verdict\": \"%s\", \"self_verdict\": \"%s\", \"total_verdict\": \"%s\"",
+                      verdict_name(noise_judge_function(analysis, function, measure)),
+                      verdict_name(noise_judge_function(analysis, function, MEASURE_SELF)),
+                      verdict_name(noise_judge_function(analysis, function, MEASURE_TOTAL)));
+    } else {
+        append_side(out, analysis, function, SIDE_MAIN);
+    }
+    buffer_add(out, "}");
+}
+
+static void append_totals(struct buffer *out, const struct analysis *analysis)
+{
+    struct costs total = analysis_total(analysis);
+    buffer_add(out, "{\"unit\": ");
+    json_optional(out, analysis->unit);
+    json_key(out, "event");
+    json_optional(out, analysis->event);
+    json_key(out, "total");
+    json_amount(out, analysis, total, SIDE_MAIN);
+    if (!analysis->comparing)
+        return;
+    json_key(out, "base_total");
+    json_amount(out, analysis, total, SIDE_BASE);
+    json_key(out, "total_verdict");
+    json_optional(out, verdict_name(analysis->noise.total));
+    json_key(out, "common_shift");
+    json_number(out, analysis->counted ? analysis->noise.shift : NAN);
+    buffer_add(out, ", \"normalize\": \"");
+    normalization_append(out, analysis->normalization, &analysis->query);
+    buffer_add(out, "\"");
+}
+
+void top_write_json(struct sink *sink, const struct analysis *analysis,
+                    const struct ranking *ranking, enum measure measure, size_t limit)
+{
+    struct buffer out = {0};
+    append_totals(&out, analysis);
+    buffer_add(&out, ", \"functions\": [");
+    for (size_t i = 0; i < MIN(limit, ranking->count) && sink_ok(sink); i++) {
+        buffer_add(&out, i ? ",\n  " : "\n  ");
+        append_function(&out, analysis, ranking->items[i].function, measure);
+        sink_write(sink, buffer_span(&out));
+        out.length = 0;
+    }
+    buffer_add(&out, "\n]}\n");
+    sink_write(sink, buffer_span(&out));
+    buffer_free(&out);
+}
