@@ -121,7 +121,7 @@ static void append_tab(struct buffer *out, const struct browser *browser, enum v
     else if (id == scene->show.view)
         buffer_printf(out, " %s ", view_at(id)->title);
     else if (!alone)
-        buffer_printf(out, id < scene->show.view ? "%u " : " %u", id + 1);
+        buffer_printf(out, " %u%s", id + 1, id + 1 == scene->show.view ? " " : "");
 }
 
 enum view_id bars_tab_at(const struct browser *browser, int x)

@@ -84,24 +84,29 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
         detail_add(detail, 3, "", "%.*s", SPAN_ARGS(module))->role = ROLE_DIM;
 }
 
-void detail_of_frame(struct detail *detail, const struct analysis *analysis, uint32_t frame,
-                     struct costs total, struct costs self, bool self_first)
+void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, bool self_first)
 {
-    detail_of_name(detail, analysis, frame);
+    const struct analysis *analysis = graph->analysis;
+    struct costs self = graph_self(graph, node);
+    const struct graph_node *at = graph_at(graph, node);
+    /* A caller is weighed by the callee's cost, and its own is not in this graph. */
+    bool has_self = !graph->kind.upward || costs_any(self);
+    self_first = self_first && has_self;
+    struct costs first = self_first ? self : at->total;
+    detail_of_name(detail, analysis, at->frame);
     if (analysis->comparing) {
-        struct costs costs = self_first ? self : total;
-        uint32_t name = frames_at(analysis_frames(analysis), frame)->name;
-        detail_add_change(
-            detail, analysis, costs,
-            noise_judge_frame(analysis, costs, name, self_first ? MEASURE_SELF : MEASURE_TOTAL),
-            self_first);
+        enum verdict verdict =
+            noise_judge_frame(analysis, first, at->name, self_first ? MEASURE_SELF : MEASURE_TOTAL);
+        detail_add_change(detail, analysis, first, verdict, self_first);
         return;
     }
-    detail_add_costs(detail, 0, self_first ? "self" : "total", analysis, self_first ? self : total);
-    detail_add_costs(detail, 1, self_first ? "total" : "self", analysis, self_first ? total : self);
-    uint64_t samples = (self_first ? self : total).side[SIDE_MAIN].samples;
+    detail_add_costs(detail, 0, self_first ? "self" : "total", analysis, first);
+    if (has_self)
+        detail_add_costs(detail, 1, self_first ? "total" : "self", analysis,
+                         self_first ? at->total : self);
     if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
-        detail_add(detail, 5, "", "%s", format_counted(samples, "sample").text);
+        detail_add(detail, 5, "", "%s",
+                   format_counted(first.side[SIDE_MAIN].samples, "sample").text);
 }
 
 static int facts_width(const struct detail *detail, int last_rank)

@@ -3,7 +3,7 @@
 #define NCFLAME_TUI_DETAIL_H
 
 #include "layout/canvas.h"
-#include "query/analysis.h"
+#include "query/graph.h"
 
 #define MAX_FACTS 12
 
@@ -39,9 +39,8 @@ void detail_add_change(struct detail *detail, const struct analysis *analysis, s
 /* Names a frame and adds its module. */
 void detail_of_name(struct detail *detail, const struct analysis *analysis, uint32_t frame);
 
-/* Names a frame and adds its module, total and self cost; first the one that is being shown. */
-void detail_of_frame(struct detail *detail, const struct analysis *analysis, uint32_t frame,
-                     struct costs total, struct costs self, bool self_first);
+/* The same for a node, with its total and self cost; first the one that is being shown. */
+void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, bool self_first);
 
 /*
  * Draws on `line`, and if the name needs the room also on `spare`, which may be NULL.

@@ -120,7 +120,7 @@ static bool move_vertically(struct flame_pane *pane, struct scene *scene, enum a
 
 static void toggle_chains(const struct navigator *nav, struct scene *scene)
 {
-    bool fold = !nav->layout.rules.fold_chains;
+    bool fold = !nav->layout.rules.fold_chains && !nav->graph->kind.fold_recursion;
     scene->show.chains = fold ? CHAINS_FOLD : CHAINS_SHOW;
     scene_say(scene, ROLE_PLAIN, "%s",
               fold ? "Chains and recursion are folded" : "Every frame has a row of its own");
@@ -265,9 +265,8 @@ static void describe_frame(const struct navigator *nav, const struct scene *scen
 {
     struct graph *graph = nav->graph;
     const struct analysis *analysis = &scene->analysis;
-    struct costs self = graph_self(graph, nav->cursor);
+    detail_of_node(detail, graph, nav->cursor, scene->show.self);
     const struct graph_node *node = graph_at(graph, nav->cursor);
-    detail_of_frame(detail, analysis, node->frame, node->total, self, scene->show.self);
 
     const struct box *box = navigator_box(nav);
     uint32_t parent = graph_at(graph, box->node)->parent;

@@ -71,11 +71,12 @@ static uint32_t window_rows(const struct navigator *nav)
     return (uint32_t)MAX(nav->window.rows, 1);
 }
 
-static bool wants_folding(struct navigator *nav, const struct place *place)
+/* Whether `graph` needs folding: by the user's choice, or because it is too tall. */
+static bool wants_folding(struct navigator *nav, struct graph *graph, struct zoom zoom)
 {
     if (nav->window.chains != CHAINS_AUTO)
         return nav->window.chains == CHAINS_FOLD;
-    lay_out(nav, &nav->plain, find_zoom(&nav->plain, place), false, window_rows(nav) + 1);
+    lay_out(nav, graph, zoom, false, window_rows(nav) + 1);
     return nav->layout.rows > window_rows(nav);
 }
 
@@ -125,14 +126,15 @@ static void settle(struct navigator *nav)
     nav->scroll = MIN(nav->scroll, nav->layout.rows - MIN(nav->layout.rows, rows));
 }
 
+/* Recursion is folded first, and chains only if that is not enough. */
 static void arrange(struct navigator *nav, bool may_change_graph)
 {
-    struct place place = take_place(nav);
-    bool fold = wants_folding(nav, &place);
-    if (may_change_graph)
-        change_graph(nav, fold, &place);
-    place_free(&place);
-    lay_out(nav, nav->graph, nav->zoom, fold || (nav->graph == &nav->folded && !nav->revealing), 0);
+    if (may_change_graph) {
+        struct place place = take_place(nav);
+        change_graph(nav, wants_folding(nav, &nav->plain, find_zoom(&nav->plain, &place)), &place);
+        place_free(&place);
+    }
+    lay_out(nav, nav->graph, nav->zoom, wants_folding(nav, nav->graph, nav->zoom), 0);
     settle(nav);
 }
 

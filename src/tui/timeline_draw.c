@@ -207,9 +207,14 @@ static void draw_map_cell(const struct painter *painter, struct pen *pen, size_t
         code = marked ? '*' : shades[level];
     else if (bucket.amount > 0)
         pen->style = style_on(depth, marked ? MARKED_COLOR : heat_color(level));
-    if ((on_cursor || chosen) && !painter->scene->printing) {
+    if (on_cursor && !painter->scene->printing) {
         pen_role(pen, ROLE_CURSOR);
-        code = on_cursor ? U'●' : code;
+        code = U'●';
+    } else if (chosen && depth == COLORS_NONE) {
+        pen_role(pen, ROLE_CURSOR);
+    } else if (chosen) {
+        pen->style.ink = style_of_role(depth, ROLE_CURSOR).paper;
+        code = U'●';
     }
     pen_repeat(pen, code, 1);
 }

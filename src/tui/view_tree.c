@@ -62,7 +62,7 @@ static void draw_branch(const struct scene *scene, struct outline *outline, stru
     const struct graph_node *node = graph_open(&outline->graph, row.node);
     int most = pen_room(pen) / 3;
     int cursor_depth = (int)graph_at(&outline->graph, outline_current(outline).node)->depth;
-    int slide = scene->printing ? 0 : MAX(cursor_depth - most * 2 / 3, 0);
+    int slide = scene->printing ? 0 : MAX(cursor_depth + 1 - most, 0);
     int indent = (int)node->depth - slide;
     pen_role(pen, ROLE_DIM);
     pen_repeat(pen, indent < 0 ? U'‹' : ' ', indent < 0 ? 1 : MIN(indent, most));
@@ -103,10 +103,7 @@ static void describe(void *state, const struct scene *scene, struct surroundings
         {ACTION_SEARCH, "search"}, {ACTION_CHAINS, "fold recursion"}, {ACTION_NONE, NULL},
     };
     struct outline *outline = &((struct tree *)state)->outline;
-    uint32_t node = outline_current(outline).node;
-    struct figures figures = figures_of(scene, &outline->graph, node);
-    detail_of_frame(&out->detail, &scene->analysis, graph_at(&outline->graph, node)->frame,
-                    figures.total, figures.self, scene->show.self);
+    detail_of_node(&out->detail, &outline->graph, outline_current(outline).node, scene->show.self);
     out->hints = hints;
 }
 
