@@ -44,6 +44,12 @@ static int open_temporary(struct sink *sink, mode_t mode)
     return fd;
 }
 
+/* Profiling is often done under sudo, which must not take a user's file from them. */
+static bool keep_owner(int fd, const struct stat *old)
+{
+    return fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+}
+
 static int open_path(struct sink *sink, const char *path)
 {
     buffer_add(&sink->target, path);
@@ -62,7 +68,10 @@ static int open_path(struct sink *sink, const char *path)
     }
     if (!S_ISREG(status.st_mode))
         return open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    return access(path, W_OK) == 0 ? open_temporary(sink, status.st_mode & 0777) : -1;
+    int fd = access(path, W_OK) == 0 ? open_temporary(sink, status.st_mode & 0777) : -1;
+    if (fd >= 0)
+        keep_owner(fd, &status);
+    return fd;
 }
 
 bool sink_open(struct sink *sink, const char *path, struct error *error)
