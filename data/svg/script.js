@@ -3,15 +3,19 @@
 (function () {
     "use strict";
 
-    const MATCH_COLOR = "rgb(230,0,230)";
+    const UNLIT = "rgb(226,226,226)";
+    const MATCH = "rgb(230,0,230)";
+    const UNLIT_MATCH = "rgb(245,190,245)";
     const LABEL_INDENT = 3;
+    const NOTE_INDENT = 7;
     const LEAST_LABEL = 3;
 
     /**
-     * @typedef {{node: SVGElement, start: number, end: number}} Part
-     * @typedef {{group: SVGElement, label: SVGElement, parts: Part[], title: string, name: string,
-     *            forms: string[], fill: string, row: number, last: number, start: number,
-     *            end: number, self: ?number, omitted: number, matched: boolean}} Frame
+     * @typedef {{node: SVGElement, start: number, end: number, fill: string}} Part
+     * @typedef {{group: SVGElement, label: SVGElement, note: ?SVGElement, parts: Part[],
+     *            title: string, name: string, forms: string[], folded: string[], row: number,
+     *            last: number, start: number, end: number, self: ?number, omitted: number,
+     *            matched: boolean, ownMatched: boolean}} Frame
      */
 
     const page = document.documentElement;
@@ -20,15 +24,17 @@
     const matchedLine = document.getElementById("matched");
     const unzoom = document.getElementById("unzoom");
     const margin = Number(holder.dataset.margin);
-    const letter = Number(holder.dataset.letter);
+    const fontSize = Number(page.getAttribute("font-size"));
     const whole = Number(holder.dataset.whole);
     const width = page.viewBox.baseVal.width - 2 * margin;
+    const ruler = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas").getContext("2d");
+    ruler.font = fontSize + "px " + getComputedStyle(page).fontFamily;
     const frames = readFrames();
     const indexOfGroup = new Map(frames.map((frame, index) => [frame.group, index]));
 
     let zoomed = 0;
     let pattern = holder.dataset.search || "";
-    let ignoreCase = false;
+    let ignoreCase = "caseless" in holder.dataset;
     // The file's own search also saw the frames that are too narrow to be in it.
     let exactReport = matchedLine.textContent;
 
@@ -47,16 +53,17 @@
     function readFrame(group, index) {
         const parts = Array.from(group.getElementsByTagName("rect"), (node) => {
             const [start, end] = node.dataset.at.split(" ").map(Number);
-            return { node, start, end };
+            return { node, start, end, fill: node.dataset.fill || node.getAttribute("fill") };
         });
         const data = parts[0].node.dataset;
-        const label = group.lastElementChild;
+        const [label, note] = group.getElementsByTagName("text");
         const title = group.firstElementChild.textContent;
         const name = nameIn(title);
         return {
             group, label, parts, title, name,
+            note: note || null,
             forms: [name].concat(label.dataset.short ? label.dataset.short.split(";") : []),
-            fill: data.fill || parts[0].node.getAttribute("fill"),
+            folded: data.folded ? data.folded.split(";") : [],
             row: Number(parts[0].node.getAttribute("y")),
             last: index,
             start: parts[0].start,
@@ -64,6 +71,7 @@
             self: data.self === undefined ? null : Number(data.self),
             omitted: Number(data.omitted || 0),
             matched: data.fill !== undefined,
+            ownMatched: data.fill !== undefined,
         };
     }
 
@@ -84,16 +92,52 @@
         return all;
     }
 
+    /** @param {string} text
+     * @returns {number} pixels */
+    function widthOf(text) {
+        return ruler.measureText(text).width;
+    }
+
     /** @param {string[]} forms from the longest to the shortest
-     * @param {number} room in letters
-     * @returns {string} */
+     * @param {number} room in pixels
+     * @returns {string} the first that fits, or else the last cut to fit */
     function fit(forms, room) {
-        if (room < LEAST_LABEL) {
+        if (room < fontSize / 2) {
             return "";
         }
-        const fitting = forms.find((form) => form.length <= room);
+        const fitting = forms.find((form) => widthOf(form) <= room);
+        if (fitting !== undefined) {
+            return fitting;
+        }
         const letters = Array.from(forms[forms.length - 1]);
-        return fitting !== undefined ? fitting : letters.slice(0, room - 1).join("") + "…";
+        const cut = (count) => letters.slice(0, count).join("") + "…";
+        let [fits, tooMany] = [0, letters.length];
+        while (tooMany - fits > 1) {
+            const count = Math.floor((fits + tooMany) / 2);
+            [fits, tooMany] = widthOf(cut(count)) <= room ? [count, tooMany] : [fits, count];
+        }
+        return fits + 1 < LEAST_LABEL ? "" : cut(fits);
+    }
+
+    /** Shows the note if the label leaves room for it.
+     * @param {Frame} frame
+     * @param {number} left of the label
+     * @param {number} right of the frame */
+    function placeNote(frame, left, right) {
+        const label = frame.label.textContent;
+        const note = frame.label.dataset.note;
+        if (frame.note) {
+            frame.note.remove();
+            frame.note = null;
+        }
+        const room = right - NOTE_INDENT - left - fontSize / 2;
+        if (label && note && widthOf(label + note) <= room) {
+            frame.note = frame.group.appendChild(frame.label.cloneNode(false));
+            frame.note.classList.add("note");
+            frame.note.setAttribute("text-anchor", "end");
+            frame.note.setAttribute("x", (right - NOTE_INDENT).toFixed(2));
+            frame.note.textContent = note;
+        }
     }
 
     /** @param {Frame} frame
@@ -103,9 +147,10 @@
             part.node.setAttribute("x", xOf(part.start).toFixed(2));
             part.node.setAttribute("width", (xOf(part.end) - xOf(part.start)).toFixed(2));
         }
-        const room = (xOf(frame.end) - xOf(frame.start) - LABEL_INDENT) / letter;
-        frame.label.setAttribute("x", (xOf(frame.start) + LABEL_INDENT).toFixed(2));
-        frame.label.textContent = fit(frame.forms, Math.floor(room));
+        const [left, right] = [xOf(frame.start) + LABEL_INDENT, xOf(frame.end)];
+        frame.label.setAttribute("x", left.toFixed(2));
+        frame.label.textContent = fit(frame.forms, right - left - 1);
+        placeNote(frame, left, right);
     }
 
     /** @param {number} index of the frame that is to fill the width */
@@ -113,7 +158,9 @@
         zoomed = index;
         const { start, last } = frames[index];
         const span = index ? frames[index].end - start : Number(holder.dataset.span);
-        const xOf = (size) => margin + width * Math.min(Math.max((size - start) / span, 0), 1);
+        const shareOf = (size) => (span ? Math.min(Math.max((size - start) / span, 0), 1) : 0);
+        // Edges are rounded, never widths, so that neighbours meet.
+        const xOf = (size) => Math.round(100 * (margin + width * shareOf(size))) / 100;
         frames.forEach((frame, at) => {
             const isCaller = at < index && frame.last >= index;
             const isShown = isCaller || (at >= index && at <= last);
@@ -138,7 +185,7 @@
                 sums.matched += frame.end - frame.start;
                 at = frame.last;
             } else {
-                sums.matched += frame.matched ? frame.self : 0;
+                sums.matched += frame.ownMatched ? frame.self : 0;
                 sums.unseen += frame.omitted;
             }
         }
@@ -152,44 +199,59 @@
         return (of ? (100 * part) / of : 0).toFixed(2) + "%";
     }
 
+    /** A line in the heading has no room to wrap, so its letters shrink instead.
+     * @param {string} text */
+    function report(text) {
+        matchedLine.textContent = text;
+        matchedLine.setAttribute("font-size", fontSize * Math.min(width / widthOf(text), 1));
+    }
+
     function reportMatches() {
         if (!pattern || (exactReport && !zoomed)) {
-            matchedLine.textContent = exactReport;
+            report(exactReport);
             return;
         }
-        const all = measure(0);
-        const base = frames[zoomed];
-        const size = base.end - base.start;
+        const size = zoomed ? frames[zoomed].end - frames[zoomed].start : Number(holder.dataset.span);
         const part = measure(zoomed);
-        const partial = Number(holder.dataset.span) < whole;
         let text = frames[0].self === null ? "Matched: " : "Matched self: ";
-        if (zoomed || partial) {
-            text += percent(part.matched, size) + " of zoom, " + percent(all.matched, whole) + " of all";
-        } else {
-            text += percent(all.matched, whole);
+        text += percent(part.matched, size);
+        if ("zoomed" in holder.dataset) {
+            text += " of zoom"; // What lies outside it is not in the file.
+        } else if (zoomed) {
+            text += " of zoom, " + percent(measure(0).matched, whole) + " of all";
         }
         text += " for /" + pattern + "/";
-        if (part.unseen >= size * 0.00005) {
+        if (part.unseen > size * 0.00005) {
             text += "; another " + percent(part.unseen, size) + " is too narrow to be in this file";
         }
-        matchedLine.textContent = text;
+        report(text);
+    }
+
+    /** @param {Frame} frame
+     * @param {function(string): boolean} matches */
+    function mark(frame, matches) {
+        frame.ownMatched = matches(frame.name);
+        frame.matched = frame.ownMatched || frame.folded.some(matches);
+        for (const part of frame.parts) {
+            const lit = part.fill === UNLIT ? UNLIT_MATCH : MATCH;
+            part.node.setAttribute("fill", frame.matched ? lit : part.fill);
+        }
     }
 
     /** @param {string} text a regular expression, or nothing to end the search */
     function search(text) {
         let expression = null;
         try {
-            expression = text ? new RegExp(text, ignoreCase ? "i" : "") : null;
+            expression = new RegExp(text, ignoreCase ? "i" : "");
         } catch (error) {
-            matchedLine.textContent = error.message;
+            report(error.message);
             return;
         }
         pattern = text;
         exactReport = "";
         frames.forEach((frame, at) => {
             const isRoot = at === 0 && frame.name === "all";
-            frame.matched = expression !== null && !isRoot && expression.test(frame.name);
-            frame.parts[0].node.setAttribute("fill", frame.matched ? MATCH_COLOR : frame.fill);
+            mark(frame, (name) => text !== "" && !isRoot && expression.test(name));
         });
         showButtons();
         reportMatches();
@@ -204,6 +266,7 @@
 
     function toggleCase() {
         ignoreCase = !ignoreCase;
+        showButtons();
         search(pattern);
     }
 
@@ -214,12 +277,12 @@
         const button = document.createElementNS(page.namespaceURI, "tspan");
         button.id = id;
         button.classList.add("button");
-        button.setAttribute("dx", 2 * letter);
         button.addEventListener("click", action);
         return document.getElementById("buttons").appendChild(button);
     }
 
     const searchButton = addButton("search", () => (pattern ? search("") : askForSearch()));
+    document.getElementById("buttons").append("\u00a0\u00a0\u00a0");
     const caseButton = addButton("ignorecase", toggleCase);
 
     function showButtons() {
@@ -239,8 +302,9 @@
         const frame = frames[frameOf(event) || 0];
         const before = holder.dataset.nametype + " ";
         const figures = frame.title.slice(frame.name.length);
-        const room = Math.floor(width / letter) - before.length - figures.length;
-        details.textContent = before + fit(frame.forms, room) + figures;
+        const chain = frame.folded.length ? [frame.folded.concat(frame.name).join(" › ")] : [];
+        const room = Math.max(width - widthOf(before + figures), width / 3);
+        details.textContent = before + fit(chain.concat(frame.forms), room) + figures;
     });
     holder.addEventListener("mouseout", () => { details.textContent = ""; });
     unzoom.addEventListener("click", () => zoom(0));

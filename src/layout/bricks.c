@@ -1,5 +1,20 @@
 #include "layout/bricks.h"
 
+void bricks_free(struct bricks *bricks)
+{
+    ARRAY_FREE(bricks->folded_frames);
+    ARRAY_FREE(*bricks);
+}
+
+static void list_folded(struct bricks *bricks, const struct graph *graph, const struct box *box)
+{
+    ARRAY_LAST(*bricks).first_folded = (uint32_t)bricks->folded_frames.count;
+    for (uint32_t node = box->last; node != box->node;) {
+        node = graph_at(graph, node)->parent;
+        ARRAY_PUSH(bricks->folded_frames, graph_at(graph, node)->frame);
+    }
+}
+
 static struct brick brick_of(const struct layout *layout, struct graph *graph, uint32_t id)
 {
     const struct box *box = layout_at(layout, id);
@@ -10,7 +25,7 @@ static struct brick brick_of(const struct layout *layout, struct graph *graph, u
         .frame = node->frame,
         .row = box->row,
         .repeats = node->repeats,
-        .folded = box->count - 1,
+        .folded = box->kind == BOX_CHAIN ? box->count - 1 : 0,
         .whole = box->whole[SIDE_MAIN],
         .own = box->own[SIDE_MAIN],
         .total = layout_costs(layout, graph, id),
@@ -34,6 +49,7 @@ void bricks_of_layout(struct bricks *bricks, const struct layout *layout, struct
         uint32_t id = waiting.items[--waiting.count];
         const struct box *box = layout_at(layout, id);
         ARRAY_PUSH(*bricks, brick_of(layout, graph, id));
+        list_folded(bricks, graph, box);
         for (uint32_t i = box->child_count; i-- > 0;)
             ARRAY_PUSH(waiting, box->first_child + i);
     }

@@ -7,8 +7,9 @@
 struct brick {
     uint32_t frame;
     uint32_t row;
-    uint32_t repeats; /* as in a graph's node */
-    uint32_t folded;  /* frames before this one that share its row */
+    uint32_t repeats;      /* as in a graph's node */
+    uint32_t folded;       /* frames before this one that share its row */
+    uint32_t first_folded; /* where `folded_frames` lists them, the nearest first */
     struct extent whole;
     struct extent own; /* may be empty although there is self cost */
     struct costs total;
@@ -22,7 +23,10 @@ struct bricks {
     size_t count;
     size_t capacity;
     uint32_t rows;
+    ARRAY(uint32_t) folded_frames;
 };
+
+void bricks_free(struct bricks *bricks);
 
 /* `layout` must omit narrow frames. */
 void bricks_of_layout(struct bricks *bricks, const struct layout *layout, struct graph *graph);

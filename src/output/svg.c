@@ -4,14 +4,16 @@
 #include "base/text.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
+#include "query/pattern.h"
 #include "query/summary.h"
 
 #define FONTS "Verdana, 'DejaVu Sans', sans-serif"
 #define SEPARATOR " · "
 
 /* In multiples of the font's size. */
-#define LINE 1.5
 #define TITLE_SIZE 1.4
+#define BOLD_WIDTH 1.15
+#define BUTTONS_WIDTH 16
 
 static const struct {
     const char *name;
@@ -118,7 +120,7 @@ static bool gather(struct svg_page *page, struct error *error)
 
 static const char *title_of(const struct svg_page *page)
 {
-    if (page->options->title)
+    if (page->options->title && *page->options->title)
         return page->options->title;
     if (page->options->flame_chart)
         return "Flame Chart";
@@ -141,13 +143,29 @@ static void append_profile(struct buffer *out, const struct svg_page *page)
             format_amount((double)analysis->selection.duration[SIDE_MAIN], UNIT_NANOSECONDS).text);
 }
 
+static bool has_folds(const struct bricks *bricks)
+{
+    for (size_t i = 0; i < bricks->count; i++) {
+        if (bricks->items[i].folded || bricks->items[i].repeats > 1)
+            return true;
+    }
+    return false;
+}
+
 /* Appends the lines that let the picture explain itself. */
 static void append_captions(struct buffer *out, const struct svg_page *page)
 {
     const struct analysis *analysis = page->analysis;
     append_profile(out, page);
     buffer_add(out, analysis->reversed ? SEPARATOR "bottom-up" : "");
-    buffer_add(out, page->show->self ? SEPARATOR "self weight is lit" : "");
+    if (page->whole > analysis_size(analysis, analysis_total(analysis))) {
+        buffer_add(out, SEPARATOR "shares are of ");
+        svg_append_amount(out, page, page->whole);
+    }
+    buffer_add(out, page->options->flame_chart ? SEPARATOR "in input order" : "");
+    buffer_add(out, has_folds(&page->bricks) ? SEPARATOR "chains and recursion folded" : "");
+    if (page->show->self && !page->options->flame_chart)
+        buffer_add(out, SEPARATOR "self weight is lit");
     buffer_add(out, summary_is_estimated(analysis) ? SEPARATOR "stacks are estimates" : "");
 
     struct buffer filters = {0};
@@ -165,105 +183,34 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
     buffer_free(&filters);
 }
 
-static int page_columns(const struct svg_page *page)
+static int page_columns(const struct svg_page *page, double scale)
 {
-    const struct svg_options *options = page->options;
-    return (int)fmin((options->width - 2 * SVG_MARGIN) / (options->font_size * options->font_width),
-                     1e5);
+    return MAX(svg_columns(page, (page->options->width - 2 * SVG_MARGIN) / scale), 1);
+}
+
+/* Takes a line off `rest`, breaking between two facts where it can. */
+static struct span wrap_facts(struct span *rest, int columns)
+{
+    struct span fitting = text_head(*rest, columns);
+    for (size_t end = fitting.length; end > 0 && fitting.length < rest->length; end--) {
+        struct span after = span_from(*rest, end);
+        if (span_drop_prefix(&after, SEPARATOR)) {
+            *rest = after;
+            return span_head(fitting, end);
+        }
+    }
+    return text_wrap(rest, columns);
 }
 
 /* Elements */
 
-static void append_text(struct buffer *out, const char *attributes, double x, double y,
-                        struct span text)
-{
-    buffer_printf(out, "<text %s x=\"%.1f\" y=\"%.1f\">", attributes, x, y);
-    xml_append(out, text);
-    buffer_add(out, "</text>\n");
-}
-
 static void append_zoom_caption(struct buffer *out, const struct svg_page *page)
 {
     struct span trail = buffer_span(&page->zoom);
-    struct span shown = text_tail(trail, MAX(page_columns(page) - 28, 10));
+    struct span shown = text_tail(trail, MAX(page_columns(page, 1) - 28, 10));
     buffer_add(out, shown.length < trail.length ? "\nZoom: …" : "\nZoom: ");
     buffer_append(out, shown);
     buffer_printf(out, SEPARATOR "%s of all", format_share(share_of(page->span, page->whole)).text);
-}
-
-/* Returns the height that it takes. */
-static double append_heading(struct buffer *out, const struct svg_page *page)
-{
-    const struct svg_options *options = page->options;
-    double size = options->font_size;
-    double middle = options->width / 2.0;
-    double y = 2 * size;
-    buffer_printf(out,
-                  "<text id=\"title\" text-anchor=\"middle\" font-weight=\"bold\" font-size=\"%g\" "
-                  "x=\"%.1f\" y=\"%.1f\">",
-                  size * TITLE_SIZE, middle, y);
-    xml_append(out, span_of(title_of(page)));
-    buffer_add(out, "</text>\n");
-    /* The script fills these in, so that a picture without it shows no dead buttons. */
-    append_text(out, "id=\"unzoom\" class=\"button\"", SVG_MARGIN, y, SPAN(""));
-    append_text(out, "id=\"buttons\" text-anchor=\"end\"", options->width - SVG_MARGIN, y,
-                SPAN(""));
-    if (options->subtitle)
-        append_text(out, "id=\"subtitle\" text-anchor=\"middle\"", middle, y += size * LINE,
-                    span_of(options->subtitle));
-
-    struct buffer captions = {0};
-    append_captions(&captions, page);
-    if (page->zoom.length)
-        append_zoom_caption(&captions, page);
-    for (struct span lines = buffer_span(&captions); lines.length;) {
-        for (struct span rest = span_take_line(&lines); rest.length;)
-            append_text(out, "class=\"caption\" text-anchor=\"middle\" opacity=\"0.7\"", middle,
-                        y += size * LINE, text_wrap(&rest, page_columns(page)));
-    }
-    buffer_free(&captions);
-    return ceil(y + size);
-}
-
-static void append_swatch(struct buffer *out, double x, double y, double size, struct rgb color)
-{
-    buffer_printf(out, "<path d=\"M%.1f %.1fh%.1fv-%.1fh-%.1fz\" fill=\"", x, y + size / 8, size,
-                  size, size);
-    svg_append_color(out, color);
-    buffer_add(out, "\"/>\n");
-}
-
-/* Returns where the next thing goes. */
-static double append_word(struct buffer *out, const struct svg_page *page, double x, double y,
-                          struct span word)
-{
-    append_text(out, "class=\"legend\"", x, y, word);
-    return x + (text_width(word) + 1) * page->options->font_size * page->options->font_width;
-}
-
-/* Returns the line that it ends on. */
-static double append_legend(struct buffer *out, const struct svg_page *page, double y)
-{
-    double size = page->options->font_size;
-    struct legend legend = palette_legend(&page->palette);
-    if (page->options->map)
-        legend = (struct legend){.title = "colours from " PALETTE_MAP_FILE};
-    double x = append_word(out, page, SVG_MARGIN, y,
-                           span_of(legend.long_title ? legend.long_title : legend.title));
-    if (*legend.low.text)
-        x = append_word(out, page, x, y, span_of(legend.low.text));
-    for (size_t i = 0; i < legend.count; i++) {
-        struct span label = legend.swatches[i].label;
-        if (x + size * (2 + text_width(label) * page->options->font_width) > page->options->width) {
-            x = SVG_MARGIN;
-            y += size * LINE;
-        }
-        append_swatch(out, x, y, size, legend.swatches[i].color);
-        x = label.length ? append_word(out, page, x + size * 1.3, y, label) + size / 2 : x + size;
-    }
-    if (*legend.high.text)
-        append_word(out, page, x + size / 2, y, span_of(legend.high.text));
-    return y;
 }
 
 static void append_matched(struct buffer *out, const struct svg_page *page)
@@ -272,27 +219,85 @@ static void append_matched(struct buffer *out, const struct svg_page *page)
     if (!page->search.active)
         return;
     struct costs all = page->show->self ? page->search.self : page->search.total;
-    buffer_printf(out, "Matched%s: %.2f%%", page->show->self ? " self" : "",
-                  100 * share_of(analysis_size(analysis, all), page->whole));
+    buffer_add(out, page->show->self ? "Matched self: " : "Matched: ");
     if (page->zoom.length)
-        buffer_printf(out, " of all, %.2f%% of zoom",
+        buffer_printf(out, "%.2f%% of zoom, ",
                       100 * share_of(analysis_size(analysis, page->matched), page->span));
-    buffer_printf(out, " for /%s/", page->show->search);
+    buffer_printf(out, "%.2f%%%s for /%s/",
+                  100 * share_of(analysis_size(analysis, all), page->whole),
+                  page->zoom.length ? " of all" : "", page->show->search);
+}
+
+/* Centres `text` in as many lines under `y` as it needs, and returns the last. */
+static double append_centred(struct buffer *out, const struct svg_page *page, double y,
+                             const char *attributes, double scale, struct span text)
+{
+    const struct svg_options *options = page->options;
+    buffer_printf(out, "<text %s text-anchor=\"middle\" font-size=\"%g\"", attributes,
+                  options->font_size * scale);
+    int columns = page_columns(page, scale > 1 ? scale * BOLD_WIDTH : scale);
+    bool first = true;
+    do {
+        y += options->font_size * scale * SVG_LINE;
+        buffer_printf(out, "%s x=\"%.1f\" y=\"%.1f\">", first ? "" : " <tspan",
+                      options->width / 2.0, y);
+        xml_append(out, wrap_facts(&text, columns));
+        buffer_add(out, first ? "" : "</tspan>");
+        first = false;
+    } while (text.length);
+    buffer_add(out, "</text>\n");
+    return y;
+}
+
+/*
+ * The script fills these in, so that a picture without it shows no dead buttons. They flank the
+ * title if there is room, and else take the line under `y`. Returns the last line in use.
+ */
+static double append_buttons(struct buffer *out, const struct svg_page *page, double y)
+{
+    const struct svg_options *options = page->options;
+    double title = svg_text_width(page, span_of(title_of(page))) * TITLE_SIZE * BOLD_WIDTH;
+    double line = options->font_size * TITLE_SIZE * SVG_LINE;
+    if (title + 2 * (BUTTONS_WIDTH * options->font_size + SVG_MARGIN) > options->width)
+        line = y += options->font_size * SVG_LINE;
+    svg_append_text(out, "id=\"unzoom\" class=\"button\"", SVG_MARGIN, line, SPAN(""));
+    svg_append_text(out, "id=\"buttons\" text-anchor=\"end\"", options->width - SVG_MARGIN, line,
+                    SPAN(""));
+    return y;
+}
+
+/* Returns the height that it takes. */
+static double append_heading(struct buffer *out, const struct svg_page *page)
+{
+    const struct svg_options *options = page->options;
+    double y = append_centred(out, page, 0, "id=\"title\" font-weight=\"bold\"", TITLE_SIZE,
+                              span_of(title_of(page)));
+    if (options->subtitle && *options->subtitle)
+        y = append_centred(out, page, y, "id=\"subtitle\"", 1, span_of(options->subtitle));
+
+    struct buffer text = {0};
+    append_captions(&text, page);
+    if (page->zoom.length)
+        append_zoom_caption(&text, page);
+    for (struct span lines = buffer_span(&text); lines.length;)
+        y = append_centred(out, page, y, "class=\"caption\" opacity=\"0.75\"", 1,
+                           span_take_line(&lines));
+    y = append_buttons(out, page, y);
+    text.length = 0;
+    append_matched(&text, page);
+    y = append_centred(out, page, y, "id=\"matched\"", 1, buffer_span(&text));
+    buffer_free(&text);
+    return ceil(y + options->font_size * 0.75);
 }
 
 /* Returns the height of the page. */
 static double append_footing(struct buffer *out, const struct svg_page *page)
 {
     const struct svg_options *options = page->options;
-    double line = options->font_size * LINE;
-    double y = page->top + (double)page->bricks.rows * options->frame_height;
-    struct buffer matched = {0};
-    append_matched(&matched, page);
-    append_text(out, "id=\"details\"", SVG_MARGIN, y += line, SPAN(""));
-    y = append_legend(out, page, y + line);
-    append_text(out, "id=\"matched\"", SVG_MARGIN, y += line, buffer_span(&matched));
-    buffer_free(&matched);
-    return ceil(y + options->font_size);
+    double line = options->font_size * SVG_LINE;
+    double y = page->top + (double)page->bricks.rows * options->frame_height + line;
+    svg_append_text(out, "id=\"details\"", SVG_MARGIN, y, SPAN(""));
+    return ceil(svg_append_legend(out, page, y + line) + options->font_size);
 }
 
 /* Returns whether it is dark. */
@@ -316,15 +321,17 @@ static bool append_background(struct buffer *out, const struct svg_page *page)
 static void append_frames_start(struct buffer *out, const struct svg_page *page)
 {
     const struct svg_options *options = page->options;
-    buffer_printf(out, "<g id=\"frames\" fill=\"#000\" data-margin=\"%d\" data-letter=\"%g\"",
-                  SVG_MARGIN, options->font_size * options->font_width);
+    buffer_printf(out, "<g id=\"frames\" fill=\"#000\" data-margin=\"%d\"", SVG_MARGIN);
     buffer_printf(out, " data-whole=\"%.15g\" data-span=\"%.15g\"", page->whole, page->span);
     xml_attribute(out, "data-nametype",
                   span_of(options->name_type ? options->name_type : "Function:"));
     buffer_printf(out, " data-amounts=\"%d\"", page->analysis->comparing ? SIDES : 1);
     xml_attribute(out, "data-countname", span_of(options->count_name));
-    if (page->search.active)
+    buffer_add(out, page->zoom.length ? " data-zoomed=\"\"" : "");
+    if (page->search.active) {
         xml_attribute(out, "data-search", span_of(page->show->search));
+        buffer_add(out, pattern_is_lower_case(page->show->search) ? " data-caseless=\"\"" : "");
+    }
     buffer_add(out, ">\n");
 }
 
@@ -368,7 +375,7 @@ bool svg_write(struct sink *sink, const struct analysis *analysis, const struct 
     if (ok)
         write_page(sink, &page);
     search_free(&page.search);
-    ARRAY_FREE(page.bricks);
+    bricks_free(&page.bricks);
     buffer_free(&page.zoom);
     return ok;
 }

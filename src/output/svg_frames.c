@@ -2,26 +2,29 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "layout/classic.h"
 #include "layout/shorten.h"
 #include "model/symbol.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
 
+/* The script knows these too. */
 #define UNLIT ((struct rgb){226, 226, 226})
+#define MATCH ((struct rgb){230, 0, 230})
+#define UNLIT_MATCH ((struct rgb){245, 190, 245})
+#define LABEL_INDENT 3
+#define NOTE_INDENT 7
 
-enum {
-    LABEL_INDENT = 3,
-    LEAST_LABEL = 3,
-};
+#define LEAST_NOTED_SHARE 0.01
 
 struct writer {
     struct svg_page *page;
     struct buffer out;
     struct buffer text;
     struct buffer previous;
-    uint32_t waker_row; /* where the "--" of an off-wake stack is, or NO_ID */
+    struct buffer note;
+    ARRAY(double) shares; /* by row: those of the frame being written and of its callers */
+    uint32_t waker_row;   /* where the "--" of an off-wake stack is, or NO_ID */
 };
 
 void svg_append_color(struct buffer *out, struct rgb color)
@@ -120,19 +123,56 @@ static double y_of(const struct svg_page *page, const struct brick *brick)
     return page->top + (double)row * page->options->frame_height;
 }
 
-/* Leaves the element open for more attributes. */
+/* `match` is the colour that a search gives it, or NULL. Leaves the element open. */
 static void open_rect(struct writer *writer, const struct brick *brick, struct extent extent,
-                      struct rgb color, bool matched)
+                      struct rgb color, const struct rgb *match)
 {
     const struct svg_page *page = writer->page;
     struct buffer *out = &writer->out;
     double x = x_of(page, extent.start);
-    buffer_printf(out, "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" fill=\"%s", x,
+    buffer_printf(out, "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" fill=\"", x,
                   y_of(page, brick), x_of(page, extent.end) - x,
-                  MAX(page->options->frame_height - 1, 1),
-                  matched ? SVG_MATCH_COLOR "\" data-fill=\"" : "");
+                  MAX(page->options->frame_height - 1, 1));
+    if (match) {
+        svg_append_color(out, *match);
+        buffer_add(out, "\" data-fill=\"");
+    }
     svg_append_color(out, color);
     buffer_printf(out, "\" rx=\"2\" data-at=\"%.15g %.15g\"", extent.start, extent.end);
+}
+
+/* The frame that is `distance` before the brick's own in its folded chain. */
+static uint32_t chain_frame(const struct svg_page *page, const struct brick *brick,
+                            uint32_t distance)
+{
+    return distance ? page->bricks.folded_frames.items[brick->first_folded + distance - 1]
+                    : brick->frame;
+}
+
+static bool is_matched(const struct svg_page *page, const struct brick *brick)
+{
+    const struct frames *frames = analysis_frames(page->analysis);
+    for (uint32_t i = 0; i <= brick->folded; i++) {
+        if (search_matches(&page->search, frames_at(frames, chain_frame(page, brick, i))->name))
+            return true;
+    }
+    return false;
+}
+
+/* What the script needs for a search: the weights and the names that have no frame. */
+static void append_unseen(struct buffer *out, const struct svg_page *page,
+                          const struct brick *brick)
+{
+    const struct frames *frames = analysis_frames(page->analysis);
+    if (page->show->self)
+        buffer_printf(out, " data-self=\"%.15g\"", analysis_size(page->analysis, brick->self));
+    if (brick->omitted > 0)
+        buffer_printf(out, " data-omitted=\"%.15g\"", brick->omitted);
+    for (uint32_t i = brick->folded; i > 0; i--) {
+        buffer_add(out, i == brick->folded ? " data-folded=\"" : ";");
+        xml_append(out, symbol_unmarked(frames_name(frames, chain_frame(page, brick, i))));
+    }
+    buffer_add(out, brick->folded ? "\"" : "");
 }
 
 /* The shorter forms of a name, from which the script picks after a zoom. */
@@ -153,29 +193,59 @@ static void append_forms(struct writer *writer, const struct brick *brick)
     buffer_add(&writer->out, count ? "\"" : "");
 }
 
+/* The note stands at a frame's right end. It repeats no share that the caller's shows. */
+static void set_note(struct writer *writer, const struct brick *brick)
+{
+    const struct svg_page *page = writer->page;
+    struct buffer *note = &writer->note;
+    bool self = page->show->self;
+    double share =
+        share_of(analysis_size(page->analysis, self ? brick->self : brick->total), page->whole);
+    writer->shares.count = brick->row;
+    bool is_news = self || brick->row == 0 ||
+                   strcmp(format_brief_share(ARRAY_LAST(writer->shares)).text,
+                          format_brief_share(share).text) != 0;
+    ARRAY_PUSH(writer->shares, share);
+
+    note->length = 0;
+    if (brick->repeats > 1)
+        buffer_printf(note, "×%u", brick->repeats);
+    else if (brick->folded)
+        buffer_printf(note, "+%u folded", brick->folded);
+    if (is_news && share >= LEAST_NOTED_SHARE) {
+        buffer_separate(note, ", ");
+        buffer_add(note, format_brief_share(share).text);
+    }
+}
+
 static void append_label(struct writer *writer, const struct brick *brick, bool on_dark)
 {
     const struct svg_page *page = writer->page;
     const struct svg_options *options = page->options;
-    double x = x_of(page, brick->whole.start);
-    double room = (x_of(page, brick->whole.end) - x - LABEL_INDENT) /
-                  (options->font_size * options->font_width);
-    buffer_printf(&writer->out, "<text x=\"%.2f\" y=\"%.1f\"%s", x + LABEL_INDENT,
-                  y_of(page, brick) + (options->frame_height - 1 + options->font_size * 0.7) / 2,
-                  on_dark ? " fill=\"#fff\"" : "");
-    bool is_process =
-        frames_at(analysis_frames(page->analysis), brick->frame)->kind == KIND_PROCESS;
-    if (!is_process)
+    struct buffer *out = &writer->out;
+    struct span note = buffer_span(&writer->note);
+    double left = x_of(page, brick->whole.start) + LABEL_INDENT;
+    double right = x_of(page, brick->whole.end);
+    double y = y_of(page, brick) + (options->frame_height - 1 + options->font_size * 0.7) / 2;
+    const char *ink = on_dark ? " fill=\"#fff\"" : "";
+    buffer_printf(out, "<text x=\"%.2f\" y=\"%.1f\"%s", left, y, ink);
+    if (frames_at(analysis_frames(page->analysis), brick->frame)->kind != KIND_PROCESS)
         append_forms(writer, brick);
-    writer->text.length = 0;
-    int columns = room >= LEAST_LABEL ? (int)fmin(room, 100000) : 0;
-    if (is_process)
-        text_append_cut(&writer->text, name_of(page, brick), columns);
-    else
-        shorten(&writer->text, name_of(page, brick), columns);
-    buffer_add(&writer->out, ">");
-    xml_append(&writer->out, buffer_span(&writer->text));
-    buffer_add(&writer->out, "</text>");
+    if (note.length)
+        xml_attribute(out, "data-note", note);
+    svg_fit_name(&writer->text, page, brick->frame, right - left - 1);
+    buffer_add(out, ">");
+    xml_append(out, buffer_span(&writer->text));
+    buffer_add(out, "</text>");
+
+    double spare = right - NOTE_INDENT - left - svg_text_width(page, buffer_span(&writer->text));
+    if (!note.length || !writer->text.length ||
+        spare < svg_text_width(page, note) + options->font_size / 2)
+        return;
+    buffer_printf(out, "<text class=\"note\" text-anchor=\"end\" x=\"%.2f\" y=\"%.1f\"%s>",
+                  right - NOTE_INDENT, y, ink);
+    xml_append(out, note);
+    buffer_add(out, "</text>");
 }
 
 static void append_frame(struct writer *writer, const struct brick *brick)
@@ -183,24 +253,23 @@ static void append_frame(struct writer *writer, const struct brick *brick)
     const struct svg_page *page = writer->page;
     struct buffer *out = &writer->out;
     struct rgb color = color_of(writer, brick);
-    bool matched = search_matches(&page->search,
-                                  frames_at(analysis_frames(page->analysis), brick->frame)->name);
+    bool matched = is_matched(page, brick);
     bool all_own = brick->own.start == brick->whole.start && brick->own.end == brick->whole.end;
     bool two_parts =
         page->show->self && !page->options->flame_chart && !all_own && !page->analysis->comparing;
+    struct rgb match = two_parts ? UNLIT_MATCH : MATCH;
 
     buffer_add(out, "<g>");
     append_title(writer, brick);
-    open_rect(writer, brick, brick->whole, two_parts ? UNLIT : color, matched);
-    if (page->show->self)
-        buffer_printf(out, " data-self=\"%.15g\"", analysis_size(page->analysis, brick->self));
-    if (brick->omitted > 0)
-        buffer_printf(out, " data-omitted=\"%.15g\"", brick->omitted);
+    open_rect(writer, brick, brick->whole, two_parts ? UNLIT : color, matched ? &match : NULL);
+    append_unseen(out, page, brick);
     buffer_add(out, "/>");
     if (two_parts && brick->own.start < brick->own.end) {
-        open_rect(writer, brick, brick->own, color, false);
-        buffer_add(out, "/>");
+        open_rect(writer, brick, brick->own, color, matched ? &MATCH : NULL);
+        /* The label is black for the unlit part, and must be legible on this one too. */
+        buffer_add(out, rgb_is_dark(color) ? " fill-opacity=\"0.7\"/>" : "/>");
     }
+    set_note(writer, brick);
     append_label(writer, brick, !two_parts && rgb_is_dark(color));
     buffer_add(out, "</g>\n");
 }
@@ -216,4 +285,6 @@ void svg_write_frames(struct sink *sink, struct svg_page *page)
     buffer_free(&writer.out);
     buffer_free(&writer.text);
     buffer_free(&writer.previous);
+    buffer_free(&writer.note);
+    ARRAY_FREE(writer.shares);
 }

@@ -7,7 +7,8 @@
 #include "query/search.h"
 
 #define SVG_MARGIN 10
-#define SVG_MATCH_COLOR "rgb(230,0,230)"
+#define SVG_LINE 1.5      /* in multiples of the font's size */
+#define SVG_LEAST_LABEL 3 /* letters; fewer say nothing */
 
 struct svg_page {
     const struct analysis *analysis;
@@ -28,6 +29,21 @@ struct svg_page {
 void svg_append_amount(struct buffer *out, const struct svg_page *page, double amount);
 
 void svg_append_color(struct buffer *out, struct rgb color);
+
+void svg_append_text(struct buffer *out, const char *attributes, double x, double y,
+                     struct span text);
+
+/* In pixels. Letters have widths of their own, unless the font is the user's and so unknown. */
+double svg_text_width(const struct svg_page *page, struct span text);
+
+/* How many average letters fit. */
+int svg_columns(const struct svg_page *page, double pixels);
+
+/* Sets `out` to the longest form of a frame's name that fits, which may be nothing. */
+void svg_fit_name(struct buffer *out, const struct svg_page *page, uint32_t frame, double pixels);
+
+/* Starts on the line at `y`, and returns the line that it ends on. */
+double svg_append_legend(struct buffer *out, const struct svg_page *page, double y);
 
 void svg_write_frames(struct sink *sink, struct svg_page *page);
 
