@@ -101,7 +101,8 @@ static void put_hottest(struct pen *pen)
         }
         svg_fit_name(&label, page, hottest[i]->frame, HOT_NAME_SIZES * pen->size);
         buffer_printf(&label, " %s", format_share(self_share(page, hottest[i])).text);
-        put_swatch(pen, palette_color(&page->palette, hottest[i]->frame, hottest[i]->self),
+        put_swatch(pen,
+                   palette_color(&page->palette, hottest[i]->frame, hottest[i]->self, MEASURE_SELF),
                    buffer_span(&label));
     }
     buffer_free(&label);
