@@ -6,6 +6,9 @@
  */
 /* clang-format off */
 static const struct format *const formats[] = {
+    &pprof_format,
+    &pprof_raw_format,
+    &callgrind_format,
     &jfr_text_format,
     &jstack_format,
     &sample_format,

@@ -39,6 +39,9 @@ extern const struct format bpftrace_format;
 extern const struct format bcc_format;
 extern const struct format dtrace_format;
 extern const struct format perf_format;
+extern const struct format pprof_format;
+extern const struct format pprof_raw_format;
+extern const struct format callgrind_format;
 extern const struct format folded_format;
 extern const struct format diff_format;
 

@@ -24,6 +24,21 @@ bool intake_series(struct intake *intake, struct span event, struct span unit, u
                           series, &intake->error);
 }
 
+uint32_t intake_frame(struct intake *intake, struct span name, struct span module,
+                      enum frame_kind kind)
+{
+    struct frames *frames = &intake->profile->frames;
+    if (span_find_byte(name, ';') == NOT_FOUND && span_find_byte(name, '\n') == NOT_FOUND)
+        return frames_intern(frames, name, module, kind);
+    struct buffer plain = {0};
+    buffer_append(&plain, name);
+    buffer_replace(&plain, ';', ':');
+    buffer_replace(&plain, '\n', ' ');
+    uint32_t frame = frames_intern(frames, buffer_span(&plain), module, kind);
+    buffer_free(&plain);
+    return frame;
+}
+
 bool intake_check_depth(struct intake *intake, size_t depth)
 {
     if (depth > MAX_STACK_DEPTH)

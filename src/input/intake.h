@@ -59,6 +59,10 @@ bool intake_skip_line(struct intake *intake, uint64_t line);
 /* Finds or adds the series of an event on the input's own side. */
 bool intake_series(struct intake *intake, struct span event, struct span unit, uint16_t *series);
 
+/* The frame of this name, respelled so that folded text can hold it: ';' becomes ':'. */
+uint32_t intake_frame(struct intake *intake, struct span name, struct span module,
+                      enum frame_kind kind);
+
 /* Fails if a stack of `depth` frames is past the limit. */
 bool intake_check_depth(struct intake *intake, size_t depth);
 
