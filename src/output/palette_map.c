@@ -37,7 +37,8 @@ static void set_color(struct palette_map *map, struct span name, struct rgb colo
 /* A line is "name->colour", and the name may hold an arrow too. */
 static void read_line(struct palette_map *map, struct span line)
 {
-    strings_intern(&map->lines, line);
+    buffer_append(&map->text, line);
+    buffer_add(&map->text, "\n");
     size_t tip = span_find_last_byte(line, '>');
     struct span name = span_head(line, tip);
     struct rgb color;
@@ -66,11 +67,6 @@ bool palette_map_read(struct palette_map *map, const char *path, struct error *e
     return ok;
 }
 
-static int compare_lines(const void *left, const void *right)
-{
-    return span_compare(*(const struct span *)left, *(const struct span *)right);
-}
-
 bool palette_map_write(struct palette_map *map, const char *path, struct error *error)
 {
     struct sink sink;
@@ -78,13 +74,7 @@ bool palette_map_write(struct palette_map *map, const char *path, struct error *
         return true;
     if (!sink_open(&sink, path, error))
         return false;
-    ARRAY(struct span) sorted = {0};
-    for (uint32_t i = 0; i < strings_count(&map->lines); i++)
-        ARRAY_PUSH(sorted, strings_text(&map->lines, i));
-    ARRAY_SORT(sorted, compare_lines);
-    for (size_t i = 0; i < sorted.count; i++)
-        sink_line(&sink, sorted.items[i]);
-    ARRAY_FREE(sorted);
+    sink_write(&sink, buffer_span(&map->text));
     return sink_close(&sink, error);
 }
 
@@ -92,7 +82,7 @@ void palette_map_free(struct palette_map *map)
 {
     strings_free(&map->names);
     ARRAY_FREE(map->colors);
-    strings_free(&map->lines);
+    buffer_free(&map->text);
 }
 
 struct rgb palette_map_color(struct palette_map *map, struct span name, struct rgb otherwise)

@@ -12,14 +12,14 @@
 struct palette_map {
     struct strings names;
     ARRAY(struct rgb) colors;
-    struct strings lines; /* all that the file holds, whether understood or not */
+    struct buffer text; /* the file's lines, understood or not, and then the new ones */
     bool extended;
 };
 
 /* A file that does not exist is an empty map. */
 bool palette_map_read(struct palette_map *map, const char *path, struct error *error);
 
-/* Replaces the file, if the map has gained anything. */
+/* Adds the new names to the end of the file, which is replaced as a whole. */
 bool palette_map_write(struct palette_map *map, const char *path, struct error *error);
 
 void palette_map_free(struct palette_map *map);

@@ -89,7 +89,7 @@ bool sink_open(struct sink *sink, const char *path, struct error *error)
     return true;
 }
 
-static void flush(struct sink *sink)
+void sink_flush(struct sink *sink)
 {
     struct span rest = buffer_span(&sink->pending);
     while (rest.length && sink_ok(sink)) {
@@ -108,7 +108,7 @@ void sink_write(struct sink *sink, struct span bytes)
 {
     buffer_append(&sink->pending, bytes);
     if (sink->pending.length >= FLUSH_SIZE)
-        flush(sink);
+        sink_flush(sink);
 }
 
 void sink_printf(struct sink *sink, const char *format, ...)
@@ -160,7 +160,7 @@ static void put_in_place(struct sink *sink)
 
 bool sink_close(struct sink *sink, struct error *error)
 {
-    flush(sink);
+    sink_flush(sink);
     bool complete = sink_ok(sink);
     if (complete && sink->temporary.length)
         put_in_place(sink);

@@ -24,6 +24,9 @@ void sink_printf(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Writes a line that holds users' text, and its line end. A terminal gets it escaped. */
 void sink_line(struct sink *sink, struct span line);
 
+/* Writes what is pending, so that sink_ok() speaks for all of it. */
+void sink_flush(struct sink *sink);
+
 /* False once a write has failed or an interrupt has come, so that writers can stop early. */
 bool sink_ok(const struct sink *sink);
 

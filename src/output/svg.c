@@ -361,6 +361,7 @@ static void write_page(struct sink *sink, struct svg_page *page)
     sink_write(sink, buffer_span(&body));
     svg_write_frames(sink, page);
     sink_printf(sink, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", svg_script);
+    sink_flush(sink);
     buffer_free(&body);
     buffer_free(&words);
 }

@@ -35,6 +35,12 @@ static bool exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 static bool write_content(struct sink *sink, struct browser *browser, enum file_kind kind,
                           struct error *error)
 {
@@ -51,8 +57,7 @@ static bool write_content(struct sink *sink, struct browser *browser, enum file_
 
 static bool write_file(struct browser *browser, const char *path, struct error *error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+    if (is_pipe(path))
         return FAIL(error, "%s is a pipe, and the screen cannot wait for its reader", path);
     if (!browser_has_graph(browser))
         return FAIL(error, "There is nothing to write");
@@ -102,7 +107,7 @@ static void accept_name(struct browser *browser, const char *text)
     if (kind_of(text) == FILE_UNKNOWN) {
         scene_say(scene, ROLE_ERROR, "The name must end in .svg, .folded or .txt");
         browser_ask(browser, &name_prompt, span_of(text), NULL);
-    } else if (exists(browser->pending_path)) {
+    } else if (exists(browser->pending_path) && !is_pipe(browser->pending_path)) {
         scene_say(scene, ROLE_WARNING, "%s exists", text);
         browser_ask(browser, &overwrite, SPAN(""), NULL);
     } else {
