@@ -11,6 +11,8 @@ struct dtrace {
     struct trace trace;
     size_t part; /* where the current key's frames start in the trace */
     bool part_is_kernel;
+    bool has_frames;
+    uint64_t keys_line; /* where keys came before any frame, or 0 */
 };
 
 static bool is_kernel_module(struct span module)
@@ -35,13 +37,14 @@ static bool read_frame(struct dtrace *dtrace, struct span text)
     size_t tick = span_find_byte(name, '`');
     struct span module = span_head(name, tick == NOT_FOUND ? 0 : tick);
     struct span function = span_from(name, tick + 1);
+    dtrace->has_frames = true;
     dtrace->part_is_kernel = dtrace->part_is_kernel || is_kernel_module(module);
     enum frame_kind kind = is_address(function) ? KIND_UNKNOWN : frame_kind_of_module(module);
     return trace_push(&dtrace->trace, name, module, kind);
 }
 
 /* Keys that are no stacks, such as execname and pid, share a line and become one frame. */
-static bool read_keys(struct dtrace *dtrace, struct span text)
+static bool push_keys(struct dtrace *dtrace, struct span text)
 {
     struct buffer name = {0};
     append_squeezed(&name, text);
@@ -52,6 +55,14 @@ static bool read_keys(struct dtrace *dtrace, struct span text)
     return ok;
 }
 
+static void forget_record(struct dtrace *dtrace)
+{
+    trace_clear(&dtrace->trace);
+    dtrace->part = 0;
+    dtrace->part_is_kernel = dtrace->has_frames = false;
+    dtrace->keys_line = 0;
+}
+
 static bool end_record(struct dtrace *dtrace, struct span digits)
 {
     struct intake *intake = dtrace->intake;
@@ -59,13 +70,48 @@ static bool end_record(struct dtrace *dtrace, struct span digits)
     uint16_t series = 0;
     bool counted = intake->options->weights_are_samples;
     end_part(dtrace);
-    dtrace->part = 0;
     uint32_t stack = trace_take(&dtrace->trace, ROOT_STACK);
+    forget_record(dtrace);
     return weight_from(intake, digits, &weight) &&
            intake_series(intake, SPAN(""), span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED),
                          &series) &&
            intake_add(intake, plain_sample(series, stack, weight,
                                            counted ? (uint32_t)MIN(weight, UINT32_MAX) : 0));
+}
+
+/* Keys that no frames followed were a row of an aggregation without stacks. */
+static bool skip_lone_keys(struct dtrace *dtrace)
+{
+    uint64_t line = dtrace->keys_line;
+    forget_record(dtrace);
+    return line == 0 || intake_skip_line(dtrace->intake, line);
+}
+
+/* Keys after the last stack share their line with the value. */
+static bool read_keys(struct dtrace *dtrace, struct span text)
+{
+    if (!dtrace->has_frames) {
+        bool ok = skip_lone_keys(dtrace);
+        dtrace->keys_line = dtrace->intake->line;
+        return ok && push_keys(dtrace, text);
+    }
+    struct span keys = text;
+    struct span value = span_take_last_word(&keys);
+    if (!span_all(value, is_digit))
+        return push_keys(dtrace, text);
+    return push_keys(dtrace, keys) && end_record(dtrace, value);
+}
+
+/* The heading or a row of what quantize() prints in place of a value, or a negative value. */
+static bool is_other_value(struct span text)
+{
+    struct span rest = text;
+    span_drop_prefix(&rest, "-");
+    struct span word = span_take_word(&rest);
+    rest = span_trim(rest);
+    if (span_is(word, "value"))
+        return span_starts(rest, "---");
+    return span_all(word, is_digit) && (rest.length == 0 || rest.data[0] == '|');
 }
 
 static bool is_heading(struct span line)
@@ -101,6 +147,10 @@ static bool read_line(struct dtrace *dtrace, struct span line)
         return end_record(dtrace, text);
     if (!is_blank(line.data[0]))
         return intake_skip(dtrace->intake);
+    if (is_other_value(text)) {
+        forget_record(dtrace);
+        return intake_skip(dtrace->intake);
+    }
     if (indent_of(line) == 2 && !is_symbol(text))
         return read_keys(dtrace, text);
     return read_frame(dtrace, text);
@@ -119,8 +169,9 @@ static bool feed(void *reader, struct span lines)
 static bool finish(void *reader)
 {
     struct dtrace *dtrace = reader;
-    if (dtrace->trace.frames.count)
-        dtrace->intake->cut = true;
+    if (!dtrace->has_frames)
+        return skip_lone_keys(dtrace);
+    dtrace->intake->cut = true;
     return true;
 }
 

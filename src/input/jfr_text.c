@@ -12,6 +12,9 @@
 /* What `jfr print` shows of a stack unless told otherwise. */
 #define DEFAULT_DEPTH 5U
 
+/* The older allocation events cover the same bytes as the sampled one, so they are kept apart. */
+#define TLAB_EVENT "alloc-tlab"
+
 struct event_type {
     const char *name;
     const char *event;
@@ -22,8 +25,8 @@ struct event_type {
 static const struct event_type event_types[] = {
     {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, NULL},
     {"jdk.ObjectAllocationSample", "alloc", UNIT_BYTES, "weight"},
-    {"jdk.ObjectAllocationInNewTLAB", "alloc", UNIT_BYTES, "tlabSize"},
-    {"jdk.ObjectAllocationOutsideTLAB", "alloc", UNIT_BYTES, "allocationSize"},
+    {"jdk.ObjectAllocationInNewTLAB", TLAB_EVENT, UNIT_BYTES, "tlabSize"},
+    {"jdk.ObjectAllocationOutsideTLAB", TLAB_EVENT, UNIT_BYTES, "allocationSize"},
     {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, "duration"},
 };
 
@@ -245,6 +248,16 @@ static bool feed(void *reader, struct span lines)
     return true;
 }
 
+static struct series *find_series(const struct intake *intake, const char *event)
+{
+    for (size_t i = 0; i < intake->profile->series.count; i++) {
+        struct series *series = &intake->profile->series.items[i];
+        if (series->input == intake->input && strcmp(series->event, event) == 0)
+            return series;
+    }
+    return NULL;
+}
+
 static bool finish(void *reader)
 {
     struct jfr_text *jfr = reader;
@@ -254,6 +267,9 @@ static bool finish(void *reader)
     if (!jfr->has_samples && jfr->place == AFTER_OTHER_EVENT)
         return FAIL(&intake->error, "no JFR event is a CPU, allocation or lock sample; record with "
                                     "settings=profile, and print jdk.ExecutionSample");
+    struct series *tlab = find_series(intake, TLAB_EVENT);
+    if (tlab && !find_series(intake, "alloc"))
+        tlab->event = "alloc";
     if (jfr->has_cut_stacks && jfr->deepest <= DEFAULT_DEPTH)
         profile_warn(intake->profile,
                      "%s: stacks were cut at five frames or fewer; open the .jfr file itself, or "

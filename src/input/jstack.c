@@ -91,12 +91,13 @@ static bool read_frame(struct jstack *jstack, struct span text)
     return trace_push(&jstack->trace, name, module, of_jdk ? KIND_LIBRARY : KIND_PROGRAM);
 }
 
-/* Locks, the compiler's task and virtual threads. */
+/* Locks, the compiler's task, virtual threads, and native threads that have no name. */
 static bool is_remark(struct span text)
 {
     static const char *const starts[] = {
-        "- ",         "Locked ",          "Number of locked ", "No compile task",
-        "Compiling:", "Carrying virtual", "Mounted virtual",   "...",
+        "- ",       "Locked ",    "Number of locked ", "No compile task",
+        "os_prio=", "Compiling:", "Carrying virtual",  "Mounted virtual",
+        "...",
     };
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         if (span_starts(text, starts[i]))

@@ -150,10 +150,10 @@ static bool is_preamble(const struct report *report, struct span line)
     return report->has_heading || is_comment(line) || span_starts(line, "Sampl");
 }
 
-static bool is_summary_heading(struct span line)
+static bool is_summary_heading(const struct report *report, struct span line)
 {
-    return span_starts(line, "Total number in stack") ||
-           span_starts(line, "Sort by top of stack") || span_starts(line, "Binary Images:");
+    return (report->after_blank && !is_blank(line.data[0])) ||
+           span_starts(line, "Total number in stack");
 }
 
 static bool move_to(struct report *report, enum place place)
@@ -173,7 +173,7 @@ static bool read_line(struct report *report, struct span line)
         return move_to(report, IN_GRAPH);
     if (report->place == IN_PREAMBLE)
         return is_preamble(report, line) || intake_skip(report->intake);
-    if (report->place == IN_SUMMARIES || is_summary_heading(line))
+    if (report->place == IN_SUMMARIES || is_summary_heading(report, line))
         return move_to(report, IN_SUMMARIES);
     if (report->intake->unterminated && !span_contains(line, "]")) {
         report->intake->cut = true;
