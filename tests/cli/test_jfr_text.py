@@ -1,0 +1,82 @@
+"""The text of `jfr print`."""
+
+from harness import text_format
+
+
+def event(kind: str, stack: str, *fields: str) -> str:
+    """The stack is written "main;walk;leaf", or "...;leaf" if it was cut."""
+    lines = ["startTime = 10:00:00.250", *fields, "stackTrace = ["]
+    for name in reversed(stack.split(";")):
+        lines.append("  ..." if name == "..." else f"  {name}(int, String[]) line: 3")
+    return f"jdk.{kind} {{\n" + "".join(f"  {line}\n" for line in lines) + "  ]\n}\n\n"
+
+
+def cpu(stack: str) -> str:
+    return event("ExecutionSample", stack, 'sampledThread = "main" (javaThreadId = 1)')
+
+
+THREAD_DUMP = """\
+jdk.ThreadDump {
+  result = "2026-01-02 03:04:05
+Full thread dump Some VM (17):
+elements={
+}
+"main" #1 nid=0x1 runnable
+\tat Robot.main(Robot.java:3)
+"
+}
+
+"""
+
+
+class JfrText(text_format.TextFormatTest):
+    FORMAT = "jfr-text"
+    TEXT = (
+        THREAD_DUMP
+        + cpu("Robot.main;robot.Arm$1.<init>")
+        + event("ObjectAllocationSample", "Robot.main", "weight = 1.5 kB")
+        + event("JavaMonitorEnter", "Robot.main;Robot.wait", "duration = 20.5 ms")
+        + event("NativeMethodSample", "Robot.main;Robot.poll")
+        + cpu("Robot.main;Robot.plan;Robot.walk")
+    )
+    STACKS = ["Robot.main;Robot.plan;Robot.walk 1", "Robot.main;robot.Arm$1.<init> 1"]
+    CUT_AFTER = "Robot.plan(int, String[]) line: 3\n"
+
+    def test_the_depth_limit(self) -> None:
+        self.assert_depth_limit(lambda depth: cpu(";".join(["..."] + ["A.f"] * (depth - 1))))
+
+    def test_events_stay_apart(self) -> None:
+        self.assertEqual(self.stacks(self.TEXT, "--event", "alloc"), ["Robot.main 1536"])
+        self.assertEqual(
+            self.stacks(self.TEXT, "--event", "lock"), ["Robot.main;Robot.wait 20500000"]
+        )
+
+    def test_cpu_is_the_default_wherever_it_comes(self) -> None:
+        text = event("ObjectAllocationSample", "A.new", "weight = 8 bytes") + cpu("A.f")
+        self.assertEqual(self.stacks(text), ["A.f 1"])
+
+    def test_amounts(self) -> None:
+        for text, nanoseconds in [("1 m 2 s", 62 * 10**9), ("2,5 us", 2500), ("7 ns", 7)]:
+            lock = event("JavaMonitorEnter", "A.f", f"duration = {text}")
+            self.assertEqual(self.fold(lock), [f"A.f {nanoseconds}"])
+
+    def test_no_allocation_counts_twice(self) -> None:
+        sizes = ["allocationSize = 8 bytes", "tlabSize = 1 kB"]
+        old = event("ObjectAllocationInNewTLAB", "A.f", *sizes)
+        old += event("ObjectAllocationOutsideTLAB", "A.g", "allocationSize = 2 MB")
+        new = event("ObjectAllocationSample", "A.f", "weight = 3 kB")
+        self.assertEqual(self.stacks(old, "--event", "alloc"), ["A.f 1024", "A.g 2097152"])
+        self.assertEqual(self.stacks(old + new, "--event", "alloc"), ["A.f 3072"])
+
+    def test_the_default_depth_warns(self) -> None:
+        text = cpu("...;A.a;A.b;A.c;A.d;A.e") + cpu("A.main")
+        self.assertEqual(
+            self.stacks(text, warning="--stack-depth"),
+            ["A.main 1", "[truncated];A.a;A.b;A.c;A.d;A.e 1"],
+        )
+
+    def test_a_deeper_cut_does_not(self) -> None:
+        self.assertEqual(self.fold(cpu("...;a;b;c;d;e;f")), ["[truncated];a;b;c;d;e;f 1"])
+
+    def test_no_event_of_use(self) -> None:
+        self.assert_fails(self.ncflame("fold", stdin=THREAD_DUMP), "no JFR event", "profile")
