@@ -27,7 +27,8 @@
     const fontSize = Number(page.getAttribute("font-size"));
     const whole = Number(holder.dataset.whole);
     const width = page.viewBox.baseVal.width - 2 * margin;
-    const ruler = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas").getContext("2d");
+    const canvas = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
+    const ruler = canvas.getContext("2d");
     ruler.font = fontSize + "px " + getComputedStyle(page).fontFamily;
     const frames = readFrames();
     const indexOfGroup = new Map(frames.map((frame, index) => [frame.group, index]));
@@ -211,7 +212,8 @@
             report(exactReport);
             return;
         }
-        const size = zoomed ? frames[zoomed].end - frames[zoomed].start : Number(holder.dataset.span);
+        const base = frames[zoomed];
+        const size = zoomed ? base.end - base.start : Number(holder.dataset.span);
         const part = measure(zoomed);
         let text = frames[0].self === null ? "Matched: " : "Matched self: ";
         text += percent(part.matched, size);
