@@ -2,11 +2,17 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 void memory_exhausted(void)
 {
     /* Left in stderr's buffer on purpose: exit() first restores the terminal, then flushes. */
-    fputs("ncflame: out of memory; raise --max-memory, or load less\n", stderr);
+    struct rlimit data = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_DATA, &data);
+    fputs("ncflame: out of memory", stderr);
+    if (data.rlim_cur != RLIM_INFINITY)
+        fprintf(stderr, " at the limit of %llu MiB", (unsigned long long)data.rlim_cur >> 20);
+    fputs("; raise --max-memory, or load less\n", stderr);
     exit(EXIT_FAILURE);
 }
 

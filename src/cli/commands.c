@@ -26,6 +26,12 @@ static const struct command_entry commands[COMMANDS] = {
                       "ncflame info perf.data\tcheck a recording\n"
                       "ncflame info --json perf.data\tthe same for a script\n",
                       run_info},
+    [COMMAND_RECORD] = {"record", "[-p PID | -a | -- COMMAND...]",
+                        "record with perf, and browse while it runs",
+                        "ncflame record -- ./prog input\twatch a program\n"
+                        "sudo ncflame record -a --window 60\twatch the system's last minute\n"
+                        "ncflame record -p 123 --save app.data\tattach, and keep the recording\n",
+                        run_browse},
     [COMMAND_PRINT] = {"print", "[FILE...]", "write the flame graph as text",
                        "ncflame print --width 120 perf.data\tfor a log or a ticket\n", run_print},
 };

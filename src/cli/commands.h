@@ -17,6 +17,7 @@ struct command_entry {
 const struct command_entry *command_at(enum command command);
 
 /* run_view.c */
+bool opens_browser(const struct request *request);
 enum status run_browse(const struct request *request, struct error *error);
 enum status run_print(const struct request *request, struct error *error);
 

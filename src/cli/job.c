@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,11 +26,11 @@ static bool stdin_has_data(void)
 
 bool job_init(struct job *job, const struct request *request, struct error *error)
 {
-    job->request = request;
+    *job = (struct job){.request = request};
     profile_init(&job->profile);
     loader_init(&job->loader, &job->profile, request->read);
-    job->profile.keep_times =
-        request->query.time.kind != TIME_ALL || request->query.base_time.kind != TIME_ALL;
+    job->profile.keep_times = request->query.time.kind != TIME_ALL ||
+                              request->query.base_time.kind != TIME_ALL || request->read.window > 0;
 
     job->profile.keep_order = request->svg.flame_chart;
 
@@ -38,6 +39,8 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
         loader_add(&job->loader, request->files.items[i].path, request->files.items[i].side);
         has_main = has_main || request->files.items[i].side == SIDE_MAIN;
     }
+    if (request->command == COMMAND_RECORD)
+        return recording_start(&job->recording, request, &job->loader, error);
     if (has_main)
         return true;
     if (!stdin_has_data() && access(DEFAULT_FILE, F_OK) != 0)
@@ -45,6 +48,15 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
                            "; record one with 'perf record -g PROGRAM', or see 'ncflame --help'");
     loader_add(&job->loader, stdin_has_data() ? "-" : DEFAULT_FILE, SIDE_MAIN);
     return true;
+}
+
+bool job_end_recording(struct job *job, bool ok, struct error *error)
+{
+    if (job->request->command != COMMAND_RECORD)
+        return ok;
+    if (recorder_lacks_kernel_symbols(&job->recording.recorder))
+        profile_warn(&job->profile, "%s", KERNEL_SYMBOLS_ADVICE);
+    return recording_end(&job->recording, &job->loader, ok, error);
 }
 
 void job_free(struct job *job)
@@ -67,15 +79,32 @@ static void show_progress(const struct loader *loader)
     buffer_free(&text);
 }
 
+static void keep_to_window(struct loader *loader, bool ended)
+{
+    struct carrier carrier;
+    loader_trim(loader, ended);
+    if (loader_begin_carrying(loader, &carrier))
+        carrier_end(&carrier);
+}
+
+/* The first Ctrl-C only ends a recording. */
+static bool is_interrupted(struct loader *loader)
+{
+    if (interrupt_pending() == SIGINT && loader->recorder && recorder_stop(loader->recorder))
+        interrupt_clear();
+    return interrupt_pending();
+}
+
 bool job_load(struct job *job, struct error *error)
 {
     int64_t next_progress = clock_ms() + QUIET_MS;
     bool progress_shown = false;
     enum load_state state = LOAD_MORE;
-    while (state != LOAD_DONE && state != LOAD_FAILED && !interrupt_pending()) {
+    while (state != LOAD_DONE && state != LOAD_FAILED && !is_interrupted(&job->loader)) {
         if (state == LOAD_WAIT)
             poll(&(struct pollfd){.fd = loader_fd(&job->loader), .events = POLLIN}, 1, QUIET_MS);
         state = loader_step(&job->loader, error);
+        keep_to_window(&job->loader, state == LOAD_DONE);
         /* A silent pipe's writer may be asking for a password on this line. */
         if (state == LOAD_MORE && job->loader.stream.bytes_read && clock_ms() >= next_progress) {
             show_progress(&job->loader);

@@ -2,17 +2,21 @@
 #ifndef NCFLAME_CLI_JOB_H
 #define NCFLAME_CLI_JOB_H
 
-#include "cli/request.h"
+#include "cli/recording.h"
 
 /* Must stay where it is. */
 struct job {
     const struct request *request;
     struct profile profile;
     struct loader loader;
+    struct recording recording;
 };
 
 /* Lines up the request's files, or the default one. Free the job even if this fails. */
 bool job_init(struct job *job, const struct request *request, struct error *error);
+
+/* Ends a recording, if there is one. `ok` is the outcome so far; returns the final one. */
+bool job_end_recording(struct job *job, bool ok, struct error *error);
 
 /* Also reports the profile's warnings. */
 void job_free(struct job *job);

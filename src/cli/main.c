@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/help.h"
 #include "cli/parse.h"
 #include "cli/report.h"
@@ -37,7 +38,22 @@ static enum status run(struct request *request, struct error *error)
         return write_about(request, error);
     if (request->output)
         interrupt_catch(); /* a temporary file must not be left behind */
+    request->read.budget = budget_impose(request->max_memory);
     return command_at(request->command)->run(request, error);
+}
+
+/* Only the arguments tell whether the config file applies, and then they must override it. */
+static bool read_request(struct request *request, const char *const *arguments, struct arena *texts,
+                         struct error *error)
+{
+    request_init(request);
+    if (!request_parse(request, arguments, error))
+        return false;
+    if (request->help || request->version || !opens_browser(request))
+        return true;
+    request_free(request);
+    request_init(request);
+    return config_apply(request, texts, error) && request_parse(request, arguments, error);
 }
 
 int main(int argc, char **argv)
@@ -50,15 +66,17 @@ int main(int argc, char **argv)
     bool unicode = text_set_locale();
 
     struct request request;
+    struct arena texts = {0};
     struct error error = {""};
     enum status status = STATUS_USAGE;
-    if (request_parse(&request, (const char *const *)argv + (argc > 0), &error)) {
+    if (read_request(&request, (const char *const *)argv + (argc > 0), &texts, &error)) {
         request.show.ascii = request.show.ascii || !unicode;
         status = run(&request, &error);
     }
     if (status == STATUS_FAILED || status == STATUS_USAGE)
         report("%s", error.text);
     request_free(&request);
+    arena_free(&texts);
 
     /* Tidied up after a kill or a hangup, the browser dies of it as its parent expects. */
     if (status == STATUS_OK && interrupt_pending() && !request.output) {

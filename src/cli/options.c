@@ -6,9 +6,43 @@
 #define FLAG(member) SETS(set_flag, member)
 #define CHOICE(member, list) SETS(set_choice, member), .choice = (list)
 #define SVG(how, member) .commands = FOR(COMMAND_SVG), SETS(how, member)
+#define RECORD(how, member) .commands = FOR(COMMAND_RECORD), SETS(how, member)
 #define STEP(kind) .apply = add_step, .parameter = (kind)
 
 static const struct option options[] = {
+    {.heading = "Record",
+     .name = "all-cpus",
+     .letter = 'a',
+     .help = "record the whole system",
+     RECORD(set_flag, record.all_cpus)},
+    {.name = "attach",
+     .letter = 'p',
+     .value = "PID",
+     .help = "record a running process, which goes on afterwards",
+     RECORD(set_text, record.pids)},
+    {.name = "freq",
+     .letter = 'F',
+     .value = "HZ",
+     .help = "samples a second (997; with -a, 99)",
+     RECORD(set_text, record.frequency)},
+    {.name = "sample-event",
+     .letter = 'e',
+     .value = "EVENT",
+     .help = "the event to sample, as 'perf list' names it",
+     RECORD(set_text, record.event)},
+    {.name = "call-graph",
+     .value = "HOW",
+     .help = "how perf finds the callers: fp (the default), dwarf or lbr",
+     RECORD(set_text, record.call_graph)},
+    {.name = "duration",
+     .value = "SECONDS",
+     .help = "stop recording after this long",
+     RECORD(set_positive, record.duration)},
+    {.name = "save",
+     .value = "FILE",
+     .help = "keep the recording, in perf's own format",
+     RECORD(set_text, save)},
+
     {.heading = "Output",
      .name = "output",
      .letter = 'o',
@@ -18,7 +52,7 @@ static const struct option options[] = {
     {.name = "width",
      .value = "N",
      .help = "the width in columns",
-     .commands = FOR(COMMAND_BROWSE) | FOR(COMMAND_DIFF) | FOR(COMMAND_PRINT),
+     .commands = FOR(COMMAND_BROWSE) | FOR(COMMAND_DIFF) | FOR(COMMAND_PRINT) | FOR(COMMAND_RECORD),
      SETS(set_integer, width),
      .parameter = 20},
 
@@ -55,6 +89,15 @@ static const struct option options[] = {
      .help = "the weights of folded stacks are sample counts",
      .apply = set_weights,
      .choice = weights_choice},
+
+    {.name = "window",
+     .value = "SECONDS",
+     .help = "keep only the most recent samples",
+     SETS(set_positive, read.window)},
+    {.name = "max-memory",
+     .value = "SIZE",
+     .help = "stop rather than use more, such as 512M (three quarters of what is available)",
+     .apply = set_memory},
 
     {.heading = "Naming, as in stackcollapse-perf.pl",
      .name = "pid",

@@ -96,6 +96,9 @@ static bool take_option(struct request *request, const char *const **rest, struc
         return fail_unknown(request, is_long ? word : argument, error);
     if (!option_serves(option, request->command))
         return fail_misplaced(option, word, error);
+    if (value && request->command == COMMAND_RECORD && span_is(word, "--pid"))
+        return FAIL(error, "--pid only adds pids to names; to record process %s, use '-p %s'",
+                    value, value);
     if (value && !option->value)
         return FAIL(error, "%.*s takes no value", SPAN_ARGS(word));
     if (!value && option->value && !**rest)
@@ -163,6 +166,28 @@ static bool place_diff_operands(struct request *request, struct error *error)
     return true;
 }
 
+static bool is_pid_list(const char *text)
+{
+    return text[0] && strspn(text, "0123456789,") == strlen(text);
+}
+
+static bool check_recording(const struct request *request, struct error *error)
+{
+    const struct record_options *record = &request->record;
+    const char *first = record->command ? record->command[0] : "";
+    if (is_pid_list(first))
+        return FAIL(error, "%sto record process %s, use '-p %s'",
+                    request->read.naming.pid ? "--pid only adds pids to names; " : "", first,
+                    first);
+    if (record->pids && !is_pid_list(record->pids))
+        return FAIL(error, "-p '%s': expected process ids, such as 123 or 123,456", record->pids);
+    if (record->pids && record->all_cpus)
+        return FAIL(error, "-a records all processes, so it cannot go with -p");
+    if (!record->command && !record->pids && !record->all_cpus)
+        return FAIL(error, "say what to record: -a for the whole system, -p PID, or -- COMMAND");
+    return true;
+}
+
 static bool check_request(struct request *request, struct error *error)
 {
     size_t piped = 0;
@@ -172,20 +197,29 @@ static bool check_request(struct request *request, struct error *error)
         return FAIL(error, "standard input can be read only once");
     if (request->query.base_time.kind == TIME_REST && request->query.time.kind == TIME_ALL)
         return FAIL(error, "--base-time rest needs a --time range to be the rest of");
+    if (request->command == COMMAND_RECORD)
+        return check_recording(request, error);
     if (request->command == COMMAND_DIFF)
         return place_diff_operands(request, error);
     return check_first_file(request, error);
 }
 
-bool request_parse(struct request *request, const char *const *arguments, struct error *error)
+void request_init(struct request *request)
 {
     *request = (struct request){.svg = svg_defaults(), .limit = -1, .fail_above = -1};
+}
+
+bool request_parse(struct request *request, const char *const *arguments, struct error *error)
+{
     const char *const *command = find_command(arguments, &request->command);
     bool options_ended = false;
     while (*arguments) {
         const char *argument = *arguments;
         if (arguments == command) {
             arguments++;
+        } else if (request->command == COMMAND_RECORD && (options_ended || argument[0] != '-')) {
+            request->record.command = arguments; /* all that is left is the command's */
+            break;
         } else if (options_ended || argument[0] != '-' || argument[1] == '\0') {
             ARRAY_PUSH(request->files, (struct load_item){.path = *arguments++});
         } else if (strcmp(argument, "--") == 0) {

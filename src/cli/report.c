@@ -24,6 +24,15 @@ void report(const char *format, ...)
     buffer_free(&safe);
 }
 
+void report_quote(struct span line)
+{
+    struct buffer safe = {0};
+    text_append_safe(&safe, line);
+    fprintf(stderr, "  %s\n", buffer_string(&safe));
+    fflush(stderr);
+    buffer_free(&safe);
+}
+
 void report_progress(const char *text)
 {
     if (!isatty(STDERR_FILENO))

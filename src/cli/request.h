@@ -13,6 +13,7 @@ enum command {
     COMMAND_TOP,
     COMMAND_PRINT,
     COMMAND_INFO,
+    COMMAND_RECORD,
     COMMANDS,
 };
 
@@ -44,6 +45,9 @@ struct request {
     enum sort sort;
     int limit;         /* -1 for the default */
     double fail_above; /* in percent; negative for no gate */
+    struct record_options record;
+    const char *save;
+    uint64_t max_memory; /* 0 for the default */
     const char *output;
     int width; /* 0 for the default */
     bool help;

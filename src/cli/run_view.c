@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/job.h"
+#include "cli/report.h"
 #include "tui/loop.h"
 #include "tui/print.h"
 #include "tui/terminal.h"
@@ -56,15 +57,21 @@ enum status run_print(const struct request *request, struct error *error)
         ok = print_browser(&browser, &job, error);
         browser_free(&browser);
     }
+    ok = job_end_recording(&job, ok, error);
     job_free(&job);
     return ok ? STATUS_OK : STATUS_FAILED;
+}
+
+bool opens_browser(const struct request *request)
+{
+    return command_at(request->command)->run == run_browse && !request->output &&
+           isatty(STDOUT_FILENO);
 }
 
 enum status run_browse(const struct request *request, struct error *error)
 {
     enum color_depth depth = COLORS_NONE;
-    bool interactive =
-        !request->output && isatty(STDOUT_FILENO) && screen_probe(STDOUT_FILENO, &depth);
+    bool interactive = opens_browser(request) && screen_probe(STDOUT_FILENO, &depth);
     int terminal = interactive ? terminal_find() : -1;
     if (terminal < 0)
         return run_print(request, error);
@@ -76,8 +83,11 @@ enum status run_browse(const struct request *request, struct error *error)
         struct browser browser;
         browser_init(&browser, &job.loader, &request->query, &request->show);
         ok = loop_run(&browser, terminal, error);
+        if (browser.saved_as)
+            report("saved the recording as %s", browser.saved_as);
         browser_free(&browser);
     }
+    ok = job_end_recording(&job, ok, error);
     job_free(&job);
     close(terminal);
     return ok ? STATUS_OK : STATUS_FAILED;

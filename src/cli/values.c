@@ -1,11 +1,14 @@
 #include "cli/values.h"
 
+#include <math.h>
+
 #include "query/pattern.h"
 
 #define SMALLEST_REAL 1e-30
 
 enum {
-    LARGEST_INTEGER = 1000000
+    LARGEST_INTEGER = 1000000,
+    LEAST_MEMORY = 1024 * 1024,
 };
 
 static void store(const struct option *option, struct request *request, const void *value,
@@ -204,6 +207,25 @@ bool set_gate(const struct option *option, struct request *request, const char *
     span_drop_suffix(&number, "%");
     return parse_real(number, &request->fail_above) ||
            FAIL(error, "expected a percentage, such as 5");
+}
+
+bool set_memory(const struct option *option, struct request *request, const char *value,
+                struct error *error)
+{
+    (void)option;
+    static const char prefixes[] = "KMGTkmgt";
+    struct span number = span_of(value);
+    if (!span_drop_suffix(&number, "iB"))
+        span_drop_suffix(&number, "B");
+    const char *prefix = number.length ? strchr(prefixes, number.data[number.length - 1]) : NULL;
+    double bytes = 0;
+    if (!parse_real(span_head(number, number.length - (prefix != NULL)), &bytes))
+        return FAIL(error, "expected a size, such as 512M or 2G");
+    bytes = ldexp(bytes, prefix ? 10 * (int)((prefix - prefixes) % 4 + 1) : 0);
+    if (bytes < LEAST_MEMORY)
+        return FAIL(error, "expected at least 1M; a number without K, M or G is in bytes");
+    request->max_memory = (uint64_t)fmin(bytes, 1e18);
+    return true;
 }
 
 bool add_base(const struct option *option, struct request *request, const char *value,

@@ -31,6 +31,7 @@ applier set_time; /* the parameter says whether "rest" is allowed */
 applier set_cpus;
 applier set_normalization;
 applier set_gate;
+applier set_memory;
 applier add_base;
 
 const char *format_choice(size_t index);

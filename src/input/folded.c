@@ -229,6 +229,14 @@ static void *open_reader(struct intake *intake)
     return folded;
 }
 
+static void carry(void *reader, struct carrier *carrier)
+{
+    struct folded *folded = reader;
+    folded->steps.count = 0;
+    for (size_t i = 0; i < folded->guesses.count; i++)
+        folded->guesses.items[i].stack = carry_stack(carrier, folded->guesses.items[i].stack);
+}
+
 static void close_reader(void *reader)
 {
     struct folded *folded = reader;
@@ -274,6 +282,7 @@ const struct format folded_format = {
     .open = open_reader,
     .feed = feed,
     .finish = finish,
+    .carry = carry,
     .close = close_reader,
 };
 
@@ -281,5 +290,6 @@ const struct format diff_format = {
     .name = "diff",
     .open = open_reader,
     .feed = feed,
+    .carry = carry,
     .close = close_reader,
 };

@@ -3,6 +3,7 @@
 #define NCFLAME_INPUT_FORMAT_H
 
 #include "input/intake.h"
+#include "model/window.h"
 
 enum likeness {
     LIKE_NOT,
@@ -28,6 +29,9 @@ struct format {
 
     /* Called once after the last line, unless something failed. May be NULL. */
     bool (*finish)(void *reader);
+
+    /* Carries over or forgets the ids that it holds. NULL if the format never streams for long. */
+    void (*carry)(void *reader, struct carrier *carrier);
 
     void (*close)(void *reader);
 };

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_INPUT_INTAKE_H
 #define NCFLAME_INPUT_INTAKE_H
 
+#include "base/budget.h"
 #include "model/profile.h"
 
 /* How frames are named. All but `no_comm` are the options of stackcollapse-perf.pl. */
@@ -19,6 +20,8 @@ struct read_options {
     struct naming naming;
     bool strict; /* an unrecognised line is an error */
     bool weights_are_samples;
+    double window; /* the seconds of samples to keep; 0 for all */
+    struct budget budget;
 };
 
 struct intake {

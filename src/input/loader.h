@@ -2,12 +2,14 @@
 #ifndef NCFLAME_INPUT_LOADER_H
 #define NCFLAME_INPUT_LOADER_H
 
+#include "input/recorder.h"
 #include "input/stream.h"
 
 struct load_item {
     const char *path; /* "-" is standard input; must outlive the loader */
     enum side side;
-    bool later; /* see `added_later` in an input */
+    bool recorded; /* it is the loader's recording, and `path` only names it */
+    bool later;    /* see `added_later` in an input */
 };
 
 struct loader {
@@ -19,6 +21,13 @@ struct loader {
     struct stream stream;
     int file; /* the regular file under the stream, or -1 */
     uint64_t file_size;
+
+    struct recorder *recorder; /* borrowed; or NULL */
+    uint32_t recorded_input;
+
+    /* Under a window: what was left the last time that each was tidied. */
+    size_t samples_kept;
+    size_t tables_kept;
 };
 
 struct load_progress {
@@ -32,6 +41,9 @@ void loader_init(struct loader *loader, struct profile *profile, struct read_opt
 void loader_free(struct loader *loader);
 
 void loader_add(struct loader *loader, const char *path, enum side side);
+
+/* Adds a recording that has been started. `saved_as` may be NULL. */
+void loader_add_recording(struct loader *loader, struct recorder *recorder, const char *saved_as);
 
 /* Adds a base to compare with, while browsing. */
 void loader_add_later(struct loader *loader, const char *path);
@@ -49,6 +61,16 @@ int loader_fd(const struct loader *loader);
 
 /* Gives up on what is left, keeping the samples that have arrived. */
 void loader_stop(struct loader *loader);
+
+/* Drops the samples that have left the window, if there is one. Unless `now`, only when many have
+ * come. */
+void loader_trim(struct loader *loader, bool now);
+
+/*
+ * Whether dropped samples have left enough behind to be worth a carrier; see model/window.h.
+ * If so, this begins one and carries the reader's ids, and the caller ends it.
+ */
+bool loader_begin_carrying(struct loader *loader, struct carrier *carrier);
 
 /* Only while it is busy. */
 struct load_progress loader_progress(const struct loader *loader);

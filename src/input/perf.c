@@ -352,6 +352,21 @@ static void *open_reader(struct intake *intake)
     return perf;
 }
 
+static void carry(void *reader, struct carrier *carrier)
+{
+    struct perf *perf = reader;
+    perf_cache_free(&perf->cache);
+    perf->last_cached = NO_ID;
+    strings_free(&perf->subject_names);
+    perf->subjects.count = 0;
+    if (perf->place != IN_SAMPLE)
+        return;
+    perf->subject.root = carry_stack(carrier, perf->subject.root);
+    perf->sample.thread = carry_thread(carrier, perf->sample.thread);
+    for (size_t i = 0; i < perf->frames.count; i++)
+        perf->frames.items[i] = carry_frame(carrier, perf->frames.items[i]);
+}
+
 static void close_reader(void *reader)
 {
     struct perf *perf = reader;
@@ -399,5 +414,6 @@ const struct format perf_format = {
     .open = open_reader,
     .feed = feed,
     .finish = finish,
+    .carry = carry,
     .close = close_reader,
 };

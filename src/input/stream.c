@@ -7,6 +7,8 @@
 
 enum {
     MAX_LAYERS = 4,
+    MOST_GROWTH = 32, /* bytes of memory for a byte of input, in all but contrived cases */
+    MEMORY_CHECK_BYTES = 16 * 1024 * 1024,
     DETECT_ENOUGH = 64 * 1024,
     DETECT_MOST = 1024 * 1024,
 };
@@ -174,8 +176,9 @@ static bool finish_reader(struct stream *stream)
 static bool has_samples(const struct intake *intake)
 {
     const struct profile *profile = intake->profile;
-    return profile->samples.count &&
-           profile->series.items[ARRAY_LAST(profile->samples).series].input == intake->input;
+    return profile->held.count ||
+           (profile->samples.count &&
+            profile->series.items[ARRAY_LAST(profile->samples).series].input == intake->input);
 }
 
 static void warn_of_skipped_lines(struct intake *intake)
@@ -231,6 +234,19 @@ static bool conclude(struct stream *stream, enum source_state state)
     return true;
 }
 
+static bool check_memory(struct stream *stream)
+{
+    const struct budget *budget = &stream->intake.options->budget;
+    if (stream->bytes_read < stream->next_memory_check)
+        return true;
+    uint64_t left = budget_left(budget);
+    stream->next_memory_check = stream->bytes_read + MIN(left / MOST_GROWTH, MEMORY_CHECK_BYTES);
+    return left > 0 || FAIL(&stream->intake.error,
+                            "this needs more than the memory limit of %s; raise --max-memory, or "
+                            "keep less with --window",
+                            format_amount((double)budget->limit, UNIT_BYTES).text);
+}
+
 static enum load_state advance(struct stream *stream)
 {
     size_t old_length = stream->bytes.length;
@@ -250,6 +266,8 @@ static enum load_state advance(struct stream *stream)
     if (stream->unpacked && !stream->reader && !recognise(stream, state))
         return LOAD_FAILED;
     if (stream->reader && !stream->format->binary && !feed_lines(stream))
+        return LOAD_FAILED;
+    if (!ended && !check_memory(stream))
         return LOAD_FAILED;
     if (ended)
         return conclude(stream, state) ? LOAD_DONE : LOAD_FAILED;

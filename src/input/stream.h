@@ -25,6 +25,7 @@ struct stream {
     struct buffer bytes; /* not yet fed */
     size_t scanned;      /* so many of them hold no line end, or have failed detection */
     uint64_t bytes_read; /* after unpacking */
+    uint64_t next_memory_check;
     struct intake intake;
 };
 

@@ -28,6 +28,7 @@ void profile_free(struct profile *profile)
     ARRAY_FREE(profile->threads);
     strings_free(&profile->thread_names);
     ARRAY_FREE(profile->samples);
+    ARRAY_FREE(profile->held);
     hash_free(&profile->merged);
     ARRAY_FREE(profile->warnings);
     arena_free(&profile->texts);
@@ -183,6 +184,12 @@ static void note_time(struct input *input, int64_t time)
 bool profile_add(struct profile *profile, struct sample sample, uint32_t billionths,
                  struct error *error)
 {
+    if (sample.time == NO_TIME && profile->arrival_time)
+        sample.time = profile->arrival_time;
+    if (profile->frozen) {
+        ARRAY_PUSH(profile->held, (struct held_sample){sample, billionths});
+        return true;
+    }
     if (!fit_weight(profile, &sample, billionths))
         return FAIL(error, "the total weight passes the limit of 2^63");
     struct series *series = &profile->series.items[sample.series];
@@ -199,12 +206,25 @@ bool profile_add(struct profile *profile, struct sample sample, uint32_t billion
     return true;
 }
 
+bool profile_thaw(struct profile *profile, struct error *error)
+{
+    bool ok = true;
+    profile->frozen = false;
+    for (size_t i = 0; i < profile->held.count && ok; i++)
+        ok = profile_add(profile, profile->held.items[i].sample, profile->held.items[i].billionths,
+                         error);
+    ARRAY_FREE(profile->held);
+    return ok;
+}
+
 void profile_retract_input(struct profile *profile)
 {
     while (profile->series.count && ARRAY_LAST(profile->series).input == profile->inputs.count - 1)
         profile->series.count--;
     while (profile->samples.count && ARRAY_LAST(profile->samples).series >= profile->series.count)
         profile->samples.count--;
+    while (profile->held.count && ARRAY_LAST(profile->held).sample.series >= profile->series.count)
+        profile->held.count--;
     hash_free(&profile->merged); /* earlier inputs get no more samples to merge */
     recount_weights(profile);
     profile->revision++;

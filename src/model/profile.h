@@ -67,6 +67,12 @@ struct input {
     bool estimated;       /* the format holds no stacks, so they were inferred */
 };
 
+/* A sample that arrived while the profile was frozen. */
+struct held_sample {
+    struct sample sample;
+    uint32_t billionths;
+};
+
 struct profile {
     struct frames frames;
     struct stacks stacks; /* labelled with frames */
@@ -83,6 +89,10 @@ struct profile {
     struct hash_index merged;
     bool keep_times;
     bool keep_order;
+    int64_t arrival_time; /* if it is not 0, the time of samples that come without one */
+
+    bool frozen; /* new samples are held back */
+    ARRAY(struct held_sample) held;
 
     unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
     uint64_t total[SIDES];
@@ -112,6 +122,9 @@ uint32_t profile_thread(struct profile *profile, struct span comm, int64_t pid, 
  */
 bool profile_add(struct profile *profile, struct sample sample, uint32_t billionths,
                  struct error *error);
+
+/* Ends a freeze, and adds what was held back. */
+bool profile_thaw(struct profile *profile, struct error *error);
 
 /* Forgets the series and samples of the newest input, so that it can be read another way. */
 void profile_retract_input(struct profile *profile);

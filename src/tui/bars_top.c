@@ -7,7 +7,7 @@
 #define SEPARATOR " · "
 
 enum {
-    MAX_ITEMS = 12,
+    MAX_ITEMS = 14,
     SEPARATOR_WIDTH = 3,
     LEAST_NAME = 12,
     LAST_RANK = 5,
@@ -47,7 +47,11 @@ static void add_progress(struct items *items, const struct loader *loader)
     struct load_progress progress = loader_progress(loader);
     struct number amount = progress.share >= 0 ? format_brief_share(progress.share)
                                                : format_amount((double)progress.bytes, UNIT_BYTES);
-    buffer_printf(add_item(items, 0, ROLE_BAR_WARNING), "loading %s", amount.text);
+    struct buffer *text = add_item(items, 0, ROLE_BAR_WARNING);
+    if (loader->recorder && !loader->recorder->ended)
+        buffer_add(text, "● recording");
+    else
+        buffer_printf(text, "loading %s", amount.text);
 }
 
 /* Totals that differ by this share call for normalising. */
@@ -107,6 +111,10 @@ static void gather_items(struct items *items, const struct browser *browser)
     const char *problem = scene->ready ? worst_problem(scene) : NULL;
     if (problem && !loader_busy(browser->loader))
         buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem);
+    if (browser->loader->options.window > 0)
+        buffer_printf(add_item(items, 2, ROLE_BAR), "last %g s", browser->loader->options.window);
+    if (scene->profile->frozen)
+        buffer_add(add_item(items, 0, ROLE_BAR_ACTIVE), " frozen ");
     if (loader_busy(browser->loader))
         add_progress(items, browser->loader);
 }

@@ -57,6 +57,7 @@ struct browser {
     int64_t next_progress;
     size_t warnings_shown;
 
+    const char *saved_as; /* the recording, on quitting; or NULL */
     bool quit;
     bool failed;
     struct error error; /* why it failed; or why there is no analysis yet */

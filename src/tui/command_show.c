@@ -1,6 +1,5 @@
-/* Commands that change how things are shown, and those that end it all. */
+/* Commands that change how things are shown. */
 #include "tui/commands.h"
-#include "tui/loading.h"
 
 void command_self(struct browser *browser)
 {
@@ -38,20 +37,4 @@ void command_order(struct browser *browser)
     scene->show.order = scene->show.order == ORDER_NAME ? ORDER_WEIGHT : ORDER_NAME;
     scene_say(scene, ROLE_PLAIN, "%s",
               scene->show.order == ORDER_NAME ? "Ordered by name" : "Ordered by weight");
-}
-
-void command_interrupt(struct browser *browser)
-{
-    bool keep_browsing = loader_busy(browser->loader) && browser->scene.profile->samples.count;
-    if (!keep_browsing) {
-        command_quit(browser);
-        return;
-    }
-    loader_stop(browser->loader);
-    loading_finish(browser);
-}
-
-void command_quit(struct browser *browser)
-{
-    browser->quit = true;
 }

@@ -11,6 +11,9 @@ void command_next_view(struct browser *browser);
 void command_previous_view(struct browser *browser);
 void command_colors(struct browser *browser);
 void command_order(struct browser *browser);
+
+/* command_live.c */
+void command_freeze(struct browser *browser);
 void command_interrupt(struct browser *browser);
 void command_quit(struct browser *browser);
 

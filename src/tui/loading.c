@@ -54,6 +54,9 @@ void loading_finish(struct browser *browser)
             announce(browser);
         return;
     }
+    loader_trim(browser->loader, true);
+    if (browser->loader->recorder)
+        scene_say(scene, ROLE_PLAIN, "The recording has ended");
     if (!browser_analyse(browser)) {
         fail(browser);
         return;
@@ -70,9 +73,49 @@ void loading_finish(struct browser *browser)
     }
 }
 
-static void refresh(struct browser *browser)
+static void carry_views(struct browser *browser, struct carrier *carrier)
+{
+    browser->function = carry_name(carrier, browser->function);
+    for (enum view_id id = 0; id < VIEWS; id++) {
+        const struct view *view = view_at(id);
+        view->release(browser->states[id]);
+        if (view->carry) {
+            view->carry(browser->states[id], carrier);
+            continue;
+        }
+        view->destroy(browser->states[id]);
+        memset(browser->states[id], 0, view->size);
+        browser->seek_function = browser->seek_function || id == browser->scene.show.view;
+    }
+}
+
+static void keep_to_window(struct browser *browser)
+{
+    struct carrier carrier;
+    loader_trim(browser->loader, true);
+    /* An open picker holds threads by their ids. */
+    if (!panel_is_open(&browser->panel) && loader_begin_carrying(browser->loader, &carrier)) {
+        carry_views(browser, &carrier);
+        carrier_end(&carrier);
+    }
+}
+
+static void check_recorder(struct browser *browser)
+{
+    const struct recorder *recorder = browser->loader->recorder;
+    struct scene *scene = &browser->scene;
+    if (!recorder || browser->warnings_shown || !recorder_lacks_kernel_symbols(recorder))
+        return;
+    profile_warn(scene->profile, "%s", KERNEL_SYMBOLS_ADVICE);
+    scene_say(scene, ROLE_WARNING, "%s", KERNEL_SYMBOLS_ADVICE);
+    browser->warnings_shown = scene->profile->warnings.count;
+}
+
+void loading_refresh(struct browser *browser)
 {
     int64_t start = clock_ms();
+    keep_to_window(browser);
+    check_recorder(browser);
     /* A failure may be mended by what is yet to come, such as the event that was asked for. */
     browser_analyse(browser);
     browser->next_analysis = clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);
@@ -93,10 +136,14 @@ struct loading_wait loading_step(struct browser *browser)
     if (state == LOAD_FAILED || state == LOAD_DONE)
         return (struct loading_wait){-1, -1, true};
 
+    const struct profile *profile = browser->scene.profile;
+    /* What a freeze holds back must be kept to the window too. */
+    bool piling_up = profile->held.count > 2 * browser->loader->samples_kept &&
+                     browser->loader->options.window > 0;
     bool behind =
-        browser->analysed_revision != browser->scene.profile->revision && !browser->adding_base;
+        (browser->analysed_revision != profile->revision || piling_up) && !browser->adding_base;
     if (behind && clock_ms() >= browser->next_analysis) {
-        refresh(browser);
+        loading_refresh(browser);
         behind = false;
         wait.changed = true;
     }

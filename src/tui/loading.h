@@ -14,6 +14,9 @@ struct loading_wait {
 /* Loads for a moment. A failure ends the browser. */
 struct loading_wait loading_step(struct browser *browser);
 
+/* Shows what has arrived so far. */
+void loading_refresh(struct browser *browser);
+
 /* Shows the final result, once the loader has ended. */
 void loading_finish(struct browser *browser);
 

@@ -173,6 +173,21 @@ void navigator_detach(struct navigator *nav)
     ARRAY_FREE(nav->visited);
 }
 
+static void carry_place(struct place *place, struct carrier *carrier)
+{
+    for (size_t i = 0; i < place->zoom.count; i++)
+        place->zoom.items[i] = carry_name(carrier, place->zoom.items[i]);
+    for (size_t i = 0; i < place->cursor.count; i++)
+        place->cursor.items[i] = carry_name(carrier, place->cursor.items[i]);
+}
+
+void navigator_carry(struct navigator *nav, struct carrier *carrier)
+{
+    carry_place(&nav->wanted, carrier);
+    for (size_t i = 0; i < nav->history.count; i++)
+        carry_place(&nav->history.items[i], carrier);
+}
+
 void navigator_reset(struct navigator *nav)
 {
     navigator_detach(nav);

@@ -3,6 +3,7 @@
 #define NCFLAME_TUI_NAVIGATOR_H
 
 #include "layout/presentation.h"
+#include "model/window.h"
 
 /* A position by names, which outlasts the graph that it was taken in. */
 struct place {
@@ -50,6 +51,9 @@ void navigator_detach(struct navigator *nav);
 
 /* Detaches, and forgets the position and the history too. */
 void navigator_reset(struct navigator *nav);
+
+/* While it is detached. */
+void navigator_carry(struct navigator *nav, struct carrier *carrier);
 
 void navigator_fit(struct navigator *nav, struct window window);
 

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_TUI_VIEW_H
 #define NCFLAME_TUI_VIEW_H
 
+#include "model/window.h"
 #include "tui/action.h"
 #include "tui/detail.h"
 #include "tui/scene.h"
@@ -65,6 +66,9 @@ struct view {
 
     /* Adds to `show` what else is needed to come back to this. */
     void (*present)(void *state, struct scene *scene, struct presentation *show);
+
+    /* After `release`: carries over the names that it holds. If this is NULL, it starts afresh. */
+    void (*carry)(void *state, struct carrier *carrier);
 
     /* The rows that it would fill if it had room, for printing. */
     int (*height)(const void *state);

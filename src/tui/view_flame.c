@@ -230,6 +230,11 @@ static void present(void *state, struct scene *scene, struct presentation *show)
     buffer_free(&zoom);
 }
 
+static void carry(void *state, struct carrier *carrier)
+{
+    navigator_carry(&((struct flame *)state)->pane.nav, carrier);
+}
+
 static int height(const void *state)
 {
     const struct flame *flame = state;
@@ -252,5 +257,6 @@ const struct view flame_view = {
     .stack = stack,
     .trail = trail,
     .present = present,
+    .carry = carry,
     .height = height,
 };

@@ -1,0 +1,103 @@
+#include "cli/config.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/options.h"
+
+static bool find_file(struct buffer *path)
+{
+    const char *folder = getenv("XDG_CONFIG_HOME");
+    const char *home = getenv("HOME");
+    if (folder && folder[0] == '/')
+        buffer_printf(path, "%s/ncflame/config", folder);
+    else if (home)
+        buffer_printf(path, "%s/.config/ncflame/config", home);
+    return path->length > 0;
+}
+
+/* Only what sets the presentation, so that a config file can never change a result. */
+static const struct option *find_setting(struct span name)
+{
+    size_t first = offsetof(struct request, show);
+    for (size_t i = 0; option_at(i); i++) {
+        const struct option *option = option_at(i);
+        if (span_is(name, option->name) && option->field >= first &&
+            option->field < first + sizeof(struct presentation))
+            return option;
+    }
+    return NULL;
+}
+
+static struct span unquoted(struct span value)
+{
+    bool quoted = value.length >= 2 && is_one_of(value.data[0], "'\"") &&
+                  value.data[value.length - 1] == value.data[0];
+    return quoted ? span_from(span_head(value, value.length - 1), 1) : value;
+}
+
+static bool is_name_byte(char c)
+{
+    return c != '=' && !is_blank(c);
+}
+
+/* "--colors kind", "--colors=kind" and "colors kind" all do. */
+static bool apply_line(struct request *request, struct span line, struct arena *texts,
+                       struct error *error)
+{
+    span_drop_prefix(&line, "\xef\xbb\xbf");
+    line = span_trim(line);
+    if (line.length == 0 || line.data[0] == '#')
+        return true;
+    span_drop_prefix(&line, "--");
+    struct span name = span_head(line, span_count(line, is_name_byte));
+    struct span value = span_trim(span_from(line, name.length));
+    span_drop_prefix(&value, "=");
+    value = unquoted(span_trim(value));
+
+    const struct option *option = find_setting(name);
+    if (!option)
+        return FAIL(error, "'%.*s' is not one of the options under Present in 'ncflame --help'",
+                    SPAN_ARGS(name));
+    if ((value.length > 0) != (option->value != NULL))
+        return FAIL(error, option->value ? "%s needs a value" : "%s takes no value", option->name);
+    if (option->apply(option, request, option->value ? arena_copy(texts, value).data : NULL, error))
+        return true;
+    error_locate(error, "%s '%.*s'", option->name, SPAN_ARGS(value));
+    return false;
+}
+
+static bool apply_file(struct request *request, FILE *file, struct arena *texts,
+                       struct error *error)
+{
+    char *text = NULL;
+    size_t capacity = 0;
+    bool ok = true;
+    ssize_t length = 0;
+    for (size_t number = 1; ok && (length = getline(&text, &capacity, file)) > 0; number++) {
+        struct span rest = {text, (size_t)length};
+        ok = apply_line(request, span_take_line(&rest), texts, error);
+        if (!ok)
+            error_locate(error, "line %zu", number);
+    }
+    free(text);
+    return ok && (feof(file) || FAIL(error, "%s", strerror(errno)));
+}
+
+bool config_apply(struct request *request, struct arena *texts, struct error *error)
+{
+    struct buffer path = {0};
+    if (!find_file(&path))
+        return true;
+    FILE *file = fopen(buffer_string(&path), "re");
+    /* Under sudo, the home folder may be another user's and closed. */
+    bool ok = file ? apply_file(request, file, texts, error)
+                   : errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
+                         FAIL(error, "%s", strerror(errno));
+    if (!ok)
+        error_locate(error, "%s", buffer_string(&path));
+    if (file)
+        fclose(file);
+    buffer_free(&path);
+    return ok;
+}

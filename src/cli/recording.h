@@ -1,0 +1,25 @@
+/* What `ncflame record` does before and after browsing. */
+#ifndef NCFLAME_CLI_RECORDING_H
+#define NCFLAME_CLI_RECORDING_H
+
+#include "cli/request.h"
+
+/* All zeros is no recording. Must stay where it is. */
+struct recording {
+    struct recorder recorder;
+    struct sink file; /* of --save */
+    const char *path; /* or NULL */
+};
+
+/* Starts perf, and lines its samples up in the loader. */
+bool recording_start(struct recording *recording, const struct request *request,
+                     struct loader *loader, struct error *error);
+
+/*
+ * Ends the recording and all its processes, shows the end of the command's output, and puts the
+ * saved file in place. `ok` says whether all went well so far; returns whether it still has.
+ */
+bool recording_end(struct recording *recording, struct loader *loader, bool ok,
+                   struct error *error);
+
+#endif
