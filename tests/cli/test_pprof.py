@@ -1,6 +1,7 @@
 """pprof profiles, binary and as `go tool pprof -raw` prints them."""
 
 import gzip
+import json
 from typing import Sequence, Union
 
 from harness.events import EventsTest
@@ -67,9 +68,12 @@ class Binary(EventsTest):
     def test_stated_default(self) -> None:
         self.assertIn("main;walk;mix 3", self.fold(profile() + field(14, at("samples"))))
 
-    def test_sample_count(self) -> None:
-        picture = self.ncflame("print", "--width", "120", stdin=profile()).out
-        self.assertIn("4 samples", picture)
+    def test_what_info_tells(self) -> None:
+        info = json.loads(self.ncflame("info", "--json", stdin=profile() + field(10, 2 * 10**9)).out)
+        self.assertEqual((info["unit"], info["samples"], info["duration_s"]), ("nanoseconds", 4, 2))
+
+    def test_mapping_is_the_module(self) -> None:
+        self.assertEqual(self.fold(profile(), "--by-module"), ["[app] 40"])
 
     def test_any_order_and_unknown_fields(self) -> None:
         unknown = field(99, b"new") + varint(98 << 3 | 1) + bytes(8) + varint(97 << 3 | 5) + bytes(4)
@@ -85,6 +89,8 @@ class Binary(EventsTest):
     def test_negative_values_are_the_before_side(self) -> None:
         difference = profile(sample([MAIN], 2, 20) + sample([MAIN], -3, -30))
         self.assertEqual(self.fold(difference), ["main 30 20"])
+        name = self.write("difference", difference)
+        self.assert_fails(self.ncflame("fold", "--base", name, name), "cannot be the base")
 
     def test_frames_to_drop(self) -> None:
         drop = field(7, at("mi.|main"))
@@ -162,6 +168,9 @@ class Raw(EventsTest):
 
     def test_last_type_otherwise(self) -> None:
         self.assertEqual(self.fold(RAW.replace("[dflt]", "")), RAW_STACKS[:1])
+
+    def test_modules(self) -> None:
+        self.assertEqual(self.fold(RAW, "--by-module"), ["[app] 640", "[app];[libc.so.6] 64"])
 
     def test_pasted_from_a_terminal(self) -> None:
         pasted = "$ go tool pprof -raw heap.pb.gz\n" + RAW.replace("\n", "  \r\n\r\n")
