@@ -52,7 +52,7 @@ static void show_output(struct span output)
             ARRAY_PUSH(lines, line);
     }
     if (lines.count)
-        report("%s of the command's output:", lines.count > OUTPUT_LINES ? "the end" : "all");
+        report("the command's output%s:", lines.count > OUTPUT_LINES ? " ended with" : "");
     for (size_t i = lines.count - MIN(lines.count, OUTPUT_LINES); i < lines.count; i++)
         report_quote(lines.items[i]);
     ARRAY_FREE(lines);

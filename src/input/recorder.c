@@ -70,6 +70,7 @@ static const char *remedy_for(struct span said)
         {"No permission", "this user may not record that; use sudo"},
         {"not found for kernel", "install the perf package for this kernel"},
         {"Workload failed", "the command cannot be run; check its name"},
+        {"' workload: ", "the command cannot be run; check its name"},
         {"No such process", "there is no such process; check the pid"},
         {"create thread/CPU maps", "there is no such process; check the pid"},
         {"not supported", "the event is not supported here; try -e cpu-clock, or see 'perf list'"},
@@ -95,10 +96,12 @@ static bool explain_failure(const struct recorder *recorder, struct error *error
     struct buffer said = {0};
     child_complaints(&recorder->perf, &said);
     bool finished = span_contains(buffer_span(&recorder->output), "[ perf record:");
-    bool workload = span_contains(buffer_span(&said), "Workload failed");
+    bool workload = span_starts(buffer_span(&said), "Workload failed") ||
+                    span_starts(buffer_span(&said), "Failed to collect");
     bool failed =
         workload || (!finished && !recorder->stopping && !child_succeeded(&recorder->perf));
     const char *remedy = remedy_for(buffer_span(&said));
+    said.length = span_head(buffer_span(&said), span_find(buffer_span(&said), " Usage: ")).length;
     if (failed)
         error_set(error, "%s; perf said: %.*s%s", remedy ? remedy : "the recording failed",
                   SPAN_ARGS(span_head(buffer_span(&said), QUOTED)),

@@ -1,0 +1,52 @@
+"""A real busy program to record, for tests that need a perf that works."""
+
+import os
+
+from harness.command import CommandTest
+
+# Says hello in colour, leaves its pid in a file, and spins for ever or for argv[1] milliseconds.
+BUSY = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+static volatile unsigned long sink;
+static void hot_spot(void) { for (int i = 0; i < 1000000; i++) sink += i; }
+static void outer(void) { hot_spot(); }
+int main(int argc, char **argv)
+{
+    FILE *file = fopen("busy.pid", "w");
+    fprintf(file, "%d\n", (int)getpid());
+    fclose(file);
+    puts("\033[2Jhello from busy");
+    fflush(stdout);
+    while (argc < 2 || clock() < atol(argv[1]) * (CLOCKS_PER_SEC / 1000))
+        outer();
+    return 7;
+}
+"""
+
+
+def build_busy(test: CommandTest) -> None:
+    """Makes ./busy, or skips the test where it could not be recorded."""
+    test.need("perf", "cc")
+    trial = test.execute(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-o", "/dev/null", "true"])
+    if trial.status != 0:
+        test.skipTest("perf cannot record here")
+    built = test.execute(["cc", "-O0", "-o", "busy", test.write("busy.c", BUSY)])
+    test.assertEqual(built.status, 0, built.err)
+
+
+def busy_pid(test: CommandTest) -> int:
+    path = test.folder / "busy.pid"
+    test.wait_until(lambda: path.exists() and path.read_text().endswith("\n"), lambda: "no pid")
+    return int(path.read_text())
+
+
+def is_running(pid: int) -> bool:
+    """A zombie that nobody has reaped yet does not count."""
+    try:
+        with open(os.path.join("/proc", str(pid), "stat"), encoding="ascii") as stat:
+            return stat.read().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
