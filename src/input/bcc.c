@@ -223,6 +223,15 @@ static void close_reader(void *reader)
     free(bcc);
 }
 
+/* Indented JSON, YAML and source code have the same layout, but not such line ends. */
+static bool could_be_frame(struct span line)
+{
+    size_t indent = indent_of(line);
+    line = span_trim_end(line);
+    return (indent == 2 || indent == 4) && !is_weight_line(line) &&
+           !is_one_of(line.data[line.length - 1], ",:;[{=");
+}
+
 /* A banner alone proves nothing, as folded stacks may follow it. */
 static enum likeness detect(struct span head)
 {
@@ -243,7 +252,7 @@ static enum likeness detect(struct span head)
         }
         has_banner = has_banner || measure_of(line);
         indent = indent_of(line);
-        frames = (indent == 2 || indent == 4) && !is_weight_line(line) ? frames + 1 : 0;
+        frames = could_be_frame(line) ? frames + 1 : 0;
         if (has_banner && frames)
             return LIKE_SURELY;
         after_process = indent && parse_process(span_trim(line), &process);

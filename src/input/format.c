@@ -94,6 +94,8 @@ static const char *mistake_of(struct span head)
         return "a bzip2 file; unpack it with 'bzip2 -dc FILE | ncflame'";
     if (span_starts(span_from(head, 257), "ustar") && is_binary(span_head(head, 257)))
         return "a tar archive; unpack it and open the profile inside";
+    if (span_starts(head, "<?xml") && span_contains(span_head(head, 200), "<recording"))
+        return "the XML of 'jfr print'; open the .jfr file itself";
     if (span_starts(head, "<?xml") || span_starts(head, "<svg ") || span_starts(head, "<!DOCTYPE"))
         return "an SVG or a web page, not a profile; open it in a browser, or give ncflame the "
                "recording that it was drawn from";

@@ -22,8 +22,10 @@ struct event_type {
     const char *weight_field; /* NULL if each counts once */
 };
 
+/* The first is the default. */
 static const struct event_type event_types[] = {
     {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, NULL},
+    {"jdk.CPUTimeSample", "cpu-time", UNIT_SAMPLES, NULL},
     {"jdk.ObjectAllocationSample", "alloc", UNIT_BYTES, "weight"},
     {"jdk.ObjectAllocationInNewTLAB", TLAB_EVENT, UNIT_BYTES, "tlabSize"},
     {"jdk.ObjectAllocationOutsideTLAB", TLAB_EVENT, UNIT_BYTES, "allocationSize"},
@@ -147,13 +149,15 @@ static bool end_event(struct jfr_text *jfr)
     jfr->deepest = MAX(jfr->deepest, jfr->trace.frames.count);
     jfr->has_cut_stacks = jfr->has_cut_stacks || jfr->truncated;
     jfr->has_samples = true;
-    if (jfr->truncated && !trace_push(&jfr->trace, SPAN("[truncated]"), SPAN(""), KIND_UNKNOWN))
+    struct span marker = span_of(jfr->truncated ? "[truncated]" : "[unknown]");
+    if ((jfr->truncated || jfr->trace.frames.count == 0) &&
+        !trace_push(&jfr->trace, marker, SPAN(""), KIND_UNKNOWN))
         return false;
     jfr->sample.stack = trace_take(&jfr->trace, ROOT_STACK);
     if (!intake_series(intake, span_of(jfr->type->event), span_of(jfr->type->unit),
                        &jfr->sample.series))
         return false;
-    intake->profile->series.items[jfr->sample.series].preferred = !jfr->type->weight_field;
+    intake->profile->series.items[jfr->sample.series].preferred = jfr->type == &event_types[0];
     return intake_add(intake, jfr->sample);
 }
 

@@ -58,14 +58,13 @@ static uint32_t intern(struct trace *trace, size_t index)
     const struct naming *naming = &trace->intake->options->naming;
     struct buffer *name = &trace->scratch;
     buffer_set(name, trace_name(trace, index));
-    buffer_replace(name, ';', ':');
     if (naming->kernel && frame->kind == KIND_KERNEL)
         buffer_add(name, "_[k]");
     if (naming->jit && frame->kind == KIND_JIT)
         buffer_add(name, "_[j]");
     struct span module = span_from(buffer_span(&trace->text), frame->start + frame->name_length);
-    return frames_intern(&trace->intake->profile->frames, buffer_span(name),
-                         span_head(module, frame->module_length), frame->kind);
+    return intake_frame(trace->intake, buffer_span(name), span_head(module, frame->module_length),
+                        frame->kind);
 }
 
 uint32_t trace_take(struct trace *trace, uint32_t stack)

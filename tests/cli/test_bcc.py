@@ -1,5 +1,7 @@
 """BCC's profile, offcputime, stackcount and offwaketime."""
 
+import json
+
 from harness import text_format
 
 SAMPLING = "Sampling at 49 Hertz of all threads by user + kernel stack... Hit Ctrl-C to end.\n"
@@ -71,6 +73,11 @@ class Bcc(text_format.TextFormatTest):
     def test_lost_stacks_are_reported(self) -> None:
         text = self.TEXT + "WARNING: 2 stack traces could not be displayed.\n"
         self.assertEqual(self.stacks(text, warning="2 stack traces"), self.STACKS)
+
+    def test_indented_json_is_not_taken(self) -> None:
+        for indent in [2, 4]:
+            text = json.dumps({"name": "a", "samples": [3], "unit": "b"}, indent=indent)
+            self.assert_fails(self.ncflame("fold", stdin=text), "this is JSON")
 
     def test_folded_stacks_under_a_banner(self) -> None:
         lines = ["robot;main 2", "robot;main;f 3"]

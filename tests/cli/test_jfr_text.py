@@ -78,5 +78,13 @@ class JfrText(text_format.TextFormatTest):
     def test_a_deeper_cut_does_not(self) -> None:
         self.assertEqual(self.fold(cpu("...;a;b;c;d;e;f")), ["[truncated];a;b;c;d;e;f 1"])
 
+    def test_a_sample_without_a_stack_still_counts(self) -> None:
+        text = "jdk.ExecutionSample {\n  stackTrace = null\n}\n"
+        self.assertEqual(self.fold(text), ["[unknown] 1"])
+
+    def test_xml_gets_advice(self) -> None:
+        text = '<?xml version="1.0"?>\n<recording>\n  <events>\n'
+        self.assert_fails(self.ncflame("fold", stdin=text), "jfr print", ".jfr file")
+
     def test_no_event_of_use(self) -> None:
         self.assert_fails(self.ncflame("fold", stdin=THREAD_DUMP), "no JFR event", "profile")
