@@ -21,7 +21,7 @@ src/output/svg_assets.c: $(svg_assets)
 	$(AM_V_at)mv $@.new $@
 
 CLEANFILES = src/output/svg_assets.c
-EXTRA_DIST = LICENSE $(svg_assets)
+EXTRA_DIST = LICENSE doc $(svg_assets)
 
 include data/data.am
 include tests/tests.am
