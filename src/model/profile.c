@@ -228,6 +228,7 @@ void profile_retract_input(struct profile *profile)
     hash_free(&profile->merged); /* earlier inputs get no more samples to merge */
     recount_weights(profile);
     profile->revision++;
+    profile->retractions++;
 }
 
 void profile_warn(struct profile *profile, const char *format, ...)

@@ -96,7 +96,8 @@ struct profile {
 
     unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
     uint64_t total[SIDES];
-    uint64_t revision; /* changes whenever the samples do */
+    uint64_t revision;    /* changes whenever the samples do */
+    uint64_t retractions; /* after one, an older analysis must not look at the samples */
 
     ARRAY(const char *) warnings;
     struct arena texts;

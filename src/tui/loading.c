@@ -117,7 +117,11 @@ void loading_refresh(struct browser *browser)
     keep_to_window(browser);
     check_recorder(browser);
     /* A failure may be mended by what is yet to come, such as the event that was asked for. */
+    size_t warnings = browser->scene.profile->warnings.count;
     browser_analyse(browser);
+    /* So may what the analysis warns of, such as one side being shorter. */
+    if (loader_busy(browser->loader))
+        browser->scene.profile->warnings.count = warnings;
     browser->next_analysis = clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);
 }
 
@@ -126,6 +130,7 @@ struct loading_wait loading_step(struct browser *browser)
     struct loading_wait wait = {.fd = -1, .timeout_ms = -1};
     if (!loader_busy(browser->loader))
         return wait;
+    uint64_t retractions = browser->scene.profile->retractions;
     enum load_state state = LOAD_MORE;
     for (int64_t end = clock_ms() + SLICE_MS; state == LOAD_MORE && clock_ms() < end;)
         state = loader_step(browser->loader, &browser->error);
@@ -142,7 +147,7 @@ struct loading_wait loading_step(struct browser *browser)
                      browser->loader->options.window > 0;
     bool behind =
         (browser->analysed_revision != profile->revision || piling_up) && !browser->adding_base;
-    if (behind && clock_ms() >= browser->next_analysis) {
+    if (behind && (clock_ms() >= browser->next_analysis || profile->retractions != retractions)) {
         loading_refresh(browser);
         behind = false;
         wait.changed = true;
