@@ -7,7 +7,7 @@ void frames_init(struct frames *frames)
     *frames = (struct frames){0};
     /* Left out of the index, so that a function called "all" gets a name of its own. */
     ARRAY_PUSH(frames->names.texts, arena_copy(&frames->names.arena, SPAN("all")));
-    ARRAY_PUSH(frames->list, (struct frame){ROOT_NAME, NO_ID, KIND_PROCESS, NO_ID});
+    ARRAY_PUSH(frames->list, (struct frame){ROOT_NAME, NO_ID, KIND_PROCESS});
     ARRAY_PUSH(frames->first_with_name, ROOT_FRAME);
 }
 
@@ -16,6 +16,7 @@ void frames_free(struct frames *frames)
     strings_free(&frames->names);
     ARRAY_FREE(frames->list);
     ARRAY_FREE(frames->first_with_name);
+    hash_free(&frames->namesakes);
 }
 
 static uint32_t intern_text(struct frames *frames, struct span text)
@@ -26,16 +27,30 @@ static uint32_t intern_text(struct frames *frames, struct span text)
     return name;
 }
 
+static bool is_frame(const struct frames *frames, uint32_t id, struct frame frame)
+{
+    const struct frame *known = frames_at(frames, id);
+    return known->name == frame.name && known->module == frame.module && known->kind == frame.kind;
+}
+
 static uint32_t intern(struct frames *frames, uint32_t name, uint32_t module, enum frame_kind kind)
 {
+    struct frame frame = {name, module, kind};
     uint32_t first = frames->first_with_name.items[name];
-    for (uint32_t id = first; id != NO_ID; id = frames->list.items[id].namesake) {
-        if (frames->list.items[id].module == module && frames->list.items[id].kind == kind)
+    if (first != NO_ID && is_frame(frames, first, frame))
+        return first;
+    uint32_t hash = hash_pair((uint64_t)name << 32 | module, kind);
+    struct hash_probe probe = hash_probe(&frames->namesakes, hash);
+    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
+        if (is_frame(frames, id, frame))
             return id;
     }
     uint32_t id = (uint32_t)frames->list.count;
-    ARRAY_PUSH(frames->list, (struct frame){name, module, kind, first});
-    frames->first_with_name.items[name] = id;
+    ARRAY_PUSH(frames->list, frame);
+    if (first == NO_ID)
+        frames->first_with_name.items[name] = id;
+    else
+        hash_add(&frames->namesakes, hash, id);
     return id;
 }
 

@@ -22,13 +22,13 @@ struct frame {
     uint32_t name;
     uint32_t module; /* a name too, without its folder; NO_ID if not known */
     enum frame_kind kind;
-    uint32_t namesake; /* the next frame with this name, or NO_ID */
 };
 
 struct frames {
     struct strings names;
     ARRAY(struct frame) list;
     ARRAY(uint32_t) first_with_name;
+    struct hash_index namesakes; /* the other frames; most names have only one */
 };
 
 /* The frame at the base of every graph. No name in the input is ever its name. */
