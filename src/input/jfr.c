@@ -120,7 +120,7 @@ static int64_t time_of(struct jfr *jfr, struct jfr_value event)
     const struct jfr_chunk *chunk = &jfr->chunk;
     uint64_t ticks = jfr_get_integer(&jfr->chunk.values, event, "startTime");
     double offset = (double)(int64_t)(ticks - chunk->start_ticks) * chunk->tick;
-    if (chunk->start > LATEST_TIME || fabs(offset) >= (double)(LATEST_TIME / 2))
+    if (chunk->start > LATEST_TIME || fabs(offset) >= 0x1p61)
         return NO_TIME;
     return CLAMP((int64_t)chunk->start + (int64_t)offset, 0, LATEST_TIME);
 }

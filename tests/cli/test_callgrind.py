@@ -1,7 +1,7 @@
 """Callgrind files: their syntax, and the stacks that are inferred from their calls."""
 
 import json
-from typing import Dict, List
+from typing import Dict
 
 from harness.events import EventsTest
 
@@ -13,10 +13,6 @@ def function(name: str, cost: int, calls: Dict[str, int] = {}) -> str:
 
 def graph(*functions: str) -> str:
     return "events: Ir\n" + "".join(functions)
-
-
-def total(lines: List[str]) -> int:
-    return sum(int(line.rpartition(" ")[2]) for line in lines)
 
 
 RUN = """\
@@ -82,6 +78,9 @@ class Syntax(EventsTest):
         both = RUN + "part: 2\nthread: 2\npositions: line\nevents: Dr Ir\nfn=(2)\n1 1 7\ntotals: 1\n"
         self.assertEqual(self.fold(both), ["copy 7"] + STACKS)
         self.assertEqual(self.fold(both, "--thread", "app 70/2"), ["copy 7"])
+
+    def test_call_that_began_in_an_earlier_part(self) -> None:
+        self.assertEqual(self.fold(RUN.replace("calls=2", "calls=0")), STACKS)
 
     def test_pasted_from_a_terminal(self) -> None:
         self.assertEqual(self.fold("$ cat out\n" + RUN.replace("\n", " \r\n\r\n")), STACKS)
@@ -160,11 +159,16 @@ class Stacks(EventsTest):
 
     def test_astronomically_many_paths(self) -> None:
         rungs = [
-            function(f"{side}{i}", 0, {f"l{i + 1}": 10**9, f"r{i + 1}": 10**9})
+            function(f"{side}{i}", 0, {f"l{i + 1}": 10**15, f"r{i + 1}": 10**15})
             for i in range(60)
             for side in "lr"
         ]
-        self.assertEqual(total(self.fold(graph(*rungs, function("l60", 10**15 + 1)))), 10**15 + 1)
+        text = graph(*rungs, function("l60", 10**15 + 1))
+        self.assertEqual(self.fold(text, "--show-from", "l60"), [f"l60 {10**15 + 1}"])
+
+    def test_one_name_in_very_many_objects(self) -> None:
+        text = graph(*(f"ob={i}\n" + function("a", 1) for i in range(200_000)))
+        self.assertEqual(self.fold(text), ["a 200000"])
 
     def test_depth_limit(self) -> None:
         chain = (function(f"f{i}", 1, {f"f{i + 1}": 70_000 - i}) for i in range(65_536))
