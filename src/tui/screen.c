@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "tui/terminfo.h"
 
 /* Last, because it makes macros of plain words such as "columns". */
 #include <term.h>
@@ -83,16 +84,33 @@ void screen_return(struct screen *screen)
         screen_send(SPAN("\033[?1000h\033[?1002h\033[?1006h"));
 }
 
-/* Loads a terminfo entry and returns its name, or NULL. An unknown terminal is taken for xterm. */
+/* Loads the entry for the user's terminal. Returns its name, or NULL. */
 static const char *load_entry(int fd)
 {
-    const char *names[] = {getenv("TERM"), "xterm-256color", "xterm", "vt100"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        int found = 0;
-        if (names[i] && *names[i] && setupterm(names[i], fd, &found) == OK)
-            return names[i];
-    }
-    return NULL;
+    const char *name = getenv("TERM");
+    int found = 0;
+    if (name && *name && setupterm(name, fd, &found) == OK)
+        return name;
+    if (span_is(span_of(name), "dumb"))
+        return NULL;
+    char *saved = terminfo_offer(name);
+    bool built_in = setupterm(TERMINFO_NAME, fd, &found) == OK;
+    terminfo_withdraw(saved);
+    if (built_in)
+        return TERMINFO_NAME;
+    /* Some builds of curses do not let root choose an entry through the environment. */
+    name = span_starts(span_of(name), "vt") ? "vt100" : "xterm-256color";
+    return setupterm(name, fd, &found) == OK ? name : NULL;
+}
+
+static SCREEN *start_curses(const char *name, FILE *stream)
+{
+    if (strcmp(name, TERMINFO_NAME) != 0)
+        return newterm(name, stream, stream);
+    char *saved = terminfo_offer(getenv("TERM"));
+    SCREEN *curses = newterm(name, stream, stream);
+    terminfo_withdraw(saved);
+    return curses;
 }
 
 static enum color_depth depth_of_entry(void)
@@ -122,7 +140,7 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
         del_curterm(cur_term);
     int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 3);
     FILE *stream = name && own_fd >= 0 ? fdopen(own_fd, "r+") : NULL;
-    SCREEN *curses = stream ? newterm(name, stream, stream) : NULL;
+    SCREEN *curses = stream ? start_curses(name, stream) : NULL;
     if (!curses) {
         error_set(error, "cannot use this terminal; check TERM, or use 'ncflame print'");
         return NULL;
