@@ -21,7 +21,9 @@ src/output/svg_assets.c: $(svg_assets)
 	$(AM_V_at)mv $@.new $@
 
 CLEANFILES = src/output/svg_assets.c
-EXTRA_DIST = LICENSE doc $(svg_assets)
+EXTRA_DIST = LICENSE README.md $(svg_assets)
 
 include data/data.am
+include doc/doc.am
+include src/manual/manual.am
 include tests/tests.am

@@ -25,7 +25,7 @@ static void write_entry(struct sink *sink, struct span term, int column, struct 
     }
 }
 
-static void append_usage(struct buffer *out, enum command command)
+void help_append_usage(struct buffer *out, enum command command)
 {
     const struct command_entry *entry = command_at(command);
     buffer_printf(out, "ncflame %s%s%s", entry->name, *entry->name ? " " : "", entry->operands);
@@ -39,7 +39,7 @@ static void write_usage(struct sink *sink, enum command command)
     sink_write(sink, SPAN("Usage:\n"));
     for (enum command id = COMMAND_BROWSE; id < COMMANDS; id++) {
         usage.length = 0;
-        append_usage(&usage, id);
+        help_append_usage(&usage, id);
         if (command == COMMAND_BROWSE || command == id)
             write_entry(sink, buffer_span(&usage), COMMAND_WIDTH, span_of(command_at(id)->summary));
     }
@@ -51,20 +51,25 @@ static void write_usage(struct sink *sink, enum command command)
                               "more.\n"));
 }
 
-static void write_option(struct sink *sink, size_t index)
+void help_append_option(struct buffer *term, struct buffer *text, size_t index)
 {
     const struct option *option = option_at(index);
+    if (option->letter)
+        buffer_printf(term, "-%c, ", option->letter);
+    buffer_printf(term, "--%s%s%s", option->name, option->value ? " " : "",
+                  option->value ? option->value : "");
+    buffer_add(text, option->help);
+    for (size_t i = 0; option->choice && option->choice(1) && option->choice(i); i++)
+        buffer_printf(text, "%s%s", i ? ", " : ": ", option->choice(i));
+    for (size_t i = index + 1; option_at(i) && !option_at(i)->help; i++)
+        buffer_printf(text, " (also --%s)", option_at(i)->name);
+}
+
+static void write_option(struct sink *sink, size_t index)
+{
     struct buffer term = {0};
     struct buffer text = {0};
-    if (option->letter)
-        buffer_printf(&term, "-%c, ", option->letter);
-    buffer_printf(&term, "--%s%s%s", option->name, option->value ? " " : "",
-                  option->value ? option->value : "");
-    buffer_add(&text, option->help);
-    for (size_t i = 0; option->choice && option->choice(1) && option->choice(i); i++)
-        buffer_printf(&text, "%s%s", i ? ", " : ": ", option->choice(i));
-    for (size_t i = index + 1; option_at(i) && !option_at(i)->help; i++)
-        buffer_printf(&text, " (also --%s)", option_at(i)->name);
+    help_append_option(&term, &text, index);
     write_entry(sink, buffer_span(&term), OPTION_WIDTH, buffer_span(&text));
     buffer_free(&term);
     buffer_free(&text);
