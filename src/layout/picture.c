@@ -314,7 +314,8 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
             draw_box(&painter, id, cells);
         } else if (id == picture->selected && box->whole[pane].start < box->whole[pane].end) {
             /* The cursor borrows a cell of the parent's, so that it never vanishes. */
-            struct cells parent = layout_cells(layout, layout_at(layout, box->parent)->whole[pane]);
+            const struct box *lender = id ? layout_at(layout, box->parent) : box;
+            struct cells parent = layout_cells(layout, lender->whole[pane]);
             thin_cursor.right = MAX(MIN(cells.left + 1, parent.right), 1);
             thin_cursor.left = thin_cursor.right - 1;
         }
