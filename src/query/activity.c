@@ -4,9 +4,13 @@
 
 #define SECOND INT64_C(1000000000)
 
+/* Keeps the error of a sum from making a burst of even work. */
+#define ROUNDING 1e-9
+
 enum {
     FINEST_BUCKETS = 2048,
     SAMPLES_PER_BUCKET = 8,
+    TRIMMING_PARTS = 64,
 };
 
 /* A sample as the timeline sees it. */
@@ -92,10 +96,18 @@ struct interval activity_column(const struct activity *activity, size_t column)
                              start_of_part(activity->whole, activity->rules.columns, column + 1)};
 }
 
-/* The periods that a column of the map shows: those that start in it, or else the one it is in. */
+static int64_t half_column(const struct activity *activity)
+{
+    return (activity->whole.to - activity->whole.from) / (int64_t)activity->rules.columns / 2;
+}
+
+/* What a column of the map shows: the periods that start nearest to it, or else the one it is in.
+ */
 static struct interval periods_of(const struct activity *activity, size_t column)
 {
     struct interval time = activity_column(activity, column);
+    time.from -= column > 0 ? half_column(activity) : 0;
+    time.to -= column + 1 < activity->rules.columns ? half_column(activity) : 0;
     int64_t first = column ? (time.from - 1) / activity->period + 1 : time.from / activity->period;
     int64_t end = (time.to - 1) / activity->period + 1;
     return (struct interval){MIN(first, end - 1), end};
@@ -162,26 +174,41 @@ static uint32_t *choose_lanes(struct activity *activity, const struct analysis *
     return lane_of;
 }
 
-static void add_to_map(struct activity *activity, struct moment moment)
+/*
+ * Where a period is summed: in the first column that shows it. One that was under way before the
+ * first column has a spare one after the last, as the next may start in the first column too.
+ */
+static struct bucket *home_of(const struct activity *activity, int64_t period)
 {
-    int64_t phase = moment.time % activity->period;
-    size_t column = activity_column_at(activity, moment.time - phase);
-    size_t slot = part_at((struct interval){0, activity->period}, activity->rules.slots, phase);
-    add(&activity->map[column * activity->rules.slots + slot], moment.bucket);
+    int64_t start = period * activity->period;
+    size_t column = start < activity->whole.from
+                        ? activity->rules.columns
+                        : activity_column_at(activity, start + half_column(activity));
+    return &activity->map[column * activity->rules.slots];
 }
 
-/* A period was entered in the column where it starts; the others that it covers repeat that. */
+static void add_to_map(struct activity *activity, struct moment moment)
+{
+    size_t slot = part_at((struct interval){0, activity->period}, activity->rules.slots,
+                          moment.time % activity->period);
+    add(&home_of(activity, moment.time / activity->period)[slot], moment.bucket);
+}
+
+/* Gives each column the mean of its periods. Backwards, as they are summed in it or before it. */
 static void spread_map(struct activity *activity)
 {
     size_t slots = activity->rules.slots;
     for (size_t column = activity->rules.columns; column-- > 0;) {
         struct interval periods = periods_of(activity, column);
-        size_t source = activity_column_at(activity, periods.from * activity->period);
+        const struct bucket *first = home_of(activity, periods.from);
+        const struct bucket *last = home_of(activity, periods.to - 1);
+        double count = (double)(periods.to - periods.from);
         for (size_t slot = 0; slot < slots; slot++) {
-            struct bucket bucket = activity->map[MIN(source, column) * slots + slot];
-            double count = (double)(periods.to - periods.from);
+            struct bucket sum = first[slot];
+            if (last != first)
+                add(&sum, last[slot]);
             activity->map[column * slots + slot] =
-                (struct bucket){bucket.amount / count, bucket.marked / count};
+                (struct bucket){sum.amount / count, sum.marked / count};
         }
     }
 }
@@ -203,7 +230,7 @@ void activity_build(struct activity *activity, const struct analysis *analysis,
         return;
     activity->all = allocate(rules.columns, sizeof *activity->all);
     activity->period = rules.slots ? period_for(activity->whole) : 0;
-    activity->map = allocate(rules.columns * rules.slots, sizeof *activity->map);
+    activity->map = allocate((rules.columns + 1) * rules.slots, sizeof *activity->map);
     uint32_t *lane_of = choose_lanes(activity, analysis);
     struct moment moment;
     for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
@@ -271,29 +298,62 @@ static struct interval take_best_run(double *scores, size_t count, struct interv
     return (struct interval){start_of_part(whole, count, first), start_of_part(whole, count, end)};
 }
 
+/* The weight that bursts are sought in, for each of `count` parts of an interval. */
+static double *weigh_parts(const struct activity *activity, const struct analysis *analysis,
+                           struct interval interval, size_t count)
+{
+    double *parts = allocate(count, sizeof *parts);
+    struct moment moment;
+    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
+        if (!moment.base && moment.time >= interval.from && moment.time < interval.to)
+            parts[part_at(interval, count, moment.time)] +=
+                activity->sum.marked > 0 ? moment.bucket.marked : moment.bucket.amount;
+    }
+    return parts;
+}
+
+/* A bucket counts for a burst by how far it is above the mean and part of a deviation. */
+static double threshold_of(const double *parts, size_t count)
+{
+    double mean = 0;
+    double variance = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += parts[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        variance += pow(parts[i] - mean, 2) / (double)count;
+    return mean * (1 + ROUNDING) + sqrt(variance) / 2;
+}
+
+/* Takes `parts`, which cover `interval`, and frees them. */
+static struct interval find_run(double *parts, size_t count, struct interval interval,
+                                double threshold, size_t rank)
+{
+    for (size_t i = 0; i < count; i++)
+        parts[i] -= threshold;
+    struct interval run = take_best_run(parts, count, interval);
+    for (; rank > 0 && run.from < run.to; rank--)
+        run = take_best_run(parts, count, interval);
+    free(parts);
+    return run;
+}
+
 struct interval activity_burst(const struct activity *activity, const struct analysis *analysis,
                                size_t rank)
 {
+    struct interval whole = activity->whole;
     size_t samples = (size_t)analysis_total(analysis).side[SIDE_MAIN].samples;
     size_t count = CLAMP(samples / SAMPLES_PER_BUCKET, activity->rules.columns, FINEST_BUCKETS);
-    double *scores = allocate(count, sizeof *scores);
-    bool marked = activity->sum.marked > 0;
-    struct moment moment;
-    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
-        if (!moment.base)
-            scores[part_at(activity->whole, count, moment.time)] +=
-                marked ? moment.bucket.marked : moment.bucket.amount;
-    }
-    /* A bucket counts for a burst by how far it is above the mean and part of a deviation. */
-    double mean = (marked ? activity->sum.marked : activity->sum.amount) / (double)count;
-    double variance = 0;
-    for (size_t i = 0; i < count; i++)
-        variance += pow(scores[i] - mean, 2) / (double)count;
-    for (size_t i = 0; i < count; i++)
-        scores[i] -= mean + sqrt(variance) / 2;
-    struct interval burst = take_best_run(scores, count, activity->whole);
-    for (; rank > 0 && burst.from < burst.to; rank--)
-        burst = take_best_run(scores, count, activity->whole);
-    free(scores);
-    return burst;
+    double *parts = weigh_parts(activity, analysis, whole, count);
+    double threshold = threshold_of(parts, count);
+    struct interval rough = find_run(parts, count, whole, threshold, rank);
+    if (rough.from == rough.to)
+        return rough;
+
+    /* A burst can be much shorter than a bucket, so its ends are sought again within. */
+    double buckets =
+        (double)(rough.to - rough.from) / (double)(whole.to - whole.from) * (double)count;
+    parts = weigh_parts(activity, analysis, rough, TRIMMING_PARTS);
+    struct interval trimmed =
+        find_run(parts, TRIMMING_PARTS, rough, threshold * buckets / TRIMMING_PARTS, 0);
+    return trimmed.from < trimmed.to ? trimmed : rough;
 }
