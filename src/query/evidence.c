@@ -129,7 +129,10 @@ static void check_cuts(struct evidence *evidence, const struct survey *survey)
         .share = evidence->truncated_share,
         .harm = 2,
     };
-    if (survey->depth_limit) {
+    if (survey->outgrown * 2 > survey->cut) {
+        diagnostic.cause = "DWARF unwinding sees only the top of the stack, 8 KB by default.";
+        diagnostic.remedy = "perf record --call-graph dwarf,65528";
+    } else if (survey->depth_limit) {
         diagnostic.finding =
             text(evidence, "%s of %u frames", diagnostic.finding, survey->depth_limit);
         diagnostic.remedy =

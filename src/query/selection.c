@@ -106,11 +106,16 @@ static void measure_side(struct selection *selection, const struct profile *prof
 
 /* Threads, CPUs and the idle task */
 
+static bool is_in_id(char c)
+{
+    return is_digit(c) || is_one_of(c, "/-?");
+}
+
 /* "swapper", and the same with a CPU or ids after it. */
 static bool is_idle_name(struct span name)
 {
     return span_drop_prefix(&name, "swapper") &&
-           (name.length == 0 || is_one_of(name.data[0], "/-"));
+           (name.length == 0 || (is_one_of(name.data[0], "/-") && span_all(name, is_in_id)));
 }
 
 /* Without thread ids, the idle task is known by its name or by the kernel's idle loop. */

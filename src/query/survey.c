@@ -9,6 +9,7 @@ struct traits {
     uint16_t user_depth;
     uint8_t placed_user_frames; /* up to two: those whose module is known */
     bool marked_cut;
+    bool rootless; /* it starts at no known address, and not just before a thread's first frame */
 };
 
 static bool is_kernel(const struct frames *frames, uint32_t frame)
@@ -17,6 +18,11 @@ static bool is_kernel(const struct frames *frames, uint32_t frame)
     return kind == KIND_KERNEL ||
            (kind == KIND_UNKNOWN &&
             frame_kind_of_module(frames_module(frames, frame)) == KIND_KERNEL);
+}
+
+static bool starts_a_thread(struct span name)
+{
+    return span_is(name, "_start") || span_contains(name, "clone") || span_is(name, "thread_start");
 }
 
 static struct traits extend(struct traits traits, const struct frames *frames, uint32_t id)
@@ -30,6 +36,10 @@ static struct traits extend(struct traits traits, const struct frames *frames, u
     traits.user_depth++;
     /* An unwinder without frame pointers makes up callers that lie in no module. */
     bool placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID;
+    if (traits.user_depth == 1)
+        traits.rootless = !placed;
+    else if (traits.user_depth == 2 && starts_a_thread(frames_name(frames, id)))
+        traits.rootless = false;
     if (placed && traits.placed_user_frames < 2)
         traits.placed_user_frames++;
     return traits;
@@ -99,13 +109,22 @@ static uint32_t *find_nameless_callers(const struct profile *profile)
     return nameless;
 }
 
+/* DWARF unwinding works on a copy of the top of the stack, and ends where that does. */
+static bool outgrew_its_copy(const struct input *input, struct traits traits)
+{
+    return traits.rootless && traits.placed_user_frames == 2 && input->command &&
+           span_contains(span_of(input->command), "dwarf");
+}
+
 static void add_stack(struct survey *survey, const struct input *input, struct traits traits,
                       uint32_t limit, double weight)
 {
     bool perf = strcmp(input->format, "perf") == 0;
     bool at_limit = perf && limit && (traits.depth == limit || traits.user_depth == limit);
     survey->knows_cuts |= perf || traits.marked_cut || span_starts(span_of(input->format), "jfr");
-    survey->cut += at_limit || traits.marked_cut ? weight : 0;
+    bool outgrown = !at_limit && outgrew_its_copy(input, traits);
+    survey->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
+    survey->outgrown += outgrown ? weight : 0;
     survey->depth_limit = at_limit ? limit : survey->depth_limit;
     if (perf && !input->has_call_graphs)
         survey->stackless += weight;

@@ -10,6 +10,7 @@ struct survey {
     double idle;
     double unknown;   /* in a leaf without a symbol */
     double cut;       /* in stacks that end at a depth limit */
+    double outgrown;  /* the part of that whose limit is the size of DWARF's copy of the stack */
     double shallow;   /* in stacks with a single frame of user code */
     double stackless; /* recorded without call graphs */
     bool knows_cuts;
