@@ -38,7 +38,8 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         if (input->command)
             add(info, "Recorded by", ROLE_PLAIN, "%s", input->command);
         if (input->version)
-            add(info, "Version", ROLE_PLAIN, "%s", input->version);
+            add(info, "Version", ROLE_PLAIN, "%s%s",
+                strcmp(input->format, "perf") == 0 ? "perf " : "", input->version);
         if (input->estimated)
             add(info, "Stacks", ROLE_WARNING,
                 "estimates: the format holds only callers and callees. Total and self costs are "
@@ -74,7 +75,7 @@ static void add_totals(struct info *info, const struct analysis *analysis)
         text.length = 0;
         summary_append_verdict(&text, analysis);
         add(info, "Change", ROLE_STRONG, "%s", buffer_string(&text));
-    } else {
+    } else if (!analysis->counted || !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
         add(info, "Weight", ROLE_PLAIN, "%s",
             format_amount(analysis_size(analysis, total), analysis->unit).text);
     }

@@ -76,13 +76,14 @@ static bool measures_speed(const struct analysis *analysis)
 void ranking_append_bound(struct buffer *out, const struct analysis *analysis, struct costs costs)
 {
     double share = analysis_share(analysis, costs);
-    const char *amount = *analysis->unit ? "" : " weight";
     if (share >= 1)
         buffer_add(out, "nothing is left");
     else if (measures_speed(analysis))
         buffer_printf(out, share < 0.9 ? "at most %.2f× faster" : "at most %.0f× faster",
                       1 / (1 - share));
+    else if (!*analysis->unit)
+        buffer_printf(out, "at most %s less weight", format_share(share).text);
     else
-        buffer_printf(out, "at most %s%s less",
-                      format_amount(analysis_size(analysis, costs), analysis->unit).text, amount);
+        buffer_printf(out, "at most %s less",
+                      format_amount(analysis_size(analysis, costs), analysis->unit).text);
 }

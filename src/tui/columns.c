@@ -13,6 +13,7 @@ enum {
     CHANGE_WIDTH = 9,
     EIGHTHS = 8,
     GAP = 2,
+    INDENT_ROOM = 40,
 };
 
 /* Widths; 0 leaves a column out. */
@@ -26,10 +27,13 @@ struct plan {
 static struct plan plan_for(const struct scene *scene, int width)
 {
     bool counts = scene->analysis.counted && !span_is(span_of(scene->analysis.unit), UNIT_SAMPLES);
+    /* A tree needs room to indent, so it does without bars and counts for longer. */
+    int spare =
+        width - (scene->show.view == VIEW_TREE && !scene->analysis.comparing ? INDENT_ROOM : 0);
     return (struct plan){
         .amount = width >= 60 ? AMOUNT_WIDTH : 0,
-        .bar = width >= 72 ? CLAMP((width - 50) / 7, 4, 16) : 0,
-        .samples = counts && width >= 80 ? AMOUNT_WIDTH : 0,
+        .bar = spare >= 72 ? CLAMP((spare - 50) / 7, 4, 16) : 0,
+        .samples = counts && spare >= 80 ? AMOUNT_WIDTH : 0,
         .both = width >= 36,
     };
 }

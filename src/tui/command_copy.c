@@ -40,11 +40,23 @@ void command_copy_stack(struct browser *browser)
     copy(browser, "Stack");
 }
 
+static bool reads_a_pipe(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->inputs.count; i++) {
+        struct span path = span_of(profile->inputs.items[i].path);
+        if (span_is(path, "-") || span_starts(path, "/dev/") || span_starts(path, "/proc/"))
+            return true;
+    }
+    return false;
+}
+
 void command_copy_command(struct browser *browser)
 {
     struct presentation show = browser_presentation(browser);
     browser->clipboard.length = 0;
     command_line_append(&browser->clipboard, browser->scene.profile, &browser->loader->options,
                         &browser->scene.query, &show);
-    copy(browser, "Command for this view");
+    copy(browser, reads_a_pipe(browser->scene.profile)
+                      ? "Command for this view; the input was piped, and must be again"
+                      : "Command for this view");
 }

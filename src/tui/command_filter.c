@@ -1,46 +1,56 @@
 /* Commands that reshape the stacks, and undo. */
+#include "layout/shorten.h"
 #include "query/pattern.h"
 #include "tui/commands.h"
 
-static void add_step(struct browser *browser, enum step_kind kind, const char *pattern)
+enum {
+    NAME_WIDTH = 32
+};
+
+static bool add_step(struct browser *browser, enum step_kind kind, const char *pattern)
 {
     struct query query = browser->scene.query;
     struct error error;
     if (query_add_step(&query, kind, pattern, &error))
-        browser_set_query(browser, &query);
-    else
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        return browser_set_query(browser, &query);
+    scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+    return false;
 }
 
-static void filter_selected(struct browser *browser, enum step_kind kind)
+/* `effect` is said with the name after it, as one key can change the whole picture. */
+static void filter_selected(struct browser *browser, enum step_kind kind, const char *effect)
 {
     uint32_t name = browser_function(browser);
     if (name == NO_ID)
         return;
     struct buffer pattern = {0};
+    struct buffer brief = {0};
     pattern_exactly(&pattern, frames_text(&browser->scene.profile->frames, name));
-    add_step(browser, kind, scene_keep(&browser->scene, buffer_span(&pattern)));
+    shorten(&brief, frames_text(&browser->scene.profile->frames, name), NAME_WIDTH);
+    if (add_step(browser, kind, scene_keep(&browser->scene, buffer_span(&pattern))))
+        scene_say(&browser->scene, ROLE_PLAIN, "%s %s; u undoes", effect, buffer_string(&brief));
+    buffer_free(&brief);
     buffer_free(&pattern);
 }
 
 void command_focus(struct browser *browser)
 {
-    filter_selected(browser, STEP_FOCUS);
+    filter_selected(browser, STEP_FOCUS, "Kept only the stacks that hold");
 }
 
 void command_exclude(struct browser *browser)
 {
-    filter_selected(browser, STEP_IGNORE);
+    filter_selected(browser, STEP_IGNORE, "Dropped the stacks that hold");
 }
 
 void command_merge(struct browser *browser)
 {
-    filter_selected(browser, STEP_HIDE);
+    filter_selected(browser, STEP_HIDE, "Its callers now bear the cost of");
 }
 
 void command_show_from(struct browser *browser)
 {
-    filter_selected(browser, STEP_SHOW_FROM);
+    filter_selected(browser, STEP_SHOW_FROM, "The stacks now start at");
 }
 
 static void toggle_step(struct browser *browser, enum step_kind kind)

@@ -37,6 +37,13 @@ static inline size_t timeline_levels(const struct timeline *timeline)
            (timeline->activity.period ? timeline->activity.rules.slots : 0);
 }
 
+/* The lane that the cursor is on, or NULL. */
+static inline const struct lane *timeline_lane(const struct timeline *timeline)
+{
+    bool on_lane = timeline->level > 0 && timeline->level < timeline_first_slot(timeline);
+    return on_lane ? &timeline->activity.lanes.items[timeline->level - 1] : NULL;
+}
+
 /* The row of the view that a level starts on. */
 int timeline_row_of(const struct timeline *timeline, size_t level);
 

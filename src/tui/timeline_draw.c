@@ -12,6 +12,8 @@ enum {
     TICK_SPACING = 12,
 };
 
+static const uint32_t blocks[EIGHTHS + 1] = {' ', U'▁', U'▂', U'▃', U'▄', U'▅', U'▆', U'▇', U'█'};
+
 struct painter {
     const struct timeline *timeline;
     const struct activity *activity;
@@ -62,8 +64,6 @@ static bool is_selected(const struct painter *painter, struct interval time)
 static void draw_bar_cell(const struct painter *painter, struct pen *pen, long full, long marked,
                           bool selected)
 {
-    static const uint32_t blocks[EIGHTHS + 1] = {' ',  U'▁', U'▂', U'▃', U'▄',
-                                                 U'▅', U'▆', U'▇', U'█'};
     enum color_depth depth = painter->canvas->depth;
     full = CLAMP(full, 0, EIGHTHS);
     marked = CLAMP(marked, 0, EIGHTHS);
@@ -195,7 +195,8 @@ static void draw_map_cell(const struct painter *painter, struct pen *pen, size_t
     enum color_depth depth = painter->canvas->depth;
     struct bucket bucket = painter->activity->map[column * painter->activity->rules.slots + slot];
     int level = (int)lround(share_of(bucket.amount, peak) * (HEAT_LEVELS - 1));
-    bool marked = bucket.marked * 3 > bucket.amount;
+    /* The marks never fill a cell, so that its heat stays in sight. */
+    long marked = lround(ceil(share_of(bucket.marked, bucket.amount) * EIGHTHS / 2));
     bool on_cursor =
         timeline->level == timeline_first_slot(timeline) + slot && column == timeline->column;
     bool chosen =
@@ -203,10 +204,13 @@ static void draw_map_cell(const struct painter *painter, struct pen *pen, size_t
 
     uint32_t code = ' ';
     pen_role(pen, ROLE_PLAIN);
-    if (bucket.amount > 0 && depth == COLORS_NONE)
-        code = marked ? '*' : shades[level];
-    else if (bucket.amount > 0)
-        pen->style = style_on(depth, marked ? MARKED_COLOR : heat_color(level));
+    if (bucket.amount > 0 && depth == COLORS_NONE) {
+        code = bucket.marked * 2 > bucket.amount ? '*' : shades[level];
+    } else if (bucket.amount > 0) {
+        code = blocks[marked];
+        pen->style = (struct style){style_on(depth, MARKED_COLOR).paper,
+                                    style_on(depth, heat_color(level)).paper, 0};
+    }
     if (on_cursor && !painter->scene->printing) {
         pen_role(pen, ROLE_CURSOR);
         code = U'●';
@@ -227,10 +231,11 @@ static void draw_map(const struct painter *painter)
     int top = timeline_row_of(painter->timeline, first);
     struct pen caption = start_row(painter, top - 1, false, "");
     pen_role(&caption, ROLE_DIM);
-    pen_printf(&caption, "within each %s: a stripe is periodic work",
+    pen_printf(&caption, "within each %s: %s is busier, a stripe is periodic work",
                activity->period == 1000000000
                    ? "second"
-                   : format_amount((double)activity->period, UNIT_NANOSECONDS).text);
+                   : format_amount((double)activity->period, UNIT_NANOSECONDS).text,
+               painter->canvas->depth == COLORS_NONE ? "denser" : "redder");
     double peak = peak_of(activity->map, activity->rules.columns * slots, 0);
     struct buffer label = {0};
     for (size_t slot = 0; slot < slots; slot++) {

@@ -2,6 +2,10 @@
 #include "base/text.h"
 #include "tui/flame_pane.h"
 
+enum {
+    CAPTION_GAP = 2 /* rows left for the labels of narrow frames */
+};
+
 enum half {
     CALLEES,
     CALLERS,
@@ -91,7 +95,9 @@ static void draw_caption(const struct sandwich *sandwich, enum half half, struct
     uint32_t rows = pane->nav.layout.rows;
     if (rows >= (uint32_t)region.height)
         return;
-    struct pen pen = pen_in(canvas, region, pane->inverted ? region.height - 1 : 0);
+    int distance = MIN((int)rows + CAPTION_GAP, region.height - 1);
+    struct pen pen =
+        pen_in(canvas, region, pane->inverted ? distance : region.height - 1 - distance);
     const char *caption = half == CALLERS && sandwich->self_only ? " callers of its self weight "
                                                                  : captions[half][rows > 1];
     pen = pen_take_end(&pen, text_width(span_of(caption)));
@@ -122,13 +128,23 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 
 static void describe(void *state, const struct scene *scene, struct surroundings *out)
 {
-    static const struct hint hints[] = {
+    /* On the centre, which way is which matters most: the captions give way to tall graphs. */
+    static const struct hint upright[] = {
+        {ACTION_DOWN, "callers"}, {ACTION_UP, "callees"}, {ACTION_BACK, "back"},
+        {ACTION_SELF, "self"},    {ACTION_NONE, NULL},
+    };
+    static const struct hint inverted[] = {
+        {ACTION_UP, "callers"}, {ACTION_DOWN, "callees"}, {ACTION_BACK, "back"},
+        {ACTION_SELF, "self"},  {ACTION_NONE, NULL},
+    };
+    static const struct hint elsewhere[] = {
         {ACTION_OPEN, "re-centre"}, {ACTION_BACK, "back"},   {ACTION_SELF, "self"},
         {ACTION_SEARCH, "search"},  {ACTION_FOCUS, "focus"}, {ACTION_NONE, NULL},
     };
     const struct sandwich *sandwich = state;
+    const struct hint *ways = scene->show.inverted ? inverted : upright;
     flame_pane_describe(&sandwich->panes[sandwich->focus], scene, out);
-    out->hints = hints;
+    out->hints = on_centre(sandwich) ? ways : elsewhere;
 }
 
 static uint32_t function(const void *state)
@@ -141,7 +157,9 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
 {
     (void)scene;
     struct sandwich *sandwich = state;
-    if (name != sandwich->shown && sandwich->centre != ROOT_NAME)
+    if (name == sandwich->shown)
+        reset(sandwich); /* the cursor may have left the centre */
+    else if (sandwich->centre != ROOT_NAME)
         ARRAY_PUSH(sandwich->history, sandwich->shown);
     sandwich->centre = name;
 }

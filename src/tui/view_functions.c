@@ -11,7 +11,7 @@ struct table {
     uint64_t search_revision;
     enum measure measure;
     enum order order;
-    uint32_t name; /* that the cursor stays with when the table changes; 0 for the first row */
+    uint32_t name; /* that the cursor stays with when the table changes; or ROOT_NAME */
     int width;
 };
 
@@ -20,13 +20,18 @@ static const struct function *selected(const struct table *table)
     return table->ranking.count ? table->ranking.items[table->list.cursor].function : NULL;
 }
 
+/* With ROOT_NAME it goes to the hottest function if that is on the first page, else to the top. */
 static void go_to(void *state, struct scene *scene, uint32_t name)
 {
-    (void)scene;
     struct table *table = state;
+    size_t rows = table->ranking.count;
     table->name = name;
     table->list.cursor = 0;
-    for (size_t i = 0; i < table->ranking.count; i++) {
+    if (name == ROOT_NAME && !scene->analysis.comparing) {
+        name = scene->palette.hottest_name;
+        rows = MIN(rows, table->list.height);
+    }
+    for (size_t i = 0; i < rows; i++) {
         if (table->ranking.items[i].function->name == name)
             table->list.cursor = i;
     }
@@ -95,14 +100,13 @@ static void describe_function(const struct scene *scene, const struct function *
 {
     const struct analysis *analysis = &scene->analysis;
     struct costs costs = function_costs(function, scene_measure(scene));
+    detail_of_name(detail, analysis, function->frame);
     if (analysis->comparing) {
         struct figures figures = figures_of(scene, function);
-        detail_of_name(detail, analysis, function->frame);
         detail_add_change(detail, analysis, scene->show.self ? figures.self : figures.total,
                           figures.verdict, scene->show.self);
         return;
     }
-    detail_of_name(detail, analysis, function->frame);
     double margin = ranking_margin(analysis, costs);
     struct fact *fact = detail_add(detail, 0, scene->show.self ? "self" : "total", "%s",
                                    format_share(analysis_share(analysis, costs)).text);
@@ -124,8 +128,10 @@ static void describe(void *state, const struct scene *scene, struct surroundings
     const struct function *function = selected(state);
     if (function)
         describe_function(scene, function, &out->detail);
-    else
+    else if (scene->search.active)
         buffer_add(&out->detail.name, "No function matches the search; Esc ends it");
+    else
+        buffer_add(&out->detail.name, "The filters hide every function; u undoes the last");
     out->hints = hints;
 }
 

@@ -147,13 +147,18 @@ static struct time_range range_of(const struct timeline *timeline)
     };
 }
 
+/* The lane that Enter narrows to: one thread's, while no range is selected. Otherwise NULL. */
+static const struct lane *lane_to_take(const struct timeline *timeline)
+{
+    const struct lane *lane = timeline_lane(timeline);
+    return lane && lane->thread != NO_ID && !timeline->chosen.to ? lane : NULL;
+}
+
 static void narrow(struct timeline *timeline, struct scene *scene, bool compare)
 {
     struct query *query = scene_change_query(scene);
-    const struct lane *lane = NULL;
-    if (timeline->level > 0 && timeline->level < timeline_first_slot(timeline))
-        lane = &timeline->activity.lanes.items[timeline->level - 1];
-    if (lane && lane->thread != NO_ID && !timeline->chosen.to && !compare) {
+    const struct lane *lane = lane_to_take(timeline);
+    if (lane && !compare) {
         struct buffer pattern = {0};
         pattern_exactly(&pattern, strings_text(&scene->profile->thread_names, lane->thread));
         query->thread = scene_keep(scene, buffer_span(&pattern));
@@ -291,28 +296,61 @@ static void describe_marks(const struct timeline *timeline, const struct scene *
     fact->role = ROLE_FOUND;
 }
 
+/* Only a range has to be summed from the samples; a column is at hand. */
+static struct bucket weigh_selection(const struct timeline *timeline, const struct scene *scene)
+{
+    if (timeline->chosen.to || timeline->level >= timeline_first_slot(timeline))
+        return activity_within(&timeline->activity, &scene->analysis, timeline_selection(timeline));
+    const struct lane *lane = lane_to_take(timeline);
+    return (lane ? lane->buckets : timeline->activity.all)[timeline->column];
+}
+
+static const struct hint *hints_for(const struct timeline *timeline)
+{
+    static const struct hint selecting[] = {
+        {ACTION_RIGHT, "extend"}, {ACTION_OPEN, "narrow"}, {ACTION_COMPARE, "against the rest"},
+        {ACTION_BACK, "cancel"},  {ACTION_NONE, NULL},
+    };
+    static const struct hint on_thread[] = {
+        {ACTION_OPEN, "this thread only"},
+        {ACTION_MARK, "select"},
+        {ACTION_UNDO, "undo"},
+        {ACTION_NONE, NULL},
+    };
+    static const struct hint usual[] = {
+        {ACTION_MARK, "select"},
+        {ACTION_OPEN, "narrow"},
+        {ACTION_HOTTEST, "burst"},
+        {ACTION_BACK, "widen"},
+        {ACTION_COMPARE, "against the rest"},
+        {ACTION_NONE, NULL},
+    };
+    if (timeline->anchor.to)
+        return selecting;
+    return lane_to_take(timeline) ? on_thread : usual;
+}
+
 static void describe(void *state, const struct scene *scene, struct surroundings *out)
 {
-    static const struct hint hints[] = {
-        {ACTION_MARK, "select"},   {ACTION_OPEN, "narrow"},
-        {ACTION_HOTTEST, "burst"}, {ACTION_COMPARE, "against the rest"},
-        {ACTION_BACK, "widen"},    {ACTION_NONE, NULL},
-    };
     const struct timeline *timeline = state;
     if (!timeline->activity.all)
         return;
     struct interval time = timeline_selection(timeline);
     int64_t length = time.to - time.from;
-    struct bucket sum = activity_within(&timeline->activity, &scene->analysis, time);
+    struct bucket sum = weigh_selection(timeline, scene);
+    const struct lane *lane = lane_to_take(timeline);
     buffer_printf(&out->detail.name, "%s-%s s", timeline_seconds(time.from, length / 10).text,
                   timeline_seconds(time.to, length / 10).text);
+    if (lane)
+        detail_add(&out->detail, 1, "", "%.*s",
+                   SPAN_ARGS(strings_text(&scene->profile->thread_names, lane->thread)));
     detail_add(&out->detail, 2, "lasts", "%s",
                format_amount((double)length, UNIT_NANOSECONDS).text);
-    detail_add(&out->detail, 0, "weight", "%s %s",
+    detail_add(&out->detail, 0, "weight", "%s %s of all",
                format_amount(sum.amount, scene->analysis.unit).text,
                format_share(share_of(sum.amount, timeline->activity.sum.amount)).text);
     describe_marks(timeline, scene, sum, &out->detail);
-    out->hints = hints;
+    out->hints = hints_for(timeline);
 }
 
 static uint32_t function(const void *state)
