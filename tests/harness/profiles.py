@@ -1,5 +1,9 @@
 """Small profiles, and the means to write more."""
 
+from pathlib import Path
+
+SAMPLE_DATA = Path(__file__).resolve().parents[2] / "data"
+
 # The weights add up to 100, so that each is also a percentage.
 ROBOT = """\
 robot;main;frame;decode 10

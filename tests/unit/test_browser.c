@@ -1,60 +1,8 @@
 /* The browser, driven by keys without a terminal. */
-#include "support.h"
+#include "rig.h"
 
 #include "base/text.h"
-#include "tui/browser.h"
 #include "tui/flame_pane.h"
-
-/* Must stay where it is. */
-struct rig {
-    struct profile profile;
-    struct loader loader;
-    struct browser browser;
-    struct canvas canvas;
-    struct strings seen; /* the stacks that the cursor has been on */
-};
-
-static void draw(struct rig *rig, int width, int height)
-{
-    canvas_reset(&rig->canvas, width, height, COLORS_256);
-    browser_draw(&rig->browser, &rig->canvas);
-}
-
-static void rig_open(struct rig *rig, struct span text, struct presentation show, int width)
-{
-    *rig = (struct rig){0};
-    profile_init(&rig->profile);
-    rig->profile.keep_times = true;
-    load_text(&rig->profile, text, SIDE_MAIN);
-    loader_init(&rig->loader, &rig->profile, (struct read_options){0});
-    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show);
-    assert_true(browser_analyse(&rig->browser));
-    draw(rig, width, 10);
-}
-
-static void rig_open_random(struct rig *rig, uint64_t seed, struct presentation show, int width)
-{
-    struct random_profile profile = random_profile(seed);
-    struct buffer text = {0};
-    random_append_perf(&text, &profile);
-    rig_open(rig, buffer_span(&text), show, width);
-    buffer_free(&text);
-}
-
-static void rig_close(struct rig *rig)
-{
-    browser_free(&rig->browser);
-    loader_free(&rig->loader);
-    profile_free(&rig->profile);
-    canvas_free(&rig->canvas);
-    strings_free(&rig->seen);
-}
-
-static void press(struct rig *rig, uint32_t code)
-{
-    browser_key(&rig->browser, (struct key){.code = code});
-    browser_prepare(&rig->browser);
-}
 
 /* The state of the flame view starts with its pane. */
 static const struct navigator *navigator_of(const struct rig *rig)
@@ -89,7 +37,7 @@ static bool moves(struct rig *rig, uint32_t code)
     const struct navigator *nav = navigator_of(rig);
     uint32_t cursor = nav->cursor;
     uint32_t box = nav->box;
-    press(rig, code);
+    rig_press(rig, code);
     return nav->cursor != cursor || nav->box != box;
 }
 
@@ -112,11 +60,11 @@ static void explore(struct rig *rig)
     for (int depth = 0; on_new_box || depth > 0;) {
         if (on_new_box) {
             note_cursor(rig);
-            press(rig, INPUT_ENTER);
+            rig_press(rig, INPUT_ENTER);
             assert_in_range(++depth, 1, 100);
             on_new_box = go_to_first_child(rig);
         } else {
-            press(rig, INPUT_ESCAPE);
+            rig_press(rig, INPUT_ESCAPE);
             depth--;
             on_new_box = moves(rig, INPUT_RIGHT);
         }
@@ -157,7 +105,7 @@ TEST(stepping_through_a_search_reaches_every_node)
         struct rig rig;
         rig_open_random(&rig, seed, show, LEAST_WIDTH + (int)seed);
         for (uint32_t i = 1; i < calltree_count(&rig.browser.scene.analysis.tree); i++) {
-            press(&rig, seed % 2 ? 'n' : 'N');
+            rig_press(&rig, seed % 2 ? 'n' : 'N');
             assert_true(note_cursor(&rig));
         }
         check_all_seen(&rig);
@@ -200,7 +148,7 @@ static struct key random_key(struct random *random, const struct canvas *canvas)
     };
     struct key key = {.code = codes[random_below(random, COUNT_OF(codes))]};
     key.x = (int)random_below(random, (uint32_t)canvas->width);
-    key.y = (int)random_below(random, (uint32_t)canvas->height);
+    key.y = 1 + (int)random_below(random, (uint32_t)canvas->height - 1); /* not on the tabs */
     return key;
 }
 
@@ -221,8 +169,8 @@ TEST(no_keys_or_sizes_lose_the_cursor)
         for (int step = 0; step < 300; step++) {
             bool resize = random_below(&random, 10) == 0;
             browser_key(&rig.browser, random_key(&random, &rig.canvas));
-            draw(&rig, resize ? LEAST_WIDTH + (int)random_below(&random, 80) : rig.canvas.width,
-                 resize ? LEAST_HEIGHT + (int)random_below(&random, 15) : rig.canvas.height);
+            rig_draw(&rig, resize ? LEAST_WIDTH + (int)random_below(&random, 80) : rig.canvas.width,
+                     resize ? LEAST_HEIGHT + (int)random_below(&random, 15) : rig.canvas.height);
             check_cursor_is_in_sight(&rig);
         }
         rig_close(&rig);

@@ -1,0 +1,106 @@
+"""The function table, and the options that select samples, as seen through it."""
+
+import json
+from typing import Any, Dict, List, Tuple
+
+from harness.command import CommandTest
+from harness.profiles import ROBOT, perf_sample
+
+
+class TopTest(CommandTest):
+    def top(self, profile: str, *options: str) -> Any:
+        return json.loads(self.output("top", "--json", *options, stdin=profile))
+
+    def costs(self, profile: str, *options: str) -> Dict[str, Tuple[float, float]]:
+        functions = self.top(profile, *options)["functions"]
+        return {each["name"]: (each["self"], each["total"]) for each in functions}
+
+    def rows(self, profile: str, *options: str) -> List[List[str]]:
+        lines = self.output("top", *options, stdin=profile).splitlines()
+        return [line.split() for line in lines[3:]]
+
+
+class Table(TopTest):
+    def test_the_most_self_weight_comes_first(self) -> None:
+        self.assertEqual(
+            self.rows(ROBOT, "--limit", "3"),
+            [
+                ["40", "40.0%", "40", "40.0%", "resize"],
+                ["35", "35.0%", "35", "35.0%", "checksum"],
+                ["10", "10.0%", "25", "25.0%", "decode"],
+            ],
+        )
+
+    def test_sorting_by_total(self) -> None:
+        self.assertEqual(list(self.costs(ROBOT, "--sort", "total"))[:3], ["robot", "main", "frame"])
+
+    def test_text_is_limited_by_default_and_json_is_not(self) -> None:
+        many = "".join(f"f{i} {i + 1}\n" for i in range(50))
+        self.assertEqual(len(self.rows(many)), 20)
+        self.assertEqual(len(self.rows(many, "--limit", "0")), 50)
+        self.assertEqual(len(self.costs(many)), 50)
+        self.assertEqual(list(self.costs(many, "--limit", "2")), ["f49", "f48"])
+
+    def test_a_search_narrows_the_rows_but_not_the_total(self) -> None:
+        self.assertEqual(list(self.costs(ROBOT, "--search", "^w")), ["walk", "worker"])
+        self.assertEqual(self.top(ROBOT, "--search", "^w")["total"], 100)
+
+    def test_perf_gives_counts_and_modules(self) -> None:
+        profile = perf_sample("main;spin", 300) * 2 + perf_sample("main", 400)
+        self.assertEqual(self.rows(profile)[0], "600 60.0% 600 60.0% 2 spin (app)".split())
+        table = self.top(profile)
+        self.assertEqual((table["unit"], table["total"]), ("cycles", 1000))
+        self.assertEqual(table["functions"][0]["self_samples"], 2)
+        self.assertEqual(self.costs(profile, "--by-module")["[app]"], (1000, 1000))
+
+    def test_filters_are_named_with_what_they_keep(self) -> None:
+        self.assertIn("focus plan keeps 15.0%", self.output("top", "--focus", "plan", stdin=ROBOT))
+
+    def test_a_filter_that_leaves_nothing_warns(self) -> None:
+        result = self.ncflame("top", "--json", "--focus", "absent", stdin=ROBOT)
+        self.assertEqual((result.status, json.loads(result.out)["functions"]), (0, []))
+        self.assertIn("the filters leave nothing", result.err)
+
+
+class Json(TopTest):
+    def test_recursion_is_counted_once(self) -> None:
+        self.assertEqual(self.costs("a;b;a;a 3\na;b 4\n"), {"a": (3, 7), "b": (4, 7)})
+
+    def test_what_folded_stacks_cannot_tell_is_null(self) -> None:
+        table = self.top("a 1\n")
+        self.assertIsNone(table["unit"])
+        self.assertIsNone(table["functions"][0]["self_samples"])
+
+    def test_weights_are_exact(self) -> None:
+        self.assertEqual(self.top("a 9007199254740993\n")["total"], 9007199254740993)
+        self.assertEqual(self.top("a 0.125\nb 2\n")["total"], 2.125)
+
+    def test_any_name_makes_valid_json(self) -> None:
+        names = ['say "hi"', "back\\slash", "\033[2J", "解析"]
+        self.assertCountEqual(self.costs("".join(f"{name} 1\n" for name in names)), names)
+        self.assertEqual(list(self.costs("bad\udcff 1\n")), ["bad\\xff"])
+
+
+class Idle(TopTest):
+    ARM64 = "__secondary_switched;secondary_start_kernel;cpu_startup_entry;do_idle;cpu_do_idle"
+    X86 = "secondary_startup_64_no_verify;start_secondary;cpu_startup_entry;do_idle;intel_idle"
+
+    def assert_idle(self, busy: str, idle: str) -> None:
+        self.assertEqual(self.top(busy + idle)["total"], 10)
+        self.assertEqual(self.top(busy + idle, "--no-idle")["total"], 1)
+
+    def test_the_idle_task_is_dropped_on_any_architecture(self) -> None:
+        for stack in self.ARM64, self.X86, "[unknown]":
+            with self.subTest(stack):
+                idle = perf_sample(stack, 9, comm="swapper", ids="0/0")
+                self.assert_idle(perf_sample("main"), idle)
+
+    def test_in_folded_stacks_it_is_known_by_its_name_or_its_loop(self) -> None:
+        marked = self.ARM64.replace(";", "_[k];")
+        for stack in self.ARM64, marked, "swapper;x", "swapper/3;x", "swapper-0/0;x":
+            with self.subTest(stack):
+                self.assert_idle("app;main 1\n", f"{stack} 9\n")
+
+    def test_programs_with_like_names_are_not_idle(self) -> None:
+        profile = "swapper-daemon;main 1\napp;swapper 1\napp;do_idle 1\n"
+        self.assertEqual(self.top(profile, "--no-idle")["total"], 3)

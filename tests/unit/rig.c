@@ -1,0 +1,51 @@
+#include "rig.h"
+
+void rig_draw(struct rig *rig, int width, int height)
+{
+    canvas_reset(&rig->canvas, width, height, rig->canvas.depth);
+    browser_draw(&rig->browser, &rig->canvas);
+}
+
+void rig_open_pair(struct rig *rig, struct span base, struct span text, struct presentation show,
+                   int width)
+{
+    *rig = (struct rig){.canvas.depth = COLORS_256};
+    profile_init(&rig->profile);
+    rig->profile.keep_times = true;
+    if (base.length)
+        load_text(&rig->profile, base, SIDE_BASE);
+    load_text(&rig->profile, text, SIDE_MAIN);
+    loader_init(&rig->loader, &rig->profile, (struct read_options){0});
+    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show);
+    assert_true(browser_analyse(&rig->browser));
+    rig_draw(rig, width, 10);
+}
+
+void rig_open(struct rig *rig, struct span text, struct presentation show, int width)
+{
+    rig_open_pair(rig, SPAN(""), text, show, width);
+}
+
+void rig_open_random(struct rig *rig, uint64_t seed, struct presentation show, int width)
+{
+    struct random_profile profile = random_profile(seed);
+    struct buffer text = {0};
+    random_append_perf(&text, &profile);
+    rig_open(rig, buffer_span(&text), show, width);
+    buffer_free(&text);
+}
+
+void rig_close(struct rig *rig)
+{
+    browser_free(&rig->browser);
+    loader_free(&rig->loader);
+    profile_free(&rig->profile);
+    canvas_free(&rig->canvas);
+    strings_free(&rig->seen);
+}
+
+void rig_press(struct rig *rig, uint32_t code)
+{
+    browser_key(&rig->browser, (struct key){.code = code});
+    browser_prepare(&rig->browser);
+}

@@ -1,0 +1,242 @@
+/*
+ * Random keys, clicks and sizes in every view. It finds most under the sanitizers.
+ * MONKEY_SEEDS=N makes a longer run.
+ */
+#include "rig.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "tui/loading.h"
+
+enum {
+    SEEDS = 48,
+    STEPS = 500,
+};
+
+#define OTHER_PROFILE "other.folded"
+
+struct monkey {
+    struct rig rig;
+    struct random random;
+    unsigned views_seen; /* bits, set while there was something to show */
+};
+
+static uint32_t pick(struct monkey *monkey, size_t limit)
+{
+    return random_below(&monkey->random, (uint32_t)limit);
+}
+
+static void send(struct monkey *monkey, struct key key)
+{
+    struct browser *browser = &monkey->rig.browser;
+    if (key.code == '/' && browser->prompt)
+        return; /* no file name may lead out of the scratch folder */
+    browser_key(browser, key);
+    while (loader_busy(browser->loader))
+        loading_step(browser);
+}
+
+static void type_phrase(struct monkey *monkey)
+{
+    static const char *const phrases[] = {
+        "/walk\r",
+        "/.\r",
+        "/(\r",
+        "/nothing\r",
+        "&!walk2\r",
+        "&hide .\r",
+        "&hide app\r",
+        "&show-from main\r",
+        "&thread 42\r",
+        "&cpu 1\r",
+        "&time 0.01-0.02\r",
+        "&time 50%-\r",
+        "&time 999-\r",
+        "w\025view.txt\ry",
+        "w\025view.folded\ry",
+        ("d" OTHER_PROFILE "\r"),
+        "5H\r",
+        "5 lll\r",
+        "5 llld",
+        "uuuu",
+    };
+    for (const char *at = phrases[pick(monkey, COUNT_OF(phrases))]; *at; at++)
+        send(monkey, (struct key){.code = (uint8_t)*at});
+}
+
+static void use_mouse(struct monkey *monkey)
+{
+    static const uint32_t codes[] = {INPUT_PRESS, INPUT_PRESS,   INPUT_DOUBLE_PRESS,
+                                     INPUT_DRAG,  INPUT_RELEASE, INPUT_WHEEL_DOWN};
+    struct key key = {.code = codes[pick(monkey, COUNT_OF(codes))]};
+    key.x = (int)pick(monkey, (size_t)monkey->rig.canvas.width + 2);
+    key.y = (int)pick(monkey, (size_t)monkey->rig.canvas.height + 2);
+    send(monkey, key);
+}
+
+/* Filters soon leave nothing, so an empty screen is mostly undone. */
+static void press_key(struct monkey *monkey)
+{
+    static const uint32_t common[] = {INPUT_UP,    INPUT_DOWN,   INPUT_LEFT, INPUT_RIGHT,
+                                      INPUT_ENTER, INPUT_ESCAPE, ' ',        'H'};
+    uint32_t code = action_at((enum action)pick(monkey, ACTIONS))->keys[0];
+    if (pick(monkey, 2))
+        code = common[pick(monkey, COUNT_OF(common))];
+    if (!browser_has_graph(&monkey->rig.browser) && pick(monkey, 2))
+        code = 'u';
+    send(monkey, (struct key){.code = code});
+}
+
+static void check_screen(const struct canvas *canvas)
+{
+    size_t unprintable = 0;
+    size_t inked = 0;
+    for (int i = 0; i < canvas->width * canvas->height; i++) {
+        unprintable += canvas->cells[i].code > 0 && canvas->cells[i].code < ' ';
+        inked += canvas->cells[i].code > ' ';
+    }
+    assert_int_equal(unprintable, 0);
+    assert_true(inked > 0);
+}
+
+/* A function under the cursor is one that the filters have left. */
+static void check_cursor(struct monkey *monkey)
+{
+    struct browser *browser = &monkey->rig.browser;
+    const struct view *view = browser_view(browser);
+    browser_prepare(browser);
+    if (!browser_has_graph(browser))
+        return;
+    monkey->views_seen |= 1U << browser->scene.show.view;
+    uint32_t name = view->function ? view->function(browser_state(browser)) : NO_ID;
+    /* The timeline goes on marking a function that is absent from the chosen time. */
+    if (name != NO_ID && browser->scene.show.view != VIEW_TIMELINE)
+        assert_non_null(functions_find(&browser->scene.analysis.functions, name));
+}
+
+static void step(struct monkey *monkey)
+{
+    struct rig *rig = &monkey->rig;
+    uint32_t choice = pick(monkey, 20);
+    if (choice == 0) {
+        int width = 1 + (int)pick(monkey, 220);
+        rig_draw(rig, width, 1 + (int)pick(monkey, 60));
+    } else if (choice == 1) {
+        type_phrase(monkey);
+    } else if (choice < 6) {
+        use_mouse(monkey);
+    } else {
+        press_key(monkey);
+    }
+    /* Keys that arrive together are not drawn one by one. */
+    if (pick(monkey, 3) == 0)
+        return;
+    rig_draw(rig, rig->canvas.width, rig->canvas.height);
+    check_screen(&rig->canvas);
+    check_cursor(monkey);
+}
+
+/* Mostly with times, which for every other seed span seconds. */
+static void append_profile(struct buffer *out, uint64_t seed, uint64_t kind)
+{
+    struct random_profile profile = random_profile(seed);
+    if (kind % 4 == 3) {
+        random_append_folded(out, &profile);
+        return;
+    }
+    random_append_perf(out, &profile);
+    if (kind % 2)
+        buffer_add(out, "swapper 0/0 [001] 102.5: 9 cycles:\n\t1 do_idle ([kernel.kallsyms])\n\n"
+                        "job 7/7 [000] 104.0: 9 cycles:\n\t1 \033[2J (/bin/job)\n\n"
+                        "job 7/7 [000] 104.1: 9 faults:\n\t1 [unknown] (/bin/job)\n\n");
+}
+
+static long long amount_shown(const struct browser *browser)
+{
+    return llround(
+        analysis_size(&browser->scene.analysis, analysis_total(&browser->scene.analysis)));
+}
+
+static unsigned run_seed(uint64_t seed, bool comparing)
+{
+    struct buffer base = {0};
+    struct buffer text = {0};
+    append_profile(&text, seed, seed / VIEWS);
+    if (comparing)
+        append_profile(&base, seed + 1, seed / VIEWS);
+    struct monkey monkey = {.random = {seed}};
+    struct browser *browser = &monkey.rig.browser;
+    struct presentation show = {.view = (enum view_id)(seed % VIEWS)};
+    rig_open_pair(&monkey.rig, buffer_span(&base), buffer_span(&text), show, 80);
+    monkey.rig.canvas.depth = seed % 5 ? COLORS_256 : COLORS_NONE;
+    long long before = amount_shown(browser);
+    for (int i = 0; i < STEPS; i++)
+        step(&monkey);
+
+    while (browser_undo(browser))
+        continue;
+    assert_int_equal(amount_shown(browser), before);
+    rig_close(&monkey.rig);
+    buffer_free(&base);
+    buffer_free(&text);
+    return monkey.views_seen;
+}
+
+static void run_seeds(bool comparing)
+{
+    uint64_t seeds = SEEDS;
+    if (getenv("MONKEY_SEEDS"))
+        assert_true(span_to_u64(span_of(getenv("MONKEY_SEEDS")), &seeds));
+    unsigned views_seen = 0;
+    for (uint64_t seed = 0; seed < seeds; seed++)
+        views_seen |= run_seed(seed, comparing);
+    assert_int_equal(views_seen, (1U << VIEWS) - 1);
+}
+
+TEST(any_input_leaves_a_sound_screen_and_can_be_undone)
+{
+    run_seeds(false);
+}
+
+TEST(so_it_does_in_a_comparison)
+{
+    run_seeds(true);
+}
+
+static char scratch[] = "/tmp/ncflame-monkey-XXXXXX";
+
+static int enter_scratch(void **state)
+{
+    (void)state;
+    FILE *file = mkdtemp(scratch) && chdir(scratch) == 0 ? fopen(OTHER_PROFILE, "we") : NULL;
+    if (!file)
+        return -1;
+    fputs("app 1/1 1.0: 7 cycles:\n\t1 walk (/bin/app)\n\t2 main (/bin/app)\n\n", file);
+    return fclose(file);
+}
+
+static int remove_scratch(void **state)
+{
+    (void)state;
+    DIR *folder = opendir(scratch);
+    if (!folder)
+        return -1;
+    for (struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    return rmdir(scratch);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_input_leaves_a_sound_screen_and_can_be_undone),
+        cmocka_unit_test(so_it_does_in_a_comparison),
+    };
+    text_set_locale();
+    return cmocka_run_group_tests(tests, enter_scratch, remove_scratch);
+}
