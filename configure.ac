@@ -28,8 +28,10 @@ AC_DEFUN([NCFLAME_OPTIONAL], [
 NCFLAME_OPTIONAL([ZLIB], [zlib], [zlib], [gzip])
 NCFLAME_OPTIONAL([ZSTD], [zstd], [libzstd], [zstd])
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
-    [AC_MSG_WARN([cmocka was not found, so 'make check' will leave out the unit tests])])
+AC_ARG_WITH([cmocka], [AS_HELP_STRING([--without-cmocka], [leave out the unit tests])])
+AS_IF([test "$with_cmocka" != no], [
+    PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+        [AC_MSG_WARN([cmocka was not found, so 'make check' will leave out the unit tests])])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [turn on strict warnings, as errors])])

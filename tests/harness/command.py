@@ -53,6 +53,11 @@ class CommandTest(unittest.TestCase):
             if not shutil.which(program):
                 self.skipTest(f"{program} is not installed")
 
+    def need_real_processor(self, reason: str) -> None:
+        """For what qemu does not emulate, such as memory limits; see tests/emulate.sh."""
+        if os.environ.get("NCFLAME_EMULATED"):
+            self.skipTest(f"under emulation {reason}")
+
     def write(self, name: str, content: Content) -> str:
         """Makes a file in the scratch folder, and returns its name."""
         (self.folder / name).write_bytes(as_bytes(content))

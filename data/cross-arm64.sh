@@ -1,0 +1,79 @@
+#!/bin/sh
+# Usage: sh data/cross-arm64.sh [FOLDER]
+# Installs what is missing and builds FOLDER/ncflame, a static binary for 64-bit ARM Linux.
+# FOLDER is build-arm64 by default. It needs Debian or Ubuntu.
+#
+# The arm64 libraries are unpacked into FOLDER, from the system's package sources, which stay as
+# they are. Where those hold no arm64 packages, ARM64_SOURCES names a sources.list that does.
+set -eu
+
+top=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
+# shellcheck source=data/setup.sh
+. "$top/data/setup.sh"
+
+mkdir -p -- "${1:-$top/build-arm64}"
+folder=$(CDPATH='' cd -- "${1:-$top/build-arm64}" && pwd)
+libraries=$folder/libraries
+host=aarch64-linux-gnu
+
+# apt-get for arm64, with package lists of its own.
+apt_arm64() {
+    if [ -n "${ARM64_SOURCES-}" ]; then
+        set -- -o Dir::Etc::SourceList="$ARM64_SOURCES" -o Dir::Etc::SourceParts=- "$@"
+    fi
+    apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
+        -o Dir::State="$folder/apt" -o Dir::State::status=/dev/null -o Dir::Cache="$folder/apt" \
+        -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+unpack_libraries() {
+    say "downloading the libraries for arm64"
+    rm -rf "$folder/apt"
+    mkdir -p "$folder/apt/lists/partial"
+    apt_arm64 update || say "apt-get update failed; trying the package lists that came"
+    if ! (cd "$folder/apt" && apt_arm64 download libncurses-dev libpcre2-dev zlib1g-dev libzstd-dev)
+    then
+        say "found no arm64 packages; set ARM64_SOURCES as doc/boards.md tells"
+        return 1
+    fi
+    for package in "$folder"/apt/*.deb; do
+        dpkg -x "$package" "$folder/apt/unpacked"
+    done
+    mv "$folder/apt/unpacked" "$libraries"
+    rm -rf "$folder/apt"
+}
+
+# A tree that has been built in cannot be configured a second way, so this builds in a copy.
+copy_sources() {
+    mkdir -p "$folder/source"
+    (cd "$top" && find configure.ac Makefile.am src data doc tests -type f \
+        ! -name '*.[oa]' ! -name .dirstamp ! -path '*/.deps/*' ! -name svg_assets.c \
+        -exec cp -u --parents --target-directory="$folder/source" {} +)
+}
+
+# The paths are relative because pkg-config and make cannot take a space in one.
+configure() {
+    root=../libraries
+    say "running autoreconf and configure"
+    autoreconf -i 2>autoreconf.log || { cat autoreconf.log >&2 && return 1; }
+    ./configure -q --host=$host CC=$host-gcc CFLAGS='-O2 -ffunction-sections -fdata-sections' \
+        LDFLAGS='-static -s -Wl,--gc-sections' --with-zlib --with-zstd --without-cmocka \
+        PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$root pkg-config --static" \
+        PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="$root/usr/lib/$host/pkgconfig" \
+        CPPFLAGS="-I$root/usr/include" LIBS="-L$root/usr/lib/$host"
+}
+
+if ! uses_apt; then
+    say "this needs Debian or Ubuntu; doc/boards.md tells how to build on the board instead"
+    exit 1
+fi
+[ -z "${ARM64_SOURCES-}" ] || ARM64_SOURCES=$(realpath -e -- "$ARM64_SOURCES")
+setup_packages gcc-$host libc6-dev-arm64-cross
+[ -d "$libraries" ] || unpack_libraries
+copy_sources
+cd "$folder/source"
+[ -f Makefile ] || configure
+say "compiling"
+make -s -j "$JOBS" ncflame
+cp ncflame "$folder/ncflame"
+echo "$folder/ncflame: $(wc -c <ncflame) bytes"

@@ -1,0 +1,37 @@
+#!/bin/sh
+# Usage: sh tests/emulate.sh BINARY [TEST-FILE...]
+# Runs tests on an aarch64 binary under qemu: by default those of the command line, and those of
+# the screen that depend most on the libraries. The last line is the count.
+set -eu
+
+tests=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+
+cp -- "${1:?usage: sh tests/emulate.sh BINARY [TEST-FILE...]}" "$folder/binary"
+shift
+[ $# -gt 0 ] || set -- "$tests"/cli/test_*.py "$tests"/screen/test_bare_system.py \
+    "$tests"/screen/test_search.py "$tests"/screen/test_terminals.py
+
+printf '#!/bin/sh\nexec qemu-aarch64 "%s/binary" "$@"\n' "$folder" >"$folder/ncflame"
+chmod +x "$folder/ncflame"
+export NCFLAME="$folder/ncflame" NCFLAME_EMULATED=yes
+
+# shellcheck disable=SC2016 # The inner shell expands them.
+printf '%s\0' "$@" | xargs -0 -n 1 -P "${JOBS:-$(nproc)}" sh -c '
+    { sh "$0/harness/run-python.sh" "$2" 2>&1 || echo "status $?"; } >"$1/${2##*/}.$$.log"
+' "$tests" "$folder"
+
+# A file that ends badly without a failed case counts as one.
+awk '
+    FNR == 1 { explained = 0 }
+    /^ok .*# SKIP/ { skipped++; print; next }
+    /^ok / { passed++; next }
+    /^1\.\./ { next }
+    /^not ok / { failed++; explained = 1 }
+    /^status / && !explained { failed++ }
+    { print }
+    END {
+        printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+        exit failed > 0 || passed == 0
+    }' "$folder"/*.log
