@@ -39,6 +39,17 @@ WARNINGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [
     WARNINGS="$WARNINGS -Werror -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef"
     WARNINGS="$WARNINGS -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla"])
+
+dnl gcc 9 forgets that an initializer is designated once it meets a compound literal in it.
+AC_MSG_CHECKING([whether $CC wrongly warns of missing initializers])
+saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -Werror=missing-field-initializers"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[struct in { int a, b; }; struct out { struct in in; int c; };]],
+        [[return (struct out){.in = ((struct in){1, 2})}.c;]])],
+    [AC_MSG_RESULT([no])],
+    [AC_MSG_RESULT([yes])
+     WARNINGS="$WARNINGS -Wno-missing-field-initializers"])
+CFLAGS=$saved_CFLAGS
 AC_SUBST([WARNINGS])
 
 AC_CONFIG_FILES([Makefile])
