@@ -95,6 +95,8 @@ bool loop_run(struct browser *browser, int fd, struct error *error)
             return false;
         run(browser, &terminal);
         terminal_close(&terminal);
+        if (terminal.gone)
+            raise(SIGHUP); /* the same end, whether the signal or the dead line is seen first */
     }
     *error = browser->error;
     return !browser->failed;

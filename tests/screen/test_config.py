@@ -26,7 +26,7 @@ class Config(ScreenTest):
         (self.folder / "other/ncflame").mkdir(parents=True)
         self.write("other/ncflame/config", "view evidence\n")
         self.env["XDG_CONFIG_HOME"] = str(self.folder / "other")
-        self.browse()
+        self.start(f"{NCFLAME} {self.write('profile', ROBOT)}")
         self.expect("Evidence", row=TOP_BAR)
 
     def test_what_is_not_presentation_is_refused_with_its_line(self) -> None:
