@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -10,9 +11,8 @@
 enum {
     EIGHTHS = 8,
     TICK_SPACING = 12,
+    BRIEF_LABEL_WIDTH = 20,
 };
-
-static const uint32_t blocks[EIGHTHS + 1] = {' ', U'▁', U'▂', U'▃', U'▄', U'▅', U'▆', U'▇', U'█'};
 
 struct painter {
     const struct timeline *timeline;
@@ -64,6 +64,8 @@ static bool is_selected(const struct painter *painter, struct interval time)
 static void draw_bar_cell(const struct painter *painter, struct pen *pen, long full, long marked,
                           bool selected)
 {
+    static const uint32_t blocks[EIGHTHS + 1] = {' ',  U'▁', U'▂', U'▃', U'▄',
+                                                 U'▅', U'▆', U'▇', U'█'};
     enum color_depth depth = painter->canvas->depth;
     full = CLAMP(full, 0, EIGHTHS);
     marked = CLAMP(marked, 0, EIGHTHS);
@@ -157,10 +159,28 @@ static void draw_axis(const struct painter *painter)
     }
 }
 
+/* Where room is short, ids are given only to tell threads of one name apart. */
+static void append_thread(struct buffer *out, const struct painter *painter, uint32_t id)
+{
+    const struct profile *profile = painter->scene->profile;
+    const struct thread *thread = &profile->threads.items[id];
+    if (painter->timeline->label_width > BRIEF_LABEL_WIDTH) {
+        buffer_append(out, strings_text(&profile->thread_names, id));
+        return;
+    }
+    size_t namesakes = 0;
+    for (size_t i = 0; i < painter->activity->lanes.count; i++) {
+        uint32_t other = painter->activity->lanes.items[i].thread;
+        namesakes += other != NO_ID && span_equal(profile->threads.items[other].comm, thread->comm);
+    }
+    buffer_append(out, thread->comm);
+    if (namesakes > 1 && thread->tid != NO_PID)
+        buffer_printf(out, " %" PRId64, thread->tid);
+}
+
 static void draw_lanes(const struct painter *painter)
 {
     const struct activity *activity = painter->activity;
-    const struct profile *profile = painter->scene->profile;
     double peak = 0;
     for (size_t i = 0; i < activity->lanes.count; i++) {
         if (activity->lanes.items[i].threads == 1)
@@ -171,9 +191,7 @@ static void draw_lanes(const struct painter *painter)
         const struct lane *lane = &activity->lanes.items[i];
         label.length = 0;
         if (lane->thread != NO_ID)
-            buffer_append(&label, painter->timeline->label_width > 20
-                                      ? strings_text(&profile->thread_names, lane->thread)
-                                      : profile->threads.items[lane->thread].comm);
+            append_thread(&label, painter, lane->thread);
         else if (lane->base)
             buffer_add(&label, "all before");
         else
@@ -195,8 +213,7 @@ static void draw_map_cell(const struct painter *painter, struct pen *pen, size_t
     enum color_depth depth = painter->canvas->depth;
     struct bucket bucket = painter->activity->map[column * painter->activity->rules.slots + slot];
     int level = (int)lround(share_of(bucket.amount, peak) * (HEAT_LEVELS - 1));
-    /* The marks never fill a cell, so that its heat stays in sight. */
-    long marked = lround(ceil(share_of(bucket.marked, bucket.amount) * EIGHTHS / 2));
+    bool mostly_marked = bucket.marked * 2 > bucket.amount;
     bool on_cursor =
         timeline->level == timeline_first_slot(timeline) + slot && column == timeline->column;
     bool chosen =
@@ -205,9 +222,11 @@ static void draw_map_cell(const struct painter *painter, struct pen *pen, size_t
     uint32_t code = ' ';
     pen_role(pen, ROLE_PLAIN);
     if (bucket.amount > 0 && depth == COLORS_NONE) {
-        code = bucket.marked * 2 > bucket.amount ? '*' : shades[level];
+        code = mostly_marked ? '*' : shades[level];
     } else if (bucket.amount > 0) {
-        code = blocks[marked];
+        /* Dots leave the heat in sight, and cannot be taken for a stripe. */
+        code = bucket.marked > 0 ? U'·' : ' ';
+        code = mostly_marked ? '*' : code;
         pen->style = (struct style){style_on(depth, MARKED_COLOR).paper,
                                     style_on(depth, heat_color(level)).paper, 0};
     }

@@ -15,6 +15,8 @@ enum half {
 struct sandwich {
     struct flame_pane panes[HALVES]; /* both have the function as their root */
     struct region regions[HALVES];   /* within the view; they share the middle row */
+    int needs[HALVES];               /* the rows that each would fill, with its caption */
+    struct window measured;          /* the window that this was found for */
     enum half focus;
     uint32_t centre; /* a name; ROOT_NAME until one is chosen */
     uint32_t shown;  /* the centre that the panes have */
@@ -60,6 +62,29 @@ static void place(struct sandwich *sandwich, enum half half, struct scene *scene
         navigator_attach(&pane->nav, &scene->analysis, kind, window);
 }
 
+/* Not after every key, so that the centre stays in place while a half is zoomed. */
+static void measure(struct sandwich *sandwich, struct scene *scene, struct region region)
+{
+    struct window *old = &sandwich->measured;
+    if (sandwich->panes[CALLEES].nav.graph && old->width == region.width &&
+        old->rows == region.height && old->chains == scene->show.chains)
+        return;
+    *old =
+        (struct window){.width = region.width, .rows = region.height, .chains = scene->show.chains};
+    for (enum half half = 0; half < HALVES; half++) {
+        place(sandwich, half, scene, region, region.height);
+        sandwich->needs[half] = (int)MIN(sandwich->panes[half].nav.layout.rows, INT16_MAX) + 1;
+    }
+}
+
+/* Half of them, unless one side needs more and the other can spare some. */
+static int rows_for_callees(const int needs[HALVES], int height)
+{
+    int half = (height + 1) / 2;
+    int left_by_callers = height + 1 - needs[CALLERS];
+    return CLAMP(half, MIN(needs[CALLEES], left_by_callers), MAX(needs[CALLEES], left_by_callers));
+}
+
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct sandwich *sandwich = state;
@@ -72,11 +97,10 @@ static void prepare(void *state, struct scene *scene, struct region region)
     sandwich->shown = name;
     sandwich->self_only = self_only;
 
-    /* The callers get what the callees do not need of their half. */
-    bool leaf = centre &&
-                centre->total.side[SIDE_MAIN].weight == centre->self.side[SIDE_MAIN].weight &&
-                centre->total.side[SIDE_BASE].weight == centre->self.side[SIDE_BASE].weight;
-    int rows = leaf ? MIN(region.height, 3) : (region.height + 1) / 2;
+    measure(sandwich, scene, region);
+    if (scene->unattended)
+        region.height = MIN(region.height, sandwich->needs[CALLEES] + sandwich->needs[CALLERS] - 1);
+    int rows = rows_for_callees(sandwich->needs, region.height);
     place(sandwich, CALLEES, scene, region, rows);
     place(sandwich, CALLERS, scene, region, region.height - rows + 1);
 }
@@ -233,6 +257,12 @@ static void present(void *state, struct scene *scene, struct presentation *show)
     show->select = name == ROOT_NAME ? NULL : frames_text(&scene->profile->frames, name).data;
 }
 
+static int height(const void *state)
+{
+    const struct region *regions = ((const struct sandwich *)state)->regions;
+    return regions[CALLEES].height + regions[CALLERS].height - 1;
+}
+
 const struct view callers_view = {
     .title = "Callers",
     .size = sizeof(struct sandwich),
@@ -248,4 +278,5 @@ const struct view callers_view = {
     .stack = stack,
     .trail = trail,
     .present = present,
+    .height = height,
 };

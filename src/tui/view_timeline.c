@@ -130,9 +130,8 @@ static void select_burst(struct timeline *timeline, struct scene *scene)
     timeline->chosen = burst;
     timeline->column = activity_column_at(&timeline->activity, burst.from);
     timeline->level = 0;
-    scene_say(scene, ROLE_PLAIN,
-              "Burst %zu: Enter narrows to it, d compares it with the rest, H goes on",
-              ++timeline->next_burst);
+    scene_say(scene, ROLE_PLAIN, "Burst %zu%s: Enter narrows, d compares with the rest, H goes on",
+              ++timeline->next_burst, timeline->activity.sum.marked > 0 ? " of the marks" : "");
 }
 
 /* The selection, widened to round numbers that people can read and type. */

@@ -64,6 +64,15 @@ class Timeline(ScreenTest):
         self.press("Enter", "1")
         self.expect("stall 100%")
 
+    def test_threads_of_one_name_are_told_apart(self) -> None:
+        self.browse("--view", "timeline", profile=MINUTE.replace("gc 41/43", "app 41/43"))
+        self.expect(" app 42 ", " app 43 ")
+
+    def test_even_work_has_no_burst(self) -> None:
+        self.browse("--view", "timeline", profile="".join(STEADY[:66]))
+        self.press("H")
+        self.expect("No stretch of time stands out")
+
     def test_matches_are_marked_and_stepped_to(self) -> None:
         self.open()
         self.type("/stall\rn")

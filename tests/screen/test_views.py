@@ -103,6 +103,13 @@ class Callers(ScreenTest):
         self.expect("Callers")
         self.expect_selected("decode")
 
+    def test_one_side_gets_the_rows_that_the_other_can_spare(self) -> None:
+        tower = ";".join(f"f{level}" for level in range(16))
+        self.browse("--view", "callers", "--select", "f1", profile=f"{tower} 1\n")
+        self.expect(*(f"f{level} 100%" for level in range(16)))
+        self.press("Home", "Enter")
+        self.expect("no callees", *(f"f{level} 100%" for level in range(16)))
+
     def test_recursion_is_counted_once(self) -> None:
         profile = "main;walk;walk;walk 30\nmain;other;walk 20\nmain 50\n"
         self.browse("--view", "callers", "--select", "walk", profile=profile)
