@@ -2,57 +2,40 @@
 
 #include <math.h>
 
-#include "query/analysis.h"
+#include "query/runs.h"
+#include "query/shift.h"
 
 /* The chance that counting noise alone flags any function of a comparison. */
 #define FALSE_ALARM 0.01
 
-/* A flagged change is at least this share of the base total. */
+/*
+ * A flagged change is at least this share of the base total. Between two runs of one program,
+ * page faults and short periodic work come and go by more than the smaller share, so that one is
+ * for what is new or gone, and for where repeated runs show the spread.
+ */
 #define LEAST_SHARE 0.005
+#define LEAST_SHARE_OF_ONE_RUN 0.01
 
-/* And at least this large relative to the function itself; less where runs show the spread. */
-#define LEAST_EFFECT 0.2
-#define LEAST_EFFECT_OF_RUNS 0.08
-#define MOST_EFFECT 0.7
+/* And at least this large relative to the function itself. */
+#define LEAST_EFFECT 0.08
+#define LEAST_EFFECT_OF_ONE_RUN 0.15
+#define LEAST_EFFECT_APART 0.6
 
-/* And this many standard errors of the spread between runs, or between functions. */
+/* And this many deviations of the spread between runs, and between functions. */
 #define SPREAD_BAR 3.0
 
-enum {
-    SOLID_COUNT = 20, /* samples on each side that make a function a witness of the shift */
-    LEAST_WITNESSES = 5,
-    SOLID_RUNS = 3,
-};
-
-/* A function that has enough samples to show how much all changed. */
-struct witness {
-    double before;
-    double after;
-    double value;
-};
-
-struct witnesses {
-    struct witness *items;
-    size_t count;
-    size_t capacity;
-};
+/* The runs on each side that are enough to show the spread. */
+#define SOLID_RUNS 3
 
 static double count_of(struct costs costs, enum side side)
 {
     return (double)costs.side[side].samples;
 }
 
-static int compare_witnesses(const void *left, const void *right)
+static bool has_solid_runs(const struct analysis *analysis)
 {
-    return COMPARE(((const struct witness *)left)->value, ((const struct witness *)right)->value);
-}
-
-/* The median value. Between the two middle ones, the point nearest to `preferred`. */
-static double median(struct witnesses *witnesses, double preferred)
-{
-    ARRAY_SORT(*witnesses, compare_witnesses);
-    return CLAMP(preferred, witnesses->items[(witnesses->count - 1) / 2].value,
-                 witnesses->items[witnesses->count / 2].value);
+    const uint32_t *runs = analysis->selection.runs;
+    return MIN(runs[SIDE_MAIN], runs[SIDE_BASE]) >= SOLID_RUNS;
 }
 
 /* The ratio of sample counts that equal amounts would give. */
@@ -66,64 +49,6 @@ static double even_ratio(const struct analysis *analysis)
     double after =
         share_of(analysis_amount(analysis, total, SIDE_MAIN), count_of(total, SIDE_MAIN));
     return before > 0 && after > 0 ? before / after : 1;
-}
-
-static double counting_variance(const struct witness *witness)
-{
-    return 1 / witness->before + 1 / witness->after;
-}
-
-/* The median ratio, made precise by pooling the functions that agree with it. */
-static double common_ratio(struct witnesses *witnesses, double even)
-{
-    double middle = median(witnesses, log(even));
-    double before = 0;
-    double after = 0;
-    for (size_t i = 0; i < witnesses->count; i++) {
-        const struct witness *witness = &witnesses->items[i];
-        double reach = log1p(LEAST_EFFECT) / 2 + 2 * sqrt(counting_variance(witness));
-        if (fabs(witness->value - middle) <= reach) {
-            before += witness->before;
-            after += witness->after;
-        }
-    }
-    return before > 0 ? after / before : exp(middle);
-}
-
-/* How far functions scatter around the shift beyond what counting explains, as a deviation. */
-static double scatter(struct witnesses *witnesses, double ratio)
-{
-    /* Half of a normal variable's squares lie below this many variances. */
-    const double median_square = 0.455;
-    for (size_t i = 0; i < witnesses->count; i++) {
-        struct witness *witness = &witnesses->items[i];
-        witness->value =
-            pow(witness->value - log(ratio), 2) / median_square - counting_variance(witness);
-    }
-    return sqrt(fmax(median(witnesses, 0), 0));
-}
-
-static void find_shift(struct noise *noise, const struct analysis *analysis)
-{
-    struct witnesses witnesses = {0};
-    for (size_t i = 0; i < analysis->functions.list.count; i++) {
-        struct costs self = analysis->functions.list.items[i].self;
-        struct witness witness = {count_of(self, SIDE_BASE), count_of(self, SIDE_MAIN), 0};
-        if (witness.before < SOLID_COUNT || witness.after < SOLID_COUNT)
-            continue;
-        witness.value = log(witness.after / witness.before);
-        ARRAY_PUSH(witnesses, witness);
-    }
-    double even = even_ratio(analysis);
-    /* One function alone cannot show that a change is shared. Nor do ranges of one run drift. */
-    bool shared = witnesses.count > 1 && !analysis->selection.one_recording;
-    noise->count_ratio = shared ? common_ratio(&witnesses, even) : even;
-    noise->shift = noise->count_ratio / even;
-    if (shared && witnesses.count >= LEAST_WITNESSES) {
-        double effect = expm1(SPREAD_BAR * scatter(&witnesses, noise->count_ratio));
-        noise->least_effect = CLAMP(effect, noise->least_effect, MOST_EFFECT);
-    }
-    ARRAY_FREE(witnesses);
 }
 
 /* The deviation that a normal variable passes, either way, with this chance. */
@@ -151,93 +76,24 @@ static double deviations(struct costs costs, double ratio)
     return copysign(sqrt(2 * fmax(deviance, 0)), after - expected_after);
 }
 
-/* Repeated runs */
-
-struct moments {
-    double sum;
-    double squares;
-};
-
-static void add_moment(struct moments *moments, double value)
-{
-    moments->sum += value;
-    moments->squares += value * value;
-}
-
-static double variance_of_mean(struct moments moments, double runs)
-{
-    return runs < 2
-               ? 0
-               : fmax(moments.squares - moments.sum * moments.sum / runs, 0) / (runs * (runs - 1));
-}
-
-/* Adds one input's share of each function to `shares`, and returns its number of samples. */
-static double add_run(struct moments (*shares)[MEASURES], const struct analysis *analysis,
-                      uint32_t input, enum side side)
-{
-    const struct profile *profile = analysis->profile;
-    struct calltree run = {.nodes = analysis->tree.nodes,
-                           .frames = analysis->tree.frames}; /* borrowed */
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        uint32_t node = profile->series.items[sample->series].input == input
-                            ? analysis_node_of(analysis, sample, side)
-                            : NO_ID;
-        if (node != NO_ID)
-            calltree_charge(&run, node, SIDE_MAIN,
-                            (struct cost){.weight = analysis_cost_of(analysis, sample).samples});
-    }
-    calltree_sum(&run);
-    struct functions functions;
-    functions_build(&functions, &run, analysis_frames(analysis));
-    double total = (double)calltree_total(&run, ROOT_STACK).side[SIDE_MAIN].weight;
-    for (size_t i = 0; i < functions.list.count; i++) {
-        for (enum measure measure = 0; measure < MEASURES; measure++) {
-            struct costs costs = function_costs(&functions.list.items[i], measure);
-            add_moment(&shares[i][measure], share_of((double)costs.side[SIDE_MAIN].weight, total));
-        }
-    }
-    functions_free(&functions);
-    free(run.weight[SIDE_MAIN]);
-    return total;
-}
-
-/* Adds one side's variances to `run_error`, and returns that of its total; all in shares of the
- * base. */
-static double add_side_variances(struct noise *noise, const struct analysis *analysis,
-                                 enum side side)
-{
-    size_t count = analysis->functions.list.count;
-    double runs = analysis->selection.runs[side];
-    struct moments(*shares)[MEASURES] = allocate(count, sizeof *shares);
-    struct moments totals = {0};
-    for (uint32_t input = 0; input < analysis->profile->inputs.count; input++) {
-        if (selection_uses(&analysis->selection, analysis->profile, input, side))
-            add_moment(&totals, add_run(shares, analysis, input, side));
-    }
-    double size = share_of(analysis_amount(analysis, analysis_total(analysis), side),
-                           analysis_base(analysis));
-    for (size_t i = 0; i < count; i++) {
-        for (enum measure measure = 0; measure < MEASURES; measure++)
-            noise->run_error[i][measure] +=
-                variance_of_mean(shares[i][measure], runs) * size * size;
-    }
-    free(shares);
-    return variance_of_mean(totals, runs) * pow(share_of(size * runs, totals.sum), 2);
-}
-
-/* Returns the standard error of the change in the total. */
+/* Returns the standard error of the change in the total; 0 if there are no repeated runs. */
 static double measure_runs(struct noise *noise, const struct analysis *analysis)
 {
-    size_t count = analysis->functions.list.count;
-    noise->run_error = allocate(count, sizeof *noise->run_error);
-    double variance = add_side_variances(noise, analysis, SIDE_MAIN) +
-                      add_side_variances(noise, analysis, SIDE_BASE);
-    for (size_t i = 0; i < count; i++) {
-        for (enum measure measure = 0; measure < MEASURES; measure++)
-            noise->run_error[i][measure] = sqrt(noise->run_error[i][measure]);
-    }
-    return sqrt(variance);
+    const uint32_t *runs = analysis->selection.runs;
+    if (runs[SIDE_MAIN] < 2 && runs[SIDE_BASE] < 2)
+        return 0;
+    noise->run_variance = allocate(analysis->functions.list.count, sizeof *noise->run_variance);
+    return sqrt(runs_measure(noise->run_variance, analysis));
+}
+
+static enum verdict judge_total(const struct analysis *analysis, double error)
+{
+    struct costs total = analysis_total(analysis);
+    double change = analysis_change(analysis, total);
+    if (fabs(deviations(total, even_ratio(analysis))) < normal_bar(FALSE_ALARM) ||
+        fabs(change) < fmax(LEAST_SHARE, SPREAD_BAR * error))
+        return VERDICT_NOISE;
+    return change > 0 ? VERDICT_GREW : VERDICT_SHRANK;
 }
 
 void noise_build(struct noise *noise, const struct analysis *analysis)
@@ -245,27 +101,23 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
     *noise = (struct noise){.count_ratio = 1, .shift = 1, .total = VERDICT_UNKNOWN};
     if (!analysis->counted)
         return;
-    const uint32_t *runs = analysis->selection.runs;
-    bool solid = MIN(runs[SIDE_MAIN], runs[SIDE_BASE]) >= SOLID_RUNS;
-    noise->least_effect = solid ? LEAST_EFFECT_OF_RUNS : LEAST_EFFECT;
+    double even = even_ratio(analysis);
+    struct shift shift = shift_find(analysis, even);
+    noise->count_ratio = shift.count_ratio;
+    noise->shift = shift.count_ratio / even;
+    noise->scatter = shift.scatter;
+    noise->least_effect = has_solid_runs(analysis) ? LEAST_EFFECT : LEAST_EFFECT_OF_ONE_RUN;
     noise->bar =
         normal_bar(FALSE_ALARM / (double)MAX(MEASURES * analysis->functions.list.count, 1));
-    find_shift(noise, analysis);
-
-    double total_error =
-        runs[SIDE_MAIN] > 1 || runs[SIDE_BASE] > 1 ? measure_runs(noise, analysis) : 0;
-    struct costs total = analysis_total(analysis);
-    double change = analysis_change(analysis, total);
-    bool real = fabs(deviations(total, even_ratio(analysis))) >= normal_bar(FALSE_ALARM) &&
-                fabs(change) >= fmax(LEAST_SHARE, SPREAD_BAR * total_error);
-    noise->total = VERDICT_NOISE;
-    if (real)
-        noise->total = change > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+    if (!has_solid_runs(analysis) && !analysis->selection.one_recording)
+        noise->drifts_apart = shift_mark_kernel_work(analysis);
+    noise->total = judge_total(analysis, measure_runs(noise, analysis));
 }
 
 void noise_free(struct noise *noise)
 {
-    free(noise->run_error);
+    free(noise->drifts_apart);
+    free(noise->run_variance);
     *noise = (struct noise){0};
 }
 
@@ -278,6 +130,36 @@ static enum verdict verdict_of_change(struct costs costs, bool grew)
     return costs.side[SIDE_MAIN].weight ? VERDICT_SHRANK : VERDICT_GONE;
 }
 
+/* The smallest change beyond the shift that is flagged, as a share of the base. */
+static double least_share(const struct analysis *analysis, struct costs costs,
+                          const struct function *function, enum measure measure)
+{
+    bool one_sided = !costs.side[SIDE_MAIN].weight || !costs.side[SIDE_BASE].weight;
+    double least = one_sided || has_solid_runs(analysis) ? LEAST_SHARE : LEAST_SHARE_OF_ONE_RUN;
+    if (!function || !analysis->noise.run_variance)
+        return least;
+    ptrdiff_t index = function - analysis->functions.list.items;
+    return fmax(least, SPREAD_BAR * sqrt(analysis->noise.run_variance[index][measure]));
+}
+
+/* The smallest factor beyond the shift that is flagged. */
+static double least_factor(const struct analysis *analysis, const struct function *function)
+{
+    const struct noise *noise = &analysis->noise;
+    bool apart = function && noise->drifts_apart &&
+                 noise->drifts_apart[function - analysis->functions.list.items];
+    return 1 + (apart ? LEAST_EFFECT_APART : noise->least_effect);
+}
+
+/* The deviations of counting noise that `costs` must show, once the scatter is added to it. */
+static double bar_for(const struct noise *noise, struct costs costs)
+{
+    double ratio = noise->count_ratio;
+    double samples = count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN);
+    double precision = sqrt(samples * ratio) / (1 + ratio); /* of the log of the counts' ratio */
+    return hypot(noise->bar, SPREAD_BAR * noise->scatter * precision);
+}
+
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure)
 {
@@ -287,20 +169,15 @@ enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
     double expected = analysis_amount(analysis, costs, SIDE_BASE) * noise->shift;
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     double excess = share_of(after - expected, analysis_base(analysis));
-    double least = LEAST_SHARE;
-    if (function && noise->run_error)
-        least =
-            fmax(least,
-                 SPREAD_BAR * noise->run_error[function - analysis->functions.list.items][measure]);
-    if (fabs(excess) < least ||
-        fmax(after, expected) < fmin(after, expected) * (1 + noise->least_effect))
+    if (fabs(excess) < least_share(analysis, costs, function, measure) ||
+        fmax(after, expected) < fmin(after, expected) * least_factor(analysis, function))
         return VERDICT_NOISE;
     /* What merely grew less than all the rest is not said to have shrunk. */
-    bool grew = excess > 0;
-    if (deviations(costs, noise->count_ratio) * (grew ? 1 : -1) < noise->bar ||
-        analysis_change(analysis, costs) * (grew ? 1 : -1) < LEAST_SHARE)
+    double sign = excess > 0 ? 1 : -1;
+    if (sign * deviations(costs, noise->count_ratio) < bar_for(noise, costs) ||
+        sign * analysis_change(analysis, costs) < LEAST_SHARE)
         return VERDICT_NOISE;
-    return verdict_of_change(costs, grew);
+    return verdict_of_change(costs, excess > 0);
 }
 
 static bool is_growth(enum verdict verdict)
@@ -335,7 +212,7 @@ enum verdict noise_judge_frame(const struct analysis *analysis, struct costs cos
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     double before = analysis_amount(analysis, costs, SIDE_BASE);
     double expected = before * analysis->noise.shift;
-    double effect = 1 + analysis->noise.least_effect;
+    double effect = least_factor(analysis, function);
     bool follows = is_growth(whole) ? after > fmax(before, expected * effect)
                                     : after < fmin(before, expected / effect);
     return whole != VERDICT_NOISE && follows ? verdict_of_change(costs, is_growth(whole))

@@ -25,12 +25,15 @@ enum measure {
 struct noise {
     double count_ratio;  /* samples after to samples before, for a function that did not change */
     double shift;        /* the same in amounts: the factor that all functions share */
+    double scatter;      /* of functions around the shift, beyond counting: a log deviation */
     double bar;          /* in standard deviations of counting noise */
     double least_effect; /* the smallest relative change beyond the shift that is flagged */
     enum verdict total;
 
-    /* With several runs, by function: the standard error of the change, as a share of the base. */
-    double (*run_error)[MEASURES];
+    bool *drifts_apart; /* by function, or NULL: the shift says little about it */
+
+    /* With several runs, by function: the variance of the change, in shares of the base. */
+    double (*run_variance)[MEASURES];
 };
 
 void noise_build(struct noise *noise, const struct analysis *analysis);
