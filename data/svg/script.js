@@ -150,7 +150,9 @@
         }
         const [left, right] = [xOf(frame.start) + LABEL_INDENT, xOf(frame.end)];
         frame.label.setAttribute("x", left.toFixed(2));
-        frame.label.textContent = fit(frame.forms, right - left - 1);
+        const mark = frame.label.dataset.mark || "";
+        const room = right - left - 1 - (mark ? widthOf(mark) : 0);
+        frame.label.textContent = room < 0 ? "" : mark + fit(frame.forms, room);
         placeNote(frame, left, right);
     }
 

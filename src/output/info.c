@@ -73,7 +73,7 @@ static void add_totals(struct info *info, const struct analysis *analysis)
         summary_append_profile(&text, analysis);
         add(info, "Weight", ROLE_PLAIN, "%s", buffer_string(&text));
         text.length = 0;
-        summary_append_verdict(&text, analysis);
+        summary_append_verdict(&text, analysis, "; ");
         add(info, "Change", ROLE_STRONG, "%s", buffer_string(&text));
     } else if (!analysis->counted || !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
         add(info, "Weight", ROLE_PLAIN, "%s",

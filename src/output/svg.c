@@ -124,6 +124,8 @@ static const char *title_of(const struct svg_page *page)
         return page->options->title;
     if (page->options->flame_chart)
         return "Flame Chart";
+    if (page->analysis->comparing)
+        return page->show->inverted ? "Differential Icicle Graph" : "Differential Flame Graph";
     return page->show->inverted ? "Icicle Graph" : "Flame Graph";
 }
 
@@ -143,6 +145,25 @@ static void append_profile(struct buffer *out, const struct svg_page *page)
             format_amount((double)analysis->selection.duration[SIDE_MAIN], UNIT_NANOSECONDS).text);
 }
 
+static void append_comparison(struct buffer *out, const struct svg_page *page)
+{
+    const struct analysis *analysis = page->analysis;
+    struct buffer text = {0};
+    if (*analysis->event)
+        buffer_printf(&text, "%s" SEPARATOR, analysis->event);
+    for (enum side side = SIDES; side-- > 0;) {
+        buffer_add(&text, side == SIDE_BASE ? "before " : SEPARATOR "after ");
+        summary_append_side(&text, analysis, side);
+        buffer_add(&text, ": ");
+        svg_append_amount(&text, page, summary_recorded(analysis, side));
+    }
+    buffer_replace(&text, '\n', ' ');
+    buffer_printf(out, "%s\n", buffer_string(&text));
+    summary_append_verdict(out, analysis, SEPARATOR);
+    buffer_add(out, SEPARATOR "widths are before plus after");
+    buffer_free(&text);
+}
+
 static bool has_folds(const struct bricks *bricks)
 {
     for (size_t i = 0; i < bricks->count; i++) {
@@ -156,7 +177,7 @@ static bool has_folds(const struct bricks *bricks)
 static void append_captions(struct buffer *out, const struct svg_page *page)
 {
     const struct analysis *analysis = page->analysis;
-    append_profile(out, page);
+    (analysis->comparing ? append_comparison : append_profile)(out, page);
     buffer_add(out, analysis->reversed ? SEPARATOR "bottom-up" : "");
     if (page->whole > analysis_size(analysis, analysis_total(analysis))) {
         buffer_add(out, SEPARATOR "shares are of ");
@@ -165,7 +186,8 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
     buffer_add(out, page->options->flame_chart ? SEPARATOR "in input order" : "");
     buffer_add(out, has_folds(&page->bricks) ? SEPARATOR "chains and recursion folded" : "");
     if (page->show->self && !page->options->flame_chart)
-        buffer_add(out, SEPARATOR "self weight is lit");
+        buffer_printf(out, SEPARATOR "%s",
+                      analysis->comparing ? "changes in self weight" : "self weight is lit");
     buffer_add(out, summary_is_estimated(analysis) ? SEPARATOR "stacks are estimates" : "");
 
     struct buffer filters = {0};

@@ -7,6 +7,7 @@
 #include "model/symbol.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
+#include "query/summary.h"
 
 /* The script knows these too. */
 #define UNLIT ((struct rgb){226, 226, 226})
@@ -73,12 +74,61 @@ static void append_figures(struct buffer *out, const struct svg_page *page,
                       100 * share_of(analysis_size(analysis, brick->self), page->whole));
 }
 
+static enum measure measure_of(const struct svg_page *page)
+{
+    return page->show->self ? MEASURE_SELF : MEASURE_TOTAL;
+}
+
+static struct costs measured(const struct svg_page *page, const struct brick *brick)
+{
+    return page->show->self ? brick->self : brick->total;
+}
+
+static uint32_t name_id_of(const struct svg_page *page, const struct brick *brick)
+{
+    return frames_at(analysis_frames(page->analysis), brick->frame)->name;
+}
+
+/* The level of a frame's change; 0 for noise, and where nothing is compared. */
+static int change_of(const struct svg_page *page, const struct brick *brick)
+{
+    if (!page->analysis->comparing)
+        return 0;
+    return palette_change(&page->palette, name_id_of(page, brick), measured(page, brick),
+                          measure_of(page));
+}
+
+/* The count's name appears once for each side, which the script is told by data-amounts. */
+static void append_change(struct buffer *out, const struct svg_page *page,
+                          const struct brick *brick)
+{
+    const struct analysis *analysis = page->analysis;
+    struct costs costs = measured(page, brick);
+    double before = analysis_amount(analysis, costs, SIDE_BASE);
+    double after = analysis_amount(analysis, costs, SIDE_MAIN);
+    buffer_add(out, page->show->self ? "self before " : "before ");
+    svg_append_amount(out, page, before);
+    buffer_add(out, ", after ");
+    svg_append_amount(out, page, after);
+    buffer_printf(out, ", %s",
+                  format_difference((after - before) * page->options->factor,
+                                    page->options->count_name ? UNIT_UNSTATED : analysis->unit)
+                      .text);
+    if (*summary_ratio(analysis, costs).text)
+        buffer_printf(out, ", %s", summary_ratio(analysis, costs).text);
+    enum verdict verdict =
+        noise_judge_frame(analysis, costs, name_id_of(page, brick), measure_of(page));
+    buffer_printf(out, ", %s of the base, %s%s",
+                  format_change(analysis_change(analysis, costs), false).text,
+                  verdict == VERDICT_UNKNOWN ? "noise " : "", verdict_name(verdict));
+}
+
 static void append_title(struct writer *writer, const struct brick *brick)
 {
     struct buffer *text = &writer->text;
     buffer_set(text, symbol_unmarked(name_of(writer->page, brick)));
     buffer_add(text, " (");
-    append_figures(text, writer->page, brick);
+    (writer->page->analysis->comparing ? append_change : append_figures)(text, writer->page, brick);
     if (brick->repeats > 1)
         buffer_printf(text, ", recurses %u deep", brick->repeats);
     if (brick->folded)
@@ -100,8 +150,7 @@ static struct rgb color_of(struct writer *writer, const struct brick *brick)
         page->palette.seed = hash_pair(page->palette.seed, (uint64_t)clock_ms());
 
     struct rgb color =
-        palette_color(&page->palette, brick->frame, page->show->self ? brick->self : brick->total,
-                      page->show->self ? MEASURE_SELF : MEASURE_TOTAL);
+        palette_color(&page->palette, brick->frame, measured(page, brick), measure_of(page));
     if (page->analysis->comparing || span_is(name, "--") || span_is(name, "-"))
         return color;
     if (page->palette.scheme == SCHEME_CHAIN && writer->waker_row != NO_ID)
@@ -212,10 +261,23 @@ static void set_note(struct writer *writer, const struct brick *brick)
         buffer_printf(note, "×%u", brick->repeats);
     else if (brick->folded)
         buffer_printf(note, "+%u folded", brick->folded);
-    if (is_news && share >= LEAST_NOTED_SHARE) {
+    if (change_of(page, brick)) {
+        buffer_separate(note, ", ");
+        buffer_add(note,
+                   summary_brief_change(page->analysis, measured(page, brick), brick->total).text);
+    } else if (is_news && share >= LEAST_NOTED_SHARE && !page->analysis->comparing) {
         buffer_separate(note, ", ");
         buffer_add(note, format_brief_share(share).text);
     }
+}
+
+/* Stands before a label, so that a change shows without colour. */
+static struct span mark_of(const struct svg_page *page, const struct brick *brick)
+{
+    int level = change_of(page, brick);
+    if (level == 0)
+        return SPAN("");
+    return level > 0 ? SPAN("+") : SPAN("-");
 }
 
 static void append_label(struct writer *writer, const struct brick *brick, bool on_dark)
@@ -233,7 +295,12 @@ static void append_label(struct writer *writer, const struct brick *brick, bool 
         append_forms(writer, brick);
     if (note.length)
         xml_attribute(out, "data-note", note);
-    svg_fit_name(&writer->text, page, brick->frame, right - left - 1);
+    struct span mark = mark_of(page, brick);
+    if (mark.length)
+        xml_attribute(out, "data-mark", mark);
+    double room = right - left - 1 - svg_text_width(page, mark);
+    svg_fit_name(&writer->text, page, brick->frame, room);
+    buffer_splice(&writer->text, 0, 0, room >= 0 ? mark : SPAN(""));
     buffer_add(out, ">");
     xml_append(out, buffer_span(&writer->text));
     buffer_add(out, "</text>");

@@ -1,5 +1,6 @@
 /* The lines under the frames of an SVG that say what the colours mean. */
 #include "output/svg_page.h"
+#include "query/changes.h"
 
 #define LEAST_HOT_SHARE 0.01
 
@@ -108,6 +109,29 @@ static void put_hottest(struct pen *pen)
     buffer_free(&label);
 }
 
+/* The same goes for a change. */
+static void put_changes(struct pen *pen)
+{
+    const struct svg_page *page = pen->page;
+    struct changes changes = {0};
+    struct buffer label = {0};
+    changes_find(&changes, page->analysis);
+    new_line(pen);
+    put_word(pen, changes.count ? SPAN("Largest changes:") : SPAN("No function stands out"));
+    for (size_t i = 0; i < MIN(changes.count, MOST_HOT); i++) {
+        const struct change *change = &changes.items[i];
+        svg_fit_name(&label, page, page->analysis->tree.frames.items[change->node],
+                     HOT_NAME_SIZES * pen->size);
+        if (change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE)
+            buffer_printf(&label, " %s", verdict_name(change->verdict));
+        buffer_printf(&label, " %s", format_change(change->share, false).text);
+        put_swatch(pen, change_color(change_level(change->share) * (page->palette.negate ? -1 : 1)),
+                   buffer_span(&label));
+    }
+    buffer_free(&label);
+    ARRAY_FREE(changes);
+}
+
 double svg_append_legend(struct buffer *out, const struct svg_page *page, double y)
 {
     const struct svg_options *options = page->options;
@@ -124,8 +148,7 @@ double svg_append_legend(struct buffer *out, const struct svg_page *page, double
     buffer_free(&title);
     pen.x += pen.size / 2;
     put_scale(&pen, &legend);
-    if (page->palette.scheme == SCHEME_HEAT && !options->map && !page->zoom.length &&
-        !page->analysis->comparing)
-        put_hottest(&pen);
+    if (page->palette.scheme == SCHEME_HEAT && !options->map && !page->zoom.length)
+        (page->analysis->comparing ? put_changes : put_hottest)(&pen);
     return pen.y;
 }

@@ -51,6 +51,15 @@ static void append_change(struct buffer *out, const struct analysis *analysis,
     buffer_printf(out, "  %-7s", verdict_name(verdict));
 }
 
+static void write_advice(struct sink *sink, const struct analysis *analysis)
+{
+    if (summary_is_uneven(analysis))
+        sink_printf(sink, "The totals differ much; if the work did too, see --normalize.\n");
+    if (!analysis->counted)
+        sink_printf(sink,
+                    "Noise is unknown; if the weights count samples, say --weights samples.\n");
+}
+
 static void write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure)
 {
     struct buffer line = {0};
@@ -58,10 +67,11 @@ static void write_heading(struct sink *sink, const struct analysis *analysis, en
     sink_line(sink, buffer_span(&line));
     if (analysis->comparing) {
         line.length = 0;
-        summary_append_verdict(&line, analysis);
+        summary_append_verdict(&line, analysis, "; ");
         buffer_printf(&line, "; changes in %s weight follow",
                       measure == MEASURE_SELF ? "self" : "total");
         sink_line(sink, buffer_span(&line));
+        write_advice(sink, analysis);
         sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  function\n", "before", "after", "change",
                     "of base", "ratio", "verdict");
     } else {

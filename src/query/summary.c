@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define NOTABLE_SHIFT 0.03
+#define UNEVEN_TOTALS 0.2
 
 double summary_share(const struct analysis *analysis, struct costs costs)
 {
@@ -72,8 +73,9 @@ static void append_side_total(struct buffer *out, const struct analysis *analysi
 {
     struct costs total = analysis_total(analysis);
     summary_append_side(out, analysis, side);
-    buffer_printf(out, ": %s",
-                  format_amount(analysis_amount(analysis, total, side), analysis->unit).text);
+    double amount = analysis->comparing ? summary_recorded(analysis, side)
+                                        : analysis_amount(analysis, total, side);
+    buffer_printf(out, ": %s", format_amount(amount, analysis->unit).text);
     if (analysis->counted && !analysis->comparing &&
         !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         buffer_printf(out, " in %s", format_counted(total.side[side].samples, "sample").text);
@@ -208,6 +210,29 @@ struct number summary_ratio(const struct analysis *analysis, struct costs costs)
     return number;
 }
 
+struct number summary_brief_change(const struct analysis *analysis, struct costs costs,
+                                   struct costs total)
+{
+    const char *word = total.side[SIDE_MAIN].weight ? "" : "gone ";
+    struct number number;
+    snprintf(number.text, sizeof number.text, "%s%.20s",
+             total.side[SIDE_BASE].weight ? word : "new ",
+             format_change(analysis_change(analysis, costs), true).text);
+    return number;
+}
+
+double summary_recorded(const struct analysis *analysis, enum side side)
+{
+    return (double)analysis_total(analysis).side[side].weight * analysis->unit_scale /
+           MAX(analysis->selection.runs[side], 1);
+}
+
+bool summary_is_uneven(const struct analysis *analysis)
+{
+    return analysis->normalization == NORMALIZE_NONE &&
+           fabs(analysis_change(analysis, analysis_total(analysis))) >= UNEVEN_TOTALS;
+}
+
 void summary_append_normalization(struct buffer *out, const struct analysis *analysis)
 {
     buffer_add(out, "normalize ");
@@ -220,7 +245,8 @@ void summary_append_shift(struct buffer *out, const struct analysis *analysis)
         buffer_printf(out, "all functions %s", format_change(analysis->noise.shift - 1, true).text);
 }
 
-void summary_append_verdict(struct buffer *out, const struct analysis *analysis)
+void summary_append_verdict(struct buffer *out, const struct analysis *analysis,
+                            const char *separator)
 {
     buffer_printf(out, "total %s (%s)",
                   format_change(analysis_change(analysis, analysis_total(analysis)), false).text,
@@ -228,8 +254,8 @@ void summary_append_verdict(struct buffer *out, const struct analysis *analysis)
     struct buffer shift = {0};
     summary_append_shift(&shift, analysis);
     if (shift.length)
-        buffer_printf(out, ", with a shift of %s alike", buffer_string(&shift));
-    buffer_add(out, "; ");
+        buffer_printf(out, "%s%s", separator, buffer_string(&shift));
+    buffer_add(out, separator);
     summary_append_normalization(out, analysis);
     buffer_free(&shift);
 }

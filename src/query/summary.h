@@ -40,13 +40,24 @@ struct census summary_census(const struct analysis *analysis);
 struct number summary_difference(const struct analysis *analysis, struct costs costs);
 struct number summary_ratio(const struct analysis *analysis, struct costs costs);
 
+/* A change as a label has it: "+12%", or by the frame's `total` "new +3%" or "gone -5%". */
+struct number summary_brief_change(const struct analysis *analysis, struct costs costs,
+                                   struct costs total);
+
+/* A side's total as it was recorded, for one run: averaged but not normalised. */
+double summary_recorded(const struct analysis *analysis, enum side side);
+
+/* Whether the totals differ so much that normalising is worth a hint. */
+bool summary_is_uneven(const struct analysis *analysis);
+
 /* Appends "normalize none", "normalize total" or the like. */
 void summary_append_normalization(struct buffer *out, const struct analysis *analysis);
 
 /* Appends the shift that all functions share, if it is worth telling: "all functions +12%". */
 void summary_append_shift(struct buffer *out, const struct analysis *analysis);
 
-/* Appends the change in the total with its verdict, and those two. */
-void summary_append_verdict(struct buffer *out, const struct analysis *analysis);
+/* Appends the change in the total with its verdict, and those two, with `separator` between. */
+void summary_append_verdict(struct buffer *out, const struct analysis *analysis,
+                            const char *separator);
 
 #endif
