@@ -5,6 +5,9 @@
 /* A stray sample of perf or of a shell does not make a side more than one program. */
 #define STRAY_SHARE 0.02
 
+/* The letters that two programs' names must start with alike, for those to stand for both. */
+#define LEAST_STEM 3
+
 /* A frame at the base of some stacks. */
 struct root {
     uint32_t stack;
@@ -242,11 +245,12 @@ static uint32_t lone_process(const struct pairing *pairing, enum side side)
 }
 
 /* The program's name is also its module's, and stands in brackets for its unknown symbols. */
-static void rename_program(struct pairing *pairing, struct span old, struct span paired)
+static void rename_program(struct pairing *pairing, struct span old, struct span paired,
+                           struct span paired_module)
 {
     struct frames *frames = &pairing->profile->frames;
     struct buffer unknown = {0};
-    buffer_printf(&unknown, "[%.*s]", SPAN_ARGS(paired));
+    buffer_printf(&unknown, "[%.*s]", SPAN_ARGS(paired_module));
     for (uint32_t frame = ROOT_FRAME + 1; frame < pairing->shape->frame_count; frame++) {
         struct span name = frames_name(frames, pairing->shape->frame_of[frame]);
         struct span module = frames_module(frames, pairing->shape->frame_of[frame]);
@@ -255,7 +259,7 @@ static void rename_program(struct pairing *pairing, struct span old, struct span
             span_equal(inside, old))
             name = buffer_span(&unknown);
         rename_frame(pairing->shape, frames, frame, name,
-                     span_equal(module, old) ? paired : module);
+                     span_equal(module, old) ? paired_module : module);
     }
     for (size_t i = 0; i < pairing->roots.count; i++) {
         uint32_t frame = pairing->roots.items[i].frame;
@@ -263,6 +267,17 @@ static void rename_program(struct pairing *pairing, struct span old, struct span
             pairing->shape->frame_of[frame] = frames_intern(frames, paired, SPAN(""), KIND_PROCESS);
     }
     buffer_free(&unknown);
+}
+
+/* A module is named on every row of a table, so it is short: "robot_*", or else the new name. */
+static void append_paired_module(struct buffer *out, struct span old, struct span new)
+{
+    size_t shared = 0;
+    while (shared < MIN(old.length, new.length) && old.data[shared] == new.data[shared] &&
+           (uint8_t)old.data[shared] < 0x80)
+        shared++;
+    buffer_append(out, shared < LEAST_STEM ? new : span_head(new, shared));
+    buffer_add(out, shared < LEAST_STEM ? "" : "*");
 }
 
 static void pair_programs(struct pairing *pairing)
@@ -276,8 +291,11 @@ static void pair_programs(struct pairing *pairing)
     buffer_set(&pairing->name, old);
     buffer_add(&pairing->name, "→");
     buffer_append(&pairing->name, new);
-    rename_program(pairing, old, buffer_span(&pairing->name));
-    rename_program(pairing, new, buffer_span(&pairing->name));
+    struct buffer module = {0};
+    append_paired_module(&module, old, new);
+    rename_program(pairing, old, buffer_span(&pairing->name), buffer_span(&module));
+    rename_program(pairing, new, buffer_span(&pairing->name), buffer_span(&module));
+    buffer_free(&module);
 }
 
 void pairing_apply(struct shape *shape, struct profile *profile, const struct selection *selection)
