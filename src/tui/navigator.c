@@ -2,6 +2,8 @@
 
 enum {
     READABLE_WIDTH = 14, /* what a revealed frame gets, if the window has room */
+    VISIBLE_WIDTH = 4,   /* what it makes do with, to be seen on its nearest callers */
+    CONTEXT_ROWS = 2,
     SCROLL_MARGIN = 2,
 };
 
@@ -355,6 +357,53 @@ static bool shows(const struct navigator *nav, uint32_t node)
            layout_box_width(&nav->layout, box) > 0;
 }
 
+/* What a node's width is in proportion to, in the pane where it is widest. */
+static double extent_of(const struct navigator *nav, uint32_t node)
+{
+    const struct graph_node *at = graph_at(nav->graph, node);
+    if (!nav->window.split)
+        return at->size;
+    return MAX(analysis_amount(nav->graph->analysis, at->total, SIDE_BASE),
+               analysis_amount(nav->graph->analysis, at->total, SIDE_MAIN));
+}
+
+/* The extent of the largest zoom in which `node` has this many cells. */
+static double widest_zoom(const struct navigator *nav, uint32_t node, int cells)
+{
+    int width = MAX(nav->window.width, 1);
+    return extent_of(nav, node) * width / MIN(cells, width);
+}
+
+/* The node on its parent, with as many of its nearest siblings as leave it readable. */
+static struct zoom zoom_among_siblings(const struct navigator *nav, uint32_t node)
+{
+    const struct graph *graph = nav->graph;
+    uint32_t parent = graph_at(graph, node)->parent;
+    uint32_t eldest = graph_at(graph, parent)->first_child;
+    double room = widest_zoom(nav, node, READABLE_WIDTH) - extent_of(nav, node);
+    uint32_t first = node;
+    uint32_t end = node + 1;
+    while (first > eldest && extent_of(nav, first - 1) <= room / 2)
+        room -= extent_of(nav, --first);
+    while (end < eldest + graph_at(graph, parent)->child_count && extent_of(nav, end) <= room)
+        room -= extent_of(nav, end++);
+    return (struct zoom){parent, first - eldest, end - first};
+}
+
+/* A zoom that shows `node`, which is not the root, with at least its parent for context. */
+static struct zoom zoom_around(const struct navigator *nav, uint32_t node)
+{
+    uint32_t base = node;
+    for (int callers = 0; base != GRAPH_ROOT; callers++) {
+        uint32_t parent = graph_at(nav->graph, base)->parent;
+        int cells = callers < CONTEXT_ROWS ? VISIBLE_WIDTH : READABLE_WIDTH;
+        if (extent_of(nav, parent) > widest_zoom(nav, node, cells))
+            break;
+        base = parent;
+    }
+    return base == node ? zoom_among_siblings(nav, node) : (struct zoom){base, 0, 0};
+}
+
 void navigator_reveal(struct navigator *nav, uint32_t node)
 {
     if (nav->revealing) {
@@ -365,13 +414,7 @@ void navigator_reveal(struct navigator *nav, uint32_t node)
     if (!shows(nav, node)) {
         ARRAY_PUSH(nav->history, take_place(nav));
         nav->revealing = true;
-        int width = MAX(nav->window.width, 1);
-        double widest = graph_at(nav->graph, node)->size * width / MIN(READABLE_WIDTH, width);
-        uint32_t base = node;
-        while (base != GRAPH_ROOT &&
-               graph_at(nav->graph, graph_at(nav->graph, base)->parent)->size <= widest)
-            base = graph_at(nav->graph, base)->parent;
-        nav->zoom = (struct zoom){base, 0, 0};
+        nav->zoom = node == GRAPH_ROOT ? (struct zoom){GRAPH_ROOT, 0, 0} : zoom_around(nav, node);
         nav->cursor = node;
         nav->scroll = 0;
         arrange(nav, false);
