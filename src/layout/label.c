@@ -93,7 +93,8 @@ static enum shortening append_title(struct buffer *out, const struct graph *grap
     if (box->kind == BOX_BLOCK) {
         struct number count = format_count(box->count);
         bool fits = text_width(span_of(count.text)) < columns;
-        buffer_printf(out, "+%s", fits ? count.text : "");
+        /* In a comparison, a plus means growth. */
+        buffer_printf(out, "%s%s", graph->analysis->comparing ? "…" : "+", fits ? count.text : "");
         return fits ? SHORT_WHOLE : SHORT_CUT;
     }
     if (columns < LEAST_NAME && text_width(graph_name(graph, featured)) > columns)

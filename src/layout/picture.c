@@ -1,12 +1,13 @@
 #include "layout/picture.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/heap.h"
 #include "base/text.h"
 #include "layout/callout.h"
 #include "layout/label.h"
+#include "layout/texture.h"
+#include "query/summary.h"
 
 #define EDGE U'▏'
 
@@ -16,7 +17,6 @@
 enum {
     MOST_CALLOUTS = 5,
     CALLOUT_WIDTH = 32,
-    SOLID_LEVEL = 5,
 };
 
 struct painter {
@@ -28,12 +28,6 @@ struct painter {
     struct heap unnamed; /* the boxes whose names were cut, by how much they matter */
 };
 
-/* What cells are filled with. */
-struct texture {
-    struct style style;
-    uint32_t shade;
-};
-
 /* How one box is to look. */
 struct look {
     uint32_t featured; /* the node that it is named and coloured after */
@@ -43,30 +37,6 @@ struct look {
     int change;         /* the level, in a comparison */
     struct texture lit;
 };
-
-/* Heat without colour: the hottest is solid, and the rest is underlined and shaded. */
-static struct texture texture_of(const struct canvas *canvas, int level)
-{
-    static const uint32_t shades[HEAT_LEVELS] = {U'·', U'·', U'░', U'░', U'▒', U'▓', U'█'};
-    struct texture texture = {style_of_role(COLORS_NONE, ROLE_UNLIT), shades[level]};
-    if (level >= SOLID_LEVEL)
-        texture.style.attributes = STYLE_REVERSE;
-    if (!canvas->plain_text && (level >= SOLID_LEVEL || texture.shade == shades[0]))
-        texture.shade = ' ';
-    return texture;
-}
-
-static struct texture change_texture(const struct canvas *canvas, int level)
-{
-    /* Eight colours have one red and one blue, and would turn the pale ones white. */
-    int shown = canvas->depth == COLORS_8 ? COMPARE(level, 0) * CHANGE_LEVELS : level;
-    if (canvas->depth != COLORS_NONE)
-        return (struct texture){style_on(canvas->depth, change_color(shown)), ' '};
-    struct texture texture = texture_of(canvas, level ? SOLID_LEVEL : 0);
-    if (level)
-        texture.shade = level > 0 ? '+' : '-';
-    return texture;
-}
 
 /* A block takes the colour of a change that lies anywhere inside it. */
 static int block_change(const struct picture *picture, const struct box *box, struct costs costs)
@@ -114,7 +84,7 @@ static struct texture lit_texture(const struct painter *painter, const struct bo
     if (look->matched)
         return (struct texture){style_of_role(depth, ROLE_MATCH), colored ? ' ' : '*'};
     if (palette_shows_change(picture->palette) && (look->change || box->kind != BOX_BLOCK))
-        return change_texture(painter->canvas, look->change);
+        return texture_of_change(painter->canvas, look->change);
     if (box->kind == BOX_BLOCK)
         return (struct texture){style_of_role(depth, ROLE_BLOCK),
                                 colored || picture->changed ? ' ' : '+'};
@@ -124,7 +94,7 @@ static struct texture lit_texture(const struct painter *painter, const struct bo
                                 ' '};
     /* An own part must show, however cool its function. */
     int level = palette_heat(picture->palette, node->name);
-    return texture_of(painter->canvas, picture->self ? MAX(level, SOLID_LEVEL - 1) : level);
+    return texture_of_heat(painter->canvas, picture->self ? MAX(level, SOLID_LEVEL - 1) : level);
 }
 
 static struct look look_of(const struct painter *painter, uint32_t id)
@@ -163,27 +133,18 @@ static struct pen pen_on(const struct painter *painter, const struct box *box, s
                   painter->picture->inverted ? row : region.height - 1 - row);
 }
 
-/* "+12%", "new +3%" or "gone -5%". */
-static struct number change_figure(const struct picture *picture, const struct look *look,
-                                   bool with_word)
-{
-    struct costs total = graph_at(picture->graph, look->featured)->total;
-    const char *word = total.side[SIDE_MAIN].weight ? "" : "gone ";
-    word = total.side[SIDE_BASE].weight ? word : "new ";
-    struct number figure;
-    snprintf(figure.text, sizeof figure.text, "%s%.20s", with_word ? word : "",
-             format_change(analysis_change(picture->graph->analysis, look->costs), true).text);
-    return figure;
-}
-
 static struct number figure_of(const struct picture *picture, const struct box *box,
                                const struct look *look)
 {
+    const struct analysis *analysis = picture->graph->analysis;
+    if (look->change && box->kind == BOX_BLOCK)
+        return format_change(analysis_change(analysis, look->costs), true);
     if (look->change)
-        return change_figure(picture, look, box->kind != BOX_BLOCK);
+        return summary_brief_change(analysis, look->costs,
+                                    graph_at(picture->graph, look->featured)->total);
     if (picture->changed || !costs_any(look->costs) || (picture->self && box->kind == BOX_BLOCK))
         return (struct number){""};
-    return format_brief_share(analysis_share(picture->graph->analysis, look->costs));
+    return format_brief_share(analysis_share(analysis, look->costs));
 }
 
 /* The cells of a box that are lit. */
@@ -213,7 +174,11 @@ static double prominence(const struct painter *painter, const struct box *box,
     bool changed =
         look->change && palette_change(picture->palette, graph_at(picture->graph, box->node)->name,
                                        self, MEASURE_SELF);
-    return changed ? fabs(analysis_change(picture->graph->analysis, self)) : 0;
+    double change = changed ? analysis_change(picture->graph->analysis, self) : 0;
+    if (!picture->layout->rules.split)
+        return fabs(change);
+    /* Each change is named once, in the pane where it is wider. */
+    return fmax(painter->pane == SIDE_MAIN ? change : -change, 0);
 }
 
 static void draw_label(struct painter *painter, uint32_t id, const struct look *look,
@@ -221,10 +186,10 @@ static void draw_label(struct painter *painter, uint32_t id, const struct look *
 {
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
-    uint32_t edge = look->change > 0 ? '+' : '-';
-    edge = look->change && box->kind != BOX_BLOCK ? edge : EDGE;
+    uint32_t sign = look->change > 0 ? '+' : '-';
+    uint32_t edge = look->change ? sign : EDGE;
     /* A block of one or two cells has only room to say that it is one. */
-    if (look->selected || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
+    if (look->selected || look->change || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
         pen_repeat(&pen, look->selected ? U'▶' : edge, 1);
     painter->label.length = 0;
     struct number figure = figure_of(picture, box, look);
@@ -280,12 +245,13 @@ static bool call_out(struct painter *painter, uint32_t id)
     painter->label.length = 0;
     label_node(&painter->label, picture->graph, box->node,
                MIN(CALLOUT_WIDTH, painter->region.width / 3));
-    buffer_printf(
-        &painter->label, " %s%s", picture->self || !box->child_count ? "" : "self ",
+    const struct analysis *analysis = picture->graph->analysis;
+    struct number figure =
         picture->changed
-            ? change_figure(picture, &(struct look){.featured = box->node, .costs = self}, true)
-                  .text
-            : format_brief_share(analysis_share(picture->graph->analysis, self)).text);
+            ? summary_brief_change(analysis, self, graph_at(picture->graph, box->node)->total)
+            : format_brief_share(analysis_share(analysis, self));
+    buffer_printf(&painter->label, " %s%s", picture->self || !box->child_count ? "" : "self ",
+                  figure.text);
     struct callout callout = {
         .y = pen_on(painter, box, own).y - painter->region.y,
         .text = buffer_span(&painter->label),
@@ -296,6 +262,29 @@ static bool call_out(struct painter *painter, uint32_t id)
             return true;
     }
     return false;
+}
+
+/* Keeps the most prominent, to be drawn from the right so that none covers the next one's way. */
+static void order_by_place(struct painter *painter)
+{
+    struct heap placed = {0};
+    struct heap_item item;
+    while (placed.count < MOST_CALLOUTS && heap_pop(&painter->unnamed, &item)) {
+        item.key = layout_at(painter->picture->layout, item.id)->own[painter->pane].start;
+        heap_push(&placed, item);
+    }
+    ARRAY_FREE(painter->unnamed);
+    painter->unnamed = placed;
+}
+
+static void draw_callouts(struct painter *painter)
+{
+    /* A lesser hot spot may give way to a greater, but every change should be named. */
+    if (painter->picture->changed)
+        order_by_place(painter);
+    struct heap_item unnamed;
+    for (int count = 0; count < MOST_CALLOUTS && heap_pop(&painter->unnamed, &unnamed);)
+        count += call_out(painter, unnamed.id);
 }
 
 void picture_draw(const struct picture *picture, enum side pane, struct canvas *canvas,
@@ -322,59 +311,7 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
     }
     if (thin_cursor.right)
         draw_box(&painter, picture->selected, thin_cursor);
-    struct heap_item unnamed;
-    for (int count = 0; count < MOST_CALLOUTS && heap_pop(&painter.unnamed, &unnamed);)
-        count += call_out(&painter, unnamed.id);
+    draw_callouts(&painter);
     ARRAY_FREE(painter.unnamed);
     buffer_free(&painter.label);
-}
-
-/* Legends */
-
-static bool is_scale(const struct legend *legend)
-{
-    return legend->high.text[0] != '\0';
-}
-
-static int swatch_width(const struct swatch *swatch)
-{
-    return text_width(swatch->label) + 2;
-}
-
-int legend_width(const struct legend *legend, int most)
-{
-    int width = text_width(span_of(legend->title)) + 1;
-    if (is_scale(legend)) {
-        width += text_width(span_of(legend->low.text)) + text_width(span_of(legend->high.text)) +
-                 (int)legend->count + 2;
-        return width <= most ? width : 0;
-    }
-    size_t count = 0;
-    for (; count < legend->count && width + swatch_width(&legend->swatches[count]) <= most; count++)
-        width += swatch_width(&legend->swatches[count]);
-    return count ? width : 0;
-}
-
-void legend_draw(const struct legend *legend, struct pen *pen)
-{
-    enum color_depth depth = pen->canvas->depth;
-    pen_role(pen, ROLE_DIM);
-    pen_printf(pen, is_scale(legend) ? "%s %s " : "%s%s ", legend->title, legend->low.text);
-    for (size_t i = 0; i < legend->count; i++) {
-        const struct swatch *swatch = &legend->swatches[i];
-        struct texture texture = {style_on(depth, swatch->color), ' '};
-        if (legend->of_change)
-            texture = change_texture(pen->canvas, swatch->level);
-        else if (depth == COLORS_NONE && is_scale(legend))
-            texture = texture_of(pen->canvas, swatch->level);
-        pen->style = texture.style;
-        if (is_scale(legend))
-            pen_repeat(pen, texture.shade, 1);
-        else if (swatch_width(swatch) <= pen_room(pen))
-            pen_printf(pen, " %.*s ", SPAN_ARGS(swatch->label));
-        else
-            return;
-    }
-    pen_role(pen, ROLE_DIM);
-    pen_printf(pen, " %s", legend->high.text);
 }

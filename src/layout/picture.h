@@ -24,8 +24,4 @@ struct picture {
 void picture_draw(const struct picture *picture, enum side pane, struct canvas *canvas,
                   struct region region);
 
-/* The columns that a legend takes if it may take `most`; 0 if it does not fit. */
-int legend_width(const struct legend *legend, int most);
-void legend_draw(const struct legend *legend, struct pen *pen);
-
 #endif

@@ -5,12 +5,15 @@
 #include "tui/browser.h"
 
 #define BOTTOM_ROWS 2
+#define BAR_SEPARATOR " · "
 
-/* The top bar, and a row each for a comparison, the zoom and filters, and the search, while there
- * are any. */
+/* The top bar, and a row each for any comparison, zoom and filters, and search. */
 int bars_top_rows(const struct browser *browser);
 void bars_draw_top(const struct browser *browser, const struct surroundings *around,
                    struct canvas *canvas);
+
+/* The top bar alone. */
+void bars_draw_title(const struct browser *browser, struct pen pen);
 
 /* The view whose tab is in this column, or else the present one. */
 enum view_id bars_tab_at(const struct browser *browser, int x);

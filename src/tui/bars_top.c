@@ -1,10 +1,7 @@
-#include <math.h>
-
+/* The top bar: the views, and what the profile is. */
 #include "base/text.h"
 #include "query/summary.h"
 #include "tui/bars.h"
-
-#define SEPARATOR " · "
 
 enum {
     MAX_ITEMS = 14,
@@ -54,17 +51,13 @@ static void add_progress(struct items *items, const struct loader *loader)
         buffer_printf(text, "loading %s", amount.text);
 }
 
-/* Totals that differ by this share call for normalising. */
-#define UNEVEN_TOTALS 0.2
-
 static void add_comparison(struct items *items, const struct analysis *analysis)
 {
     struct buffer shift = {0};
     summary_append_shift(&shift, analysis);
     if (shift.length)
         buffer_append(add_item(items, 1, ROLE_BAR_WARNING), buffer_span(&shift));
-    bool uneven = fabs(analysis_change(analysis, analysis_total(analysis))) >= UNEVEN_TOTALS;
-    if (uneven && analysis->normalization == NORMALIZE_NONE)
+    if (summary_is_uneven(analysis))
         buffer_add(add_item(items, 2, ROLE_BAR_WARNING), "totals differ: try =");
     summary_append_normalization(add_item(items, 0, ROLE_BAR), analysis);
     buffer_free(&shift);
@@ -146,7 +139,7 @@ enum view_id bars_tab_at(const struct browser *browser, int x)
     return id < VIEWS ? id : browser->scene.show.view;
 }
 
-static void draw_title(const struct browser *browser, struct pen *pen)
+static void draw_tabs(const struct browser *browser, struct pen *pen)
 {
     const struct scene *scene = &browser->scene;
     struct buffer tab = {0};
@@ -163,12 +156,12 @@ static void draw_title(const struct browser *browser, struct pen *pen)
         pen_write(pen, SPAN(" self"));
 }
 
-static void draw_bar(const struct browser *browser, struct pen pen)
+void bars_draw_title(const struct browser *browser, struct pen pen)
 {
     struct pen paper = pen;
     pen_role(&paper, ROLE_BAR);
     pen_fill(&paper, ' ');
-    draw_title(browser, &pen);
+    draw_tabs(browser, &pen);
     pen_take(&pen, 1);
     pen_take_end(&pen, 1);
 
@@ -193,178 +186,11 @@ static void draw_bar(const struct browser *browser, struct pen pen)
     pen_take(&pen, room == 0 ? SEPARATOR_WIDTH : 0);
     for (size_t i = 0; i < items.count; i++) {
         if (items.list[i].rank <= last_rank) {
-            pen_say(&pen, ROLE_BAR_DIM, room > 0 ? SEPARATOR : "");
+            pen_say(&pen, ROLE_BAR_DIM, room > 0 ? BAR_SEPARATOR : "");
             pen_say(&pen, items.list[i].role, buffer_string(&items.list[i].text));
             room = 1;
         }
         buffer_free(&items.list[i].text);
     }
     buffer_free(&name);
-}
-
-/* The rows under the bar */
-
-static void append_trail(const struct browser *browser, struct buffer *out, int columns)
-{
-    const struct view *view = browser_view(browser);
-    if (view->trail && browser_has_graph(browser))
-        view->trail(browser_state(browser), out, columns);
-}
-
-static bool has_comparison_row(const struct browser *browser)
-{
-    return browser->scene.ready && browser->scene.analysis.comparing;
-}
-
-static bool has_trail_row(const struct browser *browser)
-{
-    if (browser->height - has_comparison_row(browser) < LEAST_HEIGHT)
-        return false;
-    struct buffer text = {0};
-    append_trail(browser, &text, 1);
-    if (browser->scene.ready)
-        summary_append_filters(&text, &browser->scene.analysis);
-    bool any = text.length > 0;
-    buffer_free(&text);
-    return any;
-}
-
-static bool has_search_row(const struct browser *browser)
-{
-    const struct scene *scene = &browser->scene;
-    bool roomy =
-        browser->height - has_comparison_row(browser) - has_trail_row(browser) >= LEAST_HEIGHT;
-    bool typing = browser->prompt && browser->prompt->change;
-    return scene->show.search && *scene->show.search && !typing && roomy;
-}
-
-int bars_top_rows(const struct browser *browser)
-{
-    return 1 + has_comparison_row(browser) + has_trail_row(browser) + has_search_row(browser);
-}
-
-/* Both names, both totals as they were recorded, and the change after any normalising. */
-static void draw_comparison_row(const struct analysis *analysis, struct pen pen)
-{
-    struct costs total = analysis_total(analysis);
-    double change = analysis_change(analysis, total);
-    struct buffer verdict = {0};
-    struct number amounts[SIDES];
-    buffer_printf(&verdict, "  total %s%s", format_change(change, false).text,
-                  analysis->noise.total == VERDICT_NOISE ? " noise" : "");
-    int room = pen_room(&pen) - text_width(buffer_span(&verdict)) - 7;
-    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-        double amount = (double)total.side[side].weight * analysis->unit_scale /
-                        MAX(analysis->selection.runs[side], 1);
-        amounts[side] = format_bare_amount(amount, analysis->unit);
-        room -= text_width(span_of(amounts[side].text));
-    }
-    struct buffer name = {0};
-    for (enum side side = SIDES; side-- > 0;) {
-        name.length = 0;
-        summary_append_side(&name, analysis, side);
-        pen_say(&pen, ROLE_DIM, side == SIDE_BASE ? " " : " → ");
-        struct pen part = pen_take(&pen, MIN(text_width(buffer_span(&name)), MAX(room / 2, 3)));
-        pen_say(&part, ROLE_PLAIN, buffer_string(&name));
-        pen_role(&pen, ROLE_STRONG);
-        pen_printf(&pen, " %s", amounts[side].text);
-    }
-    enum role role = change > 0 ? ROLE_GREW : ROLE_SHRANK;
-    pen_say(&pen, noise_is_notable(analysis, total, analysis->noise.total) ? role : ROLE_DIM,
-            buffer_string(&verdict));
-    buffer_free(&name);
-    buffer_free(&verdict);
-}
-
-static void draw_filters(const struct analysis *analysis, bool alone, struct pen *pen)
-{
-    struct buffer filters = {0};
-    struct buffer kept = {0};
-    summary_append_filters(&filters, analysis);
-    if (filters.length) {
-        buffer_printf(&kept, SEPARATOR "%s kept",
-                      format_share(summary_share(analysis, analysis_total(analysis))).text);
-        int most = (alone ? pen_room(pen) : pen_room(pen) * 3 / 5) - text_width(buffer_span(&kept));
-        /* The newest filter is at the end, and is the one that must be seen. */
-        struct span shown = buffer_span(&filters);
-        if (text_width(shown) > most) {
-            shown = text_tail(shown, most - 1);
-            pen_say(pen, ROLE_WARNING, "…");
-        }
-        pen_role(pen, ROLE_WARNING);
-        pen_write(pen, shown);
-        pen_say(pen, ROLE_PLAIN, buffer_string(&kept));
-        pen_say(pen, ROLE_DIM, alone ? "" : " │ ");
-    }
-    buffer_free(&filters);
-    buffer_free(&kept);
-}
-
-static void draw_trail_row(const struct browser *browser, const struct surroundings *around,
-                           struct pen pen)
-{
-    const struct analysis *analysis = &browser->scene.analysis;
-    pen_take(&pen, 1);
-    draw_filters(analysis, !around->zoomed, &pen);
-    if (!around->zoomed)
-        return;
-    struct buffer text = {0};
-    buffer_printf(&text, "  %s of all ", format_share(analysis_share(analysis, around->zoom)).text);
-    int width = text_width(buffer_span(&text));
-    struct pen share = pen_take_end(&pen, pen_room(&pen) > 2 * width ? width : 0);
-    pen_say(&share, ROLE_DIM, buffer_string(&text));
-    text.length = 0;
-    append_trail(browser, &text, pen_room(&pen));
-    pen_say(&pen, ROLE_PLAIN, buffer_string(&text));
-    buffer_free(&text);
-}
-
-void bars_append_matched(struct buffer *out, const struct scene *scene,
-                         const struct surroundings *around, int columns)
-{
-    const struct search *search = &scene->search;
-    const struct analysis *analysis = &scene->analysis;
-    if (*scene->search_error.text || search->function_count == 0) {
-        buffer_add(out, *scene->search_error.text ? scene->search_error.text : "no match");
-        return;
-    }
-    double share = analysis_share(analysis, scene->show.self ? search->self : search->total);
-    buffer_printf(out, "%s%s of all", scene->show.self ? "self " : "", format_share(share).text);
-    if (around->zoomed) {
-        share = share_of(analysis_size(analysis, around->zoom_matched),
-                         analysis_size(analysis, around->zoom));
-        buffer_printf(out, SEPARATOR "%s of zoom", format_share(share).text);
-    }
-    size_t length = out->length;
-    buffer_printf(out, SEPARATOR "%s", format_counted(search->function_count, "function").text);
-    if (text_width(buffer_span(out)) > columns)
-        out->length = length;
-}
-
-static void draw_search_row(const struct scene *scene, const struct surroundings *around,
-                            struct pen pen)
-{
-    struct buffer matched = {0};
-    bars_append_matched(&matched, scene, around, pen_room(&pen) * 2 / 3);
-    pen_say(&pen, ROLE_FOUND, " /");
-    int most = MAX(pen_room(&pen) - text_width(buffer_span(&matched)) - 2, LEAST_NAME / 2);
-    struct pen pattern = pen_take(&pen, MIN(text_width(span_of(scene->show.search)), most));
-    pen_say(&pattern, ROLE_FOUND, scene->show.search);
-    pen_take(&pen, 2);
-    pen_say(&pen, *scene->search_error.text ? ROLE_ERROR : ROLE_PLAIN, buffer_string(&matched));
-    buffer_free(&matched);
-}
-
-void bars_draw_top(const struct browser *browser, const struct surroundings *around,
-                   struct canvas *canvas)
-{
-    struct region whole = {0, 0, canvas->width, canvas->height};
-    int row = 0;
-    draw_bar(browser, pen_in(canvas, whole, row++));
-    if (has_comparison_row(browser))
-        draw_comparison_row(&browser->scene.analysis, pen_in(canvas, whole, row++));
-    if (has_trail_row(browser))
-        draw_trail_row(browser, around, pen_in(canvas, whole, row++));
-    if (has_search_row(browser))
-        draw_search_row(&browser->scene, around, pen_in(canvas, whole, row));
 }

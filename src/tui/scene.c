@@ -59,6 +59,7 @@ bool scene_analyse(struct scene *scene, struct error *error)
     if (scene->analysis.comparing) {
         search_changes(&scene->changed[false], &scene->analysis, false);
         search_changes(&scene->changed[true], &scene->analysis, true);
+        changes_find(&scene->changes, &scene->analysis);
     }
     scene_search(scene);
     return true;
@@ -100,8 +101,6 @@ static void tell_of_change(struct scene *scene, const struct change *change)
 
 const struct change *scene_next_change(struct scene *scene, bool forward)
 {
-    if (scene->change_number == 0)
-        changes_find(&scene->changes, &scene->analysis);
     size_t count = scene->changes.count;
     if (count == 0) {
         scene_say(scene, ROLE_PLAIN, "No change stands out from the noise");

@@ -14,6 +14,7 @@ struct flame {
 enum {
     LEAST_STACKED_ROWS = 6,
     NAME_WIDTH = 24,
+    ABSENCE_WIDTH = 13, /* of the words around the name */
 };
 
 /* Where a side's graph goes. In a split view, the row above it is its heading. */
@@ -101,16 +102,16 @@ static void draw_heading(const struct flame *flame, const struct scene *scene, e
     pen_take(&pen, 1);
     pen_say(&pen, ROLE_STRONG, side == SIDE_BASE ? " before " : " after ");
     struct buffer text = {0};
-    if (scene->printing || layout_costs(&nav->layout, nav->graph, nav->box).side[side].weight) {
-        double amount = analysis_amount(analysis, layout_costs(&nav->layout, nav->graph, 0), side);
-        buffer_printf(&text, "%s ", format_amount(amount, analysis->unit).text);
-        pen_say(&pen, ROLE_DIM, buffer_string(&text));
-    } else {
+    double amount = analysis_amount(analysis, layout_costs(&nav->layout, nav->graph, 0), side);
+    buffer_printf(&text, "%s ", format_amount(amount, analysis->unit).text);
+    pen_say(&pen, ROLE_DIM, buffer_string(&text));
+    if (!scene->printing && !layout_costs(&nav->layout, nav->graph, nav->box).side[side].weight) {
+        buffer_set(&text, SPAN("· "));
         shorten(&text,
                 navigator_box(nav)->kind == BOX_BLOCK ? SPAN("the block")
                                                       : graph_name(nav->graph, nav->cursor),
-                NAME_WIDTH);
-        buffer_add(&text, " is absent here ");
+                CLAMP(pen_room(&pen) - ABSENCE_WIDTH, 1, NAME_WIDTH));
+        buffer_add(&text, " is absent ");
         pen_say(&pen, ROLE_WARNING, buffer_string(&text));
     }
     buffer_free(&text);

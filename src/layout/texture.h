@@ -1,0 +1,21 @@
+/* What cells are filled with, so that heat and change show even without colour. */
+#ifndef NCFLAME_LAYOUT_TEXTURE_H
+#define NCFLAME_LAYOUT_TEXTURE_H
+
+#include "layout/canvas.h"
+
+/* The level of heat from which a texture is solid. */
+#define SOLID_LEVEL 5
+
+struct texture {
+    struct style style;
+    uint32_t shade;
+};
+
+/* Heat without colour: the hottest is solid, and the rest is underlined and shaded. */
+struct texture texture_of_heat(const struct canvas *canvas, int level);
+
+/* For a level of change_level(), or 0 for noise; in colour if the canvas has any. */
+struct texture texture_of_change(const struct canvas *canvas, int level);
+
+#endif
