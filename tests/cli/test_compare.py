@@ -1,0 +1,364 @@
+"""Comparisons on the command line: inputs, matching, normalising, verdicts, the gate and SVG."""
+
+import gzip
+import json
+import re
+from typing import Any, Dict, List, Tuple
+from xml.etree import ElementTree
+
+from harness.command import CommandTest, Result
+from harness.profiles import AFTER, BEFORE, SAMPLE_DATA, perf_sample, perf_timeline
+
+COUNTS = ("--weights", "samples")
+SVG = "{http://www.w3.org/2000/svg}"
+
+PLANTED = {"undistort": "grew", "denoise": "gone", "check_bounds": "new", "compact_map": "new"}
+SYNTHETIC = [("slow", "grew"), ("legacy", "gone"), ("guard", "new"), ("tuned", "shrank")]
+
+Report = Dict[str, Any]
+
+
+def scaled(profile: str, factor: float, only: str = "") -> str:
+    """The profile with the weights of all stacks, or of those that end in `only`, multiplied."""
+    return re.sub(
+        rf"(?<={only} )\d+$", lambda weight: str(round(int(weight[0]) * factor)), profile, flags=re.M
+    )
+
+
+def flagged(report: Report) -> List[Tuple[str, str]]:
+    return [(row["name"], row["verdict"]) for row in report["functions"] if row["verdict"] != "noise"]
+
+
+def totals(report: Report) -> Dict[str, Tuple[float, float]]:
+    return {
+        row["name"]: (row["before"]["total"], row["after"]["total"]) for row in report["functions"]
+    }
+
+
+class CompareTest(CommandTest):
+    def pair(self, before: str = BEFORE, after: str = AFTER) -> List[str]:
+        return ["--base", self.write("old", before), self.write("new", after)]
+
+    def report(self, *arguments: str) -> Report:
+        result = self.ncflame("top", "--json", *arguments)
+        self.assertEqual(result.status, 0, result.err)
+        report: Report = json.loads(result.out)
+        return report
+
+    def runs(self, before: List[str], after: List[str]) -> Report:
+        bases = [f"--base={self.write(f'old{i}', run)}" for i, run in enumerate(before)]
+        mains = [self.write(f"new{i}", run) for i, run in enumerate(after)]
+        return self.report(*COUNTS, *bases, *mains)
+
+
+class Recordings(CompareTest):
+    """The demo robot's two builds, which differ by four planted changes."""
+
+    def recordings(self) -> List[str]:
+        return [
+            gzip.decompress((SAMPLE_DATA / f"{name}.perf.gz").read_bytes()).decode()
+            for name in ("before", "after")
+        ]
+
+    def assert_planted(self, *arguments: str) -> None:
+        report = self.report(*arguments)
+        self.assertEqual(dict(flagged(report)), PLANTED)
+        self.assertEqual({row["name"] for row in report["functions"][:4]}, set(PLANTED))
+
+    def test_the_planted_changes_rank_first(self) -> None:
+        pair = self.pair(*self.recordings())
+        for options in ([], ["--pid"], ["--tid"], ["--no-comm"], ["--normalize", "total"]):
+            with self.subTest(options):
+                self.assert_planted(*pair, *options)
+
+    def test_text_without_pids(self) -> None:
+        texts = [re.sub(r" \d+/(\d+) ", r" \1 ", text) for text in self.recordings()]
+        self.assert_planted(*self.pair(*texts))
+        self.assert_planted(*self.pair(*texts), "--tid")
+
+    def test_folded_counts(self) -> None:
+        texts = [re.sub(r" \d+ cpu-clock", " cpu-clock", text) for text in self.recordings()]
+        for options in ([], ["--tid"]):
+            folded = [self.output("fold", *options, stdin=text) for text in texts]
+            self.assert_planted(*self.pair(*folded))
+
+    def test_folded_periods_are_ranked_but_not_judged(self) -> None:
+        folded = [self.output("fold", stdin=text) for text in self.recordings()]
+        first = flagged(self.report(*self.pair(*folded)))[:4]
+        self.assertEqual(dict(first), dict.fromkeys(PLANTED, "unknown"))
+
+    def test_two_runs_of_one_build_flag_nothing(self) -> None:
+        again = gzip.decompress((SAMPLE_DATA / "robot.perf.gz").read_bytes()).decode()
+        self.assertEqual(flagged(self.report(*self.pair(self.recordings()[0], again))), [])
+
+    def test_the_programs_share_a_short_module_name(self) -> None:
+        self.assertIn("undistort  (robot_*)\n", self.output("top", *self.pair(*self.recordings())))
+
+
+class Inputs(CompareTest):
+    def test_diff_is_short_for_base(self) -> None:
+        expected = self.output("print", *self.pair())
+        self.assertEqual(self.output("diff", "old", "new"), expected)
+        self.assertRegex(expected, "old 10,000 → new 11,000")
+
+    def test_diff_needs_two_files(self) -> None:
+        self.assert_fails(self.ncflame("diff", self.write("old", BEFORE)), status=2)
+
+    def test_a_missing_base_is_named(self) -> None:
+        self.assert_fails(self.ncflame("top", "--base", "absent", stdin=AFTER), "absent")
+
+    def test_either_side_may_be_a_pipe(self) -> None:
+        self.pair()
+        for arguments, stdin in ((["--base", "-", "new"], BEFORE), (["--base", "old"], AFTER)):
+            report = json.loads(self.output("top", "--json", *COUNTS, *arguments, stdin=stdin))
+            self.assertEqual(flagged(report), SYNTHETIC)
+
+    def test_two_columns_are_before_and_after(self) -> None:
+        both = self.write("both", "main;a 1000 3000\nmain;b 500 0\nmain;c 2000 2000\n")
+        self.assertEqual(flagged(self.report(*COUNTS, both)), [("a", "grew"), ("b", "gone")])
+
+    def test_different_units_are_refused_with_both_named(self) -> None:
+        pair = self.pair(perf_sample("main", 9), perf_sample("main", 9, event="cpu-clock"))
+        self.assert_fails(self.ncflame("top", *pair), "cycles", "nanoseconds")
+
+    def test_different_events_get_a_warning(self) -> None:
+        texts = [perf_sample("main", 9, event=event) for event in ("cpu-clock", "task-clock")]
+        result = self.ncflame("top", *self.pair(*texts))
+        self.assertEqual(result.status, 0)
+        self.assertRegex(result.err, "warning: different events.*cpu-clock.*task-clock")
+
+    def test_different_durations_get_a_warning(self) -> None:
+        pair = self.pair(perf_timeline(["main"] * 3, 1), perf_timeline(["main"] * 3, 4))
+        self.assertRegex(self.ncflame("top", *pair).err, "warning: the durations differ, 1.* 4")
+
+    def test_a_time_range_is_compared_by_rate(self) -> None:
+        stacks = ["main;steady"] * 800 + ["main;steady", "main;burst"] * 100
+        name = self.write("one", perf_timeline(stacks, 10))
+        for base in ("0-4", "rest"):
+            report = self.report("--time", "8-10", "--base-time", base, name)
+            self.assertEqual(report["normalize"], "duration")
+            self.assertEqual(dict(flagged(report)), {"burst": "new", "steady": "shrank"})
+            self.assertEqual(totals(report)["main"], (200, 200))
+
+    def test_time_ranges_need_time_stamps(self) -> None:
+        self.assert_fails(self.ncflame("top", "--base-time", "0-1", stdin=BEFORE), "no time stamps")
+
+
+class RepeatedRuns(CompareTest):
+    def test_sides_are_compared_by_their_means(self) -> None:
+        report = self.runs([scaled(BEFORE, 0.9), scaled(BEFORE, 1.1)], [AFTER] * 3)
+        self.assertEqual(totals(report)["slow"], (1000, 3000))
+        self.assertEqual(flagged(report), SYNTHETIC)
+
+    def test_a_function_that_varies_between_runs_is_noise(self) -> None:
+        steady = [scaled(BEFORE, 1.5, "slow")] * 3
+        varied = [scaled(BEFORE, factor, "slow") for factor in (0.5, 1, 3)]
+        self.assertEqual(flagged(self.runs([BEFORE] * 3, steady)), [("slow", "grew")])
+        self.assertEqual(flagged(self.runs([BEFORE] * 3, varied)), [])
+
+    def test_so_is_a_total(self) -> None:
+        varied = [scaled(BEFORE, factor) for factor in (0.8, 1.1, 1.4)]
+        self.assertEqual(self.runs([BEFORE] * 3, varied)["total_verdict"], "noise")
+        self.assertEqual(self.runs([BEFORE] * 3, [varied[1]] * 3)["total_verdict"], "grew")
+
+
+class Normalising(CompareTest):
+    def test_none_is_the_default_and_uneven_totals_get_a_hint(self) -> None:
+        pair = self.pair(BEFORE, scaled(BEFORE, 2))
+        self.assertEqual(self.report(*pair)["normalize"], "none")
+        self.assertEqual(totals(self.report(*pair))["slow"], (1000, 2000))
+        self.assertIn("--normalize", self.output("top", *pair))
+        self.assertNotIn("--normalize", self.output("top", *self.pair()))
+
+    def test_total_scales_the_base_and_still_tells_what_was_recorded(self) -> None:
+        pair = [*self.pair(BEFORE, scaled(BEFORE, 2)), "--normalize", "total"]
+        self.assertEqual(totals(self.report(*pair))["slow"], (2000, 2000))
+        self.assertRegex(self.output("top", *pair), "old: 10,000.*new: 20,000")
+
+    def test_duration(self) -> None:
+        pair = self.pair(perf_timeline(["main"] * 10, 1), perf_timeline(["main"] * 20, 4))
+        self.assertEqual(totals(self.report(*pair, "--normalize", "duration"))["main"], (40, 20))
+
+    def test_duration_needs_time_stamps(self) -> None:
+        result = self.ncflame("top", *self.pair(), "--normalize", "duration")
+        self.assert_fails(result, "no time stamps")
+
+    def test_operations(self) -> None:
+        report = self.report(*self.pair(), "--normalize", "ops=100:300")
+        self.assertEqual((report["normalize"], totals(report)["slow"]), ("ops=100:300", (3000, 3000)))
+
+    def test_bad_operations_are_wrong_usage(self) -> None:
+        for value in ("ops=0:1", "ops=3", "ops=a:b", "most"):
+            self.assert_fails(self.ncflame("top", *self.pair(), "--normalize", value), status=2)
+
+
+class Matching(CompareTest):
+    def unmatched(self, before: str, after: str, *options: str) -> List[str]:
+        report = self.report(*self.pair(f"{before} 5\n", f"{after} 5\n"), *options)
+        return sorted(name for name, sides in totals(report).items() if 0 in sides)
+
+    def test_ids_hashes_and_suffixes_do_not_count(self) -> None:
+        for before, after in (
+            ("main;f.part.0", "main;f"),
+            ("main;f.isra.1", "main;f.constprop.0.isra.2"),
+            ("main;f.llvm.123", "main;f.llvm.456"),
+            ("main;a::f::h0123456789abcdef", "main;a::f::hfedcba9876543210"),
+            ("app-12;main", "app-34;main"),
+            ("app-12/13;main", "app-34/35;main"),
+            ("[worker tid=7];run", "[worker tid=9];run"),
+            ("prog_old;main", "prog_new;main"),
+        ):
+            with self.subTest(before):
+                self.assertEqual(self.unmatched(before, after), [])
+
+    def test_numbers_in_names_do(self) -> None:
+        self.assertEqual(self.unmatched("main;sha1", "main;sha256"), ["sha1", "sha256"])
+
+    def test_several_programs_are_not_paired(self) -> None:
+        self.assertEqual(self.unmatched("a;main 5\nb;main", "c;main"), ["a", "b", "c"])
+
+    def test_addresses_count_until_they_are_stripped(self) -> None:
+        stacks = ("main;jit 0x7f01", "main;jit 0x7e02")
+        self.assertEqual(len(self.unmatched(*stacks)), 2)
+        self.assertEqual(self.unmatched(*stacks, "--strip-hex"), [])
+
+    def test_fold_leaves_names_alone_and_writes_two_columns(self) -> None:
+        pair = self.pair("main;f.part.0 5\nmain;g 1\n", "main;f 7\nmain;g 2\n")
+        self.assertEqual(self.output("fold", *pair), "main;f 0 7\nmain;f.part.0 5 0\nmain;g 1 2\n")
+
+    def test_what_fold_writes_gives_the_same_verdicts(self) -> None:
+        both = self.write("both", self.output("fold", *self.pair()))
+        self.assertEqual(flagged(self.report(*COUNTS, both)), SYNTHETIC)
+
+
+class Verdicts(CompareTest):
+    def test_the_keys_of_the_json(self) -> None:
+        report = self.report(*COUNTS, *self.pair())
+        self.assertEqual((report["unit"], report["normalize"]), ("samples", "none"))
+        guard = report["functions"][2]
+        self.assertEqual((guard["name"], guard["verdict"]), ("guard", "new"))
+        self.assertEqual((guard["before"]["self"], guard["before"]["total"]), (0, 0))
+        self.assertEqual((guard["after"]["self"], guard["after"]["total"]), (600, 600))
+
+    def test_a_row_of_the_table(self) -> None:
+        table = self.output("top", *COUNTS, *self.pair())
+        self.assertRegex(table, r"1,000 +3,000 +\+2,000 +\+20.0% +3.00× +grew +slow\n")
+
+    def test_weights_that_may_not_be_counts_are_not_judged(self) -> None:
+        self.assertEqual({verdict for _, verdict in flagged(self.report(*self.pair()))}, {"unknown"})
+        self.assertIn("--weights samples", self.output("top", *self.pair()))
+
+    def test_large_periods_are_not_taken_for_many_samples(self) -> None:
+        sample = perf_sample("main;f", 10**9)
+        self.assertEqual(flagged(self.report(*self.pair(sample, sample * 3))), [])
+
+    def test_a_stray_sample_is_neither_new_nor_gone(self) -> None:
+        pair = self.pair("main;a 50\nmain;b 1\n", "main;a 50\nmain;c 2\n")
+        self.assertEqual(flagged(self.report(*COUNTS, *pair)), [])
+
+    def test_drift_is_told_once_and_a_change_is_found_beyond_it(self) -> None:
+        pair = self.pair(BEFORE, scaled(scaled(BEFORE, 1.3), 1.25, "parse"))
+        report = self.report(*COUNTS, *pair)
+        self.assertEqual((flagged(report), report["total_verdict"]), ([("parse", "grew")], "grew"))
+        self.assertIn("all functions +30%", self.output("top", *COUNTS, *pair))
+
+    def test_work_in_the_kernel_may_drift_further(self) -> None:
+        before = BEFORE + "prog_old;main;read;copy_[k] 2000\n"
+        for factor, expected in ((1.5, []), (1.7, [("copy_[k]", "grew")])):
+            after = before.replace("[k] 2000", f"[k] {2000 * factor:.0f}")
+            self.assertEqual(flagged(self.report(*COUNTS, *self.pair(before, after))), expected)
+
+    def test_a_removed_caller_ranks_by_its_whole_size(self) -> None:
+        before = BEFORE + "prog_old;main;cache;parse 1200\nprog_old;main;cache;store 1200\n"
+        self.assertEqual(flagged(self.report(*COUNTS, *self.pair(before, BEFORE)))[0], ("cache", "gone"))
+
+
+class Gate(CompareTest):
+    def gate(self, percent: str, before: str = BEFORE, after: str = AFTER) -> Result:
+        return self.ncflame("top", *COUNTS, *self.pair(before, after), "--fail-above", percent)
+
+    def test_growth_above_the_limit_is_named_and_the_table_still_written(self) -> None:
+        result = self.gate("19")
+        self.assertEqual(result.status, 3)
+        self.assertRegex(result.err, r"\Ancflame: slow grew by 20.0% .* 19%\n\Z")
+        self.assertIn("legacy", result.out)
+
+    def test_growth_at_the_limit_passes(self) -> None:
+        self.assertEqual(self.gate("20").status, 0)
+
+    def test_the_total_trips_it_too(self) -> None:
+        result = self.gate("25", after=scaled(BEFORE, 1.3))
+        self.assertEqual(result.status, 3)
+        self.assertRegex(result.err, r"\Ancflame: the total grew by 30.0%[^\n]*\n\Z")
+
+    def test_noise_and_shrinkage_pass(self) -> None:
+        self.assertEqual(self.gate("1", "main;a 10\n", "main;a 15\n").status, 0)
+        self.assertEqual(self.gate("0", after=scaled(BEFORE, 0.5, "parse")).status, 0)
+
+    def test_growth_that_cannot_be_judged_trips_it(self) -> None:
+        self.assertEqual(self.ncflame("top", *self.pair(), "--fail-above", "19").status, 3)
+
+    def test_it_needs_a_comparison(self) -> None:
+        self.assert_fails(self.ncflame("top", "--fail-above", "5", stdin=AFTER), "--base", status=2)
+
+
+class Svg(CompareTest):
+    def draw(self, *options: str, after: str = AFTER) -> None:
+        self.page = ElementTree.fromstring(
+            self.output("svg", *COUNTS, *self.pair(BEFORE, after), *options)
+        )
+
+    def frame(self, name: str) -> ElementTree.Element:
+        groups = self.page.iter(f"{SVG}g")
+        return next(g for g in groups if g.findtext(f"{SVG}title", "").startswith(f"{name} ("))
+
+    def fill(self, name: str) -> str:
+        return self.frame(name)[1].attrib["fill"]
+
+    def texts(self, name: str) -> List[str]:
+        return [element.text or "" for element in self.frame(name).iter(f"{SVG}text")]
+
+    def words(self) -> str:
+        return " ".join("".join(text.itertext()) for text in self.page.iter(f"{SVG}text"))
+
+    def test_red_grew_blue_shrank_and_grey_is_noise(self) -> None:
+        self.draw()
+        self.assertEqual(
+            [self.fill(name) for name in ("slow", "legacy", "tuned", "store")],
+            ["rgb(215,0,0)", "rgb(95,175,255)", "rgb(135,215,255)", "rgb(208,208,208)"],
+        )
+
+    def test_the_scale_is_fixed(self) -> None:
+        self.draw(after=scaled(BEFORE, 1.35, "tuned"))
+        self.assertEqual(self.fill("tuned"), "rgb(255,135,135)")
+
+    def test_colour_follows_inclusive_or_self_change(self) -> None:
+        self.draw()
+        self.assertEqual(self.fill("all"), "rgb(255,95,95)")
+        self.draw("--self")
+        self.assertEqual((self.fill("all"), self.fill("slow")), ("rgb(208,208,208)", "rgb(215,0,0)"))
+
+    def test_widths_are_before_plus_after(self) -> None:
+        self.draw("--width", "2120")
+        widths = [self.frame(name)[1].attrib["width"] for name in ("slow", "legacy")]
+        self.assertEqual(widths, ["400.00", "120.00"])
+
+    def test_titles_give_both_sides(self) -> None:
+        self.draw()
+        self.assertEqual(
+            self.frame("slow")[0].text,
+            "slow (before 1,000 samples, after 3,000 samples, +2,000, 3.00×, +20.0% of the base, grew)",
+        )
+
+    def test_labels_carry_the_meaning_without_colour(self) -> None:
+        self.draw("--width", "3000")
+        self.assertEqual(self.texts("slow"), ["+slow", "+20%"])
+        self.assertEqual(self.texts("legacy"), ["-legacy", "gone -12%"])
+        self.assertEqual(self.texts("store"), ["store"])
+
+    def test_captions_and_the_legend(self) -> None:
+        self.draw("--normalize", "ops=1:1")
+        self.assertIn("before old: 10,000 samples · after new: 11,000 samples", self.words())
+        self.assertIn("total +10.0% (grew) · normalize ops=1:1", self.words())
+        self.assertIn("grey is noise", self.words())
+        self.assertIn("slow +20.0% legacy gone -12.0% guard new +6.0", self.words())

@@ -1,0 +1,170 @@
+"""Comparisons in the browser."""
+
+import re
+from typing import Optional
+
+from harness.profiles import AFTER, BEFORE, perf_timeline
+from harness.screen import DETAIL_LINE, LAST_LINE, TOP_BAR, ScreenTest
+
+COMPARISON_ROW = 1
+
+# Of xterm's 256 colours.
+DEEP_RED = 160
+BLUE = 75
+GREY = 252
+
+
+class Comparing(ScreenTest):
+    def compare(
+        self, *options: str, before: str = BEFORE, after: str = AFTER, width: int = 80
+    ) -> None:
+        base = self.write("old", before)
+        self.browse("--weights", "samples", "--base", base, *options, profile=after, width=width)
+        self.expect("old", "→ profile", row=COMPARISON_ROW)
+
+    def paper_of(self, text: str) -> Optional[int]:
+        """The background colour where a text first appears."""
+        self.expect(text)
+        screen = self.styled_screen()
+        papers = re.findall(r"\033\[(?:48;5;(\d+)|49)m", screen[: screen.index(text)])
+        return int(papers[-1]) if papers[-1] else None
+
+    def expect_stacked(self) -> None:
+        self.expect_match(r"^─ before [^│]*\n(.*\n)+─ after ")
+
+    def expect_side_by_side(self) -> None:
+        self.expect_match(r"^─ before .*│ ?─ after ")
+
+    def test_the_layout_follows_the_width(self) -> None:
+        self.compare()
+        self.expect_stacked()
+        self.resize(130, 24)
+        self.expect_side_by_side()
+
+    def test_a_key_cycles_the_layouts_and_the_totals_stay(self) -> None:
+        self.compare(width=130)
+        self.expect_side_by_side()
+        self.press("|")
+        self.expect_stacked()
+        self.press("|")
+        self.expect_gone("─ before")
+        self.expect("+slow", "-legacy", "old 10,000 → profile 11,000", "normalize none")
+        self.press("|")
+        self.expect_side_by_side()
+
+    def test_the_panes_share_one_scale(self) -> None:
+        self.compare(before="main;a 500\nmain;b 250\n", after="main;a 1000\nmain;b 1000\n")
+        self.expect_stacked()
+        self.expect_match(r"^.a.{18}.b")
+        self.expect_match(r"^.a.{38}.b")
+
+    def test_red_grew_blue_shrank_and_grey_is_noise(self) -> None:
+        self.compare("--layout", "overlay", width=200)
+        papers = [self.paper_of(text) for text in ("+slow +20%", "-legacy", "▏store")]
+        self.assertEqual(papers, [DEEP_RED, BLUE, GREY])
+
+    def test_signs_carry_the_meaning_without_colour(self) -> None:
+        self.env["NO_COLOR"] = "1"
+        self.compare("--layout", "overlay", width=200)
+        self.expect("+slow +20% +++", "legacy gone -12%", "▏store")
+        self.assertNotIn("48;5;", self.styled_screen())
+
+    def test_brackets_walk_the_changes_by_size(self) -> None:
+        self.compare()
+        for name, words in (
+            ("slow", "1 of 4: slow grew, +20.0%"),
+            ("legacy", "2 of 4: legacy is gone, -12.0%"),
+            ("guard", "in 3 places"),
+            ("tuned", "4 of 4: tuned shrank"),
+        ):
+            self.press("]")
+            self.expect(words, row=LAST_LINE)
+            self.expect_selected(name)
+        self.press("[")
+        self.expect_selected("guard")
+
+    def test_the_detail_line_gives_both_sides(self) -> None:
+        self.compare()
+        self.press("]")
+        self.expect("1,000 → 3,000", "+2,000 3.00×", "grew", row=DETAIL_LINE)
+
+    def test_a_frame_that_one_side_lacks_says_so_there(self) -> None:
+        self.compare()
+        self.press("]", "]")
+        self.expect_match("^─ after .* · legacy is absent")
+        self.press("]")
+        self.expect_match("^─ before .* · guard is absent")
+
+    def test_a_narrow_change_is_shown_on_its_parent(self) -> None:
+        before = "main;outer;a 50000\nmain;outer;b 50000\n"
+        self.compare(before=before, after=before + "main;outer;tiny 600\n")
+        self.press("]")
+        self.expect_selected("tiny")
+        self.expect_match("^▶tiny.*\n.outer")
+
+    def test_equal_profiles_have_no_change_to_go_to(self) -> None:
+        self.compare(after=BEFORE)
+        self.press("]")
+        self.expect("No change stands out")
+
+    def test_normalisation_cycles(self) -> None:
+        self.compare()
+        self.press("=")
+        self.expect("normalize total", row=TOP_BAR)
+        self.expect("old 10,000 → profile 11,000", row=COMPARISON_ROW)
+        self.press("=")
+        self.expect("Operations:")
+        self.type("1:2")
+        self.press("Enter")
+        self.expect("normalize ops=1:2", row=TOP_BAR)
+        self.expect("total -45.0%", row=COMPARISON_ROW)
+        self.press("=")
+        self.expect("normalize none", row=TOP_BAR)
+
+    def test_swapping_turns_the_signs(self) -> None:
+        self.compare()
+        self.press("X")
+        self.expect("profile 11,000 → old 10,000", row=COMPARISON_ROW)
+        self.press("]")
+        self.expect("slow shrank")
+
+    def test_a_shift_of_all_functions_is_told_once(self) -> None:
+        self.compare(before="m;a 1000\nm;b 2000\n", after="m;a 1300\nm;b 2600\n")
+        self.expect("all functions +30%", "total +30.0%", "▏a", "▏b")
+
+    def test_a_file_is_compared_on_request_even_after_a_bad_one(self) -> None:
+        self.write("old", BEFORE)
+        self.write("junk", "This is no profile.\n")
+        self.browse("--weights", "samples", profile=AFTER)
+        self.press("]")
+        self.expect("d starts one")
+        for name in ("absent", "junk", "old"):
+            self.press("d")
+            self.expect("Compare with:")
+            self.type(name)
+            self.press("Enter")
+            self.expect_gone("Compare with:")
+            self.expect(name)
+        self.expect("old 10,000 → profile 11,000", row=COMPARISON_ROW)
+        self.press("]")
+        self.expect_selected("slow")
+        self.press("u")
+        self.expect_gone("before")
+
+    def test_the_timeline_compares_a_range_with_the_rest(self) -> None:
+        stacks = ["main;steady"] * 900 + ["main;burst"] * 100
+        self.browse("--view", "timeline", profile=perf_timeline(stacks, 10))
+        self.press("End", "d")
+        self.expect("the rest", row=COMPARISON_ROW)
+        self.expect("normalize duration", row=TOP_BAR)
+        self.press("]")
+        self.expect("Change 1 of")
+
+    def test_writing_gives_the_overlay(self) -> None:
+        self.compare()
+        self.press("w")
+        self.press("C-u")
+        self.type("out.svg")
+        self.press("Enter")
+        self.wait_until((self.folder / "out.svg").exists, lambda: "nothing was written")
+        self.assertIn("legacy (before 1,200 samples, after 0 samples", self.read("out.svg"))
