@@ -4,6 +4,7 @@
 
 enum {
     LONGEST_LINE = 6,
+    LONGEST_LEFTWARD = 10,
 };
 
 static bool is_empty(const struct canvas *canvas, struct region region, int x, int y, int width)
@@ -35,12 +36,13 @@ static void draw_text(struct pen pen, struct span text)
     pen_printf(&pen, " %.*s ", SPAN_ARGS(text));
 }
 
-/* Tries the text to the right of the line's end on row `y`, then to its left. */
+/* Tries the text to the right of the line's end on row `y`, if it may go there, then to its left.
+ */
 static bool draw_end(struct canvas *canvas, struct region region, int direction,
                      struct callout callout, int y)
 {
     int width = text_width(callout.text) + 2;
-    bool right = is_empty(canvas, region, callout.x + 1, y, width);
+    bool right = !callout.leftward && is_empty(canvas, region, callout.x + 1, y, width);
     if (!right && !is_empty(canvas, region, callout.x - width, y, width))
         return false;
     struct pen corner = pen_at(canvas, region, callout.x, y, callout.line);
@@ -53,10 +55,11 @@ static bool draw_end(struct canvas *canvas, struct region region, int direction,
     return true;
 }
 
-bool callout_draw(struct canvas *canvas, struct region region, int direction,
-                  struct callout callout)
+static bool draw_shortest(struct canvas *canvas, struct region region, int direction,
+                          struct callout callout)
 {
-    for (int length = 1; length <= LONGEST_LINE; length++) {
+    int longest = callout.leftward ? LONGEST_LEFTWARD : LONGEST_LINE;
+    for (int length = 1; length <= longest; length++) {
         int y = callout.y + length * direction;
         if (!is_empty(canvas, region, callout.x, y, 1))
             return false;
@@ -69,4 +72,13 @@ bool callout_draw(struct canvas *canvas, struct region region, int direction,
         return true;
     }
     return false;
+}
+
+bool callout_draw(struct canvas *canvas, struct region region, int direction,
+                  struct callout callout)
+{
+    if (callout.leftward && draw_shortest(canvas, region, direction, callout))
+        return true;
+    callout.leftward = false;
+    return draw_shortest(canvas, region, direction, callout);
 }

@@ -9,6 +9,7 @@ struct callout {
     int y;
     struct span text;
     struct style line;
+    bool leftward; /* the text goes to the left if it can, however long the line gets */
 };
 
 /*

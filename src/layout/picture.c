@@ -256,6 +256,7 @@ static bool call_out(struct painter *painter, uint32_t id)
         .y = pen_on(painter, box, own).y - painter->region.y,
         .text = buffer_span(&painter->label),
         .line = style_of_role(painter->canvas->depth, ROLE_DIM),
+        .leftward = picture->changed != NULL,
     };
     for (callout.x = own.left; callout.x < own.right; callout.x++) {
         if (callout_draw(painter->canvas, painter->region, picture->inverted ? 1 : -1, callout))
@@ -264,13 +265,13 @@ static bool call_out(struct painter *painter, uint32_t id)
     return false;
 }
 
-/* Keeps the most prominent, to be drawn from the right so that none covers the next one's way. */
+/* Keeps the most prominent, from the left, so that no leftward text covers the next one's way. */
 static void order_by_place(struct painter *painter)
 {
     struct heap placed = {0};
     struct heap_item item;
     while (placed.count < MOST_CALLOUTS && heap_pop(&painter->unnamed, &item)) {
-        item.key = layout_at(painter->picture->layout, item.id)->own[painter->pane].start;
+        item.key = -layout_at(painter->picture->layout, item.id)->own[painter->pane].start;
         heap_push(&placed, item);
     }
     ARRAY_FREE(painter->unnamed);

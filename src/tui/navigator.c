@@ -2,7 +2,7 @@
 
 enum {
     READABLE_WIDTH = 14, /* what a revealed frame gets, if the window has room */
-    VISIBLE_WIDTH = 4,   /* what it makes do with, to be seen on its nearest callers */
+    VISIBLE_WIDTH = 3,   /* what it makes do with, to be seen on its nearest callers */
     CONTEXT_ROWS = 2,
     SCROLL_MARGIN = 2,
 };

@@ -20,13 +20,13 @@ Report = Dict[str, Any]
 
 def scaled(profile: str, factor: float, only: str = "") -> str:
     """The profile with the weights of all stacks, or of those that end in `only`, multiplied."""
-    return re.sub(
-        rf"(?<={only} )\d+$", lambda weight: str(round(int(weight[0]) * factor)), profile, flags=re.M
-    )
+    weights = re.compile(rf"(?<={only} )\d+$", re.M)
+    return weights.sub(lambda weight: str(round(int(weight[0]) * factor)), profile)
 
 
 def flagged(report: Report) -> List[Tuple[str, str]]:
-    return [(row["name"], row["verdict"]) for row in report["functions"] if row["verdict"] != "noise"]
+    rows = report["functions"]
+    return [(row["name"], row["verdict"]) for row in rows if row["verdict"] != "noise"]
 
 
 def totals(report: Report) -> Dict[str, Tuple[float, float]]:
@@ -185,7 +185,8 @@ class Normalising(CompareTest):
 
     def test_operations(self) -> None:
         report = self.report(*self.pair(), "--normalize", "ops=100:300")
-        self.assertEqual((report["normalize"], totals(report)["slow"]), ("ops=100:300", (3000, 3000)))
+        self.assertEqual(report["normalize"], "ops=100:300")
+        self.assertEqual(totals(report)["slow"], (3000, 3000))
 
     def test_bad_operations_are_wrong_usage(self) -> None:
         for value in ("ops=0:1", "ops=3", "ops=a:b", "most"):
@@ -245,7 +246,8 @@ class Verdicts(CompareTest):
         self.assertRegex(table, r"1,000 +3,000 +\+2,000 +\+20.0% +3.00× +grew +slow\n")
 
     def test_weights_that_may_not_be_counts_are_not_judged(self) -> None:
-        self.assertEqual({verdict for _, verdict in flagged(self.report(*self.pair()))}, {"unknown"})
+        rows = self.report(*self.pair())["functions"]
+        self.assertEqual({row["verdict"] for row in rows}, {"unknown"})
         self.assertIn("--weights samples", self.output("top", *self.pair()))
 
     def test_large_periods_are_not_taken_for_many_samples(self) -> None:
@@ -270,7 +272,8 @@ class Verdicts(CompareTest):
 
     def test_a_removed_caller_ranks_by_its_whole_size(self) -> None:
         before = BEFORE + "prog_old;main;cache;parse 1200\nprog_old;main;cache;store 1200\n"
-        self.assertEqual(flagged(self.report(*COUNTS, *self.pair(before, BEFORE)))[0], ("cache", "gone"))
+        report = self.report(*COUNTS, *self.pair(before, BEFORE))
+        self.assertEqual(flagged(report)[0], ("cache", "gone"))
 
 
 class Gate(CompareTest):
@@ -336,7 +339,8 @@ class Svg(CompareTest):
         self.draw()
         self.assertEqual(self.fill("all"), "rgb(255,95,95)")
         self.draw("--self")
-        self.assertEqual((self.fill("all"), self.fill("slow")), ("rgb(208,208,208)", "rgb(215,0,0)"))
+        self.assertEqual(self.fill("all"), "rgb(208,208,208)")
+        self.assertEqual(self.fill("slow"), "rgb(215,0,0)")
 
     def test_widths_are_before_plus_after(self) -> None:
         self.draw("--width", "2120")
@@ -347,7 +351,8 @@ class Svg(CompareTest):
         self.draw()
         self.assertEqual(
             self.frame("slow")[0].text,
-            "slow (before 1,000 samples, after 3,000 samples, +2,000, 3.00×, +20.0% of the base, grew)",
+            "slow (before 1,000 samples, after 3,000 samples, "
+            "+2,000, 3.00×, +20.0% of the base, grew)",
         )
 
     def test_labels_carry_the_meaning_without_colour(self) -> None:

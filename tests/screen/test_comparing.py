@@ -102,6 +102,20 @@ class Comparing(ScreenTest):
         self.expect_selected("tiny")
         self.expect_match("^▶tiny.*\n.outer")
 
+    def test_narrow_changes_side_by_side_are_all_named(self) -> None:
+        steady = "m;a 5000\nm;b 4000\n"
+        self.compare(
+            "--layout=overlay",
+            before=steady + "m;removed 400\nm;slower 100\n",
+            after=steady + "m;slower 400\nm;added 500\n",
+        )
+        self.expect("removed gone -4%", "slower +3%", "added new +5%", "3 changes")
+
+    def test_a_plus_means_growth_and_never_a_block_of_narrow_frames(self) -> None:
+        profile = "m;a 5000\n" + "".join(f"m;f{i} 10\n" for i in range(100))
+        self.compare(before=profile, after=profile)
+        self.expect("▏…100", "no function stands out")
+
     def test_equal_profiles_have_no_change_to_go_to(self) -> None:
         self.compare(after=BEFORE)
         self.press("]")
