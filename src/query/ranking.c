@@ -32,6 +32,9 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
                              analysis_size(analysis, second), false};
     enum verdict verdict = noise_judge_function(analysis, function, measure);
     double size = fabs(analysis_change(analysis, ranking_costs(function, measure, verdict)));
+    /* Of a chain that came or went as a whole, the function that holds the cost is first. */
+    if (verdict == VERDICT_NEW || verdict == VERDICT_GONE)
+        second = function->self;
     bool notable = noise_is_notable(analysis, first, verdict);
     return (struct rank){function, verdict == VERDICT_NOISE ? -1 / (1 + size) : size,
                          fabs(analysis_change(analysis, second)), notable};

@@ -128,10 +128,12 @@ struct shift shift_find(const struct analysis *analysis, double even)
     /* One function alone cannot show that a change is shared. */
     struct witness sum = witnesses.count > 1 ? pool(&witnesses, even) : (struct witness){0};
     if (sum.before > 0) {
-        shift.count_ratio = sum.after / sum.before;
-        double variance = counting_variance(&sum);
+        /* A few small functions that moved by chance must not excuse a large one. */
+        bool evident = fabs(log_ratio(&sum) - log(even)) >= 2 * sqrt(counting_variance(&sum));
+        shift.count_ratio = evident ? sum.after / sum.before : even;
+        double variance = evident ? counting_variance(&sum) : 0;
         if (witnesses.count >= LEAST_FOR_SCATTER)
-            variance += excess_variance(&witnesses, shift.count_ratio);
+            variance += excess_variance(&witnesses, sum.after / sum.before);
         shift.scatter = sqrt(variance);
     }
     ARRAY_FREE(witnesses);

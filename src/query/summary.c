@@ -229,8 +229,9 @@ double summary_recorded(const struct analysis *analysis, enum side side)
 
 bool summary_is_uneven(const struct analysis *analysis)
 {
-    return analysis->normalization == NORMALIZE_NONE &&
-           fabs(analysis_change(analysis, analysis_total(analysis))) >= UNEVEN_TOTALS;
+    struct costs total = analysis_total(analysis);
+    return analysis->normalization == NORMALIZE_NONE && total.side[SIDE_BASE].weight &&
+           total.side[SIDE_MAIN].weight && fabs(analysis_change(analysis, total)) >= UNEVEN_TOTALS;
 }
 
 void summary_append_normalization(struct buffer *out, const struct analysis *analysis)

@@ -264,6 +264,15 @@ class Verdicts(CompareTest):
         self.assertEqual((flagged(report), report["total_verdict"]), ([("parse", "grew")], "grew"))
         self.assertIn("all functions +30%", self.output("top", *COUNTS, *pair))
 
+    def test_a_small_function_that_moved_by_chance_is_no_shift(self) -> None:
+        pair = self.pair("main;big 10000\nmain;small 800\n", "main;big 13000\nmain;small 850\n")
+        report = self.report(*COUNTS, *pair)
+        self.assertEqual((flagged(report), report["common_shift"]), ([("big", "grew")], 1))
+
+    def test_of_a_new_chain_the_function_with_the_cost_ranks_first(self) -> None:
+        report = self.report(*COUNTS, *self.pair(BEFORE, BEFORE + "prog_old;main;api;work 900\n"))
+        self.assertEqual(flagged(report), [("work", "new"), ("api", "new")])
+
     def test_work_in_the_kernel_may_drift_further(self) -> None:
         before = BEFORE + "prog_old;main;read;copy_[k] 2000\n"
         for factor, expected in ((1.5, []), (1.7, [("copy_[k]", "grew")])):

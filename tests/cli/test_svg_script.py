@@ -221,6 +221,15 @@ class Searching(ScriptTest):
         self.search("all")
         self.assertIn("Matched: 75.00%", self.text("matched"))
 
+    def test_a_comparison_is_searched_by_name_and_keeps_its_signs_when_zoomed(self) -> None:
+        both = "f (x) 1000 3000\nsteady 3000 3000\n"
+        self.open("--countname", "us (wall)", "--weights", "samples", profile=both)
+        self.search(r"^f \(x\)$|wall|grew")
+        self.assertIn("Matched: 40.00%", self.text("matched"))
+        self.click("f (x)")
+        texts = [text["text"] for text in self.frame("f (x)")["texts"]]
+        self.assertEqual(texts, ["+f (x)", "+50%"])
+
     def test_the_files_own_search_goes_on(self) -> None:
         self.open("--search", "walk", profile="a;Walk 1\na;b 1\nc 2\n")
         self.assertEqual(
