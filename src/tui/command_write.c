@@ -46,6 +46,8 @@ static bool write_content(struct sink *sink, struct browser *browser, enum file_
 {
     const struct analysis *analysis = &browser->scene.analysis;
     struct presentation show = browser_presentation(browser);
+    if (show.view == VIEW_TREE)
+        show.zoom = NULL; /* there it only places the cursor */
     struct svg_options options = svg_defaults();
     if (kind == FILE_SVG)
         return svg_write(sink, analysis, &show, &options, error);

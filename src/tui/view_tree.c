@@ -13,6 +13,17 @@ struct tree {
     bool upward;
 };
 
+/* A tree has no zoom, but opens at the stack that one names. While loading, it may not be there. */
+static void take_up_zoom(struct outline *outline, struct scene *scene)
+{
+    struct zoom zoom;
+    struct error error;
+    if (zoom_parse(&outline->graph, scene->show.zoom, &zoom, &error)) {
+        outline_reveal(outline, zoom.node);
+        scene->show.zoom = NULL;
+    }
+}
+
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct tree *tree = state;
@@ -30,6 +41,8 @@ static void prepare(void *state, struct scene *scene, struct region region)
     if (outline->graph.analysis)
         return;
     outline_attach(outline, &scene->analysis, kind);
+    if (scene->show.zoom)
+        take_up_zoom(outline, scene);
     if (scene->unattended)
         outline_open_all(outline, graph_at(&outline->graph, GRAPH_ROOT)->size * UNATTENDED_SHARE);
 }
@@ -204,6 +217,20 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
         reveal(outline, scene, graph_find_function(&outline->graph, GRAPH_ROOT, name), NULL);
 }
 
+/* The function's name alone would lead to its heaviest place. */
+static void present(void *state, struct scene *scene, struct presentation *show)
+{
+    struct outline *outline = &((struct tree *)state)->outline;
+    uint32_t node = outline_current(outline).node;
+    if (node == GRAPH_ROOT ||
+        node == graph_find_function(&outline->graph, GRAPH_ROOT, function(state)))
+        return;
+    struct buffer zoom = {0};
+    zoom_append(&zoom, &outline->graph, (struct zoom){node, 0, 0});
+    show->zoom = scene_keep(scene, buffer_span(&zoom));
+    buffer_free(&zoom);
+}
+
 static int height(const void *state)
 {
     return (int)MIN(((const struct tree *)state)->outline.rows.count + 1, INT16_MAX);
@@ -222,5 +249,6 @@ const struct view tree_view = {
     .function = function,
     .go_to = go_to,
     .stack = stack,
+    .present = present,
     .height = height,
 };

@@ -91,6 +91,10 @@ class Command(CopyTest):
         self.open_robot()
         self.assert_reproduced("4Mrjj", "Tree", "bottom-up")
 
+    def test_a_tree_at_the_lighter_of_two_places(self) -> None:
+        self.open(self.write("profile", ROBOT))
+        self.assert_reproduced("4/checksum\rn", "▾ decode")
+
     def test_a_timeline_with_a_search(self) -> None:
         self.open_robot()
         self.assert_reproduced("5&time 1-3\r/keyframe\r", "Timeline", "matches")
