@@ -13,7 +13,9 @@ shift
 [ $# -gt 0 ] || set -- "$tests"/cli/test_*.py "$tests"/screen/test_bare_system.py \
     "$tests"/screen/test_search.py "$tests"/screen/test_terminals.py
 
-printf '#!/bin/sh\nexec qemu-aarch64 "%s/binary" "$@"\n' "$folder" >"$folder/ncflame"
+# By its whole path, because some tests empty PATH.
+qemu=$(command -v qemu-aarch64) || { echo "qemu-aarch64 is needed (Debian: qemu-user)" && exit 1; }
+printf '#!/bin/sh\nexec "%s" "%s/binary" "$@"\n' "$qemu" "$folder" >"$folder/ncflame"
 chmod +x "$folder/ncflame"
 export NCFLAME="$folder/ncflame" NCFLAME_EMULATED=yes
 

@@ -36,6 +36,7 @@ class Limits(CommandTest):
         self.assert_fails(result, "line 3", "2^63")
 
     def test_bombs(self) -> None:
+        self.need_real_processor("a gigabyte takes too long")
         for filler, phrase in [(b"a", "16 MiB"), (b"\0", "16 MiB"), (b"\n", "empty")]:
             bomb = gzip.compress(filler * 2**20) * 1024
             self.assert_fails(self.ncflame("fold", *CAP, self.write("bomb.gz", bomb)), phrase)

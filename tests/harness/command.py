@@ -54,7 +54,7 @@ class CommandTest(unittest.TestCase):
                 self.skipTest(f"{program} is not installed")
 
     def need_real_processor(self, reason: str) -> None:
-        """For what qemu does not emulate, such as memory limits; see tests/emulate.sh."""
+        """For what qemu is too slow for or does not emulate; see tests/emulate.sh."""
         if os.environ.get("NCFLAME_EMULATED"):
             self.skipTest(f"under emulation {reason}")
 

@@ -10,6 +10,7 @@ from harness.screen import LAST_LINE, ScreenTest
 
 TERMINFO = ["/etc/terminfo", "/lib/terminfo", "/usr/lib/terminfo", "/usr/share/terminfo"]
 LOCALES = ["/usr/lib/locale"]
+UNSHARE = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
 
 
 class BareSystem(ScreenTest):
@@ -18,10 +19,10 @@ class BareSystem(ScreenTest):
         self.need("unshare")
         mounts = [f"mount -t tmpfs none {folder}" for folder in folders if os.path.isdir(folder)]
         hide = " && ".join(["unset TERMINFO TERMINFO_DIRS", *mounts])
-        if self.execute(["unshare", "-rm", "sh", "-c", hide]).status != 0:
+        if self.execute([*UNSHARE, "sh", "-c", hide]).status != 0:
             self.skipTest("mount namespaces are not allowed")
         script = f"{hide} && {settings} exec ncflame {self.write('profile', profile)}"
-        self.start(shlex.join(["unshare", "-rm", "sh", "-c", script]))
+        self.start(shlex.join([*UNSHARE, "sh", "-c", script]))
 
     def check_usable(self) -> None:
         self.expect("main 80%", "q quit")
