@@ -1,7 +1,5 @@
 #include "input/trace.h"
 
-#include <inttypes.h>
-
 bool trace_push(struct trace *trace, struct span name, struct span module, enum frame_kind kind)
 {
     if (!intake_check_depth(trace->intake, trace->frames.count + 1))
@@ -14,14 +12,6 @@ bool trace_push(struct trace *trace, struct span name, struct span module, enum 
     return true;
 }
 
-static void append_id(struct buffer *name, char before, int64_t id)
-{
-    if (id == NO_PID)
-        buffer_printf(name, "%c?", before);
-    else
-        buffer_printf(name, "%c%" PRId64, before, id);
-}
-
 bool trace_push_process(struct trace *trace, struct span name, int64_t pid, int64_t tid)
 {
     const struct naming *naming = &trace->intake->options->naming;
@@ -30,9 +20,9 @@ bool trace_push_process(struct trace *trace, struct span name, int64_t pid, int6
     buffer_set(&trace->scratch, name);
     bool has_id = pid != NO_PID || tid != NO_PID;
     if (has_id && (naming->pid || naming->tid))
-        append_id(&trace->scratch, '-', pid);
+        thread_append_id(&trace->scratch, '-', pid);
     if (has_id && naming->tid)
-        append_id(&trace->scratch, '/', tid);
+        thread_append_id(&trace->scratch, '/', tid);
     return trace_push(trace, buffer_span(&trace->scratch), SPAN(""), KIND_PROCESS);
 }
 

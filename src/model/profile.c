@@ -74,7 +74,7 @@ bool profile_series(struct profile *profile, uint32_t input, enum side side, str
     return true;
 }
 
-static void append_id(struct buffer *name, char before, int64_t id)
+void thread_append_id(struct buffer *name, char before, int64_t id)
 {
     if (id == NO_PID)
         buffer_printf(name, "%c?", before);
@@ -86,8 +86,8 @@ uint32_t profile_thread(struct profile *profile, struct span comm, int64_t pid, 
 {
     struct buffer name = {0};
     buffer_append(&name, comm);
-    append_id(&name, ' ', pid);
-    append_id(&name, '/', tid);
+    thread_append_id(&name, ' ', pid);
+    thread_append_id(&name, '/', tid);
     uint32_t id = strings_intern(&profile->thread_names, buffer_span(&name));
     buffer_free(&name);
     if (id == profile->threads.count) {
@@ -245,6 +245,11 @@ void profile_warn(struct profile *profile, const char *format, ...)
     if (!known)
         ARRAY_PUSH(profile->warnings, profile_keep(profile, buffer_span(&text)));
     buffer_free(&text);
+}
+
+bool profile_is_perf(const struct profile *profile)
+{
+    return profile->inputs.count && strcmp(profile->inputs.items[0].format, "perf") == 0;
 }
 
 int64_t input_duration(const struct input *input)

@@ -133,6 +133,12 @@ void profile_retract_input(struct profile *profile);
 /* Notes something the user should know. Repeats are dropped. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Whether the first input came from perf, so that advice on perf applies. */
+bool profile_is_perf(const struct profile *profile);
+
+/* Appends `before` and a pid or tid, which is "?" if it is not known. */
+void thread_append_id(struct buffer *name, char before, int64_t id);
+
 /* The time that an input covers, in nanoseconds; 0 if not known. */
 int64_t input_duration(const struct input *input);
 

@@ -105,8 +105,10 @@ static void add_threads(struct info *info, const struct analysis *analysis)
         add(info, "Threads", ROLE_PLAIN, "%s in %s process%s", format_count(census.threads).text,
             format_count(census.processes).text, census.processes == 1 ? "" : "es");
     else if (census.threads)
-        add(info, "Threads", ROLE_PLAIN, "%s; 'perf script -F +pid' would tell their processes",
-            format_count(census.threads).text);
+        add(info, "Threads", ROLE_PLAIN, "%s%s", format_count(census.threads).text,
+            profile_is_perf(analysis->profile)
+                ? "; 'perf script -F +pid' would tell their processes"
+                : "");
 }
 
 static void add_filters(struct info *info, const struct analysis *analysis)

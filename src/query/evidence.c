@@ -217,7 +217,8 @@ static void check_counts(struct evidence *evidence, const struct analysis *analy
             evidence, "Few samples: with only %" PRIu64 ", a share can be off by 10 points or more",
             samples),
         .cause = "The recording is short or slow, or the program was mostly waiting.",
-        .remedy = "record for longer, or faster with perf record -F 999",
+        .remedy = profile_is_perf(profile) ? "record for longer, or faster with perf record -F 999"
+                                           : "record for longer, or at a higher rate",
         .share = NO_SHARE,
         .harm = 0.1,
     };
@@ -259,8 +260,7 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
         example = other ? events.items[i].name : example;
     }
     /* Formats that measure each sample in several ways leave no samples out. */
-    bool perf = strcmp(analysis->profile->inputs.items[0].format, "perf") == 0;
-    if (example && perf && !analysis->query.events)
+    if (example && profile_is_perf(analysis->profile) && !analysis->query.events)
         add_share(
             evidence,
             (struct diagnostic){
