@@ -89,7 +89,7 @@ static const char *default_event(const struct profile *profile, uint32_t input, 
         if (!best || (series->preferred && !best->preferred))
             best = series;
     }
-    return best ? best->event : NULL;
+    return best ? best->event : "";
 }
 
 static const char *unit_words(const char *unit)
@@ -202,12 +202,12 @@ bool events_choose(struct selection *selection, struct profile *profile, const s
                (profile->total[SIDE_BASE] == 0 || check_inputs(selection, profile, query, error));
 
     const struct series *first = NULL;
-    const char *event = NULL;
+    const char *event = "";
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
         if (i == 0 || series->input != series[-1].input)
             event = default_event(profile, series->input, first ? first->event : NULL);
-        if (!event || strcmp(series->event, event) != 0 || !is_in_use(profile, query, series))
+        if (strcmp(series->event, event) != 0 || !is_in_use(profile, query, series))
             continue;
         if (first && !check_units(profile, first, series, error))
             return false;

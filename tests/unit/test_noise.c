@@ -12,12 +12,12 @@ enum {
 /* Function number i has a share in proportion to 1 / (i + 1), as in many real profiles. */
 struct world {
     uint32_t functions;
-    double samples;   /* in a run */
     uint32_t runs;    /* on each side; 0 is one */
+    double samples;   /* in a run */
     double drift;     /* the largest factor by which a whole run is slower or faster; 0 is none */
     double scatter;   /* the deviation of the log of each function's own factor in a run */
-    uint32_t changed; /* the function that `factor` applies to */
     double factor;    /* 0 for no change */
+    uint32_t changed; /* the function that `factor` applies to */
 };
 
 /* Counts of pairs. */
