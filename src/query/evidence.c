@@ -101,7 +101,8 @@ static void check_symbols(struct evidence *evidence, const struct survey *survey
             shares[strings_intern(&modules, nameless_module(frames, frame))] += share;
         all += share;
     }
-    for (int count = 0; count < MOST_MODULES && all >= MUCH_UNKNOWN; count++) {
+    uint32_t most = all >= MUCH_UNKNOWN ? MIN(strings_count(&modules), MOST_MODULES) : 0;
+    for (uint32_t count = 0; count < most; count++) {
         uint32_t worst = 0;
         for (uint32_t id = 0; id < strings_count(&modules); id++)
             worst = shares[id] > shares[worst] ? id : worst;
