@@ -46,7 +46,7 @@ void loader_add_recording(struct loader *loader, struct recorder *recorder, cons
 {
     loader->recorder = recorder;
     ARRAY_PUSH(loader->items,
-               (struct load_item){.path = saved_as ? saved_as : "recording", .recorded = true});
+               (struct load_item){.path = saved_as ? saved_as : "perf record", .recorded = true});
 }
 
 static bool is_stdin(const char *path)

@@ -46,7 +46,7 @@ static void add_progress(struct items *items, const struct loader *loader)
                                                : format_amount((double)progress.bytes, UNIT_BYTES);
     struct buffer *text = add_item(items, 0, ROLE_BAR_WARNING);
     if (loader->recorder && !loader->recorder->ended)
-        buffer_add(text, "● live");
+        buffer_add(text, "● recording");
     else
         buffer_printf(text, "loading %s", amount.text);
 }
