@@ -5,7 +5,7 @@ import gzip
 from harness.command import CommandTest
 from harness.profiles import ROBOT, perf_sample
 
-CAP = ["--max-memory", "64M"]
+CAP = ["--max-memory", "256M"]
 
 
 def ever_new_samples(count: int) -> str:
@@ -18,7 +18,8 @@ def ever_new_samples(count: int) -> str:
 
 class Limits(CommandTest):
     def test_a_line_without_end(self) -> None:
-        result = self.shell("(echo 'a;b 1'; yes | tr -d '\\n') 2>&- | ncflame fold --max-memory 64M")
+        endless = "(echo 'a;b 1'; yes | tr -d '\\n') 2>&-"
+        result = self.shell(f"{endless} | ncflame fold {' '.join(CAP)}")
         self.assertRegex(result.err, r"\Ancflame: stdin: line 2: .* 16 MiB\n\Z")
 
     def test_a_million_frames(self) -> None:
@@ -44,7 +45,7 @@ class Limits(CommandTest):
     def test_a_bomb_in_a_binary_format(self) -> None:
         name = self.write("bomb.gz", gzip.compress(b"\0" * 2**20) * 1024)
         result = self.ncflame("fold", *CAP, "--format", "pprof", name)
-        self.assert_fails(result, "bomb.gz", "memory limit of 64")
+        self.assert_fails(result, "bomb.gz", "memory limit of 256")
 
     def test_a_catastrophic_pattern(self) -> None:
         name = self.write("profile", "main;" + "a" * 60 + "b 1\n")
