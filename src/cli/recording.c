@@ -1,26 +1,49 @@
 #include "cli/recording.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/report.h"
 
 enum {
-    STOP_PATIENCE_MS = 3000,
+    STOP_PATIENCE_MS = 4000,
     OUTPUT_LINES = 20,
 };
+
+/*
+ * Written in place, so that no crash can lose what has been recorded. As with perf, a file of
+ * that name becomes NAME.old.
+ */
+static bool open_file(struct recording *recording, const char *path, struct error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        buffer_printf(&recording->set_aside, "%s.old", path);
+        if (rename(path, buffer_string(&recording->set_aside)) != 0)
+            return FAIL(error, "cannot rename %s to make room: %s", path, strerror(errno));
+    }
+    recording->file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (recording->file < 0)
+        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    recording->path = path;
+    return true;
+}
 
 bool recording_start(struct recording *recording, const struct request *request,
                      struct loader *loader, struct error *error)
 {
     interrupt_catch();
-    if (request->save && !sink_open(&recording->file, request->save, error))
+    if (request->save && !open_file(recording, request->save, error))
         return false;
-    recording->path = request->save;
     if (!recorder_start(&recording->recorder, &request->record,
-                        request->save ? recording->file.fd : -1, error))
+                        request->save ? recording->file : -1, error))
         return false;
     loader_add_recording(loader, &recording->recorder, request->save);
     return true;
@@ -58,34 +81,52 @@ static void show_output(struct span output)
     ARRAY_FREE(lines);
 }
 
-static bool keep_file(struct recording *recording, struct error *error)
+/* perf ends as its command did. */
+static void show_ending(int status)
 {
-    /* A hangup or a kill is all the more reason to keep what was recorded. */
-    int signal_number = interrupt_pending();
-    interrupt_clear();
-    recording->file.failure = recording->recorder.copy_failure;
-    bool kept = sink_close(&recording->file, error);
-    if (kept)
-        report("saved the recording as %s", recording->path);
-    if (signal_number)
-        raise(signal_number);
-    return kept;
+    if (WIFSIGNALED(status))
+        report("warning: the command was killed by signal %d", WTERMSIG(status));
+    else if (WEXITSTATUS(status))
+        report("warning: the command ended with status %d", WEXITSTATUS(status));
+}
+
+static bool keep_file(const struct recording *recording, struct error *error)
+{
+    int failure = close(recording->file) == 0 ? recording->recorder.copy_failure : errno;
+    if (failure)
+        return FAIL(error, "cannot write all of %s: %s", recording->path, strerror(failure));
+    report("saved the recording as %s", recording->path);
+    return true;
+}
+
+static void take_back_file(struct recording *recording)
+{
+    struct stat status;
+    close(recording->file);
+    if (recording->set_aside.length)
+        rename(buffer_string(&recording->set_aside), recording->path);
+    else if (lstat(recording->path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(recording->path);
 }
 
 bool recording_end(struct recording *recording, struct loader *loader, bool ok, struct error *error)
 {
     struct recorder *recorder = &recording->recorder;
-    bool recorded = loader->profile->samples.count > 0 || (ok && recorder->bytes > 0);
+    bool recorded = profile_has_samples(loader->profile) || (ok && recorder->bytes > 0);
+    bool ended_by_itself = recorder->at_end && !recorder->stopping;
     if (loader->recorder)
         wind_down(recorder);
     loader_free(loader);
     if (recorder->options.command &&
         (recorded || span_contains(buffer_span(&recorder->output), "[ perf record:")))
         show_output(buffer_span(&recorder->output));
+    if (recorder->options.command && recorded && ended_by_itself)
+        show_ending(recorder->perf.status);
     if (recording->path && recorded)
         ok = keep_file(recording, error) && ok;
     else if (recording->path)
-        sink_abandon(&recording->file);
+        take_back_file(recording);
+    buffer_free(&recording->set_aside);
     recorder_free(recorder);
     return ok;
 }

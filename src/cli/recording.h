@@ -7,8 +7,9 @@
 /* All zeros is no recording. Must stay where it is. */
 struct recording {
     struct recorder recorder;
-    struct sink file; /* of --save */
-    const char *path; /* or NULL */
+    const char *path; /* of --save, or NULL */
+    int file;
+    struct buffer set_aside; /* where the file that had its name now is; or empty */
 };
 
 /* Starts perf, and lines its samples up in the loader. */
@@ -16,8 +17,8 @@ bool recording_start(struct recording *recording, const struct request *request,
                      struct loader *loader, struct error *error);
 
 /*
- * Ends the recording and all its processes, shows the end of the command's output, and puts the
- * saved file in place. `ok` says whether all went well so far; returns whether it still has.
+ * Ends the recording and all its processes, shows the end of the command's output, and closes
+ * the saved file. `ok` says whether all went well so far; returns whether it still has.
  */
 bool recording_end(struct recording *recording, struct loader *loader, bool ok,
                    struct error *error);

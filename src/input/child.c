@@ -70,7 +70,7 @@ static void reset_process(void)
 
 static _Noreturn void become(const char *const argv[], const int streams[3], int report)
 {
-    setpgid(0, 0);
+    setsid(); /* in the background of our terminal, reading it would stop the child for good */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     for (int i = 0; i < 3; i++)
         redirect(streams[i], i);

@@ -8,7 +8,7 @@
 
 /* All zeros is no child. */
 struct child {
-    pid_t pid;      /* it leads a process group of its own; 0 once it has been waited for */
+    pid_t pid; /* it leads its own process group, with no terminal; 0 once it has been waited for */
     int status;     /* as from waitpid(), once it has ended */
     int complaints; /* a file that holds its standard error, or 0 */
 };

@@ -18,6 +18,7 @@
 #define PROCESS_FREQUENCY "997"
 
 enum {
+    STOP_SECONDS = 3,
     OUTPUT_KEPT = 16 * 1024,
     LEAST_RECORDING = 64, /* perf writes a header even when it goes on to fail */
 };
@@ -97,7 +98,8 @@ static bool explain_failure(const struct recorder *recorder, struct error *error
     child_complaints(&recorder->perf, &said);
     bool finished = span_contains(buffer_span(&recorder->output), "[ perf record:");
     bool workload = span_starts(buffer_span(&said), "Workload failed") ||
-                    span_starts(buffer_span(&said), "Failed to collect");
+                    (span_starts(buffer_span(&said), "Failed to collect '") &&
+                     span_contains(buffer_span(&said), "' workload: "));
     bool failed =
         workload || (!finished && !recorder->stopping && !child_succeeded(&recorder->perf));
     const char *remedy = remedy_for(buffer_span(&said));
@@ -114,7 +116,7 @@ bool recorder_lacks_kernel_symbols(const struct recorder *recorder)
 {
     struct buffer said = {0};
     child_complaints(&recorder->perf, &said);
-    bool hidden = span_contains(buffer_span(&said), "kptr_restrict");
+    bool hidden = span_contains(buffer_span(&said), "check /proc/sys/kernel/kptr_restrict");
     buffer_free(&said);
     return hidden;
 }
@@ -157,23 +159,36 @@ static void end_processes(struct recorder *recorder, bool wait)
     recorder->output.length = recorder->perf.complaints ? (size_t)MAX(got, 0) : 0;
 }
 
+static void set_timer(const struct recorder *recorder, double seconds)
+{
+    seconds = fmin(seconds, INT32_MAX);
+    struct itimerspec when = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
+    timerfd_settime(recorder->timer, 0, &when, NULL);
+}
+
 bool recorder_stop(struct recorder *recorder)
 {
-    bool first = !recorder->stopping && !recorder->ended;
-    if (first && recorder->perf.pid)
-        kill(recorder->perf.pid, SIGINT); /* it ends a command, and leaves an attached process */
+    if (recorder->stopping || recorder->ended || !recorder->perf.pid)
+        return false;
+    kill(recorder->perf.pid, SIGINT); /* it ends a command, and leaves an attached process */
+    set_timer(recorder, STOP_SECONDS);
     recorder->stopping = true;
-    return first;
+    return true;
+}
+
+/* perf waits for its command, which may ignore being asked to end. */
+static void time_out(struct recorder *recorder)
+{
+    if (!recorder_stop(recorder) && recorder->perf.pid)
+        kill(-recorder->perf.pid, SIGKILL);
 }
 
 static void take_block(struct recorder *recorder, struct span block)
 {
     /* The duration counts from when perf is up, which on a slow board takes a while. */
-    if (recorder->bytes < LEAST_RECORDING && recorder->bytes + block.length >= LEAST_RECORDING) {
-        double seconds = fmin(recorder->options.duration, INT32_MAX);
-        struct itimerspec when = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
-        timerfd_settime(recorder->timer, 0, &when, NULL);
-    }
+    if (!recorder->stopping && recorder->bytes < LEAST_RECORDING &&
+        recorder->bytes + block.length >= LEAST_RECORDING)
+        set_timer(recorder, recorder->options.duration);
     recorder->bytes += block.length;
     if (recorder->copy >= 0 && !recorder->copy_failure && !write_all(recorder->copy, block)) {
         recorder->copy_failure = errno;
@@ -188,13 +203,14 @@ static enum source_state read_recording(struct source *source, struct buffer *ou
     struct recorder *recorder = (struct recorder *)source;
     uint64_t expirations = 0;
     if (read(recorder->timer, &expirations, sizeof expirations) > 0)
-        recorder_stop(recorder);
+        time_out(recorder);
     size_t start = out->length;
     enum source_state state = recorder->data->read(recorder->data, out, error);
     if (state == SOURCE_MORE)
         take_block(recorder, span_from(buffer_span(out), start));
     if (state != SOURCE_END)
         return state;
+    recorder->at_end = true;
     end_processes(recorder, true);
     return explain_failure(recorder, error) ? SOURCE_FAILED : SOURCE_END;
 }

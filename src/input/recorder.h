@@ -31,7 +31,8 @@ struct recorder {
     int copy_failure; /* errno */
     uint64_t bytes;
     bool stopping;
-    bool ended;
+    bool at_end;          /* perf has closed its output */
+    bool ended;           /* and it and the command are gone, by themselves or not */
     struct buffer output; /* the end of what the command and perf printed; set when it has ended */
 };
 
@@ -40,7 +41,7 @@ bool recorder_start(struct recorder *recorder, const struct record_options *opti
                     struct error *error);
 void recorder_free(struct recorder *recorder);
 
-/* Asks perf to finish, after which the source comes to its end. False if it was asked before. */
+/* Asks perf to finish; the source ends within a few seconds. False if there was no need to. */
 bool recorder_stop(struct recorder *recorder);
 
 /* Whether perf said that the kernel hides its symbols. */

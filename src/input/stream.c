@@ -241,10 +241,11 @@ static bool check_memory(struct stream *stream)
         return true;
     uint64_t left = budget_left(budget);
     stream->next_memory_check = stream->bytes_read + MIN(left / MOST_GROWTH, MEMORY_CHECK_BYTES);
-    return left > 0 || FAIL(&stream->intake.error,
-                            "this needs more than the memory limit of %s; raise --max-memory, or "
-                            "keep less with --window",
-                            format_amount((double)budget->limit, UNIT_BYTES).text);
+    return left > 0 ||
+           FAIL(&stream->intake.error,
+                "this needs more than the memory limit of %s; raise --max-memory or ulimit, or "
+                "keep less with --window",
+                format_amount((double)budget->limit, UNIT_BYTES).text);
 }
 
 static enum load_state advance(struct stream *stream)

@@ -124,6 +124,11 @@ uint32_t profile_thread(struct profile *profile, struct span comm, int64_t pid, 
 bool profile_add(struct profile *profile, struct sample sample, uint32_t billionths,
                  struct error *error);
 
+static inline bool profile_has_samples(const struct profile *profile)
+{
+    return profile->samples.count > 0 || profile->held.count > 0;
+}
+
 /* Ends a freeze, and adds what was held back. */
 bool profile_thaw(struct profile *profile, struct error *error);
 

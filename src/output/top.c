@@ -56,8 +56,9 @@ static void write_advice(struct sink *sink, const struct analysis *analysis)
     if (summary_is_uneven(analysis))
         sink_printf(sink, "The totals differ much; if the work did too, see --normalize.\n");
     if (!analysis->counted)
-        sink_printf(sink,
-                    "Noise is unknown; if the weights count samples, say --weights samples.\n");
+        sink_printf(sink, "Noise is unknown; %s.\n",
+                    *analysis->unit ? "the input has no sample counts"
+                                    : "if the weights count samples, say --weights samples");
 }
 
 static void write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure)

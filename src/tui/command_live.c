@@ -79,7 +79,7 @@ void command_quit(struct browser *browser)
     static const struct prompt question = {
         .label = "Save the recording? (y/n, Esc stays) ", .accept = accept_answer, .one_key = true};
     const struct recorder *recorder = browser->loader->recorder;
-    if (recorder && recorder->copy < 0 && browser->scene.profile->samples.count)
+    if (recorder && recorder->copy < 0 && profile_has_samples(browser->scene.profile))
         browser_ask(browser, &question, SPAN(""), NULL);
     else
         browser->quit = true;
@@ -90,7 +90,7 @@ void command_interrupt(struct browser *browser)
     struct recorder *recorder = browser->loader->recorder;
     if (recorder && recorder_stop(recorder)) {
         scene_say(&browser->scene, ROLE_PLAIN, "Stopping the recording…");
-    } else if (loader_busy(browser->loader) && browser->scene.profile->samples.count) {
+    } else if (loader_busy(browser->loader) && profile_has_samples(browser->scene.profile)) {
         loader_stop(browser->loader);
         loading_finish(browser);
     } else {

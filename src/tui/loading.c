@@ -125,6 +125,17 @@ void loading_refresh(struct browser *browser)
     browser->next_analysis = clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);
 }
 
+/* A recording cannot be read again, so what has arrived stays to be browsed and saved. */
+static bool salvage_recording(struct browser *browser)
+{
+    struct profile *profile = browser->scene.profile;
+    if (!browser->loader->recorder || browser->adding_base || !profile_has_samples(profile))
+        return false;
+    profile_warn(profile, "the recording was stopped: %s", browser->error.text);
+    loading_finish(browser);
+    return true;
+}
+
 struct loading_wait loading_step(struct browser *browser)
 {
     struct loading_wait wait = {.fd = -1, .timeout_ms = -1};
@@ -134,7 +145,7 @@ struct loading_wait loading_step(struct browser *browser)
     enum load_state state = LOAD_MORE;
     for (int64_t end = clock_ms() + SLICE_MS; state == LOAD_MORE && clock_ms() < end;)
         state = loader_step(browser->loader, &browser->error);
-    if (state == LOAD_FAILED)
+    if (state == LOAD_FAILED && !salvage_recording(browser))
         fail(browser);
     if (state == LOAD_DONE)
         loading_finish(browser);

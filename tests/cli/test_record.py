@@ -55,7 +55,7 @@ class StandIn(CommandTest):
         self.write("old.data", "precious")
         self.assertEqual(self.ncflame("record", "-a", "--save", "old.data").status, 1)
         self.assertEqual(self.read("old.data"), "precious")
-        self.assertEqual(list(self.folder.glob("*ncflame-*")), [])
+        self.assertEqual(list(self.folder.glob("*ncflame-*")) + list(self.folder.glob("*.old")), [])
 
 
 class Real(CommandTest):
@@ -68,12 +68,25 @@ class Real(CommandTest):
         self.assertEqual(result.status, 0, result.err)
         self.assertIn("hot_spot", result.out)
         self.assertIn("\\x1b[2Jhello from busy", result.err)
+        self.assertIn("the command ended with status 7", result.err)
         self.assertIn(";main;outer;hot_spot ", self.ncflame("fold", "run.data").out)
 
     def test_a_duration_ends_the_command(self) -> None:
         result = self.ncflame("record", "-e", "cpu-clock", "--duration", "1", "--", "./busy")
         self.assertIn("hot_spot", result.out)
         self.assertFalse(is_running(busy_pid(self)))
+
+    def test_a_command_that_will_not_end_is_killed(self) -> None:
+        stubborn = ["sh", "-c", "trap '' TERM INT; exec ./busy"]
+        result = self.ncflame("record", "-e", "cpu-clock", "--duration", "1", *stubborn)
+        self.assertIn("hot_spot", result.out)
+        self.wait_until(lambda: not is_running(busy_pid(self)), lambda: "it still runs")
+
+    def test_saving_outlasts_a_closed_pipe_and_keeps_the_old_file(self) -> None:
+        self.write("run.data", "precious")
+        self.shell("ncflame record -e cpu-clock --save run.data ./busy 200 | true")
+        self.assertEqual(self.read("run.data.old"), "precious")
+        self.assertIn("hot_spot", self.ncflame("fold", "run.data").out)
 
     def test_an_attached_process_goes_on(self) -> None:
         with subprocess.Popen(["./busy"], cwd=self.folder, stdout=subprocess.DEVNULL) as busy:

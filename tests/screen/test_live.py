@@ -93,6 +93,11 @@ class Recording(ScreenTest):
         self.assertFalse(is_running(pid))
         self.assertEqual(list(self.folder.glob("*ncflame-*")) + list(self.folder.glob("perf*")), [])
 
+    def test_a_command_cannot_take_the_terminal(self) -> None:
+        build_busy(self)
+        self.start(f"{NCFLAME} record -e cpu-clock sh -c 'cat /dev/tty; exec ./busy'", width=120)
+        self.expect("hot_spot")
+
     def test_a_saved_recording_needs_no_question(self) -> None:
         self.record("--save run.data")
         self.quit()
@@ -101,6 +106,5 @@ class Recording(ScreenTest):
     def test_a_hangup_ends_the_command_and_keeps_the_file(self) -> None:
         pid = self.record("--save run.data")
         self.tmux("respawn-pane", "-k", "cat")
-        self.wait_until((self.folder / "run.data").exists, lambda: "nothing was saved")
-        self.assertFalse(is_running(pid))
+        self.wait_until(lambda: not is_running(pid), lambda: "the command still runs")
         self.assertIn("outer;hot_spot", self.ncflame("fold", "run.data").out)
