@@ -55,14 +55,14 @@ bool job_end_recording(struct job *job, bool ok, struct error *error)
     if (job->request->command != COMMAND_RECORD)
         return ok;
     if (recorder_lacks_kernel_symbols(&job->recording.recorder))
-        profile_warn(&job->profile, "%s", KERNEL_SYMBOLS_ADVICE);
+        profile_warn(&job->profile, WARNING_OTHER, "%s", KERNEL_SYMBOLS_ADVICE);
     return recording_end(&job->recording, &job->loader, ok, error);
 }
 
 void job_free(struct job *job)
 {
     for (size_t i = 0; i < job->profile.warnings.count; i++)
-        report("warning: %s", job->profile.warnings.items[i]);
+        report("warning: %s", job->profile.warnings.items[i].text);
     loader_free(&job->loader);
     profile_free(&job->profile);
 }

@@ -184,8 +184,8 @@ static bool read_line(struct bcc *bcc, struct span line)
     if (measure)
         bcc->measure = measure;
     else if (span_drop_prefix(&text, "WARNING: "))
-        profile_warn(bcc->intake->profile, "%s: BCC said: %.*s", intake_input(bcc->intake)->name,
-                     SPAN_ARGS(span_head(text, 200)));
+        profile_warn(bcc->intake->profile, WARNING_OTHER, "%s: BCC said: %.*s",
+                     intake_input(bcc->intake)->name, SPAN_ARGS(span_head(text, 200)));
     else if (!is_chatter(text))
         return intake_skip(bcc->intake);
     return true;

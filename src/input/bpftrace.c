@@ -66,7 +66,7 @@ static void mark_kernel(struct bpftrace *bpf)
 
 static void warn_left_out(struct bpftrace *bpf, uint32_t map, const char *what)
 {
-    profile_warn(bpf->intake->profile, "%s: left out of map %.*s: %s",
+    profile_warn(bpf->intake->profile, WARNING_OTHER, "%s: left out of map %.*s: %s",
                  intake_input(bpf->intake)->name,
                  SPAN_ARGS(span_head(strings_text(&bpf->map_names, map), 100)), what);
 }

@@ -235,7 +235,7 @@ static void check_totals(struct callgrind *reader, struct span value)
 {
     uint64_t stated = 0;
     if (parse_cost(span_take_word(&value), &stated) && stated != reader->part_total)
-        profile_warn(reader->intake->profile,
+        profile_warn(reader->intake->profile, WARNING_OTHER,
                      "%s: its costs do not add up to its 'totals:' line; it may be damaged",
                      intake_input(reader->intake)->name);
     reader->wants_totals = false;

@@ -93,7 +93,7 @@ static void survey(struct jfr *jfr)
         else if (span_is(type, "jdk.JVMInformation"))
             read_jvm_information(jfr, event);
         else if (span_is(type, "jdk.DataLoss"))
-            profile_warn(jfr->intake->profile,
+            profile_warn(jfr->intake->profile, WARNING_OTHER,
                          "%s: the JVM dropped events; raise memorysize in "
                          "-XX:FlightRecorderOptions",
                          intake_input(jfr->intake)->name);

@@ -275,7 +275,7 @@ static bool finish(void *reader)
     if (tlab && !find_series(intake, "alloc"))
         tlab->event = "alloc";
     if (jfr->has_cut_stacks && jfr->deepest <= DEFAULT_DEPTH)
-        profile_warn(intake->profile,
+        profile_warn(intake->profile, WARNING_OTHER,
                      "%s: stacks were cut at five frames or fewer; open the .jfr file itself, or "
                      "use 'jfr print --stack-depth 2048'",
                      intake_input(intake)->name);

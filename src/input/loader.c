@@ -143,7 +143,8 @@ void loader_stop(struct loader *loader)
         return;
     /* A pipe that is watched through a window has no other end. */
     if (loader->options.window == 0 || loader->file >= 0)
-        profile_warn(loader->profile, "%s: loading was stopped, so samples are missing",
+        profile_warn(loader->profile, WARNING_INCOMPLETE,
+                     "%s: loading was stopped, so samples are missing",
                      loader_progress(loader).name);
     if (loader->reading)
         stream_stop(&loader->stream);

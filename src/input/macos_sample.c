@@ -106,7 +106,7 @@ static void take_from_parent(struct report *report, uint64_t count)
     struct branch *parent = &ARRAY_LAST(report->branches);
     if (count > parent->self)
         profile_warn(
-            report->intake->profile,
+            report->intake->profile, WARNING_OTHER,
             "%s: some calls count more samples than their caller, so the report is damaged",
             intake_input(report->intake)->name);
     parent->self -= MIN(count, parent->self);

@@ -189,7 +189,7 @@ static void read_settings(struct pprof *pprof)
     pprof_prefer_type(&pprof->samples, preferred);
     pprof->prune = drop.length ? pprof_prune_open(drop, keep) : NULL;
     if (drop.length && !pprof->prune)
-        profile_warn(pprof->intake->profile,
+        profile_warn(pprof->intake->profile, WARNING_OTHER,
                      "%s: its pattern of frames to drop is not valid, so all frames are shown",
                      input->name);
 }

@@ -186,8 +186,8 @@ static void warn_of_skipped_lines(struct intake *intake)
     struct input *input = intake_input(intake);
     input->lines = intake->line;
     if (input->skipped_lines)
-        profile_warn(intake->profile, "%s: skipped %s, %s line %" PRIu64, input->name,
-                     format_counted(input->skipped_lines, "unrecognised line").text,
+        profile_warn(intake->profile, WARNING_SKIPPED, "%s: skipped %s, %s line %" PRIu64,
+                     input->name, format_counted(input->skipped_lines, "unrecognised line").text,
                      input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
 }
 
@@ -196,7 +196,8 @@ static void warn_of_cut(struct intake *intake, const char *reason)
     struct buffer place = {0};
     if (intake->line)
         buffer_printf(&place, " near line %" PRIu64, intake->line);
-    profile_warn(intake->profile, "%s: cut off%s; the samples before that are loaded%s%s",
+    profile_warn(intake->profile, WARNING_INCOMPLETE,
+                 "%s: cut off%s; the samples before that are loaded%s%s",
                  intake_input(intake)->name, buffer_string(&place), *reason ? ": " : "", reason);
     buffer_free(&place);
 }

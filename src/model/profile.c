@@ -231,7 +231,7 @@ void profile_retract_input(struct profile *profile)
     profile->retractions++;
 }
 
-void profile_warn(struct profile *profile, const char *format, ...)
+void profile_warn(struct profile *profile, enum warning_kind kind, const char *format, ...)
 {
     struct buffer text = {0};
     va_list arguments;
@@ -241,9 +241,10 @@ void profile_warn(struct profile *profile, const char *format, ...)
 
     bool known = false;
     for (size_t i = 0; i < profile->warnings.count; i++)
-        known = known || span_is(buffer_span(&text), profile->warnings.items[i]);
+        known = known || span_is(buffer_span(&text), profile->warnings.items[i].text);
     if (!known)
-        ARRAY_PUSH(profile->warnings, profile_keep(profile, buffer_span(&text)));
+        ARRAY_PUSH(profile->warnings,
+                   (struct warning){profile_keep(profile, buffer_span(&text)), kind});
     buffer_free(&text);
 }
 

@@ -73,6 +73,17 @@ struct held_sample {
     uint32_t billionths;
 };
 
+enum warning_kind {
+    WARNING_OTHER,
+    WARNING_INCOMPLETE, /* samples are missing from the end of an input */
+    WARNING_SKIPPED,    /* an input's `skipped_lines` */
+};
+
+struct warning {
+    const char *text;
+    enum warning_kind kind;
+};
+
 struct profile {
     struct frames frames;
     struct stacks stacks; /* labelled with frames */
@@ -99,7 +110,7 @@ struct profile {
     uint64_t revision;    /* changes whenever the samples do */
     uint64_t retractions; /* after one, an older analysis must not look at the samples */
 
-    ARRAY(const char *) warnings;
+    ARRAY(struct warning) warnings;
     struct arena texts;
 };
 
@@ -136,7 +147,8 @@ bool profile_thaw(struct profile *profile, struct error *error);
 void profile_retract_input(struct profile *profile);
 
 /* Notes something the user should know. Repeats are dropped. */
-void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+void profile_warn(struct profile *profile, enum warning_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 /* Whether the first input came from perf, so that advice on perf applies. */
 bool profile_is_perf(const struct profile *profile);

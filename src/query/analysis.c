@@ -156,7 +156,8 @@ static bool scale_sides(struct analysis *analysis, struct profile *profile, stru
     after = share_of((double)selection->duration[SIDE_MAIN], selection->runs[SIDE_MAIN]);
     if (by_default && !selection->timed && !analysis->query.swapped && before > 0 && after > 0 &&
         MAX(before, after) > MIN(before, after) * FAR_APART)
-        profile_warn(profile, "the durations differ, %s before and %s after; see --normalize",
+        profile_warn(profile, WARNING_OTHER,
+                     "the durations differ, %s before and %s after; see --normalize",
                      format_amount(before, UNIT_NANOSECONDS).text,
                      format_amount(after, UNIT_NANOSECONDS).text);
     return true;

@@ -117,12 +117,12 @@ static bool check_units(struct profile *profile, const struct series *a, const s
     const char *b_name = profile->inputs.items[b->input].name;
     if (strcmp(a->unit, b->unit) == 0 || (is_count(a->unit) && is_count(b->unit))) {
         if (a->input != b->input && *a->event && *b->event && strcmp(a->event, b->event) != 0)
-            profile_warn(profile, "different events: %s has %s and %s has %s", a_name, a->event,
-                         b_name, b->event);
+            profile_warn(profile, WARNING_OTHER, "different events: %s has %s and %s has %s",
+                         a_name, a->event, b_name, b->event);
         return true;
     }
     if (could_be_baseline(a, b)) {
-        profile_warn(profile, "%s states no unit and is taken to be in %s",
+        profile_warn(profile, WARNING_OTHER, "%s states no unit and is taken to be in %s",
                      *a->unit ? b_name : a_name, *a->unit ? a->unit : b->unit);
         return true;
     }
@@ -165,8 +165,8 @@ static bool choose_named(struct selection *selection, struct profile *profile,
         }
         take(selection, series, i);
         if (strcmp(selection->unit, series->unit) != 0) {
-            profile_warn(profile, "the events %s have different units and are added as they are",
-                         names);
+            profile_warn(profile, WARNING_OTHER,
+                         "the events %s have different units and are added as they are", names);
             selection->unit = "events";
         }
     }

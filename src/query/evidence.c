@@ -283,20 +283,19 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
 static void check_warnings(struct evidence *evidence, const struct profile *profile)
 {
     for (size_t i = 0; i < profile->warnings.count; i++) {
-        struct span warning = span_of(profile->warnings.items[i]);
-        bool partial =
-            span_contains(warning, ": cut off") || span_contains(warning, ": loading was stopped");
+        struct warning warning = profile->warnings.items[i];
+        bool partial = warning.kind == WARNING_INCOMPLETE;
         struct diagnostic diagnostic = {
             .kind = partial ? "incomplete" : "warning",
             .brief = partial ? "incomplete" : "1 warning",
-            .finding = warning.data,
+            .finding = warning.text,
             .cause = partial ? "The input ended early, or loading was stopped." : NULL,
             .remedy =
                 partial ? "copy the file again, or record again and let the recorder finish" : NULL,
             .share = NO_SHARE,
             .harm = partial ? 0.5 : 0.04,
         };
-        if (!span_contains(warning, ": skipped "))
+        if (warning.kind != WARNING_SKIPPED)
             ARRAY_PUSH(evidence->diagnostics, diagnostic);
     }
 }

@@ -212,13 +212,6 @@ uint32_t graph_child(struct graph *graph, uint32_t node, uint32_t name)
     return NO_ID;
 }
 
-bool graph_within(const struct graph *graph, uint32_t node, uint32_t top)
-{
-    while (graph_at(graph, node)->depth > graph_at(graph, top)->depth)
-        node = graph_at(graph, node)->parent;
-    return node == top;
-}
-
 struct path graph_path(const struct graph *graph, uint32_t node)
 {
     struct path path = {0};

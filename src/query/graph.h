@@ -81,9 +81,6 @@ uint32_t graph_child(struct graph *graph, uint32_t node, uint32_t name);
 /* The same, but looking through recursive calls, so that it works folded or not. */
 uint32_t graph_step(struct graph *graph, uint32_t node, uint32_t name);
 
-/* Whether `node` is `top` or lies beyond it. */
-bool graph_within(const struct graph *graph, uint32_t node, uint32_t top);
-
 /* The names from the root, which is left out, to a node. It finds the node in another graph. */
 struct path {
     uint32_t *items;

@@ -38,7 +38,7 @@ static void announce(struct browser *browser)
     if (!scene->query.events)
         events_append_others(&others, &events, scene->analysis.event);
     if (profile->warnings.count > browser->warnings_shown)
-        scene_say(scene, ROLE_WARNING, "%s", ARRAY_LAST(profile->warnings));
+        scene_say(scene, ROLE_WARNING, "%s", ARRAY_LAST(profile->warnings).text);
     else if (others.length)
         scene_say(scene, ROLE_WARNING, "Also recorded: %s; e chooses", buffer_string(&others));
     browser->warnings_shown = profile->warnings.count;
@@ -106,7 +106,7 @@ static void check_recorder(struct browser *browser)
     struct scene *scene = &browser->scene;
     if (!recorder || browser->warnings_shown || !recorder_lacks_kernel_symbols(recorder))
         return;
-    profile_warn(scene->profile, "%s", KERNEL_SYMBOLS_ADVICE);
+    profile_warn(scene->profile, WARNING_OTHER, "%s", KERNEL_SYMBOLS_ADVICE);
     scene_say(scene, ROLE_WARNING, "%s", KERNEL_SYMBOLS_ADVICE);
     browser->warnings_shown = scene->profile->warnings.count;
 }
@@ -131,7 +131,7 @@ static bool salvage_recording(struct browser *browser)
     struct profile *profile = browser->scene.profile;
     if (!browser->loader->recorder || browser->adding_base || !profile_has_samples(profile))
         return false;
-    profile_warn(profile, "the recording was stopped: %s", browser->error.text);
+    profile_warn(profile, WARNING_INCOMPLETE, "the recording was stopped: %s", browser->error.text);
     loading_finish(browser);
     return true;
 }
