@@ -73,7 +73,7 @@ void buffer_splice(struct buffer *buffer, size_t offset, size_t length, struct s
 
 void buffer_replace(struct buffer *buffer, char from, char to)
 {
-    for (size_t i = 0; i < buffer->length; i++) {
+    for (size_t i = span_find_byte(buffer_span(buffer), from); i < buffer->length; i++) {
         if (buffer->data[i] == from)
             buffer->data[i] = to;
     }

@@ -53,6 +53,13 @@ static inline uint32_t hash_next(struct hash_probe *probe)
     }
 }
 
+/* Starts to fetch what a probe for `hash` will look at first. */
+static inline void hash_prefetch(const struct hash_index *index, uint32_t hash)
+{
+    if (index->capacity)
+        __builtin_prefetch(&index->slots[hash & (index->capacity - 1)]);
+}
+
 void hash_add(struct hash_index *index, uint32_t hash, uint32_t id);
 void hash_free(struct hash_index *index);
 

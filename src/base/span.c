@@ -1,21 +1,5 @@
 #include "base/span.h"
 
-bool span_drop_prefix(struct span *text, const char *prefix)
-{
-    if (!span_starts(*text, prefix))
-        return false;
-    *text = span_from(*text, strlen(prefix));
-    return true;
-}
-
-bool span_drop_suffix(struct span *text, const char *suffix)
-{
-    if (!span_ends(*text, suffix))
-        return false;
-    text->length -= strlen(suffix);
-    return true;
-}
-
 int span_compare(struct span a, struct span b)
 {
     size_t shared = a.length < b.length ? a.length : b.length;
@@ -65,19 +49,6 @@ struct span span_trim_end(struct span text)
 struct span span_trim(struct span text)
 {
     return span_trim_end(span_trim_start(text));
-}
-
-size_t span_count(struct span text, bool (*test)(char))
-{
-    size_t count = 0;
-    while (count < text.length && test(text.data[count]))
-        count++;
-    return count;
-}
-
-bool span_all(struct span text, bool (*test)(char))
-{
-    return text.length > 0 && span_count(text, test) == text.length;
 }
 
 struct span span_take_field(struct span *rest, char separator)

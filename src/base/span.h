@@ -86,8 +86,21 @@ static inline bool span_ends(struct span text, const char *suffix)
 }
 
 /* Remove the prefix or suffix if it is there, and say whether it was. */
-bool span_drop_prefix(struct span *text, const char *prefix);
-bool span_drop_suffix(struct span *text, const char *suffix);
+static inline bool span_drop_prefix(struct span *text, const char *prefix)
+{
+    if (!span_starts(*text, prefix))
+        return false;
+    *text = span_from(*text, strlen(prefix));
+    return true;
+}
+
+static inline bool span_drop_suffix(struct span *text, const char *suffix)
+{
+    if (!span_ends(*text, suffix))
+        return false;
+    text->length -= strlen(suffix);
+    return true;
+}
 
 /* Bytewise order, as memcmp gives it. */
 int span_compare(struct span a, struct span b);
@@ -103,8 +116,18 @@ struct span span_trim_end(struct span text);
 struct span span_trim(struct span text);
 
 /* How many bytes at the start pass `test`; whether there are some and all of them do. */
-size_t span_count(struct span text, bool (*test)(char));
-bool span_all(struct span text, bool (*test)(char));
+static inline size_t span_count(struct span text, bool (*test)(char))
+{
+    size_t count = 0;
+    while (count < text.length && test(text.data[count]))
+        count++;
+    return count;
+}
+
+static inline bool span_all(struct span text, bool (*test)(char))
+{
+    return text.length > 0 && span_count(text, test) == text.length;
+}
 
 /* Takes what precedes the first `separator` off `rest`, and the separator too. */
 struct span span_take_field(struct span *rest, char separator);

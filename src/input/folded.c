@@ -8,9 +8,9 @@ struct decimal {
     bool too_large;
 };
 
-/* Where a frame of the previous line ended, and the stack up to it. */
+/* The stack up to a frame of the previous line, and where the text of the next frame starts. */
 struct step {
-    size_t end;
+    size_t next;
     uint32_t stack;
 };
 
@@ -70,33 +70,55 @@ static size_t shared_prefix(struct span a, struct span b)
 {
     size_t limit = MIN(a.length, b.length);
     size_t same = 0;
-    while (same + 32 <= limit && memcmp(a.data + same, b.data + same, 32) == 0)
-        same += 32;
+    while (same + 256 <= limit && memcmp(a.data + same, b.data + same, 256) == 0)
+        same += 256;
+    while (same + 8 <= limit && memcmp(a.data + same, b.data + same, 8) == 0)
+        same += 8;
     while (same < limit && a.data[same] == b.data[same])
         same++;
     return same;
 }
 
-static bool find_stack(struct folded *folded, struct span text, uint32_t *stack)
+static struct step last_step(const struct folded *folded)
+{
+    return folded->steps.count ? ARRAY_LAST(folded->steps) : (struct step){0, ROOT_STACK};
+}
+
+/* Adds the steps for the next few frames of `text`. */
+static void add_steps(struct folded *folded, struct span text)
 {
     struct profile *profile = folded->intake->profile;
+    struct step step = last_step(folded);
+    struct span names[STRINGS_BATCH];
+    size_t count = 0;
+    for (size_t start = step.next; count < STRINGS_BATCH && start <= text.length; count++) {
+        struct span rest = span_from(text, start);
+        names[count] = span_head(rest, span_find_byte(rest, ';'));
+        start += names[count].length + 1;
+    }
+    uint32_t frames[STRINGS_BATCH];
+    frames_intern_names(&profile->frames, names, count, frames);
+    for (size_t i = 0; i < count; i++) {
+        step.next += names[i].length + 1;
+        step.stack = stacks_child(&profile->stacks, step.stack, frames[i]);
+        ARRAY_PUSH(folded->steps, step);
+    }
+}
+
+static bool find_stack(struct folded *folded, struct span text, uint32_t *stack)
+{
     size_t same = shared_prefix(text, buffer_span(&folded->previous));
-    while (folded->steps.count && ARRAY_LAST(folded->steps).end >= same)
+    while (last_step(folded).next > same)
         folded->steps.count--;
     folded->previous.length = same;
     buffer_append(&folded->previous, span_from(text, same));
 
-    *stack = folded->steps.count ? ARRAY_LAST(folded->steps).stack : ROOT_STACK;
-    size_t start = folded->steps.count ? ARRAY_LAST(folded->steps).end + 1 : 0;
-    while (text.length && start <= text.length) {
-        if (!intake_check_depth(folded->intake, folded->steps.count + 1))
+    while (text.length && last_step(folded).next <= text.length) {
+        add_steps(folded, text);
+        if (!intake_check_depth(folded->intake, folded->steps.count))
             return false;
-        struct span rest = span_from(text, start);
-        struct span name = span_head(rest, span_find_byte(rest, ';'));
-        *stack = stacks_child(&profile->stacks, *stack, frames_intern_name(&profile->frames, name));
-        start += name.length + 1;
-        ARRAY_PUSH(folded->steps, (struct step){start - 1, *stack});
     }
+    *stack = last_step(folded).stack;
     return true;
 }
 

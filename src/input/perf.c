@@ -30,7 +30,6 @@ struct perf {
     struct frame_list frames;
     struct buffer held_text; /* the candidate, or the frame on the sample's header line */
     uint64_t candidate_line;
-    uint32_t last_cached; /* the line before this one, or NO_ID */
 
     bool has_series;
     bool seen_header;
@@ -97,15 +96,12 @@ static bool begin_sample(struct perf *perf, const struct perf_header *header)
     perf->sample.thread = perf->subject.thread;
     perf->sample.cpu = header->cpu;
     perf->frames.count = 0;
-    perf->last_cached = NO_ID;
     return true;
 }
 
-static void follow(struct perf *perf, uint32_t id)
+static void add_cached(struct perf *perf, const struct cached_line *line)
 {
-    const struct cached_line *line = perf_cache_at(&perf->cache, id);
     ARRAY_PUSH(perf->frames, line->frame);
-    perf->last_cached = id;
     perf->last_had_module = line->has_module;
 }
 
@@ -113,29 +109,21 @@ static void follow(struct perf *perf, uint32_t id)
 static bool add_frames(struct perf *perf, struct span raw)
 {
     bool java = perf->subject.java;
-    uint32_t id = perf_cache_find(&perf->cache, raw, java);
-    if (id == NO_ID) {
-        struct span rest = raw;
-        struct perf_frame frame;
-        if (!perf_parse_frame(span_take_line(&rest), &frame))
-            return false;
-        size_t before = perf->frames.count;
-        perf_name_frames(&perf->namer, &frame, java, &perf->frames);
-        if (perf->frames.count > before + 1) {
-            perf->last_cached = NO_ID;
-            perf->last_had_module = true;
-            return true;
-        }
-        if (perf_cache_full(&perf->cache)) {
-            perf_cache_free(&perf->cache);
-            perf->last_cached = NO_ID;
-        }
-        uint32_t named = perf->frames.items[--perf->frames.count];
-        id = perf_cache_add(&perf->cache, raw, java, named, frame.has_module);
+    size_t before = perf->frames.count;
+    /* A leaf may be at any address, so its lines would crowd out those of the callers. */
+    const struct cached_line *known = before ? perf_cache_find(&perf->cache, raw, java) : NULL;
+    if (known) {
+        add_cached(perf, known);
+        return true;
     }
-    if (perf->last_cached != NO_ID)
-        perf_cache_at(&perf->cache, perf->last_cached)->follower = id;
-    follow(perf, id);
+    struct span rest = raw;
+    struct perf_frame frame;
+    if (!perf_parse_frame(span_take_line(&rest), &frame))
+        return false;
+    perf_name_frames(&perf->namer, &frame, java, &perf->frames);
+    perf->last_had_module = frame.has_module;
+    if (before && perf->frames.count == before + 1)
+        perf_cache_add(&perf->cache, raw, java, ARRAY_LAST(perf->frames), frame.has_module);
     return true;
 }
 
@@ -150,7 +138,6 @@ static bool end_paragraph(struct perf *perf)
 {
     enum place place = perf->place;
     perf->place = BETWEEN_SAMPLES;
-    perf->last_cached = NO_ID;
     if (place == AFTER_CANDIDATE)
         return intake_skip_line(perf->intake, perf->candidate_line);
     if (place == BETWEEN_SAMPLES)
@@ -159,7 +146,6 @@ static bool end_paragraph(struct perf *perf)
         intake_input(perf->intake)->has_call_graphs = true;
     else if (perf->held_text.length)
         add_frames(perf, buffer_span(&perf->held_text));
-    perf->last_cached = NO_ID;
     if (!check_depth(perf))
         return false;
     perf->sample.stack = intake_stack_from_leaf(perf->intake, perf->subject.root,
@@ -301,15 +287,16 @@ static bool read_line(struct perf *perf, struct span line, struct span raw)
     return read_loose_line(perf, line, raw);
 }
 
-/* Takes frame lines off `lines` for as long as each is the one that followed last time. */
+/* Takes the callers' lines off `lines` for as long as the cache guesses them. */
 static void read_expected_frames(struct perf *perf, struct span *lines)
 {
-    while (perf->last_cached != NO_ID && perf->frames.count < MAX_STACK_DEPTH - 1) {
-        uint32_t id = perf_cache_at(&perf->cache, perf->last_cached)->follower;
-        if (id == NO_ID || !perf_cache_matches(&perf->cache, id, *lines, perf->subject.java))
+    if (perf->place != IN_SAMPLE || perf->frames.count == 0 || perf->intake->unterminated)
+        return;
+    while (perf->frames.count < MAX_STACK_DEPTH - 1) {
+        const struct cached_line *line = perf_cache_take(&perf->cache, lines, perf->subject.java);
+        if (!line)
             return;
-        follow(perf, id);
-        *lines = span_from(*lines, perf_cache_at(&perf->cache, id)->length);
+        add_cached(perf, line);
         perf->intake->line++;
     }
 }
@@ -348,7 +335,6 @@ static void *open_reader(struct intake *intake)
     perf->intake = intake;
     perf->namer.frames = &intake->profile->frames;
     perf->namer.naming = intake->options->naming;
-    perf->last_cached = NO_ID;
     return perf;
 }
 
@@ -356,7 +342,6 @@ static void carry(void *reader, struct carrier *carrier)
 {
     struct perf *perf = reader;
     perf_cache_free(&perf->cache);
-    perf->last_cached = NO_ID;
     strings_free(&perf->subject_names);
     perf->subjects.count = 0;
     if (perf->place != IN_SAMPLE)

@@ -2,40 +2,51 @@
 
 #include <stdalign.h>
 
-#define STORAGE_LIMIT ((size_t)14 * 1024 * 1024)
+#define STORAGE_LIMIT ((size_t)12 * 1024 * 1024)
 
-uint32_t perf_cache_find(const struct perf_cache *cache, struct span line, bool java)
+static void expect(struct perf_cache *cache, struct span line, bool java, uint32_t offset)
+{
+    if (line.length >= PERF_CACHE_HEAD)
+        *perf_cache_slot(cache, line.data, java) =
+            (struct line_guess){offset, (uint32_t)line.length};
+}
+
+const struct cached_line *perf_cache_find(struct perf_cache *cache, struct span line, bool java)
 {
     struct hash_probe probe = hash_probe(&cache->index, hash_bytes(line));
-    uint32_t id = hash_next(&probe);
-    while (id != NO_ID && !perf_cache_matches(cache, id, line, java))
-        id = hash_next(&probe);
-    return id;
+    for (uint32_t offset = hash_next(&probe); offset != NO_ID; offset = hash_next(&probe)) {
+        const struct cached_line *known = perf_cache_at(cache, offset);
+        if (known->java == java && span_equal((struct span){known->text, known->length}, line)) {
+            expect(cache, line, java, offset);
+            return known;
+        }
+    }
+    return NULL;
 }
 
-uint32_t perf_cache_add(struct perf_cache *cache, struct span line, bool java, uint32_t frame,
-                        bool has_module)
+void perf_cache_add(struct perf_cache *cache, struct span line, bool java, uint32_t frame,
+                    bool has_module)
 {
+    if (cache->storage.length > STORAGE_LIMIT)
+        perf_cache_free(cache);
+    if (!cache->guesses)
+        cache->guesses = allocate(PERF_CACHE_GUESSES, sizeof *cache->guesses);
+
     size_t unit = alignof(struct cached_line);
     size_t size = (sizeof(struct cached_line) + line.length + unit - 1) / unit * unit;
-    uint32_t id = (uint32_t)cache->storage.length;
-    buffer_reserve(&cache->storage, size);
+    uint32_t offset = (uint32_t)cache->storage.length;
+    struct cached_line *cached = (void *)buffer_reserve(&cache->storage, size);
     cache->storage.length += size;
-
-    struct cached_line *cached = perf_cache_at(cache, id);
-    *cached = (struct cached_line){(uint32_t)line.length, frame, NO_ID, java, has_module};
+    *cached = (struct cached_line){(uint32_t)line.length, frame, java, has_module};
     memcpy(cached->text, line.data, line.length);
-    hash_add(&cache->index, hash_bytes(line), id);
-    return id;
-}
-
-bool perf_cache_full(const struct perf_cache *cache)
-{
-    return cache->storage.length > STORAGE_LIMIT;
+    hash_add(&cache->index, hash_bytes(line), offset);
+    expect(cache, line, java, offset);
 }
 
 void perf_cache_free(struct perf_cache *cache)
 {
     buffer_free(&cache->storage);
     hash_free(&cache->index);
+    free(cache->guesses);
+    cache->guesses = NULL;
 }

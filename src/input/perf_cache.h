@@ -1,50 +1,77 @@
 /*
- * Remembers the frames of the `perf script` lines seen so far. Nearly every line is a repeat, and
- * most follow the same line as they did last time, so most are neither parsed nor even hashed.
+ * Remembers the frames of the `perf script` lines seen so far. Nearly every caller's line is a
+ * repeat, and its first bytes, which hold the address, nearly always tell which. So most lines are
+ * compared once, and are neither parsed, hashed whole nor searched for their end.
  */
 #ifndef NCFLAME_INPUT_PERF_CACHE_H
 #define NCFLAME_INPUT_PERF_CACHE_H
 
 #include "input/perf_names.h"
 
-/* Lies in the cache's storage, so that one cache miss of the CPU fetches all of it. */
+enum {
+    PERF_CACHE_HEAD = 24, /* a tab, the address, a blank and the start of the symbol */
+    PERF_CACHE_GUESSES = 1 << 16,
+};
+
+/* Lies in the cache's storage, so that its text is one step from the index. */
 struct cached_line {
-    uint32_t length;   /* of the text, with its line end */
-    uint32_t frame;    /* lines with several frames are not cached */
-    uint32_t follower; /* the line that came next last time, or NO_ID */
+    uint32_t length; /* of the text, with its line end */
+    uint32_t frame;  /* lines with several frames are not cached */
     bool java;
     bool has_module;
     char text[];
+};
+
+/* The line last seen with some head. With the length here, the next line need not wait for it. */
+struct line_guess {
+    uint32_t offset;
+    uint32_t length; /* 0 if there is none */
 };
 
 /* Lines are known by their offset in `storage`. All zeros is the empty cache. */
 struct perf_cache {
     struct buffer storage;
     struct hash_index index;
+    struct line_guess *guesses;
 };
 
-static inline struct cached_line *perf_cache_at(const struct perf_cache *cache, uint32_t id)
+static inline const struct cached_line *perf_cache_at(const struct perf_cache *cache,
+                                                      uint32_t offset)
 {
-    return (void *)(cache->storage.data + id);
+    return (const void *)(cache->storage.data + offset);
 }
 
-/* Whether `text` starts with the cached line `id`. */
-static inline bool perf_cache_matches(const struct perf_cache *cache, uint32_t id, struct span text,
-                                      bool java)
+/* `text` has at least PERF_CACHE_HEAD bytes. */
+static inline struct line_guess *perf_cache_slot(const struct perf_cache *cache, const char *text,
+                                                 bool java)
 {
-    const struct cached_line *line = perf_cache_at(cache, id);
-    return line->length <= text.length && line->java == java &&
-           memcmp(line->text, text.data, line->length) == 0;
+    uint64_t words[PERF_CACHE_HEAD / 8];
+    memcpy(words, text, sizeof words);
+    uint32_t hash = hash_pair(words[0] + words[2] * 0xff51afd7ed558ccdU + java, words[1]);
+    return &cache->guesses[hash / (UINT32_MAX / PERF_CACHE_GUESSES + 1)];
 }
 
-/* `line` includes its line end. Returns NO_ID if it is new. */
-uint32_t perf_cache_find(const struct perf_cache *cache, struct span line, bool java);
+/* Takes the first line off `lines` if it is the one that its head suggests. Otherwise NULL. */
+static inline const struct cached_line *perf_cache_take(const struct perf_cache *cache,
+                                                        struct span *lines, bool java)
+{
+    if (!cache->guesses || lines->length < PERF_CACHE_HEAD)
+        return NULL;
+    struct line_guess guess = *perf_cache_slot(cache, lines->data, java);
+    const struct cached_line *line = perf_cache_at(cache, guess.offset);
+    if (guess.length == 0 || guess.length > lines->length ||
+        memcmp(line->text, lines->data, guess.length) != 0 || line->java != java)
+        return NULL;
+    *lines = (struct span){lines->data + guess.length, lines->length - guess.length};
+    return line;
+}
 
-uint32_t perf_cache_add(struct perf_cache *cache, struct span line, bool java, uint32_t frame,
-                        bool has_module);
+/* `line` includes its line end. NULL if it is new; otherwise valid until a line is added. */
+const struct cached_line *perf_cache_find(struct perf_cache *cache, struct span line, bool java);
 
-/* Whether it should be emptied, so that memory does not follow the number of addresses. */
-bool perf_cache_full(const struct perf_cache *cache);
+/* A full cache is emptied first, so that memory does not follow the number of addresses. */
+void perf_cache_add(struct perf_cache *cache, struct span line, bool java, uint32_t frame,
+                    bool has_module);
 
 void perf_cache_free(struct perf_cache *cache);
 
