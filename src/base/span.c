@@ -34,48 +34,11 @@ bool span_contains(struct span text, const char *needle)
     return span_find(text, needle) != NOT_FOUND;
 }
 
-struct span span_trim_start(struct span text)
-{
-    return span_from(text, span_count(text, is_blank));
-}
-
-struct span span_trim_end(struct span text)
-{
-    while (text.length && is_blank(text.data[text.length - 1]))
-        text.length--;
-    return text;
-}
-
-struct span span_trim(struct span text)
-{
-    return span_trim_end(span_trim_start(text));
-}
-
 struct span span_take_field(struct span *rest, char separator)
 {
     struct span field = span_head(*rest, span_find_byte(*rest, separator));
     *rest = span_from(*rest, field.length + 1);
     return field;
-}
-
-struct span span_take_word(struct span *rest)
-{
-    struct span text = span_trim_start(*rest);
-    size_t length = 0;
-    while (length < text.length && !is_blank(text.data[length]))
-        length++;
-    *rest = span_from(text, length);
-    return span_head(text, length);
-}
-
-struct span span_take_last_word(struct span *rest)
-{
-    struct span text = span_trim_end(*rest);
-    size_t start = text.length;
-    while (start > 0 && !is_blank(text.data[start - 1]))
-        start--;
-    *rest = span_head(text, start);
-    return span_from(text, start);
 }
 
 struct span span_take_line(struct span *rest)
@@ -94,11 +57,15 @@ struct span span_basename(struct span path)
 
 bool span_to_u64(struct span digits, uint64_t *value)
 {
+    enum {
+        SAFE_DIGITS = 19
+    };
     uint64_t sum = 0;
     for (size_t i = 0; i < digits.length; i++) {
-        if (!is_digit(digits.data[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, (uint64_t)(digits.data[i] - '0'), &sum))
+        uint64_t digit = (uint8_t)(digits.data[i] - '0');
+        if (digit > 9 || (i >= SAFE_DIGITS && sum > (UINT64_MAX - digit) / 10))
             return false;
+        sum = sum * 10 + digit;
     }
     *value = sum;
     return digits.length > 0;

@@ -32,7 +32,8 @@ static inline bool is_digit(char c)
 
 static inline bool is_hex_digit(char c)
 {
-    return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+    /* Without branches, which the digits of an address would defeat. */
+    return ((uint8_t)(c - '0') < 10) | ((uint8_t)((c | 0x20) - 'a') < 6);
 }
 
 static inline bool is_letter(char c)
@@ -110,11 +111,6 @@ size_t span_find_byte(struct span text, char byte);
 size_t span_find_last_byte(struct span text, char byte);
 bool span_contains(struct span text, const char *needle);
 
-/* Without spaces and tabs at the start, the end, or both. */
-struct span span_trim_start(struct span text);
-struct span span_trim_end(struct span text);
-struct span span_trim(struct span text);
-
 /* How many bytes at the start pass `test`; whether there are some and all of them do. */
 static inline size_t span_count(struct span text, bool (*test)(char))
 {
@@ -129,12 +125,47 @@ static inline bool span_all(struct span text, bool (*test)(char))
     return text.length > 0 && span_count(text, test) == text.length;
 }
 
+/* Without spaces and tabs at the start, the end, or both. */
+static inline struct span span_trim_start(struct span text)
+{
+    return span_from(text, span_count(text, is_blank));
+}
+
+static inline struct span span_trim_end(struct span text)
+{
+    while (text.length && is_blank(text.data[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+static inline struct span span_trim(struct span text)
+{
+    return span_trim_end(span_trim_start(text));
+}
+
 /* Takes what precedes the first `separator` off `rest`, and the separator too. */
 struct span span_take_field(struct span *rest, char separator);
 
 /* Take the first or last blank-separated word off `rest`; empty when there is none. */
-struct span span_take_word(struct span *rest);
-struct span span_take_last_word(struct span *rest);
+static inline struct span span_take_word(struct span *rest)
+{
+    struct span text = span_trim_start(*rest);
+    size_t length = 0;
+    while (length < text.length && !is_blank(text.data[length]))
+        length++;
+    *rest = span_from(text, length);
+    return span_head(text, length);
+}
+
+static inline struct span span_take_last_word(struct span *rest)
+{
+    struct span text = span_trim_end(*rest);
+    size_t start = text.length;
+    while (start > 0 && !is_blank(text.data[start - 1]))
+        start--;
+    *rest = span_head(text, start);
+    return span_from(text, start);
+}
 
 /* Takes one line off `rest`, and returns it without its LF or CRLF. */
 struct span span_take_line(struct span *rest);

@@ -127,8 +127,10 @@ enum load_state loader_step(struct loader *loader, struct error *error)
     }
     if (state == LOAD_FAILED)
         loader->next_item = loader->items.count;
-    if (state == LOAD_FAILED || state == LOAD_DONE)
+    if (state == LOAD_FAILED || state == LOAD_DONE) {
         close_input(loader);
+        profile_seal_samples(loader->profile);
+    }
     return state == LOAD_DONE && loader_busy(loader) ? LOAD_MORE : state;
 }
 

@@ -110,8 +110,8 @@ static bool add_frames(struct perf *perf, struct span raw)
 {
     bool java = perf->subject.java;
     size_t before = perf->frames.count;
-    /* A leaf may be at any address, so its lines would crowd out those of the callers. */
-    const struct cached_line *known = before ? perf_cache_find(&perf->cache, raw, java) : NULL;
+    bool cacheable = before || perf_cache_leaf_recurs(&perf->cache, raw);
+    const struct cached_line *known = cacheable ? perf_cache_find(&perf->cache, raw, java) : NULL;
     if (known) {
         add_cached(perf, known);
         return true;
@@ -122,7 +122,7 @@ static bool add_frames(struct perf *perf, struct span raw)
         return false;
     perf_name_frames(&perf->namer, &frame, java, &perf->frames);
     perf->last_had_module = frame.has_module;
-    if (before && perf->frames.count == before + 1)
+    if (cacheable && perf->frames.count == before + 1)
         perf_cache_add(&perf->cache, raw, java, ARRAY_LAST(perf->frames), frame.has_module);
     return true;
 }

@@ -6,9 +6,9 @@
 
 static void expect(struct perf_cache *cache, struct span line, bool java, uint32_t offset)
 {
-    if (line.length >= PERF_CACHE_HEAD)
-        *perf_cache_slot(cache, line.data, java) =
-            (struct line_guess){offset, (uint32_t)line.length};
+    if (line.length >= PERF_CACHE_HEAD && line.length <= PERF_CACHE_LONGEST_GUESS)
+        *perf_cache_slot(cache, line.data, java) = (struct line_guess){
+            offset / PERF_CACHE_WORD & 0x3fffff, line.length & PERF_CACHE_LONGEST_GUESS};
 }
 
 const struct cached_line *perf_cache_find(struct perf_cache *cache, struct span line, bool java)
@@ -22,6 +22,15 @@ const struct cached_line *perf_cache_find(struct perf_cache *cache, struct span 
         }
     }
     return NULL;
+}
+
+bool perf_cache_leaf_recurs(struct perf_cache *cache, struct span line)
+{
+    uint32_t hash = hash_bytes(line);
+    uint32_t *recent = &cache->recent_leaves[hash % PERF_CACHE_LEAVES];
+    bool recurs = *recent == hash;
+    *recent = hash;
+    return recurs;
 }
 
 void perf_cache_add(struct perf_cache *cache, struct span line, bool java, uint32_t frame,

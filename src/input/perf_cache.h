@@ -10,7 +10,10 @@
 
 enum {
     PERF_CACHE_HEAD = 24, /* a tab, the address, a blank and the start of the symbol */
-    PERF_CACHE_GUESSES = 1 << 16,
+    PERF_CACHE_GUESSES = 1 << 17,
+    PERF_CACHE_WORD = 4,
+    PERF_CACHE_LONGEST_GUESS = (1 << 10) - 1,
+    PERF_CACHE_LEAVES = 1 << 12,
 };
 
 /* Lies in the cache's storage, so that its text is one step from the index. */
@@ -22,10 +25,13 @@ struct cached_line {
     char text[];
 };
 
-/* The line last seen with some head. With the length here, the next line need not wait for it. */
+/*
+ * The line last seen with some head. With the length here, the next line need not wait for it.
+ * Being small keeps the table of them in the processor's cache.
+ */
 struct line_guess {
-    uint32_t offset;
-    uint32_t length; /* 0 if there is none */
+    unsigned int word : 22;   /* the offset, in units of PERF_CACHE_WORD */
+    unsigned int length : 10; /* 0 if there is none */
 };
 
 /* Lines are known by their offset in `storage`. All zeros is the empty cache. */
@@ -33,6 +39,7 @@ struct perf_cache {
     struct buffer storage;
     struct hash_index index;
     struct line_guess *guesses;
+    uint32_t recent_leaves[PERF_CACHE_LEAVES]; /* hashes of lines that were not kept */
 };
 
 static inline const struct cached_line *perf_cache_at(const struct perf_cache *cache,
@@ -58,7 +65,7 @@ static inline const struct cached_line *perf_cache_take(const struct perf_cache 
     if (!cache->guesses || lines->length < PERF_CACHE_HEAD)
         return NULL;
     struct line_guess guess = *perf_cache_slot(cache, lines->data, java);
-    const struct cached_line *line = perf_cache_at(cache, guess.offset);
+    const struct cached_line *line = perf_cache_at(cache, guess.word * (uint32_t)PERF_CACHE_WORD);
     if (guess.length == 0 || guess.length > lines->length ||
         memcmp(line->text, lines->data, guess.length) != 0 || line->java != java)
         return NULL;
@@ -68,6 +75,12 @@ static inline const struct cached_line *perf_cache_take(const struct perf_cache 
 
 /* `line` includes its line end. NULL if it is new; otherwise valid until a line is added. */
 const struct cached_line *perf_cache_find(struct perf_cache *cache, struct span line, bool java);
+
+/*
+ * Whether a leaf's line came up a short while ago too. A leaf may be at any address, so keeping
+ * every such line would crowd out those of the callers.
+ */
+bool perf_cache_leaf_recurs(struct perf_cache *cache, struct span line);
 
 /* A full cache is emptied first, so that memory does not follow the number of addresses. */
 void perf_cache_add(struct perf_cache *cache, struct span line, bool java, uint32_t frame,

@@ -217,6 +217,9 @@ static size_t final_group(struct span text)
 {
     if (!span_ends(text, ")"))
         return NOT_FOUND;
+    size_t last_open = span_find_last_byte(text, '(');
+    if (span_find_byte(span_from(span_head(text, text.length - 1), last_open), ')') == NOT_FOUND)
+        return last_open; /* nothing is nested in it, as usual */
     size_t depth = 0;
     for (size_t i = text.length; i-- > 0;) {
         if (text.data[i] == ')')

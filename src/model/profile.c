@@ -29,7 +29,7 @@ void profile_free(struct profile *profile)
     strings_free(&profile->thread_names);
     ARRAY_FREE(profile->samples);
     ARRAY_FREE(profile->held);
-    hash_free(&profile->merged);
+    profile_seal_samples(profile);
     ARRAY_FREE(profile->warnings);
     arena_free(&profile->texts);
 }
@@ -154,24 +154,47 @@ static bool fit_weight(struct profile *profile, struct sample *sample, uint32_t 
     }
 }
 
-static void merge(struct profile *profile, struct sample sample)
+static bool merge_into(struct sample *known, const struct sample *sample)
 {
-    uint32_t hash = hash_pair((uint64_t)sample.thread << 32 | sample.stack,
-                              (uint64_t)sample.cpu << 16 | sample.series);
-    struct hash_probe probe = hash_probe(&profile->merged, hash);
-    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
-        struct sample *known = &profile->samples.items[id];
-        if (known->stack == sample.stack && known->thread == sample.thread &&
-            known->cpu == sample.cpu && known->series == sample.series &&
-            sample.count <= UINT32_MAX - known->count) {
-            known->weight += sample.weight;
-            known->count += sample.count;
-            return;
-        }
+    if (known->stack != sample->stack || known->thread != sample->thread ||
+        known->cpu != sample->cpu || known->series != sample->series ||
+        sample->count > UINT32_MAX - known->count)
+        return false;
+    known->weight += sample->weight;
+    known->count += sample->count;
+    return true;
+}
+
+/* Merges `sample` into one that is there; or fails, and indexes it as the next to be added. */
+static bool merge(struct profile *profile, const struct sample *sample)
+{
+    struct merge_index *index = &profile->merged;
+    struct sample *samples = profile->samples.items;
+    while (index->first_of_stack.count <= sample->stack)
+        ARRAY_PUSH(index->first_of_stack, NO_ID);
+    uint32_t *first = &index->first_of_stack.items[sample->stack];
+    if (*first == NO_ID) {
+        *first = (uint32_t)profile->samples.count;
+        return false;
     }
-    sample.time = NO_TIME;
-    hash_add(&profile->merged, hash, (uint32_t)profile->samples.count);
-    ARRAY_PUSH(profile->samples, sample);
+    if (merge_into(&samples[*first], sample))
+        return true;
+
+    uint32_t hash = hash_pair((uint64_t)sample->thread << 32 | sample->stack,
+                              (uint64_t)sample->cpu << 16 | sample->series);
+    struct hash_probe probe = hash_probe(&index->others, hash);
+    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
+        if (merge_into(&samples[id], sample))
+            return true;
+    }
+    hash_add(&index->others, hash, (uint32_t)profile->samples.count);
+    return false;
+}
+
+void profile_seal_samples(struct profile *profile)
+{
+    ARRAY_FREE(profile->merged.first_of_stack);
+    hash_free(&profile->merged.others);
 }
 
 static void note_time(struct input *input, int64_t time)
@@ -198,10 +221,11 @@ bool profile_add(struct profile *profile, struct sample sample, uint32_t billion
     if (sample.time != NO_TIME)
         note_time(&profile->inputs.items[series->input], sample.time);
 
-    if (profile->keep_order || (profile->keep_times && sample.time != NO_TIME))
+    bool apart = profile->keep_order || (profile->keep_times && sample.time != NO_TIME);
+    if (!apart)
+        sample.time = NO_TIME;
+    if (apart || !merge(profile, &sample))
         ARRAY_PUSH(profile->samples, sample);
-    else
-        merge(profile, sample);
     profile->revision++;
     return true;
 }
@@ -225,7 +249,7 @@ void profile_retract_input(struct profile *profile)
         profile->samples.count--;
     while (profile->held.count && ARRAY_LAST(profile->held).sample.series >= profile->series.count)
         profile->held.count--;
-    hash_free(&profile->merged); /* earlier inputs get no more samples to merge */
+    profile_seal_samples(profile); /* earlier inputs get no more samples to merge */
     recount_weights(profile);
     profile->revision++;
     profile->retractions++;

@@ -84,6 +84,12 @@ struct warning {
     enum warning_kind kind;
 };
 
+/* Finds the sample that a new one merges into. Most stacks have one, which needs no hashing. */
+struct merge_index {
+    ARRAY(uint32_t) first_of_stack; /* or NO_ID */
+    struct hash_index others;
+};
+
 struct profile {
     struct frames frames;
     struct stacks stacks; /* labelled with frames */
@@ -97,7 +103,7 @@ struct profile {
      * unless `keep_times` is set; with `keep_order` none are merged.
      */
     ARRAY(struct sample) samples;
-    struct hash_index merged;
+    struct merge_index merged;
     bool keep_times;
     bool keep_order;
     int64_t arrival_time; /* if it is not 0, the time of samples that come without one */
@@ -139,6 +145,9 @@ static inline bool profile_has_samples(const struct profile *profile)
 {
     return profile->samples.count > 0 || profile->held.count > 0;
 }
+
+/* From now on, new samples are not merged into those that are there. This frees some memory. */
+void profile_seal_samples(struct profile *profile);
 
 /* Ends a freeze, and adds what was held back. */
 bool profile_thaw(struct profile *profile, struct error *error);

@@ -44,7 +44,7 @@ void window_trim(struct profile *profile, int64_t window)
         }
     }
     if (kept < profile->samples.count)
-        hash_free(&profile->merged);
+        profile_seal_samples(profile);
     profile->samples.count = kept;
 }
 
@@ -134,7 +134,7 @@ void carrier_begin(struct carrier *carrier, struct profile *profile)
         carry_sample(carrier, &profile->samples.items[i]);
     for (size_t i = 0; i < profile->held.count; i++)
         carry_sample(carrier, &profile->held.items[i].sample);
-    hash_free(&profile->merged);
+    profile_seal_samples(profile);
 }
 
 void carrier_end(struct carrier *carrier)
