@@ -19,11 +19,6 @@ size_t span_find(struct span text, const char *needle)
     return offset_of(text, memmem(text.data, text.length, needle, strlen(needle)));
 }
 
-size_t span_find_byte(struct span text, char byte)
-{
-    return text.length ? offset_of(text, memchr(text.data, byte, text.length)) : NOT_FOUND;
-}
-
 size_t span_find_last_byte(struct span text, char byte)
 {
     return text.length ? offset_of(text, memrchr(text.data, byte, text.length)) : NOT_FOUND;

@@ -106,8 +106,13 @@ static inline bool span_drop_suffix(struct span *text, const char *suffix)
 /* Bytewise order, as memcmp gives it. */
 int span_compare(struct span a, struct span b);
 
+static inline size_t span_find_byte(struct span text, char byte)
+{
+    const char *found = text.length ? memchr(text.data, byte, text.length) : NULL;
+    return found ? (size_t)(found - text.data) : NOT_FOUND;
+}
+
 size_t span_find(struct span text, const char *needle);
-size_t span_find_byte(struct span text, char byte);
 size_t span_find_last_byte(struct span text, char byte);
 bool span_contains(struct span text, const char *needle);
 

@@ -36,7 +36,9 @@ static enum status run(const struct request *request, writer *write, struct erro
     struct job job;
     struct analysis analysis;
     enum status status = STATUS_FAILED;
-    if (job_init(&job, request, error) && job_load(&job, error) &&
+    bool ok = job_init(&job, request, error);
+    job.profile.forget_cpus = !request->query.cpus;
+    if (ok && job_load(&job, error) &&
         analysis_run(&analysis, &job.profile, &request->query, error)) {
         status = write_analysis(&job, &analysis, write, error);
         analysis_free(&analysis);

@@ -1,7 +1,7 @@
 /* `perf script` text: a header line for each sample, then its frames from the leaf up. */
 #include "base/number.h"
 #include "input/format.h"
-#include "input/perf_cache.h"
+#include "input/perf_stack.h"
 
 /* What one spelling of "comm pid/tid" stands for. */
 struct subject {
@@ -18,8 +18,6 @@ enum place {
 
 struct perf {
     struct intake *intake;
-    struct perf_namer namer;
-    struct perf_cache cache;
     struct strings subject_names;
     ARRAY(struct subject) subjects;
     struct buffer key;
@@ -27,14 +25,13 @@ struct perf {
     enum place place;
     struct sample sample;
     struct subject subject;
-    struct frame_list frames;
+    struct perf_stack stack;
     struct buffer held_text; /* the candidate, or the frame on the sample's header line */
     uint64_t candidate_line;
 
     bool has_series;
     bool seen_header;
     bool seen_blank;
-    bool last_had_module;
 };
 
 /* Samples */
@@ -54,7 +51,7 @@ static struct subject new_subject(struct perf *perf, const struct perf_header *h
     size_t slash = span_find_byte(header->id, '/');
     int64_t pid = slash == NOT_FOUND ? NO_PID : parse_id(span_head(header->id, slash));
     int64_t tid = parse_id(span_from(header->id, slash + 1));
-    uint32_t frame = perf_name_process(&perf->namer, header);
+    uint32_t frame = perf_name_process(&perf->stack.namer, header);
     bool named = header->comm.length || header->id.length;
     return (struct subject){
         .thread = named ? profile_thread(profile, header->comm, pid, tid) : NO_ID,
@@ -95,42 +92,15 @@ static bool begin_sample(struct perf *perf, const struct perf_header *header)
     perf->sample.count = 1;
     perf->sample.thread = perf->subject.thread;
     perf->sample.cpu = header->cpu;
-    perf->frames.count = 0;
-    return true;
-}
-
-static void add_cached(struct perf *perf, const struct cached_line *line)
-{
-    ARRAY_PUSH(perf->frames, line->frame);
-    perf->last_had_module = line->has_module;
-}
-
-/* Adds the frames of `raw`, a line with its line end. False if it is no frame line. */
-static bool add_frames(struct perf *perf, struct span raw)
-{
-    bool java = perf->subject.java;
-    size_t before = perf->frames.count;
-    bool cacheable = before || perf_cache_leaf_recurs(&perf->cache, raw);
-    const struct cached_line *known = cacheable ? perf_cache_find(&perf->cache, raw, java) : NULL;
-    if (known) {
-        add_cached(perf, known);
-        return true;
-    }
-    struct span rest = raw;
-    struct perf_frame frame;
-    if (!perf_parse_frame(span_take_line(&rest), &frame))
-        return false;
-    perf_name_frames(&perf->namer, &frame, java, &perf->frames);
-    perf->last_had_module = frame.has_module;
-    if (cacheable && perf->frames.count == before + 1)
-        perf_cache_add(&perf->cache, raw, java, ARRAY_LAST(perf->frames), frame.has_module);
+    perf->stack.frames.count = 0;
+    perf->stack.java = perf->subject.java;
     return true;
 }
 
 static bool check_depth(struct perf *perf)
 {
     return intake_check_depth(perf->intake,
-                              perf->frames.count + (perf->subject.root != ROOT_STACK));
+                              perf->stack.frames.count + (perf->subject.root != ROOT_STACK));
 }
 
 /* Ends whatever is open, as a blank line or the next header does. */
@@ -142,14 +112,13 @@ static bool end_paragraph(struct perf *perf)
         return intake_skip_line(perf->intake, perf->candidate_line);
     if (place == BETWEEN_SAMPLES)
         return true;
-    if (perf->frames.count > 0)
+    if (perf->stack.frames.count > 0)
         intake_input(perf->intake)->has_call_graphs = true;
     else if (perf->held_text.length)
-        add_frames(perf, buffer_span(&perf->held_text));
+        perf_stack_add_line(&perf->stack, buffer_span(&perf->held_text));
     if (!check_depth(perf))
         return false;
-    perf->sample.stack = intake_stack_from_leaf(perf->intake, perf->subject.root,
-                                                perf->frames.items, perf->frames.count);
+    perf->sample.stack = perf_stack_find(&perf->stack, perf->intake, perf->subject.root);
     return intake_add(perf->intake, perf->sample);
 }
 
@@ -180,7 +149,7 @@ static bool read_header(struct perf *perf, const struct perf_header *header)
     }
     buffer_set(&perf->held_text, perf_payload_frame(header->payload));
     if (perf->held_text.length) {
-        perf->last_had_module = span_ends(span_trim_end(header->payload), ")");
+        perf->stack.last_had_module = span_ends(span_trim_end(header->payload), ")");
         buffer_add_byte(&perf->held_text, '\n');
     }
     return begin_sample(perf, header);
@@ -204,14 +173,14 @@ static bool read_frame(struct perf *perf, struct span line, struct span raw)
             return false;
         perf->held_text.length = 0;
     }
-    return add_frames(perf, raw) ? check_depth(perf) : intake_skip(perf->intake);
+    return perf_stack_add_line(&perf->stack, raw) ? check_depth(perf) : intake_skip(perf->intake);
 }
 
 /* A line that starts with no tab and holds no time stamp. */
 static bool read_loose_line(struct perf *perf, struct span line, struct span raw)
 {
     bool in_sample = perf->place == IN_SAMPLE;
-    bool one_line_sample = in_sample && perf->frames.count == 0;
+    bool one_line_sample = in_sample && perf->stack.frames.count == 0;
     struct perf_header header;
     bool is_header = perf_parse_stampless_header(line, &header);
     bool may_open = !in_sample || (one_line_sample && perf->sample.time == NO_TIME &&
@@ -245,7 +214,7 @@ static bool has_open_parenthesis(struct span text)
 static bool is_partial_frame(const struct perf *perf, struct span text)
 {
     struct perf_frame frame;
-    return !perf_parse_frame(text, &frame) || (perf->last_had_module && !frame.has_module) ||
+    return !perf_parse_frame(text, &frame) || (perf->stack.last_had_module && !frame.has_module) ||
            has_open_parenthesis(text);
 }
 
@@ -258,8 +227,8 @@ static bool drop_fragment(struct perf *perf, struct span line)
     } else if (perf_parse_header(line, &header)) {
         /* Only a sample that is complete on one line can be told from the start of a longer one. */
         struct span frame = perf_payload_frame(header.payload);
-        bool frameless =
-            perf->place == IN_SAMPLE && perf->frames.count == 0 && perf->held_text.length == 0;
+        bool frameless = perf->place == IN_SAMPLE && perf->stack.frames.count == 0 &&
+                         perf->held_text.length == 0;
         perf->intake->cut = !header.side_band && perf->seen_header &&
                             (frame.length ? is_partial_frame(perf, frame) : !frameless);
     }
@@ -287,27 +256,21 @@ static bool read_line(struct perf *perf, struct span line, struct span raw)
     return read_loose_line(perf, line, raw);
 }
 
-/* Takes the callers' lines off `lines` for as long as the cache guesses them. */
-static void read_expected_frames(struct perf *perf, struct span *lines)
+/* A short cut for the bulk of the text, which leaves anything odd to read_line(). */
+static bool read_callers(struct perf *perf, struct span *lines)
 {
-    if (perf->place != IN_SAMPLE || perf->frames.count == 0 || perf->intake->unterminated)
-        return;
-    while (perf->frames.count < MAX_STACK_DEPTH - 1) {
-        const struct cached_line *line = perf_cache_take(&perf->cache, lines, perf->subject.java);
-        if (!line)
-            return;
-        add_cached(perf, line);
-        perf->intake->line++;
-    }
+    size_t most = MAX_STACK_DEPTH - (perf->subject.root != ROOT_STACK);
+    perf->intake->line += perf_stack_take_lines(&perf->stack, lines, most);
+    return check_depth(perf);
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct perf *perf = reader;
     for (struct span line; intake_next_line(perf->intake, &lines, &line);) {
-        if (!read_line(perf, line, (struct span){line.data, (size_t)(lines.data - line.data)}))
+        if (!read_line(perf, line, (struct span){line.data, (size_t)(lines.data - line.data)}) ||
+            (perf->place == IN_SAMPLE && !read_callers(perf, &lines)))
             return false;
-        read_expected_frames(perf, &lines);
     }
     return true;
 }
@@ -325,7 +288,8 @@ static bool finish(void *reader)
         intake->cut = span_equal(span_head(text, comm.length), comm);
     }
     /* A sample that was cut off lacks its callers, and would be drawn in the wrong place. */
-    bool whole = perf->place == IN_SAMPLE && perf->frames.count == 0 && perf->held_text.length;
+    bool whole =
+        perf->place == IN_SAMPLE && perf->stack.frames.count == 0 && perf->held_text.length;
     return (intake->cut && !whole) || end_paragraph(perf);
 }
 
@@ -333,34 +297,32 @@ static void *open_reader(struct intake *intake)
 {
     struct perf *perf = allocate(1, sizeof *perf);
     perf->intake = intake;
-    perf->namer.frames = &intake->profile->frames;
-    perf->namer.naming = intake->options->naming;
+    perf->stack.namer.frames = &intake->profile->frames;
+    perf->stack.namer.naming = intake->options->naming;
     return perf;
 }
 
 static void carry(void *reader, struct carrier *carrier)
 {
     struct perf *perf = reader;
-    perf_cache_free(&perf->cache);
+    perf_stack_forget(&perf->stack);
     strings_free(&perf->subject_names);
     perf->subjects.count = 0;
     if (perf->place != IN_SAMPLE)
         return;
     perf->subject.root = carry_stack(carrier, perf->subject.root);
     perf->sample.thread = carry_thread(carrier, perf->sample.thread);
-    for (size_t i = 0; i < perf->frames.count; i++)
-        perf->frames.items[i] = carry_frame(carrier, perf->frames.items[i]);
+    for (size_t i = 0; i < perf->stack.frames.count; i++)
+        perf->stack.frames.items[i] = carry_frame(carrier, perf->stack.frames.items[i]);
 }
 
 static void close_reader(void *reader)
 {
     struct perf *perf = reader;
-    buffer_free(&perf->namer.scratch);
-    perf_cache_free(&perf->cache);
+    perf_stack_free(&perf->stack);
     strings_free(&perf->subject_names);
     ARRAY_FREE(perf->subjects);
     buffer_free(&perf->key);
-    ARRAY_FREE(perf->frames);
     buffer_free(&perf->held_text);
     free(perf);
 }

@@ -222,6 +222,8 @@ bool profile_add(struct profile *profile, struct sample sample, uint32_t billion
         note_time(&profile->inputs.items[series->input], sample.time);
 
     bool apart = profile->keep_order || (profile->keep_times && sample.time != NO_TIME);
+    if (profile->forget_cpus)
+        sample.cpu = NO_CPU;
     if (!apart)
         sample.time = NO_TIME;
     if (apart || !merge(profile, &sample))

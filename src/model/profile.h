@@ -106,6 +106,7 @@ struct profile {
     struct merge_index merged;
     bool keep_times;
     bool keep_order;
+    bool forget_cpus;     /* so that more samples merge */
     int64_t arrival_time; /* if it is not 0, the time of samples that come without one */
 
     bool frozen; /* new samples are held back */

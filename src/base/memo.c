@@ -1,0 +1,39 @@
+#include "base/memo.h"
+
+#include "base/memory.h"
+
+enum {
+    FEWEST_SLOTS = 256,
+    MOST_SLOTS = 1 << 18,
+};
+
+static void enlarge(struct memo *memo)
+{
+    struct memo old = *memo;
+    memo->capacity = MAX(old.capacity * 2, FEWEST_SLOTS);
+    memo->slots = allocate(memo->capacity, sizeof *memo->slots);
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i].value)
+            *memo_slot(memo, old.slots[i]) = old.slots[i];
+    }
+    free(old.slots);
+}
+
+void memo_add(struct memo *memo, struct wide print, uint32_t value)
+{
+    if (value == 0)
+        return;
+    if (memo->count == MOST_SLOTS / 4 * 3)
+        memo_free(memo);
+    if (memo->count * 2 >= memo->capacity && memo->capacity < MOST_SLOTS)
+        enlarge(memo);
+    struct memo_slot entry = memo_entry(print, value);
+    *memo_slot(memo, entry) = entry;
+    memo->count++;
+}
+
+void memo_free(struct memo *memo)
+{
+    free(memo->slots);
+    *memo = (struct memo){0};
+}

@@ -1,0 +1,57 @@
+/*
+ * Remembers a number for each fingerprint. Where the texts would not fit the processor's cache,
+ * fetching them to compare costs more than all else that a repeat needs.
+ */
+#ifndef NCFLAME_BASE_MEMO_H
+#define NCFLAME_BASE_MEMO_H
+
+#include "base/fingerprint.h"
+
+/* 96 bits of a fingerprint, and its value. */
+struct memo_slot {
+    uint64_t check;
+    uint32_t place;
+    uint32_t value; /* 0 in a free slot */
+};
+
+/* All zeros is the empty memo. */
+struct memo {
+    struct memo_slot *slots;
+    size_t capacity; /* zero or a power of two */
+    size_t count;
+};
+
+static inline struct memo_slot memo_entry(struct wide print, uint32_t value)
+{
+    return (struct memo_slot){print.low ^ print.high, (uint32_t)print.high, value};
+}
+
+/* The slot of this entry's fingerprint, or the free one that it would take. */
+static inline struct memo_slot *memo_slot(const struct memo *memo, struct memo_slot entry)
+{
+    for (size_t place = entry.place;; place++) {
+        struct memo_slot *slot = &memo->slots[place & (memo->capacity - 1)];
+        if ((slot->check == entry.check && slot->place == entry.place) || slot->value == 0)
+            return slot;
+    }
+}
+
+/* Starts to fetch a slot, so that the waits of several searches overlap. */
+static inline void memo_prefetch(const struct memo *memo, struct wide print)
+{
+    if (memo->capacity)
+        __builtin_prefetch(&memo->slots[memo_entry(print, 0).place & (memo->capacity - 1)]);
+}
+
+/* 0 if there is none. */
+static inline uint32_t memo_find(const struct memo *memo, struct wide print)
+{
+    return memo->capacity ? memo_slot(memo, memo_entry(print, 0))->value : 0;
+}
+
+/* A memo holds at most 4 MiB. When it is full it forgets everything. */
+void memo_add(struct memo *memo, struct wide print, uint32_t value);
+
+void memo_free(struct memo *memo);
+
+#endif
