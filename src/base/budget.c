@@ -1,6 +1,7 @@
 #include "base/budget.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -63,8 +64,17 @@ static uint64_t available(void)
     return MIN(system, group);
 }
 
+static void tune_allocator(void)
+{
+#ifdef M_ARENA_MAX
+    /* A thread's own heap would go on counting towards the limit after the thread has ended. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 struct budget budget_impose(uint64_t limit)
 {
+    tune_allocator();
     struct budget budget = {limit ? limit : available() / 4 * 3, 0,
                             read_statm(STATM_SIZE) > SANITIZER_SIZE};
     budget.used_at_start = used(&budget);

@@ -269,6 +269,23 @@ static void close_reader(void *reader)
     free(folded);
 }
 
+static bool has_a_weight(struct span line)
+{
+    struct decimal weight;
+    return !is_comment(line) && take_number(&line, &weight);
+}
+
+static bool has_two_weights(struct span line)
+{
+    struct decimal weight;
+    return !is_comment(line) && take_number(&line, &weight) && has_a_weight(line);
+}
+
+static bool undecided(const void *reader)
+{
+    return ((const struct folded *)reader)->columns == COLUMNS_TWO_SO_FAR;
+}
+
 /* Whether frames are joined as only this format joins them, and not as in prose or code. */
 static bool has_joint(struct span frames)
 {
@@ -305,6 +322,8 @@ const struct format folded_format = {
     .feed = feed,
     .finish = finish,
     .carry = carry,
+    .starts_sample = has_a_weight,
+    .undecided = undecided,
     .close = close_reader,
 };
 
@@ -313,5 +332,6 @@ const struct format diff_format = {
     .open = open_reader,
     .feed = feed,
     .carry = carry,
+    .starts_sample = has_two_weights,
     .close = close_reader,
 };

@@ -27,11 +27,21 @@ struct format {
     /* Reads whole lines, each ending in LF. They are gone when it returns. */
     bool (*feed)(void *reader, struct span lines);
 
-    /* Called once after the last line, unless something failed. May be NULL. */
+    /* Called after the last line of the input or of a slice, unless something failed. May be NULL.
+     */
     bool (*finish)(void *reader);
 
     /* Carries over or forgets the ids that it holds. NULL if the format never streams for long. */
     void (*carry)(void *reader, struct carrier *carrier);
+
+    /*
+     * For reading a file in slices: whether a reader that is told this format, and starts at
+     * `line`, makes of the text what one would that had read all before. NULL if that is never so.
+     */
+    bool (*starts_sample)(struct span line);
+
+    /* Whether it may yet take back what it has read, so that no other can join in. May be NULL. */
+    bool (*undecided)(const void *reader);
 
     void (*close)(void *reader);
 };

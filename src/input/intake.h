@@ -22,6 +22,8 @@ struct read_options {
     bool weights_are_samples;
     double window; /* the seconds of samples to keep; 0 for all */
     struct budget budget;
+    int jobs;          /* the most threads to read a file with; 0 for the number of cores */
+    size_t slice_size; /* of their portions; 0 but in tests */
 };
 
 struct intake {

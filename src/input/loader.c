@@ -136,7 +136,7 @@ enum load_state loader_step(struct loader *loader, struct error *error)
 
 int loader_fd(const struct loader *loader)
 {
-    return loader->reading ? loader->stream.source->fd : -1;
+    return loader->reading ? stream_fd(&loader->stream) : -1;
 }
 
 void loader_stop(struct loader *loader)
@@ -187,7 +187,7 @@ struct load_progress loader_progress(const struct loader *loader)
         .share = -1,
     };
     /* When perf reads the file, our own position in it says nothing. */
-    if (loader->file >= 0 && loader->file == loader_fd(loader) && loader->file_size)
+    if (loader->file >= 0 && loader->file == loader->stream.source->fd && loader->file_size)
         progress.share = (double)lseek(loader->file, 0, SEEK_CUR) / (double)loader->file_size;
     return progress;
 }

@@ -327,6 +327,13 @@ static void close_reader(void *reader)
     free(perf);
 }
 
+static bool starts_sample(struct span line)
+{
+    struct perf_header header;
+    return !span_starts(line, "\t") && !is_comment(line) && perf_parse_header(line, &header) &&
+           !header.side_band;
+}
+
 static enum likeness detect(struct span head)
 {
     enum likeness likeness = LIKE_NOT;
@@ -362,5 +369,6 @@ const struct format perf_format = {
     .feed = feed,
     .finish = finish,
     .carry = carry,
+    .starts_sample = starts_sample,
     .close = close_reader,
 };

@@ -1,6 +1,8 @@
 #include "input/stream.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "input/perf_data.h"
@@ -21,6 +23,8 @@ void stream_open(struct stream *stream, struct source *source, const char *path,
 
 void stream_close(struct stream *stream)
 {
+    if (stream->crew)
+        crew_free(stream->crew);
     if (stream->reader)
         stream->format->close(stream->reader);
     if (stream->source)
@@ -171,6 +175,70 @@ static bool finish_reader(struct stream *stream)
     return !format->finish || format->finish(stream->reader);
 }
 
+/* Sharing the work */
+
+static void skip_to(struct stream *stream, uint64_t position)
+{
+    off_t old = lseek(stream->source->fd, 0, SEEK_CUR);
+    lseek(stream->source->fd, (off_t)position, SEEK_SET);
+    stream->bytes_read += position - (uint64_t)old;
+    stream->bytes.length = stream->scanned = 0;
+}
+
+/* What has not been fed of a plain, regular file. False for any other source. */
+static bool find_rest(const struct stream *stream, struct slice *rest)
+{
+    int fd = stream->source->fd;
+    struct stat status;
+    if (stream->layers || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    off_t position = lseek(fd, 0, SEEK_CUR);
+    *rest = (struct slice){fd, (uint64_t)position - stream->bytes.length, (uint64_t)status.st_size};
+    return position >= 0 && position < status.st_size;
+}
+
+/* Reads on to the start of a sample, and leaves the bulk of a large file to threads. */
+static bool consider_crew(struct stream *stream)
+{
+    const struct format *format = stream->format;
+    const struct read_options *options = stream->intake.options;
+    if (stream->crew_considered || (format->undecided && format->undecided(stream->reader)))
+        return true;
+    stream->crew_considered = true;
+    struct slice rest;
+    if (!format->starts_sample || options->window > 0 || !find_rest(stream, &rest))
+        return true;
+    unsigned size = crew_size(options, rest.end - rest.start);
+    struct slice own = {rest.fd, rest.start, rest.start};
+    struct buffer scratch = {0};
+    bool ok = true;
+    if (size > 1 && slice_extend(&own, format, crew_slice_size(options), &scratch)) {
+        ok = slice_feed(own, format, stream->reader, &stream->intake.error, &scratch);
+        skip_to(stream, own.end);
+        rest.start = own.end;
+        stream->crew = ok ? crew_start(&stream->intake, format, rest, size) : NULL;
+    }
+    buffer_free(&scratch);
+    return ok;
+}
+
+static enum load_state follow_crew(struct stream *stream)
+{
+    enum crew_state state = crew_step(stream->crew);
+    if (state == CREW_MORE)
+        skip_to(stream, crew_position(stream->crew));
+    if (state == CREW_ENDED) {
+        crew_free(stream->crew);
+        stream->crew = NULL;
+    }
+    return state == CREW_WAIT ? LOAD_WAIT : LOAD_MORE;
+}
+
+int stream_fd(const struct stream *stream)
+{
+    return stream->crew ? crew_fd(stream->crew) : stream->source->fd;
+}
+
 /* Reporting */
 
 static bool has_samples(const struct intake *intake)
@@ -269,7 +337,7 @@ static enum load_state advance(struct stream *stream)
         return LOAD_FAILED;
     if (stream->reader && !stream->format->binary && !feed_lines(stream))
         return LOAD_FAILED;
-    if (!ended && !check_memory(stream))
+    if (!ended && (!check_memory(stream) || (stream->reader && !consider_crew(stream))))
         return LOAD_FAILED;
     if (ended)
         return conclude(stream, state) ? LOAD_DONE : LOAD_FAILED;
@@ -278,7 +346,7 @@ static enum load_state advance(struct stream *stream)
 
 enum load_state stream_step(struct stream *stream, struct error *error)
 {
-    enum load_state state = advance(stream);
+    enum load_state state = stream->crew ? follow_crew(stream) : advance(stream);
     if (state == LOAD_FAILED) {
         *error = stream->intake.error;
         if (stream->intake.line)

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_INPUT_STREAM_H
 #define NCFLAME_INPUT_STREAM_H
 
-#include "input/format.h"
+#include "input/crew.h"
 #include "input/source.h"
 
 #define MAX_LINE_LENGTH ((size_t)16 * 1024 * 1024)
@@ -26,6 +26,8 @@ struct stream {
     size_t scanned;      /* so many of them hold no line end, or have failed detection */
     uint64_t bytes_read; /* after unpacking */
     uint64_t next_memory_check;
+    struct crew *crew; /* reads in its place for now; or NULL */
+    bool crew_considered;
     struct intake intake;
 };
 
@@ -35,6 +37,9 @@ void stream_open(struct stream *stream, struct source *source, const char *path,
 
 /* Handles one block without waiting. An error names the input and the line. */
 enum load_state stream_step(struct stream *stream, struct error *error);
+
+/* What to wait for after LOAD_WAIT. */
+int stream_fd(const struct stream *stream);
 
 /* Ends the input early, keeping the samples that are whole. */
 void stream_stop(struct stream *stream);

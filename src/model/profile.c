@@ -6,8 +6,7 @@
 #include "base/number.h"
 
 enum {
-    MAX_DECIMALS = 9,
-    MAX_SERIES = 4096,
+    MAX_DECIMALS = 9
 };
 
 _Static_assert(sizeof(struct sample) <= 32, "samples are kept by the million");

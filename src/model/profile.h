@@ -13,6 +13,8 @@
 /* The limit of each side's total weight. */
 #define MAX_WEIGHT (UINT64_C(1) << 63)
 
+#define MAX_SERIES 4096
+
 /* A plain profile is all SIDE_MAIN. In a comparison that is "after", and SIDE_BASE "before". */
 enum side {
     SIDE_MAIN,
