@@ -39,7 +39,7 @@ static enum status run(const struct request *request, writer *write, struct erro
     bool ok = job_init(&job, request, error);
     job.profile.forget_cpus = !request->query.cpus;
     if (ok && job_load(&job, error) &&
-        analysis_run(&analysis, &job.profile, &request->query, error)) {
+        analysis_run(&analysis, &job.profile, &request->query, NULL, error)) {
         status = write_analysis(&job, &analysis, write, error);
         analysis_free(&analysis);
     }

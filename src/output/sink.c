@@ -92,6 +92,9 @@ bool sink_open(struct sink *sink, const char *path, struct error *error)
 void sink_flush(struct sink *sink)
 {
     struct span rest = buffer_span(&sink->pending);
+    struct error unused;
+    if (sink_ok(sink) && !progress_report(sink->progress, UNKNOWN_SHARE, &unused))
+        sink->failure = ECANCELED;
     while (rest.length && sink_ok(sink)) {
         ssize_t written = write(sink->fd, rest.data, rest.length);
         if (written >= 0)

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_OUTPUT_SINK_H
 #define NCFLAME_OUTPUT_SINK_H
 
-#include "base/error.h"
+#include "base/progress.h"
 
 struct sink {
     int fd;
@@ -11,7 +11,8 @@ struct sink {
     struct buffer target;    /* what `temporary` becomes */
     struct buffer temporary; /* empty when writing directly */
     struct buffer pending;
-    int failure; /* errno of the first write that failed */
+    int failure;               /* errno of the first write that failed */
+    struct progress *progress; /* hears of each write, and may stop them; or NULL */
 };
 
 /* NULL or "-" is standard output. After a failure there is nothing to close. */

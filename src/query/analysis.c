@@ -5,6 +5,15 @@
 /* Totals or durations further apart than this factor are worth a word. */
 #define FAR_APART 1.5
 
+/* Roughly how much of the work is done before each stage. */
+#define AT_SAMPLES 0.2
+#define AT_NODES 0.3
+#define AT_COSTS 0.6
+#define AT_FUNCTIONS 0.7
+#define AT_NOISE 0.9
+
+#define REPORT_EVERY 0x10000U
+
 /*
  * Whether the weights of an input without counts are evidently counts all the same. Sampling
  * leaves many stacks that were seen just once, which no period or size would.
@@ -52,33 +61,53 @@ static void sort_out_samples(struct analysis *analysis, const struct shape *shap
     }
 }
 
-static void add_nodes(struct analysis *analysis, const struct shape *shape)
+/* Marks the callers of the marked stacks too, and makes room for them all. */
+static void reserve_nodes(struct analysis *analysis)
+{
+    const struct stacks *stacks = &analysis->profile->stacks;
+    uint32_t *marks = analysis->node_of_stack;
+    size_t used = 1;
+    for (uint32_t id = stacks_count(stacks) - 1; id > ROOT_STACK; id--) {
+        marks[stacks_at(stacks, id)->parent] |= marks[id];
+        used += marks[id];
+    }
+    ARRAY_RESERVE(analysis->tree.nodes.nodes, used);
+    ARRAY_RESERVE(analysis->tree.frames, used);
+}
+
+static bool add_nodes(struct analysis *analysis, const struct shape *shape,
+                      struct progress *progress, struct error *error)
 {
     const struct stacks *stacks = &analysis->profile->stacks;
     uint32_t count = stacks_count(stacks);
     uint32_t *node_of = analysis->node_of_stack;
-    size_t used = 1;
-    for (uint32_t id = count - 1; id > ROOT_STACK; id--) {
-        node_of[stacks_at(stacks, id)->parent] |= node_of[id];
-        used += node_of[id];
-    }
-    ARRAY_RESERVE(analysis->tree.nodes.nodes, used);
-    ARRAY_RESERVE(analysis->tree.frames, used);
-
+    uint32_t *sole_name = shape_sole_names(shape, analysis->profile);
+    bool *may_merge = allocate(count, sizeof *may_merge);
+    bool ok = true;
     node_of[ROOT_STACK] = ROOT_STACK;
-    for (uint32_t id = ROOT_STACK + 1; id < count; id++) {
+    for (uint32_t id = ROOT_STACK + 1; id < count && ok; id++) {
         const struct stack_node *stack = stacks_at(stacks, id);
+        uint32_t parent = node_of[stack->parent];
+        uint32_t frame = shape->frame_of[stack->label];
+        may_merge[id] = may_merge[stack->parent] || sole_name[stack->label] == NO_ID;
         if (!node_of[id])
             node_of[id] = NO_ID;
         else if (shape->hidden[id])
-            node_of[id] = node_of[stack->parent];
+            node_of[id] = parent;
+        else if (may_merge[id])
+            node_of[id] = calltree_child(&analysis->tree, analysis_frames(analysis), parent, frame);
         else
-            node_of[id] = calltree_child(&analysis->tree, analysis_frames(analysis),
-                                         node_of[stack->parent], shape->frame_of[stack->label]);
+            node_of[id] =
+                calltree_add_child(&analysis->tree, parent, sole_name[stack->label], frame);
+        if (id % REPORT_EVERY == 0)
+            ok = progress_report(progress, AT_NODES + (AT_COSTS - AT_NODES) * id / count, error);
     }
     /* Downwards, as a stack's new end is never after it. */
     for (uint32_t id = count; id-- > 0;)
         node_of[id] = shape->dropped_by[id] ? NO_ID : node_of[shape_end(shape, id)];
+    free(may_merge);
+    free(sole_name);
+    return ok;
 }
 
 static void charge_samples(struct analysis *analysis)
@@ -95,7 +124,8 @@ static void charge_samples(struct analysis *analysis)
     calltree_sum(&analysis->tree);
 }
 
-static bool build_tree(struct analysis *analysis, struct profile *profile, struct error *error)
+static bool build_tree(struct analysis *analysis, struct profile *profile,
+                       struct progress *progress, struct error *error)
 {
     struct shape shape;
     shape_init(&shape, profile);
@@ -103,12 +133,15 @@ static bool build_tree(struct analysis *analysis, struct profile *profile, struc
         pairing_strip_hex(&shape, &profile->frames);
     if (analysis->comparing && !analysis->query.exact_names)
         pairing_apply(&shape, profile, &analysis->selection);
-    bool ok = shape_apply(&shape, profile, &analysis->query, error);
+    bool ok = shape_apply(&shape, profile, &analysis->query, progress, error) &&
+              progress_report(progress, AT_SAMPLES, error);
     if (ok) {
         analysis->reversed = shape.reversed;
         analysis->node_of_stack = allocate(stacks_count(&profile->stacks), sizeof(uint32_t));
         sort_out_samples(analysis, &shape);
-        add_nodes(analysis, &shape);
+        reserve_nodes(analysis);
+        ok = add_nodes(analysis, &shape, progress, error) &&
+             progress_report(progress, AT_COSTS, error);
     }
     shape_free(&shape);
     if (ok)
@@ -163,7 +196,8 @@ static bool scale_sides(struct analysis *analysis, struct profile *profile, stru
     return true;
 }
 
-static bool answer(struct analysis *analysis, struct profile *profile, struct error *error)
+static bool answer(struct analysis *analysis, struct profile *profile, struct progress *progress,
+                   struct error *error)
 {
     struct selection *selection = &analysis->selection;
     if (!selection_build(selection, profile, &analysis->query, error))
@@ -173,17 +207,20 @@ static bool answer(struct analysis *analysis, struct profile *profile, struct er
     analysis->unit = selection->unit;
     analysis->counts_inferred = analysis->comparing && weights_are_counts(analysis, SIDE_MAIN) &&
                                 weights_are_counts(analysis, SIDE_BASE);
-    if (!build_tree(analysis, profile, error) ||
-        (analysis->comparing && !scale_sides(analysis, profile, error)))
+    if (!progress_report(progress, 0, error) || !build_tree(analysis, profile, progress, error) ||
+        (analysis->comparing && !scale_sides(analysis, profile, error)) ||
+        !progress_report(progress, AT_FUNCTIONS, error))
         return false;
     functions_build(&analysis->functions, &analysis->tree, &profile->frames);
+    if (!progress_report(progress, AT_NOISE, error))
+        return false;
     if (analysis->comparing)
         noise_build(&analysis->noise, analysis);
     return true;
 }
 
 bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
-                  struct error *error)
+                  struct progress *progress, struct error *error)
 {
     double scale = 1 / (double)power_of_ten(profile->decimals);
     *analysis = (struct analysis){
@@ -194,7 +231,7 @@ bool analysis_run(struct analysis *analysis, struct profile *profile, const stru
         .unit_scale = scale,
     };
     calltree_init(&analysis->tree);
-    bool ok = answer(analysis, profile, error);
+    bool ok = answer(analysis, profile, progress, error);
     if (!ok)
         analysis_free(analysis);
     return ok;
@@ -208,4 +245,16 @@ void analysis_free(struct analysis *analysis)
     noise_free(&analysis->noise);
     free(analysis->node_of_stack);
     *analysis = (struct analysis){0};
+}
+
+bool analysis_reverse(struct analysis *analysis)
+{
+    struct query *query = &analysis->query;
+    struct error full;
+    if (query->step_count && query->steps[query->step_count - 1].kind == STEP_REVERSE)
+        query->step_count--;
+    else if (!query_add_step(query, STEP_REVERSE, NULL, &full))
+        return false;
+    analysis->reversed = !analysis->reversed;
+    return true;
 }

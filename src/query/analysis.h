@@ -3,6 +3,7 @@
 #define NCFLAME_QUERY_ANALYSIS_H
 
 #include "base/number.h"
+#include "base/progress.h"
 #include "query/noise.h"
 #include "query/selection.h"
 
@@ -37,11 +38,15 @@ struct analysis {
 
 /*
  * Valid until more is loaded into the profile. May add frames and warnings to it.
- * After a failure there is nothing to free.
+ * After a failure there is nothing to free. `progress` may be NULL.
  */
 bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
-                  struct error *error);
+                  struct progress *progress, struct error *error);
 void analysis_free(struct analysis *analysis);
+
+/* Adds a last step that reverses, or removes one, which takes no work. False if there is no room.
+ */
+bool analysis_reverse(struct analysis *analysis);
 
 static inline const struct frames *analysis_frames(const struct analysis *analysis)
 {

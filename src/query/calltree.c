@@ -27,6 +27,12 @@ uint32_t calltree_child(struct calltree *tree, const struct frames *frames, uint
     return child;
 }
 
+uint32_t calltree_add_child(struct calltree *tree, uint32_t parent, uint32_t name, uint32_t frame)
+{
+    ARRAY_PUSH(tree->frames, frame);
+    return stacks_add_child(&tree->nodes, parent, name);
+}
+
 static void charge(uint64_t **column, const struct calltree *tree, uint32_t node, uint64_t amount)
 {
     if (amount == 0)

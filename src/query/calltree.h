@@ -54,6 +54,8 @@ void calltree_free(struct calltree *tree);
 /* Building has three stages: add all nodes, charge costs to them, then sum the costs up. */
 uint32_t calltree_child(struct calltree *tree, const struct frames *frames, uint32_t parent,
                         uint32_t frame);
+/* Faster, for a child that is known to be new, and that calltree_child() will not be asked for. */
+uint32_t calltree_add_child(struct calltree *tree, uint32_t parent, uint32_t name, uint32_t frame);
 void calltree_charge(struct calltree *tree, uint32_t node, enum side side, struct cost cost);
 void calltree_sum(struct calltree *tree);
 

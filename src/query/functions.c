@@ -1,12 +1,12 @@
 #include "query/functions.h"
 
-static struct function *function_at(const struct functions *functions, const struct calltree *tree,
-                                    uint32_t node)
-{
-    return &functions->list.items[functions->index_of_name[calltree_at(tree, node)->label] - 1];
-}
+/* One column of one name. They are kept apart from the list, to fit the processor's cache. */
+struct sums {
+    uint64_t self;
+    uint64_t total;
+};
 
-static void add_self_costs(struct functions *functions, const struct calltree *tree)
+static void list_functions(struct functions *functions, const struct calltree *tree)
 {
     for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++) {
         uint32_t name = calltree_at(tree, node)->label;
@@ -15,28 +15,26 @@ static void add_self_costs(struct functions *functions, const struct calltree *t
                        (struct function){.name = name, .frame = tree->frames.items[node]});
             functions->index_of_name[name] = (uint32_t)functions->list.count;
         }
-        struct costs self = calltree_self(tree, node);
-        if (costs_any(self))
-            costs_add(&function_at(functions, tree, node)->self, self);
     }
 }
 
-/* Walks depth first, counting only the outermost node of each name on the path. */
-static void add_total_costs(struct functions *functions, const struct calltree *tree)
+/* By node, whether a node of the same name is among its ancestors. */
+static bool *find_recursion(const struct calltree *tree, uint32_t name_count)
 {
-    uint32_t *on_path = allocate(functions->name_count, sizeof *on_path);
+    bool *recurs = allocate(calltree_count(tree), sizeof *recurs);
+    bool *on_path = allocate(name_count, sizeof *on_path);
     uint32_t node = calltree_at(tree, ROOT_STACK)->first_child;
     while (node != ROOT_STACK) {
         const struct stack_node *at = calltree_at(tree, node);
-        if (on_path[at->label]++ == 0)
-            costs_add(&function_at(functions, tree, node)->total, calltree_total(tree, node));
+        recurs[node] = on_path[at->label];
+        on_path[at->label] = true;
         if (at->first_child != ROOT_STACK) {
             node = at->first_child;
             continue;
         }
         for (; node != ROOT_STACK; node = at->parent) {
             at = calltree_at(tree, node);
-            on_path[at->label]--;
+            on_path[at->label] = recurs[node];
             if (at->next_sibling != ROOT_STACK) {
                 node = at->next_sibling;
                 break;
@@ -44,6 +42,37 @@ static void add_total_costs(struct functions *functions, const struct calltree *
         }
     }
     free(on_path);
+    return recurs;
+}
+
+/* By name; NULL if the column is. */
+static struct sums *sum_column(const struct calltree *tree, const uint64_t *column,
+                               const bool *recurs, uint32_t name_count)
+{
+    struct sums *sums = column ? allocate(name_count, sizeof *sums) : NULL;
+    for (uint32_t node = ROOT_STACK + 1; sums && node < calltree_count(tree); node++) {
+        const struct stack_node *at = calltree_at(tree, node);
+        sums[at->label].total += recurs[node] ? 0 : column[node];
+        sums[at->label].self += column[node];
+        sums[calltree_at(tree, at->parent)->label].self -= column[node];
+    }
+    return sums;
+}
+
+static void add_side(struct functions *functions, const struct calltree *tree, const bool *recurs,
+                     enum side side)
+{
+    struct sums *weights = sum_column(tree, tree->weight[side], recurs, functions->name_count);
+    struct sums *samples = sum_column(tree, tree->samples[side], recurs, functions->name_count);
+    for (size_t i = 0; i < functions->list.count && (weights || samples); i++) {
+        struct function *function = &functions->list.items[i];
+        struct sums weight = weights ? weights[function->name] : (struct sums){0};
+        struct sums count = samples ? samples[function->name] : (struct sums){0};
+        function->self.side[side] = (struct cost){weight.self, count.self};
+        function->total.side[side] = (struct cost){weight.total, count.total};
+    }
+    free(weights);
+    free(samples);
 }
 
 void functions_build(struct functions *functions, const struct calltree *tree,
@@ -54,8 +83,11 @@ void functions_build(struct functions *functions, const struct calltree *tree,
         .index_of_name = allocate(name_count, sizeof *functions->index_of_name),
         .name_count = name_count,
     };
-    add_self_costs(functions, tree);
-    add_total_costs(functions, tree);
+    list_functions(functions, tree);
+    bool *recurs = find_recursion(tree, name_count);
+    for (enum side side = SIDE_MAIN; side < SIDES; side++)
+        add_side(functions, tree, recurs, side);
+    free(recurs);
 }
 
 void functions_free(struct functions *functions)

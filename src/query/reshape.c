@@ -2,6 +2,9 @@
 
 #include "query/pattern.h"
 
+#define REPORT_EVERY 16U
+#define MATCHING_SHARE 0.2 /* of a whole analysis */
+
 void shape_init(struct shape *shape, const struct profile *profile)
 {
     uint32_t count = stacks_count(&profile->stacks);
@@ -25,21 +28,27 @@ void shape_free(struct shape *shape)
 
 /* By frame, whether its present name matches. NULL on failure. */
 static bool *match_frames(const struct shape *shape, const struct profile *profile,
-                          const char *text, struct error *error)
+                          struct step step, struct progress *progress, struct error *error)
 {
-    struct pattern *pattern = pattern_compile(text, PATTERN_FILTER, error);
-    if (!pattern)
-        return NULL;
+    struct pattern *pattern = pattern_compile(step.pattern, PATTERN_FILTER, error);
     bool *matches = allocate(shape->frame_count, sizeof *matches);
-    for (uint32_t frame = ROOT_FRAME + 1; frame < shape->frame_count; frame++)
+    bool stopped = false;
+    for (uint32_t frame = ROOT_FRAME + 1; pattern && frame < shape->frame_count && !stopped;
+         frame++) {
         matches[frame] =
             pattern_matches(pattern, frames_name(&profile->frames, shape->frame_of[frame]));
-    if (pattern_gave_up(pattern, error)) {
-        free(matches);
-        matches = NULL;
+        stopped =
+            frame % REPORT_EVERY == 0 &&
+            !progress_report(progress, MATCHING_SHARE * frame / (double)shape->frame_count, error);
     }
+    bool failed = !pattern || pattern_gave_up(pattern, error);
+    if (failed)
+        error_locate(error, "--%s", step_name(step.kind));
     pattern_free(pattern);
-    return matches;
+    if (!failed && !stopped)
+        return matches;
+    free(matches);
+    return NULL;
 }
 
 /* By stack, its innermost matching node that is not hidden, or ROOT_STACK. */
@@ -135,7 +144,7 @@ static void group_by_module(struct shape *shape, struct profile *profile)
 }
 
 bool shape_apply(struct shape *shape, struct profile *profile, const struct query *query,
-                 struct error *error)
+                 struct progress *progress, struct error *error)
 {
     for (size_t i = 0; i < query->step_count; i++) {
         struct step step = query->steps[i];
@@ -146,14 +155,28 @@ bool shape_apply(struct shape *shape, struct profile *profile, const struct quer
         } else if (step.kind == STEP_BY_MODULE) {
             group_by_module(shape, profile);
         } else {
-            bool *matches = match_frames(shape, profile, step.pattern, error);
-            if (!matches) {
-                error_locate(error, "--%s", step_name(step.kind));
+            bool *matches = match_frames(shape, profile, step, progress, error);
+            if (!matches)
                 return false;
-            }
             filter(shape, &profile->stacks, step.kind, matches, (uint8_t)(i + 1));
             free(matches);
         }
     }
     return true;
+}
+
+uint32_t *shape_sole_names(const struct shape *shape, const struct profile *profile)
+{
+    const struct frames *frames = &profile->frames;
+    bool hides = memchr(shape->hidden, true, stacks_count(&profile->stacks)) != NULL;
+    uint32_t *names = allocate(shape->frame_count, sizeof *names);
+    uint32_t *bearers = allocate(strings_count(&frames->names), sizeof *bearers);
+    for (size_t frame = 0; frame < shape->frame_count; frame++) {
+        names[frame] = frames_at(frames, shape->frame_of[frame])->name;
+        bearers[names[frame]]++;
+    }
+    for (size_t frame = 0; frame < shape->frame_count; frame++)
+        names[frame] = hides || bearers[names[frame]] > 1 ? NO_ID : names[frame];
+    free(bearers);
+    return names;
 }

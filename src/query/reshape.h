@@ -2,6 +2,7 @@
 #ifndef NCFLAME_QUERY_RESHAPE_H
 #define NCFLAME_QUERY_RESHAPE_H
 
+#include "base/progress.h"
 #include "model/profile.h"
 #include "query/query.h"
 
@@ -23,7 +24,13 @@ void shape_free(struct shape *shape);
 
 /* May add frames to the profile. */
 bool shape_apply(struct shape *shape, struct profile *profile, const struct query *query,
-                 struct error *error);
+                 struct progress *progress, struct error *error);
+
+/*
+ * By frame: the name that it has in this shape, if no other frame has it. A stack of such frames
+ * merges with no other. NO_ID for the rest, and for all if anything is hidden. The caller frees it.
+ */
+uint32_t *shape_sole_names(const struct shape *shape, const struct profile *profile);
 
 static inline uint32_t shape_end(const struct shape *shape, uint32_t stack)
 {

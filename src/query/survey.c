@@ -8,8 +8,17 @@ struct traits {
     uint16_t depth;
     uint16_t user_depth;
     uint8_t placed_user_frames; /* up to two: those whose module is known */
-    bool marked_cut;
-    bool rootless; /* it starts at no known address, and not just before a thread's first frame */
+    bool marked_cut : 1;
+    bool rootless : 1; /* it starts at no known address, and not just before a thread's first frame
+                        */
+};
+
+/* What a frame adds to the traits. */
+struct frame_traits {
+    bool counts : 1;
+    bool in_user_code : 1;
+    bool placed : 1;
+    bool marks_cut : 1;
 };
 
 static bool is_kernel(const struct frames *frames, uint32_t frame)
@@ -25,37 +34,54 @@ static bool starts_a_thread(struct span name)
     return span_is(name, "_start") || span_contains(name, "clone") || span_is(name, "thread_start");
 }
 
-static struct traits extend(struct traits traits, const struct frames *frames, uint32_t id)
+static struct frame_traits *find_frame_traits(const struct frames *frames)
 {
-    const struct frame *frame = frames_at(frames, id);
-    if (frame->kind == KIND_PROCESS || frame->kind == KIND_INLINED || traits.depth == UINT16_MAX)
-        return traits;
-    traits.depth++;
-    if (is_kernel(frames, id))
-        return traits;
-    traits.user_depth++;
-    /* An unwinder without frame pointers makes up callers that lie in no module. */
-    bool placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID;
-    if (traits.user_depth == 1)
-        traits.rootless = !placed;
-    else if (traits.user_depth == 2 && starts_a_thread(frames_name(frames, id)))
-        traits.rootless = false;
-    if (placed && traits.placed_user_frames < 2)
-        traits.placed_user_frames++;
+    uint32_t marker = strings_find(&frames->names, SPAN("[truncated]"));
+    struct frame_traits *traits = allocate(frames->list.count, sizeof *traits);
+    for (uint32_t id = 0; id < frames->list.count; id++) {
+        const struct frame *frame = frames_at(frames, id);
+        traits[id] = (struct frame_traits){
+            .counts = frame->kind != KIND_PROCESS && frame->kind != KIND_INLINED,
+            .in_user_code = !is_kernel(frames, id),
+            /* An unwinder without frame pointers makes up callers that lie in no module. */
+            .placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID,
+            .marks_cut = frame->name == marker,
+        };
+    }
     return traits;
+}
+
+static void extend(struct traits *traits, struct frame_traits frame, const struct frames *frames,
+                   uint32_t id)
+{
+    traits->marked_cut |= frame.marks_cut;
+    if (!frame.counts || traits->depth == UINT16_MAX)
+        return;
+    traits->depth++;
+    if (!frame.in_user_code)
+        return;
+    traits->user_depth++;
+    if (traits->user_depth == 1)
+        traits->rootless = !frame.placed;
+    else if (traits->user_depth == 2 && traits->rootless &&
+             starts_a_thread(frames_name(frames, id)))
+        traits->rootless = false;
+    if (frame.placed && traits->placed_user_frames < 2)
+        traits->placed_user_frames++;
 }
 
 static struct traits *find_traits(const struct profile *profile, uint32_t *deepest)
 {
-    const struct frames *frames = &profile->frames;
-    uint32_t marker = strings_find(&frames->names, SPAN("[truncated]"));
+    struct frame_traits *of_frame = find_frame_traits(&profile->frames);
     struct traits *traits = allocate(stacks_count(&profile->stacks), sizeof *traits);
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
         const struct stack_node *node = stacks_at(&profile->stacks, id);
-        traits[id] = extend(traits[node->parent], frames, node->label);
-        traits[id].marked_cut |= frames_at(frames, node->label)->name == marker;
-        *deepest = MAX(*deepest, traits[id].user_depth);
+        struct traits extended = traits[node->parent];
+        extend(&extended, of_frame[node->label], &profile->frames, node->label);
+        traits[id] = extended;
+        *deepest = MAX(*deepest, extended.user_depth);
     }
+    free(of_frame);
     return traits;
 }
 

@@ -29,27 +29,64 @@ void browser_free(struct browser *browser)
     panel_close(&browser->panel);
 }
 
-bool browser_analyse(struct browser *browser)
+static void release_views(struct browser *browser)
 {
     for (enum view_id id = 0; id < VIEWS; id++)
         view_at(id)->release(browser->states[id]);
+}
+
+static bool analyse(struct browser *browser, struct task task)
+{
+    release_views(browser);
+    browser->task = task;
     browser->analysed_revision = browser->scene.profile->revision;
     browser->search_stale = false;
     return scene_analyse(&browser->scene, &browser->error);
+}
+
+static bool awaits_commands(const struct browser *browser)
+{
+    return !browser->prompt && !panel_is_open(&browser->panel);
+}
+
+bool browser_analyse(struct browser *browser)
+{
+    return analyse(browser, (struct task){"Working", .takes_keys = awaits_commands(browser)});
+}
+
+bool browser_refresh(struct browser *browser)
+{
+    return analyse(browser, (struct task){.takes_keys = awaits_commands(browser)});
+}
+
+bool browser_reverse(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    if (!scene->ready)
+        return false;
+    release_views(browser);
+    if (!analysis_reverse(&scene->analysis))
+        return false;
+    ARRAY_PUSH(browser->undo, scene->query);
+    scene->query.step_count = scene->analysis.query.step_count;
+    memcpy(scene->query.steps, scene->analysis.query.steps, sizeof scene->query.steps);
+    browser->seek_function = true;
+    return true;
 }
 
 bool browser_set_query(struct browser *browser, const struct query *query)
 {
     struct query old = browser->scene.query;
     browser->scene.query = *query;
-    if (browser_analyse(browser)) {
+    if (analyse(browser,
+                (struct task){"Working", .cancellable = true, .takes_keys = !browser->prompt})) {
         ARRAY_PUSH(browser->undo, old);
         browser->seek_function = true;
         return true;
     }
     scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
     browser->scene.query = old;
-    browser_analyse(browser);
+    analyse(browser, (struct task){"Going back", .takes_keys = !browser->prompt});
     return false;
 }
 

@@ -23,6 +23,13 @@ struct prompt {
     char passes; /* a key that cancels it, so that the key that opened it can go on */
 };
 
+/* What the browser is doing, in case it takes long. */
+struct task {
+    const char *name; /* NULL if it is not worth showing */
+    bool cancellable;
+    bool takes_keys; /* the next keys are commands, and not for a prompt or a panel */
+};
+
 /* Must stay where it is. */
 struct browser {
     struct scene scene;
@@ -48,6 +55,8 @@ struct browser {
 
     struct panel panel;
     void (*chosen)(struct browser *browser); /* reads the panel's marks */
+
+    struct task task;
 
     struct buffer clipboard; /* for the event loop to send */
 
@@ -85,6 +94,12 @@ static inline bool browser_has_graph(const struct browser *browser)
 
 /* Runs the query again. On failure the reason is in `error`, and there is no analysis. */
 bool browser_analyse(struct browser *browser);
+
+/* The same, for what has arrived meanwhile: the user did not ask for it, and is not told. */
+bool browser_refresh(struct browser *browser);
+
+/* Turns the graph bottom-up or back, if that can be done without running the query again. */
+bool browser_reverse(struct browser *browser);
 
 /* Changes the query, or says why that fails and keeps the old one. */
 bool browser_set_query(struct browser *browser, const struct query *query);

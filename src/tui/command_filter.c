@@ -80,7 +80,10 @@ void command_reverse(struct browser *browser)
     while (last > 0 && query.steps[last - 1].kind != STEP_REVERSE &&
            query.steps[last - 1].kind != STEP_SHOW_FROM)
         last--;
-    if (last == 0 || query.steps[last - 1].kind != STEP_REVERSE) {
+    bool adds = last == 0 || query.steps[last - 1].kind != STEP_REVERSE;
+    if ((adds || last == query.step_count) && browser_reverse(browser))
+        return;
+    if (adds) {
         add_step(browser, STEP_REVERSE, NULL);
         return;
     }

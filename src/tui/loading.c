@@ -11,6 +11,8 @@ enum {
 
 static void fail(struct browser *browser)
 {
+    if (browser->quit)
+        return; /* that is what stopped the work */
     if (browser->adding_base)
         scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
     else
@@ -118,7 +120,7 @@ void loading_refresh(struct browser *browser)
     check_recorder(browser);
     /* A failure may be mended by what is yet to come, such as the event that was asked for. */
     size_t warnings = browser->scene.profile->warnings.count;
-    browser_analyse(browser);
+    browser_refresh(browser);
     /* So may what the analysis warns of, such as one side being shorter. */
     if (loader_busy(browser->loader))
         browser->scene.profile->warnings.count = warnings;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "tui/busy.h"
 #include "tui/clipboard.h"
 #include "tui/loading.h"
 #include "tui/terminal.h"
@@ -65,23 +66,39 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
     return any;
 }
 
+static void paint(struct browser *browser, struct screen *screen, struct canvas *canvas)
+{
+    screen_fit(screen, canvas);
+    screen_show(screen, canvas, browser_draw(browser, canvas));
+}
+
+static bool must_end(const struct browser *browser, const struct terminal *terminal)
+{
+    return browser->quit || terminal->gone ||
+           (interrupt_pending() && interrupt_pending() != SIGINT);
+}
+
 static void run(struct browser *browser, struct terminal *terminal)
 {
     struct canvas canvas = {0};
-    bool stale = true;
-    for (;;) {
+    struct busy busy;
+    paint(browser, terminal->screen, &canvas);
+    busy_init(&busy, browser, terminal, &canvas);
+    browser->scene.progress = &busy.progress;
+    for (bool stale = false; !must_end(browser, terminal);) {
         struct loading_wait wait = loading_step(browser);
-        if (browser->quit)
+        /* Keys that came during long work may change what there is to wait for. */
+        if (drain_keys(browser, terminal))
+            wait = (struct loading_wait){-1, 0, true};
+        if (must_end(browser, terminal))
             break;
-        if (stale || wait.changed) {
-            screen_fit(terminal->screen, &canvas);
-            screen_show(terminal->screen, &canvas, browser_draw(browser, &canvas));
-        }
+        if (busy_rest(&busy) || stale || wait.changed)
+            paint(browser, terminal->screen, &canvas);
         stale = terminal_wait(terminal, wait.fd, wait.timeout_ms);
+        busy_rest(&busy);
         stale = drain_keys(browser, terminal) || stale;
-        if (browser->quit || terminal->gone || interrupt_pending())
-            break;
     }
+    browser->scene.progress = NULL;
     canvas_free(&canvas);
 }
 

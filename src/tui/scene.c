@@ -38,14 +38,14 @@ static bool run_query(struct scene *scene, struct error *error)
     struct query query = scene->query;
     if (query.idle == IDLE_DEFAULT)
         query.idle = IDLE_HIDDEN;
-    if (!analysis_run(analysis, scene->profile, &query, error))
+    if (!analysis_run(analysis, scene->profile, &query, scene->progress, error))
         return false;
     struct costs busy = analysis->whole;
     costs_subtract(&busy, analysis->omitted[OMIT_IDLE]);
     if (costs_any(busy) || scene->query.idle != IDLE_DEFAULT)
         return true;
     analysis_free(analysis);
-    return analysis_run(analysis, scene->profile, &scene->query, error);
+    return analysis_run(analysis, scene->profile, &scene->query, scene->progress, error);
 }
 
 bool scene_analyse(struct scene *scene, struct error *error)

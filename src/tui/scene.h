@@ -15,6 +15,8 @@ struct scene {
     bool unattended; /* all that is drawn is printed */
     bool printing;   /* there is no user, so no cursor is drawn */
 
+    struct progress *progress; /* of long work; or NULL */
+
     bool ready; /* the analysis, and all that follows from it, is there */
     struct analysis analysis;
     struct evidence evidence;

@@ -159,3 +159,16 @@ bool terminal_key(struct terminal *terminal, struct key *key)
         detect_double_press(terminal, key);
     return length > 0;
 }
+
+bool terminal_peek(const struct terminal *terminal, size_t places, struct key *key)
+{
+    *key = (struct key){.code = CONTROL('c')};
+    struct span rest = buffer_span(&terminal->typed);
+    for (size_t place = interrupt_pending() == SIGINT; place <= places; place++) {
+        size_t length = key_decode(rest, patience(terminal) <= 0, key);
+        if (length == 0)
+            return false;
+        rest = span_from(rest, length);
+    }
+    return true;
+}

@@ -34,6 +34,9 @@ bool terminal_wait(struct terminal *terminal, int other_fd, int timeout_ms);
 /* Takes the next key that has arrived. Ctrl-C is a key like any other. */
 bool terminal_key(struct terminal *terminal, struct key *key);
 
+/* Looks at the key that is so many places after the next, and leaves it. */
+bool terminal_peek(const struct terminal *terminal, size_t places, struct key *key);
+
 /* Stops the job as Ctrl-Z does, and returns when it is continued. */
 void terminal_suspend(struct terminal *terminal);
 

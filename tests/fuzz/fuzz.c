@@ -113,7 +113,7 @@ static void fold(struct profile *profile, const char *event)
     struct analysis analysis;
     struct sink sink;
     struct error error;
-    if (!analysis_run(&analysis, profile, &query, &error))
+    if (!analysis_run(&analysis, profile, &query, NULL, &error))
         return;
     if (!sink_open(&sink, "/dev/null", &error))
         abort();

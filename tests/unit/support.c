@@ -89,7 +89,7 @@ static void analyse(struct analysis *analysis, struct profile *profile, const st
 {
     static const struct query everything = {0};
     struct error error;
-    if (!analysis_run(analysis, profile, query ? query : &everything, &error))
+    if (!analysis_run(analysis, profile, query ? query : &everything, NULL, &error))
         fail_msg("%s", error.text);
 }
 

@@ -110,7 +110,7 @@ static struct outcome simulate(struct world world)
         profile_init(&fixture.profile);
         for (uint32_t run = 0; run < SIDES * MAX(world.runs, 1); run++)
             load_run(&fixture.profile, &world, &random, run % SIDES);
-        assert_true(analysis_run(&fixture.analysis, &fixture.profile, &query, &error));
+        assert_true(analysis_run(&fixture.analysis, &fixture.profile, &query, NULL, &error));
         assert_true(fixture.analysis.counted);
         judge(&outcome, &world, &fixture);
         fixture_close(&fixture);

@@ -1,0 +1,125 @@
+#include "tui/busy.h"
+
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+enum {
+    QUIET_MS = 100,
+    LOOK_MS = 30,
+    GAUGE_WIDTH = 20,
+    LEAST_WIDTH_FOR_GAUGE = 70,
+};
+
+/* A recording is not given up without the question whether to save it. */
+static bool may_quit(const struct browser *browser)
+{
+    return !browser->loader->recorder;
+}
+
+static void draw_hint(struct pen *pen, const char *key, const char *effect)
+{
+    pen_take(pen, 2);
+    pen_say(pen, ROLE_KEY, key);
+    pen_take(pen, 1);
+    pen_say(pen, ROLE_PLAIN, effect);
+}
+
+static void draw_gauge(struct pen *pen, double share)
+{
+    int done = (int)(share * GAUGE_WIDTH);
+    pen_take(pen, 1);
+    if (pen->canvas->width >= LEAST_WIDTH_FOR_GAUGE) {
+        pen_repeat(pen, U'█', done);
+        pen_role(pen, ROLE_DIM);
+        pen_repeat(pen, U'·', GAUGE_WIDTH - done);
+        pen_take(pen, 1);
+    }
+    pen_role(pen, ROLE_WARNING);
+    pen_printf(pen, "%2.0f%%", share * 100);
+}
+
+static void paint(struct busy *busy, double share)
+{
+    struct canvas *canvas = busy->canvas;
+    struct pen pen = pen_in(canvas, (struct region){0, canvas->height - 1, canvas->width, 1}, 0);
+    struct pen blank = pen;
+    pen_fill(&blank, ' ');
+    pen_take(&pen, 1);
+    pen_say(&pen, ROLE_WARNING, busy->browser->task.name);
+    if (share >= 0)
+        draw_gauge(&pen, share);
+    if (busy->browser->task.cancellable)
+        draw_hint(&pen, "Esc", "cancel");
+    if (may_quit(busy->browser))
+        draw_hint(&pen, "q", "quit");
+    screen_show(busy->terminal->screen, canvas, (struct caret){0});
+    busy->painted = true;
+}
+
+/* The first waiting key that does more than move, and how many keys there are up to it. */
+static enum action next_command(const struct terminal *terminal, size_t *count)
+{
+    struct key key;
+    for (*count = 1; terminal_peek(terminal, *count - 1, &key); ++*count) {
+        enum action action = action_of_key(key);
+        if (action < ACTION_UP || action > ACTION_SCROLL_DOWN)
+            return action;
+    }
+    return ACTION_NONE;
+}
+
+/* Carries out a waiting key that need not wait. Returns whether the work goes on. */
+static bool heed_keys(struct busy *busy)
+{
+    struct browser *browser = busy->browser;
+    size_t count = 0;
+    enum action action =
+        browser->task.takes_keys ? next_command(busy->terminal, &count) : ACTION_NONE;
+    bool cancels =
+        browser->task.cancellable && (action == ACTION_BACK || action == ACTION_INTERRUPT);
+    bool quits =
+        !cancels && may_quit(browser) &&
+        (action == ACTION_QUIT || (action == ACTION_INTERRUPT && !loader_busy(browser->loader)));
+    if (!cancels && !quits && action != ACTION_SUSPEND)
+        return true;
+    for (struct key key; count > 0; count--)
+        terminal_key(busy->terminal, &key);
+    if (action == ACTION_SUSPEND)
+        terminal_suspend(busy->terminal);
+    browser->quit = quits;
+    return !cancels && !quits;
+}
+
+static bool report(struct progress *progress, double share)
+{
+    struct busy *busy = (struct busy *)progress;
+    struct browser *browser = busy->browser;
+    if (browser->quit || clock_ms() < busy->next_look)
+        return !browser->quit;
+    busy->painted = terminal_wait(busy->terminal, -1, 0) || busy->painted;
+    browser->quit = busy->terminal->gone || (interrupt_pending() && interrupt_pending() != SIGINT);
+    if (browser->quit || !heed_keys(busy))
+        return false;
+    if (browser->task.name)
+        paint(busy, share);
+    busy->next_look = clock_ms() + LOOK_MS;
+    return true;
+}
+
+void busy_init(struct busy *busy, struct browser *browser, struct terminal *terminal,
+               struct canvas *canvas)
+{
+    *busy = (struct busy){
+        .progress = {report}, .browser = browser, .terminal = terminal, .canvas = canvas};
+    busy_rest(busy);
+}
+
+bool busy_rest(struct busy *busy)
+{
+    bool painted = busy->painted;
+    busy->painted = false;
+    busy->next_look = clock_ms() + QUIET_MS;
+    return painted;
+}
