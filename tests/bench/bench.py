@@ -1,70 +1,231 @@
-"""Usage: bench.py NCFLAME FOLDER
+"""Measures ncflame beside md5sum, wc and each peer that is on PATH; see doc/performance.md."""
 
-Makes large profiles in FOLDER, then runs ncflame in turn with md5sum, wc and each peer that is on
-PATH. Prints the median CPU time of each, its ratio to md5sum's, and the peak memory.
-"""
-
+import argparse
+import operator
 import os
 import shutil
-import statistics
-import subprocess
-import sys
 from pathlib import Path
-from typing import Callable, List, NamedTuple
+from statistics import median
+from typing import Dict, List, NamedTuple, Sequence
 
-import generate
+import commands
+import inputs
+from commands import Cost
+from terminal import Reply, Session
 
-ROUNDS = 5
-OUR_COMMANDS = ["info", "fold", "svg", "print", "print --reverse"]
-
-
-class Run(NamedTuple):
-    seconds: float
-    kibibytes: int
-
-
-def measure(argv: List[str]) -> Run:
-    with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(f"bench: {' '.join(argv)} failed")
-    return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-
-
-def compare(ncflame: str, path: Path, peers: List[str]) -> None:
-    commands = [["md5sum"], ["wc", "-l"]] + [[ncflame, *words.split()] for words in OUR_COMMANDS]
-    commands += [peer.split() for peer in peers if shutil.which(peer.split()[0])]
-    rounds = [[measure([*command, str(path)]) for command in commands] for _ in range(ROUNDS)]
-    yardstick = statistics.median(runs[0].seconds for runs in rounds)
-    print(f"\n{path.name}, {path.stat().st_size / 1e6:.0f} MB")
-    for command, runs in zip(commands, zip(*rounds)):
-        name = " ".join([os.path.basename(command[0]), *command[1:]])
-        seconds = statistics.median(run.seconds for run in runs)
-        memory = max(run.kibibytes for run in runs) / 1024
-        print(f"  {name:32}{seconds:7.2f} s{seconds / yardstick:7.2f} x md5sum{memory:7.0f} MiB")
+TESTS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt}
+PERL_FOLD = "stackcollapse-perf.pl"
+INFERNO_FOLD = "inferno-collapse-perf -n 1"
+PERF_COMMANDS = ["md5sum", "wc -l", "ncflame info --jobs 1", "ncflame info --jobs 2",
+                 "ncflame fold --jobs 1", "ncflame fold --jobs 2", INFERNO_FOLD,
+                 "inferno-collapse-perf -n 2", PERL_FOLD]
+FOLDED_COMMANDS = ["md5sum", "wc -l", "ncflame info --jobs 1", "ncflame info --jobs 2",
+                   "ncflame svg --jobs 1", "ncflame svg", "inferno-flamegraph", "flamegraph.pl"]
+SESSIONS = 3
+PAGE_UP = "\x1b[5~"
+PAGE_DOWN = "\x1b[6~"
 
 
-def provide(path: Path, write: Callable[[Path, int], None], nodes: int) -> Path:
-    """Writes in a child, because what this process holds would count as every command's memory."""
-    if not path.exists():
-        child = os.fork()
-        if child == 0:
-            write(path.with_suffix(".new"), nodes)
-            path.with_suffix(".new").rename(path)
-            os._exit(0)
-        os.waitpid(child, 0)
-    return path
+def show(what: str, value: float, unit: str, test: str = "", target: float = 0) -> None:
+    figure = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+    verdict = f"target {test} {target:g}: {'met' if TESTS[test](value, target) else 'MISSED'}" if test else ""
+    print(f"  {what:52}{figure:>7} {unit:7}{verdict}".rstrip(), flush=True)
 
 
-def main(ncflame: str, folder: Path) -> None:
+def announce(path: Path, kind: str) -> None:
+    print(f"\n{kind}: {path.name}, {path.stat().st_size / 1e6:.0f} MB", flush=True)
+
+
+def compare(path: Path, names: Sequence[str]) -> Dict[str, Cost]:
+    present = [name for name in names if shutil.which(name.split()[0])]
+    costs = commands.alternate({name: [*name.split(), str(path)] for name in present})
+    print(f"  {'':32}{'CPU':>9}{'x md5sum':>10}{'wall':>10}{'peak':>10}")
+    for name, cost in costs.items():
+        ratio = cost.cpu / costs["md5sum"].cpu
+        print(f"  {name:32}{cost.cpu:7.2f} s{ratio:10.2f}{cost.wall:8.2f} s{cost.mebibytes:6.0f} MiB")
+    return costs
+
+
+def show_reading(costs: Dict[str, Cost], target: float) -> None:
+    ratio = costs["ncflame info --jobs 1"].cpu / costs["md5sum"].cpu
+    show("info, one job, CPU time against md5sum's", ratio, "x", "<=", target)
+
+
+def show_lead(costs: Dict[str, Cost], ours: str, peer: str, target: float) -> None:
+    if peer in costs:
+        show(f"{ours.split()[1]}, faster than {peer}", costs[peer].wall / costs[ours].wall, "x", ">=", target)
+
+
+def show_slowest(what: str, replies: List[Reply], target_ms: float) -> None:
+    show(f"{what}, median of {len(replies)} keys", median(reply.last for reply in replies) * 1000, "ms")
+    show(f"{what}, slowest", max(reply.last for reply in replies) * 1000, "ms", "<", target_ms)
+
+
+def typical(replies: Sequence[Reply]) -> Reply:
+    return Reply(*map(median, zip(*replies)))
+
+
+class Browsing(NamedTuple):
+    replies: Dict[str, List[Reply]]  # by script: the median for each of its keys
+    peak_mebibytes: float
+
+
+def browse(paths: List[Path], scripts: Dict[str, Sequence[str]]) -> Browsing:
+    """Plays the scripts one after another, in several sessions of one job."""
+    runs: Dict[str, List[List[Reply]]] = {name: [] for name in scripts}
+    peaks = []
+    command = ["ncflame", "diff"] if len(paths) > 1 else ["ncflame"]
+    for _ in range(SESSIONS):
+        with Session([*command, "--jobs", "1", *map(str, paths)]) as session:
+            session.picture()
+            for name, keys in scripts.items():
+                runs[name].append(session.replies(keys))
+            peaks.append(session.peak_mebibytes())
+    return Browsing({name: list(map(typical, zip(*run))) for name, run in runs.items()}, max(peaks))
+
+
+def time_first_picture(path: Path, programs: Dict[str, bytes]) -> Dict[str, Reply]:
+    """Each program comes with a text of its first picture, or with none if it comes to rest."""
+    replies: Dict[str, List[Reply]] = {name: [] for name in programs if shutil.which(name.split()[0])}
+    peaks: Dict[str, float] = {}
+    for _ in range(SESSIONS):
+        for name in replies:
+            commands.warm(path)
+            with Session([*name.split(), str(path)]) as session:
+                replies[name].append(session.picture(programs[name]))
+                peaks[name] = session.peak_mebibytes()
+    for name, runs in replies.items():
+        show(f"complete first picture, {name} ({peaks[name]:.0f} MiB)", typical(runs).last, "s")
+    return {name: typical(runs) for name, runs in replies.items()}
+
+
+def bench_perf(path: Path) -> None:
+    announce(path, "perf script text")
+    costs = compare(path, PERF_COMMANDS)
+    show_reading(costs, 0.7)
+    show_lead(costs, "ncflame fold --jobs 1", INFERNO_FOLD, 5)
+    show_lead(costs, "ncflame fold --jobs 1", PERL_FOLD, 30)
+    gain = costs["ncflame info --jobs 1"].wall / costs["ncflame info --jobs 2"].wall
+    show("info, two jobs faster than one", gain, "x", ">=", 1.5)
+    outputs = {commands.digest(["ncflame", "fold", "--jobs", jobs, str(path)]) for jobs in "12"}
+    show("fold, different outputs of one and two jobs", len(outputs) - 1, "", "<=", 0)
+
+    scripts = {
+        "bottom-up": "rr",
+        "a filter": ["H", "F", "u", "x", "u", "m", "u", "R", "u", "&e\r", "u"],
+        "a time range": ["&time 10%-60%\r", "u", "5", "H", "\r", "u"],
+        "another view": "234561r2341",
+    }
+    browsing = browse([path], scripts)
+    for name, replies in browsing.replies.items():
+        show_slowest(name, replies, 200)
+    show("browser's peak after all that, one job", browsing.peak_mebibytes, "MiB", "<=", 64)
+
+
+def bench_browsing(path: Path, after: Path) -> None:
+    pictures = time_first_picture(path, {"ncflame": b"", "ncflame --jobs 1": b"", "flamelens": b"100.00%"})
+    show("something on screen", pictures["ncflame"].first * 1000, "ms", "<=", 100)
+    if "flamelens" in pictures:
+        show("first picture, sooner than flamelens", pictures["flamelens"].last / pictures["ncflame"].last, "x", ">=", 10)
+    scripts = {
+        "move": "kkllhkklkklhkjjjhjj",
+        "scroll": [PAGE_UP, PAGE_DOWN, "g", *"j" * 3, "G"],
+        "zoom": "kk\rkkl\rkl\r0",
+        "s and i": "ssii",
+        "search": "/e.*ha[a-z]+er\r",
+    }
+    browsing = browse([path], {**scripts, "views": "234561r2341"})
+    for name in scripts:
+        show_slowest(name, browsing.replies[name], 50 if name == "search" else 5)
+    sizes = [reply.size for reply in browsing.replies["move"]]
+    show("move, median output", median(sizes), "bytes")
+    show("move, largest output", max(sizes), "bytes", "<", 400)
+    show("bottom-up and other views, slowest", max(reply.last for reply in browsing.replies["views"]) * 1000, "ms")
+    show("browser's peak after all that, one job", browsing.peak_mebibytes, "MiB", "<=", 100)
+    show("the same for a comparison of two", browse([path, after], {"views": "234561r2341"}).peak_mebibytes, "MiB", "<=", 200)
+
+
+def bench_folded(path: Path, folder: Path) -> None:
+    announce(path, "folded stacks")
+    costs = compare(path, FOLDED_COMMANDS)
+    show_reading(costs, 0.7)
+    show_lead(costs, "ncflame svg", "inferno-flamegraph", 3)
+    if "inferno-flamegraph" in costs:
+        share = costs["ncflame svg"].mebibytes / costs["inferno-flamegraph"].mebibytes
+        show("svg, memory against inferno-flamegraph's", share, "x", "<=", 0.25)
+    bench_browsing(path, inputs.reweighed(folder, path))
+
+    shuffled = inputs.shuffled(folder, path)
+    announce(shuffled, "folded stacks")
+    show_reading(compare(shuffled, FOLDED_COMMANDS[:4]), 1.2)
+
+
+def bench_growth(what: str, small: Path, large: Path) -> None:
+    costs = commands.alternate({path.name: ["ncflame", "print", "--jobs", "1", str(path)] for path in [small, large]})
+    little, much = costs[small.name], costs[large.name]
+    show(f"{what}: size of the file", large.stat().st_size / small.stat().st_size, "x")
+    show(f"{what}: CPU time of print", much.cpu / little.cpu, "x", "<=", 12)
+    show(f"{what}: peak memory, from {little.mebibytes:.0f} MiB to", much.mebibytes, "MiB")
+
+
+def bench_scale(folder: Path) -> None:
+    few_samples = inputs.made_up_perf(folder, 27_000)
+    many_samples = inputs.made_up_perf(folder, 27_000, repeats=40)
+    few_stacks = inputs.made_up_folded(folder, 100_000)
+    many_stacks = inputs.made_up_folded(folder, 1_000_000)
+    small = inputs.made_up_folded(folder, 1000)
+    print("\nten times the input")
+    bench_growth("samples", few_samples, many_samples)
+    bench_growth("stacks", few_stacks, many_stacks)
+    announce(small, "a small profile")
+    seconds = []
+    for _ in range(21):
+        with Session(["ncflame", str(small)]) as session:
+            seconds.append(session.quit_at_once(b"quit"))
+    show("start, draw and quit", median(seconds) * 1000, "ms", "<", 20)
+
+
+def bench_perf_data(path: Path) -> None:
+    announce(path, "perf.data")
+    perf = commands.alternate({"": ["perf", "script", "--header", "--show-lost-events", "-F", "+pid", "-i", str(path)]})[""]
+    show("perf script alone, to /dev/null", perf.wall, "s")
+    whole = time_first_picture(path, {"ncflame": b""})["ncflame"].last
+    show("what ncflame and the pipe add to that", whole - perf.wall, "s")
+    with Session(["ncflame", str(path)]) as session:
+        session.picture()
+        show("ncflame's own CPU time, redrawing included", session.cpu_seconds(), "s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ncflame", type=Path, help="the program, which must have that name")
+    parser.add_argument("folder", type=Path, help="where inputs are made and kept")
+    for kind in ["perf", "folded", "perf-data"]:
+        parser.add_argument(f"--{kind}", type=Path, action="append", metavar="FILE", help="measure this instead of the usual one")
+    parser.add_argument("--only", choices=["perf", "folded", "scale", "perf-data"], help="run one part")
+    options = parser.parse_args()
+    os.environ["PATH"] = f"{options.ncflame.resolve().parent}:{os.environ['PATH']}"
+    folder = options.folder
     folder.mkdir(exist_ok=True)
-    perf = provide(folder / "large.perf", generate.write_perf, 270_000)
-    folded = provide(folder / "large.folded", generate.write_folded, 1_000_000)
-    compare(ncflame, perf, ["stackcollapse-perf.pl", "inferno-collapse-perf -n 1"])
-    compare(ncflame, folded, ["flamegraph.pl", "inferno-flamegraph"])
+
+    def usual_recording(suffix: str) -> List[Path]:
+        text = inputs.recording(folder)
+        if not text:
+            print("\nno real recording: that needs cc, java, node and a perf that may record")
+        return [text.with_suffix(suffix)] if text else []
+
+    if options.only in (None, "perf"):
+        for path in options.perf or [*usual_recording(".perf"), inputs.made_up_perf(folder, 270_000)]:
+            bench_perf(path)
+    if options.only in (None, "folded"):
+        for path in options.folded or [inputs.made_up_folded(folder, 1_000_000)]:
+            bench_folded(path, folder)
+    if options.only in (None, "scale"):
+        bench_scale(folder)
+    if options.only in (None, "perf-data"):
+        for path in options.perf_data or usual_recording(".data"):
+            bench_perf_data(path)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    main(os.path.abspath(sys.argv[1]), Path(sys.argv[2]))
+    main()

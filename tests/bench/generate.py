@@ -39,25 +39,42 @@ def make_stacks(rng: random.Random, nodes: int, names: int, depth: int) -> List[
 
 def write_folded(path: Path, nodes: int) -> None:
     rng = random.Random(1)
-    names = make_names(rng, nodes // 25)
+    names = make_names(rng, max(nodes // 25, 100))
     lines = (";".join(names[i] for i in stack) for stack in make_stacks(rng, nodes, len(names), 60))
     with path.open("w", encoding="ascii") as out:
         for line in sorted(lines):
             out.write(f"{line} {int(rng.paretovariate(1.2))}\n")
 
 
-def write_perf(path: Path, nodes: int) -> None:
+def write_perf(path: Path, nodes: int, repeats: int) -> None:
+    """Writes `repeats` samples for each distinct stack, on average."""
     rng = random.Random(2)
-    names = make_names(rng, nodes // 25)
+    names = make_names(rng, max(nodes // 25, 100))
     lines = [
         f"\t{0x400000 + i * 512:16x} {name}+{i % 200:#x} (/usr/lib/libpart{i % 20}.so)\n"
         for i, name in enumerate(names)
     ]
     stacks = make_stacks(rng, nodes, len(names), 36)
     texts = ["".join(lines[i] for i in reversed(stack)) for stack in stacks]
-    samples = texts + [texts[int(len(texts) * rng.random() ** 3)] for _ in range(3 * len(texts))]
+    samples = texts + [texts[int(len(texts) * rng.random() ** 3)] for _ in range((repeats - 1) * len(texts))]
     rng.shuffle(samples)
     with path.open("w", encoding="ascii") as out:
         for number, text in enumerate(samples):
             header = f"server 700/{700 + number % 8} [{number % 4:03}] {50 + number / 1000:12.6f}:"
             out.write(f"{header} {1000000:10} cpu-clock: \n{text}\n")
+
+
+def shuffle(path: Path, original: Path) -> None:
+    lines = original.read_bytes().splitlines(keepends=True)
+    random.Random(3).shuffle(lines)
+    with path.open("wb") as out:
+        out.writelines(lines)
+
+
+def reweigh(path: Path, original: Path) -> None:
+    """A partner for a comparison: other weights, and one stack in twenty gone."""
+    rng = random.Random(4)
+    with original.open("rb") as lines, path.open("wb") as out:
+        for line in lines:
+            if rng.random() > 0.05:
+                out.write(b"%s %d\n" % (line.rsplit(b" ", 1)[0], rng.paretovariate(1.2)))
