@@ -69,6 +69,8 @@ static void tune_allocator(void)
 #ifdef M_ARENA_MAX
     /* A thread's own heap would go on counting towards the limit after the thread has ended. */
     mallopt(M_ARENA_MAX, 1);
+    /* Unless this is fixed, it rises, and large arrays leave holes in the heap as they grow. */
+    mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
 #endif
 }
 

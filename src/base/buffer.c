@@ -47,12 +47,17 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
 {
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
-    if (length < 0)
+    char brief[256];
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(brief, sizeof brief, format, arguments);
+    char *text = brief;
+    if (length < 0 || ((size_t)length >= sizeof brief && vasprintf(&text, format, again) < 0))
         memory_exhausted();
+    va_end(again);
     buffer_append(buffer, (struct span){text, (size_t)length});
-    free(text);
+    if (text != brief)
+        free(text);
 }
 
 void buffer_separate(struct buffer *buffer, const char *separator)

@@ -68,6 +68,20 @@ struct number format_decimal(uint64_t value, unsigned decimals)
     return spell(value, decimals + 1, decimals ? 1U << decimals : 0, '.');
 }
 
+struct number format_fixed(double value, unsigned decimals)
+{
+    double scaled = value * (double)power_of_ten(decimals);
+    if (!(scaled >= 0 && scaled < 1e15))
+        return number_printf("%.*f", (int)decimals, value);
+    return spell((uint64_t)llrint(scaled), decimals + 1, decimals ? 1U << decimals : 0, '.');
+}
+
+struct number format_real(double value)
+{
+    bool whole = value >= 0 && value < 1e15 && value == floor(value);
+    return whole ? format_fixed(value, 0) : number_printf("%.15g", value);
+}
+
 struct number format_share(double share)
 {
     double percent = share * 100;

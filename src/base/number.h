@@ -24,6 +24,10 @@ struct number format_counted(uint64_t count, const char *noun);
 /* value / 10^decimals exactly, without trailing zeros or separators: 3.125 */
 struct number format_decimal(uint64_t value, unsigned decimals);
 
+/* Like "%.*f" and "%.15g", but several times as fast. */
+struct number format_fixed(double value, unsigned decimals);
+struct number format_real(double value);
+
 /* A share from 0 to 1 as 23.7%, or briefly as 24%. Only none is 0%, and only all is 100%. */
 struct number format_share(double share);
 struct number format_brief_share(double share);

@@ -6,16 +6,22 @@
 
 #define UNKNOWN_SHARE (-1.0)
 
-/* The watcher's own state follows this, in a larger structure. */
+/* The watcher's own state follows this, in a larger structure. NULL where nobody watches. */
 struct progress {
-    /* Must return at once, mostly. False asks the work to stop. */
-    bool (*report)(struct progress *progress, double share);
+    /* Cheap enough to call often. False asks the work to stop. */
+    bool (*report)(struct progress *progress, double share, bool can_fail);
 };
 
-/* Fails if the work should stop. `progress` is NULL where nobody watches. */
+/* Fails if the work should stop. */
 static inline bool progress_report(struct progress *progress, double share, struct error *error)
 {
-    return !progress || progress->report(progress, share) || FAIL(error, "Cancelled");
+    return !progress || progress->report(progress, share, true) || FAIL(error, "Cancelled");
+}
+
+/* For work that cannot fail. False means that the program is ending, so no result will be used. */
+static inline bool progress_pulse(struct progress *progress)
+{
+    return !progress || progress->report(progress, UNKNOWN_SHARE, false);
 }
 
 #endif

@@ -38,12 +38,18 @@ static inline bool is_hex_digit(char c)
 
 static inline bool is_letter(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return (uint8_t)((c | 0x20) - 'a') < 26;
 }
 
+/* With a literal `set`, this becomes a few comparisons. */
 static inline bool is_one_of(char c, const char *set)
 {
-    return c != '\0' && strchr(set, c) != NULL;
+    bool found = false;
+    size_t count = strlen(set);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++)
+        found |= set[i] == c;
+    return found;
 }
 
 /* A C string as a span; NULL is the empty one. */

@@ -110,10 +110,15 @@ static int width_of(uint32_t code)
     return width < 0 && text_ascii(code) != '?' ? 1 : width;
 }
 
+static bool is_plain(char c)
+{
+    return c >= ' ' && c < 0x7f;
+}
+
 struct glyph text_glyph(struct span text)
 {
     uint8_t first = (uint8_t)text.data[0];
-    if (first >= ' ' && first < 0x7f)
+    if (is_plain(text.data[0]))
         return (struct glyph){first, 1, 1, false};
     uint32_t code = 0;
     size_t bytes = utf8_decode(text, &code);
@@ -125,7 +130,8 @@ struct glyph text_glyph(struct span text)
 
 int text_width(struct span text)
 {
-    int width = 0;
+    int width = (int)span_count(text, is_plain);
+    text = span_from(text, (size_t)width);
     while (text.length) {
         struct glyph glyph = text_glyph(text);
         width += glyph.width;
@@ -136,7 +142,8 @@ int text_width(struct span text)
 
 struct span text_head(struct span text, int columns)
 {
-    size_t length = 0;
+    size_t length = span_count(span_head(text, (size_t)MAX(columns, 0)), is_plain);
+    columns -= (int)length;
     while (length < text.length) {
         struct glyph glyph = text_glyph(span_from(text, length));
         columns -= glyph.width;

@@ -100,14 +100,15 @@ static void extend_chain(struct builder *builder, struct box *box)
     }
 }
 
-static void add_box(struct builder *builder, uint32_t parent, enum box_kind kind, uint32_t node,
-                    uint32_t count)
+/* `box` has its kind, node, count and total. */
+static void add_box(struct builder *builder, uint32_t parent, struct box box)
 {
     struct layout *layout = builder->layout;
-    struct box box = {.kind = kind, .node = node, .last = node, .count = count, .parent = parent};
+    box.last = box.node;
+    box.parent = parent;
     box.row = layout_at(layout, parent)->row + 1;
-    advance(builder, parent, sum_nodes(builder->graph, node, count), box.whole);
-    if (kind == BOX_FRAME && layout->rules.fold_chains)
+    advance(builder, parent, box.total, box.whole);
+    if (box.kind == BOX_FRAME && layout->rules.fold_chains)
         extend_chain(builder, &box);
     ARRAY_PUSH(layout->boxes, box);
     layout->boxes.items[parent].child_count++;
@@ -148,23 +149,42 @@ static void add_frames(struct builder *builder, uint32_t parent, uint32_t first,
     for (size_t i = 0; i < builder->order.count; i++) {
         uint32_t node = builder->order.items[i];
         struct extent gap[SIDES];
+        struct costs total = graph_at(builder->graph, node)->total;
         if (is_narrow(builder, node))
-            advance(builder, parent, graph_at(builder->graph, node)->total, gap);
+            advance(builder, parent, total, gap);
         else
-            add_box(builder, parent, BOX_FRAME, node, 1);
+            add_box(builder, parent,
+                    (struct box){.kind = BOX_FRAME, .node = node, .count = 1, .total = total});
     }
 }
 
-static void add_blocks(struct builder *builder, uint32_t parent, uint32_t first, uint32_t end,
-                       double most)
+static void add_block(struct builder *builder, uint32_t parent, uint32_t first, uint32_t count,
+                      struct costs total)
 {
+    add_box(builder, parent,
+            (struct box){.kind = BOX_BLOCK, .node = first, .count = count, .total = total});
+}
+
+static void cut_into_blocks(struct builder *builder, uint32_t parent, uint32_t first, uint32_t end)
+{
+    double most = builder->layout->span * BLOCK_SHARE;
     while (first < end) {
         uint32_t count = 0;
         for (double size = 0; first + count < end && (count == 0 || size < most); count++)
             size += graph_at(builder->graph, first + count)->size;
-        add_box(builder, parent, BOX_BLOCK, first, count);
+        add_block(builder, parent, first, count, sum_nodes(builder->graph, first, count));
         first += count;
     }
+}
+
+/* What the children from `first` on cost, without a look at each: there may be thousands. */
+static struct costs sum_last_children(const struct graph *graph, const struct graph_node *node,
+                                      uint32_t first)
+{
+    struct costs sum = node->total;
+    costs_subtract(&sum, node->rest);
+    costs_subtract(&sum, sum_nodes(graph, node->first_child, first - node->first_child));
+    return sum;
 }
 
 static void add_children(struct builder *builder, uint32_t parent)
@@ -190,7 +210,11 @@ static void add_children(struct builder *builder, uint32_t parent)
     if (layout->rules.order == ORDER_NAME)
         advance(builder, parent, node.rest, box->own);
     add_frames(builder, parent, first, narrow);
-    add_blocks(builder, parent, narrow, end, opened_block ? layout->span * BLOCK_SHARE : HUGE_VAL);
+    if (opened_block)
+        cut_into_blocks(builder, parent, narrow, end);
+    else if (narrow < end)
+        add_block(builder, parent, narrow, end - narrow,
+                  sum_last_children(builder->graph, &node, narrow));
     if (layout->rules.order == ORDER_WEIGHT)
         advance(builder, parent, node.rest, layout->boxes.items[parent].own);
 }
@@ -204,8 +228,9 @@ void layout_build(struct layout *layout, struct graph *graph, struct layout_rule
 
     struct box base = {.node = rules.zoom.node, .last = rules.zoom.node, .count = 1};
     base.parent = NO_ID;
+    base.total = zoom_costs(graph, rules.zoom);
     for (enum side pane = SIDE_MAIN; pane < SIDES; pane++)
-        base.whole[pane].end = measure(&builder, zoom_costs(graph, rules.zoom), pane);
+        base.whole[pane].end = measure(&builder, base.total, pane);
     layout->span = fmax(base.whole[SIDE_MAIN].end, base.whole[SIDE_BASE].end);
     builder.cell = layout->span / rules.width;
     ARRAY_PUSH(layout->boxes, base);
@@ -290,12 +315,4 @@ uint32_t layout_hit(const struct layout *layout, enum side pane, uint32_t row, i
             return id;
     }
     return NO_ID;
-}
-
-struct costs layout_costs(const struct layout *layout, const struct graph *graph, uint32_t box)
-{
-    const struct box *at = layout_at(layout, box);
-    if (box == 0)
-        return zoom_costs(graph, layout->rules.zoom);
-    return sum_nodes(graph, at->node, at->kind == BOX_BLOCK ? at->count : 1);
 }

@@ -48,6 +48,7 @@ struct box {
     uint32_t parent; /* a box; NO_ID for the first */
     uint32_t first_child;
     uint32_t child_count;
+    struct costs total;
     struct extent whole[SIDES];
     struct extent own[SIDES]; /* the part that no child covers */
 };
@@ -88,7 +89,10 @@ uint32_t layout_find(const struct layout *layout, const struct graph *graph, uin
 uint32_t layout_hit(const struct layout *layout, enum side pane, uint32_t row, int column);
 
 /* What a box stands for: its first frame, all of a block, or the zoom. */
-struct costs layout_costs(const struct layout *layout, const struct graph *graph, uint32_t box);
+static inline struct costs layout_costs(const struct layout *layout, uint32_t box)
+{
+    return layout_at(layout, box)->total;
+}
 
 /* The siblings that `zoom` shows of its node's children, or else the node itself. */
 void zoom_members(const struct graph *graph, struct zoom zoom, uint32_t *first, uint32_t *count);

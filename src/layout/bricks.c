@@ -28,13 +28,13 @@ static struct brick brick_of(const struct layout *layout, struct graph *graph, u
         .folded = box->kind == BOX_CHAIN ? box->count - 1 : 0,
         .whole = box->whole[SIDE_MAIN],
         .own = box->own[SIDE_MAIN],
-        .total = layout_costs(layout, graph, id),
+        .total = layout_costs(layout, id),
         .self = self,
     };
     struct costs omitted = brick.total;
     costs_subtract(&omitted, part ? self : node->rest);
     for (uint32_t i = 0; i < box->child_count; i++)
-        costs_subtract(&omitted, layout_costs(layout, graph, box->first_child + i));
+        costs_subtract(&omitted, layout_costs(layout, box->first_child + i));
     brick.omitted = analysis_size(graph->analysis, omitted);
     if (graph->kind.upward)
         brick.own = costs_any(self) ? brick.whole : (struct extent){0, 0};

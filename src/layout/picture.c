@@ -17,6 +17,7 @@
 enum {
     MOST_CALLOUTS = 5,
     CALLOUT_WIDTH = 32,
+    CURSOR_SLACK = 12,
 };
 
 struct painter {
@@ -76,11 +77,6 @@ static struct texture lit_texture(const struct painter *painter, const struct bo
     const struct graph_node *node = graph_at(picture->graph, look->featured);
     enum color_depth depth = painter->canvas->depth;
     bool colored = depth != COLORS_NONE;
-    if (look->selected)
-        return (struct texture){style_of_role(depth, picture->graph->analysis->comparing
-                                                         ? ROLE_DIFF_CURSOR
-                                                         : ROLE_CURSOR),
-                                colored ? ' ' : U'─'};
     if (look->matched)
         return (struct texture){style_of_role(depth, ROLE_MATCH), colored ? ' ' : '*'};
     if (palette_shows_change(picture->palette) && (look->change || box->kind != BOX_BLOCK))
@@ -109,7 +105,7 @@ static struct look look_of(const struct painter *painter, uint32_t id)
     };
     if (look.selected && box->kind == BOX_CHAIN)
         look.featured = picture->cursor;
-    look.costs = layout_costs(picture->layout, picture->graph, id);
+    look.costs = layout_costs(picture->layout, id);
     if (picture->self && box->kind != BOX_BLOCK)
         look.costs = graph_self(picture->graph, look.featured);
     else if (box->kind == BOX_CHAIN)
@@ -149,10 +145,10 @@ static struct number figure_of(const struct picture *picture, const struct box *
 
 /* The cells of a box that are lit. */
 static struct cells lit_cells(const struct painter *painter, const struct box *box,
-                              const struct look *look, struct cells whole)
+                              struct cells whole)
 {
     const struct picture *picture = painter->picture;
-    if (!picture->self || picture->changed || look->selected || box->kind == BOX_BLOCK)
+    if (!picture->self || picture->changed || box->kind == BOX_BLOCK)
         return whole;
     if (!picture->graph->kind.upward)
         return layout_cells(picture->layout, box->own[painter->pane]);
@@ -181,8 +177,9 @@ static double prominence(const struct painter *painter, const struct box *box,
     return fmax(painter->pane == SIDE_MAIN ? change : -change, 0);
 }
 
-static void draw_label(struct painter *painter, uint32_t id, const struct look *look,
-                       struct pen pen)
+/* Returns the pen where the label ends. */
+static struct pen draw_label(struct painter *painter, uint32_t id, const struct look *look,
+                             struct pen pen)
 {
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
@@ -202,6 +199,21 @@ static void draw_label(struct painter *painter, uint32_t id, const struct look *
     pen_write(&pen, buffer_span(&painter->label));
     if (painter->label.length && pen_room(&pen) > 1)
         pen_repeat(&pen, ' ', 1);
+    return pen;
+}
+
+/*
+ * The cursor covers a narrow box, and the label of a wide one. So the box keeps its colour, and a
+ * move sends few bytes however wide the window is.
+ */
+static void draw_cursor(const struct painter *painter, struct pen box, struct pen after_label)
+{
+    if (pen_room(&after_label) > CURSOR_SLACK)
+        box.end = after_label.x;
+    else
+        pen_fill(&after_label, painter->canvas->depth == COLORS_NONE ? U'─' : ' ');
+    pen_role(&box, painter->picture->graph->analysis->comparing ? ROLE_DIFF_CURSOR : ROLE_CURSOR);
+    pen_restyle(&box, pen_room(&box));
 }
 
 /* Marks a box on the last row whose tower goes on, or on the first whose base does. */
@@ -220,7 +232,7 @@ static void draw_box(struct painter *painter, uint32_t id, struct cells cells)
 {
     const struct box *box = layout_at(painter->picture->layout, id);
     struct look look = look_of(painter, id);
-    struct cells lit = lit_cells(painter, box, &look, cells);
+    struct cells lit = lit_cells(painter, box, cells);
     struct pen pen = pen_on(painter, box, cells);
     struct pen lit_pen = pen_on(painter, box, lit);
     lit_pen.style = look.lit.style;
@@ -232,8 +244,10 @@ static void draw_box(struct painter *painter, uint32_t id, struct cells cells)
     pen_fill(&filler, look.lit.shade);
     if (!look.selected || pen_room(&pen) > 1)
         draw_overflow(painter, box, &pen);
-    draw_label(painter, id, &look, pen);
+    struct pen after_label = draw_label(painter, id, &look, pen);
     pen_restyle(&lit_pen, pen_room(&lit_pen));
+    if (look.selected)
+        draw_cursor(painter, pen_on(painter, box, cells), after_label);
 }
 
 static bool call_out(struct painter *painter, uint32_t id)

@@ -19,14 +19,28 @@ static bool is_operator_symbol(char c)
     return is_one_of(c, "<>=-!+*/%&|^~");
 }
 
-/* The length of the bracketed group, operator name or single byte that `text` starts with. */
+/* How many letters `text` starts with, before any "operator". */
+static size_t count_plain_letters(struct span text)
+{
+    size_t count = 0;
+    while (count < text.length && is_letter(text.data[count]) &&
+           (text.data[count] != 'o' || !span_starts(span_from(text, count), "operator")))
+        count++;
+    return count;
+}
+
+/* The length of the bracketed group, operator name, letters or single byte that `text` starts with.
+ */
 static size_t token_length(struct span text)
 {
     size_t depth = 0;
     size_t i = 0;
     do {
         struct span rest = span_from(text, i);
-        if (span_drop_prefix(&rest, "operator"))
+        size_t letters = count_plain_letters(rest);
+        if (letters)
+            i += letters;
+        else if (span_drop_prefix(&rest, "operator"))
             i += 8 + (span_starts(rest, "()") ? 2 : span_count(rest, is_operator_symbol));
         else if (span_starts(rest, "->"))
             i += 2;
@@ -61,6 +75,10 @@ static void drop_details(struct buffer *out, struct span name)
     }
     name = symbol_without_suffixes(name);
     span_drop_suffix(&name, " const");
+    if (span_find_byte(name, '(') == NOT_FOUND) {
+        buffer_append(out, span_trim_end(name));
+        return;
+    }
     for (size_t length; name.length; name = span_from(name, length)) {
         length = token_length(name);
         bool go_receiver = span_ends(buffer_span(out), ".") && length < name.length;
@@ -74,6 +92,10 @@ static void drop_details(struct buffer *out, struct span name)
 
 static void drop_templates(struct buffer *out, struct span name)
 {
+    if (span_find_byte(name, '<') == NOT_FOUND && span_find_byte(name, '[') == NOT_FOUND) {
+        buffer_append(out, name);
+        return;
+    }
     /* Rust's "<Type as Trait>::method" is known by its type. */
     struct buffer plain = {0};
     size_t as = span_find(span_head(name, token_length(name)), " as ");
@@ -144,7 +166,7 @@ static void take_step(struct buffer *out, struct span name, enum shortening step
     else if (step == SHORT_NO_TEMPLATES)
         drop_templates(out, name);
     else if (step == SHORT_NO_PATH)
-        buffer_append(out, last_parts(name, 0));
+        buffer_append(out, span_find_byte(name, '/') == NOT_FOUND ? name : last_parts(name, 0));
     else
         buffer_append(out, last_parts(name, step == SHORT_CLASS ? 2 : 1));
     if (step == SHORT_METHOD && span_ends(buffer_span(out), "<…>"))
@@ -153,27 +175,49 @@ static void take_step(struct buffer *out, struct span name, enum shortening step
         buffer_append(out, name);
 }
 
+void forms_begin(struct forms *forms, struct span name)
+{
+    name = symbol_unmarked(name);
+    forms->text = name;
+    forms->step = SHORT_WHOLE;
+    forms->parsed = name.length && name.length <= LONGEST_PARSED && !span_starts(name, "RegExp:");
+}
+
+bool forms_next(struct forms *forms)
+{
+    if (!forms->parsed || forms->step == SHORT_METHOD)
+        return false;
+    struct buffer *next = &forms->buffers[++forms->step % 2];
+    take_step(next, forms->text, forms->step);
+    forms->text = buffer_span(next);
+    return true;
+}
+
+void forms_free(struct forms *forms)
+{
+    buffer_free(&forms->buffers[0]);
+    buffer_free(&forms->buffers[1]);
+}
+
+static bool fits(struct span text, int columns)
+{
+    return text_head(text, columns).length == text.length;
+}
+
 /* Appends the first form that fits, or else the form after `last` cut to fit. */
 static enum shortening fit(struct buffer *out, struct span name, int columns, enum shortening last)
 {
-    struct buffer forms[2] = {{0}};
-    enum shortening step = SHORT_WHOLE;
-    name = symbol_unmarked(name);
-    bool parsed = name.length && name.length <= LONGEST_PARSED && !span_starts(name, "RegExp:");
-    while (parsed && step < last && text_head(name, columns).length < name.length) {
-        step++;
-        take_step(&forms[step % 2], name, step);
-        name = buffer_span(&forms[step % 2]);
-    }
-    if (columns > 0 && text_head(name, columns).length < name.length) {
-        step = SHORT_CUT;
-        text_append_cut(out, name, columns);
-    } else {
-        buffer_append(out, name);
-    }
-    buffer_free(&forms[0]);
-    buffer_free(&forms[1]);
-    return step;
+    struct forms forms = {0};
+    forms_begin(&forms, name);
+    while (forms.step < last && !fits(forms.text, columns) && forms_next(&forms))
+        continue;
+    bool cut = columns > 0 && !fits(forms.text, columns);
+    if (cut)
+        text_append_cut(out, forms.text, columns);
+    else
+        buffer_append(out, forms.text);
+    forms_free(&forms);
+    return cut ? SHORT_CUT : forms.step;
 }
 
 enum shortening shorten(struct buffer *out, struct span name, int columns)

@@ -21,4 +21,19 @@ enum shortening shorten(struct buffer *out, struct span name, int columns);
 /* Appends `name` after the steps up to `last`, short of the cut. */
 void shorten_to(struct buffer *out, struct span name, enum shortening last);
 
+/* The forms of a name, from the longest on. Starts as all zeros, and can be begun again. */
+struct forms {
+    struct span text; /* lasts until the next */
+    enum shortening step;
+    bool parsed;
+    struct buffer buffers[2];
+};
+
+void forms_begin(struct forms *forms, struct span name);
+
+/* False after SHORT_METHOD, and for a name that can only be cut. */
+bool forms_next(struct forms *forms);
+
+void forms_free(struct forms *forms);
+
 #endif

@@ -22,15 +22,25 @@ struct writer {
     struct svg_page *page;
     struct buffer out;
     struct buffer text;
-    struct buffer previous;
+    struct forms forms;
     struct buffer note;
     ARRAY(double) shares; /* by row: those of the frame being written and of its callers */
     uint32_t waker_row;   /* where the "--" of an off-wake stack is, or NO_ID */
 };
 
+/* Frames come by the ten thousand, so their numbers do without printf. */
+static void append_number(struct buffer *out, const char *before, struct number number)
+{
+    buffer_add(out, before);
+    buffer_add(out, number.text);
+}
+
 void svg_append_color(struct buffer *out, struct rgb color)
 {
-    buffer_printf(out, "rgb(%d,%d,%d)", color.red, color.green, color.blue);
+    append_number(out, "rgb(", format_decimal(color.red, 0));
+    append_number(out, ",", format_decimal(color.green, 0));
+    append_number(out, ",", format_decimal(color.blue, 0));
+    buffer_add(out, ")");
 }
 
 void svg_append_amount(struct buffer *out, const struct svg_page *page, double amount)
@@ -45,10 +55,11 @@ void svg_append_amount(struct buffer *out, const struct svg_page *page, double a
     if (!word)
         word = *analysis->unit || analysis->counted ? UNIT_SAMPLES : "units";
     bool whole = amount == floor(amount) || amount >= 1000;
-    buffer_printf(out, "%s %s",
-                  whole && amount <= (double)MAX_WEIGHT ? format_count((uint64_t)round(amount)).text
-                                                        : format_bare_amount(amount, "").text,
-                  word);
+    append_number(out, "",
+                  whole && amount <= (double)MAX_WEIGHT ? format_count((uint64_t)round(amount))
+                                                        : format_bare_amount(amount, ""));
+    buffer_add(out, " ");
+    buffer_add(out, word);
 }
 
 static struct span name_of(const struct svg_page *page, const struct brick *brick)
@@ -62,10 +73,11 @@ static void append_figures(struct buffer *out, const struct svg_page *page,
     const struct analysis *analysis = page->analysis;
     double size = analysis_size(analysis, brick->total);
     svg_append_amount(out, page, size);
-    if (brick->row == 0 && size == page->whole)
-        buffer_add(out, ", 100%");
-    else
-        buffer_printf(out, ", %.2f%%", 100 * share_of(size, page->whole));
+    bool is_whole = brick->row == 0 && size == page->whole;
+    append_number(out, ", ",
+                  is_whole ? format_count(100)
+                           : format_fixed(100 * share_of(size, page->whole), 2));
+    buffer_add(out, "%");
     if (analysis->counted && *analysis->unit && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         buffer_printf(out, ", %s",
                       format_counted(brick->total.side[SIDE_MAIN].samples, "sample").text);
@@ -179,15 +191,19 @@ static void open_rect(struct writer *writer, const struct brick *brick, struct e
     const struct svg_page *page = writer->page;
     struct buffer *out = &writer->out;
     double x = x_of(page, extent.start);
-    buffer_printf(out, "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" fill=\"", x,
-                  y_of(page, brick), x_of(page, extent.end) - x,
-                  MAX(page->options->frame_height - 1, 1));
+    append_number(out, "<rect x=\"", format_fixed(x, 2));
+    append_number(out, "\" y=\"", format_fixed(y_of(page, brick), 0));
+    append_number(out, "\" width=\"", format_fixed(x_of(page, extent.end) - x, 2));
+    append_number(out, "\" height=\"", format_fixed(MAX(page->options->frame_height - 1, 1), 0));
+    buffer_add(out, "\" fill=\"");
     if (match) {
         svg_append_color(out, *match);
         buffer_add(out, "\" data-fill=\"");
     }
     svg_append_color(out, color);
-    buffer_printf(out, "\" rx=\"2\" data-at=\"%.15g %.15g\"", extent.start, extent.end);
+    append_number(out, "\" rx=\"2\" data-at=\"", format_real(extent.start));
+    append_number(out, " ", format_real(extent.end));
+    buffer_add(out, "\"");
 }
 
 /* The frame that is `distance` before the brick's own in its folded chain. */
@@ -214,9 +230,10 @@ static void append_unseen(struct buffer *out, const struct svg_page *page,
 {
     const struct frames *frames = analysis_frames(page->analysis);
     if (page->show->self)
-        buffer_printf(out, " data-self=\"%.15g\"", analysis_size(page->analysis, brick->self));
+        xml_attribute(out, "data-self",
+                      span_of(format_real(analysis_size(page->analysis, brick->self)).text));
     if (brick->omitted > 0)
-        buffer_printf(out, " data-omitted=\"%.15g\"", brick->omitted);
+        xml_attribute(out, "data-omitted", span_of(format_real(brick->omitted).text));
     for (uint32_t i = brick->folded; i > 0; i--) {
         buffer_add(out, i == brick->folded ? " data-folded=\"" : ";");
         xml_append(out, symbol_unmarked(frames_name(frames, chain_frame(page, brick, i))));
@@ -227,17 +244,16 @@ static void append_unseen(struct buffer *out, const struct svg_page *page,
 /* The shorter forms of a name, from which the script picks after a zoom. */
 static void append_forms(struct writer *writer, const struct brick *brick)
 {
-    struct span name = symbol_unmarked(name_of(writer->page, brick));
+    struct forms *forms = &writer->forms;
     size_t count = 0;
-    buffer_set(&writer->previous, name);
-    for (enum shortening step = SHORT_NO_TEMPLATES; step < SHORT_CUT; step++) {
-        writer->text.length = 0;
-        shorten_to(&writer->text, name, step);
-        if (span_equal(buffer_span(&writer->text), buffer_span(&writer->previous)))
+    forms_begin(forms, name_of(writer->page, brick));
+    buffer_set(&writer->text, forms->text);
+    while (forms_next(forms)) {
+        if (forms->step < SHORT_NO_TEMPLATES || span_equal(forms->text, buffer_span(&writer->text)))
             continue;
         buffer_add(&writer->out, count++ ? ";" : " data-short=\"");
-        xml_append(&writer->out, buffer_span(&writer->text));
-        buffer_set(&writer->previous, buffer_span(&writer->text));
+        xml_append(&writer->out, forms->text);
+        buffer_set(&writer->text, forms->text);
     }
     buffer_add(&writer->out, count ? "\"" : "");
 }
@@ -251,9 +267,10 @@ static void set_note(struct writer *writer, const struct brick *brick)
     double share =
         share_of(analysis_size(page->analysis, self ? brick->self : brick->total), page->whole);
     writer->shares.count = brick->row;
-    bool is_news = self || brick->row == 0 ||
-                   strcmp(format_brief_share(ARRAY_LAST(writer->shares)).text,
-                          format_brief_share(share).text) != 0;
+    bool is_news =
+        share >= LEAST_NOTED_SHARE && (self || brick->row == 0 ||
+                                       strcmp(format_brief_share(ARRAY_LAST(writer->shares)).text,
+                                              format_brief_share(share).text) != 0);
     ARRAY_PUSH(writer->shares, share);
 
     note->length = 0;
@@ -265,7 +282,7 @@ static void set_note(struct writer *writer, const struct brick *brick)
         buffer_separate(note, ", ");
         buffer_add(note,
                    summary_brief_change(page->analysis, measured(page, brick), brick->total).text);
-    } else if (is_news && share >= LEAST_NOTED_SHARE && !page->analysis->comparing) {
+    } else if (is_news && !page->analysis->comparing) {
         buffer_separate(note, ", ");
         buffer_add(note, format_brief_share(share).text);
     }
@@ -290,7 +307,10 @@ static void append_label(struct writer *writer, const struct brick *brick, bool 
     double right = x_of(page, brick->whole.end);
     double y = y_of(page, brick) + (options->frame_height - 1 + options->font_size * 0.7) / 2;
     const char *ink = on_dark ? " fill=\"#fff\"" : "";
-    buffer_printf(out, "<text x=\"%.2f\" y=\"%.1f\"%s", left, y, ink);
+    append_number(out, "<text x=\"", format_fixed(left, 2));
+    append_number(out, "\" y=\"", format_fixed(y, 1));
+    buffer_add(out, "\"");
+    buffer_add(out, ink);
     if (frames_at(analysis_frames(page->analysis), brick->frame)->kind != KIND_PROCESS)
         append_forms(writer, brick);
     if (note.length)
@@ -351,7 +371,7 @@ void svg_write_frames(struct sink *sink, struct svg_page *page)
     }
     buffer_free(&writer.out);
     buffer_free(&writer.text);
-    buffer_free(&writer.previous);
+    forms_free(&writer.forms);
     buffer_free(&writer.note);
     ARRAY_FREE(writer.shares);
 }

@@ -50,7 +50,9 @@ void xml_append(struct buffer *out, struct span text)
 
 void xml_attribute(struct buffer *out, const char *name, struct span value)
 {
-    buffer_printf(out, " %s=\"", name);
+    buffer_add(out, " ");
+    buffer_add(out, name);
+    buffer_add(out, "=\"");
     xml_append(out, value);
     buffer_add(out, "\"");
 }

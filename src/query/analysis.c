@@ -75,8 +75,7 @@ static void reserve_nodes(struct analysis *analysis)
     ARRAY_RESERVE(analysis->tree.frames, used);
 }
 
-static bool add_nodes(struct analysis *analysis, const struct shape *shape,
-                      struct progress *progress, struct error *error)
+static bool add_nodes(struct analysis *analysis, const struct shape *shape, struct error *error)
 {
     const struct stacks *stacks = &analysis->profile->stacks;
     uint32_t count = stacks_count(stacks);
@@ -100,7 +99,8 @@ static bool add_nodes(struct analysis *analysis, const struct shape *shape,
             node_of[id] =
                 calltree_add_child(&analysis->tree, parent, sole_name[stack->label], frame);
         if (id % REPORT_EVERY == 0)
-            ok = progress_report(progress, AT_NODES + (AT_COSTS - AT_NODES) * id / count, error);
+            ok = progress_report(analysis->progress, AT_NODES + (AT_COSTS - AT_NODES) * id / count,
+                                 error);
     }
     /* Downwards, as a stack's new end is never after it. */
     for (uint32_t id = count; id-- > 0;)
@@ -124,8 +124,7 @@ static void charge_samples(struct analysis *analysis)
     calltree_sum(&analysis->tree);
 }
 
-static bool build_tree(struct analysis *analysis, struct profile *profile,
-                       struct progress *progress, struct error *error)
+static bool build_tree(struct analysis *analysis, struct profile *profile, struct error *error)
 {
     struct shape shape;
     shape_init(&shape, profile);
@@ -133,15 +132,15 @@ static bool build_tree(struct analysis *analysis, struct profile *profile,
         pairing_strip_hex(&shape, &profile->frames);
     if (analysis->comparing && !analysis->query.exact_names)
         pairing_apply(&shape, profile, &analysis->selection);
-    bool ok = shape_apply(&shape, profile, &analysis->query, progress, error) &&
-              progress_report(progress, AT_SAMPLES, error);
+    bool ok = shape_apply(&shape, profile, &analysis->query, analysis->progress, error) &&
+              progress_report(analysis->progress, AT_SAMPLES, error);
     if (ok) {
         analysis->reversed = shape.reversed;
         analysis->node_of_stack = allocate(stacks_count(&profile->stacks), sizeof(uint32_t));
         sort_out_samples(analysis, &shape);
         reserve_nodes(analysis);
-        ok = add_nodes(analysis, &shape, progress, error) &&
-             progress_report(progress, AT_COSTS, error);
+        ok = add_nodes(analysis, &shape, error) &&
+             progress_report(analysis->progress, AT_COSTS, error);
     }
     shape_free(&shape);
     if (ok)
@@ -196,8 +195,7 @@ static bool scale_sides(struct analysis *analysis, struct profile *profile, stru
     return true;
 }
 
-static bool answer(struct analysis *analysis, struct profile *profile, struct progress *progress,
-                   struct error *error)
+static bool answer(struct analysis *analysis, struct profile *profile, struct error *error)
 {
     struct selection *selection = &analysis->selection;
     if (!selection_build(selection, profile, &analysis->query, error))
@@ -207,12 +205,12 @@ static bool answer(struct analysis *analysis, struct profile *profile, struct pr
     analysis->unit = selection->unit;
     analysis->counts_inferred = analysis->comparing && weights_are_counts(analysis, SIDE_MAIN) &&
                                 weights_are_counts(analysis, SIDE_BASE);
-    if (!progress_report(progress, 0, error) || !build_tree(analysis, profile, progress, error) ||
+    if (!progress_report(analysis->progress, 0, error) || !build_tree(analysis, profile, error) ||
         (analysis->comparing && !scale_sides(analysis, profile, error)) ||
-        !progress_report(progress, AT_FUNCTIONS, error))
+        !progress_report(analysis->progress, AT_FUNCTIONS, error))
         return false;
     functions_build(&analysis->functions, &analysis->tree, &profile->frames);
-    if (!progress_report(progress, AT_NOISE, error))
+    if (!progress_report(analysis->progress, AT_NOISE, error))
         return false;
     if (analysis->comparing)
         noise_build(&analysis->noise, analysis);
@@ -225,13 +223,14 @@ bool analysis_run(struct analysis *analysis, struct profile *profile, const stru
     double scale = 1 / (double)power_of_ten(profile->decimals);
     *analysis = (struct analysis){
         .profile = profile,
+        .progress = progress,
         .query = *query,
         .sample_count = profile->samples.count,
         .scale = {scale, scale},
         .unit_scale = scale,
     };
     calltree_init(&analysis->tree);
-    bool ok = answer(analysis, profile, progress, error);
+    bool ok = answer(analysis, profile, error);
     if (!ok)
         analysis_free(analysis);
     return ok;

@@ -9,6 +9,7 @@
 
 struct analysis {
     const struct profile *profile;
+    struct progress *progress; /* also hears of long work on the result; or NULL */
     struct query query;
     struct selection selection;
     struct calltree tree;

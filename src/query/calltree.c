@@ -63,15 +63,6 @@ void calltree_sum(struct calltree *tree)
     }
 }
 
-struct costs calltree_self(const struct calltree *tree, uint32_t node)
-{
-    struct costs self = calltree_total(tree, node);
-    for (uint32_t child = calltree_at(tree, node)->first_child; child != ROOT_STACK;
-         child = calltree_at(tree, child)->next_sibling)
-        costs_subtract(&self, calltree_total(tree, child));
-    return self;
-}
-
 void calltree_extract(struct calltree *part, const struct calltree *tree,
                       const struct frames *frames, const bool *chosen, bool reverse)
 {

@@ -80,7 +80,14 @@ static inline struct costs calltree_total(const struct calltree *tree, uint32_t 
 }
 
 /* The cost of the samples that end at `node`. Takes time in proportion to its children. */
-struct costs calltree_self(const struct calltree *tree, uint32_t node);
+static inline struct costs calltree_self(const struct calltree *tree, uint32_t node)
+{
+    struct costs self = calltree_total(tree, node);
+    for (uint32_t child = calltree_at(tree, node)->first_child; child != ROOT_STACK;
+         child = calltree_at(tree, child)->next_sibling)
+        costs_subtract(&self, calltree_total(tree, child));
+    return self;
+}
 
 /*
  * Builds the tree of the stacks that end at the nodes marked in `chosen`, or with NULL at any,

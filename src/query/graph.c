@@ -1,5 +1,8 @@
 #include "query/graph.h"
 
+/* With so many members, opening a node is long work. */
+#define MANY_MEMBERS 4096U
+
 static const struct calltree *tree_of(const struct graph *graph)
 {
     return &graph->analysis->tree;
@@ -10,29 +13,35 @@ static uint32_t name_at(const struct graph *graph, uint32_t tree_node)
     return calltree_at(tree_of(graph), tree_node)->label;
 }
 
-static struct costs member_costs(const struct graph *graph, struct graph_member member)
+static bool climbs_from_self(struct graph_kind kind)
 {
-    return graph->kind.upward ? graph->origins.items[member.origin].costs
-                              : calltree_total(tree_of(graph), member.at);
+    return kind.upward && (kind.centre == ROOT_NAME || kind.self_only);
 }
 
-static void add_root_member(struct graph *graph, uint32_t node, struct costs costs)
+struct costs graph_member_costs(const struct graph *graph, struct graph_member member)
 {
-    if (!costs_any(costs))
-        return;
-    ARRAY_PUSH(graph->members, (struct graph_member){node, (uint32_t)graph->origins.count});
-    if (graph->kind.upward)
-        ARRAY_PUSH(graph->origins, (struct graph_origin){node, costs});
+    if (climbs_from_self(graph->kind))
+        return calltree_self(tree_of(graph), member.origin);
+    return calltree_total(tree_of(graph), graph->kind.upward ? member.origin : member.at);
+}
+
+static void add_root_member(struct graph *graph, uint32_t node)
+{
+    struct graph_member member = {node, node};
+    if (node % (16 * MANY_MEMBERS) == 0)
+        progress_pulse(graph->analysis->progress);
+    if (costs_any(graph_member_costs(graph, member)))
+        ARRAY_PUSH(graph->members, member);
 }
 
 static void add_root_members(struct graph *graph)
 {
     const struct calltree *tree = tree_of(graph);
     struct graph_kind kind = graph->kind;
-    if (kind.upward && (kind.centre == ROOT_NAME || kind.self_only)) {
+    if (climbs_from_self(kind)) {
         for (uint32_t node = 0; node < calltree_count(tree); node++) {
             if (kind.centre == ROOT_NAME || name_at(graph, node) == kind.centre)
-                add_root_member(graph, node, calltree_self(tree, node));
+                add_root_member(graph, node);
         }
         return;
     }
@@ -41,7 +50,7 @@ static void add_root_members(struct graph *graph)
     do {
         bool found = name_at(graph, node) == kind.centre;
         if (found)
-            add_root_member(graph, node, calltree_total(tree, node));
+            add_root_member(graph, node);
         node = stacks_next(&tree->nodes, node, ROOT_STACK, !found);
     } while (node != ROOT_STACK);
 }
@@ -62,7 +71,7 @@ void graph_init(struct graph *graph, const struct analysis *analysis, struct gra
         .member_count = (uint32_t)graph->members.count,
     };
     for (size_t i = 0; i < graph->members.count; i++)
-        costs_add(&root.total, member_costs(graph, graph->members.items[i]));
+        costs_add(&root.total, graph_member_costs(graph, graph->members.items[i]));
     root.size = analysis_size(analysis, root.total);
     ARRAY_PUSH(graph->nodes, root);
 }
@@ -71,7 +80,6 @@ void graph_free(struct graph *graph)
 {
     ARRAY_FREE(graph->nodes);
     ARRAY_FREE(graph->members);
-    ARRAY_FREE(graph->origins);
     ARRAY_FREE(graph->scratch);
     free(graph->child_of_name);
     *graph = (struct graph){0};
@@ -131,7 +139,7 @@ static void add_children(struct graph *graph, uint32_t parent)
                                            .depth = depth});
         }
         struct graph_node *child = &graph->nodes.items[graph->child_of_name[name]];
-        costs_add(&child->total, member_costs(graph, member));
+        costs_add(&child->total, graph_member_costs(graph, member));
         child->member_count++;
     }
 
@@ -168,6 +176,9 @@ const struct graph_node *graph_open(struct graph *graph, uint32_t node)
 
     graph->scratch.count = 0;
     opened.repeats = 1;
+    if ((opened.member_count >= MANY_MEMBERS || node % MANY_MEMBERS == 0) &&
+        !progress_pulse(graph->analysis->progress))
+        opened.member_count = 0;
     for (uint32_t i = 0; i < opened.member_count; i++) {
         struct graph_member member = graph->members.items[opened.first_member + i];
         uint32_t repeats = graph->kind.upward ? gather_caller(graph, member, opened.name)
@@ -178,7 +189,8 @@ const struct graph_node *graph_open(struct graph *graph, uint32_t node)
     add_children(graph, node);
     opened.child_count = (uint32_t)graph->nodes.count - opened.first_child;
     struct graph_node *children = graph->nodes.items + opened.first_child;
-    qsort_r(children, opened.child_count, sizeof *children, compare_children, graph);
+    if (opened.child_count < MANY_MEMBERS || progress_pulse(graph->analysis->progress))
+        qsort_r(children, opened.child_count, sizeof *children, compare_children, graph);
 
     opened.rest = opened.total;
     for (uint32_t i = 0; i < opened.child_count; i++)
@@ -262,7 +274,7 @@ void graph_mark_stacks(const struct graph *graph, uint32_t node, bool *marks)
     const struct graph_node *at = graph_at(graph, node);
     for (uint32_t i = 0; i < at->member_count; i++) {
         struct graph_member member = graph->members.items[at->first_member + i];
-        uint32_t end = graph->kind.upward ? graph->origins.items[member.origin].node : member.at;
+        uint32_t end = graph->kind.upward ? member.origin : member.at;
         do {
             marks[end] = true;
             end = graph->kind.upward ? ROOT_STACK
@@ -282,8 +294,9 @@ static uint32_t nearest_in_tree(const struct graph *graph, struct graph_member m
         bool found = name_at(graph, at) == name;
         double here = 0;
         if (found)
-            here = analysis_size(graph->analysis,
-                                 member_costs(graph, (struct graph_member){at, member.origin}));
+            here =
+                analysis_size(graph->analysis,
+                              graph_member_costs(graph, (struct graph_member){at, member.origin}));
         if (here > *size) {
             best = at;
             *size = here;

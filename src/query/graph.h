@@ -19,13 +19,7 @@ struct graph_kind {
 /* A node of the call tree that a graph node stands for. */
 struct graph_member {
     uint32_t at;
-    uint32_t origin; /* upward only: an index into `origins` */
-};
-
-/* Where a climb towards the root started, and the cost that it carries. */
-struct graph_origin {
-    uint32_t node;
-    struct costs costs;
+    uint32_t origin; /* upward only: where the climb started, whose cost it carries */
 };
 
 struct graph_node {
@@ -51,7 +45,6 @@ struct graph {
     struct graph_kind kind;
     ARRAY(struct graph_node) nodes;
     ARRAY(struct graph_member) members;
-    ARRAY(struct graph_origin) origins;
     ARRAY(struct graph_member) scratch;
     uint32_t *child_of_name;
 };
@@ -71,6 +64,8 @@ static inline struct span graph_name(const struct graph *graph, uint32_t node)
 {
     return frames_text(analysis_frames(graph->analysis), graph_at(graph, node)->name);
 }
+
+struct costs graph_member_costs(const struct graph *graph, struct graph_member member);
 
 /* The self cost of a node. Upward, all of it lies with the functions where the climb starts. */
 struct costs graph_self(struct graph *graph, uint32_t node);

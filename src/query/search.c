@@ -137,10 +137,9 @@ struct costs search_costs(const struct search *search, const struct graph *graph
             costs_add(&sum, costs_below(search, tree, member.at, self));
             continue;
         }
-        const struct graph_origin *origin = &graph->origins.items[member.origin];
-        if (self ? search->name_matches[calltree_at(tree, origin->node)->label]
+        if (self ? search->name_matches[calltree_at(tree, member.origin)->label]
                  : search_in_stack(search, member.at))
-            costs_add(&sum, origin->costs);
+            costs_add(&sum, graph_member_costs(graph, member));
     }
     return sum;
 }

@@ -51,7 +51,7 @@ static bool awaits_commands(const struct browser *browser)
 
 bool browser_analyse(struct browser *browser)
 {
-    return analyse(browser, (struct task){"Working", .takes_keys = awaits_commands(browser)});
+    return analyse(browser, (struct task){"Working…", .takes_keys = awaits_commands(browser)});
 }
 
 bool browser_refresh(struct browser *browser)
@@ -79,14 +79,14 @@ bool browser_set_query(struct browser *browser, const struct query *query)
     struct query old = browser->scene.query;
     browser->scene.query = *query;
     if (analyse(browser,
-                (struct task){"Working", .cancellable = true, .takes_keys = !browser->prompt})) {
+                (struct task){"Working…", .cancellable = true, .takes_keys = !browser->prompt})) {
         ARRAY_PUSH(browser->undo, old);
         browser->seek_function = true;
         return true;
     }
     scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
     browser->scene.query = old;
-    analyse(browser, (struct task){"Going back", .takes_keys = !browser->prompt});
+    analyse(browser, (struct task){"Going back…", .takes_keys = !browser->prompt});
     return false;
 }
 
@@ -123,8 +123,10 @@ static bool place_view(struct browser *browser)
     return browser->region.y != old.y;
 }
 
-void browser_prepare(struct browser *browser)
+static void prepare(struct browser *browser, bool takes_keys)
 {
+    browser->task =
+        (struct task){loader_busy(browser->loader) ? NULL : "Working…", .takes_keys = takes_keys};
     const struct view *view = browser_view(browser);
     struct scene *scene = &browser->scene;
     void *state = browser_state(browser);
@@ -148,6 +150,11 @@ void browser_prepare(struct browser *browser)
     /* The view may have zoomed, which takes a row for the breadcrumb. */
     if (place_view(browser) || seek)
         view->prepare(state, scene, browser->region);
+}
+
+void browser_prepare(struct browser *browser)
+{
+    prepare(browser, false); /* the key in hand may yet open a prompt */
 }
 
 /* Keys */
@@ -271,8 +278,11 @@ void browser_key(struct browser *browser, struct key key)
             prompt_key(browser, key);
         return;
     }
-    browser_prepare(browser);
-    note_function(browser);
+    /* Quitting need not wait for a view that will never be seen. */
+    if (action_of_key(key) != ACTION_QUIT) {
+        browser_prepare(browser);
+        note_function(browser);
+    }
     if (panel_is_open(&browser->panel))
         panel_input(browser, key);
     else if (key.code >= INPUT_PRESS)
@@ -308,7 +318,7 @@ struct caret browser_draw(struct browser *browser, struct canvas *canvas)
                          canvas->width < 16 ? "too small" : "Window too small");
         return (struct caret){0};
     }
-    browser_prepare(browser);
+    prepare(browser, awaits_commands(browser));
     struct surroundings around = {0};
     if (browser_has_graph(browser)) {
         browser_view(browser)->draw(browser_state(browser), &browser->scene, canvas,

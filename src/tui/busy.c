@@ -1,9 +1,6 @@
 #include "tui/busy.h"
 
-#include <signal.h>
-
 #include "base/clock.h"
-#include "base/interrupt.h"
 
 enum {
     QUIET_MS = 100,
@@ -42,7 +39,9 @@ static void draw_gauge(struct pen *pen, double share)
 
 static void paint(struct busy *busy, double share)
 {
-    struct canvas *canvas = busy->canvas;
+    struct canvas copy = {0};
+    struct canvas *canvas = &copy;
+    screen_copy(busy->terminal->screen, canvas);
     struct pen pen = pen_in(canvas, (struct region){0, canvas->height - 1, canvas->width, 1}, 0);
     struct pen blank = pen;
     pen_fill(&blank, ' ');
@@ -55,6 +54,7 @@ static void paint(struct busy *busy, double share)
     if (may_quit(busy->browser))
         draw_hint(&pen, "q", "quit");
     screen_show(busy->terminal->screen, canvas, (struct caret){0});
+    canvas_free(canvas);
     busy->painted = true;
 }
 
@@ -71,17 +71,17 @@ static enum action next_command(const struct terminal *terminal, size_t *count)
 }
 
 /* Carries out a waiting key that need not wait. Returns whether the work goes on. */
-static bool heed_keys(struct busy *busy)
+static bool heed_keys(struct busy *busy, bool can_cancel)
 {
     struct browser *browser = busy->browser;
     size_t count = 0;
     enum action action =
         browser->task.takes_keys ? next_command(busy->terminal, &count) : ACTION_NONE;
-    bool cancels =
-        browser->task.cancellable && (action == ACTION_BACK || action == ACTION_INTERRUPT);
+    bool cancels = can_cancel && (action == ACTION_BACK || action == ACTION_INTERRUPT);
     bool quits =
         !cancels && may_quit(browser) &&
-        (action == ACTION_QUIT || (action == ACTION_INTERRUPT && !loader_busy(browser->loader)));
+        (action == ACTION_QUIT || (action == ACTION_INTERRUPT && !browser->task.cancellable &&
+                                   !loader_busy(browser->loader)));
     if (!cancels && !quits && action != ACTION_SUSPEND)
         return true;
     for (struct key key; count > 0; count--)
@@ -92,15 +92,15 @@ static bool heed_keys(struct busy *busy)
     return !cancels && !quits;
 }
 
-static bool report(struct progress *progress, double share)
+static bool report(struct progress *progress, double share, bool can_fail)
 {
     struct busy *busy = (struct busy *)progress;
     struct browser *browser = busy->browser;
     if (browser->quit || clock_ms() < busy->next_look)
         return !browser->quit;
     busy->painted = terminal_wait(busy->terminal, -1, 0) || busy->painted;
-    browser->quit = busy->terminal->gone || (interrupt_pending() && interrupt_pending() != SIGINT);
-    if (browser->quit || !heed_keys(busy))
+    browser->quit = terminal_is_over(busy->terminal);
+    if (browser->quit || !heed_keys(busy, can_fail && browser->task.cancellable))
         return false;
     if (browser->task.name)
         paint(busy, share);
@@ -108,11 +108,9 @@ static bool report(struct progress *progress, double share)
     return true;
 }
 
-void busy_init(struct busy *busy, struct browser *browser, struct terminal *terminal,
-               struct canvas *canvas)
+void busy_init(struct busy *busy, struct browser *browser, struct terminal *terminal)
 {
-    *busy = (struct busy){
-        .progress = {report}, .browser = browser, .terminal = terminal, .canvas = canvas};
+    *busy = (struct busy){.progress = {report}, .browser = browser, .terminal = terminal};
     busy_rest(busy);
 }
 

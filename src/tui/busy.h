@@ -13,13 +13,11 @@ struct busy {
     struct progress progress;
     struct browser *browser;
     struct terminal *terminal;
-    struct canvas *canvas; /* what the screen shows */
     int64_t next_look;
-    bool painted; /* the canvas has been spoilt */
+    bool painted; /* the screen must be drawn again */
 };
 
-void busy_init(struct busy *busy, struct browser *browser, struct terminal *terminal,
-               struct canvas *canvas);
+void busy_init(struct busy *busy, struct browser *browser, struct terminal *terminal);
 
 /* Starts the moment anew. Returns whether the screen must be drawn again. */
 bool busy_rest(struct busy *busy);

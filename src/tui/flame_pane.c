@@ -235,7 +235,7 @@ static void describe_block(const struct navigator *nav, struct zoom block, struc
     zoom_members(nav->graph, block, &first, &count);
     buffer_add(&detail->name, format_counted(count, "narrow frame").text);
     detail_add_costs(detail, 0, "total", nav->graph->analysis,
-                     layout_costs(&nav->layout, nav->graph, nav->box));
+                     layout_costs(&nav->layout, nav->box));
     for (uint32_t i = 0; i < MIN(count, NAMED_IN_BLOCK); i++) {
         struct fact *fact = detail_add(detail, 2 + (int)i, "", "%s", "");
         fact->role = ROLE_DIM;
@@ -295,7 +295,7 @@ void flame_pane_describe(const struct flame_pane *pane, const struct scene *scen
     out->legend = palette_legend(&scene->palette);
 
     out->zoomed = navigator_zoomed(nav);
-    out->zoom = layout_costs(&nav->layout, nav->graph, 0);
+    out->zoom = layout_costs(&nav->layout, 0);
     uint32_t first = 0;
     uint32_t count = 0;
     zoom_members(nav->graph, nav->zoom, &first, &count);

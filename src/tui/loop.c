@@ -4,7 +4,6 @@
 #include <signal.h>
 
 #include "base/clock.h"
-#include "base/interrupt.h"
 #include "tui/busy.h"
 #include "tui/clipboard.h"
 #include "tui/loading.h"
@@ -69,13 +68,14 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
 static void paint(struct browser *browser, struct screen *screen, struct canvas *canvas)
 {
     screen_fit(screen, canvas);
-    screen_show(screen, canvas, browser_draw(browser, canvas));
+    struct caret caret = browser_draw(browser, canvas);
+    if (!browser->quit)
+        screen_show(screen, canvas, caret);
 }
 
 static bool must_end(const struct browser *browser, const struct terminal *terminal)
 {
-    return browser->quit || terminal->gone ||
-           (interrupt_pending() && interrupt_pending() != SIGINT);
+    return browser->quit || terminal_is_over(terminal);
 }
 
 static void run(struct browser *browser, struct terminal *terminal)
@@ -83,18 +83,19 @@ static void run(struct browser *browser, struct terminal *terminal)
     struct canvas canvas = {0};
     struct busy busy;
     paint(browser, terminal->screen, &canvas);
-    busy_init(&busy, browser, terminal, &canvas);
+    busy_init(&busy, browser, terminal);
     browser->scene.progress = &busy.progress;
     for (bool stale = false; !must_end(browser, terminal);) {
         struct loading_wait wait = loading_step(browser);
-        /* Keys that came during long work may change what there is to wait for. */
-        if (drain_keys(browser, terminal))
-            wait = (struct loading_wait){-1, 0, true};
         if (must_end(browser, terminal))
             break;
         if (busy_rest(&busy) || stale || wait.changed)
             paint(browser, terminal->screen, &canvas);
-        stale = terminal_wait(terminal, wait.fd, wait.timeout_ms);
+        /* Long work takes in keys and signals, and leaves them to be dealt with here. */
+        stale = busy_rest(&busy);
+        if (stale || must_end(browser, terminal) || terminal_peek(terminal, 0, &(struct key){0}))
+            wait.timeout_ms = 0;
+        stale = terminal_wait(terminal, wait.fd, wait.timeout_ms) || stale;
         busy_rest(&busy);
         stale = drain_keys(browser, terminal) || stale;
     }

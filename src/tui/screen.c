@@ -113,6 +113,18 @@ static SCREEN *start_curses(const char *name, FILE *stream)
     return curses;
 }
 
+/*
+ * Each change of style would also choose the plain character set, which is never left. That is a
+ * tenth of what a move sends.
+ */
+static void shorten_capability(const char *name, const char *needless)
+{
+    char *text = tigetstr(name);
+    size_t length = strlen(needless);
+    if (text && span_starts(span_of(text), needless))
+        memmove(text, text + length, strlen(text + length) + 1);
+}
+
 static enum color_depth depth_of_entry(void)
 {
     const char *no_color = getenv("NO_COLOR");
@@ -156,6 +168,8 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
         start_color();
         use_default_colors();
     }
+    shorten_capability("sgr0", "\033(B");
+    shorten_capability("sgr", "%?%p9%t\033(0%e\033(B%;");
     raw();
     noecho();
     nonl();
@@ -190,6 +204,14 @@ void screen_fit(struct screen *screen, struct canvas *canvas)
         canvas_reset(&screen->shown, width, height, screen->depth);
     }
     canvas_reset(canvas, width, height, screen->depth);
+}
+
+void screen_copy(const struct screen *screen, struct canvas *canvas)
+{
+    const struct canvas *shown = &screen->shown;
+    canvas_reset(canvas, shown->width, shown->height, shown->depth);
+    memcpy(canvas->cells, shown->cells,
+           (size_t)shown->width * (size_t)shown->height * sizeof *shown->cells);
 }
 
 static int color_number(int index)
@@ -252,6 +274,7 @@ void screen_show(struct screen *screen, const struct canvas *canvas, struct care
         curs_set(caret.visible);
     screen->caret_visible = caret.visible;
     /* A terminal that cannot hide its cursor has it parked in the corner. */
+    leaveok(stdscr, !caret.visible && tigetstr("civis") != NULL);
     move(caret.visible ? caret.y : canvas->height - 1, caret.visible ? caret.x : 0);
     refresh();
 }

@@ -29,6 +29,9 @@ void screen_fit(struct screen *screen, struct canvas *canvas);
 /* Sends only what differs from the canvas shown before. */
 void screen_show(struct screen *screen, const struct canvas *canvas, struct caret caret);
 
+/* Makes `canvas` a copy of the one shown last. */
+void screen_copy(const struct screen *screen, struct canvas *canvas);
+
 /* Sends bytes to the terminal as they are. */
 void screen_send(struct span bytes);
 

@@ -136,6 +136,11 @@ bool terminal_wait(struct terminal *terminal, int other_fd, int timeout_ms)
     return redraw;
 }
 
+bool terminal_is_over(const struct terminal *terminal)
+{
+    return terminal->gone || (interrupt_pending() && interrupt_pending() != SIGINT);
+}
+
 static void detect_double_press(struct terminal *terminal, struct key *key)
 {
     if (key->x == terminal->last_press.x && key->y == terminal->last_press.y &&

@@ -31,6 +31,9 @@ void terminal_close(struct terminal *terminal);
  */
 bool terminal_wait(struct terminal *terminal, int other_fd, int timeout_ms);
 
+/* Whether it has gone away, or a signal has come to end the program. */
+bool terminal_is_over(const struct terminal *terminal);
+
 /* Takes the next key that has arrived. Ctrl-C is a key like any other. */
 bool terminal_key(struct terminal *terminal, struct key *key);
 

@@ -102,10 +102,10 @@ static void draw_heading(const struct flame *flame, const struct scene *scene, e
     pen_take(&pen, 1);
     pen_say(&pen, ROLE_STRONG, side == SIDE_BASE ? " before " : " after ");
     struct buffer text = {0};
-    double amount = analysis_amount(analysis, layout_costs(&nav->layout, nav->graph, 0), side);
+    double amount = analysis_amount(analysis, layout_costs(&nav->layout, 0), side);
     buffer_printf(&text, "%s ", format_amount(amount, analysis->unit).text);
     pen_say(&pen, ROLE_DIM, buffer_string(&text));
-    if (!scene->printing && !layout_costs(&nav->layout, nav->graph, nav->box).side[side].weight) {
+    if (!scene->printing && !layout_costs(&nav->layout, nav->box).side[side].weight) {
         buffer_set(&text, SPAN("· "));
         shorten(&text,
                 navigator_box(nav)->kind == BOX_BLOCK ? SPAN("the block")

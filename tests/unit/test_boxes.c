@@ -95,7 +95,7 @@ static void check_widths(const struct layout *layout, struct graph *graph)
 {
     double whole = graph_at(graph, layout->rules.zoom.node)->size;
     for (uint32_t id = 0; id < layout->boxes.count; id++) {
-        double size = analysis_size(graph->analysis, layout_costs(layout, graph, id));
+        double size = analysis_size(graph->analysis, layout_costs(layout, id));
         int width = layout_box_width(layout, id);
         assert_true(fabs(width - size / whole * layout->rules.width) < 1);
         assert_true(width > 0 || layout_at(layout, id)->kind == BOX_BLOCK);
