@@ -15,14 +15,6 @@ struct strings {
 
 uint32_t strings_intern(struct strings *strings, struct span text);
 
-/*
- * Interns up to STRINGS_BATCH texts. In a large table this is several times as fast as one by one,
- * because their waits for memory overlap.
- */
-#define STRINGS_BATCH 32
-void strings_intern_batch(struct strings *strings, const struct span *texts, size_t count,
-                          uint32_t *ids);
-
 /* The id of `text`, or NO_ID. */
 uint32_t strings_find(const struct strings *strings, struct span text);
 

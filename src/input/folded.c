@@ -1,6 +1,11 @@
 /* Folded stacks: "main;walk;leaf 3", or with two weights, before and after, a comparison. */
+#include "base/memo.h"
 #include "base/number.h"
 #include "input/format.h"
+
+enum {
+    BATCH = 32
+};
 
 struct decimal {
     uint64_t whole;
@@ -34,6 +39,7 @@ struct folded {
     uint16_t series[SIDES];
     struct buffer previous; /* neighbouring lines mostly start alike */
     ARRAY(struct step) steps;
+    struct memo frames; /* by name */
     ARRAY(struct guess) guesses;
     struct strings tails;
     uint64_t overflow_line; /* where the first column became too large, if it is one */
@@ -84,23 +90,29 @@ static struct step last_step(const struct folded *folded)
     return folded->steps.count ? ARRAY_LAST(folded->steps) : (struct step){0, ROOT_STACK};
 }
 
-/* Adds the steps for the next few frames of `text`. */
+/* Adds the steps for the next few frames of `text`, together so that their waits overlap. */
 static void add_steps(struct folded *folded, struct span text)
 {
     struct profile *profile = folded->intake->profile;
     struct step step = last_step(folded);
-    struct span names[STRINGS_BATCH];
+    struct span names[BATCH];
+    struct wide prints[BATCH];
     size_t count = 0;
-    for (size_t start = step.next; count < STRINGS_BATCH && start <= text.length; count++) {
+    for (size_t start = step.next; count < BATCH && start <= text.length; count++) {
         struct span rest = span_from(text, start);
         names[count] = span_head(rest, span_find_byte(rest, ';'));
         start += names[count].length + 1;
+        prints[count] = fingerprint(names[count], 0);
+        memo_prefetch(&folded->frames, prints[count]);
     }
-    uint32_t frames[STRINGS_BATCH];
-    frames_intern_names(&profile->frames, names, count, frames);
     for (size_t i = 0; i < count; i++) {
+        uint32_t frame = memo_find(&folded->frames, prints[i]);
+        if (!frame) {
+            frame = frames_intern_name(&profile->frames, names[i]);
+            memo_add(&folded->frames, prints[i], frame);
+        }
         step.next += names[i].length + 1;
-        step.stack = stacks_child(&profile->stacks, step.stack, frames[i]);
+        step.stack = stacks_child(&profile->stacks, step.stack, frame);
         ARRAY_PUSH(folded->steps, step);
     }
 }
@@ -255,6 +267,7 @@ static void carry(void *reader, struct carrier *carrier)
 {
     struct folded *folded = reader;
     folded->steps.count = 0;
+    memo_free(&folded->frames);
     for (size_t i = 0; i < folded->guesses.count; i++)
         folded->guesses.items[i].stack = carry_stack(carrier, folded->guesses.items[i].stack);
 }
@@ -264,6 +277,7 @@ static void close_reader(void *reader)
     struct folded *folded = reader;
     buffer_free(&folded->previous);
     ARRAY_FREE(folded->steps);
+    memo_free(&folded->frames);
     ARRAY_FREE(folded->guesses);
     strings_free(&folded->tails);
     free(folded);

@@ -9,7 +9,6 @@ void frames_init(struct frames *frames)
     ARRAY_PUSH(frames->names.texts, arena_copy(&frames->names.arena, SPAN("all")));
     ARRAY_PUSH(frames->list, (struct frame){ROOT_NAME, NO_ID, KIND_PROCESS});
     ARRAY_PUSH(frames->first_with_name, ROOT_FRAME);
-    ARRAY_PUSH(frames->of_name_alone, ROOT_FRAME);
 }
 
 void frames_free(struct frames *frames)
@@ -17,23 +16,14 @@ void frames_free(struct frames *frames)
     strings_free(&frames->names);
     ARRAY_FREE(frames->list);
     ARRAY_FREE(frames->first_with_name);
-    ARRAY_FREE(frames->of_name_alone);
     hash_free(&frames->namesakes);
-}
-
-/* Gives the names that are new their places in the tables by name. */
-static void admit_names(struct frames *frames)
-{
-    while (frames->first_with_name.count < strings_count(&frames->names)) {
-        ARRAY_PUSH(frames->first_with_name, NO_ID);
-        ARRAY_PUSH(frames->of_name_alone, NO_ID);
-    }
 }
 
 static uint32_t intern_text(struct frames *frames, struct span text)
 {
     uint32_t name = strings_intern(&frames->names, text);
-    admit_names(frames);
+    if (name == frames->first_with_name.count)
+        ARRAY_PUSH(frames->first_with_name, NO_ID);
     return name;
 }
 
@@ -95,26 +85,9 @@ static enum frame_kind kind_of_name(struct span name)
     return address || unknown ? KIND_UNKNOWN : KIND_PROGRAM;
 }
 
-static uint32_t frame_of_name(struct frames *frames, uint32_t name)
-{
-    uint32_t *frame = &frames->of_name_alone.items[name];
-    if (*frame == NO_ID)
-        *frame = intern(frames, name, NO_ID, kind_of_name(frames_text(frames, name)));
-    return *frame;
-}
-
 uint32_t frames_intern_name(struct frames *frames, struct span name)
 {
-    return frame_of_name(frames, intern_text(frames, name));
-}
-
-void frames_intern_names(struct frames *frames, const struct span *names, size_t count,
-                         uint32_t *ids)
-{
-    strings_intern_batch(&frames->names, names, count, ids);
-    admit_names(frames);
-    for (size_t i = 0; i < count; i++)
-        ids[i] = frame_of_name(frames, ids[i]);
+    return intern(frames, intern_text(frames, name), NO_ID, kind_of_name(name));
 }
 
 struct span frames_module(const struct frames *frames, uint32_t frame)

@@ -28,8 +28,7 @@ struct frames {
     struct strings names;
     ARRAY(struct frame) list;
     ARRAY(uint32_t) first_with_name;
-    ARRAY(uint32_t) of_name_alone; /* what frames_intern_name() gave, or NO_ID */
-    struct hash_index namesakes;   /* the other frames; most names have only one */
+    struct hash_index namesakes; /* the other frames; most names have only one */
 };
 
 /* The frame at the base of every graph. No name in the input is ever its name. */
@@ -45,10 +44,6 @@ uint32_t frames_intern(struct frames *frames, struct span name, struct span modu
 
 /* A frame of which only the name is known; its kind is read from marks such as "_[k]". */
 uint32_t frames_intern_name(struct frames *frames, struct span name);
-
-/* The same for up to STRINGS_BATCH names, faster. */
-void frames_intern_names(struct frames *frames, const struct span *names, size_t count,
-                         uint32_t *ids);
 
 static inline const struct frame *frames_at(const struct frames *frames, uint32_t frame)
 {

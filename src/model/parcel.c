@@ -2,6 +2,10 @@
 
 #include "base/number.h"
 
+enum {
+    LOOK_AHEAD = 24
+};
+
 /* Packing */
 
 static const char *pack_text(struct parcel *parcel, const char *text)
@@ -77,6 +81,23 @@ static bool fits(const struct parcel *parcel, const struct profile *profile)
            profile->series.count + parcel->series.count <= MAX_SERIES;
 }
 
+static void unpack_stacks(const struct parcel *parcel, struct parcel_receiver *receiver,
+                          struct stacks *stacks)
+{
+    const uint32_t *frames = receiver->frames.items;
+    size_t known = receiver->stacks.count;
+    for (size_t i = 0; i < parcel->stacks.count; i++) {
+        struct stack_node ahead =
+            parcel->stacks.items[MIN(i + LOOK_AHEAD, parcel->stacks.count - 1)];
+        if (ahead.parent < known)
+            stacks_prefetch(stacks, receiver->stacks.items[ahead.parent], frames[ahead.label]);
+        struct stack_node node = parcel->stacks.items[i];
+        uint32_t stack =
+            stacks_child(stacks, receiver->stacks.items[node.parent], frames[node.label]);
+        ARRAY_PUSH(receiver->stacks, stack);
+    }
+}
+
 static void unpack_tables(const struct parcel *parcel, struct parcel_receiver *receiver,
                           struct profile *profile)
 {
@@ -85,12 +106,7 @@ static void unpack_tables(const struct parcel *parcel, struct parcel_receiver *r
         ARRAY_PUSH(receiver->frames,
                    frames_intern(&profile->frames, frame.name, frame.module, frame.kind));
     }
-    for (size_t i = 0; i < parcel->stacks.count; i++) {
-        struct stack_node node = parcel->stacks.items[i];
-        uint32_t stack = stacks_child(&profile->stacks, receiver->stacks.items[node.parent],
-                                      receiver->frames.items[node.label]);
-        ARRAY_PUSH(receiver->stacks, stack);
-    }
+    unpack_stacks(parcel, receiver, &profile->stacks);
     for (size_t i = 0; i < parcel->threads.count; i++) {
         struct thread thread = parcel->threads.items[i];
         ARRAY_PUSH(receiver->threads, profile_thread(profile, thread.comm, thread.pid, thread.tid));

@@ -50,6 +50,13 @@ static inline uint32_t stacks_child(struct stacks *stacks, uint32_t parent, uint
     return stacks_later_child(stacks, parent, label);
 }
 
+/* Starts to fetch what stacks_child() may need. */
+static inline void stacks_prefetch(const struct stacks *stacks, uint32_t parent, uint32_t label)
+{
+    __builtin_prefetch(stacks_at(stacks, parent));
+    hash_prefetch(&stacks->later_children, hash_pair(parent, label));
+}
+
 /* A new child, even if one has this label already. stacks_child() may not find it. */
 uint32_t stacks_add_child(struct stacks *stacks, uint32_t parent, uint32_t label);
 
