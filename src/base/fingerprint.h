@@ -28,16 +28,11 @@ static inline struct wide multiply_wide(uint64_t a, uint64_t b)
 #endif
 }
 
-static inline uint64_t swap_halves(uint64_t word)
-{
-    return word << 32 | word >> 32;
-}
-
 static inline void fingerprint_add(struct wide *print, const char block[16], uint64_t key)
 {
     uint64_t words[2];
     memcpy(words, block, sizeof words);
-    struct wide product = multiply_wide(words[0] ^ key, words[1] ^ swap_halves(key));
+    struct wide product = multiply_wide(words[0] ^ key, words[1] ^ key * 0xa3b195354a39b70dU);
     print->low += product.low;
     print->high += product.high;
 }

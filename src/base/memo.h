@@ -21,9 +21,12 @@ struct memo {
     size_t count;
 };
 
+/* Either half of a print may be all that a change reaches, so each part takes from both. */
 static inline struct memo_slot memo_entry(struct wide print, uint32_t value)
 {
-    return (struct memo_slot){print.low ^ print.high, (uint32_t)print.high, value};
+    return (struct memo_slot){print.low + print.high * 0xc2b2ae3d27d4eb4fU,
+                              (uint32_t)((print.low * 0x9fb21c651e98df25U + print.high) >> 32),
+                              value};
 }
 
 /* The slot of this entry's fingerprint, or the free one that it would take. */

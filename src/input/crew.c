@@ -12,15 +12,13 @@
 #define SLICE_SIZE (2 * MIB)
 #define STACK_SIZE (MIB / 2)
 
-/* A worker's tables, and its share of the waiting parcels, are kept below these. */
-#define TABLES_LIMIT (16 * MIB)
-#define WAITING_LIMIT (8 * MIB)
-
-/* Room for both, the reader's own memory and the slice in hand. */
+/* Room for a worker's tables, its waiting parcels, its reader's memos and the slice in hand. */
 #define WORKER_MEMORY (64 * MIB)
 
 enum {
     LEAST_SLICES_EACH = 4,
+    TABLES_IN_SLICES = 8,  /* a worker whose tables grow larger starts afresh */
+    WAITING_IN_SLICES = 4, /* the most bytes of waiting parcels, for each worker */
     QUEUE_LENGTH = 128,
 };
 
@@ -107,7 +105,8 @@ static struct result read_slice(struct worker *worker, struct slice slice)
                            &worker->scratch);
     result.lines = worker->intake.line;
     parcel_pack(&result.parcel, &worker->sender, &worker->profile);
-    if (window_table_size(&worker->profile) > TABLES_LIMIT)
+    if (window_table_size(&worker->profile) >
+        TABLES_IN_SLICES * crew_slice_size(&worker->crew->options))
         close_reader(worker);
     return result;
 }
@@ -115,7 +114,7 @@ static struct result read_slice(struct worker *worker, struct slice slice)
 static bool has_room(const struct crew *crew)
 {
     return crew->claimed - crew->taken < QUEUE_LENGTH &&
-           crew->waiting_bytes < crew->size * WAITING_LIMIT;
+           crew->waiting_bytes < crew_slice_size(&crew->options) * WAITING_IN_SLICES * crew->size;
 }
 
 /* Call with the lock held. The last slice's worth of the file is left over. */

@@ -19,6 +19,7 @@ static struct wide print_of(const struct perf_stack *stack, struct span text, en
     return fingerprint(text, variety + stack->java);
 }
 
+/* Whether `line` starts as perf starts one: a tab, an address in sixteen columns, and a blank. */
 static inline bool has_usual_address(struct span line)
 {
     /* The compiler makes SSE2, NEON or plain code of these. */
@@ -34,11 +35,6 @@ static inline bool has_usual_address(struct span line)
     uint64_t halves[2];
     memcpy(halves, &fits, sizeof halves);
     return (halves[0] & halves[1]) == UINT64_MAX;
-}
-
-bool perf_has_usual_address(struct span line)
-{
-    return has_usual_address(line);
 }
 
 /* Leaves the address out where it can, as processes and unknown frames repeat lines at many. */

@@ -36,7 +36,4 @@ void perf_stack_forget(struct perf_stack *stack);
 
 void perf_stack_free(struct perf_stack *stack);
 
-/* Whether `line` starts as perf starts one: a tab, an address in sixteen columns, and a blank. */
-bool perf_has_usual_address(struct span line);
-
 #endif

@@ -4,6 +4,7 @@ import fcntl
 import os
 import select
 import signal
+import struct
 import subprocess
 import termios
 from pathlib import Path
@@ -115,6 +116,18 @@ class Line(CommandTest):
         self.process.stdin.flush()
         self.expect(b"resize")
         self.assert_falls_silent()
+
+    def test_a_move_between_wide_frames_sends_little(self) -> None:
+        self.start(self.write("profile", "main;serve;decode 1\n"))
+        self.expect(b"quit")
+        fcntl.ioctl(self.terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
+        self.expect(b"decode 100%" + b" " * 150)
+        self.assert_falls_silent()
+        self.received = b""
+        self.line.write(b"k")
+        self.expect(b"main")
+        self.assert_falls_silent()
+        self.assertLess(len(self.received), 250, self.received)
 
     def test_folded_output_is_escaped_for_a_terminal(self) -> None:
         self.start("fold", self.write("profile", "main;a\x1b[2Jb 1\n"))

@@ -66,3 +66,10 @@ class Loading(ScreenTest):
         self.expect("skipped 1 unrecognised line", "main 80%")
         self.quit()
         self.expect("ncflame: warning: profile: skipped 1")
+
+    def test_a_file_that_threads_read_gives_the_whole_picture(self) -> None:
+        wrapper = "wrapper" * 100
+        text = f"main;{wrapper};early 3\n" * 15_000 + f"main;{wrapper};late 1\n" * 15_000
+        self.browse("--jobs", "2", profile=text)
+        self.expect("early 75%", "late 25%", "60,000")
+        self.quit()

@@ -1,0 +1,40 @@
+"""Work that takes long shows its progress, and gives way to keys."""
+
+import shlex
+
+from harness.screen import LAST_LINE, ScreenTest
+
+# Matching these names takes until the filter's time limit, which is seconds away.
+NAMES = "".join(f"main;{'a' * 17}!{number} 1\n" for number in range(20_000))
+SLOW_FILTER = "&^(a|[ab])+\\d"
+
+
+class Busy(ScreenTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.browse(profile=NAMES + "main;hot 20000\n")
+        self.expect("hot 50%")
+
+    def test_progress_is_shown_and_other_keys_wait_their_turn(self) -> None:
+        self.tmux("pipe-pane", f"cat >{shlex.quote(str(self.folder / 'shown'))}")
+        self.type(f"{SLOW_FILTER}\r")
+        self.press("C-u")
+        self.type("hot\r")
+        self.expect("hot 100%")
+        self.wait_until(lambda: "focus" in self.read("shown"), lambda: self.read("shown"))
+        self.assertRegex(self.read("shown"), r"Working….* \d%.*Esc.*cancel.*q.*quit")
+
+    def test_esc_cancels_it_and_brings_back_the_graph(self) -> None:
+        self.type(f"{SLOW_FILTER}\r")
+        self.press("Down", "Escape")
+        self.expect("Cancelled", "hot 50%")
+        self.expect(SLOW_FILTER, row=LAST_LINE)
+
+    def test_so_does_ctrl_c(self) -> None:
+        self.type(f"{SLOW_FILTER}\r\x03")
+        self.expect("Cancelled", "hot 50%")
+
+    def test_q_quits_at_once(self) -> None:
+        """Had it waited, it would have been typed into the prompt that the failure reopens."""
+        self.type(f"{SLOW_FILTER}\rq")
+        self.expect("[exit 0]")
