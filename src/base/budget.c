@@ -66,11 +66,13 @@ static uint64_t available(void)
 
 static void tune_allocator(void)
 {
-#ifdef M_ARENA_MAX
-    /* A thread's own heap would go on counting towards the limit after the thread has ended. */
-    mallopt(M_ARENA_MAX, 1);
+#ifdef M_MMAP_THRESHOLD
     /* Unless this is fixed, it rises, and large arrays leave holes in the heap as they grow. */
     mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
+    /* A heap for each thread is faster, but takes address space for good. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
 #endif
 }
 

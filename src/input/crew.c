@@ -22,22 +22,25 @@ enum {
     QUEUE_LENGTH = 128,
 };
 
-struct worker {
+/* The main thread's side of a worker. */
+struct member {
     struct crew *crew;
     pthread_t thread;
+    struct parcel_receiver receiver;
+};
 
-    /* The worker's alone. */
+/* Lies on its thread's stack, so that it shares no cache line with another's. */
+struct worker {
+    struct crew *crew;
     struct profile profile;
     struct intake intake;
     void *reader; /* or NULL, and then there is no profile */
     struct parcel_sender sender;
     struct buffer scratch;
-
-    struct parcel_receiver receiver; /* the main thread's alone */
 };
 
 struct result {
-    struct worker *worker; /* NULL until it is there */
+    struct member *from; /* NULL until it is there */
     bool ok;
     uint64_t end;
     uint64_t lines;
@@ -67,7 +70,7 @@ struct crew {
     size_t waiting_bytes;
     struct result queue[QUEUE_LENGTH]; /* by the slice's number, in a ring */
 
-    struct worker workers[];
+    struct member members[];
 };
 
 /* A worker */
@@ -100,7 +103,7 @@ static struct result read_slice(struct worker *worker, struct slice slice)
     if (!worker->reader)
         open_reader(worker);
     worker->intake.line = 0;
-    struct result result = {.worker = worker, .end = slice.end};
+    struct result result = {.end = slice.end};
     result.ok = slice_feed(slice, worker->crew->format, worker->reader, &worker->intake.error,
                            &worker->scratch);
     result.lines = worker->intake.line;
@@ -136,13 +139,15 @@ static bool claim(struct worker *worker, struct slice *slice)
 
 static void *work(void *argument)
 {
-    struct worker *worker = argument;
-    struct crew *crew = worker->crew;
+    struct member *member = argument;
+    struct crew *crew = member->crew;
+    struct worker *worker = &(struct worker){.crew = crew};
     pthread_mutex_lock(&crew->lock);
     for (struct slice slice; claim(worker, &slice);) {
         size_t number = crew->claimed++;
         pthread_mutex_unlock(&crew->lock);
         struct result result = read_slice(worker, slice);
+        result.from = member;
         pthread_mutex_lock(&crew->lock);
         crew->queue[number % QUEUE_LENGTH] = result;
         crew->waiting_bytes += parcel_size(&result.parcel);
@@ -193,9 +198,9 @@ static void start_threads(struct crew *crew)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     for (; crew->started < crew->size; crew->started++) {
-        struct worker *worker = &crew->workers[crew->started];
-        worker->crew = crew;
-        if (pthread_create(&worker->thread, &attributes, work, worker) != 0)
+        struct member *member = &crew->members[crew->started];
+        member->crew = crew;
+        if (pthread_create(&member->thread, &attributes, work, member) != 0)
             break;
     }
     pthread_attr_destroy(&attributes);
@@ -205,7 +210,7 @@ static void start_threads(struct crew *crew)
 struct crew *crew_start(struct intake *intake, const struct format *format, struct slice rest,
                         unsigned size)
 {
-    struct crew *crew = allocate(1, sizeof *crew + size * sizeof(struct worker));
+    struct crew *crew = allocate(1, sizeof *crew + size * sizeof(struct member));
     crew->format = format;
     crew->options = *intake->options;
     crew->options.format = format;
@@ -232,7 +237,7 @@ static enum crew_state take_result(struct crew *crew, struct result *result)
     pthread_mutex_lock(&crew->lock);
     struct result *next = &crew->queue[crew->taken % QUEUE_LENGTH];
     enum crew_state state = crew->closed && crew->taken == crew->claimed ? CREW_ENDED : CREW_WAIT;
-    if (next->worker) {
+    if (next->from) {
         state = CREW_MORE;
         *result = *next;
         *next = (struct result){0};
@@ -253,7 +258,7 @@ enum crew_state crew_step(struct crew *crew)
         return state;
     /* Near the memory limit, one reader gets further. */
     bool added = result.ok && budget_left(&crew->options.budget) >= crew->size * WORKER_MEMORY &&
-                 parcel_unpack(&result.parcel, &result.worker->receiver, intake->profile,
+                 parcel_unpack(&result.parcel, &result.from->receiver, intake->profile,
                                intake->input, intake->line);
     parcel_free(&result.parcel);
     if (!added)
@@ -280,8 +285,8 @@ void crew_free(struct crew *crew)
     pthread_cond_broadcast(&crew->room);
     pthread_mutex_unlock(&crew->lock);
     for (unsigned i = 0; i < crew->started; i++) {
-        pthread_join(crew->workers[i].thread, NULL);
-        parcel_receiver_free(&crew->workers[i].receiver);
+        pthread_join(crew->members[i].thread, NULL);
+        parcel_receiver_free(&crew->members[i].receiver);
     }
     for (size_t i = 0; i < QUEUE_LENGTH; i++)
         parcel_free(&crew->queue[i].parcel);

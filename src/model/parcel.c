@@ -63,6 +63,7 @@ void parcel_pack(struct parcel *parcel, struct parcel_sender *sender, struct pro
     };
     profile->held.items = NULL;
     ARRAY_FREE(profile->held);
+    ARRAY_RESERVE(profile->held, parcel->sample_count); /* the next is likely to be as large */
     for (size_t i = 0; i < parcel->sample_count; i++)
         parcel->weight += (double)parcel->samples[i].sample.weight + 1;
     if (parcel->first)
