@@ -5,6 +5,7 @@
 enum {
     FEWEST_SLOTS = 256,
     MOST_SLOTS = 1 << 18,
+    MOST_ENTRIES = MOST_SLOTS / 4 * 3,
 };
 
 static void enlarge(struct memo *memo)
@@ -23,7 +24,7 @@ void memo_add(struct memo *memo, struct wide print, uint32_t value)
 {
     if (value == 0)
         return;
-    if (memo->count == MOST_SLOTS / 4 * 3)
+    if (memo->count == MOST_ENTRIES)
         memo_free(memo);
     if (memo->count * 2 >= memo->capacity && memo->capacity < MOST_SLOTS)
         enlarge(memo);

@@ -85,7 +85,7 @@ static void go_to_end(struct navigator *nav, bool outward)
         continue;
 }
 
-static bool move_vertically(struct flame_pane *pane, struct scene *scene, enum action action)
+static bool move_vertically(struct flame_pane *pane, enum action action)
 {
     struct navigator *nav = &pane->nav;
     bool up = action == ACTION_UP || action == ACTION_PAGE_UP || action == ACTION_SCROLL_UP ||
@@ -95,10 +95,10 @@ static bool move_vertically(struct flame_pane *pane, struct scene *scene, enum a
     switch (action) {
     case ACTION_UP:
     case ACTION_DOWN:
-        if (!outward)
+        if (outward)
+            navigator_outward(nav);
+        else
             navigator_inward(nav, true);
-        else if (!navigator_outward(nav) && navigator_box(nav)->kind == BOX_BLOCK)
-            scene_say(scene, ROLE_PLAIN, "Enter opens this block");
         return true;
     case ACTION_PAGE_UP:
     case ACTION_PAGE_DOWN:
@@ -157,7 +157,7 @@ bool flame_pane_act(struct flame_pane *pane, struct scene *scene, enum action ac
         toggle_chains(nav, scene);
         return true;
     default:
-        return move_vertically(pane, scene, action);
+        return move_vertically(pane, action);
     }
 }
 
@@ -236,8 +236,9 @@ static void describe_block(const struct navigator *nav, struct zoom block, struc
     buffer_add(&detail->name, format_counted(count, "narrow frame").text);
     detail_add_costs(detail, 0, "total", nav->graph->analysis,
                      layout_costs(&nav->layout, nav->box));
+    detail_add(detail, 2, "", "Enter opens")->role = ROLE_DIM;
     for (uint32_t i = 0; i < MIN(count, NAMED_IN_BLOCK); i++) {
-        struct fact *fact = detail_add(detail, 2 + (int)i, "", "%s", "");
+        struct fact *fact = detail_add(detail, 3 + (int)i, "", "%s", "");
         fact->role = ROLE_DIM;
         shorten(&fact->value, graph_name(nav->graph, first + i), CRUMB_WIDTH);
     }

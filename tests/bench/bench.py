@@ -3,6 +3,7 @@
 import argparse
 import operator
 import os
+import random
 import shutil
 from pathlib import Path
 from statistics import median
@@ -16,19 +17,41 @@ from terminal import Reply, Session
 TESTS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt}
 PERL_FOLD = "stackcollapse-perf.pl"
 INFERNO_FOLD = "inferno-collapse-perf -n 1"
-PERF_COMMANDS = ["md5sum", "wc -l", "ncflame info --jobs 1", "ncflame info --jobs 2",
-                 "ncflame fold --jobs 1", "ncflame fold --jobs 2", INFERNO_FOLD,
-                 "inferno-collapse-perf -n 2", PERL_FOLD]
-FOLDED_COMMANDS = ["md5sum", "wc -l", "ncflame info --jobs 1", "ncflame info --jobs 2",
-                   "ncflame svg --jobs 1", "ncflame svg", "inferno-flamegraph", "flamegraph.pl"]
+PERF_COMMANDS = [
+    "md5sum",
+    "wc -l",
+    "ncflame info --jobs 1",
+    "ncflame info --jobs 2",
+    "ncflame fold --jobs 1",
+    "ncflame fold --jobs 2",
+    INFERNO_FOLD,
+    "inferno-collapse-perf -n 2",
+    PERL_FOLD,
+]
+FOLDED_COMMANDS = [
+    "md5sum",
+    "wc -l",
+    "ncflame info --jobs 1",
+    "ncflame info --jobs 2",
+    "ncflame svg --jobs 1",
+    "ncflame svg",
+    "inferno-flamegraph",
+    "flamegraph.pl",
+]
 SESSIONS = 3
 PAGE_UP = "\x1b[5~"
 PAGE_DOWN = "\x1b[6~"
+WHEEL_DOWN = "\x1b[<65;10;10M"
+ALL_VIEWS = "234561r2341"  # top-down, then bottom-up
 
 
 def show(what: str, value: float, unit: str, test: str = "", target: float = 0) -> None:
     figure = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-    verdict = f"target {test} {target:g}: {'met' if TESTS[test](value, target) else 'MISSED'}" if test else ""
+    verdict = (
+        f"target {test} {target:g}: {'met' if TESTS[test](value, target) else 'MISSED'}"
+        if test
+        else ""
+    )
     print(f"  {what:52}{figure:>7} {unit:7}{verdict}".rstrip(), flush=True)
 
 
@@ -42,7 +65,9 @@ def compare(path: Path, names: Sequence[str]) -> Dict[str, Cost]:
     print(f"  {'':32}{'CPU':>9}{'x md5sum':>10}{'wall':>10}{'peak':>10}")
     for name, cost in costs.items():
         ratio = cost.cpu / costs["md5sum"].cpu
-        print(f"  {name:32}{cost.cpu:7.2f} s{ratio:10.2f}{cost.wall:8.2f} s{cost.mebibytes:6.0f} MiB")
+        print(
+            f"  {name:32}{cost.cpu:7.2f} s{ratio:10.2f}{cost.wall:8.2f} s{cost.mebibytes:6.0f} MiB"
+        )
     return costs
 
 
@@ -53,11 +78,21 @@ def show_reading(costs: Dict[str, Cost], target: float) -> None:
 
 def show_lead(costs: Dict[str, Cost], ours: str, peer: str, target: float) -> None:
     if peer in costs:
-        show(f"{ours.split()[1]}, faster than {peer}", costs[peer].wall / costs[ours].wall, "x", ">=", target)
+        show(
+            f"{ours.split()[1]}, faster than {peer}",
+            costs[peer].wall / costs[ours].wall,
+            "x",
+            ">=",
+            target,
+        )
 
 
 def show_slowest(what: str, replies: List[Reply], target_ms: float) -> None:
-    show(f"{what}, median of {len(replies)} keys", median(reply.last for reply in replies) * 1000, "ms")
+    show(
+        f"{what}, median of {len(replies)} keys",
+        median(reply.last for reply in replies) * 1000,
+        "ms",
+    )
     show(f"{what}, slowest", max(reply.last for reply in replies) * 1000, "ms", "<", target_ms)
 
 
@@ -86,7 +121,9 @@ def browse(paths: List[Path], scripts: Dict[str, Sequence[str]]) -> Browsing:
 
 def time_first_picture(path: Path, programs: Dict[str, bytes]) -> Dict[str, Reply]:
     """Each program comes with a text of its first picture, or with none if it comes to rest."""
-    replies: Dict[str, List[Reply]] = {name: [] for name in programs if shutil.which(name.split()[0])}
+    replies: Dict[str, List[Reply]] = {
+        name: [] for name in programs if shutil.which(name.split()[0])
+    }
     peaks: Dict[str, float] = {}
     for _ in range(SESSIONS):
         for name in replies:
@@ -114,7 +151,7 @@ def bench_perf(path: Path) -> None:
         "bottom-up": "rr",
         "a filter": ["H", "F", "u", "x", "u", "m", "u", "R", "u", "&e\r", "u"],
         "a time range": ["&time 10%-60%\r", "u", "5", "H", "\r", "u"],
-        "another view": "234561r2341",
+        "another view": ALL_VIEWS,
     }
     browsing = browse([path], scripts)
     for name, replies in browsing.replies.items():
@@ -122,27 +159,45 @@ def bench_perf(path: Path) -> None:
     show("browser's peak after all that, one job", browsing.peak_mebibytes, "MiB", "<=", 64)
 
 
-def bench_browsing(path: Path, after: Path) -> None:
-    pictures = time_first_picture(path, {"ncflame": b"", "ncflame --jobs 1": b"", "flamelens": b"100.00%"})
+def bench_first_picture(path: Path) -> None:
+    programs = {"ncflame": b"", "ncflame --jobs 1": b"", "flamelens": b"100.00%"}
+    pictures = time_first_picture(path, programs)
     show("something on screen", pictures["ncflame"].first * 1000, "ms", "<=", 100)
     if "flamelens" in pictures:
-        show("first picture, sooner than flamelens", pictures["flamelens"].last / pictures["ncflame"].last, "x", ">=", 10)
+        lead = pictures["flamelens"].last / pictures["ncflame"].last
+        show("first picture, sooner than flamelens", lead, "x", ">=", 10)
+
+
+def show_output(what: str, replies: List[Reply]) -> None:
+    sizes = [reply.size for reply in replies]
+    show(f"{what}, median output", median(sizes), "bytes")
+    show(f"{what}, largest output", max(sizes), "bytes", "<", 400)
+    show(f"{what}, with 400 bytes or more, of {len(sizes)}", sum(size >= 400 for size in sizes), "")
+
+
+def bench_keys(path: Path, after: Path) -> None:
+    rng = random.Random(1)
     scripts = {
-        "move": "kkllhkklkklhkjjjhjj",
-        "scroll": [PAGE_UP, PAGE_DOWN, "g", *"j" * 3, "G"],
-        "zoom": "kk\rkkl\rkl\r0",
-        "s and i": "ssii",
+        "move": rng.choices("hjkkl", k=60),
+        "zoom": "Gkk\rkkl\rkl\r0Gkk\r",
+        "move while zoomed": ["k", *rng.choices("hkl", k=30)],
+        "s and i": "0ssii",
+        "unfold": "GC",
+        "scroll": [PAGE_UP, PAGE_UP, PAGE_DOWN, "g", *[WHEEL_DOWN] * 5, "G"],
         "search": "/e.*ha[a-z]+er\r",
+        "views": ALL_VIEWS,
     }
-    browsing = browse([path], {**scripts, "views": "234561r2341"})
-    for name in scripts:
-        show_slowest(name, browsing.replies[name], 50 if name == "search" else 5)
-    sizes = [reply.size for reply in browsing.replies["move"]]
-    show("move, median output", median(sizes), "bytes")
-    show("move, largest output", max(sizes), "bytes", "<", 400)
-    show("bottom-up and other views, slowest", max(reply.last for reply in browsing.replies["views"]) * 1000, "ms")
-    show("browser's peak after all that, one job", browsing.peak_mebibytes, "MiB", "<=", 100)
-    show("the same for a comparison of two", browse([path, after], {"views": "234561r2341"}).peak_mebibytes, "MiB", "<=", 200)
+    replies, peak = browse([path], scripts)
+    for name in ["move", "scroll", "zoom", "s and i"]:
+        show_slowest(name, replies[name], 5)
+    show_slowest("search", replies["search"], 50)
+    for name in ["move", "move while zoomed"]:
+        show_output(name, replies[name])
+    slowest = max(reply.last for reply in replies["views"])
+    show("bottom-up and other views, slowest", slowest * 1000, "ms")
+    show("browser's peak after all that, one job", peak, "MiB", "<=", 100)
+    peak = browse([path, after], {"views": ALL_VIEWS}).peak_mebibytes
+    show("comparison of two, peak after every view", peak, "MiB", "<=", 200)
 
 
 def bench_folded(path: Path, folder: Path) -> None:
@@ -153,7 +208,8 @@ def bench_folded(path: Path, folder: Path) -> None:
     if "inferno-flamegraph" in costs:
         share = costs["ncflame svg"].mebibytes / costs["inferno-flamegraph"].mebibytes
         show("svg, memory against inferno-flamegraph's", share, "x", "<=", 0.25)
-    bench_browsing(path, inputs.reweighed(folder, path))
+    bench_first_picture(path)
+    bench_keys(path, inputs.reweighed(folder, path))
 
     shuffled = inputs.shuffled(folder, path)
     announce(shuffled, "folded stacks")
@@ -161,7 +217,9 @@ def bench_folded(path: Path, folder: Path) -> None:
 
 
 def bench_growth(what: str, small: Path, large: Path) -> None:
-    costs = commands.alternate({path.name: ["ncflame", "print", "--jobs", "1", str(path)] for path in [small, large]})
+    costs = commands.alternate(
+        {path.name: ["ncflame", "print", "--jobs", "1", str(path)] for path in [small, large]}
+    )
     little, much = costs[small.name], costs[large.name]
     show(f"{what}: size of the file", large.stat().st_size / small.stat().st_size, "x")
     show(f"{what}: CPU time of print", much.cpu / little.cpu, "x", "<=", 12)
@@ -187,7 +245,9 @@ def bench_scale(folder: Path) -> None:
 
 def bench_perf_data(path: Path) -> None:
     announce(path, "perf.data")
-    perf = commands.alternate({"": ["perf", "script", "--header", "--show-lost-events", "-F", "+pid", "-i", str(path)]})[""]
+    perf = commands.alternate(
+        {"": ["perf", "script", "--header", "--show-lost-events", "-F", "+pid", "-i", str(path)]}
+    )[""]
     show("perf script alone, to /dev/null", perf.wall, "s")
     whole = time_first_picture(path, {"ncflame": b""})["ncflame"].last
     show("what ncflame and the pipe add to that", whole - perf.wall, "s")
@@ -201,8 +261,16 @@ def main() -> None:
     parser.add_argument("ncflame", type=Path, help="the program, which must have that name")
     parser.add_argument("folder", type=Path, help="where inputs are made and kept")
     for kind in ["perf", "folded", "perf-data"]:
-        parser.add_argument(f"--{kind}", type=Path, action="append", metavar="FILE", help="measure this instead of the usual one")
-    parser.add_argument("--only", choices=["perf", "folded", "scale", "perf-data"], help="run one part")
+        parser.add_argument(
+            f"--{kind}",
+            type=Path,
+            action="append",
+            metavar="FILE",
+            help="measure this instead of the usual one",
+        )
+    parser.add_argument(
+        "--only", choices=["perf", "folded", "scale", "perf-data"], help="run one part"
+    )
     options = parser.parse_args()
     os.environ["PATH"] = f"{options.ncflame.resolve().parent}:{os.environ['PATH']}"
     folder = options.folder
@@ -215,7 +283,10 @@ def main() -> None:
         return [text.with_suffix(suffix)] if text else []
 
     if options.only in (None, "perf"):
-        for path in options.perf or [*usual_recording(".perf"), inputs.made_up_perf(folder, 270_000)]:
+        for path in options.perf or [
+            *usual_recording(".perf"),
+            inputs.made_up_perf(folder, 270_000),
+        ]:
             bench_perf(path)
     if options.only in (None, "folded"):
         for path in options.folded or [inputs.made_up_folded(folder, 1_000_000)]:

@@ -56,7 +56,9 @@ def write_perf(path: Path, nodes: int, repeats: int) -> None:
     ]
     stacks = make_stacks(rng, nodes, len(names), 36)
     texts = ["".join(lines[i] for i in reversed(stack)) for stack in stacks]
-    samples = texts + [texts[int(len(texts) * rng.random() ** 3)] for _ in range((repeats - 1) * len(texts))]
+    samples = texts + [
+        texts[int(len(texts) * rng.random() ** 3)] for _ in range((repeats - 1) * len(texts))
+    ]
     rng.shuffle(samples)
     with path.open("w", encoding="ascii") as out:
         for number, text in enumerate(samples):

@@ -47,7 +47,9 @@ def reweighed(folder: Path, folded: Path) -> Path:
 
 def write_text(path: Path, data: Path) -> None:
     with path.open("wb") as out:
-        subprocess.run(["perf", "script", "-i", data], stdout=out, stderr=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            ["perf", "script", "-i", data], stdout=out, stderr=subprocess.DEVNULL, check=True
+        )
 
 
 def record(data: Path, rounds: int) -> bool:
