@@ -17,7 +17,8 @@
 enum {
     MOST_CALLOUTS = 5,
     CALLOUT_WIDTH = 32,
-    CURSOR_SLACK = 12,
+    WHOLE_CURSOR_WIDTH = 32,
+    CURSOR_SLACK = 4,
 };
 
 struct painter {
@@ -208,7 +209,7 @@ static struct pen draw_label(struct painter *painter, uint32_t id, const struct 
  */
 static void draw_cursor(const struct painter *painter, struct pen box, struct pen after_label)
 {
-    if (pen_room(&after_label) > CURSOR_SLACK)
+    if (pen_room(&box) > WHOLE_CURSOR_WIDTH && pen_room(&after_label) > CURSOR_SLACK)
         box.end = after_label.x;
     else
         pen_fill(&after_label, painter->canvas->depth == COLORS_NONE ? U'─' : ' ');
