@@ -12,7 +12,7 @@ void memory_exhausted(void)
     fputs("ncflame: out of memory", stderr);
     if (data.rlim_cur != RLIM_INFINITY)
         fprintf(stderr, " at the limit of %llu MiB", (unsigned long long)data.rlim_cur >> 20);
-    fputs("; raise --max-memory or ulimit, or load less\n", stderr);
+    fputs("; raise --max-memory or ulimit, try --jobs 1, or load less\n", stderr);
     exit(EXIT_FAILURE);
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #define UNKNOWN_SHARE (-1.0)
+#define CANCELLED "Cancelled"
 
 /* The watcher's own state follows this, in a larger structure. NULL where nobody watches. */
 struct progress {
@@ -15,7 +16,7 @@ struct progress {
 /* Fails if the work should stop. */
 static inline bool progress_report(struct progress *progress, double share, struct error *error)
 {
-    return !progress || progress->report(progress, share, true) || FAIL(error, "Cancelled");
+    return !progress || progress->report(progress, share, true) || FAIL(error, CANCELLED);
 }
 
 /* For work that cannot fail. False means that the program is ending, so no result will be used. */

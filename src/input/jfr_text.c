@@ -1,5 +1,4 @@
-/* The text of `jfr print`: a block for each event, with its fields and its stack from the leaf up.
- */
+/* The text of `jfr print`: a block for each event, with its fields and its stack, leaf first. */
 #include <math.h>
 
 #include "base/number.h"

@@ -66,7 +66,6 @@ static bool start_perf(struct perf_data *data, int input, struct error *error)
     int output[2];
     if (pipe2(output, O_CLOEXEC) != 0)
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
-    fcntl(output[0], F_SETPIPE_SZ, (int)SOURCE_BLOCK * 4);
     bool started = child_start(&data->perf, argv, input, output[1]);
     if (!started)
         perf_explain_missing(error, errno);
@@ -229,8 +228,10 @@ static enum source_state read_text(struct source *source, struct buffer *out, st
     data->has_text = data->has_text || state == SOURCE_MORE;
     if (state == SOURCE_END)
         return conclude(data, error);
-    if (state == SOURCE_WAIT && data->feed >= 0)
-        state = feed_block(data, error);
+    if (state != SOURCE_FAILED && data->feed >= 0) {
+        enum source_state fed = feed_block(data, error);
+        state = fed == SOURCE_WAIT ? state : fed;
+    }
     source->fd = state == SOURCE_WAIT && data->feed >= 0 ? wait_for_either(data) : data->text->fd;
     return state;
 }

@@ -16,7 +16,7 @@ enum source_state {
 };
 
 struct source {
-    /* Appends to `out`, only when it returns SOURCE_MORE. Never waits for input. */
+    /* Appends to `out`, only when it returns SOURCE_MORE. Waits a moment at most. */
     enum source_state (*read)(struct source *source, struct buffer *out, struct error *error);
     /* Frees the source and all those beneath it. */
     void (*close)(struct source *source);

@@ -36,8 +36,7 @@ static void draw_text(struct pen pen, struct span text)
     pen_printf(&pen, " %.*s ", SPAN_ARGS(text));
 }
 
-/* Tries the text to the right of the line's end on row `y`, if it may go there, then to its left.
- */
+/* Tries the text to the right of the line's end on row `y`, if it may, then to its left. */
 static bool draw_end(struct canvas *canvas, struct region region, int direction,
                      struct callout callout, int y)
 {

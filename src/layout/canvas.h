@@ -41,8 +41,7 @@ static inline bool region_contains(struct region region, int x, int y)
            y < region.y + region.height;
 }
 
-/* Appends a row as UTF-8 or ASCII without its trailing blanks, styled by escapes if it has colour.
- */
+/* Appends a row as UTF-8 or ASCII without its trailing blanks, with escapes if it has colour. */
 void canvas_append_row(struct buffer *out, const struct canvas *canvas, int y, bool ascii);
 
 /* Writes along one row, from `x` up to `end`. What does not fit is left out. */

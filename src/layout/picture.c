@@ -205,14 +205,16 @@ static struct pen draw_label(struct painter *painter, uint32_t id, const struct 
 
 /*
  * The cursor covers a narrow box, and the label of a wide one. So the box keeps its colour, and a
- * move sends few bytes however wide the window is.
+ * move sends few bytes however wide the window is. Without colour, only a line through the whole
+ * box stands out.
  */
 static void draw_cursor(const struct painter *painter, struct pen box, struct pen after_label)
 {
-    if (pen_room(&box) > WHOLE_CURSOR_WIDTH && pen_room(&after_label) > CURSOR_SLACK)
+    bool colored = painter->canvas->depth != COLORS_NONE;
+    if (colored && pen_room(&box) > WHOLE_CURSOR_WIDTH && pen_room(&after_label) > CURSOR_SLACK)
         box.end = after_label.x;
     else
-        pen_fill(&after_label, painter->canvas->depth == COLORS_NONE ? U'─' : ' ');
+        pen_fill(&after_label, colored ? ' ' : U'─');
     pen_role(&box, painter->picture->graph->analysis->comparing ? ROLE_DIFF_CURSOR : ROLE_CURSOR);
     pen_restyle(&box, pen_room(&box));
 }

@@ -29,8 +29,7 @@ static size_t count_plain_letters(struct span text)
     return count;
 }
 
-/* The length of the bracketed group, operator name, letters or single byte that `text` starts with.
- */
+/* The length of the bracketed group, operator name, word or byte that `text` starts with. */
 static size_t token_length(struct span text)
 {
     size_t depth = 0;

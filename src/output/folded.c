@@ -1,5 +1,6 @@
 #include "output/folded.h"
 
+#include <errno.h>
 #include <math.h>
 
 /*
@@ -103,8 +104,9 @@ static void write_stacks(struct sink *sink, const struct analysis *analysis, con
     struct calltree part = {0};
     struct writer writer = {.analysis = analysis, .tree = &analysis->tree};
     if (analysis->reversed || chosen) {
-        calltree_extract(&part, &analysis->tree, analysis_frames(analysis), chosen,
-                         analysis->reversed);
+        if (!calltree_extract(&part, &analysis->tree, analysis_frames(analysis), chosen,
+                              analysis->reversed, sink->progress))
+            sink->failure = ECANCELED;
         writer.tree = &part;
     }
 

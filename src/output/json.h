@@ -4,8 +4,7 @@
 
 #include "query/analysis.h"
 
-/* Controls are escaped, so the text is safe on a terminal. A byte that is not UTF-8 becomes "\xNN".
- */
+/* Controls are escaped, so it is safe on a terminal. A byte that is not UTF-8 becomes "\xNN". */
 void json_string(struct buffer *out, struct span text);
 
 /* null if `text` is NULL or empty. */

@@ -168,7 +168,9 @@ bool sink_close(struct sink *sink, struct error *error)
     if (complete && sink->temporary.length)
         put_in_place(sink);
     bool ok = complete && !sink->failure;
-    if (!ok)
+    if (sink->failure == ECANCELED)
+        error_set(error, CANCELLED);
+    else if (!ok)
         error_set(error, "cannot write %s: %s", buffer_string(&sink->name),
                   sink->failure ? strerror(sink->failure) : "interrupted");
     sink_abandon(sink);

@@ -101,8 +101,7 @@ static int64_t half_column(const struct activity *activity)
     return (activity->whole.to - activity->whole.from) / (int64_t)activity->rules.columns / 2;
 }
 
-/* What a column of the map shows: the periods that start nearest to it, or else the one it is in.
- */
+/* What a column of the map shows: the periods that start nearest to it, or the one it is in. */
 static struct interval periods_of(const struct activity *activity, size_t column)
 {
     struct interval time = activity_column(activity, column);

@@ -10,7 +10,7 @@
 #define AT_NODES 0.3
 #define AT_COSTS 0.6
 #define AT_FUNCTIONS 0.7
-#define AT_NOISE 0.9
+#define AT_NOISE 0.85
 
 #define REPORT_EVERY 0x10000U
 

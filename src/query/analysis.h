@@ -45,8 +45,7 @@ bool analysis_run(struct analysis *analysis, struct profile *profile, const stru
                   struct progress *progress, struct error *error);
 void analysis_free(struct analysis *analysis);
 
-/* Adds a last step that reverses, or removes one, which takes no work. False if there is no room.
- */
+/* Adds a last step that reverses, or removes one, which takes no work. False if none fits. */
 bool analysis_reverse(struct analysis *analysis);
 
 static inline const struct frames *analysis_frames(const struct analysis *analysis)

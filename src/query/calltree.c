@@ -1,5 +1,7 @@
 #include "query/calltree.h"
 
+#define REPORT_EVERY 4096U
+
 void calltree_init(struct calltree *tree)
 {
     *tree = (struct calltree){0};
@@ -63,14 +65,18 @@ void calltree_sum(struct calltree *tree)
     }
 }
 
-void calltree_extract(struct calltree *part, const struct calltree *tree,
-                      const struct frames *frames, const bool *chosen, bool reverse)
+bool calltree_extract(struct calltree *part, const struct calltree *tree,
+                      const struct frames *frames, const bool *chosen, bool reverse,
+                      struct progress *progress)
 {
     calltree_init(part);
     uint32_t *image = allocate(calltree_count(tree), sizeof *image);
     ARRAY(uint32_t) stack = {0}; /* from the leaf */
+    bool ok = true;
     for (uint32_t node = 0; node < calltree_count(tree); node++) {
-        bool taken = (!chosen || chosen[node]) && costs_any(calltree_self(tree, node));
+        if (ok && node % REPORT_EVERY == 0)
+            ok = progress_report(progress, UNKNOWN_SHARE, &(struct error){""});
+        bool taken = ok && (!chosen || chosen[node]) && costs_any(calltree_self(tree, node));
         image[node] = taken ? ROOT_STACK : NO_ID;
         stack.count = 0;
         for (uint32_t at = node; taken && at != ROOT_STACK; at = calltree_at(tree, at)->parent)
@@ -86,4 +92,5 @@ void calltree_extract(struct calltree *part, const struct calltree *tree,
     calltree_sum(part);
     ARRAY_FREE(stack);
     free(image);
+    return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_QUERY_CALLTREE_H
 #define NCFLAME_QUERY_CALLTREE_H
 
+#include "base/progress.h"
 #include "model/profile.h"
 
 struct cost {
@@ -91,9 +92,11 @@ static inline struct costs calltree_self(const struct calltree *tree, uint32_t n
 
 /*
  * Builds the tree of the stacks that end at the nodes marked in `chosen`, or with NULL at any,
- * reversed or not. A graph is cheaper for looking at part of a reversed tree.
+ * reversed or not. A graph is cheaper for looking at part of a reversed tree. False if `progress`
+ * stopped it; the part is then incomplete.
  */
-void calltree_extract(struct calltree *part, const struct calltree *tree,
-                      const struct frames *frames, const bool *chosen, bool reverse);
+bool calltree_extract(struct calltree *part, const struct calltree *tree,
+                      const struct frames *frames, const bool *chosen, bool reverse,
+                      struct progress *progress);
 
 #endif

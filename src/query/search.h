@@ -38,8 +38,7 @@ bool search_in_stack(const struct search *search, uint32_t tree_node);
 /* Whether `node` or anything beyond it matches. */
 bool search_reaches(const struct search *search, const struct graph *graph, uint32_t node);
 
-/* The cost of the matches at and beyond `node`, with nested ones counted once; or their self cost.
- */
+/* The cost of the matches at and beyond `node`, nested ones counted once; or their self cost. */
 struct costs search_costs(const struct search *search, const struct graph *graph, uint32_t node,
                           bool self);
 

@@ -9,8 +9,7 @@ struct traits {
     uint16_t user_depth;
     uint8_t placed_user_frames; /* up to two: those whose module is known */
     bool marked_cut : 1;
-    bool rootless : 1; /* it starts at no known address, and not just before a thread's first frame
-                        */
+    bool rootless : 1; /* it starts at no known address, nor just before a thread's first frame */
 };
 
 /* What a frame adds to the traits. */

@@ -35,42 +35,50 @@ static void release_views(struct browser *browser)
         view_at(id)->release(browser->states[id]);
 }
 
-static bool analyse(struct browser *browser, struct task task)
+static bool awaits_commands(const struct browser *browser)
+{
+    /* A panel whose choice is being carried out is about to close. */
+    bool choice_made =
+        browser->panel.choosing && (browser->task == TASK_CHANGE || browser->task == TASK_GO_BACK);
+    return !browser->prompt && (choice_made || !panel_is_open(&browser->panel));
+}
+
+static bool analyse(struct browser *browser, enum task task)
 {
     release_views(browser);
     browser->task = task;
+    browser->keys_are_commands = awaits_commands(browser);
     browser->analysed_revision = browser->scene.profile->revision;
     browser->search_stale = false;
     return scene_analyse(&browser->scene, &browser->error);
 }
 
-static bool awaits_commands(const struct browser *browser)
-{
-    return !browser->prompt && !panel_is_open(&browser->panel);
-}
-
 bool browser_analyse(struct browser *browser)
 {
-    return analyse(browser, (struct task){"Working…", .takes_keys = awaits_commands(browser)});
+    return analyse(browser, TASK_SHOW);
 }
 
 bool browser_refresh(struct browser *browser)
 {
-    return analyse(browser, (struct task){.takes_keys = awaits_commands(browser)});
+    return analyse(browser, TASK_REFRESH);
+}
+
+static bool turn_analysis(struct browser *browser)
+{
+    release_views(browser);
+    browser->seek_function = browser->scene.ready && analysis_reverse(&browser->scene.analysis);
+    return browser->seek_function;
 }
 
 bool browser_reverse(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
-    if (!scene->ready)
-        return false;
-    release_views(browser);
-    if (!analysis_reverse(&scene->analysis))
+    if (!turn_analysis(browser))
         return false;
     ARRAY_PUSH(browser->undo, scene->query);
+    browser->quick_undo = browser->undo.count;
     scene->query.step_count = scene->analysis.query.step_count;
     memcpy(scene->query.steps, scene->analysis.query.steps, sizeof scene->query.steps);
-    browser->seek_function = true;
     return true;
 }
 
@@ -78,26 +86,28 @@ bool browser_set_query(struct browser *browser, const struct query *query)
 {
     struct query old = browser->scene.query;
     browser->scene.query = *query;
-    if (analyse(browser,
-                (struct task){"Working…", .cancellable = true, .takes_keys = !browser->prompt})) {
+    if (analyse(browser, TASK_CHANGE)) {
         ARRAY_PUSH(browser->undo, old);
         browser->seek_function = true;
         return true;
     }
     scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
     browser->scene.query = old;
-    analyse(browser, (struct task){"Going back…", .takes_keys = !browser->prompt});
+    analyse(browser, TASK_GO_BACK);
     return false;
 }
 
 bool browser_undo(struct browser *browser)
 {
     bool was_reversed = browser->scene.analysis.reversed;
+    bool quick = browser->quick_undo && browser->quick_undo == browser->undo.count;
+    browser->quick_undo = 0;
     if (browser->undo.count)
         browser->scene.query = browser->undo.items[--browser->undo.count];
     else if (!query_drop_last_filter(&browser->scene.query)) /* from the command line */
         return false;
-    browser_analyse(browser);
+    if (!quick || !turn_analysis(browser))
+        analyse(browser, TASK_GO_BACK);
     browser->seek_function = was_reversed != browser->scene.analysis.reversed;
     return true;
 }
@@ -125,8 +135,8 @@ static bool place_view(struct browser *browser)
 
 static void prepare(struct browser *browser, bool takes_keys)
 {
-    browser->task =
-        (struct task){loader_busy(browser->loader) ? NULL : "Working…", .takes_keys = takes_keys};
+    browser->task = loader_busy(browser->loader) ? TASK_REFRESH : TASK_SHOW;
+    browser->keys_are_commands = takes_keys && awaits_commands(browser);
     const struct view *view = browser_view(browser);
     struct scene *scene = &browser->scene;
     void *state = browser_state(browser);
@@ -318,7 +328,7 @@ struct caret browser_draw(struct browser *browser, struct canvas *canvas)
                          canvas->width < 16 ? "too small" : "Window too small");
         return (struct caret){0};
     }
-    prepare(browser, awaits_commands(browser));
+    prepare(browser, true);
     struct surroundings around = {0};
     if (browser_has_graph(browser)) {
         browser_view(browser)->draw(browser_state(browser), &browser->scene, canvas,

@@ -24,10 +24,13 @@ struct prompt {
 };
 
 /* What the browser is doing, in case it takes long. */
-struct task {
-    const char *name; /* NULL if it is not worth showing */
-    bool cancellable;
-    bool takes_keys; /* the next keys are commands, and not for a prompt or a panel */
+enum task {
+    TASK_SHOW,
+    TASK_REFRESH, /* of a graph that is still growing */
+    TASK_CHANGE,
+    TASK_GO_BACK,
+    TASK_WRITE,
+    TASKS,
 };
 
 /* Must stay where it is. */
@@ -35,6 +38,7 @@ struct browser {
     struct scene scene;
     struct loader *loader;
     ARRAY(struct query) undo;
+    size_t quick_undo; /* the count at which undoing only turns the graph back; or 0 */
     void *states[VIEWS];
     enum view_id prepared_view;
     uint32_t function;  /* the name that was last under the cursor, or NO_ID */
@@ -56,7 +60,8 @@ struct browser {
     struct panel panel;
     void (*chosen)(struct browser *browser); /* reads the panel's marks */
 
-    struct task task;
+    enum task task;
+    bool keys_are_commands; /* those that wait are not for a prompt or a panel */
 
     struct buffer clipboard; /* for the event loop to send */
 

@@ -9,10 +9,19 @@ enum {
     LEAST_WIDTH_FOR_GAUGE = 70,
 };
 
-/* A recording is not given up without the question whether to save it. */
+static const struct {
+    const char *name; /* NULL if it is not worth showing */
+    bool cancellable;
+} tasks[TASKS] = {
+    [TASK_SHOW] = {"Working", false},  [TASK_REFRESH] = {NULL, false},
+    [TASK_CHANGE] = {"Working", true}, [TASK_GO_BACK] = {"Going back", false},
+    [TASK_WRITE] = {"Writing", true},
+};
+
+/* Neither a file that is being written nor a recording is given up for it. */
 static bool may_quit(const struct browser *browser)
 {
-    return !browser->loader->recorder;
+    return browser->task != TASK_WRITE && !browser->loader->recorder;
 }
 
 static void draw_hint(struct pen *pen, const char *key, const char *effect)
@@ -39,17 +48,16 @@ static void draw_gauge(struct pen *pen, double share)
 
 static void paint(struct busy *busy, double share)
 {
-    struct canvas copy = {0};
-    struct canvas *canvas = &copy;
+    struct canvas *canvas = &(struct canvas){0};
     screen_copy(busy->terminal->screen, canvas);
     struct pen pen = pen_in(canvas, (struct region){0, canvas->height - 1, canvas->width, 1}, 0);
     struct pen blank = pen;
     pen_fill(&blank, ' ');
     pen_take(&pen, 1);
-    pen_say(&pen, ROLE_WARNING, busy->browser->task.name);
+    pen_say(&pen, ROLE_WARNING, tasks[busy->browser->task].name);
     if (share >= 0)
         draw_gauge(&pen, share);
-    if (busy->browser->task.cancellable)
+    if (tasks[busy->browser->task].cancellable)
         draw_hint(&pen, "Esc", "cancel");
     if (may_quit(busy->browser))
         draw_hint(&pen, "q", "quit");
@@ -58,38 +66,54 @@ static void paint(struct busy *busy, double share)
     busy->painted = true;
 }
 
-/* The first waiting key that does more than move, and how many keys there are up to it. */
+/* Whether the action only changes how things are shown, so that it can be skipped. */
+static bool is_passive(enum action action)
+{
+    return action <= ACTION_SCROLL_DOWN ||
+           (action >= ACTION_NEXT_VIEW && action <= ACTION_VIEW_LAST) ||
+           (action >= ACTION_SELF && action <= ACTION_ORDER);
+}
+
+/* The first waiting key that is not passive, and how many keys there are up to it. */
 static enum action next_command(const struct terminal *terminal, size_t *count)
 {
     struct key key;
     for (*count = 1; terminal_peek(terminal, *count - 1, &key); ++*count) {
-        enum action action = action_of_key(key);
-        if (action < ACTION_UP || action > ACTION_SCROLL_DOWN)
-            return action;
+        if (!is_passive(action_of_key(key)))
+            return action_of_key(key);
     }
     return ACTION_NONE;
 }
 
+static void drop_keys(struct terminal *terminal, size_t count)
+{
+    for (struct key key; count > 0; count--)
+        terminal_key(terminal, &key);
+}
+
 /* Carries out a waiting key that need not wait. Returns whether the work goes on. */
-static bool heed_keys(struct busy *busy, bool can_cancel)
+static bool heed_keys(struct busy *busy, bool can_fail)
 {
     struct browser *browser = busy->browser;
     size_t count = 0;
     enum action action =
-        browser->task.takes_keys ? next_command(busy->terminal, &count) : ACTION_NONE;
-    bool cancels = can_cancel && (action == ACTION_BACK || action == ACTION_INTERRUPT);
-    bool quits =
-        !cancels && may_quit(browser) &&
-        (action == ACTION_QUIT || (action == ACTION_INTERRUPT && !browser->task.cancellable &&
-                                   !loader_busy(browser->loader)));
-    if (!cancels && !quits && action != ACTION_SUSPEND)
-        return true;
-    for (struct key key; count > 0; count--)
-        terminal_key(busy->terminal, &key);
-    if (action == ACTION_SUSPEND)
+        browser->keys_are_commands ? next_command(busy->terminal, &count) : ACTION_NONE;
+    bool objects = action == ACTION_BACK || action == ACTION_INTERRUPT;
+    if (objects && tasks[browser->task].cancellable) {
+        drop_keys(busy->terminal, can_fail ? count : 0);
+        return !can_fail;
+    }
+    if (objects && browser->task == TASK_GO_BACK) {
+        drop_keys(busy->terminal, count); /* it is impatience, and no wish to go back further */
+    } else if (action == ACTION_SUSPEND && count == 1) {
+        drop_keys(busy->terminal, count);
         terminal_suspend(busy->terminal);
-    browser->quit = quits;
-    return !cancels && !quits;
+    } else if (may_quit(browser) && (action == ACTION_QUIT || (action == ACTION_INTERRUPT &&
+                                                               !loader_busy(browser->loader)))) {
+        drop_keys(busy->terminal, count);
+        browser->quit = true;
+    }
+    return !browser->quit;
 }
 
 static bool report(struct progress *progress, double share, bool can_fail)
@@ -100,9 +124,9 @@ static bool report(struct progress *progress, double share, bool can_fail)
         return !browser->quit;
     busy->painted = terminal_wait(busy->terminal, -1, 0) || busy->painted;
     browser->quit = terminal_is_over(busy->terminal);
-    if (browser->quit || !heed_keys(busy, can_fail && browser->task.cancellable))
+    if (browser->quit || !heed_keys(busy, can_fail))
         return false;
-    if (browser->task.name)
+    if (tasks[browser->task].name)
         paint(busy, share);
     busy->next_look = clock_ms() + LOOK_MS;
     return true;

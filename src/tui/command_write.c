@@ -66,7 +66,8 @@ static bool write_file(struct browser *browser, const char *path, struct error *
     struct sink sink;
     if (!sink_open(&sink, path, error))
         return false;
-    browser->task = (struct task){"Writing…", .cancellable = true, .takes_keys = true};
+    browser->task = TASK_WRITE;
+    browser->keys_are_commands = true;
     sink.progress = browser->scene.progress;
     if (write_content(&sink, browser, kind_of(path), error))
         return sink_close(&sink, error);

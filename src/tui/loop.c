@@ -82,10 +82,10 @@ static void run(struct browser *browser, struct terminal *terminal)
 {
     struct canvas canvas = {0};
     struct busy busy;
-    paint(browser, terminal->screen, &canvas);
+    screen_fit(terminal->screen, &canvas);
     busy_init(&busy, browser, terminal);
     browser->scene.progress = &busy.progress;
-    for (bool stale = false; !must_end(browser, terminal);) {
+    for (bool stale = true; !must_end(browser, terminal);) {
         struct loading_wait wait = loading_step(browser);
         if (must_end(browser, terminal))
             break;

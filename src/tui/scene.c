@@ -48,19 +48,32 @@ static bool run_query(struct scene *scene, struct error *error)
     return analysis_run(analysis, scene->profile, &scene->query, scene->progress, error);
 }
 
+static bool find_changes(struct scene *scene, struct error *error)
+{
+    for (int grown = 0; grown <= 1; grown++) {
+        if (!progress_report(scene->progress, 0.9 + 0.03 * grown, error))
+            return false;
+        search_changes(&scene->changed[grown], &scene->analysis, grown);
+    }
+    if (!progress_report(scene->progress, 0.96, error))
+        return false;
+    changes_find(&scene->changes, &scene->analysis);
+    return true;
+}
+
 bool scene_analyse(struct scene *scene, struct error *error)
 {
     forget_analysis(scene); /* first, so that memory never holds two */
-    scene->ready = run_query(scene, error);
-    if (!scene->ready)
+    if (!run_query(scene, error))
         return false;
     palette_init(&scene->palette, &scene->analysis, scene->show.colors);
     evidence_build(&scene->evidence, &scene->analysis);
-    if (scene->analysis.comparing) {
-        search_changes(&scene->changed[false], &scene->analysis, false);
-        search_changes(&scene->changed[true], &scene->analysis, true);
-        changes_find(&scene->changes, &scene->analysis);
+    if ((scene->analysis.comparing && !find_changes(scene, error)) ||
+        !progress_report(scene->progress, 0.99, error)) {
+        forget_analysis(scene);
+        return false;
     }
+    scene->ready = true;
     scene_search(scene);
     return true;
 }

@@ -52,7 +52,7 @@ def show(what: str, value: float, unit: str, test: str = "", target: float = 0) 
         if test
         else ""
     )
-    print(f"  {what:52}{figure:>7} {unit:7}{verdict}".rstrip(), flush=True)
+    print(f"  {what:56}{figure:>7} {unit:7}{verdict}".rstrip(), flush=True)
 
 
 def announce(path: Path, kind: str) -> None:
@@ -79,7 +79,7 @@ def show_reading(costs: Dict[str, Cost], target: float) -> None:
 def show_lead(costs: Dict[str, Cost], ours: str, peer: str, target: float) -> None:
     if peer in costs:
         show(
-            f"{ours.split()[1]}, faster than {peer}",
+            f"{ours.split(maxsplit=1)[1]}, faster than {peer}",
             costs[peer].wall / costs[ours].wall,
             "x",
             ">=",
@@ -114,9 +114,17 @@ def browse(paths: List[Path], scripts: Dict[str, Sequence[str]]) -> Browsing:
         with Session([*command, "--jobs", "1", *map(str, paths)]) as session:
             session.picture()
             for name, keys in scripts.items():
-                runs[name].append(session.replies(keys))
+                runs[name].append([session.press(key) for key in keys])
             peaks.append(session.peak_mebibytes())
-    return Browsing({name: list(map(typical, zip(*run))) for name, run in runs.items()}, max(peaks))
+    # A move at the edge of the graph writes nothing, and would flatter the median.
+    replies = {
+        name: [reply for reply in map(typical, zip(*run)) if reply.size]
+        for name, run in runs.items()
+    }
+    for name, keys in scripts.items():
+        if len(replies[name]) < len(keys) / 3:
+            raise SystemExit(f"bench: most keys of '{name}' had no effect")
+    return Browsing(replies, max(peaks))
 
 
 def time_first_picture(path: Path, programs: Dict[str, bytes]) -> Dict[str, Reply]:
@@ -205,6 +213,7 @@ def bench_folded(path: Path, folder: Path) -> None:
     costs = compare(path, FOLDED_COMMANDS)
     show_reading(costs, 0.7)
     show_lead(costs, "ncflame svg", "inferno-flamegraph", 3)
+    show_lead(costs, "ncflame svg --jobs 1", "inferno-flamegraph", 3)
     if "inferno-flamegraph" in costs:
         share = costs["ncflame svg"].mebibytes / costs["inferno-flamegraph"].mebibytes
         show("svg, memory against inferno-flamegraph's", share, "x", "<=", 0.25)

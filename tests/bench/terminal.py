@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import select
 import signal
 import struct
@@ -9,14 +10,15 @@ import subprocess
 import termios
 import time
 from pathlib import Path
-from typing import List, NamedTuple, Sequence
+from typing import NamedTuple, Sequence
 
 QUIET_SECONDS = 0.1
 PATIENCE_SECONDS = 600
+WORD = re.compile(rb"[a-z]{4}")  # which no escape sequence holds
 
 
 class Reply(NamedTuple):
-    """The seconds to the first and the last byte, and how many there were."""
+    """The seconds to the first word and to the last byte, and how many bytes there were."""
 
     first: float
     last: float
@@ -67,17 +69,18 @@ class Session:
 
     def read(self, start: float, until: bytes = b"") -> Reply:
         """Reads until the program rests; or, for one that never does, until it writes `until`."""
-        times: List[float] = []
+        first = last = 0.0
         written = b""
         while not (until and until in written):
             if select.select([self.fd], [], [], QUIET_SECONDS)[0]:
                 written += os.read(self.fd, 1 << 20)
-                times.append(time.perf_counter() - start)
+                last = time.perf_counter() - start
+                first = first or (last if WORD.search(written) else 0)
             elif not until and not self.is_busy() and not select.select([self.fd], [], [], 0)[0]:
                 break
             if time.perf_counter() - start > PATIENCE_SECONDS:
                 raise SystemExit(f"bench: {self.process.args!r} does not come to rest")
-        return Reply(times[0], times[-1], len(written)) if times else Reply(0, 0, 0)
+        return Reply(first, last, len(written))
 
     def picture(self, until: bytes = b"") -> Reply:
         """Waits for the first complete picture."""
@@ -87,10 +90,6 @@ class Session:
         start = time.perf_counter()
         os.write(self.fd, keys.encode())
         return self.read(start)
-
-    def replies(self, keys: Sequence[str]) -> List[Reply]:
-        """Presses one at a time, and leaves out those that change nothing."""
-        return [reply for reply in map(self.press, keys) if reply.size]
 
     def quit_at_once(self, drawn: bytes) -> float:
         """Quits as soon as `drawn` is on the screen. Returns the seconds from start to exit."""

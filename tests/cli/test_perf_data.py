@@ -116,7 +116,8 @@ class RealPerf(CommandTest):
         self.assertEqual(built.status, 0, built.err)
 
     def record(self, output: str = "perf.data") -> None:
-        if self.shell(f"{PERF_RECORD} -o {output} ./spin").status != 0:
+        # One buffer keeps the records in order, so that a cut never takes the first of them.
+        if self.shell(f"{PERF_RECORD} --per-thread -o {output} ./spin").status != 0:
             self.skipTest("perf cannot record here; see /proc/sys/kernel/perf_event_paranoid")
 
     def assert_cut(self, content: bytes) -> None:

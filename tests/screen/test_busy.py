@@ -22,7 +22,7 @@ class Busy(ScreenTest):
         self.type("hot\r")
         self.expect("hot 100%")
         self.wait_until(lambda: "focus" in self.read("shown"), lambda: self.read("shown"))
-        self.assertRegex(self.read("shown"), r"Working….* \d%.*Esc.*cancel.*q.*quit")
+        self.assertRegex(self.read("shown"), r"Working.* \d%.*Esc.*cancel.*q.*quit")
 
     def test_esc_cancels_it_and_brings_back_the_graph(self) -> None:
         self.type(f"{SLOW_FILTER}\r")
@@ -38,3 +38,22 @@ class Busy(ScreenTest):
         """Had it waited, it would have been typed into the prompt that the failure reopens."""
         self.type(f"{SLOW_FILTER}\rq")
         self.expect("[exit 0]")
+
+    def test_keys_in_between_do_not_get_in_its_way(self) -> None:
+        self.type(f"{SLOW_FILTER}\rsi")
+        self.press("Escape")
+        self.expect("Cancelled", "hot 50%")
+
+
+class Writing(ScreenTest):
+    """Bottom-up stacks are long, so that this file takes a while to write."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        trunk = ";".join(f"f{number}" for number in range(200))
+        self.browse("--reverse", profile="".join(f"{trunk};leaf{i} 1\n" for i in range(10_000)))
+
+    def test_q_waits_for_the_file(self) -> None:
+        self.type("w\x15out.folded\rq")
+        self.expect("[exit 0]")
+        self.assertEqual(self.read("out.folded").count("\n"), 10_000)

@@ -177,6 +177,76 @@ TEST(no_keys_or_sizes_lose_the_cursor)
     }
 }
 
+/* The picture as text, with the message cleared. */
+static void append_picture(struct buffer *out, struct rig *rig)
+{
+    rig->browser.scene.message.length = 0;
+    rig_draw(rig, 100, 24);
+    for (int y = 0; y < rig->canvas.height; y++)
+        canvas_append_row(out, &rig->canvas, y, false);
+}
+
+static void check_picture(struct rig *rig, struct buffer *expected)
+{
+    struct buffer picture = {0};
+    append_picture(&picture, rig);
+    assert_span(buffer_span(&picture), buffer_string(expected));
+    buffer_free(&picture);
+}
+
+/* Cancels once, at a chosen report. */
+struct countdown {
+    struct progress progress;
+    int reports;
+};
+
+static bool count_down(struct progress *progress, double share, bool can_fail)
+{
+    (void)share;
+    return !can_fail || ((struct countdown *)progress)->reports-- != 0;
+}
+
+TEST(a_change_that_is_cancelled_at_any_stage_changes_nothing)
+{
+    struct rig rig;
+    struct buffer before = {0};
+    rig_open_pair(&rig, SPAN("a;b;b 5\na;c 7\n"), SPAN("a;b;b 50\na;d 7\n"),
+                  (struct presentation){0}, 80);
+    append_picture(&before, &rig);
+    struct countdown countdown = {{count_down}, 0};
+    rig.browser.scene.progress = &countdown.progress;
+    int stages = 0;
+    for (;; stages++) {
+        countdown.reports = stages;
+        rig_press(&rig, 'R');
+        if (rig.browser.undo.count)
+            break;
+        assert_span(buffer_span(&rig.browser.scene.message), CANCELLED);
+        check_picture(&rig, &before);
+    }
+    assert_true(stages >= 8);
+    buffer_free(&before);
+    rig_close(&rig);
+}
+
+TEST(turning_the_graph_without_a_new_analysis_gives_the_same_picture)
+{
+    static const char *const scripts[] = {"r",  "rr",  "ru",  "rru",  "rruu",
+                                          "Rr", "rRr", "rRu", "rRuu", "RruR"};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        struct rig rig;
+        struct buffer quick = {0};
+        rig_open_random(&rig, i, (struct presentation){0}, 100);
+        for (const char *key = scripts[i]; *key; key++)
+            rig_press(&rig, (uint8_t)*key);
+        append_picture(&quick, &rig);
+        assert_true(browser_analyse(&rig.browser));
+        check_picture(&rig, &quick);
+        buffer_free(&quick);
+        rig_close(&rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +254,8 @@ int main(void)
         cmocka_unit_test(so_they_do_among_a_thousand_siblings),
         cmocka_unit_test(stepping_through_a_search_reaches_every_node),
         cmocka_unit_test(no_keys_or_sizes_lose_the_cursor),
+        cmocka_unit_test(a_change_that_is_cancelled_at_any_stage_changes_nothing),
+        cmocka_unit_test(turning_the_graph_without_a_new_analysis_gives_the_same_picture),
     };
     text_set_locale();
     return cmocka_run_group_tests(tests, NULL, NULL);
