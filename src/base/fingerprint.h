@@ -28,14 +28,35 @@ static inline struct wide multiply_wide(uint64_t a, uint64_t b)
 #endif
 }
 
-static inline void fingerprint_add(struct wide *print, const char block[16], uint64_t key)
+#define FINGERPRINT_KEYS 32
+
+/* A pair for each block of 16 bytes in a stretch. */
+extern const uint64_t fingerprint_keys[FINGERPRINT_KEYS][2];
+
+static inline void fingerprint_add(struct wide *print, const char block[16], const uint64_t keys[2])
 {
     uint64_t words[2];
     memcpy(words, block, sizeof words);
-    struct wide product = multiply_wide(words[0] ^ key, words[1] ^ key * 0xa3b195354a39b70dU);
+    struct wide product = multiply_wide(words[0] ^ keys[0], words[1] ^ keys[1]);
     print->low += product.low;
     print->high += product.high;
 }
+
+/* For a text of one block to one stretch. */
+static inline struct wide fingerprint_stretch(struct span text, uint64_t seed)
+{
+    struct wide print = {0, 0};
+    const uint64_t last_keys[2] = {seed * 0x9e3779b97f4a7c15U, seed * 0xd1342543de82ef95U};
+    const char *last = text.data + text.length - 16;
+    fingerprint_add(&print, last, last_keys);
+    const uint64_t(*keys)[2] = fingerprint_keys;
+    for (const char *block = text.data; block < last; block += 16)
+        fingerprint_add(&print, block, *keys++);
+    return print;
+}
+
+/* For any other. */
+struct wide fingerprint_odd_size(struct span text, uint64_t seed);
 
 /*
  * A sum of products of keyed words, like the NH hash of UMAC. Another `variety`, which is below
@@ -43,22 +64,9 @@ static inline void fingerprint_add(struct wide *print, const char block[16], uin
  */
 static inline struct wide fingerprint(struct span text, unsigned variety)
 {
-    const uint64_t stride = 0xd1342543de82ef95U;
-    uint64_t key = ((uint64_t)text.length << 9 | variety << 1 | 1) * 0x9e3779b97f4a7c15U;
-    struct wide print = {0, 0};
-    if (text.length < 16) {
-        char padded[16] = {0};
-        memcpy(padded, text.data, text.length);
-        fingerprint_add(&print, padded, key);
-        return print;
-    }
-    const char *last = text.data + text.length - 16;
-    fingerprint_add(&print, last, key);
-    for (const char *block = text.data; block < last; block += 16) {
-        key *= stride;
-        fingerprint_add(&print, block, key);
-    }
-    return print;
+    uint64_t seed = (uint64_t)text.length << 9 | variety << 1 | 1;
+    bool usual = text.length >= 16 && text.length <= sizeof fingerprint_keys;
+    return usual ? fingerprint_stretch(text, seed) : fingerprint_odd_size(text, seed);
 }
 
 #endif

@@ -14,13 +14,14 @@ static void enlarge(struct memo *memo)
     memo->capacity = MAX(old.capacity * 2, FEWEST_SLOTS);
     memo->slots = allocate(memo->capacity, sizeof *memo->slots);
     for (size_t i = 0; i < old.capacity; i++) {
-        if (old.slots[i].value)
-            *memo_slot(memo, old.slots[i]) = old.slots[i];
+        struct memo_slot slot = old.slots[i];
+        if (slot.value)
+            *memo_slot(memo, (struct memo_key){slot.check, slot.place}) = slot;
     }
     free(old.slots);
 }
 
-void memo_add(struct memo *memo, struct wide print, uint32_t value)
+void memo_add(struct memo *memo, struct memo_key key, uint32_t value)
 {
     if (value == 0)
         return;
@@ -28,8 +29,7 @@ void memo_add(struct memo *memo, struct wide print, uint32_t value)
         memo_free(memo);
     if (memo->count * 2 >= memo->capacity && memo->capacity < MOST_SLOTS)
         enlarge(memo);
-    struct memo_slot entry = memo_entry(print, value);
-    *memo_slot(memo, entry) = entry;
+    *memo_slot(memo, key) = (struct memo_slot){key.check, key.place, value};
     memo->count++;
 }
 

@@ -7,7 +7,12 @@
 
 #include "base/fingerprint.h"
 
-/* 96 bits of a fingerprint, and its value. */
+/* 96 bits of a fingerprint. */
+struct memo_key {
+    uint64_t check;
+    uint32_t place;
+};
+
 struct memo_slot {
     uint64_t check;
     uint32_t place;
@@ -22,38 +27,37 @@ struct memo {
 };
 
 /* Either half of a print may be all that a change reaches, so each part takes from both. */
-static inline struct memo_slot memo_entry(struct wide print, uint32_t value)
+static inline struct memo_key memo_key(struct wide print)
 {
-    return (struct memo_slot){print.low + print.high * 0xc2b2ae3d27d4eb4fU,
-                              (uint32_t)((print.low * 0x9fb21c651e98df25U + print.high) >> 32),
-                              value};
+    return (struct memo_key){print.low + print.high * 0xc2b2ae3d27d4eb4fU,
+                             (uint32_t)((print.low * 0x9fb21c651e98df25U + print.high) >> 32)};
 }
 
-/* The slot of this entry's fingerprint, or the free one that it would take. */
-static inline struct memo_slot *memo_slot(const struct memo *memo, struct memo_slot entry)
+/* The key's slot, or the free one that it would take. */
+static inline struct memo_slot *memo_slot(const struct memo *memo, struct memo_key key)
 {
-    for (size_t place = entry.place;; place++) {
+    for (size_t place = key.place;; place++) {
         struct memo_slot *slot = &memo->slots[place & (memo->capacity - 1)];
-        if ((slot->check == entry.check && slot->place == entry.place) || slot->value == 0)
+        if ((slot->check == key.check && slot->place == key.place) || slot->value == 0)
             return slot;
     }
 }
 
 /* Starts to fetch a slot, so that the waits of several searches overlap. */
-static inline void memo_prefetch(const struct memo *memo, struct wide print)
+static inline void memo_prefetch(const struct memo *memo, struct memo_key key)
 {
     if (memo->capacity)
-        __builtin_prefetch(&memo->slots[memo_entry(print, 0).place & (memo->capacity - 1)]);
+        __builtin_prefetch(&memo->slots[key.place & (memo->capacity - 1)]);
 }
 
 /* 0 if there is none. */
-static inline uint32_t memo_find(const struct memo *memo, struct wide print)
+static inline uint32_t memo_find(const struct memo *memo, struct memo_key key)
 {
-    return memo->capacity ? memo_slot(memo, memo_entry(print, 0))->value : 0;
+    return memo->capacity ? memo_slot(memo, key)->value : 0;
 }
 
 /* A memo holds at most 4 MiB. When it is full it forgets everything. */
-void memo_add(struct memo *memo, struct wide print, uint32_t value);
+void memo_add(struct memo *memo, struct memo_key key, uint32_t value);
 
 void memo_free(struct memo *memo);
 

@@ -96,20 +96,20 @@ static void add_steps(struct folded *folded, struct span text)
     struct profile *profile = folded->intake->profile;
     struct step step = last_step(folded);
     struct span names[BATCH];
-    struct wide prints[BATCH];
+    struct memo_key keys[BATCH];
     size_t count = 0;
     for (size_t start = step.next; count < BATCH && start <= text.length; count++) {
         struct span rest = span_from(text, start);
         names[count] = span_head(rest, span_find_byte(rest, ';'));
         start += names[count].length + 1;
-        prints[count] = fingerprint(names[count], 0);
-        memo_prefetch(&folded->frames, prints[count]);
+        keys[count] = memo_key(fingerprint(names[count], 0));
+        memo_prefetch(&folded->frames, keys[count]);
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t frame = memo_find(&folded->frames, prints[i]);
+        uint32_t frame = memo_find(&folded->frames, keys[i]);
         if (!frame) {
             frame = frames_intern_name(&profile->frames, names[i]);
-            memo_add(&folded->frames, prints[i], frame);
+            memo_add(&folded->frames, keys[i], frame);
         }
         step.next += names[i].length + 1;
         step.stack = stacks_child(&profile->stacks, step.stack, frame);

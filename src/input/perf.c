@@ -3,8 +3,14 @@
 #include "input/format.h"
 #include "input/perf_stack.h"
 
-/* What one spelling of "comm pid/tid" stands for. */
+enum {
+    MOST_SUBJECTS = 64 * 1024
+};
+
+/* What one spelling of "comm pid/tid [cpu]" stands for. */
 struct subject {
+    struct span comm; /* lasts as long as the spelling is remembered */
+    uint16_t cpu;
     uint32_t thread;
     uint32_t root; /* the stack that holds the process frame alone */
     bool java;
@@ -20,7 +26,6 @@ struct perf {
     struct intake *intake;
     struct strings subject_names;
     ARRAY(struct subject) subjects;
-    struct buffer key;
 
     enum place place;
     struct sample sample;
@@ -45,8 +50,10 @@ static int64_t parse_id(struct span text)
     return negative ? -(int64_t)value : (int64_t)value;
 }
 
-static struct subject new_subject(struct perf *perf, const struct perf_header *header)
+static struct subject new_subject(struct perf *perf, struct span text)
 {
+    struct perf_header *header = &(struct perf_header){.subject = text, .cpu = NO_CPU};
+    perf_parse_subject(header);
     struct profile *profile = perf->intake->profile;
     size_t slash = span_find_byte(header->id, '/');
     int64_t pid = slash == NOT_FOUND ? NO_PID : parse_id(span_head(header->id, slash));
@@ -54,20 +61,27 @@ static struct subject new_subject(struct perf *perf, const struct perf_header *h
     uint32_t frame = perf_name_process(&perf->stack.namer, header);
     bool named = header->comm.length || header->id.length;
     return (struct subject){
+        .comm = header->comm,
+        .cpu = header->cpu,
         .thread = named ? profile_thread(profile, header->comm, pid, tid) : NO_ID,
         .root = frame == NO_ID ? ROOT_STACK : stacks_child(&profile->stacks, ROOT_STACK, frame),
         .java = span_starts(header->comm, "java"),
     };
 }
 
-static struct subject find_subject(struct perf *perf, const struct perf_header *header)
+static void forget_subjects(struct perf *perf)
 {
-    buffer_set(&perf->key, header->comm);
-    buffer_add_byte(&perf->key, '\n');
-    buffer_append(&perf->key, header->id);
-    uint32_t id = strings_intern(&perf->subject_names, buffer_span(&perf->key));
+    strings_free(&perf->subject_names);
+    perf->subjects.count = 0;
+}
+
+static struct subject find_subject(struct perf *perf, struct span text)
+{
+    if (perf->subjects.count == MOST_SUBJECTS)
+        forget_subjects(perf);
+    uint32_t id = strings_intern(&perf->subject_names, text);
     if (id == perf->subjects.count)
-        ARRAY_PUSH(perf->subjects, new_subject(perf, header));
+        ARRAY_PUSH(perf->subjects, new_subject(perf, strings_text(&perf->subject_names, id)));
     return perf->subjects.items[id];
 }
 
@@ -86,12 +100,12 @@ static bool begin_sample(struct perf *perf, const struct perf_header *header)
     if (!find_series(perf, header))
         return false;
     perf->place = IN_SAMPLE;
-    perf->subject = find_subject(perf, header);
+    perf->subject = find_subject(perf, header->subject);
     perf->sample.time = header->time;
     perf->sample.weight = header->has_period ? header->period : 1;
     perf->sample.count = 1;
     perf->sample.thread = perf->subject.thread;
-    perf->sample.cpu = header->cpu;
+    perf->sample.cpu = perf->subject.cpu;
     perf->stack.frames.count = 0;
     perf->stack.java = perf->subject.java;
     return true;
@@ -251,13 +265,13 @@ static bool read_line(struct perf *perf, struct span line, struct span raw)
         return true;
     }
     struct perf_header header;
-    if (perf_parse_header(line, &header))
+    if (perf_split_header(line, &header))
         return read_header(perf, &header);
     return read_loose_line(perf, line, raw);
 }
 
 /* A short cut for the bulk of the text, which leaves anything odd to read_line(). */
-static bool read_callers(struct perf *perf, struct span *lines)
+static bool read_frame_lines(struct perf *perf, struct span *lines)
 {
     size_t most = MAX_STACK_DEPTH - (perf->subject.root != ROOT_STACK);
     perf->intake->line += perf_stack_take_lines(&perf->stack, lines, most);
@@ -269,7 +283,7 @@ static bool feed(void *reader, struct span lines)
     struct perf *perf = reader;
     for (struct span line; intake_next_line(perf->intake, &lines, &line);) {
         if (!read_line(perf, line, (struct span){line.data, (size_t)(lines.data - line.data)}) ||
-            (perf->place == IN_SAMPLE && !read_callers(perf, &lines)))
+            (perf->place == IN_SAMPLE && !read_frame_lines(perf, &lines)))
             return false;
     }
     return true;
@@ -282,9 +296,8 @@ static bool finish(void *reader)
     if (intake->unterminated && perf->place == AFTER_CANDIDATE && perf->seen_header &&
         perf->candidate_line == intake->line && perf->subject_names.texts.count) {
         /* The start of a header, if it begins like the one before. */
-        struct span comm = buffer_span(&perf->key);
         struct span text = span_trim(buffer_span(&perf->held_text));
-        comm = span_head(span_take_field(&comm, '\n'), text.length);
+        struct span comm = span_head(perf->subject.comm, text.length);
         intake->cut = span_equal(span_head(text, comm.length), comm);
     }
     /* A sample that was cut off lacks its callers, and would be drawn in the wrong place. */
@@ -306,8 +319,7 @@ static void carry(void *reader, struct carrier *carrier)
 {
     struct perf *perf = reader;
     perf_stack_forget(&perf->stack);
-    strings_free(&perf->subject_names);
-    perf->subjects.count = 0;
+    forget_subjects(perf);
     if (perf->place != IN_SAMPLE)
         return;
     perf->subject.root = carry_stack(carrier, perf->subject.root);
@@ -322,7 +334,6 @@ static void close_reader(void *reader)
     perf_stack_free(&perf->stack);
     strings_free(&perf->subject_names);
     ARRAY_FREE(perf->subjects);
-    buffer_free(&perf->key);
     buffer_free(&perf->held_text);
     free(perf);
 }

@@ -43,8 +43,9 @@ static struct span take_last_if(struct span *text, bool (*test)(struct span))
 }
 
 /* Reads the mode, cpu, id and comm, from right to left. */
-static void parse_subject(struct span text, struct perf_header *header)
+void perf_parse_subject(struct perf_header *header)
 {
+    struct span text = header->subject;
     struct span rest = text;
     if (span_all(span_take_last_word(&rest), is_mode_letter)) {
         struct span earlier = rest;
@@ -118,6 +119,7 @@ static void parse_predicate(struct span text, struct perf_header *header)
 static struct perf_header empty_header(void)
 {
     return (struct perf_header){
+        .subject = SPAN(""),
         .comm = SPAN(""),
         .id = SPAN(""),
         .event = SPAN(""),
@@ -127,7 +129,7 @@ static struct perf_header empty_header(void)
     };
 }
 
-bool perf_parse_header(struct span line, struct perf_header *header)
+bool perf_split_header(struct span line, struct perf_header *header)
 {
     *header = empty_header();
     for (size_t end = 0;;) {
@@ -139,11 +141,18 @@ bool perf_parse_header(struct span line, struct perf_header *header)
             continue;
         struct span before = span_head(line, end);
         if (parse_stamp(span_take_last_word(&before), &header->time)) {
-            parse_subject(before, header);
+            header->subject = before;
             parse_predicate(span_from(line, end), header);
             return true;
         }
     }
+}
+
+bool perf_parse_header(struct span line, struct perf_header *header)
+{
+    bool stamped = perf_split_header(line, header);
+    perf_parse_subject(header);
+    return stamped;
 }
 
 /* Takes a last number off `text` as the period if, with its padding, it fills the column. */
@@ -186,7 +195,8 @@ bool perf_parse_stampless_header(struct span line, struct perf_header *header)
     }
     span_drop_suffix(&header->event, ":");
     take_padded_period(&before, header);
-    parse_subject(before, header);
+    header->subject = before;
+    perf_parse_subject(header);
     return header->id.length && header->event.length;
 }
 

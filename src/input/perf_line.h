@@ -6,6 +6,7 @@
 
 /* comm [pid/]tid [[cpu]] [mode] time: period event: payload. Any column may be missing. */
 struct perf_header {
+    struct span subject; /* all before the time: comm, id, cpu and mode */
     struct span comm;
     struct span id; /* "pid/tid" or "tid" */
     struct span event;
@@ -27,6 +28,10 @@ struct perf_frame {
 
 /* False if the line holds no time stamp. */
 bool perf_parse_header(struct span line, struct perf_header *header);
+
+/* The same in two steps, for a caller who may know the subject: all but that, and then that. */
+bool perf_split_header(struct span line, struct perf_header *header);
+void perf_parse_subject(struct perf_header *header);
 
 /* Reads any line as a header without a time stamp. Returns whether it has an id and an event. */
 bool perf_parse_stampless_header(struct span line, struct perf_header *header);

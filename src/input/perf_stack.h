@@ -14,17 +14,19 @@ struct perf_stack {
     bool java;                /* the sample is of a JVM */
     bool last_had_module;
 
-    struct memo lines;   /* of callers: the frame, doubled, plus one if the line names a module */
-    struct memo symbols; /* the frame */
-    struct memo stacks;  /* by frames */
+    struct memo lines;               /* the frame, doubled, plus one if the line names a module */
+    struct memo symbols;             /* the frame */
+    struct memo stacks;              /* by frames */
+    uint16_t recent_leaves[1 << 14]; /* bits of the keys of lines that were not kept */
 };
 
 /* Adds the frames of `raw`, a line with its line end. False if it is no frame line. */
 bool perf_stack_add_line(struct perf_stack *stack, struct span raw);
 
 /*
- * Takes frame lines that start with a tab off `lines`, faster than one by one, and returns their
- * number. Stops at anything else, and after the line that makes more than `most_frames`.
+ * Takes frame lines that start with a tab off `lines`, which end in LF, faster than one by one, and
+ * returns their number. Stops at anything else, and after the line that makes more than
+ * `most_frames`.
  */
 size_t perf_stack_take_lines(struct perf_stack *stack, struct span *lines, size_t most_frames);
 

@@ -80,7 +80,9 @@ void palette_init(struct palette *palette, const struct analysis *analysis, enum
 int palette_heat(const struct palette *palette, uint32_t name)
 {
     const struct function *function = functions_find(&palette->analysis->functions, name);
-    double share = function ? analysis_share(palette->analysis, function->self) : 0;
+    if (!function || !costs_any(function->self))
+        return 0;
+    double share = analysis_share(palette->analysis, function->self);
     /* The power spreads the many small functions over more of the scale. */
     return (int)lround(pow(share_of(share, palette->hottest), 0.7) * (HEAT_LEVELS - 1));
 }

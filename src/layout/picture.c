@@ -17,6 +17,7 @@
 enum {
     MOST_CALLOUTS = 5,
     CALLOUT_WIDTH = 32,
+    LEAST_FIGURED_WIDTH = 4, /* "a 1%" */
     WHOLE_CURSOR_WIDTH = 32,
     CURSOR_SLACK = 4,
 };
@@ -190,7 +191,8 @@ static struct pen draw_label(struct painter *painter, uint32_t id, const struct 
     if (look->selected || look->change || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
         pen_repeat(&pen, look->selected ? U'▶' : edge, 1);
     painter->label.length = 0;
-    struct number figure = figure_of(picture, box, look);
+    bool has_room = look->change || pen_room(&pen) >= LEAST_FIGURED_WIDTH;
+    struct number figure = has_room ? figure_of(picture, box, look) : (struct number){""};
     bool named = label_box(&painter->label, picture->graph, box, look->featured, figure.text,
                            pen_room(&pen));
     if (look->change && !span_ends(buffer_span(&painter->label), figure.text))

@@ -10,7 +10,7 @@
 #include "tui/terminal.h"
 
 enum {
-    HEAD_START_MS = 40,
+    HEAD_START_MS = 30,
     PASSWORD_MS = 700,
     LOOK_AGAIN_MS = 50,
 };
@@ -85,10 +85,10 @@ static void run(struct browser *browser, struct terminal *terminal)
     screen_fit(terminal->screen, &canvas);
     busy_init(&busy, browser, terminal);
     browser->scene.progress = &busy.progress;
-    for (bool stale = true; !must_end(browser, terminal);) {
-        struct loading_wait wait = loading_step(browser);
-        if (must_end(browser, terminal))
-            break;
+    if (loader_busy(browser->loader) && profile_has_samples(browser->scene.profile))
+        loading_refresh(browser); /* what the head start has loaded */
+    struct loading_wait wait = {.fd = -1, .timeout_ms = 0, .changed = true};
+    for (bool stale = false; !must_end(browser, terminal);) {
         if (busy_rest(&busy) || stale || wait.changed)
             paint(browser, terminal->screen, &canvas);
         /* Long work takes in keys and signals, and leaves them to be dealt with here. */
@@ -98,6 +98,8 @@ static void run(struct browser *browser, struct terminal *terminal)
         stale = terminal_wait(terminal, wait.fd, wait.timeout_ms) || stale;
         busy_rest(&busy);
         stale = drain_keys(browser, terminal) || stale;
+        if (!must_end(browser, terminal))
+            wait = loading_step(browser);
     }
     browser->scene.progress = NULL;
     canvas_free(&canvas);

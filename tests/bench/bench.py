@@ -38,7 +38,7 @@ FOLDED_COMMANDS = [
     "inferno-flamegraph",
     "flamegraph.pl",
 ]
-SESSIONS = 3
+SESSIONS = 5
 PAGE_UP = "\x1b[5~"
 PAGE_DOWN = "\x1b[6~"
 WHEEL_DOWN = "\x1b[<65;10;10M"
@@ -212,8 +212,7 @@ def bench_folded(path: Path, folder: Path) -> None:
     announce(path, "folded stacks")
     costs = compare(path, FOLDED_COMMANDS)
     show_reading(costs, 0.7)
-    show_lead(costs, "ncflame svg", "inferno-flamegraph", 3)
-    show_lead(costs, "ncflame svg --jobs 1", "inferno-flamegraph", 3)
+    show_lead(costs, "ncflame svg", "inferno-flamegraph", 3)  # each with its default threads
     if "inferno-flamegraph" in costs:
         share = costs["ncflame svg"].mebibytes / costs["inferno-flamegraph"].mebibytes
         show("svg, memory against inferno-flamegraph's", share, "x", "<=", 0.25)

@@ -7,9 +7,8 @@ import time
 from pathlib import Path
 from typing import Dict, List, NamedTuple, Sequence
 
-ROUNDS = 7
-SLOW_ROUNDS = 3  # for what takes longer than SLOW_SECONDS
-SLOW_SECONDS = 5
+ROUNDS = 15
+SLOW_SECONDS = 2.5  # what takes longer runs in every fifth round
 
 
 class Cost(NamedTuple):
@@ -38,7 +37,7 @@ def alternate(commands: Dict[str, List[str]]) -> Dict[str, Cost]:
     costs: Dict[str, List[Cost]] = {name: [] for name in commands}
     for number in range(ROUNDS):
         for name, argv in commands.items():
-            if number < SLOW_ROUNDS or costs[name][0].wall < SLOW_SECONDS:
+            if number % 5 == 0 or costs[name][0].wall < SLOW_SECONDS:
                 warm(Path(argv[-1]))
                 costs[name].append(run(argv))
     return {name: Cost(*map(statistics.median, zip(*runs))) for name, runs in costs.items()}

@@ -33,9 +33,9 @@ struct prints {
 
 static void note(struct prints *prints, const char *text, size_t length, unsigned variety)
 {
-    struct memo_slot entry = memo_entry(fingerprint((struct span){text, length}, variety), 0);
-    ARRAY_PUSH(prints->checks, entry.check);
-    prints->in_place[entry.place % PLACES]++;
+    struct memo_key key = memo_key(fingerprint((struct span){text, length}, variety));
+    ARRAY_PUSH(prints->checks, key.check);
+    prints->in_place[key.place % PLACES]++;
 }
 
 static int compare_words(const void *left, const void *right)
@@ -103,9 +103,29 @@ TEST(nor_do_the_frames_of_a_recursion_in_another_order)
     check_distinct(&prints);
 }
 
-static struct wide print_of(uint32_t number)
+TEST(nor_do_the_stretches_of_a_long_text)
 {
-    return fingerprint((struct span){(const char *)&number, sizeof number}, 0);
+    enum {
+        STRETCH = sizeof fingerprint_keys,
+        STRETCHES = 16
+    };
+    struct prints prints = {0};
+    char text[STRETCH * STRETCHES + 5] = {0};
+    for (uint32_t bits = 0; bits < 1U << STRETCHES; bits++) {
+        for (size_t i = 0; i < STRETCHES; i++)
+            text[i * STRETCH + 7] = (char)(bits >> i & 1);
+        note(&prints, text, sizeof text, 0);
+    }
+    for (size_t i = 0; i < sizeof text; i++) {
+        text[i] += 2;
+        note(&prints, text, sizeof text, 0);
+    }
+    check_distinct(&prints);
+}
+
+static struct memo_key key_of(uint32_t number)
+{
+    return memo_key(fingerprint((struct span){(const char *)&number, sizeof number}, 0));
 }
 
 TEST(a_full_memo_forgets_but_is_never_wrong)
@@ -115,12 +135,12 @@ TEST(a_full_memo_forgets_but_is_never_wrong)
     };
     struct memo memo = {0};
     for (uint32_t number = 1; number <= MANY; number++) {
-        assert_int_equal(memo_find(&memo, print_of(number)), 0);
-        memo_add(&memo, print_of(number), number);
+        assert_int_equal(memo_find(&memo, key_of(number)), 0);
+        memo_add(&memo, key_of(number), number);
     }
     size_t remembered = 0;
     for (uint32_t number = 1; number <= MANY; number++) {
-        uint32_t found = memo_find(&memo, print_of(number));
+        uint32_t found = memo_find(&memo, key_of(number));
         assert_true(found == 0 || found == number);
         remembered += found != 0;
     }
@@ -136,6 +156,7 @@ int main(void)
         cmocka_unit_test(lengths_varieties_and_single_bytes_count),
         cmocka_unit_test(changes_in_two_places_do_not_cancel),
         cmocka_unit_test(nor_do_the_frames_of_a_recursion_in_another_order),
+        cmocka_unit_test(nor_do_the_stretches_of_a_long_text),
         cmocka_unit_test(a_full_memo_forgets_but_is_never_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
