@@ -19,7 +19,7 @@ enum {
     CALLOUT_WIDTH = 32,
     LEAST_FIGURED_WIDTH = 4, /* "a 1%" */
     WHOLE_CURSOR_WIDTH = 32,
-    CURSOR_SLACK = 4,
+    CURSOR_SLACK = 1,
 };
 
 struct painter {

@@ -13,10 +13,8 @@ enum {
 void detail_free(struct detail *detail)
 {
     buffer_free(&detail->name);
-    for (size_t i = 0; i < detail->fact_count; i++) {
-        buffer_free(&detail->facts[i].label);
+    for (size_t i = 0; i < detail->fact_count; i++)
         buffer_free(&detail->facts[i].value);
-    }
 }
 
 struct fact *detail_add(struct detail *detail, int rank, const char *label, const char *format, ...)
@@ -24,7 +22,7 @@ struct fact *detail_add(struct detail *detail, int rank, const char *label, cons
     struct fact *fact = &detail->facts[detail->fact_count++];
     *fact = (struct fact){.role = ROLE_PLAIN, .rank = rank};
     if (*label)
-        buffer_printf(&fact->label, "%s ", label);
+        buffer_printf(&fact->value, "%s ", label);
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&fact->value, format, arguments);
@@ -61,7 +59,7 @@ void detail_add_costs(struct detail *detail, int rank, const char *label,
         return;
     }
     if (!costs_any(costs)) {
-        detail_add(detail, rank, label, "0");
+        detail_add(detail, rank, label, "0")->role = ROLE_DIM;
         return;
     }
     double amount = analysis_size(analysis, costs);
@@ -115,8 +113,7 @@ static int facts_width(const struct detail *detail, int last_rank)
     for (size_t i = 0; i < detail->fact_count; i++) {
         const struct fact *fact = &detail->facts[i];
         if (fact->rank <= last_rank)
-            width +=
-                GAP + text_width(buffer_span(&fact->label)) + text_width(buffer_span(&fact->value));
+            width += GAP + text_width(buffer_span(&fact->value));
     }
     return width;
 }
@@ -130,10 +127,9 @@ static void draw_facts(const struct detail *detail, struct pen *pen, bool first_
         const struct fact *fact = &detail->facts[i];
         if (fact->rank > last_rank)
             continue;
-        pen_role(pen, ROLE_DIM);
-        pen_repeat(pen, ' ', first_on_line ? 0 : GAP);
-        pen_write(pen, buffer_span(&fact->label));
+        /* One style for all of it, as each change of style adds to what a move sends. */
         pen_role(pen, fact->role);
+        pen_repeat(pen, ' ', first_on_line ? 0 : GAP);
         pen_write(pen, buffer_span(&fact->value));
         first_on_line = false;
     }

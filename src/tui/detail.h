@@ -7,9 +7,8 @@
 
 #define MAX_FACTS 12
 
-/* "total 361 ms 23.7%": a dim label, then a value. */
+/* Such as "total 361 ms 23.7%". */
 struct fact {
-    struct buffer label;
     struct buffer value;
     enum role role;
     int rank; /* where room is short, the highest ranks are left out first; 0 never is */

@@ -253,15 +253,18 @@ def bench_scale(folder: Path) -> None:
 
 def bench_perf_data(path: Path) -> None:
     announce(path, "perf.data")
-    perf = commands.alternate(
-        {"": ["perf", "script", "--header", "--show-lost-events", "-F", "+pid", "-i", str(path)]}
-    )[""]
-    show("perf script alone, to /dev/null", perf.wall, "s")
-    whole = time_first_picture(path, {"ncflame": b""})["ncflame"].last
-    show("what ncflame and the pipe add to that", whole - perf.wall, "s")
-    with Session(["ncflame", str(path)]) as session:
-        session.picture()
-        show("ncflame's own CPU time, redrawing included", session.cpu_seconds(), "s")
+    script = ["perf", "script", "--header", "--show-lost-events", "-F", "+pid", "-i", str(path)]
+    rounds = []
+    for _ in range(SESSIONS):
+        commands.warm(path)
+        alone = commands.run(script).wall
+        with Session(["ncflame", str(path)]) as session:
+            rounds.append((alone, session.picture().last, session.cpu_seconds()))
+    alone, whole, own = map(median, zip(*rounds))
+    show("complete first picture", whole, "s")
+    show("perf script alone, to /dev/null", alone, "s")
+    show("what ncflame and the pipe add to that", whole - alone, "s")
+    show("ncflame's own CPU time, redrawing included", own, "s")
 
 
 def main() -> None:

@@ -53,6 +53,7 @@ def write_text(path: Path, data: Path) -> None:
 
 
 def record(data: Path, rounds: int) -> bool:
+    data.unlink(missing_ok=True)  # or perf would keep it
     with tempfile.TemporaryDirectory() as scratch:
         options = ["-q", "-e", "cpu-clock", "-g", "-F", "4999", "-o", str(data.resolve())]
         command = ["perf", "record", *options, "--", "sh", str(WORKLOAD), str(rounds)]
