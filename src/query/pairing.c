@@ -180,12 +180,13 @@ static bool has_single_processes(const struct pairing *pairing)
         double total;
     } *votes = allocate(profile->inputs.count, sizeof *votes);
     /* The first pass finds the only pid that can hold a majority, and the second weighs it. */
-    for (size_t i = 0; i < 2 * profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i % profile->samples.count];
+    size_t count = profile->samples.count;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const struct sample *sample = &profile->samples.items[i < count ? i : i - count];
         struct vote *vote = &votes[profile->series.items[sample->series].input];
         int64_t pid = sample->thread == NO_ID ? NO_PID : profile->threads.items[sample->thread].pid;
         double weight = (double)sample->weight;
-        if (i >= profile->samples.count) {
+        if (i >= count) {
             vote->total += weight;
             vote->weight += pid == vote->pid ? weight : 0;
         } else if ((vote->lead += pid == vote->pid ? weight : -weight) < 0) {
