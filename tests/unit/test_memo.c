@@ -117,7 +117,7 @@ TEST(nor_do_the_stretches_of_a_long_text)
         note(&prints, text, sizeof text, 0);
     }
     for (size_t i = 0; i < sizeof text; i++) {
-        text[i] += 2;
+        text[i] = (char)(text[i] + 2);
         note(&prints, text, sizeof text, 0);
     }
     check_distinct(&prints);
