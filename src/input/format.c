@@ -28,14 +28,6 @@ const struct format *format_at(size_t index)
     return formats[index];
 }
 
-const struct format *format_named(const char *name)
-{
-    size_t i = 0;
-    while (formats[i] && !span_is(span_of(name), formats[i]->name))
-        i++;
-    return formats[i];
-}
-
 void format_list(struct buffer *out)
 {
     for (size_t i = 0; formats[i]; i++)

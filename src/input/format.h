@@ -63,8 +63,6 @@ extern const struct format diff_format;
 /* The formats in the order that they are tried, then NULL. */
 const struct format *format_at(size_t index);
 
-const struct format *format_named(const char *name);
-
 /* Appends "perf, folded, ...". */
 void format_list(struct buffer *out);
 

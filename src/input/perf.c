@@ -341,7 +341,7 @@ static void close_reader(void *reader)
 static bool starts_sample(struct span line)
 {
     struct perf_header header;
-    return !span_starts(line, "\t") && !is_comment(line) && perf_parse_header(line, &header) &&
+    return !span_starts(line, "\t") && !is_comment(line) && perf_split_header(line, &header) &&
            !header.side_band;
 }
 

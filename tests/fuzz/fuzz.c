@@ -61,7 +61,9 @@ static const struct format *chosen_format(void)
     const char *name = getenv("FUZZ_FORMAT");
     if (!name || strcmp(name, "detect") == 0)
         return NULL;
-    const struct format *format = format_named(name);
+    const struct format *format = format_at(0);
+    for (size_t i = 1; format && strcmp(format->name, name) != 0; i++)
+        format = format_at(i);
     if (!format) {
         fprintf(stderr, "FUZZ_FORMAT: there is no format '%s'\n", name);
         _Exit(2);
