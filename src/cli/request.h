@@ -2,7 +2,7 @@
 #ifndef NCFLAME_CLI_REQUEST_H
 #define NCFLAME_CLI_REQUEST_H
 
-#include "input/loader.h"
+#include "load/loader.h"
 #include "output/svg.h"
 
 enum command {

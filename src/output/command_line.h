@@ -2,7 +2,7 @@
 #ifndef NCFLAME_OUTPUT_COMMAND_LINE_H
 #define NCFLAME_OUTPUT_COMMAND_LINE_H
 
-#include "input/format.h"
+#include "formats/format.h"
 #include "layout/presentation.h"
 
 /* Appends a line that a shell reads back exactly, and that holds no control characters. */

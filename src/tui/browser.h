@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_BROWSER_H
 #define NCFLAME_TUI_BROWSER_H
 
-#include "input/loader.h"
+#include "load/loader.h"
 #include "tui/editor.h"
 #include "tui/panel.h"
 #include "tui/screen.h"

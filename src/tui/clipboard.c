@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "input/child.h"
 #include "tui/screen.h"
 
 enum {

@@ -4,8 +4,8 @@
  */
 #include <stdio.h>
 
-#include "input/perf_data.h"
-#include "input/stream.h"
+#include "load/perf_script.h"
+#include "load/stream.h"
 #include "output/folded.h"
 
 /* A few compressed bytes can stand for gigabytes, which is slow but no fault. */

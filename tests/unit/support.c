@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "input/child.h"
+#include "base/child.h"
 #include "output/folded.h"
 
 void check_span(struct span actual, const char *expected, const char *file, int line)

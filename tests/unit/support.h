@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "input/stream.h"
+#include "load/stream.h"
 #include "query/analysis.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "input/perf_names.h"
+#include "formats/perf_text/names.h"
 
 static struct perf_header header_of(const char *line)
 {

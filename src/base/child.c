@@ -1,0 +1,153 @@
+#include "base/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum {
+    COMPLAINT_BYTES = 640
+};
+
+int scratch_file(void)
+{
+    /* /var/tmp comes before /tmp, which on a small board is often held in memory. */
+    const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp", "."};
+    int fd = -1;
+    for (size_t i = 0; i < COUNT_OF(folders) && fd < 0; i++) {
+        if (!folders[i] || !*folders[i])
+            continue;
+        struct buffer path = {0};
+        buffer_printf(&path, "%s/ncflame-XXXXXX", folders[i]);
+        buffer_string(&path);
+        fd = mkostemp(path.data, O_CLOEXEC);
+        if (fd >= 0)
+            unlink(path.data);
+        buffer_free(&path);
+    }
+    return fd;
+}
+
+bool write_all(int fd, struct span bytes)
+{
+    while (bytes.length) {
+        ssize_t written = write(fd, bytes.data, bytes.length);
+        if (written < 0 && errno != EINTR)
+            return false;
+        bytes = span_from(bytes, (size_t)MAX(written, 0));
+    }
+    return true;
+}
+
+static void redirect(int from, int to)
+{
+    if (from < 0)
+        from = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (from >= 0)
+        dup2(from, to);
+}
+
+/* Undoes what ncflame set up for itself: its signal handling and its memory limit. */
+static void reset_process(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    struct rlimit data;
+    if (getrlimit(RLIMIT_DATA, &data) == 0) {
+        data.rlim_cur = data.rlim_max;
+        setrlimit(RLIMIT_DATA, &data);
+    }
+}
+
+static _Noreturn void become(const char *const argv[], const int streams[3], int report)
+{
+    setsid(); /* in the background of our terminal, reading it would stop the child for good */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    for (int i = 0; i < 3; i++)
+        redirect(streams[i], i);
+    reset_process();
+    /* execvp() changes nothing, but its type predates const. */
+    union {
+        const char *const *constant;
+        char *const *plain;
+    } arguments = {argv};
+    execvp(argv[0], arguments.plain);
+    int reason = errno;
+    write_all(report, (struct span){(const char *)&reason, sizeof reason});
+    _exit(127);
+}
+
+bool child_start(struct child *child, const char *const argv[], int input, int output)
+{
+    int report[2]; /* closed by a successful exec; otherwise it carries errno */
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return false;
+    int complaints = scratch_file();
+    pid_t pid = fork();
+    if (pid == 0)
+        become(argv, (int[]){input, output, complaints}, report[1]);
+    int reason = pid < 0 ? errno : 0;
+    *child = (struct child){.pid = MAX(pid, 0), .complaints = MAX(complaints, 0)};
+    close(report[1]);
+    while (read(report[0], &reason, sizeof reason) < 0 && errno == EINTR)
+        continue;
+    close(report[0]);
+    if (reason)
+        child_stop(child);
+    errno = reason;
+    return reason == 0;
+}
+
+bool child_ended(struct child *child, bool wait)
+{
+    while (child->pid) {
+        pid_t ended = waitpid(child->pid, &child->status, wait ? 0 : WNOHANG);
+        if (ended == 0)
+            return false;
+        if (ended > 0 || errno != EINTR)
+            child->pid = 0;
+    }
+    return true;
+}
+
+bool child_succeeded(const struct child *child)
+{
+    return WIFEXITED(child->status) && WEXITSTATUS(child->status) == 0;
+}
+
+void child_complaints(const struct child *child, struct buffer *out)
+{
+    char bytes[COMPLAINT_BYTES];
+    ssize_t got = child->complaints ? pread(child->complaints, bytes, sizeof bytes, 0) : 0;
+    struct span rest = {bytes, (size_t)MAX(got, 0)};
+    size_t start = out->length;
+    while (rest.length) {
+        struct span line = span_take_line(&rest);
+        for (struct span word; (word = span_take_word(&line)).length;) {
+            if (out->length > start)
+                buffer_add_byte(out, ' ');
+            buffer_append(out, word);
+        }
+    }
+    if (got == COMPLAINT_BYTES)
+        buffer_add(out, "...");
+}
+
+void child_stop(struct child *child)
+{
+    if (child->pid)
+        kill(-child->pid, SIGKILL);
+    child_ended(child, true);
+    if (child->complaints)
+        close(child->complaints);
+    child->complaints = 0;
+}

@@ -1,0 +1,39 @@
+/* Child processes, run without a shell, whose complaints are kept for error messages. */
+#ifndef NCFLAME_BASE_CHILD_H
+#define NCFLAME_BASE_CHILD_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* All zeros is no child. */
+struct child {
+    pid_t pid; /* it leads its own process group, with no terminal; 0 once it has been waited for */
+    int status;     /* as from waitpid(), once it has ended */
+    int complaints; /* a file that holds its standard error, or 0 */
+};
+
+/*
+ * Runs argv[0], found on PATH. `input` and `output` become its standard streams; -1 stands for
+ * /dev/null. On failure errno tells why.
+ */
+bool child_start(struct child *child, const char *const argv[], int input, int output);
+
+/* Whether it has ended. Waits for that if `wait` is set. */
+bool child_ended(struct child *child, bool wait);
+
+bool child_succeeded(const struct child *child);
+
+/* Appends what it wrote to standard error, as one line. */
+void child_complaints(const struct child *child, struct buffer *out);
+
+/* Kills its process group if it still runs, and releases everything. */
+void child_stop(struct child *child);
+
+/* A nameless file that vanishes when it is closed, or -1. */
+int scratch_file(void);
+
+/* Writes all of `bytes`, waiting as needed. On failure errno tells why. */
+bool write_all(int fd, struct span bytes);
+
+#endif

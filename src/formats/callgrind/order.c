@@ -1,0 +1,178 @@
+/* Searches depth first, heaviest call first, and drops each call that closes a cycle. */
+#include "formats/callgrind/order.h"
+
+enum visit {
+    VISIT_NOT_YET,
+    VISIT_OPEN,
+    VISIT_DONE,
+};
+
+struct vertex {
+    size_t next_call; /* in `calls` */
+    double received;
+    double spent; /* by itself and in calls */
+    bool called;
+    enum visit visit;
+};
+
+struct start {
+    uint32_t function;
+    bool is_root;
+    double cost;
+};
+
+struct search {
+    struct callgrind_order *order;
+    ARRAY(struct callgrind_edge) calls; /* by caller, heaviest first */
+    struct vertex *vertices;
+    ARRAY(uint32_t) path;
+    size_t unplaced; /* `callers_first` fills from its end */
+};
+
+static int by_caller(const void *left, const void *right)
+{
+    const struct callgrind_edge *a = left;
+    const struct callgrind_edge *b = right;
+    if (a->caller != b->caller)
+        return COMPARE(a->caller, b->caller);
+    return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->callee, b->callee);
+}
+
+static int by_callee(const void *left, const void *right)
+{
+    const struct callgrind_edge *a = left;
+    const struct callgrind_edge *b = right;
+    if (a->callee != b->callee)
+        return COMPARE(a->callee, b->callee);
+    return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->caller, b->caller);
+}
+
+static int roots_first(const void *left, const void *right)
+{
+    const struct start *a = left;
+    const struct start *b = right;
+    if (a->is_root != b->is_root)
+        return COMPARE(b->is_root, a->is_root);
+    return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->function, b->function);
+}
+
+static void list_calls(struct search *search, const struct callgrind_graph *graph,
+                       const struct callgrind_event *event)
+{
+    for (uint32_t i = 0; i < graph->functions.count; i++)
+        search->vertices[i].spent = (double)cost_at(&event->self, i);
+    for (uint32_t i = 0; i < graph->calls.count; i++) {
+        struct callgrind_call call = graph->calls.items[i];
+        double cost = (double)cost_at(&event->inclusive, i);
+        if (call.caller == call.callee)
+            continue;
+        ARRAY_PUSH(search->calls, (struct callgrind_edge){call.caller, call.callee, cost});
+        search->vertices[call.caller].spent += cost;
+        search->vertices[call.callee].received += cost;
+        search->vertices[call.callee].called = true;
+    }
+    ARRAY_SORT(search->calls, by_caller);
+    for (size_t i = search->calls.count; i-- > 0;)
+        search->vertices[search->calls.items[i].caller].next_call = i;
+}
+
+static void enter(struct search *search, uint32_t function)
+{
+    search->vertices[function].visit = VISIT_OPEN;
+    ARRAY_PUSH(search->path, function);
+}
+
+static void search_from(struct search *search, uint32_t start)
+{
+    enter(search, start);
+    while (search->path.count) {
+        uint32_t function = ARRAY_LAST(search->path);
+        struct vertex *vertex = &search->vertices[function];
+        if (vertex->next_call >= search->calls.count ||
+            search->calls.items[vertex->next_call].caller != function) {
+            vertex->visit = VISIT_DONE;
+            search->order->callers_first[--search->unplaced] = function;
+            search->path.count--;
+            continue;
+        }
+        struct callgrind_edge call = search->calls.items[vertex->next_call++];
+        enum visit visit = search->vertices[call.callee].visit;
+        if (visit != VISIT_OPEN)
+            ARRAY_PUSH(search->order->edges, call);
+        if (visit == VISIT_NOT_YET)
+            enter(search, call.callee);
+    }
+}
+
+/*
+ * A root is a function whose calls explain less than half its cost; some writers' costs do not
+ * add up exactly. A cycle that no root reaches is entered where the most cost is unexplained.
+ */
+static void search_all(struct search *search, size_t count)
+{
+    struct start *starts = allocate(count, sizeof *starts);
+    for (uint32_t i = 0; i < count; i++) {
+        struct vertex vertex = search->vertices[i];
+        double unexplained = vertex.spent - vertex.received;
+        starts[i] = (struct start){i, !vertex.called || unexplained > vertex.received, unexplained};
+    }
+    qsort(starts, count, sizeof *starts, roots_first);
+    for (size_t i = 0; i < count; i++) {
+        struct start start = starts[i];
+        bool is_new = search->vertices[start.function].visit == VISIT_NOT_YET;
+        if (is_new || start.is_root)
+            ARRAY_PUSH(search->order->edges,
+                       (struct callgrind_edge){NO_ID, start.function, MAX(start.cost, 0)});
+        if (is_new)
+            search_from(search, start.function);
+    }
+    free(starts);
+}
+
+static void describe_nodes(struct callgrind_order *order, size_t count)
+{
+    ARRAY_SORT(order->edges, by_callee);
+    for (size_t i = order->edges.count; i-- > 0;) {
+        struct callgrind_node *node = &order->nodes[order->edges.items[i].callee];
+        node->first = i;
+        node->count++;
+        node->cost += order->edges.items[i].cost;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct callgrind_node *node = &order->nodes[order->callers_first[i]];
+        for (size_t j = node->first; j < node->first + node->count; j++) {
+            uint32_t caller = order->edges.items[j].caller;
+            uint32_t depth = caller == NO_ID ? 1 : order->nodes[caller].depth + 1;
+            node->depth = MAX(node->depth, depth);
+        }
+        order->depth = MAX(order->depth, node->depth);
+    }
+}
+
+void callgrind_order_init(struct callgrind_order *order, const struct callgrind_graph *graph,
+                          const struct callgrind_event *event)
+{
+    size_t count = graph->functions.count;
+    *order = (struct callgrind_order){
+        .nodes = allocate(count, sizeof *order->nodes),
+        .callers_first = allocate(count, sizeof *order->callers_first),
+    };
+    struct search search = {
+        .order = order,
+        .vertices = allocate(count, sizeof *search.vertices),
+        .unplaced = count,
+    };
+    list_calls(&search, graph, event);
+    search_all(&search, count);
+    describe_nodes(order, count);
+    ARRAY_FREE(search.calls);
+    ARRAY_FREE(search.path);
+    free(search.vertices);
+}
+
+void callgrind_order_free(struct callgrind_order *order)
+{
+    ARRAY_FREE(order->edges);
+    free(order->nodes);
+    free(order->callers_first);
+}

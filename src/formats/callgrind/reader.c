@@ -1,0 +1,370 @@
+/* The Callgrind format, which Cachegrind, Xdebug and others write too. */
+#include <inttypes.h>
+
+#include "formats/callgrind/graph.h"
+#include "formats/callgrind/units.h"
+#include "formats/format.h"
+
+enum {
+    MOST_EVENTS = 64
+};
+
+/* Each kind of name has abbreviations of its own. */
+enum space {
+    SPACE_OBJECT,
+    SPACE_FILE,
+    SPACE_FUNCTION,
+    SPACE_DESCRIPTION, /* not an abbreviation: from an event's name to its long name */
+};
+
+/* The names that position lines set. */
+enum slot {
+    SLOT_OBJECT,
+    SLOT_FILE,
+    SLOT_SOURCE, /* the file of the current line, which differs in inlined code */
+    SLOT_FUNCTION,
+    SLOT_CALLED_OBJECT, /* NO_ID unless it was set for this call; so is the next */
+    SLOT_CALLED_FILE,
+    SLOT_CALLED_FUNCTION,
+    SLOT_JUMP, /* read only for the abbreviations that it may define */
+    SLOTS,
+};
+
+struct callgrind {
+    struct intake *intake;
+    struct callgrind_graph graph;
+    struct id_map abbreviations; /* to ids in the graph's texts, as the slots are */
+    uint32_t slots[SLOTS];
+    uint32_t function; /* or NO_ID */
+    bool in_call;      /* the next cost line is that of a call */
+
+    size_t positions;
+    size_t column_count;
+    uint32_t columns[MOST_EVENTS]; /* the event of each */
+    uint64_t part_total;           /* of the first column */
+    int64_t pid;
+    uint32_t thread;
+
+    bool started; /* a line of the format has been seen */
+    bool from_valgrind;
+    bool wants_totals; /* Callgrind itself ends each part with them */
+};
+
+static bool skip(struct callgrind *reader)
+{
+    if (reader->intake->unterminated)
+        reader->intake->cut = true;
+    return !reader->started || reader->intake->unterminated || intake_skip(reader->intake);
+}
+
+static bool parse_hex(struct span digits, uint64_t *value)
+{
+    if (digits.length > 16 || !span_all(digits, is_hex_digit))
+        return false;
+    *value = strtoull(memcpy((char[17]){0}, digits.data, digits.length), NULL, 16);
+    return true;
+}
+
+static bool parse_cost(struct span word, uint64_t *cost)
+{
+    *cost = 0;
+    if (span_to_u64(word, cost))
+        return true;
+    if (span_drop_prefix(&word, "0x"))
+        return parse_hex(word, cost);
+    /* Cachegrind writes a dot for nothing, and Xdebug negative costs for memory that was freed. */
+    return span_is(word, ".") || (span_drop_prefix(&word, "-") && span_all(word, is_digit));
+}
+
+/* Costs */
+
+static uint32_t take_call(struct callgrind *reader)
+{
+    uint32_t *slots = reader->slots;
+    struct callgrind_key callee = {
+        .name = slots[SLOT_CALLED_FUNCTION],
+        .file = slots[slots[SLOT_CALLED_FILE] == NO_ID ? SLOT_SOURCE : SLOT_CALLED_FILE],
+        .object = slots[slots[SLOT_CALLED_OBJECT] == NO_ID ? SLOT_OBJECT : SLOT_CALLED_OBJECT],
+        .thread = reader->thread,
+    };
+    slots[SLOT_CALLED_FILE] = slots[SLOT_CALLED_OBJECT] = NO_ID;
+    return callgrind_call(&reader->graph, reader->function,
+                          callgrind_function(&reader->graph, callee));
+}
+
+static bool read_costs(struct callgrind *reader, struct span line)
+{
+    bool in_call = reader->in_call;
+    reader->in_call = false;
+    if (reader->function == NO_ID || reader->column_count == 0)
+        return skip(reader);
+    for (size_t i = 0; i < reader->positions && line.length; i++)
+        span_take_word(&line);
+    uint64_t costs[MOST_EVENTS];
+    size_t count = 0;
+    for (; count < reader->column_count && line.length; count++) {
+        if (!parse_cost(span_take_word(&line), &costs[count]))
+            return skip(reader);
+    }
+    uint32_t index = in_call ? take_call(reader) : reader->function;
+    for (size_t i = 0; i < count; i++) {
+        struct callgrind_event *event = &reader->graph.events.items[reader->columns[i]];
+        cost_add(in_call ? &event->inclusive : &event->self, index, costs[i]);
+    }
+    if (count && !in_call)
+        reader->part_total += MIN(costs[0], UINT64_MAX - reader->part_total);
+    return true;
+}
+
+/* Positions */
+
+/* Reads "name", "(3) name" or "(3)". */
+static bool read_name(struct callgrind *reader, enum space space, struct span text, uint32_t *name)
+{
+    struct span rest = text;
+    uint64_t id = 0;
+    bool abbreviated = span_drop_prefix(&rest, "(") && span_contains(rest, ")") &&
+                       span_to_u64(span_take_field(&rest, ')'), &id);
+    if (abbreviated && rest.length == 0) {
+        *name = id_map_get(&reader->abbreviations, space, id);
+        return *name != NO_ID || FAIL(&reader->intake->error,
+                                      "callgrind: the name (%" PRIu64 ") was never defined", id);
+    }
+    *name = strings_intern(&reader->graph.texts, abbreviated ? span_trim_start(rest) : text);
+    if (abbreviated)
+        id_map_set(&reader->abbreviations, space, id, *name);
+    return true;
+}
+
+static void begin_function(struct callgrind *reader)
+{
+    uint32_t *slots = reader->slots;
+    struct callgrind_key key = {slots[SLOT_FUNCTION], slots[SLOT_FILE], slots[SLOT_OBJECT],
+                                reader->thread};
+    reader->function = callgrind_function(&reader->graph, key);
+    reader->graph.functions.items[reader->function].described = true;
+    reader->in_call = false;
+}
+
+static bool read_position(struct callgrind *reader, struct span key, struct span value)
+{
+    static const struct {
+        const char *key;
+        enum space space;
+        enum slot slot;
+    } specs[] = {
+        {"cfn", SPACE_FUNCTION, SLOT_CALLED_FUNCTION},
+        {"cfi", SPACE_FILE, SLOT_CALLED_FILE},
+        {"cfl", SPACE_FILE, SLOT_CALLED_FILE},
+        {"cob", SPACE_OBJECT, SLOT_CALLED_OBJECT},
+        {"fn", SPACE_FUNCTION, SLOT_FUNCTION},
+        {"fl", SPACE_FILE, SLOT_FILE},
+        {"fi", SPACE_FILE, SLOT_SOURCE},
+        {"fe", SPACE_FILE, SLOT_SOURCE},
+        {"ob", SPACE_OBJECT, SLOT_OBJECT},
+        {"jfi", SPACE_FILE, SLOT_JUMP},
+        {"jfn", SPACE_FUNCTION, SLOT_JUMP},
+        {"frfn", SPACE_FUNCTION, SLOT_JUMP},
+    };
+    reader->in_call = span_is(key, "calls");
+    if (reader->in_call || span_is(key, "jump") || span_is(key, "jcnd") || span_is(key, "rec"))
+        return true;
+    size_t i = 0;
+    while (i < COUNT_OF(specs) && !span_is(key, specs[i].key))
+        i++;
+    if (i == COUNT_OF(specs))
+        return skip(reader);
+    if (!read_name(reader, specs[i].space, value, &reader->slots[specs[i].slot]))
+        return false;
+    if (specs[i].slot == SLOT_FILE || specs[i].slot == SLOT_FUNCTION)
+        reader->slots[SLOT_SOURCE] = reader->slots[SLOT_FILE];
+    if (specs[i].slot == SLOT_FUNCTION)
+        begin_function(reader);
+    return true;
+}
+
+/* Headers */
+
+static bool add_column(struct callgrind *reader, struct span name)
+{
+    struct callgrind_graph *graph = &reader->graph;
+    uint32_t described =
+        id_map_get(&reader->abbreviations, SPACE_DESCRIPTION, strings_find(&graph->texts, name));
+    struct span description =
+        described == NO_ID ? SPAN("") : strings_text(&graph->texts, described);
+    uint16_t series = 0;
+    if (!intake_series(reader->intake, name, span_of(callgrind_unit(name, description)), &series))
+        return false;
+    uint32_t event = 0;
+    while (event < graph->events.count && graph->events.items[event].series != series)
+        event++;
+    if (event == MOST_EVENTS || reader->column_count == MOST_EVENTS)
+        return FAIL(&reader->intake->error, "callgrind: more than the limit of %d events",
+                    MOST_EVENTS);
+    if (event == graph->events.count)
+        ARRAY_PUSH(graph->events, (struct callgrind_event){.series = series});
+    reader->columns[reader->column_count++] = event;
+    return true;
+}
+
+static bool read_events(struct callgrind *reader, struct span names)
+{
+    reader->started = true;
+    reader->wants_totals = reader->from_valgrind;
+    reader->column_count = 0;
+    reader->part_total = 0;
+    while (names.length) {
+        if (!add_column(reader, span_take_word(&names)))
+            return false;
+    }
+    if (reader->column_count)
+        reader->intake->profile->series.items[reader->graph.events.items[0].series].preferred =
+            true;
+    return true;
+}
+
+static void read_description(struct callgrind *reader, struct span value)
+{
+    struct strings *texts = &reader->graph.texts;
+    uint32_t event = strings_intern(texts, span_trim(span_take_field(&value, ':')));
+    id_map_set(&reader->abbreviations, SPACE_DESCRIPTION, event,
+               strings_intern(texts, span_head(value, 200)));
+}
+
+static void check_totals(struct callgrind *reader, struct span value)
+{
+    uint64_t stated = 0;
+    if (parse_cost(span_take_word(&value), &stated) && stated != reader->part_total)
+        profile_warn(reader->intake->profile, WARNING_OTHER,
+                     "%s: its costs do not add up to its 'totals:' line; it may be damaged",
+                     intake_input(reader->intake)->name);
+    reader->wants_totals = false;
+}
+
+static int64_t parse_id(struct span text)
+{
+    uint64_t id = 0;
+    return span_to_u64(text, &id) && id <= INT64_MAX ? (int64_t)id : NO_PID;
+}
+
+static void read_thread(struct callgrind *reader, struct span number)
+{
+    const char *command = intake_input(reader->intake)->command;
+    struct span words = {command ? command : "", command ? strnlen(command, 256) : 0};
+    reader->thread = profile_thread(reader->intake->profile, span_basename(span_take_word(&words)),
+                                    reader->pid, parse_id(number));
+}
+
+/* Unknown keys are allowed. */
+static bool read_header(struct callgrind *reader, struct span key, struct span value)
+{
+    struct input *input = intake_input(reader->intake);
+    if (span_is(key, "events"))
+        return read_events(reader, value);
+    if (span_is(key, "positions")) {
+        for (reader->positions = 0; span_take_word(&value).length;)
+            reader->positions++;
+    } else if (span_is(key, "creator")) {
+        input->version = profile_keep(reader->intake->profile, value);
+        reader->from_valgrind = span_starts(value, "callgrind-");
+    } else if (span_is(key, "cmd")) {
+        input->command = profile_keep(reader->intake->profile, value);
+    } else if (span_is(key, "pid")) {
+        reader->pid = parse_id(value);
+    } else if (span_is(key, "thread")) {
+        read_thread(reader, value);
+    } else if (span_is(key, "event")) {
+        read_description(reader, value);
+    } else if (span_is(key, "totals")) {
+        check_totals(reader, value);
+    }
+    return true;
+}
+
+/* Lines */
+
+static bool read_line(struct callgrind *reader, struct span line)
+{
+    if (line.length == 0 || line.data[0] == '#')
+        return true;
+    if (reader->intake->unterminated && reader->wants_totals && !span_starts(line, "totals:"))
+        return skip(reader);
+    if (is_digit(line.data[0]) || is_one_of(line.data[0], "+-*"))
+        return read_costs(reader, line);
+    struct span key = span_head(line, span_count(line, is_letter));
+    struct span rest = span_from(line, key.length);
+    if (span_drop_prefix(&rest, "="))
+        return read_position(reader, key, span_trim_start(rest));
+    if (key.length && span_drop_prefix(&rest, ":"))
+        return read_header(reader, key, span_trim_start(rest));
+    return skip(reader);
+}
+
+static bool feed(void *state, struct span lines)
+{
+    struct callgrind *reader = state;
+    for (struct span line; intake_next_line(reader->intake, &lines, &line);) {
+        if (!read_line(reader, span_trim(line)))
+            return false;
+    }
+    return true;
+}
+
+static bool finish(void *state)
+{
+    struct callgrind *reader = state;
+    if (!reader->started)
+        return FAIL(&reader->intake->error, "callgrind: there is no 'events:' line");
+    reader->intake->cut = reader->intake->cut || reader->wants_totals;
+    callgrind_link_calls(&reader->graph);
+    return callgrind_add_stacks(&reader->graph, reader->intake);
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct callgrind *reader = allocate(1, sizeof *reader);
+    *reader = (struct callgrind){
+        .intake = intake, .function = NO_ID, .positions = 1, .pid = NO_PID, .thread = NO_ID};
+    uint32_t unknown = strings_intern(&reader->graph.texts, SPAN("???"));
+    for (size_t i = 0; i < SLOTS; i++)
+        reader->slots[i] = unknown;
+    reader->slots[SLOT_CALLED_FILE] = reader->slots[SLOT_CALLED_OBJECT] = NO_ID;
+    return reader;
+}
+
+static void close_reader(void *state)
+{
+    struct callgrind *reader = state;
+    callgrind_graph_free(&reader->graph);
+    id_map_free(&reader->abbreviations);
+    free(reader);
+}
+
+static enum likeness detect(struct span head)
+{
+    enum {
+        MOST_LINES = 200
+    };
+    bool has_version = false;
+    bool has_events = false;
+    for (int i = 0; i < MOST_LINES && head.length; i++) {
+        struct span line = span_trim_end(span_take_line(&head));
+        /* The early signs matter: "cmd: sh -c a;b 3" alone would pass for a folded stack. */
+        if (span_is(line, "# callgrind format") || span_starts(line, "desc: I1 cache:") ||
+            (has_version && span_starts(line, "creator: ")) ||
+            (has_events && span_starts(line, "fn=")))
+            return LIKE_SURELY;
+        has_version = has_version || span_is(line, "version: 1");
+        has_events = has_events || span_starts(line, "events:");
+    }
+    return LIKE_NOT;
+}
+
+const struct format callgrind_format = {
+    .name = "callgrind",
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .finish = finish,
+    .close = close_reader,
+};

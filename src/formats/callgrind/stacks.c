@@ -1,0 +1,170 @@
+/* Passes each function's self cost up to its callers, in proportion to what their calls cost. */
+#include <math.h>
+
+#include "formats/callgrind/names.h"
+#include "formats/callgrind/order.h"
+
+/*
+ * The number of paths can be astronomical, so an event's total is split into at most MOST_PIECES,
+ * and into fewer where pieces times depth would pass MOST_STEPS. The first event may take that
+ * many steps, and all others together twice as many.
+ */
+enum {
+    MOST_PIECES = 100000,
+    MOST_STEPS = 1 << 22,
+};
+
+/* Part of a self cost on its way up. It has reached `function` through `height` callees. */
+struct piece {
+    uint32_t function; /* NO_ID once it has passed a root */
+    uint32_t height;
+    uint64_t cost;
+};
+
+struct spreading {
+    const struct callgrind_graph *graph;
+    struct intake *intake;
+    struct callgrind_names names;
+    struct id_map chain_stacks; /* by the id of the chain */
+
+    /* For the current event. */
+    struct callgrind_order order;
+    uint32_t *likeliest; /* by function: its stack by way of the heaviest callers */
+    uint64_t least;      /* a smaller share goes to the heaviest caller */
+    ARRAY(struct piece) pieces;
+    ARRAY(uint32_t) path; /* functions, from the leaf */
+    ARRAY(uint32_t) frames;
+};
+
+/* The stack under a root: empty, unless its name holds callers whose calls were not recorded. */
+static bool stack_under(struct spreading *spreading, uint32_t root, uint32_t *stack)
+{
+    uint32_t callers = spreading->names.of[root].callers;
+    *stack = id_map_get(&spreading->chain_stacks, 0, callers);
+    if (*stack != NO_ID)
+        return true;
+    spreading->frames.count = 0;
+    for (struct span chain = strings_text(&spreading->names.parts, callers); chain.length;) {
+        uint32_t frame = callgrind_frame(spreading->intake, callgrind_take_name(&chain), SPAN(""));
+        ARRAY_PUSH(spreading->frames, frame);
+    }
+    *stack = intake_stack_from_leaf(spreading->intake, ROOT_STACK, spreading->frames.items,
+                                    spreading->frames.count);
+    id_map_set(&spreading->chain_stacks, 0, callers, *stack);
+    return intake_check_depth(spreading->intake, spreading->frames.count + spreading->order.depth);
+}
+
+static uint32_t stack_with(struct spreading *spreading, uint32_t stack, uint32_t function)
+{
+    return stacks_child(&spreading->intake->profile->stacks, stack,
+                        spreading->names.of[function].frame);
+}
+
+static bool find_likeliest_stacks(struct spreading *spreading)
+{
+    const struct callgrind_order *order = &spreading->order;
+    for (size_t i = 0; i < spreading->graph->functions.count; i++) {
+        uint32_t function = order->callers_first[i];
+        uint32_t caller = order->edges.items[order->nodes[function].first].caller;
+        uint32_t stack = ROOT_STACK;
+        if (caller != NO_ID)
+            stack = spreading->likeliest[caller];
+        else if (!stack_under(spreading, function, &stack))
+            return false;
+        spreading->likeliest[function] = stack_with(spreading, stack, function);
+    }
+    return true;
+}
+
+static void split(struct spreading *spreading, struct piece piece)
+{
+    struct callgrind_node node = spreading->order.nodes[piece.function];
+    const struct callgrind_edge *callers = &spreading->order.edges.items[node.first];
+    uint64_t rest = piece.cost;
+    for (size_t i = 1; i < node.count && callers[i].cost > 0; i++) {
+        uint64_t share = (uint64_t)round((double)piece.cost * callers[i].cost / node.cost);
+        if (share < spreading->least || share >= rest)
+            break;
+        rest -= share;
+        ARRAY_PUSH(spreading->pieces, (struct piece){callers[i].caller, piece.height + 1, share});
+    }
+    ARRAY_PUSH(spreading->pieces, (struct piece){callers[0].caller, piece.height + 1, rest});
+}
+
+/* Gives a piece that will not be split again its stack. */
+static bool settle(struct spreading *spreading, struct piece piece, struct sample sample)
+{
+    const uint32_t *path = spreading->path.items;
+    if (piece.function != NO_ID)
+        sample.stack = spreading->likeliest[piece.function];
+    else if (!stack_under(spreading, path[piece.height - 1], &sample.stack))
+        return false;
+    for (size_t i = piece.height; i-- > 0;)
+        sample.stack = stack_with(spreading, sample.stack, path[i]);
+    sample.weight = piece.cost;
+    return intake_add(spreading->intake, sample);
+}
+
+static bool spread_function(struct spreading *spreading, uint32_t function, struct sample sample)
+{
+    ARRAY_PUSH(spreading->pieces, (struct piece){function, 0, sample.weight});
+    while (spreading->pieces.count) {
+        struct piece piece = spreading->pieces.items[--spreading->pieces.count];
+        if (piece.function == NO_ID || piece.cost / 2 < spreading->least) {
+            if (!settle(spreading, piece, sample))
+                return false;
+            continue;
+        }
+        spreading->path.count = piece.height;
+        ARRAY_PUSH(spreading->path, piece.function);
+        split(spreading, piece);
+    }
+    return true;
+}
+
+static uint64_t least_share(const struct callgrind_event *event, uint32_t depth, size_t steps)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < event->self.count; i++)
+        total += MIN(event->self.items[i], UINT64_MAX - total);
+    return total / CLAMP(steps / MAX(depth, 1), 2, MOST_PIECES) + 1;
+}
+
+static bool spread_event(struct spreading *spreading, const struct callgrind_event *event,
+                         size_t steps)
+{
+    callgrind_order_init(&spreading->order, spreading->graph, event);
+    spreading->least = least_share(event, spreading->order.depth, steps);
+    bool ok = intake_check_depth(spreading->intake, spreading->order.depth) &&
+              find_likeliest_stacks(spreading);
+    for (uint32_t i = 0; i < event->self.count && ok; i++) {
+        struct sample sample = plain_sample(event->series, ROOT_STACK, event->self.items[i], 0);
+        sample.thread = spreading->graph->functions.items[i].key.thread;
+        ok = sample.weight == 0 || spread_function(spreading, i, sample);
+    }
+    callgrind_order_free(&spreading->order);
+    return ok;
+}
+
+bool callgrind_add_stacks(const struct callgrind_graph *graph, struct intake *intake)
+{
+    struct spreading spreading = {
+        .graph = graph,
+        .intake = intake,
+        .likeliest = allocate(graph->functions.count, sizeof *spreading.likeliest),
+    };
+    callgrind_names_init(&spreading.names, graph, intake);
+    intake_input(intake)->estimated = !callgrind_chains_are_whole(&spreading.names, graph);
+    bool ok = true;
+    for (size_t i = 0; i < graph->events.count && ok; i++) {
+        size_t steps = i == 0 ? MOST_STEPS : (size_t)MOST_STEPS * 2 / graph->events.count;
+        ok = spread_event(&spreading, &graph->events.items[i], steps);
+    }
+    callgrind_names_free(&spreading.names);
+    id_map_free(&spreading.chain_stacks);
+    free(spreading.likeliest);
+    ARRAY_FREE(spreading.pieces);
+    ARRAY_FREE(spreading.path);
+    ARRAY_FREE(spreading.frames);
+    return ok;
+}

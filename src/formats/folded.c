@@ -1,0 +1,351 @@
+/* Folded stacks: "main;walk;leaf 3", or with two weights, before and after, a comparison. */
+#include "base/memo.h"
+#include "base/number.h"
+#include "formats/format.h"
+
+enum {
+    BATCH = 32
+};
+
+struct decimal {
+    uint64_t whole;
+    uint32_t billionths;
+    bool too_large;
+};
+
+/* The stack up to a frame of the previous line, and where the text of the next frame starts. */
+struct step {
+    size_t next;
+    uint32_t stack;
+};
+
+/* A line that was read as a comparison, in case a later line shows that the file is none. */
+struct guess {
+    struct decimal weight;
+    uint32_t stack;
+    uint32_t tail; /* the text from the last name to the end of the first number */
+};
+
+enum columns {
+    COLUMNS_ONE,
+    COLUMNS_TWO,
+    COLUMNS_TWO_SO_FAR,
+};
+
+struct folded {
+    struct intake *intake;
+    enum columns columns;
+    bool has_series;
+    uint16_t series[SIDES];
+    struct buffer previous; /* neighbouring lines mostly start alike */
+    ARRAY(struct step) steps;
+    struct memo frames; /* by name */
+    ARRAY(struct guess) guesses;
+    struct strings tails;
+    uint64_t overflow_line; /* where the first column became too large, if it is one */
+};
+
+static bool parse_decimal(struct span word, struct decimal *number)
+{
+    struct span fraction = word;
+    struct span whole = span_take_field(&fraction, '.');
+    if (whole.length + fraction.length == 0 || span_count(whole, is_digit) != whole.length ||
+        span_count(fraction, is_digit) != fraction.length)
+        return false;
+    *number = (struct decimal){0};
+    number->too_large = whole.length && !span_to_u64(whole, &number->whole);
+    for (size_t i = 0; fraction.length && i < 9; i++) {
+        uint32_t digit = i < fraction.length ? (uint32_t)(fraction.data[i] - '0') : 0;
+        number->billionths = number->billionths * 10 + digit;
+    }
+    return true;
+}
+
+/* Takes a final number, and the blanks around it, off `line`. */
+static bool take_number(struct span *line, struct decimal *number)
+{
+    struct span rest = *line;
+    struct span word = span_take_last_word(&rest);
+    if (rest.length == 0 || !parse_decimal(word, number))
+        return false;
+    *line = span_trim_end(rest);
+    return true;
+}
+
+static size_t shared_prefix(struct span a, struct span b)
+{
+    size_t limit = MIN(a.length, b.length);
+    size_t same = 0;
+    while (same + 256 <= limit && memcmp(a.data + same, b.data + same, 256) == 0)
+        same += 256;
+    while (same + 8 <= limit && memcmp(a.data + same, b.data + same, 8) == 0)
+        same += 8;
+    while (same < limit && a.data[same] == b.data[same])
+        same++;
+    return same;
+}
+
+static struct step last_step(const struct folded *folded)
+{
+    return folded->steps.count ? ARRAY_LAST(folded->steps) : (struct step){0, ROOT_STACK};
+}
+
+/* Adds the steps for the next few frames of `text`, together so that their waits overlap. */
+static void add_steps(struct folded *folded, struct span text)
+{
+    struct profile *profile = folded->intake->profile;
+    struct step step = last_step(folded);
+    struct span names[BATCH];
+    struct memo_key keys[BATCH];
+    size_t count = 0;
+    for (size_t start = step.next; count < BATCH && start <= text.length; count++) {
+        struct span rest = span_from(text, start);
+        names[count] = span_head(rest, span_find_byte(rest, ';'));
+        start += names[count].length + 1;
+        keys[count] = memo_key(fingerprint(names[count], 0));
+        memo_prefetch(&folded->frames, keys[count]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t frame = memo_find(&folded->frames, keys[i]);
+        if (!frame) {
+            frame = frames_intern_name(&profile->frames, names[i]);
+            memo_add(&folded->frames, keys[i], frame);
+        }
+        step.next += names[i].length + 1;
+        step.stack = stacks_child(&profile->stacks, step.stack, frame);
+        ARRAY_PUSH(folded->steps, step);
+    }
+}
+
+static bool find_stack(struct folded *folded, struct span text, uint32_t *stack)
+{
+    size_t same = shared_prefix(text, buffer_span(&folded->previous));
+    while (last_step(folded).next > same)
+        folded->steps.count--;
+    folded->previous.length = same;
+    buffer_append(&folded->previous, span_from(text, same));
+
+    while (text.length && last_step(folded).next <= text.length) {
+        add_steps(folded, text);
+        if (!intake_check_depth(folded->intake, folded->steps.count))
+            return false;
+    }
+    *stack = last_step(folded).stack;
+    return true;
+}
+
+static bool add_series(struct folded *folded)
+{
+    struct intake *intake = folded->intake;
+    struct span unit = span_of(intake->options->weights_are_samples ? UNIT_SAMPLES : UNIT_UNSTATED);
+    folded->has_series = true;
+    if (folded->columns == COLUMNS_ONE)
+        return intake_series(intake, SPAN(""), unit, &folded->series[SIDE_MAIN]);
+    intake_input(intake)->format = diff_format.name;
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        if (!profile_series(intake->profile, intake->input, side, SPAN(""), unit,
+                            &folded->series[side], &intake->error))
+            return false;
+    }
+    return true;
+}
+
+static bool add(struct folded *folded, enum side column, uint32_t stack, struct decimal weight)
+{
+    struct intake *intake = folded->intake;
+    if (weight.too_large)
+        return FAIL(&intake->error, "a weight passes the limit of 2^63");
+    bool counted = intake->options->weights_are_samples;
+    uint32_t count = counted ? (uint32_t)MIN(weight.whole, UINT32_MAX) : 0;
+    struct sample sample = plain_sample(folded->series[column], stack, weight.whole, count);
+    return profile_add(intake->profile, sample, weight.billionths, &intake->error);
+}
+
+/* While the file may yet be no comparison, the first number may be part of a name, of any size. */
+static bool add_before(struct folded *folded, uint32_t stack, struct decimal weight)
+{
+    if (folded->overflow_line || add(folded, SIDE_BASE, stack, weight))
+        return true;
+    if (folded->columns == COLUMNS_TWO)
+        return false;
+    folded->overflow_line = folded->intake->line;
+    folded->intake->error = (struct error){""};
+    return true;
+}
+
+/* Reads the lines so far again, with their first number as the end of the last name. */
+static bool take_back_guesses(struct folded *folded)
+{
+    struct profile *profile = folded->intake->profile;
+    profile_retract_input(profile);
+    intake_input(folded->intake)->format = folded_format.name;
+    folded->columns = COLUMNS_ONE;
+
+    struct buffer name = {0};
+    bool ok = add_series(folded);
+    for (size_t i = 0; i < folded->guesses.count && ok; i++) {
+        struct guess guess = folded->guesses.items[i];
+        struct stack_node leaf = *stacks_at(&profile->stacks, guess.stack);
+        buffer_set(&name, guess.stack ? frames_name(&profile->frames, leaf.label) : SPAN(""));
+        buffer_append(&name, strings_text(&folded->tails, guess.tail));
+        uint32_t frame = frames_intern_name(&profile->frames, buffer_span(&name));
+        ok = add(folded, SIDE_MAIN, stacks_child(&profile->stacks, leaf.parent, frame),
+                 guess.weight);
+    }
+    buffer_free(&name);
+    ARRAY_FREE(folded->guesses);
+    return ok;
+}
+
+/* Whether a line without a weight is the start of a stack rather than foreign text. */
+static bool is_fragment(const struct folded *folded, struct span line)
+{
+    return span_contains(line, ";") ||
+           shared_prefix(line, buffer_span(&folded->previous)) == line.length;
+}
+
+static bool read_line(struct folded *folded, struct span line)
+{
+    if (is_comment(line) || span_trim_end(line).length == 0)
+        return true;
+    struct decimal after;
+    struct decimal before;
+    struct span text = line;
+    if (!take_number(&text, &after)) {
+        folded->intake->cut = folded->intake->unterminated && is_fragment(folded, line);
+        return folded->intake->cut || intake_skip(folded->intake);
+    }
+    struct span frames = text;
+    bool two = folded->columns != COLUMNS_ONE && take_number(&frames, &before);
+    if (folded->columns == COLUMNS_TWO && !two)
+        return intake_skip(folded->intake);
+    if (folded->columns == COLUMNS_TWO_SO_FAR && !two && !take_back_guesses(folded))
+        return false;
+    if (!folded->has_series && !add_series(folded))
+        return false;
+
+    uint32_t stack = ROOT_STACK;
+    if (!find_stack(folded, two ? frames : text, &stack))
+        return false;
+    if (folded->columns == COLUMNS_TWO_SO_FAR) {
+        uint32_t tail = strings_intern(&folded->tails, span_from(text, frames.length));
+        ARRAY_PUSH(folded->guesses, (struct guess){after, stack, tail});
+    }
+    return (!two || add_before(folded, stack, before)) && add(folded, SIDE_MAIN, stack, after);
+}
+
+static bool feed(void *reader, struct span lines)
+{
+    struct folded *folded = reader;
+    for (struct span line; intake_next_line(folded->intake, &lines, &line);) {
+        if (!read_line(folded, line))
+            return false;
+    }
+    return true;
+}
+
+static bool finish(void *reader)
+{
+    struct folded *folded = reader;
+    if (folded->columns != COLUMNS_TWO_SO_FAR || !folded->overflow_line)
+        return true;
+    folded->intake->line = folded->overflow_line;
+    return FAIL(&folded->intake->error, "the total weight passes the limit of 2^63");
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct folded *folded = allocate(1, sizeof *folded);
+    folded->intake = intake;
+    folded->columns = COLUMNS_TWO_SO_FAR;
+    if (intake->options->format)
+        folded->columns = intake->options->format == &diff_format ? COLUMNS_TWO : COLUMNS_ONE;
+    return folded;
+}
+
+static void carry(void *reader, struct carrier *carrier)
+{
+    struct folded *folded = reader;
+    folded->steps.count = 0;
+    memo_free(&folded->frames);
+    for (size_t i = 0; i < folded->guesses.count; i++)
+        folded->guesses.items[i].stack = carry_stack(carrier, folded->guesses.items[i].stack);
+}
+
+static void close_reader(void *reader)
+{
+    struct folded *folded = reader;
+    buffer_free(&folded->previous);
+    ARRAY_FREE(folded->steps);
+    memo_free(&folded->frames);
+    ARRAY_FREE(folded->guesses);
+    strings_free(&folded->tails);
+    free(folded);
+}
+
+static bool has_a_weight(struct span line)
+{
+    struct decimal weight;
+    return !is_comment(line) && take_number(&line, &weight);
+}
+
+static bool has_two_weights(struct span line)
+{
+    struct decimal weight;
+    return !is_comment(line) && take_number(&line, &weight) && has_a_weight(line);
+}
+
+static bool undecided(const void *reader)
+{
+    return ((const struct folded *)reader)->columns == COLUMNS_TWO_SO_FAR;
+}
+
+/* Whether frames are joined as only this format joins them, and not as in prose or code. */
+static bool has_joint(struct span frames)
+{
+    size_t joint = span_find_byte(frames, ';');
+    return joint != NOT_FOUND && joint + 1 < frames.length && !is_blank(frames.data[0]) &&
+           !is_blank(frames.data[joint + 1]);
+}
+
+static enum likeness detect(struct span head)
+{
+    size_t lines = 0;
+    size_t weighted = 0;
+    size_t jointed = 0;
+    while (head.length) {
+        struct span line = span_take_line(&head);
+        struct decimal weight;
+        if (is_comment(line) || span_trim_end(line).length == 0)
+            continue;
+        lines++;
+        if (take_number(&line, &weight)) {
+            weighted++;
+            jointed += has_joint(line);
+        }
+    }
+    if (jointed && weighted * 2 > lines)
+        return LIKE_SURELY;
+    return weighted && (weighted * 2 >= lines || jointed * 10 >= lines) ? LIKE_PERHAPS : LIKE_NOT;
+}
+
+const struct format folded_format = {
+    .name = "folded",
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .finish = finish,
+    .carry = carry,
+    .starts_sample = has_a_weight,
+    .undecided = undecided,
+    .close = close_reader,
+};
+
+const struct format diff_format = {
+    .name = "diff",
+    .open = open_reader,
+    .feed = feed,
+    .carry = carry,
+    .starts_sample = has_two_weights,
+    .close = close_reader,
+};

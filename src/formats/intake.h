@@ -1,0 +1,91 @@
+/* What every reader is given: where its samples go, and how it reports on its input. */
+#ifndef NCFLAME_FORMATS_INTAKE_H
+#define NCFLAME_FORMATS_INTAKE_H
+
+#include "base/budget.h"
+#include "model/profile.h"
+
+/* How frames are named. All but `no_comm` are the options of stackcollapse-perf.pl. */
+struct naming {
+    bool pid;
+    bool tid;
+    bool kernel;
+    bool jit;
+    bool addrs;
+    bool no_comm; /* no frame for the process */
+};
+
+struct read_options {
+    const struct format *format; /* NULL to find it from the content */
+    struct naming naming;
+    bool strict; /* an unrecognised line is an error */
+    bool weights_are_samples;
+    double window; /* the seconds of samples to keep; 0 for all */
+    struct budget budget;
+    int jobs;          /* the most threads to read a file with; 0 for the number of cores */
+    size_t slice_size; /* of their portions; 0 but in tests */
+};
+
+struct intake {
+    struct profile *profile;
+    const struct read_options *options;
+    uint32_t input;
+    uint64_t line;      /* the number of the line being read; 0 in a binary format */
+    bool unterminated;  /* that line is the last and had no line end, so it may be a fragment */
+    bool cut;           /* the end of the input is missing; a reader may find this out too */
+    struct error error; /* the cause alone: the file and line are added for the reader */
+};
+
+static inline struct input *intake_input(const struct intake *intake)
+{
+    return &intake->profile->inputs.items[intake->input];
+}
+
+/* Takes the next line, without its line end, off `rest`. False when there is none. */
+static inline bool intake_next_line(struct intake *intake, struct span *rest, struct span *line)
+{
+    if (rest->length == 0)
+        return false;
+    *line = span_take_line(rest);
+    intake->line++;
+    return true;
+}
+
+/* "#" alone, or "#" and a space. "#mixer" may be a process. */
+static inline bool is_comment(struct span line)
+{
+    return line.length && line.data[0] == '#' && (line.length == 1 || line.data[1] == ' ');
+}
+
+/* Counts the current line, or an earlier one, as not recognised. Fails under --strict. */
+bool intake_skip(struct intake *intake);
+bool intake_skip_line(struct intake *intake, uint64_t line);
+
+/* Finds or adds the series of an event on the input's own side. */
+bool intake_series(struct intake *intake, struct span event, struct span unit, uint16_t *series);
+
+/* The frame of this name, respelled so that folded text can hold it: ';' becomes ':'. */
+uint32_t intake_frame(struct intake *intake, struct span name, struct span module,
+                      enum frame_kind kind);
+
+/* Fails if a stack of `depth` frames is past the limit. */
+bool intake_check_depth(struct intake *intake, size_t depth);
+
+/* A sample of `stack` that has no time, thread or CPU. */
+static inline struct sample plain_sample(uint16_t series, uint32_t stack, uint64_t weight,
+                                         uint32_t count)
+{
+    return (struct sample){NO_TIME, weight, count, stack, NO_ID, NO_CPU, series};
+}
+
+/* Adds a sample with a whole weight. Fails on overflow. */
+static inline bool intake_add(struct intake *intake, struct sample sample)
+{
+    return profile_add(intake->profile, sample, 0, &intake->error);
+}
+
+/* The stack made of `root` and then `frames`, which run from the leaf towards the root. */
+uint32_t intake_stack_from_leaf(struct intake *intake, uint32_t root, const uint32_t *frames,
+                                size_t count);
+
+#endif

@@ -1,0 +1,234 @@
+/* Java Flight Recorder's binary recordings: which events become samples, and with what weight. */
+#include <math.h>
+
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/jfr/chunk.h"
+#include "formats/jfr/stacks.h"
+
+/* Times beyond this are damage, and differences of those below it cannot overflow. */
+#define LATEST_TIME (INT64_MAX / 2)
+
+struct source_event {
+    const char *type;
+    const char *event;
+    const char *unit;
+    const char *weight; /* the field that holds it; NULL for 1 */
+    const char *thread;
+    bool by_buffer; /* the older account of allocation, which the newer would count again */
+};
+
+#define ALLOCATION_SAMPLE "jdk.ObjectAllocationSample"
+
+/* In the order in which the events are listed, and preferred. */
+static const struct source_event sources[] = {
+    {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, NULL, "sampledThread", false},
+    {"jdk.CPUTimeSample", "cpu-time", UNIT_SAMPLES, NULL, "eventThread", false},
+    {ALLOCATION_SAMPLE, "alloc", UNIT_BYTES, "weight", "eventThread", false},
+    {"jdk.ObjectAllocationInNewTLAB", "alloc", UNIT_BYTES, "tlabSize", "eventThread", true},
+    {"jdk.ObjectAllocationOutsideTLAB", "alloc", UNIT_BYTES, "allocationSize", "eventThread", true},
+    {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, "duration", "eventThread", false},
+};
+
+struct jfr {
+    struct intake *intake;
+    int64_t pid;
+
+    /* Of the current chunk. */
+    struct jfr_chunk chunk;
+    struct jfr_stacks stacks;
+    bool present[COUNT_OF(sources)];
+    bool samples_allocation;
+    uint16_t series[COUNT_OF(sources)];
+    ARRAY(struct sample) samples;
+};
+
+static struct span type_name(const struct jfr *jfr, struct jfr_value event)
+{
+    return jfr->chunk.values.types.list.items[event.type].name;
+}
+
+/* An index into `sources`, or their count. */
+static size_t source_of(const struct jfr *jfr, struct jfr_value event)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(sources) && !span_is(type_name(jfr, event), sources[i].type))
+        i++;
+    return i;
+}
+
+/* The recording as a whole */
+
+static void read_jvm_information(struct jfr *jfr, struct jfr_value event)
+{
+    struct jfr_values *values = &jfr->chunk.values;
+    struct input *input = intake_input(jfr->intake);
+    uint64_t pid = jfr_get_integer(values, event, "pid");
+    jfr->pid = pid > 0 && pid <= INT64_MAX ? (int64_t)pid : NO_PID;
+    if (input->version)
+        return;
+    struct buffer text = {0};
+    jfr_get_text(values, event, "jvmVersion", &text);
+    struct span version = buffer_span(&text); /* "NAME (VERSION) for PLATFORM, built on ..." */
+    input->version =
+        profile_keep(jfr->intake->profile, span_head(version, span_find(version, " for ")));
+    buffer_set(&text, SPAN("java "));
+    jfr_get_text(values, event, "javaArguments", &text);
+    input->command = profile_keep(jfr->intake->profile, span_trim(buffer_span(&text)));
+    buffer_free(&text);
+}
+
+static void survey(struct jfr *jfr)
+{
+    memset(jfr->present, 0, sizeof jfr->present);
+    jfr->samples_allocation = false;
+    struct wire events = jfr->chunk.events;
+    for (struct jfr_value event; jfr_next_event(&jfr->chunk, &events, &event);) {
+        struct span type = type_name(jfr, event);
+        size_t source = source_of(jfr, event);
+        if (source < COUNT_OF(sources))
+            jfr->present[source] = true;
+        if (span_is(type, ALLOCATION_SAMPLE))
+            jfr->samples_allocation = true;
+        else if (span_is(type, "jdk.JVMInformation"))
+            read_jvm_information(jfr, event);
+        else if (span_is(type, "jdk.DataLoss"))
+            profile_warn(jfr->intake->profile, WARNING_OTHER,
+                         "%s: the JVM dropped events; raise memorysize in "
+                         "-XX:FlightRecorderOptions",
+                         intake_input(jfr->intake)->name);
+    }
+}
+
+static bool add_series(struct jfr *jfr)
+{
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if (!jfr->present[i])
+            continue;
+        if (!intake_series(jfr->intake, span_of(sources[i].event), span_of(sources[i].unit),
+                           &jfr->series[i]))
+            return false;
+        jfr->intake->profile->series.items[jfr->series[i]].preferred = i == 0;
+    }
+    return true;
+}
+
+/* Samples */
+
+static int64_t time_of(struct jfr *jfr, struct jfr_value event)
+{
+    const struct jfr_chunk *chunk = &jfr->chunk;
+    uint64_t ticks = jfr_get_integer(&jfr->chunk.values, event, "startTime");
+    double offset = (double)(int64_t)(ticks - chunk->start_ticks) * chunk->tick;
+    if (chunk->start > LATEST_TIME || fabs(offset) >= 0x1p61)
+        return NO_TIME;
+    return CLAMP((int64_t)chunk->start + (int64_t)offset, 0, LATEST_TIME);
+}
+
+static uint64_t weight_of(struct jfr *jfr, struct jfr_value event,
+                          const struct source_event *source)
+{
+    if (!source->weight)
+        return 1;
+    uint64_t weight = jfr_get_integer(&jfr->chunk.values, event, source->weight);
+    if (weight > INT64_MAX)
+        return 0; /* negative: the JVM's way to say that it does not know */
+    if (span_is(span_of(source->unit), UNIT_NANOSECONDS))
+        return (uint64_t)fmin((double)weight * jfr->chunk.tick, (double)MAX_WEIGHT);
+    return weight;
+}
+
+static void collect_sample(struct jfr *jfr, struct jfr_value event)
+{
+    struct jfr_values *values = &jfr->chunk.values;
+    size_t index = source_of(jfr, event);
+    if (index == COUNT_OF(sources) || (sources[index].by_buffer && jfr->samples_allocation))
+        return;
+    const struct source_event *source = &sources[index];
+    uint32_t stack = jfr_stack(&jfr->stacks, jfr_get(values, event, "stackTrace"));
+    if (jfr->chunk.cut && jfr->stacks.incomplete)
+        return;
+    struct sample sample =
+        plain_sample(jfr->series[index], stack, weight_of(jfr, event, source), 1);
+    sample.time = time_of(jfr, event);
+    sample.thread = jfr_thread(&jfr->stacks, jfr_get(values, event, source->thread), jfr->pid);
+    ARRAY_PUSH(jfr->samples, sample);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct sample *a = left;
+    const struct sample *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->stack, b->stack);
+}
+
+static bool add_samples(struct jfr *jfr)
+{
+    jfr->samples.count = 0;
+    jfr->stacks = (struct jfr_stacks){.intake = jfr->intake, .values = &jfr->chunk.values};
+    struct wire events = jfr->chunk.events;
+    for (struct jfr_value event; jfr_next_event(&jfr->chunk, &events, &event);)
+        collect_sample(jfr, event);
+    jfr_stacks_free(&jfr->stacks);
+
+    ARRAY_SORT(jfr->samples, by_time); /* they were written one thread's buffer at a time */
+    bool ok = wire_ok(&events);
+    for (size_t i = 0; i < jfr->samples.count && ok; i++)
+        ok = intake_add(jfr->intake, jfr->samples.items[i]);
+    return ok;
+}
+
+static void read_chunk(struct jfr *jfr, struct wire *file)
+{
+    struct input *input = intake_input(jfr->intake);
+    jfr_chunk_read(&jfr->chunk, file);
+    survey(jfr);
+    if (wire_ok(file) && !(add_series(jfr) && add_samples(jfr)))
+        wire_locate_error(&jfr->chunk.events);
+    if (jfr->chunk.duration <= (uint64_t)(LATEST_TIME - input->duration))
+        input->duration += (int64_t)jfr->chunk.duration;
+    jfr->intake->cut = jfr->intake->cut || jfr->chunk.cut;
+    jfr_chunk_free(&jfr->chunk);
+}
+
+static bool feed(void *reader, struct span bytes)
+{
+    struct jfr *jfr = reader;
+    struct wire_file file = {bytes, "JFR", &jfr->intake->error, false};
+    struct wire rest = wire_whole(&file);
+    while (wire_left(&rest))
+        read_chunk(jfr, &rest);
+    /* The samples of a chunk that was cut short do not cover the time that it states. */
+    if (jfr->intake->cut)
+        intake_input(jfr->intake)->duration = 0;
+    return !file.failed;
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct jfr *jfr = allocate(1, sizeof *jfr);
+    jfr->intake = intake;
+    jfr->pid = NO_PID;
+    return jfr;
+}
+
+static void close_reader(void *reader)
+{
+    struct jfr *jfr = reader;
+    ARRAY_FREE(jfr->samples);
+    free(jfr);
+}
+
+static enum likeness detect(struct span head)
+{
+    return span_equal(span_head(head, JFR_MAGIC.length), JFR_MAGIC) ? LIKE_SURELY : LIKE_NOT;
+}
+
+const struct format jfr_format = {
+    .name = "jfr",
+    .binary = true,
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .close = close_reader,
+};

@@ -1,0 +1,142 @@
+#include "formats/jfr/stacks.h"
+
+/* Stands for a method that the JVM generated, whose name differs from run to run. */
+#define HIDDEN_FRAME ROOT_FRAME
+
+/* The spaces of `known`. Those below the first are kinds of frame, and hold methods. */
+enum {
+    AS_STACK = KIND_COUNT,
+    AS_INCOMPLETE_STACK,
+    AS_THREAD,
+};
+
+void jfr_stacks_free(struct jfr_stacks *stacks)
+{
+    id_map_free(&stacks->known);
+    ARRAY_FREE(stacks->path);
+    buffer_free(&stacks->name);
+    buffer_free(&stacks->module);
+}
+
+static uint32_t recall(const struct jfr_stacks *stacks, uint32_t space, struct jfr_value value)
+{
+    return id_map_get(&stacks->known, space, value.constant);
+}
+
+static void note(struct jfr_stacks *stacks, uint32_t space, struct jfr_value value, uint32_t result)
+{
+    if (value.constant != NO_ID)
+        id_map_set(&stacks->known, space, value.constant, result);
+}
+
+static enum frame_kind kind_of(struct jfr_stacks *stacks, struct jfr_value frame)
+{
+    /* The last two are async-profiler's. */
+    static const struct {
+        const char *description;
+        enum frame_kind kind;
+    } kinds[] = {
+        {"Interpreted", KIND_INTERPRETED}, {"Inlined", KIND_INLINED},
+        {"Native", KIND_LIBRARY},          {"C++", KIND_LIBRARY},
+        {"Kernel", KIND_KERNEL},
+    };
+    stacks->name.length = 0;
+    jfr_get_text(stacks->values, frame, "type", &stacks->name);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (span_is(buffer_span(&stacks->name), kinds[i].description))
+            return kinds[i].kind;
+    }
+    return KIND_JIT;
+}
+
+static uint32_t marker(struct jfr_stacks *stacks, const char *name)
+{
+    return intake_frame(stacks->intake, span_of(name), SPAN(""), KIND_UNKNOWN);
+}
+
+/* NO_ID if the method or its name is missing. */
+static uint32_t name_method(struct jfr_stacks *stacks, struct jfr_value method,
+                            enum frame_kind kind)
+{
+    struct jfr_values *values = stacks->values;
+    if (jfr_get_integer(values, method, "hidden"))
+        return HIDDEN_FRAME;
+    struct jfr_value class = jfr_get(values, method, "type");
+    stacks->name.length = stacks->module.length = 0;
+    jfr_get_text(values, class, "name", &stacks->name);
+    buffer_replace(&stacks->name, '/', '.');
+    buffer_separate(&stacks->name, ".");
+    size_t prefix = stacks->name.length;
+    jfr_get_text(values, method, "name", &stacks->name);
+    if (stacks->name.length == prefix)
+        return NO_ID;
+    jfr_get_text(values, jfr_get(values, jfr_get(values, class, "package"), "module"), "name",
+                 &stacks->module);
+    return intake_frame(stacks->intake, buffer_span(&stacks->name), buffer_span(&stacks->module),
+                        kind);
+}
+
+static uint32_t frame_of(struct jfr_stacks *stacks, struct jfr_value item)
+{
+    struct jfr_value method = jfr_get(stacks->values, item, "method");
+    enum frame_kind kind = kind_of(stacks, item);
+    uint32_t frame = recall(stacks, kind, method);
+    if (frame != NO_ID)
+        return frame;
+    frame = name_method(stacks, method, kind);
+    note(stacks, kind, method, frame);
+    stacks->incomplete = stacks->incomplete || frame == NO_ID;
+    return frame == NO_ID ? marker(stacks, "[unknown]") : frame;
+}
+
+static uint32_t build_stack(struct jfr_stacks *stacks, struct jfr_value trace)
+{
+    struct jfr_values *values = stacks->values;
+    stacks->incomplete = !jfr_exists(trace);
+    stacks->path.count = 0;
+    struct jfr_array frames = jfr_get_array(values, trace, "frames");
+    bool truncated = jfr_get_integer(values, trace, "truncated");
+    for (struct jfr_value item; jfr_next_item(values, &frames, &item);) {
+        uint32_t frame = frame_of(stacks, item);
+        if (frame != HIDDEN_FRAME)
+            ARRAY_PUSH(stacks->path, frame);
+    }
+    if (truncated || stacks->path.count == 0)
+        ARRAY_PUSH(stacks->path, marker(stacks, truncated ? "[truncated]" : "[unknown]"));
+    if (wire_ok(&trace.wire) && !intake_check_depth(stacks->intake, stacks->path.count))
+        wire_locate_error(&trace.wire);
+    return intake_stack_from_leaf(stacks->intake, ROOT_STACK, stacks->path.items,
+                                  stacks->path.count);
+}
+
+uint32_t jfr_stack(struct jfr_stacks *stacks, struct jfr_value trace)
+{
+    uint32_t stack = recall(stacks, AS_STACK, trace);
+    stacks->incomplete = stack == NO_ID;
+    if (stack == NO_ID)
+        stack = recall(stacks, AS_INCOMPLETE_STACK, trace);
+    if (stack == NO_ID) {
+        stack = build_stack(stacks, trace);
+        note(stacks, stacks->incomplete ? AS_INCOMPLETE_STACK : AS_STACK, trace, stack);
+    }
+    return stack;
+}
+
+uint32_t jfr_thread(struct jfr_stacks *stacks, struct jfr_value thread, int64_t pid)
+{
+    struct jfr_values *values = stacks->values;
+    uint32_t id = recall(stacks, AS_THREAD, thread);
+    if (id != NO_ID || !jfr_exists(thread))
+        return id;
+    stacks->name.length = 0;
+    jfr_get_text(values, thread, "javaName", &stacks->name);
+    if (stacks->name.length == 0)
+        jfr_get_text(values, thread, "osName", &stacks->name);
+    if (stacks->name.length == 0 && jfr_get_integer(values, thread, "virtual"))
+        buffer_add(&stacks->name, "virtual threads");
+    uint64_t tid = jfr_get_integer(values, thread, "osThreadId");
+    id = profile_thread(stacks->intake->profile, buffer_span(&stacks->name), pid,
+                        tid > 0 && tid <= INT64_MAX ? (int64_t)tid : NO_PID);
+    note(stacks, AS_THREAD, thread, id);
+    return id;
+}

@@ -1,0 +1,245 @@
+/* The report of macOS's `sample`: a tree for each thread, root first, with inclusive counts. */
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/trace.h"
+
+#define REPORT_HEADING "Analysis of sampling "
+#define GRAPH_HEADING "Call graph:"
+
+enum place {
+    IN_PREAMBLE,
+    IN_GRAPH,
+    IN_SUMMARIES,
+};
+
+/* A node whose children may still follow. */
+struct branch {
+    uint64_t self; /* its count, less those of its children so far */
+    uint32_t stack;
+};
+
+/* One line of the graph. */
+struct node {
+    size_t column; /* of the count; it grows by two with each level */
+    struct span count;
+    struct span text;
+};
+
+struct report {
+    struct intake *intake;
+    struct trace trace;
+    enum place place;
+    bool has_heading;
+    bool after_blank;
+    int64_t pid;
+    uint32_t thread;
+    size_t thread_column;
+    ARRAY(struct branch) branches; /* from the thread to the last line */
+};
+
+static bool is_tree_art(char c)
+{
+    return is_one_of(c, " +!:|");
+}
+
+static bool parse_node(struct span line, struct node *node)
+{
+    node->column = span_count(line, is_tree_art);
+    struct span rest = span_from(line, node->column);
+    node->count = span_take_word(&rest);
+    node->text = span_trim(rest);
+    return node->column && span_all(node->count, is_digit) && node->text.length;
+}
+
+/* Closes branches until `depth` are left. What their children did not take is their own. */
+static bool close_branches(struct report *report, size_t depth)
+{
+    struct intake *intake = report->intake;
+    while (report->branches.count > depth) {
+        struct branch branch = report->branches.items[--report->branches.count];
+        if (branch.self == 0)
+            continue;
+        struct sample sample =
+            plain_sample(0, branch.stack, branch.self, (uint32_t)MIN(branch.self, UINT32_MAX));
+        sample.thread = report->thread;
+        /* Threads are sampled whether they run or wait, so this is not CPU time. */
+        if (!intake_series(intake, SPAN("wall"), SPAN(UNIT_SAMPLES), &sample.series) ||
+            !intake_add(intake, sample))
+            return false;
+    }
+    return true;
+}
+
+/* "Thread_1086631: Timer", or "Thread_1086624   DispatchQueue_1: main  (serial)" */
+static bool read_thread(struct report *report, struct span text)
+{
+    struct span id = text;
+    int64_t tid = NO_PID;
+    if (span_drop_prefix(&id, "Thread_"))
+        tid = id_from(span_head(id, span_count(id, is_digit)));
+    struct buffer name = {0};
+    append_squeezed(&name, text);
+    report->thread = profile_thread(report->intake->profile, buffer_span(&name), report->pid, tid);
+    bool ok = trace_push_process(&report->trace, buffer_span(&name), report->pid, tid);
+    buffer_free(&name);
+    return ok;
+}
+
+/* "walk  (in robot) + 41  [0x10384b549]  arm.c:12" */
+static bool read_frame(struct report *report, struct span text)
+{
+    size_t end = span_find(text, "  (in ");
+    struct span name = span_head(text, end == NOT_FOUND ? span_find(text, "  [0x") : end);
+    struct span module = span_from(text, name.length);
+    if (!span_drop_prefix(&module, "  (in ") || span_starts(module, "<unknown binary>"))
+        module = SPAN("");
+    module = span_head(module, span_find(module, ") "));
+    if (module.data + module.length == text.data + text.length)
+        span_drop_suffix(&module, ")");
+    bool unknown = span_is(name, "???") || is_address(name);
+    return trace_push(&report->trace, name, module,
+                      unknown ? KIND_UNKNOWN : frame_kind_of_module(module));
+}
+
+static void take_from_parent(struct report *report, uint64_t count)
+{
+    struct branch *parent = &ARRAY_LAST(report->branches);
+    if (count > parent->self)
+        profile_warn(
+            report->intake->profile, WARNING_OTHER,
+            "%s: some calls count more samples than their caller, so the report is damaged",
+            intake_input(report->intake)->name);
+    parent->self -= MIN(count, parent->self);
+}
+
+static bool read_node(struct report *report, struct node node)
+{
+    struct intake *intake = report->intake;
+    if (report->branches.count == 0)
+        report->thread_column = node.column;
+    size_t depth = (node.column - report->thread_column) / 2;
+    if (node.column < report->thread_column || depth > report->branches.count)
+        return intake_skip(intake);
+
+    struct branch branch = {0, ROOT_STACK};
+    if (!close_branches(report, depth) || !weight_from(intake, node.count, &branch.self) ||
+        !intake_check_depth(intake, depth + !intake->options->naming.no_comm) ||
+        !(depth ? read_frame(report, node.text) : read_thread(report, node.text)))
+        return false;
+    if (depth) {
+        take_from_parent(report, branch.self);
+        branch.stack = ARRAY_LAST(report->branches).stack;
+    }
+    branch.stack = trace_take(&report->trace, branch.stack);
+    ARRAY_PUSH(report->branches, branch);
+    return true;
+}
+
+/* "Analysis of sampling robot (pid 41) every 1 millisecond" */
+static void read_heading(struct report *report, struct span line)
+{
+    struct span pid = span_from(line, span_find(line, "(pid "));
+    span_drop_prefix(&pid, "(pid ");
+    report->pid = id_from(span_take_field(&pid, ')'));
+    report->has_heading = true;
+}
+
+/* "Code Type:   ARM64", the rule below such lines, and what sample says while it works. */
+static bool is_preamble(const struct report *report, struct span line)
+{
+    return report->has_heading || is_comment(line) || span_starts(line, "Sampl");
+}
+
+static bool is_summary_heading(const struct report *report, struct span line)
+{
+    return (report->after_blank && !is_blank(line.data[0])) ||
+           span_starts(line, "Total number in stack");
+}
+
+static bool move_to(struct report *report, enum place place)
+{
+    report->place = place;
+    return close_branches(report, 0);
+}
+
+static bool read_line(struct report *report, struct span line)
+{
+    struct node node;
+    if (span_starts(line, REPORT_HEADING)) {
+        read_heading(report, line);
+        return move_to(report, IN_PREAMBLE);
+    }
+    if (span_is(line, GRAPH_HEADING))
+        return move_to(report, IN_GRAPH);
+    if (report->place == IN_PREAMBLE)
+        return is_preamble(report, line) || intake_skip(report->intake);
+    if (report->place == IN_SUMMARIES || is_summary_heading(report, line))
+        return move_to(report, IN_SUMMARIES);
+    if (report->intake->unterminated && !span_contains(line, "]")) {
+        report->intake->cut = true;
+        return true;
+    }
+    return parse_node(line, &node) ? read_node(report, node) : intake_skip(report->intake);
+}
+
+static bool feed(void *reader, struct span lines)
+{
+    struct report *report = reader;
+    for (struct span line; intake_next_line(report->intake, &lines, &line);) {
+        line = span_trim_end(line);
+        if (line.length && !read_line(report, line))
+            return false;
+        report->after_blank = line.length == 0 && !report->intake->unterminated;
+    }
+    return true;
+}
+
+static bool finish(void *reader)
+{
+    struct report *report = reader;
+    bool graph_is_open = report->place == IN_GRAPH && !report->after_blank;
+    if (report->place == IN_PREAMBLE || graph_is_open)
+        report->intake->cut = report->intake->cut || report->has_heading;
+    /* The counts of children that were cut off would pass for their parents' own. */
+    return (graph_is_open && report->intake->cut) || close_branches(report, 0);
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct report *report = allocate(1, sizeof *report);
+    report->intake = report->trace.intake = intake;
+    report->pid = NO_PID;
+    return report;
+}
+
+static void close_reader(void *reader)
+{
+    struct report *report = reader;
+    trace_free(&report->trace);
+    ARRAY_FREE(report->branches);
+    free(report);
+}
+
+static enum likeness detect(struct span head)
+{
+    bool in_graph = false;
+    while (head.length) {
+        struct span line = span_trim_end(span_take_line(&head));
+        struct node node;
+        if ((span_starts(line, REPORT_HEADING) && span_contains(line, "(pid ")) ||
+            (in_graph && parse_node(line, &node)))
+            return LIKE_SURELY;
+        if (line.length)
+            in_graph = span_is(line, GRAPH_HEADING);
+    }
+    return LIKE_NOT;
+}
+
+const struct format sample_format = {
+    .name = "sample",
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .finish = finish,
+    .close = close_reader,
+};

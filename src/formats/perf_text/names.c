@@ -1,0 +1,160 @@
+#include "formats/perf_text/names.h"
+
+#include "base/number.h"
+
+/* Whether the text after a parenthesised group shows it to be inside the name, not its end. */
+static bool continues_name(struct span after)
+{
+    static const char openers[] = "<[{";
+    static const char closers[] = ">]}";
+    size_t open[3] = {0};
+    for (size_t i = 0; i < after.length; i++) {
+        if (after.data[i] == ':')
+            return true;
+        for (size_t kind = 0; kind < COUNT_OF(open); kind++) {
+            if (after.data[i] == openers[kind])
+                open[kind]++;
+            else if (after.data[i] == closers[kind] && open[kind]-- == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static struct span without_arguments(struct span name)
+{
+    size_t open = NOT_FOUND; /* of the last outermost group */
+    size_t end = name.length;
+    size_t depth = 0;
+    for (size_t i = span_find_byte(name, '('); i < name.length; i++) {
+        if (name.data[i] == '(' && depth++ == 0) {
+            open = i;
+            end = name.length;
+        } else if (name.data[i] == ')' && depth > 0 && --depth == 0) {
+            end = i + 1;
+        }
+    }
+    if (open == NOT_FOUND || open == 0 || is_one_of(name.data[open - 1], " .:"))
+        return name;
+    if (span_ends(span_head(name, end), "operator()") || continues_name(span_from(name, end)))
+        return name;
+    return span_head(name, open);
+}
+
+static void append_unknown(struct perf_namer *namer, const struct perf_frame *line)
+{
+    struct buffer *name = &namer->scratch;
+    bool has_module = line->module.length && !span_is(line->module, "[unknown]");
+    buffer_add(name, "[");
+    buffer_append(name, has_module ? span_basename(line->module) : SPAN("unknown"));
+    if (namer->naming.addrs)
+        buffer_printf(name, " <%.*s>", SPAN_ARGS(line->address));
+    buffer_add(name, "]");
+}
+
+static const char *mark_for(const struct naming *naming, enum frame_kind module_kind)
+{
+    if (naming->kernel && module_kind == KIND_KERNEL)
+        return "_[k]";
+    return naming->jit && module_kind == KIND_JIT ? "_[j]" : "";
+}
+
+/* One frame: the whole symbol, or one `inlined` part of a JIT map's chain. */
+static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *line,
+                           struct span symbol, bool java, bool inlined)
+{
+    struct buffer *name = &namer->scratch;
+    enum frame_kind module_kind = frame_kind_of_module(line->module);
+    bool marked_inlined = span_is(line->module, "inlined");
+    enum frame_kind kind = inlined || marked_inlined ? KIND_INLINED : module_kind;
+
+    name->length = 0;
+    if (symbol.length == 0 || span_is(symbol, "[unknown]")) {
+        append_unknown(namer, line);
+        kind = KIND_UNKNOWN;
+    } else {
+        if (!span_starts(symbol, "RegExp:"))
+            symbol = without_arguments(symbol);
+        if (java && span_contains(symbol, "/"))
+            span_drop_prefix(&symbol, "L");
+        buffer_append(name, symbol);
+    }
+    buffer_replace(name, ';', ':');
+    if (!inlined)
+        buffer_add(name, mark_for(&namer->naming, module_kind));
+    else if (!span_ends(buffer_span(name), "_[i]"))
+        buffer_add(name, "_[i]");
+
+    bool has_module = !marked_inlined && !span_is(line->module, "[unknown]");
+    struct span module = has_module ? span_basename(line->module) : SPAN("");
+    return frames_intern(namer->frames, buffer_span(name), module, kind);
+}
+
+/* Where the last "->" that has text on both sides starts, or NOT_FOUND. */
+static size_t last_arrow(struct span symbol)
+{
+    for (size_t i = symbol.length; i > 3; i--) {
+        if (symbol.data[i - 3] == '-' && symbol.data[i - 2] == '>')
+            return i - 3;
+    }
+    return NOT_FOUND;
+}
+
+void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, bool java,
+                      struct frame_list *out)
+{
+    struct span symbol = line->symbol;
+    if (span_ends(line->module, ".map") && frame_kind_of_module(line->module) == KIND_JIT &&
+        !span_starts(symbol, "RegExp:")) {
+        for (size_t arrow; (arrow = last_arrow(symbol)) != NOT_FOUND; symbol.length = arrow)
+            ARRAY_PUSH(*out, name_frame(namer, line, span_from(symbol, arrow + 2), java, true));
+    }
+    ARRAY_PUSH(*out, name_frame(namer, line, symbol, java, false));
+}
+
+uint32_t perf_name_process(struct perf_namer *namer, const struct perf_header *header)
+{
+    if (header->comm.length == 0 || namer->naming.no_comm)
+        return NO_ID;
+    struct buffer *name = &namer->scratch;
+    buffer_set(name, header->comm);
+    buffer_replace(name, ' ', '_');
+    buffer_replace(name, ';', ':');
+
+    size_t slash = span_find_byte(header->id, '/');
+    struct span pid = slash == NOT_FOUND ? SPAN("?") : span_head(header->id, slash);
+    struct span tid = header->id.length ? span_from(header->id, slash + 1) : SPAN("?");
+    if (namer->naming.pid || namer->naming.tid)
+        buffer_printf(name, "-%.*s", SPAN_ARGS(pid));
+    if (namer->naming.tid)
+        buffer_printf(name, "/%.*s", SPAN_ARGS(tid));
+    return frames_intern(namer->frames, buffer_span(name), SPAN(""), KIND_PROCESS);
+}
+
+static bool is_modifier(char c)
+{
+    return is_one_of(c, "ukhIGHpPSDWeb");
+}
+
+struct span perf_event_unit(struct span event)
+{
+    struct span name = event;
+    size_t colon = span_find_last_byte(name, ':');
+    if (colon != NOT_FOUND && span_all(span_from(name, colon + 1), is_modifier))
+        name.length = colon;
+
+    /* "pmu/name/" names the event inside, and "name/term=value/" before. */
+    struct span terms = name;
+    name = span_take_field(&terms, '/');
+    struct span inside = span_take_field(&terms, '/');
+    inside = span_take_field(&inside, ',');
+    if (inside.length && !span_contains(inside, "=") && !span_ends(name, "-clock"))
+        name = inside;
+
+    if (span_is(name, "cpu-clock") || span_is(name, "task-clock") ||
+        span_is(name, "sched:sched_stat_runtime"))
+        return SPAN(UNIT_NANOSECONDS);
+    if (span_is(name, "cpu-cycles"))
+        return SPAN("cycles");
+    return name.length == 0 || span_contains(name, ":") ? SPAN("events") : name;
+}

@@ -1,0 +1,33 @@
+/* How the processes, symbols and events of `perf script` are named in a profile. */
+#ifndef NCFLAME_FORMATS_PERF_TEXT_NAMES_H
+#define NCFLAME_FORMATS_PERF_TEXT_NAMES_H
+
+#include "formats/intake.h"
+#include "formats/perf_text/line.h"
+
+struct frame_list {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct perf_namer {
+    struct frames *frames;
+    struct naming naming;
+    struct buffer scratch;
+};
+
+/*
+ * Appends the frames of one line to `out`, innermost first: a JIT map may give several.
+ * `java` says that the process is a JVM.
+ */
+void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, bool java,
+                      struct frame_list *out);
+
+/* The frame of a sample's process, or NO_ID if it gets none. */
+uint32_t perf_name_process(struct perf_namer *namer, const struct perf_header *header);
+
+/* What the periods of an event count: "cycles" for "cpu_core/cycles/u". */
+struct span perf_event_unit(struct span event);
+
+#endif

@@ -1,0 +1,385 @@
+/* `perf script` text: a header line for each sample, then its frames from the leaf up. */
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/perf_text/stack.h"
+
+enum {
+    MOST_SUBJECTS = 64 * 1024
+};
+
+/* What one spelling of "comm pid/tid [cpu]" stands for. */
+struct subject {
+    struct span comm; /* lasts as long as the spelling is remembered */
+    uint16_t cpu;
+    uint32_t thread;
+    uint32_t root; /* the stack that holds the process frame alone */
+    bool java;
+};
+
+enum place {
+    BETWEEN_SAMPLES,
+    AFTER_CANDIDATE, /* after a line that is a header only if a frame follows */
+    IN_SAMPLE,
+};
+
+struct perf {
+    struct intake *intake;
+    struct strings subject_names;
+    ARRAY(struct subject) subjects;
+
+    enum place place;
+    struct sample sample;
+    struct subject subject;
+    struct perf_stack stack;
+    struct buffer held_text; /* the candidate, or the frame on the sample's header line */
+    uint64_t candidate_line;
+
+    bool has_series;
+    bool seen_header;
+    bool seen_blank;
+};
+
+/* Samples */
+
+static int64_t parse_id(struct span text)
+{
+    bool negative = span_drop_prefix(&text, "-");
+    uint64_t value = 0;
+    if (!span_to_u64(text, &value) || value > INT64_MAX)
+        return NO_PID;
+    return negative ? -(int64_t)value : (int64_t)value;
+}
+
+static struct subject new_subject(struct perf *perf, struct span text)
+{
+    struct perf_header *header = &(struct perf_header){.subject = text, .cpu = NO_CPU};
+    perf_parse_subject(header);
+    struct profile *profile = perf->intake->profile;
+    size_t slash = span_find_byte(header->id, '/');
+    int64_t pid = slash == NOT_FOUND ? NO_PID : parse_id(span_head(header->id, slash));
+    int64_t tid = parse_id(span_from(header->id, slash + 1));
+    uint32_t frame = perf_name_process(&perf->stack.namer, header);
+    bool named = header->comm.length || header->id.length;
+    return (struct subject){
+        .comm = header->comm,
+        .cpu = header->cpu,
+        .thread = named ? profile_thread(profile, header->comm, pid, tid) : NO_ID,
+        .root = frame == NO_ID ? ROOT_STACK : stacks_child(&profile->stacks, ROOT_STACK, frame),
+        .java = span_starts(header->comm, "java"),
+    };
+}
+
+static void forget_subjects(struct perf *perf)
+{
+    strings_free(&perf->subject_names);
+    perf->subjects.count = 0;
+}
+
+static struct subject find_subject(struct perf *perf, struct span text)
+{
+    if (perf->subjects.count == MOST_SUBJECTS)
+        forget_subjects(perf);
+    uint32_t id = strings_intern(&perf->subject_names, text);
+    if (id == perf->subjects.count)
+        ARRAY_PUSH(perf->subjects, new_subject(perf, strings_text(&perf->subject_names, id)));
+    return perf->subjects.items[id];
+}
+
+static bool find_series(struct perf *perf, const struct perf_header *header)
+{
+    const struct series *known = perf->intake->profile->series.items;
+    if (perf->has_series && span_is(header->event, known[perf->sample.series].event))
+        return true;
+    perf->has_series = true;
+    struct span unit = header->has_period ? perf_event_unit(header->event) : SPAN(UNIT_SAMPLES);
+    return intake_series(perf->intake, header->event, unit, &perf->sample.series);
+}
+
+static bool begin_sample(struct perf *perf, const struct perf_header *header)
+{
+    if (!find_series(perf, header))
+        return false;
+    perf->place = IN_SAMPLE;
+    perf->subject = find_subject(perf, header->subject);
+    perf->sample.time = header->time;
+    perf->sample.weight = header->has_period ? header->period : 1;
+    perf->sample.count = 1;
+    perf->sample.thread = perf->subject.thread;
+    perf->sample.cpu = perf->subject.cpu;
+    perf->stack.frames.count = 0;
+    perf->stack.java = perf->subject.java;
+    return true;
+}
+
+static bool check_depth(struct perf *perf)
+{
+    return intake_check_depth(perf->intake,
+                              perf->stack.frames.count + (perf->subject.root != ROOT_STACK));
+}
+
+/* Ends whatever is open, as a blank line or the next header does. */
+static bool end_paragraph(struct perf *perf)
+{
+    enum place place = perf->place;
+    perf->place = BETWEEN_SAMPLES;
+    if (place == AFTER_CANDIDATE)
+        return intake_skip_line(perf->intake, perf->candidate_line);
+    if (place == BETWEEN_SAMPLES)
+        return true;
+    if (perf->stack.frames.count > 0)
+        intake_input(perf->intake)->has_call_graphs = true;
+    else if (perf->held_text.length)
+        perf_stack_add_line(&perf->stack, buffer_span(&perf->held_text));
+    if (!check_depth(perf))
+        return false;
+    perf->sample.stack = perf_stack_find(&perf->stack, perf->intake, perf->subject.root);
+    return intake_add(perf->intake, perf->sample);
+}
+
+/* Lines */
+
+static void read_comment(struct perf *perf, struct span line)
+{
+    struct profile *profile = perf->intake->profile;
+    struct input *input = intake_input(perf->intake);
+    if (!input->command && span_drop_prefix(&line, "# cmdline :"))
+        input->command = profile_keep(profile, span_trim(line));
+    else if (!input->version && span_drop_prefix(&line, "# perf version :"))
+        input->version = profile_keep(profile, span_trim(line));
+}
+
+static bool read_header(struct perf *perf, const struct perf_header *header)
+{
+    if (!end_paragraph(perf))
+        return false;
+    perf->seen_header = true;
+    if (header->side_band) {
+        struct span payload = header->payload;
+        uint64_t lost = 0;
+        if (span_is(header->event, "PERF_RECORD_LOST") &&
+            span_to_u64(span_take_last_word(&payload), &lost))
+            intake_input(perf->intake)->lost_samples += MIN(lost, UINT32_MAX);
+        return true;
+    }
+    buffer_set(&perf->held_text, perf_payload_frame(header->payload));
+    if (perf->held_text.length) {
+        perf->stack.last_had_module = span_ends(span_trim_end(header->payload), ")");
+        buffer_add_byte(&perf->held_text, '\n');
+    }
+    return begin_sample(perf, header);
+}
+
+static bool read_frame(struct perf *perf, struct span line, struct span raw)
+{
+    struct perf_frame frame;
+    if (perf->place != IN_SAMPLE) {
+        /* "-F ip,sym" leaves nothing of a header but its line end. */
+        bool headerless = perf->seen_blank && !perf->seen_header;
+        if (!perf_parse_frame(line, &frame) || (perf->place == BETWEEN_SAMPLES && !headerless))
+            return intake_skip(perf->intake);
+        if (perf->place == BETWEEN_SAMPLES)
+            perf->held_text.length = 0;
+        else
+            perf->seen_header = true;
+        struct perf_header header;
+        perf_parse_stampless_header(buffer_span(&perf->held_text), &header);
+        if (!begin_sample(perf, &header))
+            return false;
+        perf->held_text.length = 0;
+    }
+    return perf_stack_add_line(&perf->stack, raw) ? check_depth(perf) : intake_skip(perf->intake);
+}
+
+/* A line that starts with no tab and holds no time stamp. */
+static bool read_loose_line(struct perf *perf, struct span line, struct span raw)
+{
+    bool in_sample = perf->place == IN_SAMPLE;
+    bool one_line_sample = in_sample && perf->stack.frames.count == 0;
+    struct perf_header header;
+    bool is_header = perf_parse_stampless_header(line, &header);
+    bool may_open = !in_sample || (one_line_sample && perf->sample.time == NO_TIME &&
+                                   (perf->held_text.length || !perf_is_untabbed_frame(line)));
+    if (header.side_band || (is_header && may_open))
+        return read_header(perf, &header);
+    if (perf->place != BETWEEN_SAMPLES && perf_is_untabbed_frame(line))
+        return read_frame(perf, line, raw);
+    if (perf_is_instruction_line(line))
+        return end_paragraph(perf);
+    if (in_sample)
+        return perf_is_source_line(line) || intake_skip(perf->intake);
+
+    if (!end_paragraph(perf))
+        return false;
+    perf->place = AFTER_CANDIDATE;
+    perf->candidate_line = perf->intake->line;
+    buffer_set(&perf->held_text, line);
+    return true;
+}
+
+static bool has_open_parenthesis(struct span text)
+{
+    int depth = 0;
+    for (size_t i = 0; i < text.length; i++)
+        depth += (text.data[i] == '(') - (text.data[i] == ')');
+    return depth > 0;
+}
+
+/* Whether a frame lacks the end that the one before it had. */
+static bool is_partial_frame(const struct perf *perf, struct span text)
+{
+    struct perf_frame frame;
+    return !perf_parse_frame(text, &frame) || (perf->stack.last_had_module && !frame.has_module) ||
+           has_open_parenthesis(text);
+}
+
+/* Deals with a last line that has no line end, if it is a fragment. */
+static bool drop_fragment(struct perf *perf, struct span line)
+{
+    struct perf_header header;
+    if (line.data[0] == '\t') {
+        perf->intake->cut = is_partial_frame(perf, line);
+    } else if (perf_parse_header(line, &header)) {
+        /* Only a sample that is complete on one line can be told from the start of a longer one. */
+        struct span frame = perf_payload_frame(header.payload);
+        bool frameless = perf->place == IN_SAMPLE && perf->stack.frames.count == 0 &&
+                         perf->held_text.length == 0;
+        perf->intake->cut = !header.side_band && perf->seen_header &&
+                            (frame.length ? is_partial_frame(perf, frame) : !frameless);
+    }
+    return perf->intake->cut;
+}
+
+static bool read_line(struct perf *perf, struct span line, struct span raw)
+{
+    if (span_count(line, is_blank) == line.length) {
+        perf->intake->cut = perf->intake->unterminated && span_starts(line, "\t");
+        perf->seen_blank = true;
+        return perf->intake->cut || end_paragraph(perf);
+    }
+    if (perf->intake->unterminated && drop_fragment(perf, line))
+        return line.data[0] == '\t' || end_paragraph(perf);
+    if (line.data[0] == '\t')
+        return read_frame(perf, line, raw);
+    if (is_comment(line)) {
+        read_comment(perf, line);
+        return true;
+    }
+    struct perf_header header;
+    if (perf_split_header(line, &header))
+        return read_header(perf, &header);
+    return read_loose_line(perf, line, raw);
+}
+
+/* A short cut for the bulk of the text, which leaves anything odd to read_line(). */
+static bool read_frame_lines(struct perf *perf, struct span *lines)
+{
+    size_t most = MAX_STACK_DEPTH - (perf->subject.root != ROOT_STACK);
+    perf->intake->line += perf_stack_take_lines(&perf->stack, lines, most);
+    return check_depth(perf);
+}
+
+static bool feed(void *reader, struct span lines)
+{
+    struct perf *perf = reader;
+    for (struct span line; intake_next_line(perf->intake, &lines, &line);) {
+        if (!read_line(perf, line, (struct span){line.data, (size_t)(lines.data - line.data)}) ||
+            (perf->place == IN_SAMPLE && !read_frame_lines(perf, &lines)))
+            return false;
+    }
+    return true;
+}
+
+static bool finish(void *reader)
+{
+    struct perf *perf = reader;
+    struct intake *intake = perf->intake;
+    if (intake->unterminated && perf->place == AFTER_CANDIDATE && perf->seen_header &&
+        perf->candidate_line == intake->line && perf->subject_names.texts.count) {
+        /* The start of a header, if it begins like the one before. */
+        struct span text = span_trim(buffer_span(&perf->held_text));
+        struct span comm = span_head(perf->subject.comm, text.length);
+        intake->cut = span_equal(span_head(text, comm.length), comm);
+    }
+    /* A sample that was cut off lacks its callers, and would be drawn in the wrong place. */
+    bool whole =
+        perf->place == IN_SAMPLE && perf->stack.frames.count == 0 && perf->held_text.length;
+    return (intake->cut && !whole) || end_paragraph(perf);
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct perf *perf = allocate(1, sizeof *perf);
+    perf->intake = intake;
+    perf->stack.namer.frames = &intake->profile->frames;
+    perf->stack.namer.naming = intake->options->naming;
+    return perf;
+}
+
+static void carry(void *reader, struct carrier *carrier)
+{
+    struct perf *perf = reader;
+    perf_stack_forget(&perf->stack);
+    forget_subjects(perf);
+    if (perf->place != IN_SAMPLE)
+        return;
+    perf->subject.root = carry_stack(carrier, perf->subject.root);
+    perf->sample.thread = carry_thread(carrier, perf->sample.thread);
+    for (size_t i = 0; i < perf->stack.frames.count; i++)
+        perf->stack.frames.items[i] = carry_frame(carrier, perf->stack.frames.items[i]);
+}
+
+static void close_reader(void *reader)
+{
+    struct perf *perf = reader;
+    perf_stack_free(&perf->stack);
+    strings_free(&perf->subject_names);
+    ARRAY_FREE(perf->subjects);
+    buffer_free(&perf->held_text);
+    free(perf);
+}
+
+static bool starts_sample(struct span line)
+{
+    struct perf_header header;
+    return !span_starts(line, "\t") && !is_comment(line) && perf_split_header(line, &header) &&
+           !header.side_band;
+}
+
+static enum likeness detect(struct span head)
+{
+    enum likeness likeness = LIKE_NOT;
+    bool after_header = false;
+    while (head.length) {
+        struct span line = span_take_line(&head);
+        struct perf_header header;
+        struct perf_frame frame;
+        if (is_comment(line))
+            continue;
+        bool tabbed = span_starts(line, "\t");
+        bool is_frame = tabbed ? perf_parse_frame(line, &frame) : perf_is_untabbed_frame(line);
+        if (is_frame && after_header)
+            return LIKE_SURELY;
+        if (is_frame && tabbed && (frame.has_module || span_starts(line, "\t  ")))
+            likeness = LIKE_PERHAPS;
+        bool stamped = !tabbed && perf_parse_header(line, &header);
+        if (stamped && header.id.length && header.event.length)
+            return LIKE_SURELY;
+        after_header = stamped || (!tabbed && perf_parse_stampless_header(line, &header));
+        if (after_header && perf_payload_frame(header.payload).length)
+            return LIKE_SURELY;
+        if (stamped)
+            likeness = LIKE_PERHAPS;
+    }
+    return likeness;
+}
+
+const struct format perf_format = {
+    .name = "perf",
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .finish = finish,
+    .carry = carry,
+    .starts_sample = starts_sample,
+    .close = close_reader,
+};

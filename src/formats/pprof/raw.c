@@ -1,0 +1,343 @@
+/* The output of `go tool pprof -raw`. Samples come first, so all is kept until the end. */
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/pprof/samples.h"
+
+enum section {
+    SECTION_PREAMBLE, /* a prompt, or pprof's messages */
+    SECTION_HEADER,
+    SECTION_TYPES,
+    SECTION_SAMPLES,
+    SECTION_LOCATIONS,
+    SECTION_MAPPINGS,
+};
+
+struct raw_sample {
+    uint64_t line;
+    size_t first; /* in `numbers`: the values, then the locations */
+    size_t depth;
+};
+
+struct raw_location {
+    uint64_t line;
+    uint64_t id;
+    uint64_t address;
+    uint64_t mapping;
+    size_t first; /* in `lines` */
+    size_t count;
+};
+
+/* One dump. A file may hold several. */
+struct raw {
+    struct intake *intake;
+    enum section section;
+    struct pprof_samples samples;
+    ARRAY(struct raw_sample) pending;
+    ARRAY(uint64_t) numbers;
+    ARRAY(struct raw_location) locations;
+    ARRAY(struct pprof_line) lines;
+    struct id_map mappings; /* to `texts` */
+    struct strings texts;
+};
+
+static void clear(struct raw *raw)
+{
+    struct intake *intake = raw->intake;
+    pprof_samples_free(&raw->samples);
+    ARRAY_FREE(raw->pending);
+    ARRAY_FREE(raw->numbers);
+    ARRAY_FREE(raw->locations);
+    ARRAY_FREE(raw->lines);
+    id_map_free(&raw->mappings);
+    strings_free(&raw->texts);
+    *raw = (struct raw){.intake = intake, .samples.intake = intake};
+}
+
+/* Header */
+
+static bool is_header(struct span line)
+{
+    static const char *const keys[] = {
+        "PeriodType:", "Period:", "Time:", "Duration:", "Comment:", "Doc:"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (span_starts(line, keys[i]))
+            return true;
+    }
+    return false;
+}
+
+/* pprof prints four characters of the duration, so "2.62" may be any unit. "30s" is of use. */
+static void read_duration(struct raw *raw, struct span line)
+{
+    double seconds = 0;
+    if (span_drop_prefix(&line, "Duration: ") && span_drop_suffix(&line, "s") &&
+        parse_real(line, &seconds) && seconds < 1000)
+        intake_input(raw->intake)->duration = (int64_t)(seconds * 1e9);
+}
+
+/* "samples/count cpu/nanoseconds[dflt]" */
+static bool read_types(struct raw *raw, struct span line)
+{
+    struct span preferred = SPAN("");
+    while (line.length) {
+        size_t slash = span_find_byte(line, '/');
+        if (slash == NOT_FOUND)
+            return FAIL(&raw->intake->error, "pprof -raw: expected sample types such as "
+                                             "'cpu/nanoseconds'");
+        struct span type = span_take_field(&line, '/');
+        struct span unit = span_take_field(&line, ' ');
+        if (span_drop_suffix(&unit, "[dflt]"))
+            preferred = type;
+        if (!pprof_add_type(&raw->samples, type, unit))
+            return false;
+    }
+    pprof_prefer_type(&raw->samples, preferred);
+    raw->section = SECTION_SAMPLES;
+    return true;
+}
+
+/* Samples */
+
+/* Appends the integers that `text` consists of. False if it holds anything else. */
+static bool take_integers(struct raw *raw, struct span text)
+{
+    for (struct span word; (word = span_take_word(&text)).length;) {
+        bool negative = span_drop_prefix(&word, "-");
+        uint64_t value = 0;
+        if (!span_to_u64(word, &value) || value > INT64_MAX)
+            return false;
+        ARRAY_PUSH(raw->numbers, negative ? 0 - value : value);
+    }
+    return true;
+}
+
+/* "4 40000000: 7 3 4", or labels such as "phase:[spin]", which are not used. */
+static bool read_sample(struct raw *raw, struct span line)
+{
+    if (span_contains(line, ":["))
+        return true;
+    size_t first = raw->numbers.count;
+    size_t values_end = first + raw->samples.series.count;
+    if (span_contains(line, ":") && take_integers(raw, span_take_field(&line, ':')) &&
+        raw->numbers.count == values_end && take_integers(raw, line)) {
+        ARRAY_PUSH(raw->pending,
+                   (struct raw_sample){raw->intake->line, first, raw->numbers.count - values_end});
+        return true;
+    }
+    raw->numbers.count = first;
+    return intake_skip(raw->intake);
+}
+
+/* Locations and mappings */
+
+/* Takes "12: 0x4b72ee" off the start of a line. */
+static bool take_id_and_address(struct span *line, uint64_t *id, uint64_t *address)
+{
+    struct span rest = *line;
+    struct span number = span_take_word(&rest);
+    struct span hex = span_take_word(&rest);
+    if (!span_drop_suffix(&number, ":") || !span_to_u64(number, id) ||
+        !span_drop_prefix(&hex, "0x"))
+        return false;
+    *address = 0;
+    for (size_t i = 0; i < hex.length && is_hex_digit(hex.data[i]); i++) {
+        int digit = is_digit(hex.data[i]) ? hex.data[i] - '0' : (hex.data[i] | 0x20) - 'a' + 10;
+        *address = *address << 4 | (uint64_t)digit;
+    }
+    *line = span_trim_start(rest);
+    return true;
+}
+
+/* Finds the name in "NAME FILE:LINE[:COLUMN] s=START[(SYSTEM NAME)]". Both may hold spaces. */
+static bool parse_function(struct span text, struct span *name)
+{
+    size_t start = span_find(text, " s=");
+    if (start == NOT_FOUND)
+        return false;
+    *name = span_head(text, start);
+    size_t path = span_find(*name, " /");
+    if (path != NOT_FOUND && !span_ends(span_head(*name, path), "operator"))
+        *name = span_head(*name, path);
+    else
+        span_take_last_word(name);
+    *name = span_trim_end(*name);
+    return true;
+}
+
+static bool add_line(struct raw *raw, struct span text)
+{
+    struct span name = SPAN("");
+    if (raw->locations.count == 0 || !(span_is(text, "??") || parse_function(text, &name)))
+        return intake_skip(raw->intake);
+    if (ARRAY_LAST(raw->locations).count++)
+        ARRAY_LAST(raw->lines).inlined = true;
+    name = strings_text(&raw->texts, strings_intern(&raw->texts, name));
+    ARRAY_PUSH(raw->lines, (struct pprof_line){.name = name});
+    return true;
+}
+
+/* "1: 0x4b72ee M=1 [F] FUNCTION", then a line with only a function for each inlining caller. */
+static bool read_location(struct raw *raw, struct span line)
+{
+    struct raw_location location = {.line = raw->intake->line, .first = raw->lines.count};
+    if (take_id_and_address(&line, &location.id, &location.address)) {
+        if (span_drop_prefix(&line, "M="))
+            span_to_u64(span_take_word(&line), &location.mapping);
+        line = span_trim_start(line);
+        span_drop_prefix(&line, "[F]");
+        line = span_trim_start(line);
+        ARRAY_PUSH(raw->locations, location);
+    }
+    return line.length == 0 || add_line(raw, line);
+}
+
+/* "1: 0x400000/0x4b8000/0x0 FILE BUILD-ID [FN][FL]", of which the last three may be empty. */
+static bool read_mapping(struct raw *raw, struct span line)
+{
+    uint64_t id = 0;
+    uint64_t start = 0;
+    if (!take_id_and_address(&line, &id, &start))
+        return intake_skip(raw->intake);
+    struct span rest = line;
+    struct span flags = span_take_last_word(&rest);
+    if (span_starts(flags, "[F") || span_starts(flags, "[LN]") || span_starts(flags, "[IN]"))
+        line = rest;
+    rest = line;
+    if (span_all(span_take_last_word(&rest), is_hex_digit) && span_trim(rest).length)
+        line = rest;
+    id_map_set(&raw->mappings, 0, id, strings_intern(&raw->texts, span_trim(line)));
+    return true;
+}
+
+/* Putting it together */
+
+static bool add_locations(struct raw *raw)
+{
+    for (size_t i = 0; i < raw->locations.count; i++) {
+        struct raw_location at = raw->locations.items[i];
+        uint32_t mapping = id_map_get(&raw->mappings, 0, at.mapping);
+        struct span file = mapping == NO_ID ? SPAN("") : strings_text(&raw->texts, mapping);
+        if (!pprof_add_location(&raw->samples, at.id, at.address, file,
+                                at.count ? &raw->lines.items[at.first] : NULL, at.count)) {
+            raw->intake->line = at.line;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_locations(const struct raw *raw, const uint64_t *ids, size_t count)
+{
+    while (count && pprof_has_location(&raw->samples, ids[count - 1]))
+        count--;
+    return count == 0;
+}
+
+static bool finish(void *reader)
+{
+    struct raw *raw = reader;
+    bool cut = raw->section > SECTION_PREAMBLE && raw->section < SECTION_MAPPINGS;
+    raw->intake->cut = raw->intake->cut || cut;
+    if (cut && raw->locations.count)
+        raw->locations.count--; /* it may lack the callers that it was inlined into */
+    if (!add_locations(raw))
+        return false;
+    for (size_t i = 0; i < raw->pending.count; i++) {
+        struct raw_sample sample = raw->pending.items[i];
+        const uint64_t *values = &raw->numbers.items[sample.first];
+        const uint64_t *locations = values + raw->samples.series.count;
+        if (cut && !has_locations(raw, locations, sample.depth))
+            continue;
+        if (!pprof_add_sample(&raw->samples, locations, sample.depth, values)) {
+            raw->intake->line = sample.line;
+            return false;
+        }
+    }
+    clear(raw);
+    return true;
+}
+
+static bool read_header(struct raw *raw, struct span line)
+{
+    if (is_header(line))
+        raw->section = SECTION_HEADER;
+    if (span_is(line, "Samples:"))
+        raw->section = SECTION_TYPES;
+    read_duration(raw, line);
+    return true;
+}
+
+static bool read_line(struct raw *raw, struct span line)
+{
+    if (raw->section < SECTION_LOCATIONS && span_is(line, "Locations")) {
+        raw->section = SECTION_LOCATIONS;
+        return true;
+    }
+    if (raw->section == SECTION_LOCATIONS && span_is(line, "Mappings")) {
+        raw->section = SECTION_MAPPINGS;
+        return true;
+    }
+    if (raw->intake->unterminated && raw->section < SECTION_MAPPINGS)
+        return true;
+    switch (raw->section) {
+    case SECTION_TYPES:
+        return read_types(raw, line);
+    case SECTION_SAMPLES:
+        return read_sample(raw, line);
+    case SECTION_LOCATIONS:
+        return read_location(raw, line);
+    case SECTION_MAPPINGS:
+        return is_header(line) ? finish(raw) && read_header(raw, line) : read_mapping(raw, line);
+    default:
+        return read_header(raw, line);
+    }
+}
+
+static bool feed(void *reader, struct span lines)
+{
+    struct raw *raw = reader;
+    for (struct span line; intake_next_line(raw->intake, &lines, &line);) {
+        raw->samples.input_size += line.length;
+        line = span_trim(line);
+        if (line.length && !read_line(raw, line))
+            return false;
+    }
+    return true;
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct raw *raw = allocate(1, sizeof *raw);
+    raw->intake = raw->samples.intake = intake;
+    return raw;
+}
+
+static void close_reader(void *reader)
+{
+    clear(reader);
+    free(reader);
+}
+
+static enum likeness detect(struct span head)
+{
+    enum {
+        MOST_LINES = 100
+    };
+    bool has_period = false;
+    for (int i = 0; i < MOST_LINES && head.length; i++) {
+        struct span line = span_trim_end(span_take_line(&head));
+        if (span_starts(line, "PeriodType:") || (has_period && span_is(line, "Samples:")))
+            return LIKE_SURELY;
+        has_period = has_period || span_starts(line, "Period: ");
+    }
+    return LIKE_NOT;
+}
+
+const struct format pprof_raw_format = {
+    .name = "pprof-raw",
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .finish = finish,
+    .close = close_reader,
+};

@@ -1,0 +1,315 @@
+/*
+ * pprof's profile.proto. Its tables may come in any order and refer to one another, so the file
+ * is walked once for each.
+ */
+#include <inttypes.h>
+
+#include "formats/format.h"
+#include "formats/pprof/protobuf.h"
+#include "formats/pprof/prune.h"
+#include "formats/pprof/samples.h"
+
+/* Field numbers, by message. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_DROP_FRAMES = 7,
+    PROFILE_KEEP_FRAMES = 8,
+    PROFILE_DURATION = 10,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_DEFAULT_TYPE = 14,
+
+    TYPE_NAME = 1,
+    TYPE_UNIT = 2,
+    SAMPLE_LOCATION = 1,
+    SAMPLE_VALUE = 2,
+    MAPPING_ID = 1,
+    MAPPING_FILE = 5,
+    LOCATION_ID = 1,
+    LOCATION_MAPPING = 2,
+    LOCATION_ADDRESS = 3,
+    LOCATION_LINE = 4,
+    LINE_FUNCTION = 1,
+    FUNCTION_ID = 1,
+    FUNCTION_NAME = 2,
+    FUNCTION_SYSTEM_NAME = 3,
+};
+
+struct pprof {
+    struct intake *intake;
+    struct wire whole; /* without a last field that is cut off */
+    struct pprof_samples samples;
+    struct pprof_prune *prune;
+    ARRAY(struct span) strings;
+    ARRAY(struct span) mapping_files;
+    ARRAY(struct pprof_line) functions;
+    struct id_map ids; /* into the two arrays above, by their field number */
+
+    ARRAY(struct pprof_line) lines; /* of the location being read */
+    integer_list locations;         /* of the sample being read */
+    integer_list values;
+};
+
+static struct span string_at(const struct pprof *pprof, const struct wire *place, uint64_t index)
+{
+    if (index < pprof->strings.count)
+        return pprof->strings.items[index];
+    wire_fail(place, "string %" PRIu64 " is named, but there are only %zu", index,
+              pprof->strings.count);
+    return SPAN("");
+}
+
+static void read_string(struct pprof *pprof, struct wire text)
+{
+    if (pprof->strings.count == 0 && wire_left(&text))
+        wire_fail(&text, "the first string is not empty");
+    ARRAY_PUSH(pprof->strings, wire_text(&text, wire_left(&text)));
+}
+
+static void read_type(struct pprof *pprof, struct wire message)
+{
+    uint64_t fields[8];
+    protobuf_record(message, 1U << TYPE_NAME | 1U << TYPE_UNIT, fields);
+    struct span name = string_at(pprof, &message, fields[TYPE_NAME]);
+    struct span unit = string_at(pprof, &message, fields[TYPE_UNIT]);
+    if (wire_ok(&message) && !pprof_add_type(&pprof->samples, name, unit))
+        wire_locate_error(&message);
+}
+
+static void read_mapping(struct pprof *pprof, struct wire message)
+{
+    uint64_t fields[8];
+    protobuf_record(message, 1U << MAPPING_ID | 1U << MAPPING_FILE, fields);
+    id_map_set(&pprof->ids, PROFILE_MAPPING, fields[MAPPING_ID],
+               (uint32_t)pprof->mapping_files.count);
+    ARRAY_PUSH(pprof->mapping_files, string_at(pprof, &message, fields[MAPPING_FILE]));
+}
+
+static void read_function(struct pprof *pprof, struct wire message)
+{
+    uint64_t fields[8];
+    protobuf_record(message, 1U << FUNCTION_ID | 1U << FUNCTION_NAME | 1U << FUNCTION_SYSTEM_NAME,
+                    fields);
+    struct span name = string_at(pprof, &message, fields[FUNCTION_NAME]);
+    if (name.length == 0)
+        name = string_at(pprof, &message, fields[FUNCTION_SYSTEM_NAME]);
+    if (wire_ok(&message) && !pprof_charge_name(&pprof->samples, name))
+        wire_locate_error(&message);
+    id_map_set(&pprof->ids, PROFILE_FUNCTION, fields[FUNCTION_ID],
+               (uint32_t)pprof->functions.count);
+    ARRAY_PUSH(pprof->functions,
+               (struct pprof_line){.name = name, .dropped = pprof_prune_drops(pprof->prune, name)});
+}
+
+static void read_line(struct pprof *pprof, struct wire message)
+{
+    uint64_t fields[8];
+    protobuf_record(message, 1U << LINE_FUNCTION, fields);
+    uint32_t function = id_map_get(&pprof->ids, PROFILE_FUNCTION, fields[LINE_FUNCTION]);
+    if (function == NO_ID) {
+        if (fields[LINE_FUNCTION])
+            wire_fail(&message, "a location names function %" PRIu64 ", which is not defined",
+                      fields[LINE_FUNCTION]);
+        return;
+    }
+    if (pprof->lines.count)
+        ARRAY_LAST(pprof->lines).inlined = true;
+    ARRAY_PUSH(pprof->lines, pprof->functions.items[function]);
+}
+
+static void read_location(struct pprof *pprof, struct wire message)
+{
+    uint64_t fields[8];
+    protobuf_record(message, 1U << LOCATION_ID | 1U << LOCATION_MAPPING | 1U << LOCATION_ADDRESS,
+                    fields);
+    pprof->lines.count = 0;
+    struct wire rest = message;
+    for (struct protobuf_field field; protobuf_next(&rest, &field);) {
+        if (field.number == LOCATION_LINE)
+            read_line(pprof, protobuf_bytes(field));
+    }
+    /* pprof itself takes an undefined mapping for none. */
+    uint32_t mapping = id_map_get(&pprof->ids, PROFILE_MAPPING, fields[LOCATION_MAPPING]);
+    struct span file = mapping == NO_ID ? SPAN("") : pprof->mapping_files.items[mapping];
+    if (wire_ok(&message) &&
+        !pprof_add_location(&pprof->samples, fields[LOCATION_ID], fields[LOCATION_ADDRESS], file,
+                            pprof->lines.items, pprof->lines.count))
+        wire_locate_error(&message);
+}
+
+static void read_sample(struct pprof *pprof, struct wire message)
+{
+    pprof->locations.count = pprof->values.count = 0;
+    struct wire rest = message;
+    for (struct protobuf_field field; protobuf_next(&rest, &field);) {
+        if (field.number == SAMPLE_LOCATION)
+            protobuf_integers(field, &pprof->locations);
+        else if (field.number == SAMPLE_VALUE)
+            protobuf_integers(field, &pprof->values);
+    }
+    if (pprof->values.count != pprof->samples.series.count)
+        wire_fail(&message, "a sample's values number %zu, but the sample types %zu",
+                  pprof->values.count, pprof->samples.series.count);
+    if (wire_ok(&message) && !pprof_add_sample(&pprof->samples, pprof->locations.items,
+                                               pprof->locations.count, pprof->values.items))
+        wire_locate_error(&message);
+}
+
+static void read_each(struct pprof *pprof, uint64_t number,
+                      void (*read)(struct pprof *, struct wire))
+{
+    struct wire rest = pprof->whole;
+    for (struct protobuf_field field; protobuf_next(&rest, &field);) {
+        if (field.number == number)
+            read(pprof, protobuf_bytes(field));
+    }
+}
+
+static void read_settings(struct pprof *pprof)
+{
+    struct span drop = SPAN("");
+    struct span keep = SPAN("");
+    struct span preferred = SPAN("");
+    struct input *input = intake_input(pprof->intake);
+    struct wire rest = pprof->whole;
+    for (struct protobuf_field field; protobuf_next(&rest, &field);) {
+        if (field.number == PROFILE_DROP_FRAMES)
+            drop = string_at(pprof, &field.content, protobuf_integer(field));
+        else if (field.number == PROFILE_KEEP_FRAMES)
+            keep = string_at(pprof, &field.content, protobuf_integer(field));
+        else if (field.number == PROFILE_DEFAULT_TYPE)
+            preferred = string_at(pprof, &field.content, protobuf_integer(field));
+        else if (field.number == PROFILE_DURATION && protobuf_integer(field) <= INT64_MAX)
+            input->duration = (int64_t)protobuf_integer(field);
+    }
+    pprof_prefer_type(&pprof->samples, preferred);
+    pprof->prune = drop.length ? pprof_prune_open(drop, keep) : NULL;
+    if (drop.length && !pprof->prune)
+        profile_warn(pprof->intake->profile, WARNING_OTHER,
+                     "%s: its pattern of frames to drop is not valid, so all frames are shown",
+                     input->name);
+}
+
+static struct wire whole_fields(struct wire_file *file)
+{
+    struct wire rest = wire_whole(file);
+    struct protobuf_field field;
+    while (!protobuf_is_cut(rest) && protobuf_next(&rest, &field))
+        continue;
+    return (struct wire){file, 0, rest.at};
+}
+
+static void read_tables(struct pprof *pprof)
+{
+    read_each(pprof, PROFILE_STRING, read_string);
+    if (pprof->strings.count == 0)
+        wire_fail(&(struct wire){pprof->whole.file, pprof->whole.end, pprof->whole.end},
+                  "the table of names is missing; if the file is cut off, copy it again");
+    read_each(pprof, PROFILE_SAMPLE_TYPE, read_type);
+    read_settings(pprof);
+    read_each(pprof, PROFILE_MAPPING, read_mapping);
+    read_each(pprof, PROFILE_FUNCTION, read_function);
+    read_each(pprof, PROFILE_LOCATION, read_location);
+}
+
+static bool feed(void *reader, struct span bytes)
+{
+    struct pprof *pprof = reader;
+    struct intake *intake = pprof->intake;
+    struct wire_file file = {bytes, "pprof", &intake->error, false};
+    pprof->samples.input_size = bytes.length;
+    pprof->whole = whole_fields(&file);
+    if (file.failed)
+        return false;
+    intake->cut = intake->cut || pprof->whole.end < bytes.length;
+    read_tables(pprof);
+    read_each(pprof, PROFILE_SAMPLE, read_sample);
+    if (file.failed && intake->cut)
+        return FAIL(&intake->error,
+                    "pprof data, byte %zu: cut off before the end of the tables that the samples "
+                    "need; copy the file again",
+                    pprof->whole.end);
+    return !file.failed;
+}
+
+static void *open_reader(struct intake *intake)
+{
+    struct pprof *pprof = allocate(1, sizeof *pprof);
+    pprof->intake = pprof->samples.intake = intake;
+    return pprof;
+}
+
+static void close_reader(void *reader)
+{
+    struct pprof *pprof = reader;
+    pprof_samples_free(&pprof->samples);
+    pprof_prune_close(pprof->prune);
+    ARRAY_FREE(pprof->strings);
+    ARRAY_FREE(pprof->mapping_files);
+    ARRAY_FREE(pprof->functions);
+    id_map_free(&pprof->ids);
+    ARRAY_FREE(pprof->lines);
+    ARRAY_FREE(pprof->locations);
+    ARRAY_FREE(pprof->values);
+    free(pprof);
+}
+
+/* Detection */
+
+/* Whether a field of the profile holds the message that its number calls for. */
+static bool is_typical_message(struct protobuf_field outer)
+{
+    /* Bit n is set if the message's field n is an integer. */
+    static const unsigned integers[] = {
+        [PROFILE_SAMPLE_TYPE] = 0x06, [PROFILE_MAPPING] = 0xfe,     [PROFILE_LOCATION] = 0x2e,
+        [PROFILE_FUNCTION] = 0x3e,    [PROFILE_PERIOD_TYPE] = 0x06,
+    };
+    uint64_t values[8];
+    struct wire message = protobuf_bytes(outer);
+    protobuf_record(message, integers[outer.number], values);
+    struct protobuf_field first;
+    return protobuf_next(&message, &first) && first.number <= 2;
+}
+
+/*
+ * There is no magic number. The verdict rests on the first few fields alone, so it is the same
+ * for any longer head, and damage further on is reported as damage.
+ */
+static enum likeness detect(struct span head)
+{
+    enum {
+        CONVINCING = 3,
+        MOST_FIELDS = 32
+    };
+    struct error ignored;
+    struct wire_file file = {head, "pprof", &ignored, false};
+    struct wire rest = wire_whole(&file);
+    unsigned signs = 0;
+    bool has_strings = false;
+    struct protobuf_field field;
+    for (int i = 0; i < MOST_FIELDS && signs < CONVINCING && protobuf_next(&rest, &field); i++) {
+        if (field.number == PROFILE_STRING) {
+            struct wire text = protobuf_bytes(field);
+            if (!has_strings && wire_left(&text))
+                return LIKE_NOT;
+            has_strings = true;
+            signs++;
+        } else if (field.number < PROFILE_STRING || field.number == PROFILE_PERIOD_TYPE) {
+            signs += is_typical_message(field);
+        }
+    }
+    return signs == CONVINCING && !file.failed ? LIKE_SURELY : LIKE_NOT;
+}
+
+const struct format pprof_format = {
+    .name = "pprof",
+    .binary = true,
+    .detect = detect,
+    .open = open_reader,
+    .feed = feed,
+    .close = close_reader,
+};

@@ -1,0 +1,205 @@
+#include "formats/pprof/samples.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+
+/* A unit of work is one frame of a stack, or 64 bytes of a name. Real profiles need 1 to 3. */
+enum {
+    WORK_PER_BYTE = 32,
+    FREE_WORK = 1 << 20,
+};
+
+void pprof_samples_free(struct pprof_samples *samples)
+{
+    strings_free(&samples->types);
+    ARRAY_FREE(samples->series);
+    ARRAY_FREE(samples->base_series);
+    ARRAY_FREE(samples->frames);
+    ARRAY_FREE(samples->locations);
+    id_map_free(&samples->location_ids);
+}
+
+static bool charge(struct pprof_samples *samples, uint64_t work)
+{
+    samples->work += work;
+    if (samples->work > FREE_WORK + WORK_PER_BYTE * samples->input_size)
+        return FAIL(&samples->intake->error,
+                    "the stacks expand past the limit of %d frames for each byte of input",
+                    WORK_PER_BYTE);
+    return true;
+}
+
+bool pprof_charge_name(struct pprof_samples *samples, struct span name)
+{
+    return charge(samples, name.length / 64);
+}
+
+/* Types */
+
+/* The unit "count" says nothing, but the type tells what was counted. */
+static struct span unit_of(struct span type, struct span unit)
+{
+    static const struct {
+        const char *type_ending;
+        const char *unit;
+    } counted[] = {
+        {"samples", UNIT_SAMPLES},      {"sample", UNIT_SAMPLES},    {"objects", "objects"},
+        {"allocations", "objects"},     {"goroutine", "goroutines"}, {"goroutines", "goroutines"},
+        {"contentions", "contentions"}, {"threadcreate", "threads"},
+    };
+    if (!span_is(unit, "count"))
+        return unit;
+    for (size_t i = 0; i < COUNT_OF(counted); i++) {
+        if (span_ends(type, counted[i].type_ending))
+            return span_of(counted[i].unit);
+    }
+    return SPAN("events");
+}
+
+bool pprof_add_type(struct pprof_samples *samples, struct span type, struct span unit)
+{
+    enum {
+        LONGEST = 200
+    };
+    struct buffer event = {0};
+    buffer_printf(&event, "%.*s", SPAN_ARGS(span_head(type.length ? type : unit, LONGEST)));
+    /* Types of one name would otherwise be added together. */
+    while (strings_find(&samples->types, buffer_span(&event)) != NO_ID)
+        buffer_printf(&event, "#%zu", samples->series.count + 1);
+    strings_intern(&samples->types, buffer_span(&event));
+
+    uint16_t series = 0;
+    bool ok = intake_series(samples->intake, buffer_span(&event),
+                            span_head(unit_of(type, unit), LONGEST), &series);
+    ARRAY_PUSH(samples->series, series);
+    buffer_free(&event);
+    return ok;
+}
+
+void pprof_prefer_type(struct pprof_samples *samples, struct span type)
+{
+    if (samples->series.count == 0)
+        return;
+    uint32_t index = strings_find(&samples->types, type);
+    uint16_t series = index == NO_ID ? ARRAY_LAST(samples->series) : samples->series.items[index];
+    samples->intake->profile->series.items[series].preferred = true;
+}
+
+static bool add_base_series(struct pprof_samples *samples)
+{
+    struct intake *intake = samples->intake;
+    if (intake_input(intake)->side == SIDE_BASE)
+        return FAIL(&intake->error, "this profile is a difference, so it cannot be the base of "
+                                    "another; open it alone");
+    for (size_t i = 0; i < samples->series.count; i++) {
+        struct series after = intake->profile->series.items[samples->series.items[i]];
+        uint16_t before = 0;
+        if (!profile_series(intake->profile, intake->input, SIDE_BASE, span_of(after.event),
+                            span_of(after.unit), &before, &intake->error))
+            return false;
+        intake->profile->series.items[before].preferred = after.preferred;
+        ARRAY_PUSH(samples->base_series, before);
+    }
+    return true;
+}
+
+/* Locations */
+
+static uint32_t frame_of(struct intake *intake, struct pprof_line line, uint64_t address,
+                         struct span mapping)
+{
+    struct span module = span_basename(mapping);
+    if (line.name.length)
+        return intake_frame(intake, line.name, module,
+                            line.inlined ? KIND_INLINED : frame_kind_of_module(mapping));
+    struct buffer name = {0};
+    buffer_printf(&name, "0x%" PRIx64, address);
+    uint32_t frame = intake_frame(intake, buffer_span(&name), module, KIND_UNKNOWN);
+    buffer_free(&name);
+    return frame;
+}
+
+bool pprof_has_location(const struct pprof_samples *samples, uint64_t id)
+{
+    return id_map_get(&samples->location_ids, 0, id) != NO_ID;
+}
+
+bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t address,
+                        struct span mapping, const struct pprof_line *lines, size_t count)
+{
+    if (pprof_has_location(samples, id))
+        return FAIL(&samples->intake->error, "location %" PRIu64 " is defined twice", id);
+    struct pprof_location location = {samples->frames.count, MAX(count, 1)};
+    id_map_set(&samples->location_ids, 0, id, (uint32_t)samples->locations.count);
+    ARRAY_PUSH(samples->locations, location);
+    for (size_t i = 0; i < location.count; i++) {
+        struct pprof_line line = count ? lines[i] : (struct pprof_line){.name = SPAN("")};
+        if (!pprof_charge_name(samples, line.name) || !pprof_charge_name(samples, mapping))
+            return false;
+        uint32_t frame = frame_of(samples->intake, line, address, mapping);
+        ARRAY_PUSH(samples->frames, (struct pprof_frame){frame, line.dropped});
+    }
+    return true;
+}
+
+/* Samples */
+
+static bool find_stack(struct pprof_samples *samples, const uint64_t *ids, size_t count,
+                       uint32_t *stack)
+{
+    struct intake *intake = samples->intake;
+    size_t depth = 0;
+    bool kept_one = false; /* as in pprof, frames at the very root are never dropped */
+    while (count-- > 0) {
+        uint32_t index = id_map_get(&samples->location_ids, 0, ids[count]);
+        if (index == NO_ID)
+            return FAIL(&intake->error, "a sample names location %" PRIu64 ", which is not defined",
+                        ids[count]);
+        struct pprof_location location = samples->locations.items[index];
+        depth += location.count;
+        if (!intake_check_depth(intake, depth) || !charge(samples, location.count))
+            return false;
+        for (size_t i = location.count; i-- > 0;) {
+            struct pprof_frame frame = samples->frames.items[location.first + i];
+            if (frame.dropped && kept_one)
+                return true;
+            kept_one = kept_one || !frame.dropped;
+            *stack = stacks_child(&intake->profile->stacks, *stack, frame.frame);
+        }
+    }
+    if (depth == 0)
+        *stack = stacks_child(&intake->profile->stacks, *stack,
+                              intake_frame(intake, SPAN("[unknown]"), SPAN(""), KIND_UNKNOWN));
+    return true;
+}
+
+static bool is_negative(uint64_t value)
+{
+    return value > INT64_MAX;
+}
+
+static uint64_t magnitude(uint64_t value)
+{
+    return is_negative(value) ? 0 - value : value;
+}
+
+bool pprof_add_sample(struct pprof_samples *samples, const uint64_t *locations, size_t depth,
+                      const uint64_t *values)
+{
+    uint32_t stack = ROOT_STACK;
+    if (!find_stack(samples, locations, depth, &stack))
+        return false;
+    uint32_t counter = strings_find(&samples->types, SPAN("samples"));
+    uint32_t count = counter == NO_ID ? 0 : (uint32_t)MIN(magnitude(values[counter]), UINT32_MAX);
+    for (size_t i = 0; i < samples->series.count; i++) {
+        bool before = is_negative(values[i]);
+        if (before && samples->base_series.count == 0 && !add_base_series(samples))
+            return false;
+        uint16_t series = before ? samples->base_series.items[i] : samples->series.items[i];
+        struct sample sample = plain_sample(series, stack, magnitude(values[i]), count);
+        if (sample.weight && !intake_add(samples->intake, sample))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,50 @@
+#include "formats/wire.h"
+
+#include <inttypes.h>
+
+void wire_locate_error(const struct wire *wire)
+{
+    struct wire_file *file = wire->file;
+    if (!file->failed)
+        error_locate(file->error, "%s data, byte %zu", file->format, wire->at);
+    file->failed = true;
+}
+
+void wire_fail(const struct wire *wire, const char *format, ...)
+{
+    if (!wire_ok(wire))
+        return;
+    struct buffer cause = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&cause, format, arguments);
+    va_end(arguments);
+    error_set(wire->file->error, "%s", buffer_string(&cause));
+    buffer_free(&cause);
+    wire_locate_error(wire);
+}
+
+struct wire wire_take(struct wire *wire, uint64_t length)
+{
+    if (length > wire_left(wire)) {
+        wire_fail(wire, "a length of %" PRIu64 " runs past the end of its record", length);
+        length = 0;
+    }
+    struct wire part = {wire->file, wire->at, wire->at + (size_t)length};
+    wire->at = part.end;
+    return part;
+}
+
+struct span wire_text(struct wire *wire, uint64_t length)
+{
+    struct wire part = wire_take(wire, length);
+    return (struct span){wire->file->bytes.data + part.at, part.end - part.at};
+}
+
+uint64_t wire_big_endian(struct wire *wire, unsigned bytes)
+{
+    uint64_t value = 0;
+    while (bytes-- > 0)
+        value = value << 8 | wire_byte(wire);
+    return value;
+}

@@ -1,0 +1,59 @@
+/*
+ * Checked reading of binary input. The first fault is recorded, and from then on every read
+ * yields zero and every run looks empty, so that a parser need only check once, at its end.
+ */
+#ifndef NCFLAME_FORMATS_WIRE_H
+#define NCFLAME_FORMATS_WIRE_H
+
+#include "base/error.h"
+
+struct wire_file {
+    struct span bytes;
+    const char *format;
+    struct error *error;
+    bool failed;
+};
+
+/* What is left to read of one run of bytes. Offsets are from the start of the file. */
+struct wire {
+    struct wire_file *file;
+    size_t at;
+    size_t end;
+};
+
+static inline struct wire wire_whole(struct wire_file *file)
+{
+    return (struct wire){file, 0, file->bytes.length};
+}
+
+static inline bool wire_ok(const struct wire *wire)
+{
+    return !wire->file->failed;
+}
+
+static inline size_t wire_left(const struct wire *wire)
+{
+    return wire_ok(wire) ? wire->end - wire->at : 0;
+}
+
+/* Records a fault at the current offset, unless there is an earlier one. */
+void wire_fail(const struct wire *wire, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The same for a cause that the file's error holds already. */
+void wire_locate_error(const struct wire *wire);
+
+/* Takes the next `length` bytes, as a run of their own or as text. */
+struct wire wire_take(struct wire *wire, uint64_t length);
+struct span wire_text(struct wire *wire, uint64_t length);
+
+static inline uint8_t wire_byte(struct wire *wire)
+{
+    if (wire_left(wire))
+        return (uint8_t)wire->file->bytes.data[wire->at++];
+    wire_fail(wire, "a value runs past the end of its record");
+    return 0;
+}
+
+uint64_t wire_big_endian(struct wire *wire, unsigned bytes);
+
+#endif

@@ -1,0 +1,78 @@
+/* Loads a list of inputs into one profile, a block at a time, so that a screen can stay alive. */
+#ifndef NCFLAME_LOAD_LOADER_H
+#define NCFLAME_LOAD_LOADER_H
+
+#include "load/recorder.h"
+#include "load/stream.h"
+
+struct load_item {
+    const char *path; /* "-" is standard input; must outlive the loader */
+    enum side side;
+    bool recorded; /* it is the loader's recording, and `path` only names it */
+    bool later;    /* see `added_later` in an input */
+};
+
+struct loader {
+    struct profile *profile;
+    struct read_options options;
+    ARRAY(struct load_item) items;
+    size_t next_item;
+    bool reading;
+    struct stream stream;
+    int file; /* the regular file under the stream, or -1 */
+    uint64_t file_size;
+
+    struct recorder *recorder; /* borrowed; or NULL */
+    uint32_t recorded_input;
+
+    /* Under a window: what was left the last time that each was tidied. */
+    size_t samples_kept;
+    size_t tables_kept;
+};
+
+struct load_progress {
+    const char *name;
+    uint64_t bytes; /* of text so far */
+    double share;   /* of the current input, or -1 if its size is not known */
+};
+
+/* The loader must stay where it is until it is freed. */
+void loader_init(struct loader *loader, struct profile *profile, struct read_options options);
+void loader_free(struct loader *loader);
+
+void loader_add(struct loader *loader, const char *path, enum side side);
+
+/* Adds a recording that has been started. `saved_as` may be NULL. */
+void loader_add_recording(struct loader *loader, struct recorder *recorder, const char *saved_as);
+
+/* Adds a base to compare with, while browsing. */
+void loader_add_later(struct loader *loader, const char *path);
+
+static inline bool loader_busy(const struct loader *loader)
+{
+    return loader->reading || loader->next_item < loader->items.count;
+}
+
+/* Handles one block without waiting. After a failure the remaining inputs are dropped. */
+enum load_state loader_step(struct loader *loader, struct error *error);
+
+/* What to wait for after LOAD_WAIT. */
+int loader_fd(const struct loader *loader);
+
+/* Gives up on what is left, keeping the samples that have arrived. */
+void loader_stop(struct loader *loader);
+
+/* Drops the samples that have left the window, if there is one. Unless `now`, only when many have
+ * come. */
+void loader_trim(struct loader *loader, bool now);
+
+/*
+ * Whether dropped samples have left enough behind to be worth a carrier; see model/window.h.
+ * If so, this begins one and carries the reader's ids, and the caller ends it.
+ */
+bool loader_begin_carrying(struct loader *loader, struct carrier *carrier);
+
+/* Only while it is busy. */
+struct load_progress loader_progress(const struct loader *loader);
+
+#endif

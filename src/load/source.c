@@ -1,0 +1,84 @@
+#include "load/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum {
+    PIPE_SIZE = 1024 * 1024,
+    PAUSE_MS = 2,
+};
+
+struct fd_source {
+    struct source source;
+    bool roomy_pipe; /* its writer can go on through a pause */
+    bool drained;
+};
+
+static enum source_state read_fd(struct source *source, struct buffer *out, struct error *error)
+{
+    /* perf writes 4 KiB at a time. Being woken for each would slow it, and triple our own work. */
+    struct fd_source *own = (struct fd_source *)source;
+    if (own->roomy_pipe && own->drained)
+        poll(NULL, 0, PAUSE_MS);
+    own->drained = false;
+
+    /* Polling spares us O_NONBLOCK, which would stick to a standard input that others share. */
+    struct pollfd readable = {.fd = source->fd, .events = POLLIN};
+    if (poll(&readable, 1, 0) <= 0)
+        return SOURCE_WAIT;
+    ssize_t got = read(source->fd, buffer_reserve(out, SOURCE_BLOCK), SOURCE_BLOCK);
+    if (got < 0 && (errno == EINTR || errno == EAGAIN))
+        return SOURCE_WAIT;
+    if (got < 0) {
+        error_set(error, "cannot read: %s", strerror(errno));
+        return SOURCE_FAILED;
+    }
+    out->length += (size_t)got;
+    own->drained = (size_t)got < SOURCE_BLOCK;
+    return got ? SOURCE_MORE : SOURCE_END;
+}
+
+static void close_fd(struct source *source)
+{
+    close(source->fd);
+    free(source);
+}
+
+struct source *source_from_fd(int fd)
+{
+    struct fd_source *own = allocate(1, sizeof *own);
+    own->source = (struct source){read_fd, close_fd, fd};
+    own->roomy_pipe = fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE;
+    return &own->source;
+}
+
+void source_filter_init(struct source_filter *filter, struct source *inner, struct buffer *head)
+{
+    *filter = (struct source_filter){
+        .source = {.close = source_filter_close, .fd = inner->fd},
+        .inner = inner,
+        .pending = *head,
+    };
+    *head = (struct buffer){0};
+}
+
+enum source_state source_filter_refill(struct source_filter *filter, struct error *error)
+{
+    buffer_splice(&filter->pending, 0, filter->used, SPAN(""));
+    filter->used = 0;
+    enum source_state state = filter->inner->read(filter->inner, &filter->pending, error);
+    filter->source.fd = filter->inner->fd;
+    return state;
+}
+
+void source_filter_close(struct source *source)
+{
+    struct source_filter *filter = (struct source_filter *)source;
+    filter->inner->close(filter->inner);
+    buffer_free(&filter->pending);
+    free(filter);
+}

@@ -1,0 +1,365 @@
+#include "load/stream.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "load/perf_script.h"
+
+enum {
+    MAX_LAYERS = 4,
+    MOST_GROWTH = 32, /* bytes of memory for a byte of input, in all but contrived cases */
+    MEMORY_CHECK_BYTES = 16 * 1024 * 1024,
+    DETECT_ENOUGH = 64 * 1024,
+    DETECT_MOST = 1024 * 1024,
+};
+
+void stream_open(struct stream *stream, struct source *source, const char *path,
+                 struct intake intake)
+{
+    *stream = (struct stream){.source = source, .path = path, .intake = intake};
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream->crew)
+        crew_free(stream->crew);
+    if (stream->reader)
+        stream->format->close(stream->reader);
+    if (stream->source)
+        stream->source->close(stream->source);
+    buffer_free(&stream->bytes);
+    *stream = (struct stream){0};
+}
+
+/* Unpacking */
+
+/* Puts the filter that the first bytes call for over the source, or finds that none is needed. */
+static bool unpack(struct stream *stream)
+{
+    struct span head = buffer_span(&stream->bytes);
+    struct error *error = &stream->intake.error;
+    struct source *outer = NULL;
+    if (stream->layers == MAX_LAYERS)
+        return FAIL(error, "packed more than %d times over; unpack it first", MAX_LAYERS - 1);
+    if (span_starts(head, "\x1f\x8b")) {
+        outer = source_gzip(stream->source, &stream->bytes, error);
+    } else if (span_starts(head, "\x28\xb5\x2f\xfd") || span_starts(head, "\x50\x2a\x4d\x18")) {
+        outer = source_zstd(stream->source, &stream->bytes, error);
+    } else if (span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff")) {
+        outer = source_utf16(stream->source, &stream->bytes, error);
+    } else if (span_starts(head, PERF_DATA_MAGIC)) {
+        outer = source_perf_data(stream->source, &stream->bytes, stream->path);
+        stream->format = &perf_format;
+        stream->converted = true;
+    } else {
+        if (span_starts(head, "\xef\xbb\xbf"))
+            buffer_splice(&stream->bytes, 0, 3, SPAN(""));
+        stream->unpacked = true;
+        return true;
+    }
+    if (!outer)
+        return false;
+    stream->source = outer;
+    stream->path = NULL;
+    stream->layers++;
+    return true;
+}
+
+static bool can_unpack(const struct stream *stream, bool ended)
+{
+    struct span head = buffer_span(&stream->bytes);
+    return ended || head.length >= PERF_DATA_HEAD || span_contains(head, "\n");
+}
+
+/* Recognising */
+
+static const struct format *detect(struct stream *stream, enum source_state state, bool last_try)
+{
+    bool enough = last_try || stream->bytes.length >= DETECT_ENOUGH;
+    if (state == SOURCE_MORE && !enough)
+        return NULL;
+    if (!last_try && stream->bytes.length < stream->scanned + stream->scanned / 8)
+        return NULL; /* too little is new for another look to be worth its cost */
+    stream->scanned = stream->bytes.length;
+
+    bool add_end = state == SOURCE_END && !span_ends(buffer_span(&stream->bytes), "\n");
+    const struct format *format =
+        format_detect(buffer_span(&stream->bytes), enough ? LIKE_PERHAPS : LIKE_SURELY);
+    if (add_end && !(format && format->binary)) {
+        buffer_add_byte(&stream->bytes, '\n');
+        format = format_detect(buffer_span(&stream->bytes), LIKE_PERHAPS);
+        stream->bytes.length--;
+    }
+    return format;
+}
+
+static bool recognise(struct stream *stream, enum source_state state)
+{
+    struct intake *intake = &stream->intake;
+    if (!stream->format)
+        stream->format = intake->options->format;
+    if (!stream->format) {
+        struct span head = buffer_span(&stream->bytes);
+        size_t last_end = span_find_last_byte(head, '\n');
+        bool last_try = state == SOURCE_END || state == SOURCE_CUT ||
+                        (last_end != NOT_FOUND && last_end >= DETECT_MOST);
+        if (format_is_mistake(head, &intake->error))
+            return false;
+        if (state == SOURCE_END && last_end == NOT_FOUND && format_has_cr_lines(head))
+            return FAIL(&intake->error,
+                        "its lines end in CR alone; pipe it through tr '\\r' '\\n'");
+        stream->format = detect(stream, state, last_try);
+        if (!stream->format && state == SOURCE_CUT)
+            return FAIL(&intake->error, "cut off before the first sample; copy the file again");
+        if (!stream->format && last_try)
+            format_explain_unknown(buffer_span(&stream->bytes), &intake->error);
+        if (!stream->format)
+            return !last_try;
+    }
+    intake_input(intake)->format = stream->format->name;
+    stream->reader = stream->format->open(intake);
+    stream->scanned = 0;
+    return true;
+}
+
+/* Feeding */
+
+static bool fail_long_line(struct stream *stream, struct span before)
+{
+    for (; before.length; stream->intake.line++)
+        span_take_line(&before);
+    stream->intake.line++;
+    return FAIL(&stream->intake.error, "a line is longer than the limit of 16 MiB");
+}
+
+/* Only a line that began in an earlier block can be too long, so one search finds it. */
+static bool check_line_length(struct stream *stream, size_t old_length)
+{
+    struct span bytes = buffer_span(&stream->bytes);
+    if (bytes.length <= MAX_LINE_LENGTH || (stream->format && stream->format->binary))
+        return true;
+    size_t start = span_find_last_byte(span_head(bytes, old_length), '\n') + 1;
+    struct span rest = span_from(bytes, start);
+    return span_take_line(&rest).length <= MAX_LINE_LENGTH ||
+           fail_long_line(stream, span_head(bytes, start));
+}
+
+static bool feed_lines(struct stream *stream)
+{
+    struct span bytes = buffer_span(&stream->bytes);
+    size_t last_end = span_find_last_byte(span_from(bytes, stream->scanned), '\n');
+    if (last_end != NOT_FOUND) {
+        size_t length = stream->scanned + last_end + 1;
+        if (!stream->format->feed(stream->reader, span_head(bytes, length)))
+            return false;
+        buffer_splice(&stream->bytes, 0, length, SPAN(""));
+    }
+    stream->scanned = stream->bytes.length;
+    return true;
+}
+
+static bool finish_reader(struct stream *stream)
+{
+    struct intake *intake = &stream->intake;
+    const struct format *format = stream->format;
+    if (format->binary && !format->feed(stream->reader, buffer_span(&stream->bytes)))
+        return false;
+    if (!format->binary && !intake->cut && stream->bytes.length) {
+        intake->unterminated = true;
+        buffer_add_byte(&stream->bytes, '\n');
+        if (!feed_lines(stream))
+            return false;
+    }
+    return !format->finish || format->finish(stream->reader);
+}
+
+/* Sharing the work */
+
+static void skip_to(struct stream *stream, uint64_t position)
+{
+    off_t old = lseek(stream->source->fd, 0, SEEK_CUR);
+    lseek(stream->source->fd, (off_t)position, SEEK_SET);
+    stream->bytes_read += position - (uint64_t)old;
+    stream->bytes.length = stream->scanned = 0;
+}
+
+/* What has not been fed of a plain, regular file. False for any other source. */
+static bool find_rest(const struct stream *stream, struct slice *rest)
+{
+    int fd = stream->source->fd;
+    struct stat status;
+    if (stream->layers || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    off_t position = lseek(fd, 0, SEEK_CUR);
+    *rest = (struct slice){fd, (uint64_t)position - stream->bytes.length, (uint64_t)status.st_size};
+    return position >= 0 && position < status.st_size;
+}
+
+/* Reads on to the start of a sample, and leaves the bulk of a large file to threads. */
+static bool consider_crew(struct stream *stream)
+{
+    const struct format *format = stream->format;
+    const struct read_options *options = stream->intake.options;
+    if (stream->crew_considered || (format->undecided && format->undecided(stream->reader)))
+        return true;
+    stream->crew_considered = true;
+    struct slice rest;
+    if (!format->starts_sample || options->window > 0 || !find_rest(stream, &rest))
+        return true;
+    unsigned size = crew_size(options, rest.end - rest.start);
+    struct slice own = {rest.fd, rest.start, rest.start};
+    struct buffer scratch = {0};
+    bool ok = true;
+    if (size > 1 && slice_extend(&own, format, crew_slice_size(options), &scratch)) {
+        ok = slice_feed(own, format, stream->reader, &stream->intake.error, &scratch);
+        skip_to(stream, own.end);
+        rest.start = own.end;
+        stream->crew = ok ? crew_start(&stream->intake, format, rest, size) : NULL;
+    }
+    buffer_free(&scratch);
+    return ok;
+}
+
+static enum load_state follow_crew(struct stream *stream)
+{
+    enum crew_state state = crew_step(stream->crew);
+    if (state == CREW_MORE)
+        skip_to(stream, crew_position(stream->crew));
+    if (state == CREW_ENDED) {
+        crew_free(stream->crew);
+        stream->crew = NULL;
+    }
+    return state == CREW_WAIT ? LOAD_WAIT : LOAD_MORE;
+}
+
+int stream_fd(const struct stream *stream)
+{
+    return stream->crew ? crew_fd(stream->crew) : stream->source->fd;
+}
+
+/* Reporting */
+
+static bool has_samples(const struct intake *intake)
+{
+    const struct profile *profile = intake->profile;
+    return profile->held.count ||
+           (profile->samples.count &&
+            profile->series.items[ARRAY_LAST(profile->samples).series].input == intake->input);
+}
+
+static void warn_of_skipped_lines(struct intake *intake)
+{
+    struct input *input = intake_input(intake);
+    input->lines = intake->line;
+    if (input->skipped_lines)
+        profile_warn(intake->profile, WARNING_SKIPPED, "%s: skipped %s, %s line %" PRIu64,
+                     input->name, format_counted(input->skipped_lines, "unrecognised line").text,
+                     input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
+}
+
+static void warn_of_cut(struct intake *intake, const char *reason)
+{
+    struct buffer place = {0};
+    if (intake->line)
+        buffer_printf(&place, " near line %" PRIu64, intake->line);
+    profile_warn(intake->profile, WARNING_INCOMPLETE,
+                 "%s: cut off%s; the samples before that are loaded%s%s",
+                 intake_input(intake)->name, buffer_string(&place), *reason ? ": " : "", reason);
+    buffer_free(&place);
+}
+
+static bool fail_without_samples(struct intake *intake, const char *cut_reason)
+{
+    const struct input *input = intake_input(intake);
+    intake->line = input->first_skipped_line;
+    if (*cut_reason)
+        return FAIL(&intake->error, "%s", cut_reason);
+    if (intake->cut)
+        return FAIL(&intake->error, "cut off before the first sample; copy the file again");
+    if (input->skipped_lines)
+        return FAIL(&intake->error, "no samples in the %s format; check the file and --format",
+                    input->format);
+    return FAIL(&intake->error, "there are no samples; record for longer, or at a higher rate");
+}
+
+static bool conclude(struct stream *stream, enum source_state state)
+{
+    struct intake *intake = &stream->intake;
+    struct error cut_reason = intake->error; /* a source may say why it was cut */
+    intake->cut = state == SOURCE_CUT;
+    if (!finish_reader(stream))
+        return false;
+    if (!has_samples(intake))
+        return fail_without_samples(intake, cut_reason.text);
+    if (stream->converted)
+        intake->line = 0;
+    if (intake->cut && intake->options->strict)
+        return FAIL(&intake->error, "cut off; without --strict the whole samples are loaded");
+    if (intake->cut)
+        warn_of_cut(intake, cut_reason.text);
+    warn_of_skipped_lines(intake);
+    return true;
+}
+
+static bool check_memory(struct stream *stream)
+{
+    const struct budget *budget = &stream->intake.options->budget;
+    if (stream->bytes_read < stream->next_memory_check)
+        return true;
+    uint64_t left = budget_left(budget);
+    stream->next_memory_check = stream->bytes_read + MIN(left / MOST_GROWTH, MEMORY_CHECK_BYTES);
+    return left > 0 ||
+           FAIL(&stream->intake.error,
+                "this needs more than the memory limit of %s; raise --max-memory or ulimit, or "
+                "keep less with --window",
+                format_amount((double)budget->limit, UNIT_BYTES).text);
+}
+
+static enum load_state advance(struct stream *stream)
+{
+    size_t old_length = stream->bytes.length;
+    enum source_state state =
+        stream->source->read(stream->source, &stream->bytes, &stream->intake.error);
+    if (state == SOURCE_FAILED || !check_line_length(stream, old_length))
+        return LOAD_FAILED;
+    stream->bytes_read += stream->bytes.length - old_length;
+    bool ended = state == SOURCE_END || state == SOURCE_CUT;
+
+    if (!stream->unpacked && can_unpack(stream, ended)) {
+        if (!unpack(stream))
+            return LOAD_FAILED;
+        if (!stream->unpacked)
+            return LOAD_MORE;
+    }
+    if (stream->unpacked && !stream->reader && !recognise(stream, state))
+        return LOAD_FAILED;
+    if (stream->reader && !stream->format->binary && !feed_lines(stream))
+        return LOAD_FAILED;
+    if (!ended && (!check_memory(stream) || (stream->reader && !consider_crew(stream))))
+        return LOAD_FAILED;
+    if (ended)
+        return conclude(stream, state) ? LOAD_DONE : LOAD_FAILED;
+    return state == SOURCE_WAIT ? LOAD_WAIT : LOAD_MORE;
+}
+
+enum load_state stream_step(struct stream *stream, struct error *error)
+{
+    enum load_state state = stream->crew ? follow_crew(stream) : advance(stream);
+    if (state == LOAD_FAILED) {
+        *error = stream->intake.error;
+        if (stream->intake.line)
+            error_locate(error, "line %" PRIu64, stream->intake.line);
+        error_locate(error, "%s", intake_input(&stream->intake)->name);
+    }
+    return state;
+}
+
+void stream_stop(struct stream *stream)
+{
+    stream->intake.cut = true;
+    if (stream->reader && !stream->format->binary)
+        finish_reader(stream);
+    warn_of_skipped_lines(&stream->intake);
+}
