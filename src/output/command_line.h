@@ -3,7 +3,7 @@
 #define NCFLAME_OUTPUT_COMMAND_LINE_H
 
 #include "formats/format.h"
-#include "layout/presentation.h"
+#include "render/presentation.h"
 
 /* Appends a line that a shell reads back exactly, and that holds no control characters. */
 void command_line_append(struct buffer *out, const struct profile *profile,

@@ -2,9 +2,9 @@
 #ifndef NCFLAME_OUTPUT_INFO_H
 #define NCFLAME_OUTPUT_INFO_H
 
-#include "layout/style.h"
 #include "output/sink.h"
 #include "query/evidence.h"
+#include "render/style.h"
 
 #define INFO_LABEL_WIDTH 13
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "layout/style.h"
+#include "render/style.h"
 
 #define PALETTE_MAP_FILE "palette.map"
 

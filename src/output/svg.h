@@ -2,9 +2,9 @@
 #ifndef NCFLAME_OUTPUT_SVG_H
 #define NCFLAME_OUTPUT_SVG_H
 
-#include "layout/presentation.h"
 #include "output/palette_map.h"
 #include "output/sink.h"
+#include "render/presentation.h"
 
 /* The options of flamegraph.pl. Strings are borrowed, and NULL asks for the default. */
 struct svg_options {

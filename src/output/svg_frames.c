@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "layout/classic.h"
 #include "layout/shorten.h"
 #include "model/symbol.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
 #include "query/summary.h"
+#include "render/classic.h"
 
 /* The script knows these too. */
 #define UNLIT ((struct rgb){226, 226, 226})

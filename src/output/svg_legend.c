@@ -1,6 +1,6 @@
 /* The lines under the frames of an SVG that say what the colours mean. */
 #include "output/svg_page.h"
-#include "query/changes.h"
+#include "query/compare/changes.h"
 
 #define LEAST_HOT_SHARE 0.01
 

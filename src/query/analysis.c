@@ -1,6 +1,6 @@
 #include "query/analysis.h"
 
-#include "query/pairing.h"
+#include "query/compare/pairing.h"
 
 /* Totals or durations further apart than this factor are worth a word. */
 #define FAR_APART 1.5

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/progress.h"
-#include "query/noise.h"
+#include "query/compare/noise.h"
 #include "query/selection.h"
 
 struct analysis {

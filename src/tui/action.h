@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_ACTION_H
 #define NCFLAME_TUI_ACTION_H
 
-#include "layout/presentation.h"
+#include "render/presentation.h"
 #include "tui/keys.h"
 
 enum action {

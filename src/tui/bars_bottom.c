@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "layout/legend.h"
+#include "render/legend.h"
 #include "tui/bars.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_COLUMNS_H
 #define NCFLAME_TUI_COLUMNS_H
 
-#include "layout/canvas.h"
+#include "render/canvas.h"
 #include "tui/scene.h"
 
 struct figures {

@@ -2,8 +2,8 @@
 #ifndef NCFLAME_TUI_DETAIL_H
 #define NCFLAME_TUI_DETAIL_H
 
-#include "layout/canvas.h"
 #include "query/graph.h"
+#include "render/canvas.h"
 
 #define MAX_FACTS 12
 

@@ -3,7 +3,7 @@
 #define NCFLAME_TUI_EDITOR_H
 
 #include "base/memory.h"
-#include "layout/canvas.h"
+#include "render/canvas.h"
 #include "tui/keys.h"
 
 /* Earlier entries, the newest last. The strings are borrowed. */

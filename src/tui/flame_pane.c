@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "layout/label.h"
-#include "layout/picture.h"
 #include "layout/shorten.h"
 #include "query/hotspots.h"
+#include "render/picture.h"
 
 enum {
     WHEEL_ROWS = 3,

@@ -2,8 +2,8 @@
 #ifndef NCFLAME_TUI_NAVIGATOR_H
 #define NCFLAME_TUI_NAVIGATOR_H
 
-#include "layout/presentation.h"
 #include "model/window.h"
+#include "render/presentation.h"
 
 /* A position by names, which outlasts the graph that it was taken in. */
 struct place {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
-#include "layout/canvas.h"
+#include "render/canvas.h"
 #include "tui/keys.h"
 #include "tui/list.h"
 

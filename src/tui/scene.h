@@ -2,10 +2,10 @@
 #ifndef NCFLAME_TUI_SCENE_H
 #define NCFLAME_TUI_SCENE_H
 
-#include "layout/presentation.h"
-#include "query/changes.h"
+#include "query/compare/changes.h"
 #include "query/evidence.h"
 #include "query/search.h"
+#include "render/presentation.h"
 
 /* Must stay where it is, as graphs and palettes point into it. */
 struct scene {

@@ -3,7 +3,7 @@
 #define NCFLAME_TUI_SCREEN_H
 
 #include "base/error.h"
-#include "layout/canvas.h"
+#include "render/canvas.h"
 
 /* Where the terminal's own cursor is shown. */
 struct caret {

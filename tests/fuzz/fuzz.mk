@@ -4,7 +4,8 @@ flags = -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -
 	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHAVE_ZLIB -DHAVE_ZSTD \
 	$(shell pkg-config --cflags $(libraries))
 sources = $(wildcard src/base/*.c src/model/*.c src/formats/*.c src/formats/*/*.c) \
-	$(wildcard src/load/*.c src/query/*.c src/layout/*.c) src/output/folded.c src/output/sink.c
+	$(wildcard src/load/*.c src/query/*.c src/query/*/*.c src/layout/*.c src/render/*.c) \
+	src/output/folded.c src/output/sink.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(filter-out src/load/perf_script.c,$(sources)))
 
 $(OUT)/fuzz: $(OUT)/tests/fuzz/fuzz.o $(OUT)/library.a

@@ -1,6 +1,6 @@
-#include "layout/texture.h"
+#include "render/texture.h"
 
-#include "layout/palette.h"
+#include "render/palette.h"
 
 struct texture texture_of_heat(const struct canvas *canvas, int level)
 {

@@ -1,4 +1,4 @@
-#include "layout/classic.h"
+#include "render/classic.h"
 
 #include "model/symbol.h"
 

@@ -1,4 +1,4 @@
-#include "layout/canvas.h"
+#include "render/canvas.h"
 
 #include <stdio.h>
 

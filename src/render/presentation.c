@@ -1,4 +1,4 @@
-#include "layout/presentation.h"
+#include "render/presentation.h"
 
 enum {
     SIDE_BY_SIDE_WIDTH = 120

@@ -1,4 +1,4 @@
-#include "layout/style.h"
+#include "render/style.h"
 
 #include <stdlib.h>
 

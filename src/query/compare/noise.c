@@ -1,9 +1,9 @@
-#include "query/noise.h"
+#include "query/compare/noise.h"
 
 #include <math.h>
 
-#include "query/runs.h"
-#include "query/shift.h"
+#include "query/compare/runs.h"
+#include "query/compare/shift.h"
 
 /* The chance that counting noise alone flags any function of a comparison. */
 #define FALSE_ALARM 0.01

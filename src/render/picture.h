@@ -1,11 +1,11 @@
 /* Boxes drawn on a canvas. */
-#ifndef NCFLAME_LAYOUT_PICTURE_H
-#define NCFLAME_LAYOUT_PICTURE_H
+#ifndef NCFLAME_RENDER_PICTURE_H
+#define NCFLAME_RENDER_PICTURE_H
 
 #include "layout/boxes.h"
-#include "layout/canvas.h"
-#include "layout/palette.h"
 #include "query/search.h"
+#include "render/canvas.h"
+#include "render/palette.h"
 
 struct picture {
     struct graph *graph;

@@ -1,6 +1,6 @@
 /* How a cell of text looks, on terminals with many colours, few, or none. */
-#ifndef NCFLAME_LAYOUT_STYLE_H
-#define NCFLAME_LAYOUT_STYLE_H
+#ifndef NCFLAME_RENDER_STYLE_H
+#define NCFLAME_RENDER_STYLE_H
 
 #include <stdbool.h>
 #include <stdint.h>

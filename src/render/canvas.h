@@ -1,9 +1,9 @@
 /* A grid of styled characters, to be shown on a terminal or written as text. */
-#ifndef NCFLAME_LAYOUT_CANVAS_H
-#define NCFLAME_LAYOUT_CANVAS_H
+#ifndef NCFLAME_RENDER_CANVAS_H
+#define NCFLAME_RENDER_CANVAS_H
 
 #include "base/buffer.h"
-#include "layout/style.h"
+#include "render/style.h"
 
 struct cell {
     uint32_t code; /* always printable; 0 in the right half of a wide character */

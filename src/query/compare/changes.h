@@ -1,6 +1,6 @@
 /* The changes of a comparison, each at the deepest frame that explains it. */
-#ifndef NCFLAME_QUERY_CHANGES_H
-#define NCFLAME_QUERY_CHANGES_H
+#ifndef NCFLAME_QUERY_COMPARE_CHANGES_H
+#define NCFLAME_QUERY_COMPARE_CHANGES_H
 
 #include "query/graph.h"
 

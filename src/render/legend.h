@@ -1,9 +1,9 @@
 /* A palette's legend drawn on a canvas. */
-#ifndef NCFLAME_LAYOUT_LEGEND_H
-#define NCFLAME_LAYOUT_LEGEND_H
+#ifndef NCFLAME_RENDER_LEGEND_H
+#define NCFLAME_RENDER_LEGEND_H
 
-#include "layout/canvas.h"
-#include "layout/palette.h"
+#include "render/canvas.h"
+#include "render/palette.h"
 
 /* The columns that a legend takes if it may take `most`; 0 if it does not fit. */
 int legend_width(const struct legend *legend, int most);

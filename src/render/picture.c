@@ -1,13 +1,13 @@
-#include "layout/picture.h"
+#include "render/picture.h"
 
 #include <math.h>
 
 #include "base/heap.h"
 #include "base/text.h"
-#include "layout/callout.h"
 #include "layout/label.h"
-#include "layout/texture.h"
 #include "query/summary.h"
+#include "render/callout.h"
+#include "render/texture.h"
 
 #define EDGE U'▏'
 

@@ -1,8 +1,8 @@
 /* What cells are filled with, so that heat and change show even without colour. */
-#ifndef NCFLAME_LAYOUT_TEXTURE_H
-#define NCFLAME_LAYOUT_TEXTURE_H
+#ifndef NCFLAME_RENDER_TEXTURE_H
+#define NCFLAME_RENDER_TEXTURE_H
 
-#include "layout/canvas.h"
+#include "render/canvas.h"
 
 /* The level of heat from which a texture is solid. */
 #define SOLID_LEVEL 5

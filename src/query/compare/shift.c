@@ -1,4 +1,4 @@
-#include "query/shift.h"
+#include "query/compare/shift.h"
 
 #include <math.h>
 

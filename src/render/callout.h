@@ -1,8 +1,8 @@
 /* Names written in the sky above a graph, for boxes that matter but are too narrow to read. */
-#ifndef NCFLAME_LAYOUT_CALLOUT_H
-#define NCFLAME_LAYOUT_CALLOUT_H
+#ifndef NCFLAME_RENDER_CALLOUT_H
+#define NCFLAME_RENDER_CALLOUT_H
 
-#include "layout/canvas.h"
+#include "render/canvas.h"
 
 struct callout {
     int x; /* a cell of the box, within the region */

@@ -1,6 +1,6 @@
 /* The spread between the repeated runs on each side of a comparison. */
-#ifndef NCFLAME_QUERY_RUNS_H
-#define NCFLAME_QUERY_RUNS_H
+#ifndef NCFLAME_QUERY_COMPARE_RUNS_H
+#define NCFLAME_QUERY_COMPARE_RUNS_H
 
 #include "query/analysis.h"
 

@@ -1,7 +1,7 @@
-#include "layout/legend.h"
+#include "render/legend.h"
 
 #include "base/text.h"
-#include "layout/texture.h"
+#include "render/texture.h"
 
 static bool is_scale(const struct legend *legend)
 {

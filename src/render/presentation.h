@@ -1,9 +1,9 @@
 /* How an analysis is shown. Like a query, this is a plain value whose strings are borrowed. */
-#ifndef NCFLAME_LAYOUT_PRESENTATION_H
-#define NCFLAME_LAYOUT_PRESENTATION_H
+#ifndef NCFLAME_RENDER_PRESENTATION_H
+#define NCFLAME_RENDER_PRESENTATION_H
 
 #include "layout/boxes.h"
-#include "layout/palette.h"
+#include "render/palette.h"
 
 enum view_id {
     VIEW_FLAME,

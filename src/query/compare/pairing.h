@@ -1,6 +1,6 @@
 /* Makes frames of two runs match although ids, addresses, builds or programs' names differ. */
-#ifndef NCFLAME_QUERY_PAIRING_H
-#define NCFLAME_QUERY_PAIRING_H
+#ifndef NCFLAME_QUERY_COMPARE_PAIRING_H
+#define NCFLAME_QUERY_COMPARE_PAIRING_H
 
 #include "query/reshape.h"
 #include "query/selection.h"

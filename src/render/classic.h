@@ -1,8 +1,8 @@
 /* The palettes of flamegraph.pl: a hue by the sort of frame, and a shade by a hash of its name. */
-#ifndef NCFLAME_LAYOUT_CLASSIC_H
-#define NCFLAME_LAYOUT_CLASSIC_H
+#ifndef NCFLAME_RENDER_CLASSIC_H
+#define NCFLAME_RENDER_CLASSIC_H
 
-#include "layout/palette.h"
+#include "render/palette.h"
 
 struct rgb classic_color(enum scheme scheme, struct span name, enum frame_kind kind, uint32_t seed);
 

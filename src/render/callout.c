@@ -1,4 +1,4 @@
-#include "layout/callout.h"
+#include "render/callout.h"
 
 #include "base/text.h"
 

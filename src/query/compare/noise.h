@@ -1,6 +1,6 @@
 /* Tells changes from noise. doc/comparing.md explains the method and its limits. */
-#ifndef NCFLAME_QUERY_NOISE_H
-#define NCFLAME_QUERY_NOISE_H
+#ifndef NCFLAME_QUERY_COMPARE_NOISE_H
+#define NCFLAME_QUERY_COMPARE_NOISE_H
 
 #include "query/functions.h"
 

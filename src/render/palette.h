@@ -1,9 +1,9 @@
 /* What the colour of a frame means. */
-#ifndef NCFLAME_LAYOUT_PALETTE_H
-#define NCFLAME_LAYOUT_PALETTE_H
+#ifndef NCFLAME_RENDER_PALETTE_H
+#define NCFLAME_RENDER_PALETTE_H
 
-#include "layout/style.h"
 #include "query/analysis.h"
+#include "render/style.h"
 
 enum scheme {
     SCHEME_HEAT, /* the function's share of self weight */

@@ -1,4 +1,4 @@
-#include "query/changes.h"
+#include "query/compare/changes.h"
 
 #include <math.h>
 

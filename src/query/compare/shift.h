@@ -1,6 +1,6 @@
 /* What all functions of a comparison have in common, as when the machine was busier. */
-#ifndef NCFLAME_QUERY_SHIFT_H
-#define NCFLAME_QUERY_SHIFT_H
+#ifndef NCFLAME_QUERY_COMPARE_SHIFT_H
+#define NCFLAME_QUERY_COMPARE_SHIFT_H
 
 #include "query/analysis.h"
 

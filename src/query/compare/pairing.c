@@ -1,4 +1,4 @@
-#include "query/pairing.h"
+#include "query/compare/pairing.h"
 
 #include "model/symbol.h"
 

@@ -1,8 +1,8 @@
-#include "layout/palette.h"
+#include "render/palette.h"
 
 #include <math.h>
 
-#include "layout/classic.h"
+#include "render/classic.h"
 
 /* All are colours of xterm's cube, so that the screen and the SVG agree. */
 

@@ -1,4 +1,4 @@
-#include "query/runs.h"
+#include "query/compare/runs.h"
 
 #include <math.h>
 
