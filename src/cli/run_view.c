@@ -7,7 +7,7 @@
 #include "cli/report.h"
 #include "tui/loop.h"
 #include "tui/print.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 /* The window that text is laid out for when it does not go to a terminal. */
 enum {

@@ -1,6 +1,6 @@
 #include "tui/action.h"
 
-#include "tui/commands.h"
+#include "tui/commands/commands.h"
 
 static const struct action_entry actions[ACTIONS] = {
     [ACTION_UP] = {.heading = "Move", .keys = {INPUT_UP, 'k'}, .help = "up"},

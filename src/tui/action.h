@@ -3,7 +3,7 @@
 #define NCFLAME_TUI_ACTION_H
 
 #include "render/presentation.h"
-#include "tui/keys.h"
+#include "tui/term/keys.h"
 
 enum action {
     ACTION_NONE,

@@ -3,10 +3,10 @@
 #define NCFLAME_TUI_BROWSER_H
 
 #include "load/loader.h"
-#include "tui/editor.h"
-#include "tui/panel.h"
-#include "tui/screen.h"
-#include "tui/view.h"
+#include "tui/term/screen.h"
+#include "tui/views/view.h"
+#include "tui/widgets/editor.h"
+#include "tui/widgets/panel.h"
 
 enum {
     LEAST_WIDTH = 20,

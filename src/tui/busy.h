@@ -3,7 +3,7 @@
 #define NCFLAME_TUI_BUSY_H
 
 #include "tui/browser.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 /*
  * Once work has gone on for a moment, the last row shows its progress. Then the keys that cancel

@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "tui/busy.h"
-#include "tui/clipboard.h"
 #include "tui/loading.h"
-#include "tui/terminal.h"
+#include "tui/term/clipboard.h"
+#include "tui/term/terminal.h"
 
 enum {
     HEAD_START_MS = 30,

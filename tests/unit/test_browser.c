@@ -2,7 +2,7 @@
 #include "rig.h"
 
 #include "base/text.h"
-#include "tui/flame_pane.h"
+#include "tui/widgets/flame_pane.h"
 
 /* The state of the flame view starts with its pane. */
 static const struct navigator *navigator_of(const struct rig *rig)

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "tui/editor.h"
+#include "tui/widgets/editor.h"
 
 #define UP "\033[A"
 #define DOWN "\033[B"

@@ -1,0 +1,99 @@
+/* Commands for a profile that is still arriving, and those that end the browser. */
+#include <time.h>
+#include <unistd.h>
+
+#include "output/perf_text.h"
+#include "tui/commands/commands.h"
+#include "tui/loading.h"
+
+static bool thaw(struct browser *browser)
+{
+    struct error error;
+    bool ok = profile_thaw(browser->scene.profile, &error);
+    if (!ok)
+        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+    loading_refresh(browser);
+    return ok;
+}
+
+void command_freeze(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    if (scene->profile->frozen) {
+        thaw(browser);
+    } else if (loader_busy(browser->loader) && !browser->adding_base) {
+        scene->profile->frozen = true;
+        loading_refresh(browser);
+        scene_say(scene, ROLE_PLAIN, "Frozen; samples go on arriving unseen, and z shows them");
+    } else {
+        scene_say(scene, ROLE_PLAIN, "Nothing is arriving, so there is nothing to freeze");
+    }
+}
+
+static void accept_name(struct browser *browser, const char *text);
+
+static const struct prompt name_prompt = {.label = "Save as: ", .accept = accept_name};
+
+static bool save(struct browser *browser, const char *path, struct error *error)
+{
+    struct sink sink;
+    if (access(path, F_OK) == 0)
+        return FAIL(error, "%s exists; choose another name", path);
+    if (!sink_open(&sink, path, error))
+        return false;
+    thaw(browser);
+    perf_text_write(&sink, browser->scene.profile, browser->loader->recorded_input);
+    return sink_close(&sink, error);
+}
+
+static void accept_name(struct browser *browser, const char *text)
+{
+    struct error error;
+    const char *path = scene_keep_path(&browser->scene, text);
+    if (!*path)
+        return;
+    browser->quit = save(browser, path, &error);
+    if (browser->quit) {
+        browser->saved_as = path;
+    } else {
+        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        browser_ask(browser, &name_prompt, span_of(text), NULL);
+    }
+}
+
+static void accept_answer(struct browser *browser, const char *answer)
+{
+    char name[64] = "";
+    struct tm now;
+    if (is_one_of(answer[0], "nNq")) {
+        browser->quit = true;
+    } else if (answer[0] == '\0' || is_one_of(answer[0], "yY")) {
+        if (localtime_r(&(time_t){time(NULL)}, &now))
+            strftime(name, sizeof name, "recording-%Y%m%d-%H%M%S.perf", &now);
+        browser_ask(browser, &name_prompt, span_of(name), NULL);
+    }
+}
+
+void command_quit(struct browser *browser)
+{
+    static const struct prompt question = {
+        .label = "Save the recording? (y/n, Esc stays) ", .accept = accept_answer, .one_key = true};
+    const struct recorder *recorder = browser->loader->recorder;
+    if (recorder && recorder->copy < 0 && profile_has_samples(browser->scene.profile))
+        browser_ask(browser, &question, SPAN(""), NULL);
+    else
+        browser->quit = true;
+}
+
+void command_interrupt(struct browser *browser)
+{
+    struct recorder *recorder = browser->loader->recorder;
+    if (recorder && recorder_stop(recorder)) {
+        scene_say(&browser->scene, ROLE_PLAIN, "Stopping the recording…");
+    } else if (loader_busy(browser->loader) && profile_has_samples(browser->scene.profile)) {
+        loader_stop(browser->loader);
+        loading_finish(browser);
+    } else {
+        command_quit(browser);
+    }
+}

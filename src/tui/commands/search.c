@@ -1,0 +1,74 @@
+/* Searching, live as the pattern is typed. */
+#include "query/pattern.h"
+#include "tui/commands/commands.h"
+
+static void set_search(struct browser *browser, const char *pattern)
+{
+    browser->scene.show.search = pattern && *pattern ? pattern : NULL;
+    browser->search_stale = true; /* a pasted pattern is run once, not once for each letter */
+}
+
+static void accept_search(struct browser *browser, const char *pattern)
+{
+    set_search(browser, pattern);
+    if (*pattern)
+        history_add(&browser->searches, pattern);
+}
+
+static void cancel_search(struct browser *browser)
+{
+    set_search(browser, browser->old_search);
+}
+
+void command_search(struct browser *browser)
+{
+    static const struct prompt prompt = {
+        .label = "/", .accept = accept_search, .change = set_search, .cancel = cancel_search};
+    browser->old_search = browser->scene.show.search;
+    browser_ask(browser, &prompt, SPAN(""), &browser->searches);
+    set_search(browser, NULL);
+}
+
+void command_search_selected(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    uint32_t name = browser_function(browser);
+    if (name == NO_ID)
+        return;
+    struct buffer pattern = {0};
+    pattern_exactly(&pattern, frames_text(&scene->profile->frames, name));
+    scene->show.search = buffer_string(&pattern);
+    scene_search(scene);
+    /* Smart case has let in a name that differs only in its capitals. */
+    if (scene->search.function_count > 1)
+        buffer_splice(&pattern, 0, 0, SPAN("(?-i)"));
+    accept_search(browser, scene_keep(scene, buffer_span(&pattern)));
+    buffer_free(&pattern);
+}
+
+static void go_to_match(struct browser *browser, enum action action)
+{
+    struct scene *scene = &browser->scene;
+    if (!scene->show.search && browser->searches.count)
+        set_search(browser, ARRAY_LAST(browser->searches));
+    if (!scene->show.search)
+        scene_say(scene, ROLE_WARNING, "There is no search yet; / starts one");
+    else
+        browser_view_act(browser, action);
+}
+
+void command_next_match(struct browser *browser)
+{
+    go_to_match(browser, ACTION_NEXT_MATCH);
+}
+
+void command_previous_match(struct browser *browser)
+{
+    go_to_match(browser, ACTION_PREVIOUS_MATCH);
+}
+
+void command_back(struct browser *browser)
+{
+    if (!browser_view_act(browser, ACTION_BACK))
+        set_search(browser, NULL);
+}

@@ -1,0 +1,232 @@
+/* The table of functions. */
+#include "query/ranking.h"
+#include "tui/views/view.h"
+#include "tui/widgets/columns.h"
+#include "tui/widgets/list.h"
+
+struct table {
+    struct ranking ranking;
+    struct list list;
+    bool built;
+    uint64_t search_revision;
+    enum measure measure;
+    enum order order;
+    uint32_t name; /* that the cursor stays with when the table changes; or ROOT_NAME */
+    int width;
+};
+
+static const struct function *selected(const struct table *table)
+{
+    return table->ranking.count ? table->ranking.items[table->list.cursor].function : NULL;
+}
+
+/* With ROOT_NAME it goes to the hottest function if that is on the first page, else to the top. */
+static void go_to(void *state, struct scene *scene, uint32_t name)
+{
+    struct table *table = state;
+    size_t rows = table->ranking.count;
+    table->name = name;
+    table->list.cursor = 0;
+    if (name == ROOT_NAME && !scene->analysis.comparing) {
+        name = scene->palette.hottest_name;
+        rows = MIN(rows, table->list.height);
+    }
+    for (size_t i = 0; i < rows; i++) {
+        if (table->ranking.items[i].function->name == name)
+            table->list.cursor = i;
+    }
+    list_fit(&table->list, table->ranking.count, (int)table->list.height);
+}
+
+static void prepare(void *state, struct scene *scene, struct region region)
+{
+    struct table *table = state;
+    bool stale = !table->built || table->search_revision != scene->search_revision ||
+                 table->measure != scene_measure(scene) || table->order != scene->show.order;
+    if (stale) {
+        table->built = true;
+        table->search_revision = scene->search_revision;
+        table->measure = scene_measure(scene);
+        table->order = scene->show.order;
+        ranking_build(&table->ranking, &scene->analysis, &scene->search, table->measure,
+                      table->order == ORDER_NAME);
+        table->list.top = 0;
+    }
+    table->width = region.width;
+    list_fit(&table->list, table->ranking.count, region.height - 1);
+    if (stale)
+        go_to(table, scene, table->name);
+}
+
+static void release(void *state)
+{
+    struct table *table = state;
+    ARRAY_FREE(table->ranking);
+    table->built = false;
+}
+
+static struct figures figures_of(const struct scene *scene, const struct function *function)
+{
+    struct figures figures = {function->name, function->self, function->total, VERDICT_NOISE};
+    if (scene->analysis.comparing) {
+        figures.verdict = noise_judge_function(&scene->analysis, function, scene_measure(scene));
+        figures.self = ranking_costs(function, MEASURE_SELF, figures.verdict);
+    }
+    return figures;
+}
+
+static void draw(void *state, const struct scene *scene, struct canvas *canvas,
+                 struct region region)
+{
+    const struct table *table = state;
+    struct pen heading = pen_in(canvas, region, 0);
+    columns_draw_heading(scene, &heading);
+    size_t top = scene->printing ? 0 : table->list.top;
+    for (int row = 1; row < region.height && top + (size_t)row <= table->ranking.count; row++) {
+        size_t index = top + (size_t)row - 1;
+        const struct function *function = table->ranking.items[index].function;
+        struct figures figures = figures_of(scene, function);
+        struct pen pen = pen_in(canvas, region, row);
+        columns_draw(scene, &figures, &pen);
+        columns_draw_name(scene, function->frame, "", &pen);
+        if (index == table->list.cursor)
+            columns_draw_cursor(scene, pen_in(canvas, region, row));
+    }
+}
+
+/* The row has the amounts already, so the detail line has room for what they mean. */
+static void describe_function(const struct scene *scene, const struct function *function,
+                              struct detail *detail)
+{
+    const struct analysis *analysis = &scene->analysis;
+    struct costs costs = function_costs(function, scene_measure(scene));
+    detail_of_name(detail, analysis, function->frame);
+    if (analysis->comparing) {
+        struct figures figures = figures_of(scene, function);
+        detail_add_change(detail, analysis, scene->show.self ? figures.self : figures.total,
+                          figures.verdict, scene->show.self);
+        return;
+    }
+    double margin = ranking_margin(analysis, costs);
+    struct fact *fact = detail_add(detail, 0, scene->show.self ? "self" : "total", "%s",
+                                   format_share(analysis_share(analysis, costs)).text);
+    if (margin >= 0)
+        buffer_printf(&fact->value, " ±%s", format_share(margin).text);
+    if (costs_any(costs))
+        ranking_append_bound(&detail_add(detail, 1, "without it:", "%s", "")->value, analysis,
+                             costs);
+}
+
+static void describe(void *state, const struct scene *scene, struct surroundings *out)
+{
+    static const struct hint hints[] = {
+        {ACTION_OPEN, "callers"},  {ACTION_SELF, "self"},
+        {ACTION_SEARCH, "search"}, {ACTION_BY_MODULE, "by module"},
+        {ACTION_FOCUS, "focus"},   {ACTION_ORDER, "by name"},
+        {ACTION_NONE, NULL},
+    };
+    const struct function *function = selected(state);
+    if (function)
+        describe_function(scene, function, &out->detail);
+    else if (scene->search.active)
+        buffer_add(&out->detail.name, "No function matches the search; Esc ends it");
+    else
+        buffer_add(&out->detail.name, "The filters hide every function; u undoes the last");
+    out->hints = hints;
+}
+
+/* Sorts by the next column to the left or right: self, total, name. */
+static void shift_sort(struct scene *scene, bool right)
+{
+    int column = scene->show.order == ORDER_NAME ? 2 : !scene->show.self;
+    column = CLAMP(column + (right ? 1 : -1), 0, 2);
+    scene->show.order = column == 2 ? ORDER_NAME : ORDER_WEIGHT;
+    scene->show.self = column == 2 ? scene->show.self : column == 0;
+}
+
+static void step_to_change(struct table *table, struct scene *scene, bool forward)
+{
+    size_t count = table->ranking.count;
+    for (size_t i = 1; i <= count; i++) {
+        size_t row = (table->list.cursor + (forward ? i : count - i)) % count;
+        if (table->ranking.items[row].notable) {
+            go_to(table, scene, table->ranking.items[row].function->name);
+            return;
+        }
+    }
+    scene_say(scene, ROLE_PLAIN, "No change stands out from the noise");
+}
+
+static bool act(void *state, struct scene *scene, enum action action)
+{
+    struct table *table = state;
+    switch (action) {
+    case ACTION_OPEN:
+        scene->show.view = selected(table) ? VIEW_CALLERS : VIEW_FUNCTIONS;
+        return true;
+    case ACTION_LEFT:
+    case ACTION_RIGHT:
+        shift_sort(scene, action == ACTION_RIGHT);
+        return true;
+    case ACTION_HOTTEST:
+        scene->show.self = true;
+        scene->show.order = ORDER_WEIGHT;
+        go_to(table, scene, ROOT_NAME);
+        return true;
+    case ACTION_NEXT_CHANGE:
+    case ACTION_PREVIOUS_CHANGE:
+        step_to_change(table, scene, action == ACTION_NEXT_CHANGE);
+        return true;
+    case ACTION_NEXT_MATCH:
+    case ACTION_PREVIOUS_MATCH:
+        action = action == ACTION_NEXT_MATCH ? ACTION_DOWN : ACTION_UP;
+        break;
+    default:
+        break;
+    }
+    bool moved = list_move(&table->list, action);
+    if (moved && selected(table))
+        table->name = selected(table)->name;
+    return moved;
+}
+
+static void point(void *state, struct scene *scene, struct key key)
+{
+    struct table *table = state;
+    if (key.code != INPUT_PRESS && key.code != INPUT_DOUBLE_PRESS)
+        return;
+    if (key.y == 0) {
+        enum measure measure = columns_heading_at(scene, table->width, key.x);
+        scene->show.order = measure == MEASURES ? ORDER_NAME : ORDER_WEIGHT;
+        scene->show.self = measure == MEASURES ? scene->show.self : measure == MEASURE_SELF;
+    } else if (list_click(&table->list, key.y - 1)) {
+        table->name = table->ranking.items[table->list.cursor].function->name;
+        if (key.code == INPUT_DOUBLE_PRESS)
+            act(table, scene, ACTION_OPEN);
+    }
+}
+
+static uint32_t function(const void *state)
+{
+    return selected(state) ? selected(state)->name : NO_ID;
+}
+
+static int height(const void *state)
+{
+    return (int)MIN(((const struct table *)state)->ranking.count + 1, INT16_MAX);
+}
+
+const struct view functions_view = {
+    .title = "Functions",
+    .size = sizeof(struct table),
+    .prepare = prepare,
+    .release = release,
+    .destroy = release,
+    .draw = draw,
+    .describe = describe,
+    .act = act,
+    .point = point,
+    .function = function,
+    .go_to = go_to,
+    .height = height,
+};

@@ -1,0 +1,183 @@
+#include "tui/widgets/panel.h"
+
+#include "base/text.h"
+
+enum {
+    GAP = 2,
+    MARK_WIDTH = 2,
+};
+
+void panel_open(struct panel *panel, const char *title, const char *hint)
+{
+    panel_close(panel);
+    panel->title = title;
+    panel->hint = hint;
+}
+
+void panel_close(struct panel *panel)
+{
+    ARRAY_FREE(panel->rows);
+    arena_free(&panel->texts);
+    *panel = (struct panel){0};
+}
+
+static const char *keep(struct panel *panel, const char *text)
+{
+    return text ? arena_copy(&panel->texts, span_of(text)).data : NULL;
+}
+
+void panel_add(struct panel *panel, struct panel_row row)
+{
+    row.lead = keep(panel, row.lead);
+    row.text = keep(panel, row.text ? row.text : "");
+    row.note = keep(panel, row.note);
+    ARRAY_PUSH(panel->rows, row);
+}
+
+void panel_add_wrapped(struct panel *panel, struct span text, int columns)
+{
+    struct buffer line = {0};
+    while (text.length) {
+        line.length = 0;
+        text_append_safe(&line, text_wrap(&text, columns));
+        panel_add(panel, (struct panel_row){.text = buffer_string(&line)});
+    }
+    buffer_free(&line);
+}
+
+void panel_add_unbroken(struct panel *panel, struct span text, int columns)
+{
+    struct buffer line = {0};
+    for (; text.length; text = span_from(text, line.length)) {
+        buffer_set(&line, text_head(text, MAX(columns, 4)));
+        panel_add(panel, (struct panel_row){.text = buffer_string(&line)});
+    }
+    buffer_free(&line);
+}
+
+static enum panel_outcome choose(struct panel *panel, bool cursor_alone)
+{
+    bool any = false;
+    for (size_t i = 0; i < panel->rows.count; i++) {
+        panel->rows.items[i].marked = panel->rows.items[i].marked && !cursor_alone;
+        any = any || panel->rows.items[i].marked;
+    }
+    if (!any)
+        panel->rows.items[panel->list.cursor].marked = true;
+    return PANEL_CHOSEN;
+}
+
+static enum panel_outcome choosing_key(struct panel *panel, struct key key)
+{
+    if (key.code == INPUT_ENTER)
+        return choose(panel, false);
+    if (key.code == ' ') {
+        panel->rows.items[panel->list.cursor].marked ^= true;
+        list_move(&panel->list, ACTION_DOWN);
+    } else if (key.code == INPUT_PRESS || key.code == INPUT_DOUBLE_PRESS) {
+        if (list_click(&panel->list, key.y - panel->inside.y) && key.code == INPUT_DOUBLE_PRESS)
+            return choose(panel, true);
+    } else {
+        list_move(&panel->list, action_of_key(key));
+    }
+    return PANEL_STAYS;
+}
+
+enum panel_outcome panel_key(struct panel *panel, struct key key)
+{
+    enum action action = action_of_key(key);
+    list_fit(&panel->list, panel->rows.count, panel->inside.height);
+    if (action == ACTION_BACK || action == ACTION_QUIT || action == ACTION_INTERRUPT ||
+        (key.code == INPUT_PRESS && !region_contains(panel->inside, key.x, key.y)))
+        return PANEL_DISMISSED;
+    if (panel->choosing && panel->rows.count)
+        return choosing_key(panel, key);
+    if (key.code == ' ')
+        action = ACTION_PAGE_DOWN;
+    bool handled = list_scroll(&panel->list, action) || key_is_mouse(key);
+    return handled ? PANEL_STAYS : PANEL_DISMISSED;
+}
+
+static int column_width(const char *text)
+{
+    return text ? text_width(span_of(text)) + GAP : 0;
+}
+
+static void draw_row(const struct panel *panel, size_t index, int lead_width, struct pen pen)
+{
+    const struct panel_row *row = &panel->rows.items[index];
+    struct pen whole = pen;
+    if (panel->choosing)
+        pen_say(&pen, ROLE_KEY, row->marked ? "● " : "  ");
+    if (row->lead) {
+        struct pen lead = pen_take(&pen, lead_width);
+        pen_say(&lead, ROLE_KEY, row->lead);
+    }
+    struct pen note = pen_take_end(&pen, MIN(column_width(row->note), pen_room(&pen) * 2 / 3));
+    pen_say(&pen, row->heading ? ROLE_STRONG : ROLE_PLAIN, row->text);
+    pen_role(&note, ROLE_DIM);
+    pen_right(&note, pen_room(&note), row->note ? row->note : "");
+    if (panel->choosing && index == panel->list.cursor) {
+        pen_role(&whole, ROLE_CURSOR);
+        pen_restyle(&whole, pen_room(&whole));
+    }
+}
+
+static void draw_rule(struct pen pen, const char *corners[2], enum role role, const char *text,
+                      const char *more)
+{
+    struct pen corner = pen_take_end(&pen, 1);
+    pen_say(&corner, ROLE_DIM, corners[1]);
+    pen_say(&pen, ROLE_DIM, corners[0]);
+    struct pen rule = pen;
+    pen_fill(&rule, U'─');
+    struct pen end = pen_take_end(&pen, text_width(span_of(more)));
+    pen_say(&end, ROLE_KEY, more);
+    pen_say(&pen, ROLE_DIM, "─ ");
+    pen_say(&pen, role, text);
+    pen_say(&pen, ROLE_DIM, " ");
+}
+
+static void draw_frame(const struct panel *panel, struct canvas *canvas, struct region frame)
+{
+    const struct list *list = &panel->list;
+    for (int row = 0; row < frame.height; row++) {
+        struct pen pen = pen_in(canvas, frame, row);
+        struct pen right = pen_take_end(&pen, 1);
+        pen_say(&right, ROLE_DIM, panel->bare ? " " : "│");
+        pen_say(&pen, ROLE_DIM, panel->bare ? " " : "│");
+        pen_fill(&pen, ' ');
+    }
+    draw_rule(pen_in(canvas, frame, 0), (const char *[]){"┌", "┐"}, ROLE_STRONG, panel->title,
+              list->top > 0 ? " ▲ more " : "");
+    draw_rule(pen_in(canvas, frame, frame.height - 1), (const char *[]){"└", "┘"}, ROLE_DIM,
+              panel->hint, list->top + list->height < list->count ? " ▼ more " : "");
+}
+
+void panel_draw(struct panel *panel, struct canvas *canvas)
+{
+    int lead_width = 0;
+    for (size_t i = 0; i < panel->rows.count; i++)
+        lead_width = MAX(lead_width, column_width(panel->rows.items[i].lead));
+    int width = MAX(column_width(panel->title), column_width(panel->hint)) + GAP;
+    for (size_t i = 0; i < panel->rows.count; i++) {
+        const struct panel_row *row = &panel->rows.items[i];
+        width = MAX(width, (row->lead ? lead_width : 0) + text_width(span_of(row->text)) +
+                               column_width(row->note) + (panel->choosing ? MARK_WIDTH : 0));
+    }
+    int side = panel->bare ? 0 : GAP;
+    struct region frame = {
+        .width = panel->bare ? canvas->width : MIN(width + 2 * side, canvas->width),
+        .height = (int)MIN(panel->rows.count + 2, (size_t)canvas->height),
+    };
+    frame.x = (canvas->width - frame.width) / 2;
+    frame.y = (canvas->height - frame.height) / 2;
+    panel->inside =
+        (struct region){frame.x + side, frame.y + 1, frame.width - 2 * side, frame.height - 2};
+    list_fit(&panel->list, panel->rows.count, panel->inside.height);
+
+    draw_frame(panel, canvas, frame);
+    for (int row = 0; row < panel->inside.height; row++)
+        draw_row(panel, panel->list.top + (size_t)row, lead_width,
+                 pen_in(canvas, panel->inside, row));
+}
