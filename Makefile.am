@@ -25,5 +25,5 @@ EXTRA_DIST = LICENSE README.md $(svg_assets)
 
 include data/data.am
 include doc/doc.am
-include src/manual/manual.am
+include src/gendoc/gendoc.am
 include tests/tests.am

@@ -9,7 +9,7 @@ from harness.command import NCFLAME, CommandTest
 from harness.screen import PROMPT, ScreenTest
 
 TOP = Path(__file__).resolve().parents[2]
-GENERATOR = os.path.join(os.path.dirname(NCFLAME), "src", "manual", "generate")
+GENERATOR = os.path.join(os.path.dirname(NCFLAME), "src", "gendoc", "generate")
 FILES = {
     "man": TOP / "doc/ncflame.1",
     "markdown": TOP / "doc/reference.md",

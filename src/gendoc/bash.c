@@ -1,7 +1,7 @@
 /* The completion for bash. It does not need the bash-completion package. */
 #include <stdio.h>
 
-#include "manual/manual.h"
+#include "gendoc/manual.h"
 
 static const char functions[] =
     "# Sets command, the option that waits for a value, and where the operands begin.\n"

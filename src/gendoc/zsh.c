@@ -1,7 +1,7 @@
 /* The completion for zsh. */
 #include <stdio.h>
 
-#include "manual/manual.h"
+#include "gendoc/manual.h"
 
 /* Writes text for the inside of single quotes, with a backslash before any of `special`. */
 static void put_quoted(const char *text, const char *special)

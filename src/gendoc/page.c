@@ -1,6 +1,6 @@
 /* What the manual page and the reference say. */
 #include "cli/help.h"
-#include "manual/manual.h"
+#include "gendoc/manual.h"
 #include "tui/action.h"
 
 struct entry {

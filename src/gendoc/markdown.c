@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "manual/manual.h"
+#include "gendoc/manual.h"
 
 static void put_text(const char *text)
 {

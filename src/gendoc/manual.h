@@ -1,6 +1,6 @@
 /* Writes the manual page, the reference and the completions from the program's own tables. */
-#ifndef NCFLAME_MANUAL_MANUAL_H
-#define NCFLAME_MANUAL_MANUAL_H
+#ifndef NCFLAME_GENDOC_MANUAL_H
+#define NCFLAME_GENDOC_MANUAL_H
 
 #include "cli/commands.h"
 #include "cli/options.h"

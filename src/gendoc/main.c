@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "manual/manual.h"
+#include "gendoc/manual.h"
 
 int main(int argc, char **argv)
 {
