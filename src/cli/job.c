@@ -81,10 +81,10 @@ static void show_progress(const struct loader *loader)
 
 static void keep_to_window(struct loader *loader, bool ended)
 {
-    struct carrier carrier;
+    struct remap remap;
     loader_trim(loader, ended);
-    if (loader_begin_carrying(loader, &carrier))
-        carrier_end(&carrier);
+    if (loader_begin_remap(loader, &remap))
+        remap_end(&remap);
 }
 
 /* The first Ctrl-C only ends a recording. */

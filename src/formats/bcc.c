@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "formats/bpf_frame.h"
 #include "formats/format.h"
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
 /* What the values are. Only the banner tells. */
 struct measure {
@@ -18,8 +18,8 @@ static const struct measure calls = {" functions for \"", "calls", "calls"};
 static const struct measure unstated = {NULL, "", UNIT_UNSTATED};
 
 struct bcc {
-    struct intake *intake;
-    struct trace trace;
+    struct reader_context *context;
+    struct stack_builder stack;
     const struct measure *measure; /* NULL until a banner or the first value */
 
     /* Of the current record. */
@@ -69,8 +69,8 @@ static bool parse_process(struct span text, struct process *process)
 static bool read_process(struct bcc *bcc, struct process process)
 {
     bcc->has_process = true;
-    bcc->thread = profile_thread(bcc->intake->profile, process.name, process.pid, NO_PID);
-    return trace_push_process(&bcc->trace, process.name, process.pid, NO_PID);
+    bcc->thread = profile_thread(bcc->context->profile, process.name, process.pid, NO_PID);
+    return stack_builder_push_process(&bcc->stack, process.name, process.pid, NO_PID);
 }
 
 /* offwaketime and wakeuptime name two processes, one at either end of the stack. */
@@ -78,10 +78,10 @@ static bool read_party(struct bcc *bcc, struct span text, bool waker)
 {
     struct process process = {span_trim(text), NO_PID};
     take_pid(&process, "", "");
-    if (bcc->trace.frames.count)
+    if (bcc->stack.frames.count)
         return read_process(bcc, process);
     bcc->in_waker = waker;
-    return trace_push(&bcc->trace, process.name, SPAN(""), KIND_WAKER);
+    return stack_builder_push(&bcc->stack, process.name, SPAN(""), KIND_WAKER);
 }
 
 static bool read_indented(struct bcc *bcc, struct span line)
@@ -89,12 +89,12 @@ static bool read_indented(struct bcc *bcc, struct span line)
     struct span text = span_trim(line);
     struct process process;
     if (span_is(text, "--") || span_is(text, "-")) {
-        bcc->kernel_frames = bcc->trace.frames.count;
+        bcc->kernel_frames = bcc->stack.frames.count;
         return true;
     }
     if (span_starts(text, "-- ")) {
         bcc->in_waker = false;
-        return trace_push(&bcc->trace, SPAN("--"), SPAN(""), KIND_WAKER);
+        return stack_builder_push(&bcc->stack, SPAN("--"), SPAN(""), KIND_WAKER);
     }
     if (parse_process(text, &process))
         return read_process(bcc, process);
@@ -102,25 +102,25 @@ static bool read_indented(struct bcc *bcc, struct span line)
     if (waker || span_drop_prefix(&text, "target: "))
         return read_party(bcc, text, waker);
     struct bpf_frame frame = bpf_parse_frame(line);
-    return trace_push(&bcc->trace, frame.name, frame.module,
-                      bcc->in_waker ? KIND_WAKER : frame.kind);
+    return stack_builder_push(&bcc->stack, frame.name, frame.module,
+                              bcc->in_waker ? KIND_WAKER : frame.kind);
 }
 
 /* The C version of offcputime once had no banner, but its own program tops every stack. */
 static const struct measure *guess_measure(const struct bcc *bcc)
 {
-    struct span leaf = bcc->trace.frames.count ? trace_name(&bcc->trace, 0) : SPAN("");
+    struct span leaf = bcc->stack.frames.count ? stack_builder_name(&bcc->stack, 0) : SPAN("");
     if (span_starts(leaf, "bpf_prog_") && span_ends(leaf, "_sched_switch"))
         return &off_cpu;
-    return bcc->intake->options->weights_are_samples ? &on_cpu : &unstated;
+    return bcc->context->options->weights_are_samples ? &on_cpu : &unstated;
 }
 
 /* Early versions of offcputime print the process like one more frame. */
 static bool adopt_last_frame(struct bcc *bcc)
 {
     struct buffer name = {0};
-    buffer_set(&name, trace_name(&bcc->trace, bcc->trace.frames.count - 1));
-    bcc->trace.frames.count--;
+    buffer_set(&name, stack_builder_name(&bcc->stack, bcc->stack.frames.count - 1));
+    bcc->stack.frames.count--;
     bool ok = read_process(bcc, (struct process){buffer_span(&name), NO_PID});
     buffer_free(&name);
     return ok;
@@ -128,27 +128,28 @@ static bool adopt_last_frame(struct bcc *bcc)
 
 static void mark_kernel(struct bcc *bcc)
 {
-    struct trace *trace = &bcc->trace;
+    struct stack_builder *builder = &bcc->stack;
     size_t end = bcc->kernel_frames;
-    for (size_t i = 0; i < trace->frames.count && !bcc->kernel_frames; i++) {
-        if (trace->frames.items[i].zone == ZONE_USER && bpf_is_kernel_entry(trace_name(trace, i)))
+    for (size_t i = 0; i < builder->frames.count && !bcc->kernel_frames; i++) {
+        if (builder->frames.items[i].part == PART_USER &&
+            bpf_is_kernel_entry(stack_builder_name(builder, i)))
             end = i + 1;
     }
-    trace_mark_kernel(trace, 0, MIN(end, trace->frames.count));
+    stack_builder_mark_kernel(builder, 0, MIN(end, builder->frames.count));
 }
 
 static bool end_record(struct bcc *bcc, struct span digits)
 {
-    struct intake *intake = bcc->intake;
+    struct reader_context *context = bcc->context;
     if (!bcc->measure)
         bcc->measure = guess_measure(bcc);
-    if (bcc->measure == &off_cpu && !bcc->has_process && bcc->trace.frames.count &&
+    if (bcc->measure == &off_cpu && !bcc->has_process && bcc->stack.frames.count &&
         !adopt_last_frame(bcc))
         return false;
     mark_kernel(bcc);
-    struct sample sample = plain_sample(0, trace_take(&bcc->trace, ROOT_STACK), 0, 0);
-    if (!weight_from(intake, digits, &sample.weight) ||
-        !intake_series(intake, span_of(bcc->measure->event), span_of(bcc->measure->unit),
+    struct sample sample = plain_sample(0, stack_builder_take(&bcc->stack, ROOT_STACK), 0, 0);
+    if (!weight_from(context, digits, &sample.weight) ||
+        !reader_series(context, span_of(bcc->measure->event), span_of(bcc->measure->unit),
                        &sample.series))
         return false;
     if (bcc->measure == &on_cpu)
@@ -156,7 +157,7 @@ static bool end_record(struct bcc *bcc, struct span digits)
     sample.thread = bcc->has_process ? bcc->thread : NO_ID;
     bcc->kernel_frames = 0;
     bcc->has_process = bcc->in_waker = false;
-    return intake_add(intake, sample);
+    return reader_add(context, sample);
 }
 
 static bool is_clock_part(char c)
@@ -184,17 +185,17 @@ static bool read_line(struct bcc *bcc, struct span line)
     if (measure)
         bcc->measure = measure;
     else if (span_drop_prefix(&text, "WARNING: "))
-        profile_warn(bcc->intake->profile, WARNING_OTHER, "%s: BCC said: %.*s",
-                     intake_input(bcc->intake)->name, SPAN_ARGS(span_head(text, 200)));
+        profile_warn(bcc->context->profile, WARNING_OTHER, "%s: BCC said: %.*s",
+                     reader_input(bcc->context)->name, SPAN_ARGS(span_head(text, 200)));
     else if (!is_chatter(text))
-        return intake_skip(bcc->intake);
+        return reader_skip(bcc->context);
     return true;
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct bcc *bcc = reader;
-    for (struct span line; intake_next_line(bcc->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(bcc->context, &lines, &line);) {
         if (!read_line(bcc, line))
             return false;
     }
@@ -204,22 +205,22 @@ static bool feed(void *reader, struct span lines)
 static bool finish(void *reader)
 {
     struct bcc *bcc = reader;
-    if (bcc->trace.frames.count || bcc->has_process)
-        bcc->intake->cut = true;
+    if (bcc->stack.frames.count || bcc->has_process)
+        bcc->context->cut = true;
     return true;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct bcc *bcc = allocate(1, sizeof *bcc);
-    bcc->intake = bcc->trace.intake = intake;
+    bcc->context = bcc->stack.context = context;
     return bcc;
 }
 
 static void close_reader(void *reader)
 {
     struct bcc *bcc = reader;
-    trace_free(&bcc->trace);
+    stack_builder_free(&bcc->stack);
     free(bcc);
 }
 
@@ -233,9 +234,9 @@ static bool could_be_frame(struct span line)
 }
 
 /* A banner alone proves nothing, as folded stacks may follow it. */
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
-    enum likeness likeness = LIKE_NOT;
+    enum confidence confidence = CONFIDENCE_NONE;
     bool has_banner = false;
     bool after_process = false;
     size_t frames = 0;
@@ -247,17 +248,17 @@ static enum likeness detect(struct span head)
             continue;
         if (is_weight_line(line) && (after_process || (frames && indent_of(line) == 2 * indent))) {
             if (after_process || frames > 1)
-                return LIKE_SURELY;
-            likeness = LIKE_PERHAPS;
+                return CONFIDENCE_HIGH;
+            confidence = CONFIDENCE_LOW;
         }
         has_banner = has_banner || measure_of(line);
         indent = indent_of(line);
         frames = could_be_frame(line) ? frames + 1 : 0;
         if (has_banner && frames)
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         after_process = indent && parse_process(span_trim(line), &process);
     }
-    return likeness;
+    return confidence;
 }
 
 const struct format bcc_format = {

@@ -1,6 +1,6 @@
 #include "formats/bpf_frame.h"
 
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
 /* Whether a word that more text follows is an address, unlike the "add" of "add (int)". */
 static bool is_address_column(struct span word, bool tabbed)

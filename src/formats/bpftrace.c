@@ -1,10 +1,10 @@
-/* bpftrace's maps: "@name[", keys of which each stack has lines of its own, then "]: value". */
+/* bpfbuilder's maps: "@name[", keys of which each stack has lines of its own, then "]: value". */
 #include "base/number.h"
 #include "formats/bpf_frame.h"
 #include "formats/format.h"
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
-/* One stack among the keys, as a range of the trace. */
+/* One stack among the keys, as a range of the builder. */
 struct part {
     size_t from;
     size_t to;
@@ -20,7 +20,7 @@ struct bare_entry {
 };
 
 struct bpftrace {
-    struct intake *intake;
+    struct reader_context *context;
     struct strings map_names;
     ARRAY(bool) has_stacks; /* by map */
     ARRAY(struct bare_entry) bare_entries;
@@ -29,7 +29,7 @@ struct bpftrace {
     /* The current entry. */
     uint64_t first_line; /* 0 between entries */
     uint32_t map;
-    struct trace trace;
+    struct stack_builder stack;
     ARRAY(struct part) parts;
     bool in_part;
     struct buffer label; /* the keys that are no stacks */
@@ -39,17 +39,17 @@ struct bpftrace {
 
 static bool add(struct bpftrace *bpf, uint32_t map, uint32_t stack, uint64_t weight)
 {
-    struct intake *intake = bpf->intake;
-    bool counted = intake->options->weights_are_samples;
+    struct reader_context *context = bpf->context;
+    bool counted = context->options->weights_are_samples;
     uint16_t series = 0;
-    if (!intake_series(intake, strings_text(&bpf->map_names, map),
+    if (!reader_series(context, strings_text(&bpf->map_names, map),
                        span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED), &series))
         return false;
     if (!bpf->has_default)
-        intake->profile->series.items[series].preferred = true;
+        context->profile->series.items[series].preferred = true;
     bpf->has_default = true;
     uint32_t count = counted ? (uint32_t)MIN(weight, UINT32_MAX) : 0;
-    return intake_add(intake, plain_sample(series, stack, weight, count));
+    return reader_add(context, plain_sample(series, stack, weight, count));
 }
 
 /* Of two stacks one is the kernel's. Failing any sign it is the first, as in @[kstack, ustack]. */
@@ -60,14 +60,14 @@ static void mark_kernel(struct bpftrace *bpf)
         parts[parts[0].user && !parts[1].user].kernel = true;
     for (size_t i = 0; i < bpf->parts.count; i++) {
         if (parts[i].kernel)
-            trace_mark_kernel(&bpf->trace, parts[i].from, parts[i].to);
+            stack_builder_mark_kernel(&bpf->stack, parts[i].from, parts[i].to);
     }
 }
 
 static void warn_left_out(struct bpftrace *bpf, uint32_t map, const char *what)
 {
-    profile_warn(bpf->intake->profile, WARNING_OTHER, "%s: left out of map %.*s: %s",
-                 intake_input(bpf->intake)->name,
+    profile_warn(bpf->context->profile, WARNING_OTHER, "%s: left out of map %.*s: %s",
+                 reader_input(bpf->context)->name,
                  SPAN_ARGS(span_head(strings_text(&bpf->map_names, map), 100)), what);
 }
 
@@ -76,17 +76,17 @@ static bool end_entry(struct bpftrace *bpf, struct span value)
     uint64_t weight = 0;
     bpf->first_line = 0;
     if (!span_all(value, is_digit)) {
-        if (value.length == 0 && bpf->intake->unterminated)
-            bpf->intake->cut = true;
+        if (value.length == 0 && bpf->context->unterminated)
+            bpf->context->cut = true;
         else if (bpf->parts.count)
             warn_left_out(bpf, bpf->map, "values that are no counts or sums");
         return true;
     }
     mark_kernel(bpf);
-    if (!weight_from(bpf->intake, value, &weight) ||
-        !trace_push_process(&bpf->trace, buffer_span(&bpf->label), NO_PID, NO_PID))
+    if (!weight_from(bpf->context, value, &weight) ||
+        !stack_builder_push_process(&bpf->stack, buffer_span(&bpf->label), NO_PID, NO_PID))
         return false;
-    uint32_t stack = trace_take(&bpf->trace, ROOT_STACK);
+    uint32_t stack = stack_builder_take(&bpf->stack, ROOT_STACK);
     if (bpf->parts.count)
         bpf->has_stacks.items[bpf->map] = true;
     if (bpf->has_stacks.items[bpf->map])
@@ -97,11 +97,11 @@ static bool end_entry(struct bpftrace *bpf, struct span value)
 
 static void begin_entry(struct bpftrace *bpf, struct span name)
 {
-    bpf->first_line = bpf->intake->line;
+    bpf->first_line = bpf->context->line;
     bpf->map = strings_intern(&bpf->map_names, name);
     if (bpf->map == bpf->has_stacks.count)
         ARRAY_PUSH(bpf->has_stacks, false);
-    trace_clear(&bpf->trace);
+    stack_builder_clear(&bpf->stack);
     bpf->parts.count = 0;
     bpf->label.length = 0;
 }
@@ -145,14 +145,14 @@ static bool read_frame(struct bpftrace *bpf, struct span line)
 {
     struct bpf_frame frame = bpf_parse_frame(line);
     if (!bpf->in_part)
-        ARRAY_PUSH(bpf->parts, (struct part){.from = bpf->trace.frames.count});
+        ARRAY_PUSH(bpf->parts, (struct part){.from = bpf->stack.frames.count});
     bpf->in_part = true;
     struct part *part = &ARRAY_LAST(bpf->parts);
-    part->to = bpf->trace.frames.count + 1;
+    part->to = bpf->stack.frames.count + 1;
     part->kernel = part->kernel || frame.kind == KIND_KERNEL || bpf_is_kernel_entry(frame.name);
     part->user = part->user || frame.module.length || frame.kind == KIND_UNKNOWN ||
                  bpf_is_user_entry(frame.name);
-    return trace_push(&bpf->trace, frame.name, frame.module, frame.kind);
+    return stack_builder_push(&bpf->stack, frame.name, frame.module, frame.kind);
 }
 
 static bool is_name_part(char c)
@@ -188,7 +188,7 @@ static bool read_line(struct bpftrace *bpf, struct span line)
         return true;
     struct span name = map_name(line, "[");
     if (name.length) {
-        if (bpf->first_line && !intake_skip_line(bpf->intake, bpf->first_line))
+        if (bpf->first_line && !reader_skip_line(bpf->context, bpf->first_line))
             return false;
         begin_entry(bpf, name);
         return read_keys(bpf, span_from(line, name.length + 1));
@@ -197,15 +197,15 @@ static bool read_line(struct bpftrace *bpf, struct span line)
         return read_keys(bpf, line);
     if (bpf->first_line && is_frame_line(line))
         return read_frame(bpf, line);
-    if (bpf->intake->unterminated && map_name(line, "").length == line.length)
-        bpf->intake->cut = true;
-    return bpf->intake->cut || is_chatter(line) || intake_skip(bpf->intake);
+    if (bpf->context->unterminated && map_name(line, "").length == line.length)
+        bpf->context->cut = true;
+    return bpf->context->cut || is_chatter(line) || reader_skip(bpf->context);
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct bpftrace *bpf = reader;
-    for (struct span line; intake_next_line(bpf->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(bpf->context, &lines, &line);) {
         if (!read_line(bpf, span_trim_end(line)))
             return false;
     }
@@ -216,10 +216,10 @@ static bool finish(void *reader)
 {
     struct bpftrace *bpf = reader;
     if (bpf->first_line)
-        bpf->intake->cut = true;
-    if (!bpf->has_default && bpf->map_names.texts.count && !bpf->intake->cut)
-        return FAIL(&bpf->intake->error, "no bpftrace map counts stacks; write for example "
-                                         "@[kstack, ustack, comm] = count()");
+        bpf->context->cut = true;
+    if (!bpf->has_default && bpf->map_names.texts.count && !bpf->context->cut)
+        return FAIL(&bpf->context->error, "no bpftrace map counts stacks; write for example "
+                                          "@[kstack, ustack, comm] = count()");
     for (size_t i = 0; i < bpf->bare_entries.count; i++) {
         struct bare_entry entry = bpf->bare_entries.items[i];
         if (!bpf->has_stacks.items[entry.map])
@@ -230,10 +230,10 @@ static bool finish(void *reader)
     return true;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct bpftrace *bpf = allocate(1, sizeof *bpf);
-    bpf->intake = bpf->trace.intake = intake;
+    bpf->context = bpf->stack.context = context;
     return bpf;
 }
 
@@ -243,13 +243,13 @@ static void close_reader(void *reader)
     strings_free(&bpf->map_names);
     ARRAY_FREE(bpf->has_stacks);
     ARRAY_FREE(bpf->bare_entries);
-    trace_free(&bpf->trace);
+    stack_builder_free(&bpf->stack);
     ARRAY_FREE(bpf->parts);
     buffer_free(&bpf->label);
     free(bpf);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     while (head.length) {
         struct span line = span_trim_end(span_take_line(&head));
@@ -259,9 +259,9 @@ static enum likeness detect(struct span head)
         struct span value = span_trim(span_from(line, closing + 2));
         if (span_ends(line, "[") || span_ends(line, ",") ||
             (closing != NOT_FOUND && (value.length == 0 || span_all(value, is_digit))))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format bpftrace_format = {

@@ -1,15 +1,15 @@
 /* DTrace's aggregations: indented frames from the leaf up, then a line that holds the value. */
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
 /* DTrace indents frames by 14 columns and other keys by 2. */
 #define FRAME_INDENT 10U
 
 struct dtrace {
-    struct intake *intake;
-    struct trace trace;
-    size_t part; /* where the current key's frames start in the trace */
+    struct reader_context *context;
+    struct stack_builder stack;
+    size_t part; /* where the current key's frames start in the builder */
     bool part_is_kernel;
     bool has_frames;
     uint64_t keys_line; /* where keys came before any frame, or 0 */
@@ -26,8 +26,8 @@ static bool is_kernel_module(struct span module)
 static void end_part(struct dtrace *dtrace)
 {
     if (dtrace->part_is_kernel)
-        trace_mark_kernel(&dtrace->trace, dtrace->part, dtrace->trace.frames.count);
-    dtrace->part = dtrace->trace.frames.count;
+        stack_builder_mark_kernel(&dtrace->stack, dtrace->part, dtrace->stack.frames.count);
+    dtrace->part = dtrace->stack.frames.count;
     dtrace->part_is_kernel = false;
 }
 
@@ -40,7 +40,7 @@ static bool read_frame(struct dtrace *dtrace, struct span text)
     dtrace->has_frames = true;
     dtrace->part_is_kernel = dtrace->part_is_kernel || is_kernel_module(module);
     enum frame_kind kind = is_address(function) ? KIND_UNKNOWN : frame_kind_of_module(module);
-    return trace_push(&dtrace->trace, name, module, kind);
+    return stack_builder_push(&dtrace->stack, name, module, kind);
 }
 
 /* Keys that are no stacks, such as execname and pid, share a line and become one frame. */
@@ -49,7 +49,7 @@ static bool push_keys(struct dtrace *dtrace, struct span text)
     struct buffer name = {0};
     append_squeezed(&name, text);
     end_part(dtrace);
-    bool ok = trace_push_process(&dtrace->trace, buffer_span(&name), NO_PID, NO_PID);
+    bool ok = stack_builder_push_process(&dtrace->stack, buffer_span(&name), NO_PID, NO_PID);
     end_part(dtrace);
     buffer_free(&name);
     return ok;
@@ -57,7 +57,7 @@ static bool push_keys(struct dtrace *dtrace, struct span text)
 
 static void forget_record(struct dtrace *dtrace)
 {
-    trace_clear(&dtrace->trace);
+    stack_builder_clear(&dtrace->stack);
     dtrace->part = 0;
     dtrace->part_is_kernel = dtrace->has_frames = false;
     dtrace->keys_line = 0;
@@ -65,18 +65,18 @@ static void forget_record(struct dtrace *dtrace)
 
 static bool end_record(struct dtrace *dtrace, struct span digits)
 {
-    struct intake *intake = dtrace->intake;
+    struct reader_context *context = dtrace->context;
     uint64_t weight = 0;
     uint16_t series = 0;
-    bool counted = intake->options->weights_are_samples;
+    bool counted = context->options->weights_are_samples;
     end_part(dtrace);
-    uint32_t stack = trace_take(&dtrace->trace, ROOT_STACK);
+    uint32_t stack = stack_builder_take(&dtrace->stack, ROOT_STACK);
     forget_record(dtrace);
-    return weight_from(intake, digits, &weight) &&
-           intake_series(intake, SPAN(""), span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED),
+    return weight_from(context, digits, &weight) &&
+           reader_series(context, SPAN(""), span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED),
                          &series) &&
-           intake_add(intake, plain_sample(series, stack, weight,
-                                           counted ? (uint32_t)MIN(weight, UINT32_MAX) : 0));
+           reader_add(context, plain_sample(series, stack, weight,
+                                            counted ? (uint32_t)MIN(weight, UINT32_MAX) : 0));
 }
 
 /* Keys that no frames followed were a row of an aggregation without stacks. */
@@ -84,7 +84,7 @@ static bool skip_lone_keys(struct dtrace *dtrace)
 {
     uint64_t line = dtrace->keys_line;
     forget_record(dtrace);
-    return line == 0 || intake_skip_line(dtrace->intake, line);
+    return line == 0 || reader_skip_line(dtrace->context, line);
 }
 
 /* Keys after the last stack share their line with the value. */
@@ -92,7 +92,7 @@ static bool read_keys(struct dtrace *dtrace, struct span text)
 {
     if (!dtrace->has_frames) {
         bool ok = skip_lone_keys(dtrace);
-        dtrace->keys_line = dtrace->intake->line;
+        dtrace->keys_line = dtrace->context->line;
         return ok && push_keys(dtrace, text);
     }
     struct span keys = text;
@@ -146,10 +146,10 @@ static bool read_line(struct dtrace *dtrace, struct span line)
     if (is_weight_line(line))
         return end_record(dtrace, text);
     if (!is_blank(line.data[0]))
-        return intake_skip(dtrace->intake);
+        return reader_skip(dtrace->context);
     if (is_other_value(text)) {
         forget_record(dtrace);
-        return intake_skip(dtrace->intake);
+        return reader_skip(dtrace->context);
     }
     if (indent_of(line) == 2 && !is_symbol(text))
         return read_keys(dtrace, text);
@@ -159,7 +159,7 @@ static bool read_line(struct dtrace *dtrace, struct span line)
 static bool feed(void *reader, struct span lines)
 {
     struct dtrace *dtrace = reader;
-    for (struct span line; intake_next_line(dtrace->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(dtrace->context, &lines, &line);) {
         if (!read_line(dtrace, line))
             return false;
     }
@@ -171,21 +171,21 @@ static bool finish(void *reader)
     struct dtrace *dtrace = reader;
     if (!dtrace->has_frames)
         return skip_lone_keys(dtrace);
-    dtrace->intake->cut = true;
+    dtrace->context->cut = true;
     return true;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct dtrace *dtrace = allocate(1, sizeof *dtrace);
-    dtrace->intake = dtrace->trace.intake = intake;
+    dtrace->context = dtrace->stack.context = context;
     return dtrace;
 }
 
 static void close_reader(void *reader)
 {
     struct dtrace *dtrace = reader;
-    trace_free(&dtrace->trace);
+    stack_builder_free(&dtrace->stack);
     free(dtrace);
 }
 
@@ -200,7 +200,7 @@ static bool is_telling_frame(struct span line)
            !span_all(span_take_last_word(&rest), is_digit);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     bool after_frame = false;
     while (head.length) {
@@ -209,10 +209,10 @@ static enum likeness detect(struct span head)
             continue;
         bool is_frame = is_telling_frame(line);
         if (after_frame && (is_frame || is_weight_line(line)))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         after_frame = is_frame || (after_frame && indent_of(line) >= FRAME_INDENT);
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format dtrace_format = {

@@ -33,7 +33,7 @@ enum columns {
 };
 
 struct folded {
-    struct intake *intake;
+    struct reader_context *context;
     enum columns columns;
     bool has_series;
     uint16_t series[SIDES];
@@ -93,7 +93,7 @@ static struct step last_step(const struct folded *folded)
 /* Adds the steps for the next few frames of `text`, together so that their waits overlap. */
 static void add_steps(struct folded *folded, struct span text)
 {
-    struct profile *profile = folded->intake->profile;
+    struct profile *profile = folded->context->profile;
     struct step step = last_step(folded);
     struct span names[BATCH];
     struct memo_key keys[BATCH];
@@ -127,7 +127,7 @@ static bool find_stack(struct folded *folded, struct span text, uint32_t *stack)
 
     while (text.length && last_step(folded).next <= text.length) {
         add_steps(folded, text);
-        if (!intake_check_depth(folded->intake, folded->steps.count))
+        if (!reader_check_depth(folded->context, folded->steps.count))
             return false;
     }
     *stack = last_step(folded).stack;
@@ -136,15 +136,16 @@ static bool find_stack(struct folded *folded, struct span text, uint32_t *stack)
 
 static bool add_series(struct folded *folded)
 {
-    struct intake *intake = folded->intake;
-    struct span unit = span_of(intake->options->weights_are_samples ? UNIT_SAMPLES : UNIT_UNSTATED);
+    struct reader_context *context = folded->context;
+    struct span unit =
+        span_of(context->options->weights_are_samples ? UNIT_SAMPLES : UNIT_UNSTATED);
     folded->has_series = true;
     if (folded->columns == COLUMNS_ONE)
-        return intake_series(intake, SPAN(""), unit, &folded->series[SIDE_MAIN]);
-    intake_input(intake)->format = diff_format.name;
+        return reader_series(context, SPAN(""), unit, &folded->series[SIDE_MAIN]);
+    reader_input(context)->format = diff_format.name;
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-        if (!profile_series(intake->profile, intake->input, side, SPAN(""), unit,
-                            &folded->series[side], &intake->error))
+        if (!profile_series(context->profile, context->input, side, SPAN(""), unit,
+                            &folded->series[side], &context->error))
             return false;
     }
     return true;
@@ -152,13 +153,13 @@ static bool add_series(struct folded *folded)
 
 static bool add(struct folded *folded, enum side column, uint32_t stack, struct decimal weight)
 {
-    struct intake *intake = folded->intake;
+    struct reader_context *context = folded->context;
     if (weight.too_large)
-        return FAIL(&intake->error, "a weight passes the limit of 2^63");
-    bool counted = intake->options->weights_are_samples;
+        return FAIL(&context->error, "a weight passes the limit of 2^63");
+    bool counted = context->options->weights_are_samples;
     uint32_t count = counted ? (uint32_t)MIN(weight.whole, UINT32_MAX) : 0;
     struct sample sample = plain_sample(folded->series[column], stack, weight.whole, count);
-    return profile_add(intake->profile, sample, weight.billionths, &intake->error);
+    return profile_add(context->profile, sample, weight.billionths, &context->error);
 }
 
 /* While the file may yet be no comparison, the first number may be part of a name, of any size. */
@@ -168,17 +169,17 @@ static bool add_before(struct folded *folded, uint32_t stack, struct decimal wei
         return true;
     if (folded->columns == COLUMNS_TWO)
         return false;
-    folded->overflow_line = folded->intake->line;
-    folded->intake->error = (struct error){""};
+    folded->overflow_line = folded->context->line;
+    folded->context->error = (struct error){""};
     return true;
 }
 
 /* Reads the lines so far again, with their first number as the end of the last name. */
 static bool take_back_guesses(struct folded *folded)
 {
-    struct profile *profile = folded->intake->profile;
+    struct profile *profile = folded->context->profile;
     profile_retract_input(profile);
-    intake_input(folded->intake)->format = folded_format.name;
+    reader_input(folded->context)->format = folded_format.name;
     folded->columns = COLUMNS_ONE;
 
     struct buffer name = {0};
@@ -212,13 +213,13 @@ static bool read_line(struct folded *folded, struct span line)
     struct decimal before;
     struct span text = line;
     if (!take_number(&text, &after)) {
-        folded->intake->cut = folded->intake->unterminated && is_fragment(folded, line);
-        return folded->intake->cut || intake_skip(folded->intake);
+        folded->context->cut = folded->context->unterminated && is_fragment(folded, line);
+        return folded->context->cut || reader_skip(folded->context);
     }
     struct span frames = text;
     bool two = folded->columns != COLUMNS_ONE && take_number(&frames, &before);
     if (folded->columns == COLUMNS_TWO && !two)
-        return intake_skip(folded->intake);
+        return reader_skip(folded->context);
     if (folded->columns == COLUMNS_TWO_SO_FAR && !two && !take_back_guesses(folded))
         return false;
     if (!folded->has_series && !add_series(folded))
@@ -237,7 +238,7 @@ static bool read_line(struct folded *folded, struct span line)
 static bool feed(void *reader, struct span lines)
 {
     struct folded *folded = reader;
-    for (struct span line; intake_next_line(folded->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(folded->context, &lines, &line);) {
         if (!read_line(folded, line))
             return false;
     }
@@ -249,27 +250,27 @@ static bool finish(void *reader)
     struct folded *folded = reader;
     if (folded->columns != COLUMNS_TWO_SO_FAR || !folded->overflow_line)
         return true;
-    folded->intake->line = folded->overflow_line;
-    return FAIL(&folded->intake->error, "the total weight passes the limit of 2^63");
+    folded->context->line = folded->overflow_line;
+    return FAIL(&folded->context->error, "the total weight passes the limit of 2^63");
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct folded *folded = allocate(1, sizeof *folded);
-    folded->intake = intake;
+    folded->context = context;
     folded->columns = COLUMNS_TWO_SO_FAR;
-    if (intake->options->format)
-        folded->columns = intake->options->format == &diff_format ? COLUMNS_TWO : COLUMNS_ONE;
+    if (context->options->format)
+        folded->columns = context->options->format == &diff_format ? COLUMNS_TWO : COLUMNS_ONE;
     return folded;
 }
 
-static void carry(void *reader, struct carrier *carrier)
+static void remap_ids(void *reader, struct remap *remap)
 {
     struct folded *folded = reader;
     folded->steps.count = 0;
     memo_free(&folded->frames);
     for (size_t i = 0; i < folded->guesses.count; i++)
-        folded->guesses.items[i].stack = carry_stack(carrier, folded->guesses.items[i].stack);
+        folded->guesses.items[i].stack = remap_stack(remap, folded->guesses.items[i].stack);
 }
 
 static void close_reader(void *reader)
@@ -308,7 +309,7 @@ static bool has_joint(struct span frames)
            !is_blank(frames.data[joint + 1]);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     size_t lines = 0;
     size_t weighted = 0;
@@ -325,8 +326,9 @@ static enum likeness detect(struct span head)
         }
     }
     if (jointed && weighted * 2 > lines)
-        return LIKE_SURELY;
-    return weighted && (weighted * 2 >= lines || jointed * 10 >= lines) ? LIKE_PERHAPS : LIKE_NOT;
+        return CONFIDENCE_HIGH;
+    return weighted && (weighted * 2 >= lines || jointed * 10 >= lines) ? CONFIDENCE_LOW
+                                                                        : CONFIDENCE_NONE;
 }
 
 const struct format folded_format = {
@@ -335,7 +337,7 @@ const struct format folded_format = {
     .open = open_reader,
     .feed = feed,
     .finish = finish,
-    .carry = carry,
+    .remap_ids = remap_ids,
     .starts_sample = has_a_weight,
     .undecided = undecided,
     .close = close_reader,
@@ -345,7 +347,7 @@ const struct format diff_format = {
     .name = "diff",
     .open = open_reader,
     .feed = feed,
-    .carry = carry,
+    .remap_ids = remap_ids,
     .starts_sample = has_two_weights,
     .close = close_reader,
 };

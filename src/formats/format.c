@@ -44,24 +44,24 @@ static bool is_binary(struct span head)
     return controls > 3 + head.length / 20;
 }
 
-const struct format *format_detect(struct span head, enum likeness least)
+const struct format *format_detect(struct span head, enum confidence least)
 {
     size_t last_end = span_find_last_byte(head, '\n');
     bool has_lines = last_end != NOT_FOUND && !is_binary(head);
     const struct format *best = NULL;
-    enum likeness best_likeness = LIKE_NOT;
-    for (size_t i = 0; formats[i] && best_likeness != LIKE_SURELY; i++) {
+    enum confidence best_confidence = CONFIDENCE_NONE;
+    for (size_t i = 0; formats[i] && best_confidence != CONFIDENCE_HIGH; i++) {
         const struct format *format = formats[i];
         if (!format->detect || !(format->binary || has_lines))
             continue;
-        enum likeness likeness =
+        enum confidence confidence =
             format->detect(format->binary ? head : span_head(head, last_end + 1));
-        if (likeness > best_likeness) {
+        if (confidence > best_confidence) {
             best = format;
-            best_likeness = likeness;
+            best_confidence = confidence;
         }
     }
-    return best_likeness >= least ? best : NULL;
+    return best_confidence >= least ? best : NULL;
 }
 
 static const char *mistake_of(struct span head)

@@ -2,16 +2,16 @@
 #ifndef NCFLAME_FORMATS_FORMAT_H
 #define NCFLAME_FORMATS_FORMAT_H
 
-#include "formats/intake.h"
-#include "model/window.h"
+#include "formats/context.h"
+#include "model/retention.h"
 
-enum likeness {
-    LIKE_NOT,
-    LIKE_PERHAPS, /* taken only when no more of the input can help and no format is sure */
-    LIKE_SURELY,
+enum confidence {
+    CONFIDENCE_NONE,
+    CONFIDENCE_LOW, /* taken only when no more of the input can help and no format is sure */
+    CONFIDENCE_HIGH,
 };
 
-/* A reader's functions return false after setting the intake's error. */
+/* A reader's functions return false after setting the context's error. */
 struct format {
     const char *name;
 
@@ -19,10 +19,10 @@ struct format {
     bool binary;
 
     /* Judges the start of an input: whole lines for a text format, any bytes for a binary one. */
-    enum likeness (*detect)(struct span head);
+    enum confidence (*detect)(struct span head);
 
-    /* Returns the reader's state. The intake outlives it. */
-    void *(*open)(struct intake *intake);
+    /* Returns the reader's state. The context outlives it. */
+    void *(*open)(struct reader_context *context);
 
     /* Reads whole lines, each ending in LF. They are gone when it returns. */
     bool (*feed)(void *reader, struct span lines);
@@ -32,7 +32,7 @@ struct format {
     bool (*finish)(void *reader);
 
     /* Carries over or forgets the ids that it holds. NULL if the format never streams for long. */
-    void (*carry)(void *reader, struct carrier *carrier);
+    void (*remap_ids)(void *reader, struct remap *remap);
 
     /*
      * For reading a file in slices: whether a reader that is told this format, and starts at
@@ -67,7 +67,7 @@ const struct format *format_at(size_t index);
 void format_list(struct buffer *out);
 
 /* The format of an input that starts with `head`, if one is at least as likely as `least`. */
-const struct format *format_detect(struct span head, enum likeness least);
+const struct format *format_detect(struct span head, enum confidence least);
 
 /* Whether `head` is a kind of file that people mistake for a profile; `error` then advises. */
 bool format_is_mistake(struct span head, struct error *error);

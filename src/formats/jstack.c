@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
 enum place {
     OUTSIDE,
@@ -12,7 +12,7 @@ enum place {
 };
 
 struct jstack {
-    struct intake *intake;
+    struct reader_context *context;
     enum place place;
     int64_t time;    /* of the current dump */
     bool in_dump;    /* its heading has come, but not its last line */
@@ -23,32 +23,32 @@ struct jstack {
     struct buffer name;
     int64_t tid;
     bool runnable;
-    struct trace trace;
+    struct stack_builder stack;
 };
 
 /* Threads */
 
 static bool add(struct jstack *jstack, struct sample sample, bool runnable)
 {
-    struct intake *intake = jstack->intake;
-    if (!intake_series(intake, span_of(runnable ? "runnable" : "all"), SPAN(UNIT_SAMPLES),
+    struct reader_context *context = jstack->context;
+    if (!reader_series(context, span_of(runnable ? "runnable" : "all"), SPAN(UNIT_SAMPLES),
                        &sample.series))
         return false;
-    intake->profile->series.items[sample.series].preferred = runnable;
-    return intake_add(intake, sample);
+    context->profile->series.items[sample.series].preferred = runnable;
+    return reader_add(context, sample);
 }
 
 static bool end_thread(struct jstack *jstack, enum place next)
 {
     jstack->place = next;
-    if (jstack->trace.frames.count == 0)
+    if (jstack->stack.frames.count == 0)
         return true;
     struct span name = buffer_span(&jstack->name);
-    if (!trace_push_process(&jstack->trace, name, NO_PID, jstack->tid))
+    if (!stack_builder_push_process(&jstack->stack, name, NO_PID, jstack->tid))
         return false;
-    struct sample sample = plain_sample(0, trace_take(&jstack->trace, ROOT_STACK), 1, 1);
+    struct sample sample = plain_sample(0, stack_builder_take(&jstack->stack, ROOT_STACK), 1, 1);
     sample.time = jstack->time;
-    sample.thread = profile_thread(jstack->intake->profile, name, NO_PID, jstack->tid);
+    sample.thread = profile_thread(jstack->context->profile, name, NO_PID, jstack->tid);
     return (!jstack->runnable || add(jstack, sample, true)) && add(jstack, sample, false);
 }
 
@@ -88,7 +88,7 @@ static bool read_frame(struct jstack *jstack, struct span text)
     struct span module = span_head(text, slash == NOT_FOUND ? 0 : slash);
     module = span_take_field(&module, '@');
     bool of_jdk = span_starts(module, "java.") || span_starts(module, "jdk.");
-    return trace_push(&jstack->trace, name, module, of_jdk ? KIND_LIBRARY : KIND_PROGRAM);
+    return stack_builder_push(&jstack->stack, name, module, of_jdk ? KIND_LIBRARY : KIND_PROGRAM);
 }
 
 /* Locks, the compiler's task, virtual threads, and native threads that have no name. */
@@ -114,7 +114,7 @@ static bool read_thread_line(struct jstack *jstack, struct span text)
         jstack->runnable = span_is(span_take_word(&text), "RUNNABLE");
         return true;
     }
-    return is_remark(text) || jstack->intake->unterminated || intake_skip(jstack->intake);
+    return is_remark(text) || jstack->context->unterminated || reader_skip(jstack->context);
 }
 
 /* Dumps */
@@ -144,10 +144,10 @@ static int64_t parse_date(struct span text)
 
 static bool begin_dump(struct jstack *jstack, struct span version)
 {
-    struct input *input = intake_input(jstack->intake);
+    struct input *input = reader_input(jstack->context);
     span_drop_suffix(&version, ":");
     if (!input->version && version.length)
-        input->version = profile_keep(jstack->intake->profile, span_trim(version));
+        input->version = profile_keep(jstack->context->profile, span_trim(version));
     jstack->in_dump = true;
     return end_thread(jstack, OUTSIDE);
 }
@@ -177,20 +177,20 @@ static bool read_line(struct jstack *jstack, struct span line)
     if (is_pid || is_comment(line) || jstack->place == IN_APPENDIX)
         return true;
     return jstack->place == IN_THREAD ? read_thread_line(jstack, text)
-                                      : intake_skip(jstack->intake);
+                                      : reader_skip(jstack->context);
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct jstack *jstack = reader;
-    for (struct span line; intake_next_line(jstack->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(jstack->context, &lines, &line);) {
         bool blank = span_trim(line).length == 0;
         if (!blank && !read_line(jstack, line))
             return false;
-        if (jstack->intake->unterminated && jstack->place == IN_THREAD &&
+        if (jstack->context->unterminated && jstack->place == IN_THREAD &&
             !span_ends(span_trim_end(line), ")"))
-            jstack->intake->cut = true;
-        jstack->after_blank = blank && !jstack->intake->unterminated;
+            jstack->context->cut = true;
+        jstack->after_blank = blank && !jstack->context->unterminated;
     }
     return true;
 }
@@ -199,15 +199,15 @@ static bool finish(void *reader)
 {
     struct jstack *jstack = reader;
     if (jstack->in_dump && jstack->by_hotspot)
-        jstack->intake->cut = true;
+        jstack->context->cut = true;
     /* A thread that was cut off lacks its callers, and would be drawn in the wrong place. */
-    return (jstack->intake->cut && !jstack->after_blank) || end_thread(jstack, OUTSIDE);
+    return (jstack->context->cut && !jstack->after_blank) || end_thread(jstack, OUTSIDE);
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct jstack *jstack = allocate(1, sizeof *jstack);
-    jstack->intake = jstack->trace.intake = intake;
+    jstack->context = jstack->stack.context = context;
     jstack->time = NO_TIME;
     return jstack;
 }
@@ -216,11 +216,11 @@ static void close_reader(void *reader)
 {
     struct jstack *jstack = reader;
     buffer_free(&jstack->name);
-    trace_free(&jstack->trace);
+    stack_builder_free(&jstack->stack);
     free(jstack);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     bool after_header = false;
     while (head.length) {
@@ -230,11 +230,11 @@ static enum likeness detect(struct span head)
         bool is_frame = span_starts(text, "at ") && span_ends(text, ")");
         if (span_starts(text, "Full thread dump ") ||
             (after_header && (is_frame || span_starts(text, "java.lang.Thread.State:"))))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         if (text.length)
             after_header = parse_header(text, &name, &details);
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format jstack_format = {

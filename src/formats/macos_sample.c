@@ -1,7 +1,7 @@
 /* The report of macOS's `sample`: a tree for each thread, root first, with inclusive counts. */
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
 #define REPORT_HEADING "Analysis of sampling "
 #define GRAPH_HEADING "Call graph:"
@@ -26,8 +26,8 @@ struct node {
 };
 
 struct report {
-    struct intake *intake;
-    struct trace trace;
+    struct reader_context *context;
+    struct stack_builder stack;
     enum place place;
     bool has_heading;
     bool after_blank;
@@ -54,7 +54,7 @@ static bool parse_node(struct span line, struct node *node)
 /* Closes branches until `depth` are left. What their children did not take is their own. */
 static bool close_branches(struct report *report, size_t depth)
 {
-    struct intake *intake = report->intake;
+    struct reader_context *context = report->context;
     while (report->branches.count > depth) {
         struct branch branch = report->branches.items[--report->branches.count];
         if (branch.self == 0)
@@ -63,8 +63,8 @@ static bool close_branches(struct report *report, size_t depth)
             plain_sample(0, branch.stack, branch.self, (uint32_t)MIN(branch.self, UINT32_MAX));
         sample.thread = report->thread;
         /* Threads are sampled whether they run or wait, so this is not CPU time. */
-        if (!intake_series(intake, SPAN("wall"), SPAN(UNIT_SAMPLES), &sample.series) ||
-            !intake_add(intake, sample))
+        if (!reader_series(context, SPAN("wall"), SPAN(UNIT_SAMPLES), &sample.series) ||
+            !reader_add(context, sample))
             return false;
     }
     return true;
@@ -79,8 +79,8 @@ static bool read_thread(struct report *report, struct span text)
         tid = id_from(span_head(id, span_count(id, is_digit)));
     struct buffer name = {0};
     append_squeezed(&name, text);
-    report->thread = profile_thread(report->intake->profile, buffer_span(&name), report->pid, tid);
-    bool ok = trace_push_process(&report->trace, buffer_span(&name), report->pid, tid);
+    report->thread = profile_thread(report->context->profile, buffer_span(&name), report->pid, tid);
+    bool ok = stack_builder_push_process(&report->stack, buffer_span(&name), report->pid, tid);
     buffer_free(&name);
     return ok;
 }
@@ -97,8 +97,8 @@ static bool read_frame(struct report *report, struct span text)
     if (module.data + module.length == text.data + text.length)
         span_drop_suffix(&module, ")");
     bool unknown = span_is(name, "???") || is_address(name);
-    return trace_push(&report->trace, name, module,
-                      unknown ? KIND_UNKNOWN : frame_kind_of_module(module));
+    return stack_builder_push(&report->stack, name, module,
+                              unknown ? KIND_UNKNOWN : frame_kind_of_module(module));
 }
 
 static void take_from_parent(struct report *report, uint64_t count)
@@ -106,31 +106,31 @@ static void take_from_parent(struct report *report, uint64_t count)
     struct branch *parent = &ARRAY_LAST(report->branches);
     if (count > parent->self)
         profile_warn(
-            report->intake->profile, WARNING_OTHER,
+            report->context->profile, WARNING_OTHER,
             "%s: some calls count more samples than their caller, so the report is damaged",
-            intake_input(report->intake)->name);
+            reader_input(report->context)->name);
     parent->self -= MIN(count, parent->self);
 }
 
 static bool read_node(struct report *report, struct node node)
 {
-    struct intake *intake = report->intake;
+    struct reader_context *context = report->context;
     if (report->branches.count == 0)
         report->thread_column = node.column;
     size_t depth = (node.column - report->thread_column) / 2;
     if (node.column < report->thread_column || depth > report->branches.count)
-        return intake_skip(intake);
+        return reader_skip(context);
 
     struct branch branch = {0, ROOT_STACK};
-    if (!close_branches(report, depth) || !weight_from(intake, node.count, &branch.self) ||
-        !intake_check_depth(intake, depth + !intake->options->naming.no_comm) ||
+    if (!close_branches(report, depth) || !weight_from(context, node.count, &branch.self) ||
+        !reader_check_depth(context, depth + !context->options->naming.no_comm) ||
         !(depth ? read_frame(report, node.text) : read_thread(report, node.text)))
         return false;
     if (depth) {
         take_from_parent(report, branch.self);
         branch.stack = ARRAY_LAST(report->branches).stack;
     }
-    branch.stack = trace_take(&report->trace, branch.stack);
+    branch.stack = stack_builder_take(&report->stack, branch.stack);
     ARRAY_PUSH(report->branches, branch);
     return true;
 }
@@ -172,24 +172,24 @@ static bool read_line(struct report *report, struct span line)
     if (span_is(line, GRAPH_HEADING))
         return move_to(report, IN_GRAPH);
     if (report->place == IN_PREAMBLE)
-        return is_preamble(report, line) || intake_skip(report->intake);
+        return is_preamble(report, line) || reader_skip(report->context);
     if (report->place == IN_SUMMARIES || is_summary_heading(report, line))
         return move_to(report, IN_SUMMARIES);
-    if (report->intake->unterminated && !span_contains(line, "]")) {
-        report->intake->cut = true;
+    if (report->context->unterminated && !span_contains(line, "]")) {
+        report->context->cut = true;
         return true;
     }
-    return parse_node(line, &node) ? read_node(report, node) : intake_skip(report->intake);
+    return parse_node(line, &node) ? read_node(report, node) : reader_skip(report->context);
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct report *report = reader;
-    for (struct span line; intake_next_line(report->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(report->context, &lines, &line);) {
         line = span_trim_end(line);
         if (line.length && !read_line(report, line))
             return false;
-        report->after_blank = line.length == 0 && !report->intake->unterminated;
+        report->after_blank = line.length == 0 && !report->context->unterminated;
     }
     return true;
 }
@@ -199,15 +199,15 @@ static bool finish(void *reader)
     struct report *report = reader;
     bool graph_is_open = report->place == IN_GRAPH && !report->after_blank;
     if (report->place == IN_PREAMBLE || graph_is_open)
-        report->intake->cut = report->intake->cut || report->has_heading;
+        report->context->cut = report->context->cut || report->has_heading;
     /* The counts of children that were cut off would pass for their parents' own. */
-    return (graph_is_open && report->intake->cut) || close_branches(report, 0);
+    return (graph_is_open && report->context->cut) || close_branches(report, 0);
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct report *report = allocate(1, sizeof *report);
-    report->intake = report->trace.intake = intake;
+    report->context = report->stack.context = context;
     report->pid = NO_PID;
     return report;
 }
@@ -215,12 +215,12 @@ static void *open_reader(struct intake *intake)
 static void close_reader(void *reader)
 {
     struct report *report = reader;
-    trace_free(&report->trace);
+    stack_builder_free(&report->stack);
     ARRAY_FREE(report->branches);
     free(report);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     bool in_graph = false;
     while (head.length) {
@@ -228,11 +228,11 @@ static enum likeness detect(struct span head)
         struct node node;
         if ((span_starts(line, REPORT_HEADING) && span_contains(line, "(pid ")) ||
             (in_graph && parse_node(line, &node)))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         if (line.length)
             in_graph = span_is(line, GRAPH_HEADING);
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format sample_format = {

@@ -72,19 +72,19 @@ static bool fail_to_open(const char *path, int reason, struct error *error)
 static void begin_input(struct loader *loader, struct load_item item, struct source *source,
                         const char *shared_path)
 {
-    struct intake intake = {
+    struct reader_context context = {
         .profile = loader->profile,
         .options = &loader->options,
         .input = profile_add_input(loader->profile, display_name(item.path), item.side),
     };
-    intake_input(&intake)->path = profile_keep(loader->profile, span_of(item.path));
-    intake_input(&intake)->added_later = item.later;
+    reader_input(&context)->path = profile_keep(loader->profile, span_of(item.path));
+    reader_input(&context)->added_later = item.later;
     if (item.recorded) {
-        intake_input(&intake)->command =
+        reader_input(&context)->command =
             profile_keep(loader->profile, buffer_span(&loader->recorder->command_line));
-        loader->recorded_input = intake.input;
+        loader->recorded_input = context.input;
     }
-    stream_open(&loader->stream, source, shared_path, intake);
+    stream_open(&loader->stream, source, shared_path, context);
     loader->reading = true;
 }
 
@@ -161,20 +161,20 @@ void loader_trim(struct loader *loader, bool now)
     if (loader->options.window == 0 ||
         (!now && count < 2 * loader->samples_kept + LEAST_SAMPLES_TIDIED))
         return;
-    window_trim(profile, llround(fmin(loader->options.window, 1e9) * 1e9));
+    retention_trim(profile, llround(fmin(loader->options.window, 1e9) * 1e9));
     loader->samples_kept = profile->samples.count + profile->held.count;
 }
 
-bool loader_begin_carrying(struct loader *loader, struct carrier *carrier)
+bool loader_begin_remap(struct loader *loader, struct remap *remap)
 {
     const struct stream *stream = &loader->stream;
-    if (loader->options.window == 0 || !stream->reader || !stream->format->carry ||
-        window_table_size(loader->profile) < 2 * loader->tables_kept + LEAST_BYTES_TIDIED)
+    if (loader->options.window == 0 || !stream->reader || !stream->format->remap_ids ||
+        profile_table_size(loader->profile) < 2 * loader->tables_kept + LEAST_BYTES_TIDIED)
         return false;
     loader_trim(loader, true);
-    carrier_begin(carrier, loader->profile);
-    stream->format->carry(stream->reader, carrier);
-    loader->tables_kept = window_table_size(loader->profile);
+    remap_begin(remap, loader->profile);
+    stream->format->remap_ids(stream->reader, remap);
+    loader->tables_kept = profile_table_size(loader->profile);
     return true;
 }
 

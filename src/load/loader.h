@@ -67,10 +67,10 @@ void loader_stop(struct loader *loader);
 void loader_trim(struct loader *loader, bool now);
 
 /*
- * Whether dropped samples have left enough behind to be worth a carrier; see model/window.h.
+ * Whether dropped samples have left enough behind to be worth a remap; see model/retention.h.
  * If so, this begins one and carries the reader's ids, and the caller ends it.
  */
-bool loader_begin_carrying(struct loader *loader, struct carrier *carrier);
+bool loader_begin_remap(struct loader *loader, struct remap *remap);
 
 /* Only while it is busy. */
 struct load_progress loader_progress(const struct loader *loader);

@@ -16,15 +16,15 @@ enum {
 };
 
 void stream_open(struct stream *stream, struct source *source, const char *path,
-                 struct intake intake)
+                 struct reader_context context)
 {
-    *stream = (struct stream){.source = source, .path = path, .intake = intake};
+    *stream = (struct stream){.source = source, .path = path, .context = context};
 }
 
 void stream_close(struct stream *stream)
 {
-    if (stream->crew)
-        crew_free(stream->crew);
+    if (stream->parallel)
+        parallel_free(stream->parallel);
     if (stream->reader)
         stream->format->close(stream->reader);
     if (stream->source)
@@ -39,7 +39,7 @@ void stream_close(struct stream *stream)
 static bool unpack(struct stream *stream)
 {
     struct span head = buffer_span(&stream->bytes);
-    struct error *error = &stream->intake.error;
+    struct error *error = &stream->context.error;
     struct source *outer = NULL;
     if (stream->layers == MAX_LAYERS)
         return FAIL(error, "packed more than %d times over; unpack it first", MAX_LAYERS - 1);
@@ -86,10 +86,10 @@ static const struct format *detect(struct stream *stream, enum source_state stat
 
     bool add_end = state == SOURCE_END && !span_ends(buffer_span(&stream->bytes), "\n");
     const struct format *format =
-        format_detect(buffer_span(&stream->bytes), enough ? LIKE_PERHAPS : LIKE_SURELY);
+        format_detect(buffer_span(&stream->bytes), enough ? CONFIDENCE_LOW : CONFIDENCE_HIGH);
     if (add_end && !(format && format->binary)) {
         buffer_add_byte(&stream->bytes, '\n');
-        format = format_detect(buffer_span(&stream->bytes), LIKE_PERHAPS);
+        format = format_detect(buffer_span(&stream->bytes), CONFIDENCE_LOW);
         stream->bytes.length--;
     }
     return format;
@@ -97,29 +97,29 @@ static const struct format *detect(struct stream *stream, enum source_state stat
 
 static bool recognise(struct stream *stream, enum source_state state)
 {
-    struct intake *intake = &stream->intake;
+    struct reader_context *context = &stream->context;
     if (!stream->format)
-        stream->format = intake->options->format;
+        stream->format = context->options->format;
     if (!stream->format) {
         struct span head = buffer_span(&stream->bytes);
         size_t last_end = span_find_last_byte(head, '\n');
         bool last_try = state == SOURCE_END || state == SOURCE_CUT ||
                         (last_end != NOT_FOUND && last_end >= DETECT_MOST);
-        if (format_is_mistake(head, &intake->error))
+        if (format_is_mistake(head, &context->error))
             return false;
         if (state == SOURCE_END && last_end == NOT_FOUND && format_has_cr_lines(head))
-            return FAIL(&intake->error,
+            return FAIL(&context->error,
                         "its lines end in CR alone; pipe it through tr '\\r' '\\n'");
         stream->format = detect(stream, state, last_try);
         if (!stream->format && state == SOURCE_CUT)
-            return FAIL(&intake->error, "cut off before the first sample; copy the file again");
+            return FAIL(&context->error, "cut off before the first sample; copy the file again");
         if (!stream->format && last_try)
-            format_explain_unknown(buffer_span(&stream->bytes), &intake->error);
+            format_explain_unknown(buffer_span(&stream->bytes), &context->error);
         if (!stream->format)
             return !last_try;
     }
-    intake_input(intake)->format = stream->format->name;
-    stream->reader = stream->format->open(intake);
+    reader_input(context)->format = stream->format->name;
+    stream->reader = stream->format->open(context);
     stream->scanned = 0;
     return true;
 }
@@ -128,10 +128,10 @@ static bool recognise(struct stream *stream, enum source_state state)
 
 static bool fail_long_line(struct stream *stream, struct span before)
 {
-    for (; before.length; stream->intake.line++)
+    for (; before.length; stream->context.line++)
         span_take_line(&before);
-    stream->intake.line++;
-    return FAIL(&stream->intake.error, "a line is longer than the limit of 16 MiB");
+    stream->context.line++;
+    return FAIL(&stream->context.error, "a line is longer than the limit of 16 MiB");
 }
 
 /* Only a line that began in an earlier block can be too long, so one search finds it. */
@@ -162,12 +162,12 @@ static bool feed_lines(struct stream *stream)
 
 static bool finish_reader(struct stream *stream)
 {
-    struct intake *intake = &stream->intake;
+    struct reader_context *context = &stream->context;
     const struct format *format = stream->format;
     if (format->binary && !format->feed(stream->reader, buffer_span(&stream->bytes)))
         return false;
-    if (!format->binary && !intake->cut && stream->bytes.length) {
-        intake->unterminated = true;
+    if (!format->binary && !context->cut && stream->bytes.length) {
+        context->unterminated = true;
         buffer_add_byte(&stream->bytes, '\n');
         if (!feed_lines(stream))
             return false;
@@ -198,120 +198,120 @@ static bool find_rest(const struct stream *stream, struct slice *rest)
 }
 
 /* Reads on to the start of a sample, and leaves the bulk of a large file to threads. */
-static bool consider_crew(struct stream *stream)
+static bool consider_threads(struct stream *stream)
 {
     const struct format *format = stream->format;
-    const struct read_options *options = stream->intake.options;
-    if (stream->crew_considered || (format->undecided && format->undecided(stream->reader)))
+    const struct read_options *options = stream->context.options;
+    if (stream->threads_considered || (format->undecided && format->undecided(stream->reader)))
         return true;
-    stream->crew_considered = true;
+    stream->threads_considered = true;
     struct slice rest;
     if (!format->starts_sample || options->window > 0 || !find_rest(stream, &rest))
         return true;
-    unsigned size = crew_size(options, rest.end - rest.start);
+    unsigned size = parallel_jobs(options, rest.end - rest.start);
     struct slice own = {rest.fd, rest.start, rest.start};
     struct buffer scratch = {0};
     bool ok = true;
-    if (size > 1 && slice_extend(&own, format, crew_slice_size(options), &scratch)) {
-        ok = slice_feed(own, format, stream->reader, &stream->intake.error, &scratch);
+    if (size > 1 && slice_extend(&own, format, parallel_slice_size(options), &scratch)) {
+        ok = slice_feed(own, format, stream->reader, &stream->context.error, &scratch);
         skip_to(stream, own.end);
         rest.start = own.end;
-        stream->crew = ok ? crew_start(&stream->intake, format, rest, size) : NULL;
+        stream->parallel = ok ? parallel_start(&stream->context, format, rest, size) : NULL;
     }
     buffer_free(&scratch);
     return ok;
 }
 
-static enum load_state follow_crew(struct stream *stream)
+static enum load_state follow_threads(struct stream *stream)
 {
-    enum crew_state state = crew_step(stream->crew);
-    if (state == CREW_MORE)
-        skip_to(stream, crew_position(stream->crew));
-    if (state == CREW_ENDED) {
-        crew_free(stream->crew);
-        stream->crew = NULL;
+    enum parallel_state state = parallel_step(stream->parallel);
+    if (state == PARALLEL_MORE)
+        skip_to(stream, parallel_position(stream->parallel));
+    if (state == PARALLEL_ENDED) {
+        parallel_free(stream->parallel);
+        stream->parallel = NULL;
     }
-    return state == CREW_WAIT ? LOAD_WAIT : LOAD_MORE;
+    return state == PARALLEL_WAIT ? LOAD_WAIT : LOAD_MORE;
 }
 
 int stream_fd(const struct stream *stream)
 {
-    return stream->crew ? crew_fd(stream->crew) : stream->source->fd;
+    return stream->parallel ? parallel_fd(stream->parallel) : stream->source->fd;
 }
 
 /* Reporting */
 
-static bool has_samples(const struct intake *intake)
+static bool has_samples(const struct reader_context *context)
 {
-    const struct profile *profile = intake->profile;
+    const struct profile *profile = context->profile;
     return profile->held.count ||
            (profile->samples.count &&
-            profile->series.items[ARRAY_LAST(profile->samples).series].input == intake->input);
+            profile->series.items[ARRAY_LAST(profile->samples).series].input == context->input);
 }
 
-static void warn_of_skipped_lines(struct intake *intake)
+static void warn_of_skipped_lines(struct reader_context *context)
 {
-    struct input *input = intake_input(intake);
-    input->lines = intake->line;
+    struct input *input = reader_input(context);
+    input->lines = context->line;
     if (input->skipped_lines)
-        profile_warn(intake->profile, WARNING_SKIPPED, "%s: skipped %s, %s line %" PRIu64,
+        profile_warn(context->profile, WARNING_SKIPPED, "%s: skipped %s, %s line %" PRIu64,
                      input->name, format_counted(input->skipped_lines, "unrecognised line").text,
                      input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
 }
 
-static void warn_of_cut(struct intake *intake, const char *reason)
+static void warn_of_cut(struct reader_context *context, const char *reason)
 {
     struct buffer place = {0};
-    if (intake->line)
-        buffer_printf(&place, " near line %" PRIu64, intake->line);
-    profile_warn(intake->profile, WARNING_INCOMPLETE,
+    if (context->line)
+        buffer_printf(&place, " near line %" PRIu64, context->line);
+    profile_warn(context->profile, WARNING_INCOMPLETE,
                  "%s: cut off%s; the samples before that are loaded%s%s",
-                 intake_input(intake)->name, buffer_string(&place), *reason ? ": " : "", reason);
+                 reader_input(context)->name, buffer_string(&place), *reason ? ": " : "", reason);
     buffer_free(&place);
 }
 
-static bool fail_without_samples(struct intake *intake, const char *cut_reason)
+static bool fail_without_samples(struct reader_context *context, const char *cut_reason)
 {
-    const struct input *input = intake_input(intake);
-    intake->line = input->first_skipped_line;
+    const struct input *input = reader_input(context);
+    context->line = input->first_skipped_line;
     if (*cut_reason)
-        return FAIL(&intake->error, "%s", cut_reason);
-    if (intake->cut)
-        return FAIL(&intake->error, "cut off before the first sample; copy the file again");
+        return FAIL(&context->error, "%s", cut_reason);
+    if (context->cut)
+        return FAIL(&context->error, "cut off before the first sample; copy the file again");
     if (input->skipped_lines)
-        return FAIL(&intake->error, "no samples in the %s format; check the file and --format",
+        return FAIL(&context->error, "no samples in the %s format; check the file and --format",
                     input->format);
-    return FAIL(&intake->error, "there are no samples; record for longer, or at a higher rate");
+    return FAIL(&context->error, "there are no samples; record for longer, or at a higher rate");
 }
 
 static bool conclude(struct stream *stream, enum source_state state)
 {
-    struct intake *intake = &stream->intake;
-    struct error cut_reason = intake->error; /* a source may say why it was cut */
-    intake->cut = state == SOURCE_CUT;
+    struct reader_context *context = &stream->context;
+    struct error cut_reason = context->error; /* a source may say why it was cut */
+    context->cut = state == SOURCE_CUT;
     if (!finish_reader(stream))
         return false;
-    if (!has_samples(intake))
-        return fail_without_samples(intake, cut_reason.text);
+    if (!has_samples(context))
+        return fail_without_samples(context, cut_reason.text);
     if (stream->converted)
-        intake->line = 0;
-    if (intake->cut && intake->options->strict)
-        return FAIL(&intake->error, "cut off; without --strict the whole samples are loaded");
-    if (intake->cut)
-        warn_of_cut(intake, cut_reason.text);
-    warn_of_skipped_lines(intake);
+        context->line = 0;
+    if (context->cut && context->options->strict)
+        return FAIL(&context->error, "cut off; without --strict the whole samples are loaded");
+    if (context->cut)
+        warn_of_cut(context, cut_reason.text);
+    warn_of_skipped_lines(context);
     return true;
 }
 
 static bool check_memory(struct stream *stream)
 {
-    const struct budget *budget = &stream->intake.options->budget;
+    const struct budget *budget = &stream->context.options->budget;
     if (stream->bytes_read < stream->next_memory_check)
         return true;
     uint64_t left = budget_left(budget);
     stream->next_memory_check = stream->bytes_read + MIN(left / MOST_GROWTH, MEMORY_CHECK_BYTES);
     return left > 0 ||
-           FAIL(&stream->intake.error,
+           FAIL(&stream->context.error,
                 "this needs more than the memory limit of %s; raise --max-memory or ulimit, or "
                 "keep less with --window",
                 format_amount((double)budget->limit, UNIT_BYTES).text);
@@ -321,7 +321,7 @@ static enum load_state advance(struct stream *stream)
 {
     size_t old_length = stream->bytes.length;
     enum source_state state =
-        stream->source->read(stream->source, &stream->bytes, &stream->intake.error);
+        stream->source->read(stream->source, &stream->bytes, &stream->context.error);
     if (state == SOURCE_FAILED || !check_line_length(stream, old_length))
         return LOAD_FAILED;
     stream->bytes_read += stream->bytes.length - old_length;
@@ -337,7 +337,7 @@ static enum load_state advance(struct stream *stream)
         return LOAD_FAILED;
     if (stream->reader && !stream->format->binary && !feed_lines(stream))
         return LOAD_FAILED;
-    if (!ended && (!check_memory(stream) || (stream->reader && !consider_crew(stream))))
+    if (!ended && (!check_memory(stream) || (stream->reader && !consider_threads(stream))))
         return LOAD_FAILED;
     if (ended)
         return conclude(stream, state) ? LOAD_DONE : LOAD_FAILED;
@@ -346,20 +346,20 @@ static enum load_state advance(struct stream *stream)
 
 enum load_state stream_step(struct stream *stream, struct error *error)
 {
-    enum load_state state = stream->crew ? follow_crew(stream) : advance(stream);
+    enum load_state state = stream->parallel ? follow_threads(stream) : advance(stream);
     if (state == LOAD_FAILED) {
-        *error = stream->intake.error;
-        if (stream->intake.line)
-            error_locate(error, "line %" PRIu64, stream->intake.line);
-        error_locate(error, "%s", intake_input(&stream->intake)->name);
+        *error = stream->context.error;
+        if (stream->context.line)
+            error_locate(error, "line %" PRIu64, stream->context.line);
+        error_locate(error, "%s", reader_input(&stream->context)->name);
     }
     return state;
 }
 
 void stream_stop(struct stream *stream)
 {
-    stream->intake.cut = true;
+    stream->context.cut = true;
     if (stream->reader && !stream->format->binary)
         finish_reader(stream);
-    warn_of_skipped_lines(&stream->intake);
+    warn_of_skipped_lines(&stream->context);
 }

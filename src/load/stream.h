@@ -2,7 +2,7 @@
 #ifndef NCFLAME_LOAD_STREAM_H
 #define NCFLAME_LOAD_STREAM_H
 
-#include "load/crew.h"
+#include "load/parallel.h"
 #include "load/source.h"
 
 #define MAX_LINE_LENGTH ((size_t)16 * 1024 * 1024)
@@ -26,14 +26,14 @@ struct stream {
     size_t scanned;      /* so many of them hold no line end, or have failed detection */
     uint64_t bytes_read; /* after unpacking */
     uint64_t next_memory_check;
-    struct crew *crew; /* reads in its place for now; or NULL */
-    bool crew_considered;
-    struct intake intake;
+    struct parallel_loader *parallel; /* reads in its place for now; or NULL */
+    bool threads_considered;
+    struct reader_context context;
 };
 
 /* Takes over `source`. The stream must stay where it is until it is closed. */
 void stream_open(struct stream *stream, struct source *source, const char *path,
-                 struct intake intake);
+                 struct reader_context context);
 
 /* Handles one block without waiting. An error names the input and the line. */
 enum load_state stream_step(struct stream *stream, struct error *error);

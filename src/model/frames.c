@@ -16,7 +16,7 @@ void frames_free(struct frames *frames)
     strings_free(&frames->names);
     ARRAY_FREE(frames->list);
     ARRAY_FREE(frames->first_with_name);
-    hash_free(&frames->namesakes);
+    hash_free(&frames->same_name);
 }
 
 static uint32_t intern_text(struct frames *frames, struct span text)
@@ -40,7 +40,7 @@ static uint32_t intern(struct frames *frames, uint32_t name, uint32_t module, en
     if (first != NO_ID && is_frame(frames, first, frame))
         return first;
     uint32_t hash = hash_pair((uint64_t)name << 32 | module, kind);
-    struct hash_probe probe = hash_probe(&frames->namesakes, hash);
+    struct hash_probe probe = hash_probe(&frames->same_name, hash);
     for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
         if (is_frame(frames, id, frame))
             return id;
@@ -50,7 +50,7 @@ static uint32_t intern(struct frames *frames, uint32_t name, uint32_t module, en
     if (first == NO_ID)
         frames->first_with_name.items[name] = id;
     else
-        hash_add(&frames->namesakes, hash, id);
+        hash_add(&frames->same_name, hash, id);
     return id;
 }
 

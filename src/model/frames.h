@@ -28,7 +28,7 @@ struct frames {
     struct strings names;
     ARRAY(struct frame) list;
     ARRAY(uint32_t) first_with_name;
-    struct hash_index namesakes; /* the other frames; most names have only one */
+    struct hash_index same_name; /* the other frames; most names have only one */
 };
 
 /* The frame at the base of every graph. No name in the input is ever its name. */

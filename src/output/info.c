@@ -100,12 +100,12 @@ static void add_totals(struct info *info, const struct analysis *analysis)
 
 static void add_threads(struct info *info, const struct analysis *analysis)
 {
-    struct census census = summary_census(analysis);
-    if (census.threads && census.processes)
-        add(info, "Threads", ROLE_PLAIN, "%s in %s process%s", format_count(census.threads).text,
-            format_count(census.processes).text, census.processes == 1 ? "" : "es");
-    else if (census.threads)
-        add(info, "Threads", ROLE_PLAIN, "%s%s", format_count(census.threads).text,
+    struct thread_counts counts = summary_thread_counts(analysis);
+    if (counts.threads && counts.processes)
+        add(info, "Threads", ROLE_PLAIN, "%s in %s process%s", format_count(counts.threads).text,
+            format_count(counts.processes).text, counts.processes == 1 ? "" : "es");
+    else if (counts.threads)
+        add(info, "Threads", ROLE_PLAIN, "%s%s", format_count(counts.threads).text,
             profile_is_perf(analysis->profile)
                 ? "; 'perf script -F +pid' would tell their processes"
                 : "");

@@ -65,9 +65,9 @@ static void append_measures(struct buffer *out, const struct analysis *analysis)
         append_side(out, analysis, SIDE_BASE);
         buffer_add(out, "}");
     }
-    struct census census = summary_census(analysis);
-    append_known(out, "processes", (double)census.processes, census.processes > 0);
-    append_known(out, "threads", (double)census.threads, census.threads > 0);
+    struct thread_counts counts = summary_thread_counts(analysis);
+    append_known(out, "processes", (double)counts.processes, counts.processes > 0);
+    append_known(out, "threads", (double)counts.threads, counts.threads > 0);
     buffer_printf(out, ", \"estimated\": %s", summary_is_estimated(analysis) ? "true" : "false");
 }
 

@@ -87,7 +87,7 @@ static void gather_graph(struct svg_page *page, struct graph *graph, struct zoom
         .narrow = least * (options->width - 2 * SVG_MARGIN),
     };
     layout_build(&layout, graph, rules);
-    bricks_of_layout(&page->bricks, &layout, graph);
+    flat_boxes_of_layout(&page->boxes, &layout, graph);
     layout_free(&layout);
 }
 
@@ -104,7 +104,7 @@ static bool gather(struct svg_page *page, struct error *error)
         options->min_width / (options->min_is_percent ? 100 : options->width - 2 * SVG_MARGIN);
     if (options->flame_chart) {
         page->matched = page->show->self ? page->search.self : page->search.total;
-        bricks_in_order(&page->bricks, analysis, least * page->span);
+        flat_boxes_in_order(&page->boxes, analysis, least * page->span);
         return true;
     }
     struct graph graph;
@@ -164,10 +164,10 @@ static void append_comparison(struct buffer *out, const struct svg_page *page)
     buffer_free(&text);
 }
 
-static bool has_folds(const struct bricks *bricks)
+static bool has_folds(const struct flat_boxes *boxes)
 {
-    for (size_t i = 0; i < bricks->count; i++) {
-        if (bricks->items[i].folded || bricks->items[i].repeats > 1)
+    for (size_t i = 0; i < boxes->count; i++) {
+        if (boxes->items[i].folded || boxes->items[i].repeats > 1)
             return true;
     }
     return false;
@@ -184,7 +184,7 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
         svg_append_amount(out, page, page->whole);
     }
     buffer_add(out, page->options->flame_chart ? SEPARATOR "in input order" : "");
-    buffer_add(out, has_folds(&page->bricks) ? SEPARATOR "chains and recursion folded" : "");
+    buffer_add(out, has_folds(&page->boxes) ? SEPARATOR "chains and recursion folded" : "");
     if (page->show->self && !page->options->flame_chart)
         buffer_printf(out, SEPARATOR "%s",
                       analysis->comparing ? "changes in self weight" : "self weight is lit");
@@ -317,7 +317,7 @@ static double append_footing(struct buffer *out, const struct svg_page *page)
 {
     const struct svg_options *options = page->options;
     double line = options->font_size * SVG_LINE;
-    double y = page->top + (double)page->bricks.rows * options->frame_height + line;
+    double y = page->top + (double)page->boxes.rows * options->frame_height + line;
     svg_append_text(out, "id=\"details\"", SVG_MARGIN, y, SPAN(""));
     return ceil(svg_append_legend(out, page, y + line) + options->font_size);
 }
@@ -398,7 +398,7 @@ bool svg_write(struct sink *sink, const struct analysis *analysis, const struct 
     if (ok)
         write_page(sink, &page);
     search_free(&page.search);
-    bricks_free(&page.bricks);
+    flat_boxes_free(&page.boxes);
     buffer_free(&page.zoom);
     return ok;
 }

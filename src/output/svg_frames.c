@@ -62,28 +62,28 @@ void svg_append_amount(struct buffer *out, const struct svg_page *page, double a
     buffer_add(out, word);
 }
 
-static struct span name_of(const struct svg_page *page, const struct brick *brick)
+static struct span name_of(const struct svg_page *page, const struct flat_box *box)
 {
-    return frames_name(analysis_frames(page->analysis), brick->frame);
+    return frames_name(analysis_frames(page->analysis), box->frame);
 }
 
 static void append_figures(struct buffer *out, const struct svg_page *page,
-                           const struct brick *brick)
+                           const struct flat_box *box)
 {
     const struct analysis *analysis = page->analysis;
-    double size = analysis_size(analysis, brick->total);
+    double size = analysis_size(analysis, box->total);
     svg_append_amount(out, page, size);
-    bool is_whole = brick->row == 0 && size == page->whole;
+    bool is_whole = box->row == 0 && size == page->whole;
     append_number(out, ", ",
                   is_whole ? format_count(100)
                            : format_fixed(100 * share_of(size, page->whole), 2));
     buffer_add(out, "%");
     if (analysis->counted && *analysis->unit && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         buffer_printf(out, ", %s",
-                      format_counted(brick->total.side[SIDE_MAIN].samples, "sample").text);
+                      format_counted(box->total.side[SIDE_MAIN].samples, "sample").text);
     if (page->show->self)
         buffer_printf(out, ", self %.2f%%",
-                      100 * share_of(analysis_size(analysis, brick->self), page->whole));
+                      100 * share_of(analysis_size(analysis, box->self), page->whole));
 }
 
 static enum measure measure_of(const struct svg_page *page)
@@ -91,31 +91,31 @@ static enum measure measure_of(const struct svg_page *page)
     return page->show->self ? MEASURE_SELF : MEASURE_TOTAL;
 }
 
-static struct costs measured(const struct svg_page *page, const struct brick *brick)
+static struct costs measured(const struct svg_page *page, const struct flat_box *box)
 {
-    return page->show->self ? brick->self : brick->total;
+    return page->show->self ? box->self : box->total;
 }
 
-static uint32_t name_id_of(const struct svg_page *page, const struct brick *brick)
+static uint32_t name_id_of(const struct svg_page *page, const struct flat_box *box)
 {
-    return frames_at(analysis_frames(page->analysis), brick->frame)->name;
+    return frames_at(analysis_frames(page->analysis), box->frame)->name;
 }
 
 /* The level of a frame's change; 0 for noise, and where nothing is compared. */
-static int change_of(const struct svg_page *page, const struct brick *brick)
+static int change_of(const struct svg_page *page, const struct flat_box *box)
 {
     if (!page->analysis->comparing)
         return 0;
-    return palette_change(&page->palette, name_id_of(page, brick), measured(page, brick),
+    return palette_change(&page->palette, name_id_of(page, box), measured(page, box),
                           measure_of(page));
 }
 
 /* The count's name appears once for each side, which the script is told by data-amounts. */
 static void append_change(struct buffer *out, const struct svg_page *page,
-                          const struct brick *brick)
+                          const struct flat_box *box)
 {
     const struct analysis *analysis = page->analysis;
-    struct costs costs = measured(page, brick);
+    struct costs costs = measured(page, box);
     double before = analysis_amount(analysis, costs, SIDE_BASE);
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     buffer_add(out, page->show->self ? "self before " : "before ");
@@ -129,40 +129,40 @@ static void append_change(struct buffer *out, const struct svg_page *page,
     if (*summary_ratio(analysis, costs).text)
         buffer_printf(out, ", %s", summary_ratio(analysis, costs).text);
     enum verdict verdict =
-        noise_judge_frame(analysis, costs, name_id_of(page, brick), measure_of(page));
+        noise_judge_frame(analysis, costs, name_id_of(page, box), measure_of(page));
     buffer_printf(out, ", %s of the base, %s%s",
                   format_change(analysis_change(analysis, costs), false).text,
                   verdict == VERDICT_UNKNOWN ? "noise " : "", verdict_name(verdict));
 }
 
-static void append_title(struct writer *writer, const struct brick *brick)
+static void append_title(struct writer *writer, const struct flat_box *box)
 {
     struct buffer *text = &writer->text;
-    buffer_set(text, symbol_unmarked(name_of(writer->page, brick)));
+    buffer_set(text, symbol_unmarked(name_of(writer->page, box)));
     buffer_add(text, " (");
-    (writer->page->analysis->comparing ? append_change : append_figures)(text, writer->page, brick);
-    if (brick->repeats > 1)
-        buffer_printf(text, ", recurses %u deep", brick->repeats);
-    if (brick->folded)
-        buffer_printf(text, ", after %s", format_counted(brick->folded, "folded frame").text);
+    (writer->page->analysis->comparing ? append_change : append_figures)(text, writer->page, box);
+    if (box->repeats > 1)
+        buffer_printf(text, ", recurses %u deep", box->repeats);
+    if (box->folded)
+        buffer_printf(text, ", after %s", format_counted(box->folded, "folded frame").text);
     buffer_add(&writer->out, "<title>");
     xml_append(&writer->out, buffer_span(text));
     buffer_add(&writer->out, ")</title>");
 }
 
-static struct rgb color_of(struct writer *writer, const struct brick *brick)
+static struct rgb color_of(struct writer *writer, const struct flat_box *box)
 {
     struct svg_page *page = writer->page;
-    struct span name = name_of(page, brick);
-    if (writer->waker_row != NO_ID && brick->row <= writer->waker_row)
+    struct span name = name_of(page, box);
+    if (writer->waker_row != NO_ID && box->row <= writer->waker_row)
         writer->waker_row = NO_ID;
     if (writer->waker_row == NO_ID && span_is(name, "--"))
-        writer->waker_row = brick->row;
+        writer->waker_row = box->row;
     if (page->options->random)
         page->palette.seed = hash_pair(page->palette.seed, (uint64_t)clock_ms());
 
     struct rgb color =
-        palette_color(&page->palette, brick->frame, measured(page, brick), measure_of(page));
+        palette_color(&page->palette, box->frame, measured(page, box), measure_of(page));
     if (page->analysis->comparing || span_is(name, "--") || span_is(name, "-"))
         return color;
     if (page->palette.scheme == SCHEME_CHAIN && writer->waker_row != NO_ID)
@@ -178,21 +178,21 @@ static double x_of(const struct svg_page *page, double size)
            100;
 }
 
-static double y_of(const struct svg_page *page, const struct brick *brick)
+static double y_of(const struct svg_page *page, const struct flat_box *box)
 {
-    uint32_t row = page->show->inverted ? brick->row : page->bricks.rows - 1 - brick->row;
+    uint32_t row = page->show->inverted ? box->row : page->boxes.rows - 1 - box->row;
     return page->top + (double)row * page->options->frame_height;
 }
 
 /* `match` is the colour that a search gives it, or NULL. Leaves the element open. */
-static void open_rect(struct writer *writer, const struct brick *brick, struct extent extent,
+static void open_rect(struct writer *writer, const struct flat_box *box, struct extent extent,
                       struct rgb color, const struct rgb *match)
 {
     const struct svg_page *page = writer->page;
     struct buffer *out = &writer->out;
     double x = x_of(page, extent.start);
     append_number(out, "<rect x=\"", format_fixed(x, 2));
-    append_number(out, "\" y=\"", format_fixed(y_of(page, brick), 0));
+    append_number(out, "\" y=\"", format_fixed(y_of(page, box), 0));
     append_number(out, "\" width=\"", format_fixed(x_of(page, extent.end) - x, 2));
     append_number(out, "\" height=\"", format_fixed(MAX(page->options->frame_height - 1, 1), 0));
     buffer_add(out, "\" fill=\"");
@@ -206,19 +206,19 @@ static void open_rect(struct writer *writer, const struct brick *brick, struct e
     buffer_add(out, "\"");
 }
 
-/* The frame that is `distance` before the brick's own in its folded chain. */
-static uint32_t chain_frame(const struct svg_page *page, const struct brick *brick,
+/* The frame that is `distance` before the box's own in its folded chain. */
+static uint32_t chain_frame(const struct svg_page *page, const struct flat_box *box,
                             uint32_t distance)
 {
-    return distance ? page->bricks.folded_frames.items[brick->first_folded + distance - 1]
-                    : brick->frame;
+    return distance ? page->boxes.folded_frames.items[box->first_folded + distance - 1]
+                    : box->frame;
 }
 
-static bool is_matched(const struct svg_page *page, const struct brick *brick)
+static bool is_matched(const struct svg_page *page, const struct flat_box *box)
 {
     const struct frames *frames = analysis_frames(page->analysis);
-    for (uint32_t i = 0; i <= brick->folded; i++) {
-        if (search_matches(&page->search, frames_at(frames, chain_frame(page, brick, i))->name))
+    for (uint32_t i = 0; i <= box->folded; i++) {
+        if (search_matches(&page->search, frames_at(frames, chain_frame(page, box, i))->name))
             return true;
     }
     return false;
@@ -226,27 +226,27 @@ static bool is_matched(const struct svg_page *page, const struct brick *brick)
 
 /* What the script needs for a search: the weights and the names that have no frame. */
 static void append_unseen(struct buffer *out, const struct svg_page *page,
-                          const struct brick *brick)
+                          const struct flat_box *box)
 {
     const struct frames *frames = analysis_frames(page->analysis);
     if (page->show->self)
         xml_attribute(out, "data-self",
-                      span_of(format_real(analysis_size(page->analysis, brick->self)).text));
-    if (brick->omitted > 0)
-        xml_attribute(out, "data-omitted", span_of(format_real(brick->omitted).text));
-    for (uint32_t i = brick->folded; i > 0; i--) {
-        buffer_add(out, i == brick->folded ? " data-folded=\"" : ";");
-        xml_append(out, symbol_unmarked(frames_name(frames, chain_frame(page, brick, i))));
+                      span_of(format_real(analysis_size(page->analysis, box->self)).text));
+    if (box->omitted > 0)
+        xml_attribute(out, "data-omitted", span_of(format_real(box->omitted).text));
+    for (uint32_t i = box->folded; i > 0; i--) {
+        buffer_add(out, i == box->folded ? " data-folded=\"" : ";");
+        xml_append(out, symbol_unmarked(frames_name(frames, chain_frame(page, box, i))));
     }
-    buffer_add(out, brick->folded ? "\"" : "");
+    buffer_add(out, box->folded ? "\"" : "");
 }
 
 /* The shorter forms of a name, from which the script picks after a zoom. */
-static void append_forms(struct writer *writer, const struct brick *brick)
+static void append_forms(struct writer *writer, const struct flat_box *box)
 {
     struct forms *forms = &writer->forms;
     size_t count = 0;
-    forms_begin(forms, name_of(writer->page, brick));
+    forms_begin(forms, name_of(writer->page, box));
     buffer_set(&writer->text, forms->text);
     while (forms_next(forms)) {
         if (forms->step < SHORT_NO_TEMPLATES || span_equal(forms->text, buffer_span(&writer->text)))
@@ -259,29 +259,29 @@ static void append_forms(struct writer *writer, const struct brick *brick)
 }
 
 /* The note stands at a frame's right end. It repeats no share that the caller's shows. */
-static void set_note(struct writer *writer, const struct brick *brick)
+static void set_note(struct writer *writer, const struct flat_box *box)
 {
     const struct svg_page *page = writer->page;
     struct buffer *note = &writer->note;
     bool self = page->show->self;
     double share =
-        share_of(analysis_size(page->analysis, self ? brick->self : brick->total), page->whole);
-    writer->shares.count = brick->row;
+        share_of(analysis_size(page->analysis, self ? box->self : box->total), page->whole);
+    writer->shares.count = box->row;
     bool is_news =
-        share >= LEAST_NOTED_SHARE && (self || brick->row == 0 ||
+        share >= LEAST_NOTED_SHARE && (self || box->row == 0 ||
                                        strcmp(format_brief_share(ARRAY_LAST(writer->shares)).text,
                                               format_brief_share(share).text) != 0);
     ARRAY_PUSH(writer->shares, share);
 
     note->length = 0;
-    if (brick->repeats > 1)
-        buffer_printf(note, "×%u", brick->repeats);
-    else if (brick->folded)
-        buffer_printf(note, "+%u folded", brick->folded);
-    if (change_of(page, brick)) {
+    if (box->repeats > 1)
+        buffer_printf(note, "×%u", box->repeats);
+    else if (box->folded)
+        buffer_printf(note, "+%u folded", box->folded);
+    if (change_of(page, box)) {
         buffer_separate(note, ", ");
         buffer_add(note,
-                   summary_brief_change(page->analysis, measured(page, brick), brick->total).text);
+                   summary_brief_change(page->analysis, measured(page, box), box->total).text);
     } else if (is_news && !page->analysis->comparing) {
         buffer_separate(note, ", ");
         buffer_add(note, format_brief_share(share).text);
@@ -289,37 +289,37 @@ static void set_note(struct writer *writer, const struct brick *brick)
 }
 
 /* Stands before a label, so that a change shows without colour. */
-static struct span mark_of(const struct svg_page *page, const struct brick *brick)
+static struct span mark_of(const struct svg_page *page, const struct flat_box *box)
 {
-    int level = change_of(page, brick);
+    int level = change_of(page, box);
     if (level == 0)
         return SPAN("");
     return level > 0 ? SPAN("+") : SPAN("-");
 }
 
-static void append_label(struct writer *writer, const struct brick *brick, bool on_dark)
+static void append_label(struct writer *writer, const struct flat_box *box, bool on_dark)
 {
     const struct svg_page *page = writer->page;
     const struct svg_options *options = page->options;
     struct buffer *out = &writer->out;
     struct span note = buffer_span(&writer->note);
-    double left = x_of(page, brick->whole.start) + LABEL_INDENT;
-    double right = x_of(page, brick->whole.end);
-    double y = y_of(page, brick) + (options->frame_height - 1 + options->font_size * 0.7) / 2;
+    double left = x_of(page, box->whole.start) + LABEL_INDENT;
+    double right = x_of(page, box->whole.end);
+    double y = y_of(page, box) + (options->frame_height - 1 + options->font_size * 0.7) / 2;
     const char *ink = on_dark ? " fill=\"#fff\"" : "";
     append_number(out, "<text x=\"", format_fixed(left, 2));
     append_number(out, "\" y=\"", format_fixed(y, 1));
     buffer_add(out, "\"");
     buffer_add(out, ink);
-    if (frames_at(analysis_frames(page->analysis), brick->frame)->kind != KIND_PROCESS)
-        append_forms(writer, brick);
+    if (frames_at(analysis_frames(page->analysis), box->frame)->kind != KIND_PROCESS)
+        append_forms(writer, box);
     if (note.length)
         xml_attribute(out, "data-note", note);
-    struct span mark = mark_of(page, brick);
+    struct span mark = mark_of(page, box);
     if (mark.length)
         xml_attribute(out, "data-mark", mark);
     double room = right - left - 1 - svg_text_width(page, mark);
-    svg_fit_name(&writer->text, page, brick->frame, room);
+    svg_fit_name(&writer->text, page, box->frame, room);
     buffer_splice(&writer->text, 0, 0, room >= 0 ? mark : SPAN(""));
     buffer_add(out, ">");
     xml_append(out, buffer_span(&writer->text));
@@ -335,38 +335,38 @@ static void append_label(struct writer *writer, const struct brick *brick, bool 
     buffer_add(out, "</text>");
 }
 
-static void append_frame(struct writer *writer, const struct brick *brick)
+static void append_frame(struct writer *writer, const struct flat_box *box)
 {
     const struct svg_page *page = writer->page;
     struct buffer *out = &writer->out;
-    struct rgb color = color_of(writer, brick);
-    bool matched = is_matched(page, brick);
-    bool all_own = brick->own.start == brick->whole.start && brick->own.end == brick->whole.end;
+    struct rgb color = color_of(writer, box);
+    bool matched = is_matched(page, box);
+    bool all_own = box->own.start == box->whole.start && box->own.end == box->whole.end;
     bool two_parts =
         page->show->self && !page->options->flame_chart && !all_own && !page->analysis->comparing;
     struct rgb match = two_parts ? UNLIT_MATCH : MATCH;
 
     buffer_add(out, "<g>");
-    append_title(writer, brick);
-    open_rect(writer, brick, brick->whole, two_parts ? UNLIT : color, matched ? &match : NULL);
-    append_unseen(out, page, brick);
+    append_title(writer, box);
+    open_rect(writer, box, box->whole, two_parts ? UNLIT : color, matched ? &match : NULL);
+    append_unseen(out, page, box);
     buffer_add(out, "/>");
-    if (two_parts && brick->own.start < brick->own.end) {
-        open_rect(writer, brick, brick->own, color, matched ? &MATCH : NULL);
+    if (two_parts && box->own.start < box->own.end) {
+        open_rect(writer, box, box->own, color, matched ? &MATCH : NULL);
         /* The label is black for the unlit part, and must be legible on this one too. */
         buffer_add(out, rgb_is_dark(color) ? " fill-opacity=\"0.7\"/>" : "/>");
     }
-    set_note(writer, brick);
-    append_label(writer, brick, !two_parts && rgb_is_dark(color));
+    set_note(writer, box);
+    append_label(writer, box, !two_parts && rgb_is_dark(color));
     buffer_add(out, "</g>\n");
 }
 
 void svg_write_frames(struct sink *sink, struct svg_page *page)
 {
     struct writer writer = {.page = page, .waker_row = NO_ID};
-    for (size_t i = 0; i < page->bricks.count && sink_ok(sink); i++) {
+    for (size_t i = 0; i < page->boxes.count && sink_ok(sink); i++) {
         writer.out.length = 0;
-        append_frame(&writer, &page->bricks.items[i]);
+        append_frame(&writer, &page->boxes.items[i]);
         sink_write(sink, buffer_span(&writer.out));
     }
     buffer_free(&writer.out);

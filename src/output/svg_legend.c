@@ -77,9 +77,9 @@ static const struct function *next_hottest(const struct svg_page *page,
 {
     const struct frames *frames = analysis_frames(page->analysis);
     const struct function *best = NULL;
-    for (size_t i = 0; i < page->bricks.count; i++) {
+    for (size_t i = 0; i < page->boxes.count; i++) {
         const struct function *function = functions_find(
-            &page->analysis->functions, frames_at(frames, page->bricks.items[i].frame)->name);
+            &page->analysis->functions, frames_at(frames, page->boxes.items[i].frame)->name);
         bool eligible = function && self_share(page, function) >= LEAST_HOT_SHARE;
         for (size_t j = 0; j < count; j++)
             eligible = eligible && function != taken[j];

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_OUTPUT_SVG_PAGE_H
 #define NCFLAME_OUTPUT_SVG_PAGE_H
 
-#include "layout/bricks.h"
+#include "layout/flat_boxes.h"
 #include "output/svg.h"
 #include "query/search.h"
 
@@ -16,7 +16,7 @@ struct svg_page {
     const struct svg_options *options;
     struct palette palette;
     struct search search;
-    struct bricks bricks;
+    struct flat_boxes boxes;
     struct buffer zoom;   /* its breadcrumb; empty if there is none */
     struct costs matched; /* within the zoom */
 

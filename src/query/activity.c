@@ -14,7 +14,7 @@ enum {
 };
 
 /* A sample as the timeline sees it. */
-struct moment {
+struct timed_sample {
     int64_t time;
     uint32_t thread;
     bool base;
@@ -22,8 +22,8 @@ struct moment {
 };
 
 /* Takes the next sample that the analysis holds, counting in `index`. */
-static bool next_moment(const struct activity *activity, const struct analysis *analysis,
-                        size_t *index, struct moment *moment)
+static bool next_timed_sample(const struct activity *activity, const struct analysis *analysis,
+                              size_t *index, struct timed_sample *timed)
 {
     const struct profile *profile = analysis->profile;
     while (*index < MIN(analysis->sample_count, profile->samples.count)) {
@@ -39,7 +39,7 @@ static bool next_moment(const struct activity *activity, const struct analysis *
                           ? search_matches(search, calltree_at(&analysis->tree, node)->label)
                           : search_in_stack(search, node);
         double amount = (double)sample->weight * analysis->unit_scale;
-        *moment = (struct moment){
+        *timed = (struct timed_sample){
             .time = sample->time -
                     profile->inputs.items[profile->series.items[sample->series].input].first_time,
             .thread = sample->thread,
@@ -144,13 +144,13 @@ static uint32_t *choose_lanes(struct activity *activity, const struct analysis *
     uint32_t *lane_of = allocate(count, sizeof *lane_of);
     bool has_base = false;
     size_t left = 0;
-    struct moment moment;
-    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
-        has_base = has_base || moment.base;
-        if (moment.base || moment.thread == NO_ID || moment.bucket.amount == 0)
+    struct timed_sample timed;
+    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+        has_base = has_base || timed.base;
+        if (timed.base || timed.thread == NO_ID || timed.bucket.amount == 0)
             continue;
-        left += amounts[moment.thread] == 0;
-        amounts[moment.thread] += moment.bucket.amount;
+        left += amounts[timed.thread] == 0;
+        amounts[timed.thread] += timed.bucket.amount;
     }
     if (has_base && activity->rules.most_lanes)
         add_lane(activity, NO_ID, true);
@@ -186,11 +186,11 @@ static struct bucket *home_of(const struct activity *activity, int64_t period)
     return &activity->map[column * activity->rules.slots];
 }
 
-static void add_to_map(struct activity *activity, struct moment moment)
+static void add_to_map(struct activity *activity, struct timed_sample timed)
 {
     size_t slot = part_at((struct interval){0, activity->period}, activity->rules.slots,
-                          moment.time % activity->period);
-    add(&home_of(activity, moment.time / activity->period)[slot], moment.bucket);
+                          timed.time % activity->period);
+    add(&home_of(activity, timed.time / activity->period)[slot], timed.bucket);
 }
 
 /* Gives each column the mean of its periods. Backwards, as they are summed in it or before it. */
@@ -231,21 +231,21 @@ void activity_build(struct activity *activity, const struct analysis *analysis,
     activity->period = rules.slots ? period_for(activity->whole) : 0;
     activity->map = allocate((rules.columns + 1) * rules.slots, sizeof *activity->map);
     uint32_t *lane_of = choose_lanes(activity, analysis);
-    struct moment moment;
-    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
-        size_t column = activity_column_at(activity, moment.time);
-        uint32_t lane = moment.thread == NO_ID ? NO_ID : lane_of[moment.thread];
-        lane = moment.base ? 0 : lane;
+    struct timed_sample timed;
+    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+        size_t column = activity_column_at(activity, timed.time);
+        uint32_t lane = timed.thread == NO_ID ? NO_ID : lane_of[timed.thread];
+        lane = timed.base ? 0 : lane;
         if (lane < activity->lanes.count) {
-            add(&activity->lanes.items[lane].buckets[column], moment.bucket);
-            activity->lanes.items[lane].amount += moment.bucket.amount;
+            add(&activity->lanes.items[lane].buckets[column], timed.bucket);
+            activity->lanes.items[lane].amount += timed.bucket.amount;
         }
-        if (moment.base)
+        if (timed.base)
             continue;
-        add(&activity->all[column], moment.bucket);
-        add(&activity->sum, moment.bucket);
+        add(&activity->all[column], timed.bucket);
+        add(&activity->sum, timed.bucket);
         if (activity->period)
-            add_to_map(activity, moment);
+            add_to_map(activity, timed);
     }
     if (activity->period)
         spread_map(activity);
@@ -266,10 +266,10 @@ struct bucket activity_within(const struct activity *activity, const struct anal
                               struct interval interval)
 {
     struct bucket sum = {0};
-    struct moment moment;
-    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
-        if (!moment.base && moment.time >= interval.from && moment.time < interval.to)
-            add(&sum, moment.bucket);
+    struct timed_sample timed;
+    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+        if (!timed.base && timed.time >= interval.from && timed.time < interval.to)
+            add(&sum, timed.bucket);
     }
     return sum;
 }
@@ -302,11 +302,11 @@ static double *weigh_parts(const struct activity *activity, const struct analysi
                            struct interval interval, size_t count)
 {
     double *parts = allocate(count, sizeof *parts);
-    struct moment moment;
-    for (size_t index = 0; next_moment(activity, analysis, &index, &moment);) {
-        if (!moment.base && moment.time >= interval.from && moment.time < interval.to)
-            parts[part_at(interval, count, moment.time)] +=
-                activity->sum.marked > 0 ? moment.bucket.marked : moment.bucket.amount;
+    struct timed_sample timed;
+    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+        if (!timed.base && timed.time >= interval.from && timed.time < interval.to)
+            parts[part_at(interval, count, timed.time)] +=
+                activity->sum.marked > 0 ? timed.bucket.marked : timed.bucket.amount;
     }
     return parts;
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "query/events.h"
-#include "query/survey.h"
+#include "query/stack_quality.h"
 
 /* The shares from which something is worth a warning. */
 #define MUCH_UNKNOWN 0.05
@@ -89,14 +89,14 @@ static void add_unknown_module(struct evidence *evidence, struct span module, do
     add_share(evidence, diagnostic);
 }
 
-static void check_symbols(struct evidence *evidence, const struct survey *survey,
+static void check_symbols(struct evidence *evidence, const struct stack_quality *quality,
                           const struct frames *frames)
 {
     struct strings modules = {0};
     double *shares = allocate(frames->list.count, sizeof *shares);
     double all = 0;
     for (uint32_t frame = 0; frame < frames->list.count; frame++) {
-        double share = share_of(survey->obscured[frame], survey->total);
+        double share = share_of(quality->obscured[frame], quality->total);
         if (share > 0)
             shares[strings_intern(&modules, nameless_module(frames, frame))] += share;
         all += share;
@@ -115,7 +115,7 @@ static void check_symbols(struct evidence *evidence, const struct survey *survey
     strings_free(&modules);
 }
 
-static void check_cuts(struct evidence *evidence, const struct survey *survey)
+static void check_cuts(struct evidence *evidence, const struct stack_quality *quality)
 {
     if (evidence->truncated_share < MUCH_CUT)
         return;
@@ -130,22 +130,22 @@ static void check_cuts(struct evidence *evidence, const struct survey *survey)
         .share = evidence->truncated_share,
         .harm = 2,
     };
-    if (survey->outgrown * 2 > survey->cut) {
+    if (quality->outgrown * 2 > quality->cut) {
         diagnostic.cause = "DWARF unwinding sees only the top of the stack, 8 KB by default.";
         diagnostic.remedy = "perf record --call-graph dwarf,65528";
-    } else if (survey->depth_limit) {
+    } else if (quality->depth_limit) {
         diagnostic.finding =
-            text(evidence, "%s of %u frames", diagnostic.finding, survey->depth_limit);
+            text(evidence, "%s of %u frames", diagnostic.finding, quality->depth_limit);
         diagnostic.remedy =
             text(evidence, "sudo sysctl kernel.perf_event_max_stack=%u, and record again",
-                 (survey->depth_limit | 1) * 8 + 7);
+                 (quality->depth_limit | 1) * 8 + 7);
     }
     add_share(evidence, diagnostic);
 }
 
-static void check_stacks(struct evidence *evidence, const struct survey *survey)
+static void check_stacks(struct evidence *evidence, const struct stack_quality *quality)
 {
-    if (survey->stackless > 0)
+    if (quality->stackless > 0)
         add_share(evidence,
                   (struct diagnostic){
                       .kind = "no-call-graphs",
@@ -153,10 +153,10 @@ static void check_stacks(struct evidence *evidence, const struct survey *survey)
                       .finding = "of the weight has no call graph, so no callers are known",
                       .cause = "It was recorded without -g.",
                       .remedy = "perf record -g PROGRAM",
-                      .share = share_of(survey->stackless, survey->total),
+                      .share = share_of(quality->stackless, quality->total),
                       .harm = 3,
                   });
-    double shallow = share_of(survey->shallow, survey->total - survey->idle);
+    double shallow = share_of(quality->shallow, quality->total - quality->idle);
     if (shallow >= MUCH_SHALLOW)
         add_share(
             evidence,
@@ -169,7 +169,7 @@ static void check_stacks(struct evidence *evidence, const struct survey *survey)
                 .share = shallow,
                 .harm = 1.5,
             });
-    if (share_of(survey->idle, survey->total) >= MUCH_IDLE)
+    if (share_of(quality->idle, quality->total) >= MUCH_IDLE)
         add_share(
             evidence,
             (struct diagnostic){
@@ -178,7 +178,7 @@ static void check_stacks(struct evidence *evidence, const struct survey *survey)
                 .finding = "of the weight is the idle task",
                 .cause = "The recording is system-wide, and the CPUs mostly had nothing to do.",
                 .remedy = "ncflame --no-idle, or perf record -g -p PID",
-                .share = share_of(survey->idle, survey->total),
+                .share = share_of(quality->idle, quality->total),
                 .harm = 0.05,
             });
 }
@@ -311,15 +311,15 @@ static int compare_harm(const void *left, const void *right)
 void evidence_build(struct evidence *evidence, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
-    struct survey survey;
-    survey_run(&survey, analysis);
+    struct stack_quality quality;
+    stack_quality_measure(&quality, analysis);
     *evidence = (struct evidence){
-        .unknown_share = share_of(survey.unknown, survey.total),
-        .truncated_share = survey.knows_cuts ? share_of(survey.cut, survey.total) : NO_SHARE,
+        .unknown_share = share_of(quality.unknown, quality.total),
+        .truncated_share = quality.knows_cuts ? share_of(quality.cut, quality.total) : NO_SHARE,
     };
-    check_symbols(evidence, &survey, &profile->frames);
-    check_cuts(evidence, &survey);
-    check_stacks(evidence, &survey);
+    check_symbols(evidence, &quality, &profile->frames);
+    check_cuts(evidence, &quality);
+    check_stacks(evidence, &quality);
     check_counts(evidence, analysis);
     for (size_t i = 0; i < profile->inputs.count; i++)
         check_input(evidence, &profile->inputs.items[i]);
@@ -327,7 +327,7 @@ void evidence_build(struct evidence *evidence, const struct analysis *analysis)
         check_events(evidence, analysis);
     check_warnings(evidence, profile);
     ARRAY_SORT(evidence->diagnostics, compare_harm);
-    survey_free(&survey);
+    stack_quality_free(&quality);
 }
 
 void evidence_free(struct evidence *evidence)

@@ -163,7 +163,7 @@ static void count_once(struct strings *seen, int64_t first, int64_t second)
     strings_intern(seen, (struct span){(const char *)key, sizeof key});
 }
 
-struct census summary_census(const struct analysis *analysis)
+struct thread_counts summary_thread_counts(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
     bool *active = allocate(profile->threads.count, sizeof *active);
@@ -182,11 +182,11 @@ struct census summary_census(const struct analysis *analysis)
         if (active[i])
             count_once(&threads, thread->tid, thread->tid == NO_PID ? i : thread->pid);
     }
-    struct census census = {strings_count(&processes), strings_count(&threads)};
+    struct thread_counts counts = {strings_count(&processes), strings_count(&threads)};
     strings_free(&processes);
     strings_free(&threads);
     free(active);
-    return census;
+    return counts;
 }
 
 /* Comparisons */

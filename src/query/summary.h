@@ -29,12 +29,12 @@ bool summary_next_filter(const struct analysis *analysis, size_t *next, struct f
 /* Appends the filters in force, apart from hiding the idle task: "time 1-2 s, focus decode". */
 void summary_append_filters(struct buffer *out, const struct analysis *analysis);
 
-struct census {
+struct thread_counts {
     size_t processes; /* 0 if not known */
     size_t threads;
 };
 
-struct census summary_census(const struct analysis *analysis);
+struct thread_counts summary_thread_counts(const struct analysis *analysis);
 
 /* Of a comparison: "+361 ms", and "2.95×" or nothing. */
 struct number summary_difference(const struct analysis *analysis, struct costs costs);

@@ -40,14 +40,14 @@ static int draw_hint(struct hint hint, struct pen *pen)
 }
 
 static void gather_hints(struct hints *hints, const struct browser *browser,
-                         const struct surroundings *around)
+                         const struct view_status *status)
 {
     const struct scene *scene = &browser->scene;
     if (scene->search.function_count)
         add_hint(hints, ACTION_NEXT_MATCH, "next");
-    if (around->zoomed)
+    if (status->zoomed)
         add_hint(hints, ACTION_BACK, "back");
-    for (const struct hint *hint = around->hints; hint && hint->action != ACTION_NONE; hint++) {
+    for (const struct hint *hint = status->hints; hint && hint->action != ACTION_NONE; hint++) {
         const char *text = hint->text;
         if (hint->action == ACTION_SELF && scene->show.self)
             text = "inclusive";
@@ -59,12 +59,12 @@ static void gather_hints(struct hints *hints, const struct browser *browser,
     }
 }
 
-static void draw_hints(const struct browser *browser, const struct surroundings *around,
+static void draw_hints(const struct browser *browser, const struct view_status *status,
                        struct pen pen)
 {
     static const struct hint last[] = {{ACTION_HELP, "help"}, {ACTION_QUIT, "quit"}};
     struct hints hints = {0};
-    gather_hints(&hints, browser, around);
+    gather_hints(&hints, browser, status);
     int room = pen_room(&pen) + GAP - draw_hint(last[0], NULL) - draw_hint(last[1], NULL);
     for (size_t i = 0; i < hints.count && draw_hint(hints.list[i], NULL) <= room; i++)
         room -= draw_hint(hints.list[i], &pen);
@@ -83,19 +83,19 @@ static void draw_legend(const struct legend *legend, struct pen *pen, int spared
         legend_draw(legend, &part);
 }
 
-static struct caret draw_prompt(const struct browser *browser, const struct surroundings *around,
+static struct caret draw_prompt(const struct browser *browser, const struct view_status *status,
                                 struct pen pen)
 {
     const struct scene *scene = &browser->scene;
     pen_say(&pen, ROLE_KEY, browser->prompt->label);
-    struct buffer status = {0};
+    struct buffer matched = {0};
     if (browser->prompt->change && browser->editor.text.length && !*scene->search_error.text)
-        bars_append_matched(&status, scene, around, pen_room(&pen) * 2 / 3);
-    int width = text_width(buffer_span(&status));
+        bars_append_matched(&matched, scene, status, pen_room(&pen) * 2 / 3);
+    int width = text_width(buffer_span(&matched));
     struct pen right = pen_take_end(&pen, pen_room(&pen) > width + 8 ? width : 0);
     pen_say(&right, scene->search.function_count ? ROLE_FOUND : ROLE_WARNING,
-            buffer_string(&status));
-    buffer_free(&status);
+            buffer_string(&matched));
+    buffer_free(&matched);
     pen_take_end(&pen, 1);
     pen_role(&pen, ROLE_PLAIN);
     return (struct caret){true, editor_draw(&browser->editor, &pen), pen.y};
@@ -116,7 +116,7 @@ static bool draw_message(const struct scene *scene, struct pen upper, struct pen
     return two_lines;
 }
 
-struct caret bars_draw_bottom(const struct browser *browser, const struct surroundings *around,
+struct caret bars_draw_bottom(const struct browser *browser, const struct view_status *status,
                               struct canvas *canvas)
 {
     const struct scene *scene = &browser->scene;
@@ -124,23 +124,23 @@ struct caret bars_draw_bottom(const struct browser *browser, const struct surrou
     struct pen upper = pen_in(canvas, rows, 0);
     struct pen lower = pen_in(canvas, rows, 1);
     if (scene->printing) {
-        if (around->legend.title)
-            upper.end = upper.x + legend_width(&around->legend, pen_room(&upper));
-        draw_legend(&around->legend, &upper, 0);
+        if (status->legend.title)
+            upper.end = upper.x + legend_width(&status->legend, pen_room(&upper));
+        draw_legend(&status->legend, &upper, 0);
     } else if (browser->prompt) {
         if (browser->prompt->change && *scene->search_error.text)
             pen_say(&upper, ROLE_ERROR, scene->search_error.text);
         else if (scene->message.length)
             draw_message(scene, pen_in(canvas, rows, -1), upper);
         else
-            detail_draw(&around->detail, upper, NULL);
-        return draw_prompt(browser, around, lower);
+            detail_draw(&status->detail, upper, NULL);
+        return draw_prompt(browser, status, lower);
     } else if (scene->message.length) {
         if (!draw_message(scene, upper, lower))
-            detail_draw(&around->detail, upper, NULL);
-    } else if (!detail_draw(&around->detail, upper, &lower)) {
-        draw_legend(&around->legend, &lower, LEAST_HINTS_WIDTH);
-        draw_hints(browser, around, lower);
+            detail_draw(&status->detail, upper, NULL);
+    } else if (!detail_draw(&status->detail, upper, &lower)) {
+        draw_legend(&status->legend, &lower, LEAST_HINTS_WIDTH);
+        draw_hints(browser, status, lower);
     }
     return (struct caret){0};
 }

@@ -127,16 +127,16 @@ static void draw_filters(const struct analysis *analysis, bool alone, struct pen
     buffer_free(&kept);
 }
 
-static void draw_trail_row(const struct browser *browser, const struct surroundings *around,
+static void draw_trail_row(const struct browser *browser, const struct view_status *status,
                            struct pen pen)
 {
     const struct analysis *analysis = &browser->scene.analysis;
     pen_take(&pen, 1);
-    draw_filters(analysis, !around->zoomed, &pen);
-    if (!around->zoomed)
+    draw_filters(analysis, !status->zoomed, &pen);
+    if (!status->zoomed)
         return;
     struct buffer text = {0};
-    buffer_printf(&text, "  %s of all ", format_share(analysis_share(analysis, around->zoom)).text);
+    buffer_printf(&text, "  %s of all ", format_share(analysis_share(analysis, status->zoom)).text);
     int width = text_width(buffer_span(&text));
     struct pen share = pen_take_end(&pen, pen_room(&pen) > 2 * width ? width : 0);
     pen_say(&share, ROLE_DIM, buffer_string(&text));
@@ -147,7 +147,7 @@ static void draw_trail_row(const struct browser *browser, const struct surroundi
 }
 
 void bars_append_matched(struct buffer *out, const struct scene *scene,
-                         const struct surroundings *around, int columns)
+                         const struct view_status *status, int columns)
 {
     const struct search *search = &scene->search;
     const struct analysis *analysis = &scene->analysis;
@@ -157,9 +157,9 @@ void bars_append_matched(struct buffer *out, const struct scene *scene,
     }
     double share = analysis_share(analysis, scene->show.self ? search->self : search->total);
     buffer_printf(out, "%s%s of all", scene->show.self ? "self " : "", format_share(share).text);
-    if (around->zoomed) {
-        share = share_of(analysis_size(analysis, around->zoom_matched),
-                         analysis_size(analysis, around->zoom));
+    if (status->zoomed) {
+        share = share_of(analysis_size(analysis, status->zoom_matched),
+                         analysis_size(analysis, status->zoom));
         buffer_printf(out, BAR_SEPARATOR "%s of zoom", format_share(share).text);
     }
     size_t length = out->length;
@@ -168,11 +168,11 @@ void bars_append_matched(struct buffer *out, const struct scene *scene,
         out->length = length;
 }
 
-static void draw_search_row(const struct scene *scene, const struct surroundings *around,
+static void draw_search_row(const struct scene *scene, const struct view_status *status,
                             struct pen pen)
 {
     struct buffer matched = {0};
-    bars_append_matched(&matched, scene, around, pen_room(&pen) * 2 / 3);
+    bars_append_matched(&matched, scene, status, pen_room(&pen) * 2 / 3);
     pen_say(&pen, ROLE_FOUND, " /");
     int most = MAX(pen_room(&pen) - text_width(buffer_span(&matched)) - 2, LEAST_PATTERN);
     struct pen pattern = pen_take(&pen, MIN(text_width(span_of(scene->show.search)), most));
@@ -182,7 +182,7 @@ static void draw_search_row(const struct scene *scene, const struct surroundings
     buffer_free(&matched);
 }
 
-void bars_draw_top(const struct browser *browser, const struct surroundings *around,
+void bars_draw_top(const struct browser *browser, const struct view_status *status,
                    struct canvas *canvas)
 {
     struct region whole = {0, 0, canvas->width, canvas->height};
@@ -191,7 +191,7 @@ void bars_draw_top(const struct browser *browser, const struct surroundings *aro
     if (has_comparison_row(browser))
         draw_comparison_row(&browser->scene, pen_in(canvas, whole, row++));
     if (has_trail_row(browser))
-        draw_trail_row(browser, around, pen_in(canvas, whole, row++));
+        draw_trail_row(browser, status, pen_in(canvas, whole, row++));
     if (has_search_row(browser))
-        draw_search_row(&browser->scene, around, pen_in(canvas, whole, row));
+        draw_search_row(&browser->scene, status, pen_in(canvas, whole, row));
 }

@@ -329,17 +329,17 @@ struct caret browser_draw(struct browser *browser, struct canvas *canvas)
         return (struct caret){0};
     }
     prepare(browser, true);
-    struct surroundings around = {0};
+    struct view_status status = {0};
     if (browser_has_graph(browser)) {
         browser_view(browser)->draw(browser_state(browser), &browser->scene, canvas,
                                     browser->region);
-        browser_view(browser)->describe(browser_state(browser), &browser->scene, &around);
+        browser_view(browser)->describe(browser_state(browser), &browser->scene, &status);
     } else {
         view_draw_notice(canvas, browser->region, why_empty(browser));
     }
-    bars_draw_top(browser, &around, canvas);
-    struct caret caret = bars_draw_bottom(browser, &around, canvas);
-    detail_free(&around.detail);
+    bars_draw_top(browser, &status, canvas);
+    struct caret caret = bars_draw_bottom(browser, &status, canvas);
+    detail_free(&status.detail);
     if (panel_is_open(&browser->panel))
         panel_draw(&browser->panel, canvas);
     return caret;

@@ -75,14 +75,14 @@ void loading_finish(struct browser *browser)
     }
 }
 
-static void carry_views(struct browser *browser, struct carrier *carrier)
+static void remap_views(struct browser *browser, struct remap *remap)
 {
-    browser->function = carry_name(carrier, browser->function);
+    browser->function = remap_name(remap, browser->function);
     for (enum view_id id = 0; id < VIEWS; id++) {
         const struct view *view = view_at(id);
         view->release(browser->states[id]);
-        if (view->carry) {
-            view->carry(browser->states[id], carrier);
+        if (view->remap_ids) {
+            view->remap_ids(browser->states[id], remap);
             continue;
         }
         view->destroy(browser->states[id]);
@@ -93,12 +93,12 @@ static void carry_views(struct browser *browser, struct carrier *carrier)
 
 static void keep_to_window(struct browser *browser)
 {
-    struct carrier carrier;
+    struct remap remap;
     loader_trim(browser->loader, true);
     /* An open picker holds threads by their ids. */
-    if (!panel_is_open(&browser->panel) && loader_begin_carrying(browser->loader, &carrier)) {
-        carry_views(browser, &carrier);
-        carrier_end(&carrier);
+    if (!panel_is_open(&browser->panel) && loader_begin_remap(browser->loader, &remap)) {
+        remap_views(browser, &remap);
+        remap_end(&remap);
     }
 }
 

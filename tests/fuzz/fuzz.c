@@ -91,7 +91,7 @@ static struct read_options options_from(uint32_t dice)
 static bool load(struct profile *profile, struct span bytes, uint32_t dice)
 {
     struct read_options options = options_from(dice);
-    struct intake intake = {
+    struct reader_context context = {
         .profile = profile,
         .options = &options,
         .input = profile_add_input(profile, "input", SIDE_MAIN),
@@ -99,7 +99,7 @@ static bool load(struct profile *profile, struct span bytes, uint32_t dice)
     size_t block = (dice >> 10) % 2 ? SOURCE_BLOCK : 1 + (dice >> 11) % 256;
     struct stream stream;
     struct error error;
-    stream_open(&stream, source_from_memory(bytes, block), NULL, intake);
+    stream_open(&stream, source_from_memory(bytes, block), NULL, context);
     enum load_state state = LOAD_MORE;
     while ((state == LOAD_MORE || state == LOAD_WAIT) && stream.bytes_read < MOST_TEXT)
         state = stream_step(&stream, &error);

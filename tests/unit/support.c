@@ -64,13 +64,13 @@ bool load_source(struct profile *profile, struct source *source, enum side side,
                  struct error *error)
 {
     static const struct read_options options = {0};
-    struct intake intake = {
+    struct reader_context context = {
         .profile = profile,
         .options = &options,
         .input = profile_add_input(profile, "test", side),
     };
     struct stream stream;
-    stream_open(&stream, source, NULL, intake);
+    stream_open(&stream, source, NULL, context);
     enum load_state state = LOAD_MORE;
     while (state == LOAD_MORE || state == LOAD_WAIT)
         state = stream_step(&stream, error);

@@ -3,7 +3,7 @@
 #define NCFLAME_FORMATS_CALLGRIND_GRAPH_H
 
 #include "base/id_map.h"
-#include "formats/intake.h"
+#include "formats/context.h"
 
 /* All four tell functions apart. The first three are ids in the graph's `texts`. */
 struct callgrind_key {
@@ -63,6 +63,6 @@ static inline uint64_t cost_at(const cost_list *costs, uint32_t index)
 void callgrind_link_calls(struct callgrind_graph *graph);
 
 /* Adds samples for every event. doc/callgrind.md explains the method. */
-bool callgrind_add_stacks(const struct callgrind_graph *graph, struct intake *intake);
+bool callgrind_add_stacks(const struct callgrind_graph *graph, struct reader_context *context);
 
 #endif

@@ -44,7 +44,7 @@ static struct span without_recursion(struct span text)
     return recursive ? span_head(text, apostrophe) : text;
 }
 
-uint32_t callgrind_frame(struct intake *intake, struct span name, struct span object)
+uint32_t callgrind_frame(struct reader_context *context, struct span name, struct span object)
 {
     enum {
         LONGEST_PATH = 4096
@@ -52,7 +52,7 @@ uint32_t callgrind_frame(struct intake *intake, struct span name, struct span ob
     object = span_is(object, "???") ? SPAN("") : span_head(object, LONGEST_PATH);
     bool unknown = span_is(name, "???") ||
                    (span_starts(name, "0x") && span_all(span_from(name, 2), is_hex_digit));
-    return intake_frame(intake, name, span_basename(object),
+    return reader_frame(context, name, span_basename(object),
                         unknown ? KIND_UNKNOWN : frame_kind_of_module(object));
 }
 
@@ -85,7 +85,7 @@ static bool find_chains(const struct callgrind_graph *graph, const struct split 
 }
 
 void callgrind_names_init(struct callgrind_names *names, const struct callgrind_graph *graph,
-                          struct intake *intake)
+                          struct reader_context *context)
 {
     *names = (struct callgrind_names){.of = allocate(graph->functions.count, sizeof *names->of)};
     uint32_t none = strings_intern(&names->parts, SPAN(""));
@@ -104,7 +104,7 @@ void callgrind_names_init(struct callgrind_names *names, const struct callgrind_
         struct split split = splits[key.name];
         uint32_t frame = id_map_get(&frames, key.object, split.base);
         if (frame == NO_ID) {
-            frame = callgrind_frame(intake, strings_text(&names->parts, split.base),
+            frame = callgrind_frame(context, strings_text(&names->parts, split.base),
                                     strings_text(&graph->texts, key.object));
             id_map_set(&frames, key.object, split.base, frame);
         }

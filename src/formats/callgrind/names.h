@@ -17,7 +17,7 @@ struct callgrind_names {
 };
 
 void callgrind_names_init(struct callgrind_names *names, const struct callgrind_graph *graph,
-                          struct intake *intake);
+                          struct reader_context *context);
 void callgrind_names_free(struct callgrind_names *names);
 
 /* Whether the names carry callers, and enough of them that each has only one possible stack. */
@@ -28,6 +28,6 @@ bool callgrind_chains_are_whole(const struct callgrind_names *names,
 struct span callgrind_take_name(struct span *chain);
 
 /* `object` is a path, "???" or empty. */
-uint32_t callgrind_frame(struct intake *intake, struct span name, struct span object);
+uint32_t callgrind_frame(struct reader_context *context, struct span name, struct span object);
 
 #endif

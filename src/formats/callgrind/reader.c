@@ -31,7 +31,7 @@ enum slot {
 };
 
 struct callgrind {
-    struct intake *intake;
+    struct reader_context *context;
     struct callgrind_graph graph;
     struct id_map abbreviations; /* to ids in the graph's texts, as the slots are */
     uint32_t slots[SLOTS];
@@ -52,9 +52,9 @@ struct callgrind {
 
 static bool skip(struct callgrind *reader)
 {
-    if (reader->intake->unterminated)
-        reader->intake->cut = true;
-    return !reader->started || reader->intake->unterminated || intake_skip(reader->intake);
+    if (reader->context->unterminated)
+        reader->context->cut = true;
+    return !reader->started || reader->context->unterminated || reader_skip(reader->context);
 }
 
 static bool parse_hex(struct span digits, uint64_t *value)
@@ -127,7 +127,7 @@ static bool read_name(struct callgrind *reader, enum space space, struct span te
                        span_to_u64(span_take_field(&rest, ')'), &id);
     if (abbreviated && rest.length == 0) {
         *name = id_map_get(&reader->abbreviations, space, id);
-        return *name != NO_ID || FAIL(&reader->intake->error,
+        return *name != NO_ID || FAIL(&reader->context->error,
                                       "callgrind: the name (%" PRIu64 ") was never defined", id);
     }
     *name = strings_intern(&reader->graph.texts, abbreviated ? span_trim_start(rest) : text);
@@ -193,13 +193,13 @@ static bool add_column(struct callgrind *reader, struct span name)
     struct span description =
         described == NO_ID ? SPAN("") : strings_text(&graph->texts, described);
     uint16_t series = 0;
-    if (!intake_series(reader->intake, name, span_of(callgrind_unit(name, description)), &series))
+    if (!reader_series(reader->context, name, span_of(callgrind_unit(name, description)), &series))
         return false;
     uint32_t event = 0;
     while (event < graph->events.count && graph->events.items[event].series != series)
         event++;
     if (event == MOST_EVENTS || reader->column_count == MOST_EVENTS)
-        return FAIL(&reader->intake->error, "callgrind: more than the limit of %d events",
+        return FAIL(&reader->context->error, "callgrind: more than the limit of %d events",
                     MOST_EVENTS);
     if (event == graph->events.count)
         ARRAY_PUSH(graph->events, (struct callgrind_event){.series = series});
@@ -218,7 +218,7 @@ static bool read_events(struct callgrind *reader, struct span names)
             return false;
     }
     if (reader->column_count)
-        reader->intake->profile->series.items[reader->graph.events.items[0].series].preferred =
+        reader->context->profile->series.items[reader->graph.events.items[0].series].preferred =
             true;
     return true;
 }
@@ -235,9 +235,9 @@ static void check_totals(struct callgrind *reader, struct span value)
 {
     uint64_t stated = 0;
     if (parse_cost(span_take_word(&value), &stated) && stated != reader->part_total)
-        profile_warn(reader->intake->profile, WARNING_OTHER,
+        profile_warn(reader->context->profile, WARNING_OTHER,
                      "%s: its costs do not add up to its 'totals:' line; it may be damaged",
-                     intake_input(reader->intake)->name);
+                     reader_input(reader->context)->name);
     reader->wants_totals = false;
 }
 
@@ -249,26 +249,26 @@ static int64_t parse_id(struct span text)
 
 static void read_thread(struct callgrind *reader, struct span number)
 {
-    const char *command = intake_input(reader->intake)->command;
+    const char *command = reader_input(reader->context)->command;
     struct span words = {command ? command : "", command ? strnlen(command, 256) : 0};
-    reader->thread = profile_thread(reader->intake->profile, span_basename(span_take_word(&words)),
+    reader->thread = profile_thread(reader->context->profile, span_basename(span_take_word(&words)),
                                     reader->pid, parse_id(number));
 }
 
 /* Unknown keys are allowed. */
 static bool read_header(struct callgrind *reader, struct span key, struct span value)
 {
-    struct input *input = intake_input(reader->intake);
+    struct input *input = reader_input(reader->context);
     if (span_is(key, "events"))
         return read_events(reader, value);
     if (span_is(key, "positions")) {
         for (reader->positions = 0; span_take_word(&value).length;)
             reader->positions++;
     } else if (span_is(key, "creator")) {
-        input->version = profile_keep(reader->intake->profile, value);
+        input->version = profile_keep(reader->context->profile, value);
         reader->from_valgrind = span_starts(value, "callgrind-");
     } else if (span_is(key, "cmd")) {
-        input->command = profile_keep(reader->intake->profile, value);
+        input->command = profile_keep(reader->context->profile, value);
     } else if (span_is(key, "pid")) {
         reader->pid = parse_id(value);
     } else if (span_is(key, "thread")) {
@@ -287,7 +287,7 @@ static bool read_line(struct callgrind *reader, struct span line)
 {
     if (line.length == 0 || line.data[0] == '#')
         return true;
-    if (reader->intake->unterminated && reader->wants_totals && !span_starts(line, "totals:"))
+    if (reader->context->unterminated && reader->wants_totals && !span_starts(line, "totals:"))
         return skip(reader);
     if (is_digit(line.data[0]) || is_one_of(line.data[0], "+-*"))
         return read_costs(reader, line);
@@ -303,7 +303,7 @@ static bool read_line(struct callgrind *reader, struct span line)
 static bool feed(void *state, struct span lines)
 {
     struct callgrind *reader = state;
-    for (struct span line; intake_next_line(reader->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(reader->context, &lines, &line);) {
         if (!read_line(reader, span_trim(line)))
             return false;
     }
@@ -314,17 +314,17 @@ static bool finish(void *state)
 {
     struct callgrind *reader = state;
     if (!reader->started)
-        return FAIL(&reader->intake->error, "callgrind: there is no 'events:' line");
-    reader->intake->cut = reader->intake->cut || reader->wants_totals;
+        return FAIL(&reader->context->error, "callgrind: there is no 'events:' line");
+    reader->context->cut = reader->context->cut || reader->wants_totals;
     callgrind_link_calls(&reader->graph);
-    return callgrind_add_stacks(&reader->graph, reader->intake);
+    return callgrind_add_stacks(&reader->graph, reader->context);
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct callgrind *reader = allocate(1, sizeof *reader);
     *reader = (struct callgrind){
-        .intake = intake, .function = NO_ID, .positions = 1, .pid = NO_PID, .thread = NO_ID};
+        .context = context, .function = NO_ID, .positions = 1, .pid = NO_PID, .thread = NO_ID};
     uint32_t unknown = strings_intern(&reader->graph.texts, SPAN("???"));
     for (size_t i = 0; i < SLOTS; i++)
         reader->slots[i] = unknown;
@@ -340,7 +340,7 @@ static void close_reader(void *state)
     free(reader);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     enum {
         MOST_LINES = 200
@@ -353,11 +353,11 @@ static enum likeness detect(struct span head)
         if (span_is(line, "# callgrind format") || span_starts(line, "desc: I1 cache:") ||
             (has_version && span_starts(line, "creator: ")) ||
             (has_events && span_starts(line, "fn=")))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         has_version = has_version || span_is(line, "version: 1");
         has_events = has_events || span_starts(line, "events:");
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format callgrind_format = {

@@ -23,7 +23,7 @@ struct piece {
 
 struct spreading {
     const struct callgrind_graph *graph;
-    struct intake *intake;
+    struct reader_context *context;
     struct callgrind_names names;
     struct id_map chain_stacks; /* by the id of the chain */
 
@@ -45,18 +45,18 @@ static bool stack_under(struct spreading *spreading, uint32_t root, uint32_t *st
         return true;
     spreading->frames.count = 0;
     for (struct span chain = strings_text(&spreading->names.parts, callers); chain.length;) {
-        uint32_t frame = callgrind_frame(spreading->intake, callgrind_take_name(&chain), SPAN(""));
+        uint32_t frame = callgrind_frame(spreading->context, callgrind_take_name(&chain), SPAN(""));
         ARRAY_PUSH(spreading->frames, frame);
     }
-    *stack = intake_stack_from_leaf(spreading->intake, ROOT_STACK, spreading->frames.items,
+    *stack = reader_stack_from_leaf(spreading->context, ROOT_STACK, spreading->frames.items,
                                     spreading->frames.count);
     id_map_set(&spreading->chain_stacks, 0, callers, *stack);
-    return intake_check_depth(spreading->intake, spreading->frames.count + spreading->order.depth);
+    return reader_check_depth(spreading->context, spreading->frames.count + spreading->order.depth);
 }
 
 static uint32_t stack_with(struct spreading *spreading, uint32_t stack, uint32_t function)
 {
-    return stacks_child(&spreading->intake->profile->stacks, stack,
+    return stacks_child(&spreading->context->profile->stacks, stack,
                         spreading->names.of[function].frame);
 }
 
@@ -102,7 +102,7 @@ static bool settle(struct spreading *spreading, struct piece piece, struct sampl
     for (size_t i = piece.height; i-- > 0;)
         sample.stack = stack_with(spreading, sample.stack, path[i]);
     sample.weight = piece.cost;
-    return intake_add(spreading->intake, sample);
+    return reader_add(spreading->context, sample);
 }
 
 static bool spread_function(struct spreading *spreading, uint32_t function, struct sample sample)
@@ -135,7 +135,7 @@ static bool spread_event(struct spreading *spreading, const struct callgrind_eve
 {
     callgrind_order_init(&spreading->order, spreading->graph, event);
     spreading->least = least_share(event, spreading->order.depth, steps);
-    bool ok = intake_check_depth(spreading->intake, spreading->order.depth) &&
+    bool ok = reader_check_depth(spreading->context, spreading->order.depth) &&
               find_likeliest_stacks(spreading);
     for (uint32_t i = 0; i < event->self.count && ok; i++) {
         struct sample sample = plain_sample(event->series, ROOT_STACK, event->self.items[i], 0);
@@ -146,15 +146,15 @@ static bool spread_event(struct spreading *spreading, const struct callgrind_eve
     return ok;
 }
 
-bool callgrind_add_stacks(const struct callgrind_graph *graph, struct intake *intake)
+bool callgrind_add_stacks(const struct callgrind_graph *graph, struct reader_context *context)
 {
     struct spreading spreading = {
         .graph = graph,
-        .intake = intake,
+        .context = context,
         .likeliest = allocate(graph->functions.count, sizeof *spreading.likeliest),
     };
-    callgrind_names_init(&spreading.names, graph, intake);
-    intake_input(intake)->estimated = !callgrind_chains_are_whole(&spreading.names, graph);
+    callgrind_names_init(&spreading.names, graph, context);
+    reader_input(context)->estimated = !callgrind_chains_are_whole(&spreading.names, graph);
     bool ok = true;
     for (size_t i = 0; i < graph->events.count && ok; i++) {
         size_t steps = i == 0 ? MOST_STEPS : (size_t)MOST_STEPS * 2 / graph->events.count;

@@ -31,7 +31,7 @@ static const struct source_event sources[] = {
 };
 
 struct jfr {
-    struct intake *intake;
+    struct reader_context *context;
     int64_t pid;
 
     /* Of the current chunk. */
@@ -62,7 +62,7 @@ static size_t source_of(const struct jfr *jfr, struct jfr_value event)
 static void read_jvm_information(struct jfr *jfr, struct jfr_value event)
 {
     struct jfr_values *values = &jfr->chunk.values;
-    struct input *input = intake_input(jfr->intake);
+    struct input *input = reader_input(jfr->context);
     uint64_t pid = jfr_get_integer(values, event, "pid");
     jfr->pid = pid > 0 && pid <= INT64_MAX ? (int64_t)pid : NO_PID;
     if (input->version)
@@ -71,14 +71,14 @@ static void read_jvm_information(struct jfr *jfr, struct jfr_value event)
     jfr_get_text(values, event, "jvmVersion", &text);
     struct span version = buffer_span(&text); /* "NAME (VERSION) for PLATFORM, built on ..." */
     input->version =
-        profile_keep(jfr->intake->profile, span_head(version, span_find(version, " for ")));
+        profile_keep(jfr->context->profile, span_head(version, span_find(version, " for ")));
     buffer_set(&text, SPAN("java "));
     jfr_get_text(values, event, "javaArguments", &text);
-    input->command = profile_keep(jfr->intake->profile, span_trim(buffer_span(&text)));
+    input->command = profile_keep(jfr->context->profile, span_trim(buffer_span(&text)));
     buffer_free(&text);
 }
 
-static void survey(struct jfr *jfr)
+static void quality(struct jfr *jfr)
 {
     memset(jfr->present, 0, sizeof jfr->present);
     jfr->samples_allocation = false;
@@ -93,10 +93,10 @@ static void survey(struct jfr *jfr)
         else if (span_is(type, "jdk.JVMInformation"))
             read_jvm_information(jfr, event);
         else if (span_is(type, "jdk.DataLoss"))
-            profile_warn(jfr->intake->profile, WARNING_OTHER,
+            profile_warn(jfr->context->profile, WARNING_OTHER,
                          "%s: the JVM dropped events; raise memorysize in "
                          "-XX:FlightRecorderOptions",
-                         intake_input(jfr->intake)->name);
+                         reader_input(jfr->context)->name);
     }
 }
 
@@ -105,10 +105,10 @@ static bool add_series(struct jfr *jfr)
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         if (!jfr->present[i])
             continue;
-        if (!intake_series(jfr->intake, span_of(sources[i].event), span_of(sources[i].unit),
+        if (!reader_series(jfr->context, span_of(sources[i].event), span_of(sources[i].unit),
                            &jfr->series[i]))
             return false;
-        jfr->intake->profile->series.items[jfr->series[i]].preferred = i == 0;
+        jfr->context->profile->series.items[jfr->series[i]].preferred = i == 0;
     }
     return true;
 }
@@ -165,7 +165,7 @@ static int by_time(const void *left, const void *right)
 static bool add_samples(struct jfr *jfr)
 {
     jfr->samples.count = 0;
-    jfr->stacks = (struct jfr_stacks){.intake = jfr->intake, .values = &jfr->chunk.values};
+    jfr->stacks = (struct jfr_stacks){.context = jfr->context, .values = &jfr->chunk.values};
     struct wire events = jfr->chunk.events;
     for (struct jfr_value event; jfr_next_event(&jfr->chunk, &events, &event);)
         collect_sample(jfr, event);
@@ -174,40 +174,40 @@ static bool add_samples(struct jfr *jfr)
     ARRAY_SORT(jfr->samples, by_time); /* they were written one thread's buffer at a time */
     bool ok = wire_ok(&events);
     for (size_t i = 0; i < jfr->samples.count && ok; i++)
-        ok = intake_add(jfr->intake, jfr->samples.items[i]);
+        ok = reader_add(jfr->context, jfr->samples.items[i]);
     return ok;
 }
 
 static void read_chunk(struct jfr *jfr, struct wire *file)
 {
-    struct input *input = intake_input(jfr->intake);
+    struct input *input = reader_input(jfr->context);
     jfr_chunk_read(&jfr->chunk, file);
-    survey(jfr);
+    quality(jfr);
     if (wire_ok(file) && !(add_series(jfr) && add_samples(jfr)))
         wire_locate_error(&jfr->chunk.events);
     if (jfr->chunk.duration <= (uint64_t)(LATEST_TIME - input->duration))
         input->duration += (int64_t)jfr->chunk.duration;
-    jfr->intake->cut = jfr->intake->cut || jfr->chunk.cut;
+    jfr->context->cut = jfr->context->cut || jfr->chunk.cut;
     jfr_chunk_free(&jfr->chunk);
 }
 
 static bool feed(void *reader, struct span bytes)
 {
     struct jfr *jfr = reader;
-    struct wire_file file = {bytes, "JFR", &jfr->intake->error, false};
+    struct wire_file file = {bytes, "JFR", &jfr->context->error, false};
     struct wire rest = wire_whole(&file);
     while (wire_left(&rest))
         read_chunk(jfr, &rest);
     /* The samples of a chunk that was cut short do not cover the time that it states. */
-    if (jfr->intake->cut)
-        intake_input(jfr->intake)->duration = 0;
+    if (jfr->context->cut)
+        reader_input(jfr->context)->duration = 0;
     return !file.failed;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct jfr *jfr = allocate(1, sizeof *jfr);
-    jfr->intake = intake;
+    jfr->context = context;
     jfr->pid = NO_PID;
     return jfr;
 }
@@ -219,9 +219,10 @@ static void close_reader(void *reader)
     free(jfr);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
-    return span_equal(span_head(head, JFR_MAGIC.length), JFR_MAGIC) ? LIKE_SURELY : LIKE_NOT;
+    return span_equal(span_head(head, JFR_MAGIC.length), JFR_MAGIC) ? CONFIDENCE_HIGH
+                                                                    : CONFIDENCE_NONE;
 }
 
 const struct format jfr_format = {

@@ -51,7 +51,7 @@ static enum frame_kind kind_of(struct jfr_stacks *stacks, struct jfr_value frame
 
 static uint32_t marker(struct jfr_stacks *stacks, const char *name)
 {
-    return intake_frame(stacks->intake, span_of(name), SPAN(""), KIND_UNKNOWN);
+    return reader_frame(stacks->context, span_of(name), SPAN(""), KIND_UNKNOWN);
 }
 
 /* NO_ID if the method or its name is missing. */
@@ -72,7 +72,7 @@ static uint32_t name_method(struct jfr_stacks *stacks, struct jfr_value method,
         return NO_ID;
     jfr_get_text(values, jfr_get(values, jfr_get(values, class, "package"), "module"), "name",
                  &stacks->module);
-    return intake_frame(stacks->intake, buffer_span(&stacks->name), buffer_span(&stacks->module),
+    return reader_frame(stacks->context, buffer_span(&stacks->name), buffer_span(&stacks->module),
                         kind);
 }
 
@@ -103,9 +103,9 @@ static uint32_t build_stack(struct jfr_stacks *stacks, struct jfr_value trace)
     }
     if (truncated || stacks->path.count == 0)
         ARRAY_PUSH(stacks->path, marker(stacks, truncated ? "[truncated]" : "[unknown]"));
-    if (wire_ok(&trace.wire) && !intake_check_depth(stacks->intake, stacks->path.count))
+    if (wire_ok(&trace.wire) && !reader_check_depth(stacks->context, stacks->path.count))
         wire_locate_error(&trace.wire);
-    return intake_stack_from_leaf(stacks->intake, ROOT_STACK, stacks->path.items,
+    return reader_stack_from_leaf(stacks->context, ROOT_STACK, stacks->path.items,
                                   stacks->path.count);
 }
 
@@ -135,7 +135,7 @@ uint32_t jfr_thread(struct jfr_stacks *stacks, struct jfr_value thread, int64_t 
     if (stacks->name.length == 0 && jfr_get_integer(values, thread, "virtual"))
         buffer_add(&stacks->name, "virtual threads");
     uint64_t tid = jfr_get_integer(values, thread, "osThreadId");
-    id = profile_thread(stacks->intake->profile, buffer_span(&stacks->name), pid,
+    id = profile_thread(stacks->context->profile, buffer_span(&stacks->name), pid,
                         tid > 0 && tid <= INT64_MAX ? (int64_t)tid : NO_PID);
     note(stacks, AS_THREAD, thread, id);
     return id;

@@ -2,12 +2,12 @@
 #ifndef NCFLAME_FORMATS_JFR_STACKS_H
 #define NCFLAME_FORMATS_JFR_STACKS_H
 
-#include "formats/intake.h"
+#include "formats/context.h"
 #include "formats/jfr/values.h"
 
 /* Set the first two members and zero the rest. */
 struct jfr_stacks {
-    struct intake *intake;
+    struct reader_context *context;
     struct jfr_values *values;
     struct id_map known; /* what each constant was turned into */
     ARRAY(uint32_t) path;

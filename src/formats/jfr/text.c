@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/trace.h"
+#include "formats/stack_builder.h"
 
 #define SECOND INT64_C(1000000000)
 #define DAY (86400 * SECOND)
@@ -40,7 +40,7 @@ enum place {
 };
 
 struct jfr_text {
-    struct intake *intake;
+    struct reader_context *context;
     enum place place;
     int64_t last_time;
     size_t deepest;
@@ -51,7 +51,7 @@ struct jfr_text {
     const struct event_type *type;
     uint64_t first_line;
     struct sample sample;
-    struct trace trace;
+    struct stack_builder stack;
     bool truncated;
 };
 
@@ -136,34 +136,34 @@ static void read_thread(struct jfr_text *jfr, struct span value)
     span_take_field(&id, '=');
     id = span_trim(id);
     int64_t tid = id_from(span_head(id, span_count(id, is_digit)));
-    jfr->sample.thread = profile_thread(jfr->intake->profile, name, NO_PID, tid);
+    jfr->sample.thread = profile_thread(jfr->context->profile, name, NO_PID, tid);
 }
 
 /* Events */
 
 static bool end_event(struct jfr_text *jfr)
 {
-    struct intake *intake = jfr->intake;
+    struct reader_context *context = jfr->context;
     jfr->place = OUTSIDE;
-    jfr->deepest = MAX(jfr->deepest, jfr->trace.frames.count);
+    jfr->deepest = MAX(jfr->deepest, jfr->stack.frames.count);
     jfr->has_cut_stacks = jfr->has_cut_stacks || jfr->truncated;
     jfr->has_samples = true;
     struct span marker = span_of(jfr->truncated ? "[truncated]" : "[unknown]");
-    if ((jfr->truncated || jfr->trace.frames.count == 0) &&
-        !trace_push(&jfr->trace, marker, SPAN(""), KIND_UNKNOWN))
+    if ((jfr->truncated || jfr->stack.frames.count == 0) &&
+        !stack_builder_push(&jfr->stack, marker, SPAN(""), KIND_UNKNOWN))
         return false;
-    jfr->sample.stack = trace_take(&jfr->trace, ROOT_STACK);
-    if (!intake_series(intake, span_of(jfr->type->event), span_of(jfr->type->unit),
+    jfr->sample.stack = stack_builder_take(&jfr->stack, ROOT_STACK);
+    if (!reader_series(context, span_of(jfr->type->event), span_of(jfr->type->unit),
                        &jfr->sample.series))
         return false;
-    intake->profile->series.items[jfr->sample.series].preferred = jfr->type == &event_types[0];
-    return intake_add(intake, jfr->sample);
+    context->profile->series.items[jfr->sample.series].preferred = jfr->type == &event_types[0];
+    return reader_add(context, jfr->sample);
 }
 
 static bool begin_event(struct jfr_text *jfr, struct span name)
 {
     bool unfinished = jfr->place == IN_EVENT || jfr->place == IN_STACK;
-    if (unfinished && !intake_skip_line(jfr->intake, jfr->first_line))
+    if (unfinished && !reader_skip_line(jfr->context, jfr->first_line))
         return false;
     jfr->place = IN_OTHER_EVENT;
     for (size_t i = 0; i < COUNT_OF(event_types); i++) {
@@ -171,10 +171,10 @@ static bool begin_event(struct jfr_text *jfr, struct span name)
             continue;
         jfr->place = IN_EVENT;
         jfr->type = &event_types[i];
-        jfr->first_line = jfr->intake->line;
+        jfr->first_line = jfr->context->line;
         jfr->sample = plain_sample(0, ROOT_STACK, !jfr->type->weight_field, 1);
         jfr->truncated = false;
-        trace_clear(&jfr->trace);
+        stack_builder_clear(&jfr->stack);
     }
     return true;
 }
@@ -183,7 +183,7 @@ static bool read_field(struct jfr_text *jfr, struct span text)
 {
     struct span name = span_take_word(&text);
     if (!span_is(span_take_word(&text), "="))
-        return jfr->intake->unterminated || intake_skip(jfr->intake);
+        return jfr->context->unterminated || reader_skip(jfr->context);
     struct span value = span_trim(text);
     if (span_is(name, "stackTrace") && span_is(value, "["))
         jfr->place = IN_STACK;
@@ -192,7 +192,7 @@ static bool read_field(struct jfr_text *jfr, struct span text)
     else if (span_is(name, "sampledThread") || span_is(name, "eventThread"))
         read_thread(jfr, value);
     else if (span_is(name, jfr->type->weight_field) && !parse_amount(value, &jfr->sample.weight))
-        return jfr->intake->unterminated || intake_skip(jfr->intake);
+        return jfr->context->unterminated || reader_skip(jfr->context);
     return true;
 }
 
@@ -203,7 +203,7 @@ static bool read_frame(struct jfr_text *jfr, struct span text)
     else if (span_is(text, "..."))
         jfr->truncated = true;
     else
-        return trace_push(&jfr->trace, span_take_field(&text, '('), SPAN(""), KIND_PROGRAM);
+        return stack_builder_push(&jfr->stack, span_take_field(&text, '('), SPAN(""), KIND_PROGRAM);
     return true;
 }
 
@@ -235,15 +235,15 @@ static bool read_line(struct jfr_text *jfr, struct span line)
     case OUTSIDE:
         break;
     }
-    if (jfr->intake->unterminated && (span_starts(line, "jdk.") || line.length <= 3))
-        jfr->intake->cut = true;
-    return jfr->intake->cut || is_comment(line) || intake_skip(jfr->intake);
+    if (jfr->context->unterminated && (span_starts(line, "jdk.") || line.length <= 3))
+        jfr->context->cut = true;
+    return jfr->context->cut || is_comment(line) || reader_skip(jfr->context);
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct jfr_text *jfr = reader;
-    for (struct span line; intake_next_line(jfr->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(jfr->context, &lines, &line);) {
         line = span_trim_end(line);
         if (line.length && !read_line(jfr, line))
             return false;
@@ -251,11 +251,11 @@ static bool feed(void *reader, struct span lines)
     return true;
 }
 
-static struct series *find_series(const struct intake *intake, const char *event)
+static struct series *find_series(const struct reader_context *context, const char *event)
 {
-    for (size_t i = 0; i < intake->profile->series.count; i++) {
-        struct series *series = &intake->profile->series.items[i];
-        if (series->input == intake->input && strcmp(series->event, event) == 0)
+    for (size_t i = 0; i < context->profile->series.count; i++) {
+        struct series *series = &context->profile->series.items[i];
+        if (series->input == context->input && strcmp(series->event, event) == 0)
             return series;
     }
     return NULL;
@@ -264,27 +264,28 @@ static struct series *find_series(const struct intake *intake, const char *event
 static bool finish(void *reader)
 {
     struct jfr_text *jfr = reader;
-    struct intake *intake = jfr->intake;
+    struct reader_context *context = jfr->context;
     if (jfr->place != OUTSIDE && jfr->place != AFTER_OTHER_EVENT)
-        intake->cut = true;
+        context->cut = true;
     if (!jfr->has_samples && jfr->place == AFTER_OTHER_EVENT)
-        return FAIL(&intake->error, "no JFR event is a CPU, allocation or lock sample; record with "
-                                    "settings=profile, and print jdk.ExecutionSample");
-    struct series *tlab = find_series(intake, TLAB_EVENT);
-    if (tlab && !find_series(intake, "alloc"))
+        return FAIL(&context->error,
+                    "no JFR event is a CPU, allocation or lock sample; record with "
+                    "settings=profile, and print jdk.ExecutionSample");
+    struct series *tlab = find_series(context, TLAB_EVENT);
+    if (tlab && !find_series(context, "alloc"))
         tlab->event = "alloc";
     if (jfr->has_cut_stacks && jfr->deepest <= DEFAULT_DEPTH)
-        profile_warn(intake->profile, WARNING_OTHER,
+        profile_warn(context->profile, WARNING_OTHER,
                      "%s: stacks were cut at five frames or fewer; open the .jfr file itself, or "
                      "use 'jfr print --stack-depth 2048'",
-                     intake_input(intake)->name);
+                     reader_input(context)->name);
     return true;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct jfr_text *jfr = allocate(1, sizeof *jfr);
-    jfr->intake = jfr->trace.intake = intake;
+    jfr->context = jfr->stack.context = context;
     jfr->last_time = NO_TIME;
     return jfr;
 }
@@ -292,22 +293,22 @@ static void *open_reader(struct intake *intake)
 static void close_reader(void *reader)
 {
     struct jfr_text *jfr = reader;
-    trace_free(&jfr->trace);
+    stack_builder_free(&jfr->stack);
     free(jfr);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     bool after_opening = false;
     while (head.length) {
         struct span line = span_trim_end(span_take_line(&head));
         struct span name = type_name(line);
         if (span_starts(name, "jdk.") || (after_opening && span_starts(line, "  startTime = ")))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         if (line.length)
             after_opening = name.length > 0;
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format jfr_text_format = {

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_FORMATS_PERF_TEXT_NAMES_H
 #define NCFLAME_FORMATS_PERF_TEXT_NAMES_H
 
-#include "formats/intake.h"
+#include "formats/context.h"
 #include "formats/perf_text/line.h"
 
 struct frame_list {

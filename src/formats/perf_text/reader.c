@@ -23,7 +23,7 @@ enum place {
 };
 
 struct perf {
-    struct intake *intake;
+    struct reader_context *context;
     struct strings subject_names;
     ARRAY(struct subject) subjects;
 
@@ -54,7 +54,7 @@ static struct subject new_subject(struct perf *perf, struct span text)
 {
     struct perf_header *header = &(struct perf_header){.subject = text, .cpu = NO_CPU};
     perf_parse_subject(header);
-    struct profile *profile = perf->intake->profile;
+    struct profile *profile = perf->context->profile;
     size_t slash = span_find_byte(header->id, '/');
     int64_t pid = slash == NOT_FOUND ? NO_PID : parse_id(span_head(header->id, slash));
     int64_t tid = parse_id(span_from(header->id, slash + 1));
@@ -87,12 +87,12 @@ static struct subject find_subject(struct perf *perf, struct span text)
 
 static bool find_series(struct perf *perf, const struct perf_header *header)
 {
-    const struct series *known = perf->intake->profile->series.items;
+    const struct series *known = perf->context->profile->series.items;
     if (perf->has_series && span_is(header->event, known[perf->sample.series].event))
         return true;
     perf->has_series = true;
     struct span unit = header->has_period ? perf_event_unit(header->event) : SPAN(UNIT_SAMPLES);
-    return intake_series(perf->intake, header->event, unit, &perf->sample.series);
+    return reader_series(perf->context, header->event, unit, &perf->sample.series);
 }
 
 static bool begin_sample(struct perf *perf, const struct perf_header *header)
@@ -113,7 +113,7 @@ static bool begin_sample(struct perf *perf, const struct perf_header *header)
 
 static bool check_depth(struct perf *perf)
 {
-    return intake_check_depth(perf->intake,
+    return reader_check_depth(perf->context,
                               perf->stack.frames.count + (perf->subject.root != ROOT_STACK));
 }
 
@@ -123,25 +123,25 @@ static bool end_paragraph(struct perf *perf)
     enum place place = perf->place;
     perf->place = BETWEEN_SAMPLES;
     if (place == AFTER_CANDIDATE)
-        return intake_skip_line(perf->intake, perf->candidate_line);
+        return reader_skip_line(perf->context, perf->candidate_line);
     if (place == BETWEEN_SAMPLES)
         return true;
     if (perf->stack.frames.count > 0)
-        intake_input(perf->intake)->has_call_graphs = true;
+        reader_input(perf->context)->has_call_graphs = true;
     else if (perf->held_text.length)
         perf_stack_add_line(&perf->stack, buffer_span(&perf->held_text));
     if (!check_depth(perf))
         return false;
-    perf->sample.stack = perf_stack_find(&perf->stack, perf->intake, perf->subject.root);
-    return intake_add(perf->intake, perf->sample);
+    perf->sample.stack = perf_stack_find(&perf->stack, perf->context, perf->subject.root);
+    return reader_add(perf->context, perf->sample);
 }
 
 /* Lines */
 
 static void read_comment(struct perf *perf, struct span line)
 {
-    struct profile *profile = perf->intake->profile;
-    struct input *input = intake_input(perf->intake);
+    struct profile *profile = perf->context->profile;
+    struct input *input = reader_input(perf->context);
     if (!input->command && span_drop_prefix(&line, "# cmdline :"))
         input->command = profile_keep(profile, span_trim(line));
     else if (!input->version && span_drop_prefix(&line, "# perf version :"))
@@ -158,7 +158,7 @@ static bool read_header(struct perf *perf, const struct perf_header *header)
         uint64_t lost = 0;
         if (span_is(header->event, "PERF_RECORD_LOST") &&
             span_to_u64(span_take_last_word(&payload), &lost))
-            intake_input(perf->intake)->lost_samples += MIN(lost, UINT32_MAX);
+            reader_input(perf->context)->lost_samples += MIN(lost, UINT32_MAX);
         return true;
     }
     buffer_set(&perf->held_text, perf_payload_frame(header->payload));
@@ -176,7 +176,7 @@ static bool read_frame(struct perf *perf, struct span line, struct span raw)
         /* "-F ip,sym" leaves nothing of a header but its line end. */
         bool headerless = perf->seen_blank && !perf->seen_header;
         if (!perf_parse_frame(line, &frame) || (perf->place == BETWEEN_SAMPLES && !headerless))
-            return intake_skip(perf->intake);
+            return reader_skip(perf->context);
         if (perf->place == BETWEEN_SAMPLES)
             perf->held_text.length = 0;
         else
@@ -187,7 +187,7 @@ static bool read_frame(struct perf *perf, struct span line, struct span raw)
             return false;
         perf->held_text.length = 0;
     }
-    return perf_stack_add_line(&perf->stack, raw) ? check_depth(perf) : intake_skip(perf->intake);
+    return perf_stack_add_line(&perf->stack, raw) ? check_depth(perf) : reader_skip(perf->context);
 }
 
 /* A line that starts with no tab and holds no time stamp. */
@@ -206,12 +206,12 @@ static bool read_loose_line(struct perf *perf, struct span line, struct span raw
     if (perf_is_instruction_line(line))
         return end_paragraph(perf);
     if (in_sample)
-        return perf_is_source_line(line) || intake_skip(perf->intake);
+        return perf_is_source_line(line) || reader_skip(perf->context);
 
     if (!end_paragraph(perf))
         return false;
     perf->place = AFTER_CANDIDATE;
-    perf->candidate_line = perf->intake->line;
+    perf->candidate_line = perf->context->line;
     buffer_set(&perf->held_text, line);
     return true;
 }
@@ -237,26 +237,26 @@ static bool drop_fragment(struct perf *perf, struct span line)
 {
     struct perf_header header;
     if (line.data[0] == '\t') {
-        perf->intake->cut = is_partial_frame(perf, line);
+        perf->context->cut = is_partial_frame(perf, line);
     } else if (perf_parse_header(line, &header)) {
         /* Only a sample that is complete on one line can be told from the start of a longer one. */
         struct span frame = perf_payload_frame(header.payload);
         bool frameless = perf->place == IN_SAMPLE && perf->stack.frames.count == 0 &&
                          perf->held_text.length == 0;
-        perf->intake->cut = !header.side_band && perf->seen_header &&
-                            (frame.length ? is_partial_frame(perf, frame) : !frameless);
+        perf->context->cut = !header.side_band && perf->seen_header &&
+                             (frame.length ? is_partial_frame(perf, frame) : !frameless);
     }
-    return perf->intake->cut;
+    return perf->context->cut;
 }
 
 static bool read_line(struct perf *perf, struct span line, struct span raw)
 {
     if (span_count(line, is_blank) == line.length) {
-        perf->intake->cut = perf->intake->unterminated && span_starts(line, "\t");
+        perf->context->cut = perf->context->unterminated && span_starts(line, "\t");
         perf->seen_blank = true;
-        return perf->intake->cut || end_paragraph(perf);
+        return perf->context->cut || end_paragraph(perf);
     }
-    if (perf->intake->unterminated && drop_fragment(perf, line))
+    if (perf->context->unterminated && drop_fragment(perf, line))
         return line.data[0] == '\t' || end_paragraph(perf);
     if (line.data[0] == '\t')
         return read_frame(perf, line, raw);
@@ -274,14 +274,14 @@ static bool read_line(struct perf *perf, struct span line, struct span raw)
 static bool read_frame_lines(struct perf *perf, struct span *lines)
 {
     size_t most = MAX_STACK_DEPTH - (perf->subject.root != ROOT_STACK);
-    perf->intake->line += perf_stack_take_lines(&perf->stack, lines, most);
+    perf->context->line += perf_stack_take_lines(&perf->stack, lines, most);
     return check_depth(perf);
 }
 
 static bool feed(void *reader, struct span lines)
 {
     struct perf *perf = reader;
-    for (struct span line; intake_next_line(perf->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(perf->context, &lines, &line);) {
         if (!read_line(perf, line, (struct span){line.data, (size_t)(lines.data - line.data)}) ||
             (perf->place == IN_SAMPLE && !read_frame_lines(perf, &lines)))
             return false;
@@ -292,40 +292,40 @@ static bool feed(void *reader, struct span lines)
 static bool finish(void *reader)
 {
     struct perf *perf = reader;
-    struct intake *intake = perf->intake;
-    if (intake->unterminated && perf->place == AFTER_CANDIDATE && perf->seen_header &&
-        perf->candidate_line == intake->line && perf->subject_names.texts.count) {
+    struct reader_context *context = perf->context;
+    if (context->unterminated && perf->place == AFTER_CANDIDATE && perf->seen_header &&
+        perf->candidate_line == context->line && perf->subject_names.texts.count) {
         /* The start of a header, if it begins like the one before. */
         struct span text = span_trim(buffer_span(&perf->held_text));
         struct span comm = span_head(perf->subject.comm, text.length);
-        intake->cut = span_equal(span_head(text, comm.length), comm);
+        context->cut = span_equal(span_head(text, comm.length), comm);
     }
     /* A sample that was cut off lacks its callers, and would be drawn in the wrong place. */
     bool whole =
         perf->place == IN_SAMPLE && perf->stack.frames.count == 0 && perf->held_text.length;
-    return (intake->cut && !whole) || end_paragraph(perf);
+    return (context->cut && !whole) || end_paragraph(perf);
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct perf *perf = allocate(1, sizeof *perf);
-    perf->intake = intake;
-    perf->stack.namer.frames = &intake->profile->frames;
-    perf->stack.namer.naming = intake->options->naming;
+    perf->context = context;
+    perf->stack.namer.frames = &context->profile->frames;
+    perf->stack.namer.naming = context->options->naming;
     return perf;
 }
 
-static void carry(void *reader, struct carrier *carrier)
+static void remap_ids(void *reader, struct remap *remap)
 {
     struct perf *perf = reader;
     perf_stack_forget(&perf->stack);
     forget_subjects(perf);
     if (perf->place != IN_SAMPLE)
         return;
-    perf->subject.root = carry_stack(carrier, perf->subject.root);
-    perf->sample.thread = carry_thread(carrier, perf->sample.thread);
+    perf->subject.root = remap_stack(remap, perf->subject.root);
+    perf->sample.thread = remap_thread(remap, perf->sample.thread);
     for (size_t i = 0; i < perf->stack.frames.count; i++)
-        perf->stack.frames.items[i] = carry_frame(carrier, perf->stack.frames.items[i]);
+        perf->stack.frames.items[i] = remap_frame(remap, perf->stack.frames.items[i]);
 }
 
 static void close_reader(void *reader)
@@ -345,9 +345,9 @@ static bool starts_sample(struct span line)
            !header.side_band;
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
-    enum likeness likeness = LIKE_NOT;
+    enum confidence confidence = CONFIDENCE_NONE;
     bool after_header = false;
     while (head.length) {
         struct span line = span_take_line(&head);
@@ -358,19 +358,19 @@ static enum likeness detect(struct span head)
         bool tabbed = span_starts(line, "\t");
         bool is_frame = tabbed ? perf_parse_frame(line, &frame) : perf_is_untabbed_frame(line);
         if (is_frame && after_header)
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         if (is_frame && tabbed && (frame.has_module || span_starts(line, "\t  ")))
-            likeness = LIKE_PERHAPS;
+            confidence = CONFIDENCE_LOW;
         bool stamped = !tabbed && perf_parse_header(line, &header);
         if (stamped && header.id.length && header.event.length)
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         after_header = stamped || (!tabbed && perf_parse_stampless_header(line, &header));
         if (after_header && perf_payload_frame(header.payload).length)
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         if (stamped)
-            likeness = LIKE_PERHAPS;
+            confidence = CONFIDENCE_LOW;
     }
-    return likeness;
+    return confidence;
 }
 
 const struct format perf_format = {
@@ -379,7 +379,7 @@ const struct format perf_format = {
     .open = open_reader,
     .feed = feed,
     .finish = finish,
-    .carry = carry,
+    .remap_ids = remap_ids,
     .starts_sample = starts_sample,
     .close = close_reader,
 };

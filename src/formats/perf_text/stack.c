@@ -149,18 +149,18 @@ size_t perf_stack_take_lines(struct perf_stack *stack, struct span *lines, size_
     return total;
 }
 
-uint32_t perf_stack_find(struct perf_stack *stack, struct intake *intake, uint32_t root)
+uint32_t perf_stack_find(struct perf_stack *stack, struct reader_context *context, uint32_t root)
 {
     struct frame_list *frames = &stack->frames;
     if (frames->count <= SHALLOW)
-        return intake_stack_from_leaf(intake, root, frames->items, frames->count);
+        return reader_stack_from_leaf(context, root, frames->items, frames->count);
     ARRAY_PUSH(*frames, root); /* for the key alone */
     struct memo_key key = memo_key(
         fingerprint((struct span){(const char *)frames->items, frames->count * sizeof root}, 0));
     frames->count--;
     uint32_t found = memo_find(&stack->stacks, key);
     if (found == ROOT_STACK) {
-        found = intake_stack_from_leaf(intake, root, frames->items, frames->count);
+        found = reader_stack_from_leaf(context, root, frames->items, frames->count);
         memo_add(&stack->stacks, key, found);
     }
     return found;

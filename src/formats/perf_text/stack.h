@@ -31,7 +31,7 @@ bool perf_stack_add_line(struct perf_stack *stack, struct span raw);
 size_t perf_stack_take_lines(struct perf_stack *stack, struct span *lines, size_t most_frames);
 
 /* The stack in the profile that is made of `root` and the frames. */
-uint32_t perf_stack_find(struct perf_stack *stack, struct intake *intake, uint32_t root);
+uint32_t perf_stack_find(struct perf_stack *stack, struct reader_context *context, uint32_t root);
 
 /* Forgets what it has remembered, because the profile's ids change. */
 void perf_stack_forget(struct perf_stack *stack);

@@ -29,7 +29,7 @@ struct raw_location {
 
 /* One dump. A file may hold several. */
 struct raw {
-    struct intake *intake;
+    struct reader_context *context;
     enum section section;
     struct pprof_samples samples;
     ARRAY(struct raw_sample) pending;
@@ -42,7 +42,7 @@ struct raw {
 
 static void clear(struct raw *raw)
 {
-    struct intake *intake = raw->intake;
+    struct reader_context *context = raw->context;
     pprof_samples_free(&raw->samples);
     ARRAY_FREE(raw->pending);
     ARRAY_FREE(raw->numbers);
@@ -50,7 +50,7 @@ static void clear(struct raw *raw)
     ARRAY_FREE(raw->lines);
     id_map_free(&raw->mappings);
     strings_free(&raw->texts);
-    *raw = (struct raw){.intake = intake, .samples.intake = intake};
+    *raw = (struct raw){.context = context, .samples.context = context};
 }
 
 /* Header */
@@ -72,7 +72,7 @@ static void read_duration(struct raw *raw, struct span line)
     double seconds = 0;
     if (span_drop_prefix(&line, "Duration: ") && span_drop_suffix(&line, "s") &&
         parse_real(line, &seconds) && seconds < 1000)
-        intake_input(raw->intake)->duration = (int64_t)(seconds * 1e9);
+        reader_input(raw->context)->duration = (int64_t)(seconds * 1e9);
 }
 
 /* "samples/count cpu/nanoseconds[dflt]" */
@@ -82,8 +82,8 @@ static bool read_types(struct raw *raw, struct span line)
     while (line.length) {
         size_t slash = span_find_byte(line, '/');
         if (slash == NOT_FOUND)
-            return FAIL(&raw->intake->error, "pprof -raw: expected sample types such as "
-                                             "'cpu/nanoseconds'");
+            return FAIL(&raw->context->error, "pprof -raw: expected sample types such as "
+                                              "'cpu/nanoseconds'");
         struct span type = span_take_field(&line, '/');
         struct span unit = span_take_field(&line, ' ');
         if (span_drop_suffix(&unit, "[dflt]"))
@@ -121,11 +121,11 @@ static bool read_sample(struct raw *raw, struct span line)
     if (span_contains(line, ":") && take_integers(raw, span_take_field(&line, ':')) &&
         raw->numbers.count == values_end && take_integers(raw, line)) {
         ARRAY_PUSH(raw->pending,
-                   (struct raw_sample){raw->intake->line, first, raw->numbers.count - values_end});
+                   (struct raw_sample){raw->context->line, first, raw->numbers.count - values_end});
         return true;
     }
     raw->numbers.count = first;
-    return intake_skip(raw->intake);
+    return reader_skip(raw->context);
 }
 
 /* Locations and mappings */
@@ -168,7 +168,7 @@ static bool add_line(struct raw *raw, struct span text)
 {
     struct span name = SPAN("");
     if (raw->locations.count == 0 || !(span_is(text, "??") || parse_function(text, &name)))
-        return intake_skip(raw->intake);
+        return reader_skip(raw->context);
     if (ARRAY_LAST(raw->locations).count++)
         ARRAY_LAST(raw->lines).inlined = true;
     name = strings_text(&raw->texts, strings_intern(&raw->texts, name));
@@ -179,7 +179,7 @@ static bool add_line(struct raw *raw, struct span text)
 /* "1: 0x4b72ee M=1 [F] FUNCTION", then a line with only a function for each inlining caller. */
 static bool read_location(struct raw *raw, struct span line)
 {
-    struct raw_location location = {.line = raw->intake->line, .first = raw->lines.count};
+    struct raw_location location = {.line = raw->context->line, .first = raw->lines.count};
     if (take_id_and_address(&line, &location.id, &location.address)) {
         if (span_drop_prefix(&line, "M="))
             span_to_u64(span_take_word(&line), &location.mapping);
@@ -197,7 +197,7 @@ static bool read_mapping(struct raw *raw, struct span line)
     uint64_t id = 0;
     uint64_t start = 0;
     if (!take_id_and_address(&line, &id, &start))
-        return intake_skip(raw->intake);
+        return reader_skip(raw->context);
     struct span rest = line;
     struct span flags = span_take_last_word(&rest);
     if (span_starts(flags, "[F") || span_starts(flags, "[LN]") || span_starts(flags, "[IN]"))
@@ -219,7 +219,7 @@ static bool add_locations(struct raw *raw)
         struct span file = mapping == NO_ID ? SPAN("") : strings_text(&raw->texts, mapping);
         if (!pprof_add_location(&raw->samples, at.id, at.address, file,
                                 at.count ? &raw->lines.items[at.first] : NULL, at.count)) {
-            raw->intake->line = at.line;
+            raw->context->line = at.line;
             return false;
         }
     }
@@ -237,7 +237,7 @@ static bool finish(void *reader)
 {
     struct raw *raw = reader;
     bool cut = raw->section > SECTION_PREAMBLE && raw->section < SECTION_MAPPINGS;
-    raw->intake->cut = raw->intake->cut || cut;
+    raw->context->cut = raw->context->cut || cut;
     if (cut && raw->locations.count)
         raw->locations.count--; /* it may lack the callers that it was inlined into */
     if (!add_locations(raw))
@@ -249,7 +249,7 @@ static bool finish(void *reader)
         if (cut && !has_locations(raw, locations, sample.depth))
             continue;
         if (!pprof_add_sample(&raw->samples, locations, sample.depth, values)) {
-            raw->intake->line = sample.line;
+            raw->context->line = sample.line;
             return false;
         }
     }
@@ -277,7 +277,7 @@ static bool read_line(struct raw *raw, struct span line)
         raw->section = SECTION_MAPPINGS;
         return true;
     }
-    if (raw->intake->unterminated && raw->section < SECTION_MAPPINGS)
+    if (raw->context->unterminated && raw->section < SECTION_MAPPINGS)
         return true;
     switch (raw->section) {
     case SECTION_TYPES:
@@ -296,7 +296,7 @@ static bool read_line(struct raw *raw, struct span line)
 static bool feed(void *reader, struct span lines)
 {
     struct raw *raw = reader;
-    for (struct span line; intake_next_line(raw->intake, &lines, &line);) {
+    for (struct span line; reader_next_line(raw->context, &lines, &line);) {
         raw->samples.input_size += line.length;
         line = span_trim(line);
         if (line.length && !read_line(raw, line))
@@ -305,10 +305,10 @@ static bool feed(void *reader, struct span lines)
     return true;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct raw *raw = allocate(1, sizeof *raw);
-    raw->intake = raw->samples.intake = intake;
+    raw->context = raw->samples.context = context;
     return raw;
 }
 
@@ -318,7 +318,7 @@ static void close_reader(void *reader)
     free(reader);
 }
 
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     enum {
         MOST_LINES = 100
@@ -327,10 +327,10 @@ static enum likeness detect(struct span head)
     for (int i = 0; i < MOST_LINES && head.length; i++) {
         struct span line = span_trim_end(span_take_line(&head));
         if (span_starts(line, "PeriodType:") || (has_period && span_is(line, "Samples:")))
-            return LIKE_SURELY;
+            return CONFIDENCE_HIGH;
         has_period = has_period || span_starts(line, "Period: ");
     }
-    return LIKE_NOT;
+    return CONFIDENCE_NONE;
 }
 
 const struct format pprof_raw_format = {

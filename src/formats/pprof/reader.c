@@ -40,7 +40,7 @@ enum {
 };
 
 struct pprof {
-    struct intake *intake;
+    struct reader_context *context;
     struct wire whole; /* without a last field that is cut off */
     struct pprof_samples samples;
     struct pprof_prune *prune;
@@ -174,7 +174,7 @@ static void read_settings(struct pprof *pprof)
     struct span drop = SPAN("");
     struct span keep = SPAN("");
     struct span preferred = SPAN("");
-    struct input *input = intake_input(pprof->intake);
+    struct input *input = reader_input(pprof->context);
     struct wire rest = pprof->whole;
     for (struct protobuf_field field; protobuf_next(&rest, &field);) {
         if (field.number == PROFILE_DROP_FRAMES)
@@ -189,7 +189,7 @@ static void read_settings(struct pprof *pprof)
     pprof_prefer_type(&pprof->samples, preferred);
     pprof->prune = drop.length ? pprof_prune_open(drop, keep) : NULL;
     if (drop.length && !pprof->prune)
-        profile_warn(pprof->intake->profile, WARNING_OTHER,
+        profile_warn(pprof->context->profile, WARNING_OTHER,
                      "%s: its pattern of frames to drop is not valid, so all frames are shown",
                      input->name);
 }
@@ -219,27 +219,27 @@ static void read_tables(struct pprof *pprof)
 static bool feed(void *reader, struct span bytes)
 {
     struct pprof *pprof = reader;
-    struct intake *intake = pprof->intake;
-    struct wire_file file = {bytes, "pprof", &intake->error, false};
+    struct reader_context *context = pprof->context;
+    struct wire_file file = {bytes, "pprof", &context->error, false};
     pprof->samples.input_size = bytes.length;
     pprof->whole = whole_fields(&file);
     if (file.failed)
         return false;
-    intake->cut = intake->cut || pprof->whole.end < bytes.length;
+    context->cut = context->cut || pprof->whole.end < bytes.length;
     read_tables(pprof);
     read_each(pprof, PROFILE_SAMPLE, read_sample);
-    if (file.failed && intake->cut)
-        return FAIL(&intake->error,
+    if (file.failed && context->cut)
+        return FAIL(&context->error,
                     "pprof data, byte %zu: cut off before the end of the tables that the samples "
                     "need; copy the file again",
                     pprof->whole.end);
     return !file.failed;
 }
 
-static void *open_reader(struct intake *intake)
+static void *open_reader(struct reader_context *context)
 {
     struct pprof *pprof = allocate(1, sizeof *pprof);
-    pprof->intake = pprof->samples.intake = intake;
+    pprof->context = pprof->samples.context = context;
     return pprof;
 }
 
@@ -279,7 +279,7 @@ static bool is_typical_message(struct protobuf_field outer)
  * There is no magic number. The verdict rests on the first few fields alone, so it is the same
  * for any longer head, and damage further on is reported as damage.
  */
-static enum likeness detect(struct span head)
+static enum confidence detect(struct span head)
 {
     enum {
         CONVINCING = 3,
@@ -295,14 +295,14 @@ static enum likeness detect(struct span head)
         if (field.number == PROFILE_STRING) {
             struct wire text = protobuf_bytes(field);
             if (!has_strings && wire_left(&text))
-                return LIKE_NOT;
+                return CONFIDENCE_NONE;
             has_strings = true;
             signs++;
         } else if (field.number < PROFILE_STRING || field.number == PROFILE_PERIOD_TYPE) {
             signs += is_typical_message(field);
         }
     }
-    return signs == CONVINCING && !file.failed ? LIKE_SURELY : LIKE_NOT;
+    return signs == CONVINCING && !file.failed ? CONFIDENCE_HIGH : CONFIDENCE_NONE;
 }
 
 const struct format pprof_format = {

@@ -24,7 +24,7 @@ static bool charge(struct pprof_samples *samples, uint64_t work)
 {
     samples->work += work;
     if (samples->work > FREE_WORK + WORK_PER_BYTE * samples->input_size)
-        return FAIL(&samples->intake->error,
+        return FAIL(&samples->context->error,
                     "the stacks expand past the limit of %d frames for each byte of input",
                     WORK_PER_BYTE);
     return true;
@@ -70,7 +70,7 @@ bool pprof_add_type(struct pprof_samples *samples, struct span type, struct span
     strings_intern(&samples->types, buffer_span(&event));
 
     uint16_t series = 0;
-    bool ok = intake_series(samples->intake, buffer_span(&event),
+    bool ok = reader_series(samples->context, buffer_span(&event),
                             span_head(unit_of(type, unit), LONGEST), &series);
     ARRAY_PUSH(samples->series, series);
     buffer_free(&event);
@@ -83,22 +83,22 @@ void pprof_prefer_type(struct pprof_samples *samples, struct span type)
         return;
     uint32_t index = strings_find(&samples->types, type);
     uint16_t series = index == NO_ID ? ARRAY_LAST(samples->series) : samples->series.items[index];
-    samples->intake->profile->series.items[series].preferred = true;
+    samples->context->profile->series.items[series].preferred = true;
 }
 
 static bool add_base_series(struct pprof_samples *samples)
 {
-    struct intake *intake = samples->intake;
-    if (intake_input(intake)->side == SIDE_BASE)
-        return FAIL(&intake->error, "this profile is a difference, so it cannot be the base of "
-                                    "another; open it alone");
+    struct reader_context *context = samples->context;
+    if (reader_input(context)->side == SIDE_BASE)
+        return FAIL(&context->error, "this profile is a difference, so it cannot be the base of "
+                                     "another; open it alone");
     for (size_t i = 0; i < samples->series.count; i++) {
-        struct series after = intake->profile->series.items[samples->series.items[i]];
+        struct series after = context->profile->series.items[samples->series.items[i]];
         uint16_t before = 0;
-        if (!profile_series(intake->profile, intake->input, SIDE_BASE, span_of(after.event),
-                            span_of(after.unit), &before, &intake->error))
+        if (!profile_series(context->profile, context->input, SIDE_BASE, span_of(after.event),
+                            span_of(after.unit), &before, &context->error))
             return false;
-        intake->profile->series.items[before].preferred = after.preferred;
+        context->profile->series.items[before].preferred = after.preferred;
         ARRAY_PUSH(samples->base_series, before);
     }
     return true;
@@ -106,16 +106,16 @@ static bool add_base_series(struct pprof_samples *samples)
 
 /* Locations */
 
-static uint32_t frame_of(struct intake *intake, struct pprof_line line, uint64_t address,
+static uint32_t frame_of(struct reader_context *context, struct pprof_line line, uint64_t address,
                          struct span mapping)
 {
     struct span module = span_basename(mapping);
     if (line.name.length)
-        return intake_frame(intake, line.name, module,
+        return reader_frame(context, line.name, module,
                             line.inlined ? KIND_INLINED : frame_kind_of_module(mapping));
     struct buffer name = {0};
     buffer_printf(&name, "0x%" PRIx64, address);
-    uint32_t frame = intake_frame(intake, buffer_span(&name), module, KIND_UNKNOWN);
+    uint32_t frame = reader_frame(context, buffer_span(&name), module, KIND_UNKNOWN);
     buffer_free(&name);
     return frame;
 }
@@ -129,7 +129,7 @@ bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t add
                         struct span mapping, const struct pprof_line *lines, size_t count)
 {
     if (pprof_has_location(samples, id))
-        return FAIL(&samples->intake->error, "location %" PRIu64 " is defined twice", id);
+        return FAIL(&samples->context->error, "location %" PRIu64 " is defined twice", id);
     struct pprof_location location = {samples->frames.count, MAX(count, 1)};
     id_map_set(&samples->location_ids, 0, id, (uint32_t)samples->locations.count);
     ARRAY_PUSH(samples->locations, location);
@@ -137,7 +137,7 @@ bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t add
         struct pprof_line line = count ? lines[i] : (struct pprof_line){.name = SPAN("")};
         if (!pprof_charge_name(samples, line.name) || !pprof_charge_name(samples, mapping))
             return false;
-        uint32_t frame = frame_of(samples->intake, line, address, mapping);
+        uint32_t frame = frame_of(samples->context, line, address, mapping);
         ARRAY_PUSH(samples->frames, (struct pprof_frame){frame, line.dropped});
     }
     return true;
@@ -148,29 +148,29 @@ bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t add
 static bool find_stack(struct pprof_samples *samples, const uint64_t *ids, size_t count,
                        uint32_t *stack)
 {
-    struct intake *intake = samples->intake;
+    struct reader_context *context = samples->context;
     size_t depth = 0;
     bool kept_one = false; /* as in pprof, frames at the very root are never dropped */
     while (count-- > 0) {
         uint32_t index = id_map_get(&samples->location_ids, 0, ids[count]);
         if (index == NO_ID)
-            return FAIL(&intake->error, "a sample names location %" PRIu64 ", which is not defined",
-                        ids[count]);
+            return FAIL(&context->error,
+                        "a sample names location %" PRIu64 ", which is not defined", ids[count]);
         struct pprof_location location = samples->locations.items[index];
         depth += location.count;
-        if (!intake_check_depth(intake, depth) || !charge(samples, location.count))
+        if (!reader_check_depth(context, depth) || !charge(samples, location.count))
             return false;
         for (size_t i = location.count; i-- > 0;) {
             struct pprof_frame frame = samples->frames.items[location.first + i];
             if (frame.dropped && kept_one)
                 return true;
             kept_one = kept_one || !frame.dropped;
-            *stack = stacks_child(&intake->profile->stacks, *stack, frame.frame);
+            *stack = stacks_child(&context->profile->stacks, *stack, frame.frame);
         }
     }
     if (depth == 0)
-        *stack = stacks_child(&intake->profile->stacks, *stack,
-                              intake_frame(intake, SPAN("[unknown]"), SPAN(""), KIND_UNKNOWN));
+        *stack = stacks_child(&context->profile->stacks, *stack,
+                              reader_frame(context, SPAN("[unknown]"), SPAN(""), KIND_UNKNOWN));
     return true;
 }
 
@@ -198,7 +198,7 @@ bool pprof_add_sample(struct pprof_samples *samples, const uint64_t *locations, 
             return false;
         uint16_t series = before ? samples->base_series.items[i] : samples->series.items[i];
         struct sample sample = plain_sample(series, stack, magnitude(values[i]), count);
-        if (sample.weight && !intake_add(samples->intake, sample))
+        if (sample.weight && !reader_add(samples->context, sample))
             return false;
     }
     return true;

@@ -3,7 +3,7 @@
 #define NCFLAME_FORMATS_PPROF_SAMPLES_H
 
 #include "base/id_map.h"
-#include "formats/intake.h"
+#include "formats/context.h"
 
 /* A function at a location. There are several where code was inlined. */
 struct pprof_line {
@@ -22,9 +22,9 @@ struct pprof_location {
     size_t count;
 };
 
-/* Set the first two members and zero the rest. Functions that fail set the intake's error. */
+/* Set the first two members and zero the rest. Functions that fail set the context's error. */
 struct pprof_samples {
-    struct intake *intake;
+    struct reader_context *context;
     uint64_t input_size; /* bounds the work, since a short file can name long things often */
     uint64_t work;
 

@@ -150,7 +150,7 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
     flame_pane_draw_base(callees, scene, canvas, middle);
 }
 
-static void describe(void *state, const struct scene *scene, struct surroundings *out)
+static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     /* On the centre, which way is which matters most: the captions give way to tall graphs. */
     static const struct hint upright[] = {

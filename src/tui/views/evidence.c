@@ -72,7 +72,7 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
     }
 }
 
-static void describe(void *state, const struct scene *scene, struct surroundings *out)
+static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     static const struct hint hints[] = {
         {ACTION_NEXT_VIEW, "next view"}, {ACTION_EVENTS, "event"}, {ACTION_THREADS, "threads"},

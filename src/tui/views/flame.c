@@ -140,7 +140,7 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
     }
 }
 
-static void describe(void *state, const struct scene *scene, struct surroundings *out)
+static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     static const struct hint hints[] = {
         {ACTION_OPEN, "zoom"},         {ACTION_SEARCH, "search"},  {ACTION_HOTTEST, "hottest"},
@@ -231,9 +231,9 @@ static void present(void *state, struct scene *scene, struct presentation *show)
     buffer_free(&zoom);
 }
 
-static void carry(void *state, struct carrier *carrier)
+static void remap_ids(void *state, struct remap *remap)
 {
-    navigator_carry(&((struct flame *)state)->pane.nav, carrier);
+    navigator_carry(&((struct flame *)state)->pane.nav, remap);
 }
 
 static int height(const void *state)
@@ -258,6 +258,6 @@ const struct view flame_view = {
     .stack = stack,
     .trail = trail,
     .present = present,
-    .carry = carry,
+    .remap_ids = remap_ids,
     .height = height,
 };

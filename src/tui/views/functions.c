@@ -117,7 +117,7 @@ static void describe_function(const struct scene *scene, const struct function *
                              costs);
 }
 
-static void describe(void *state, const struct scene *scene, struct surroundings *out)
+static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     static const struct hint hints[] = {
         {ACTION_OPEN, "callers"},  {ACTION_SELF, "self"},

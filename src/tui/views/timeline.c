@@ -329,7 +329,7 @@ static const struct hint *hints_for(const struct timeline *timeline)
     return lane_to_take(timeline) ? on_thread : usual;
 }
 
-static void describe(void *state, const struct scene *scene, struct surroundings *out)
+static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     const struct timeline *timeline = state;
     if (!timeline->activity.all)

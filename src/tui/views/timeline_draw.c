@@ -168,13 +168,13 @@ static void append_thread(struct buffer *out, const struct painter *painter, uin
         buffer_append(out, strings_text(&profile->thread_names, id));
         return;
     }
-    size_t namesakes = 0;
+    size_t same_name = 0;
     for (size_t i = 0; i < painter->activity->lanes.count; i++) {
         uint32_t other = painter->activity->lanes.items[i].thread;
-        namesakes += other != NO_ID && span_equal(profile->threads.items[other].comm, thread->comm);
+        same_name += other != NO_ID && span_equal(profile->threads.items[other].comm, thread->comm);
     }
     buffer_append(out, thread->comm);
-    if (namesakes > 1 && thread->tid != NO_PID)
+    if (same_name > 1 && thread->tid != NO_PID)
         buffer_printf(out, " %" PRId64, thread->tid);
 }
 

@@ -109,7 +109,7 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
     }
 }
 
-static void describe(void *state, const struct scene *scene, struct surroundings *out)
+static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     static const struct hint hints[] = {
         {ACTION_OPEN, "open"},     {ACTION_HOTTEST, "heaviest path"}, {ACTION_REVERSE, "bottom-up"},

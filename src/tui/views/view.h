@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_VIEWS_VIEW_H
 #define NCFLAME_TUI_VIEWS_VIEW_H
 
-#include "model/window.h"
+#include "model/retention.h"
 #include "tui/action.h"
 #include "tui/scene.h"
 #include "tui/widgets/detail.h"
@@ -19,7 +19,7 @@ struct selected_stack {
 };
 
 /* What a view adds to the rows around it. */
-struct surroundings {
+struct view_status {
     struct detail detail;
     struct legend legend;     /* without a title if there is none */
     const struct hint *hints; /* the most needed first; ends with ACTION_NONE */
@@ -45,7 +45,7 @@ struct view {
 
     void (*draw)(void *state, const struct scene *scene, struct canvas *canvas,
                  struct region region);
-    void (*describe)(void *state, const struct scene *scene, struct surroundings *out);
+    void (*describe)(void *state, const struct scene *scene, struct view_status *out);
 
     /* Returns whether the action means something in this view. */
     bool (*act)(void *state, struct scene *scene, enum action action);
@@ -68,7 +68,7 @@ struct view {
     void (*present)(void *state, struct scene *scene, struct presentation *show);
 
     /* After `release`: carries over the names that it holds. If this is NULL, it starts afresh. */
-    void (*carry)(void *state, struct carrier *carrier);
+    void (*remap_ids)(void *state, struct remap *remap);
 
     /* The rows that it would fill if it had room, for printing. */
     int (*height)(const void *state);

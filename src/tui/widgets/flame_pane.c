@@ -283,7 +283,7 @@ static void describe_frame(const struct navigator *nav, const struct scene *scen
 }
 
 void flame_pane_describe(const struct flame_pane *pane, const struct scene *scene,
-                         struct surroundings *out)
+                         struct view_status *out)
 {
     const struct navigator *nav = &pane->nav;
     struct zoom selected = navigator_zoom_of_cursor(nav);

@@ -40,7 +40,7 @@ void flame_pane_draw_base(const struct flame_pane *pane, const struct scene *sce
                           struct canvas *canvas, struct region row);
 
 void flame_pane_describe(const struct flame_pane *pane, const struct scene *scene,
-                         struct surroundings *out);
+                         struct view_status *out);
 void flame_pane_trail(const struct flame_pane *pane, struct buffer *out, int columns);
 
 /* The name of the function under the cursor, or NO_ID. */

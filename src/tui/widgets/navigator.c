@@ -175,19 +175,19 @@ void navigator_detach(struct navigator *nav)
     ARRAY_FREE(nav->visited);
 }
 
-static void carry_place(struct place *place, struct carrier *carrier)
+static void remap_place(struct place *place, struct remap *remap)
 {
     for (size_t i = 0; i < place->zoom.count; i++)
-        place->zoom.items[i] = carry_name(carrier, place->zoom.items[i]);
+        place->zoom.items[i] = remap_name(remap, place->zoom.items[i]);
     for (size_t i = 0; i < place->cursor.count; i++)
-        place->cursor.items[i] = carry_name(carrier, place->cursor.items[i]);
+        place->cursor.items[i] = remap_name(remap, place->cursor.items[i]);
 }
 
-void navigator_carry(struct navigator *nav, struct carrier *carrier)
+void navigator_carry(struct navigator *nav, struct remap *remap)
 {
-    carry_place(&nav->wanted, carrier);
+    remap_place(&nav->wanted, remap);
     for (size_t i = 0; i < nav->history.count; i++)
-        carry_place(&nav->history.items[i], carrier);
+        remap_place(&nav->history.items[i], remap);
 }
 
 void navigator_reset(struct navigator *nav)

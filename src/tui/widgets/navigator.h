@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_WIDGETS_NAVIGATOR_H
 #define NCFLAME_TUI_WIDGETS_NAVIGATOR_H
 
-#include "model/window.h"
+#include "model/retention.h"
 #include "render/presentation.h"
 
 /* A position by names, which outlasts the graph that it was taken in. */
@@ -53,7 +53,7 @@ void navigator_detach(struct navigator *nav);
 void navigator_reset(struct navigator *nav);
 
 /* While it is detached. */
-void navigator_carry(struct navigator *nav, struct carrier *carrier);
+void navigator_carry(struct navigator *nav, struct remap *remap);
 
 void navigator_fit(struct navigator *nav, struct window window);
 

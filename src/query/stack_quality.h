@@ -1,11 +1,11 @@
 /* Measurements of the quality of a recording's stacks. */
-#ifndef NCFLAME_QUERY_SURVEY_H
-#define NCFLAME_QUERY_SURVEY_H
+#ifndef NCFLAME_QUERY_STACK_QUALITY_H
+#define NCFLAME_QUERY_STACK_QUALITY_H
 
 #include "query/analysis.h"
 
 /* All are weights of the chosen events. */
-struct survey {
+struct stack_quality {
     double total;
     double idle;
     double unknown;   /* in a leaf without a symbol */
@@ -20,7 +20,7 @@ struct survey {
     double *obscured;
 };
 
-void survey_run(struct survey *survey, const struct analysis *analysis);
-void survey_free(struct survey *survey);
+void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis);
+void stack_quality_free(struct stack_quality *quality);
 
 #endif

@@ -1,50 +1,52 @@
 /* A stack that a text reader collects line by line, from the leaf up, until its weight arrives. */
-#ifndef NCFLAME_FORMATS_TRACE_H
-#define NCFLAME_FORMATS_TRACE_H
+#ifndef NCFLAME_FORMATS_STACK_BUILDER_H
+#define NCFLAME_FORMATS_STACK_BUILDER_H
 
-#include "formats/intake.h"
+#include "formats/context.h"
 
 /* From the root up. The parts of a stack are put in this order, whatever order they came in. */
-enum zone {
-    ZONE_PROCESS,
-    ZONE_USER,
-    ZONE_KERNEL,
-    ZONES,
+enum stack_part {
+    PART_PROCESS,
+    PART_USER,
+    PART_KERNEL,
+    STACK_PARTS,
 };
 
-struct trace_frame {
-    size_t start; /* of the name in the trace's text; the module follows it */
+struct pending_frame {
+    size_t start; /* of the name in the builder's text; the module follows it */
     size_t name_length;
     size_t module_length;
     enum frame_kind kind;
-    enum zone zone;
+    enum stack_part part;
 };
 
-/* All zeros, with the intake set, is the empty trace. */
-struct trace {
-    struct intake *intake;
-    ARRAY(struct trace_frame) frames;
+/* All zeros, with the context set, is the empty builder. */
+struct stack_builder {
+    struct reader_context *context;
+    ARRAY(struct pending_frame) frames;
     struct buffer text;
     struct buffer scratch;
 };
 
 /* Adds the caller of the frames so far. `module` may be empty. Fails past the depth limit. */
-bool trace_push(struct trace *trace, struct span name, struct span module, enum frame_kind kind);
+bool stack_builder_push(struct stack_builder *builder, struct span name, struct span module,
+                        enum frame_kind kind);
 
 /* Adds the frame of a process or thread, as --no-comm, --pid and --tid have it. */
-bool trace_push_process(struct trace *trace, struct span name, int64_t pid, int64_t tid);
+bool stack_builder_push_process(struct stack_builder *builder, struct span name, int64_t pid,
+                                int64_t tid);
 
 /* Valid until the next push. */
-struct span trace_name(const struct trace *trace, size_t index);
+struct span stack_builder_name(const struct stack_builder *builder, size_t index);
 
 /* Declares the frames from `from` up to, but without, `to` to be the kernel's. */
-void trace_mark_kernel(struct trace *trace, size_t from, size_t to);
+void stack_builder_mark_kernel(struct stack_builder *builder, size_t from, size_t to);
 
-/* Puts the frames on top of `stack` in the profile, and empties the trace. */
-uint32_t trace_take(struct trace *trace, uint32_t stack);
+/* Puts the frames on top of `stack` in the profile, and empties the builder. */
+uint32_t stack_builder_take(struct stack_builder *builder, uint32_t stack);
 
-void trace_clear(struct trace *trace);
-void trace_free(struct trace *trace);
+void stack_builder_clear(struct stack_builder *builder);
+void stack_builder_free(struct stack_builder *builder);
 
 /* The syntax that such formats share. */
 
@@ -67,6 +69,6 @@ int64_t id_from(struct span word);
 bool is_weight_line(struct span line);
 
 /* Parses digits. Fails if there are too many. */
-bool weight_from(struct intake *intake, struct span digits, uint64_t *weight);
+bool weight_from(struct reader_context *context, struct span digits, uint64_t *weight);
 
 #endif

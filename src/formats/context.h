@@ -1,6 +1,6 @@
 /* What every reader is given: where its samples go, and how it reports on its input. */
-#ifndef NCFLAME_FORMATS_INTAKE_H
-#define NCFLAME_FORMATS_INTAKE_H
+#ifndef NCFLAME_FORMATS_CONTEXT_H
+#define NCFLAME_FORMATS_CONTEXT_H
 
 #include "base/budget.h"
 #include "model/profile.h"
@@ -26,7 +26,7 @@ struct read_options {
     size_t slice_size; /* of their portions; 0 but in tests */
 };
 
-struct intake {
+struct reader_context {
     struct profile *profile;
     const struct read_options *options;
     uint32_t input;
@@ -36,18 +36,19 @@ struct intake {
     struct error error; /* the cause alone: the file and line are added for the reader */
 };
 
-static inline struct input *intake_input(const struct intake *intake)
+static inline struct input *reader_input(const struct reader_context *context)
 {
-    return &intake->profile->inputs.items[intake->input];
+    return &context->profile->inputs.items[context->input];
 }
 
 /* Takes the next line, without its line end, off `rest`. False when there is none. */
-static inline bool intake_next_line(struct intake *intake, struct span *rest, struct span *line)
+static inline bool reader_next_line(struct reader_context *context, struct span *rest,
+                                    struct span *line)
 {
     if (rest->length == 0)
         return false;
     *line = span_take_line(rest);
-    intake->line++;
+    context->line++;
     return true;
 }
 
@@ -58,18 +59,19 @@ static inline bool is_comment(struct span line)
 }
 
 /* Counts the current line, or an earlier one, as not recognised. Fails under --strict. */
-bool intake_skip(struct intake *intake);
-bool intake_skip_line(struct intake *intake, uint64_t line);
+bool reader_skip(struct reader_context *context);
+bool reader_skip_line(struct reader_context *context, uint64_t line);
 
 /* Finds or adds the series of an event on the input's own side. */
-bool intake_series(struct intake *intake, struct span event, struct span unit, uint16_t *series);
+bool reader_series(struct reader_context *context, struct span event, struct span unit,
+                   uint16_t *series);
 
 /* The frame of this name, respelled so that folded text can hold it: ';' becomes ':'. */
-uint32_t intake_frame(struct intake *intake, struct span name, struct span module,
+uint32_t reader_frame(struct reader_context *context, struct span name, struct span module,
                       enum frame_kind kind);
 
 /* Fails if a stack of `depth` frames is past the limit. */
-bool intake_check_depth(struct intake *intake, size_t depth);
+bool reader_check_depth(struct reader_context *context, size_t depth);
 
 /* A sample of `stack` that has no time, thread or CPU. */
 static inline struct sample plain_sample(uint16_t series, uint32_t stack, uint64_t weight,
@@ -79,13 +81,13 @@ static inline struct sample plain_sample(uint16_t series, uint32_t stack, uint64
 }
 
 /* Adds a sample with a whole weight. Fails on overflow. */
-static inline bool intake_add(struct intake *intake, struct sample sample)
+static inline bool reader_add(struct reader_context *context, struct sample sample)
 {
-    return profile_add(intake->profile, sample, 0, &intake->error);
+    return profile_add(context->profile, sample, 0, &context->error);
 }
 
 /* The stack made of `root` and then `frames`, which run from the leaf towards the root. */
-uint32_t intake_stack_from_leaf(struct intake *intake, uint32_t root, const uint32_t *frames,
-                                size_t count);
+uint32_t reader_stack_from_leaf(struct reader_context *context, uint32_t root,
+                                const uint32_t *frames, size_t count);
 
 #endif

@@ -72,11 +72,11 @@ static struct outcome load(struct span text, const struct read_options *options,
     struct profile profile;
     profile_init(&profile);
     profile.keep_times = keep_times;
-    struct intake intake = {.profile = &profile,
-                            .options = options,
-                            .input = profile_add_input(&profile, "test", SIDE_MAIN)};
+    struct reader_context context = {.profile = &profile,
+                                     .options = options,
+                                     .input = profile_add_input(&profile, "test", SIDE_MAIN)};
     struct stream stream;
-    stream_open(&stream, open_copy(text), NULL, intake);
+    stream_open(&stream, open_copy(text), NULL, context);
 
     struct outcome outcome = {0};
     struct error error = {""};
@@ -86,7 +86,7 @@ static struct outcome load(struct span text, const struct read_options *options,
             assert_int_equal(
                 poll(&(struct pollfd){.fd = stream_fd(&stream), .events = POLLIN}, 1, 60000), 1);
         state = stream_step(&stream, &error);
-        outcome.shared_steps += stream.crew && state == LOAD_MORE;
+        outcome.shared_steps += stream.parallel && state == LOAD_MORE;
     }
     if (state == LOAD_MORE)
         stream_stop(&stream);
@@ -286,13 +286,13 @@ TEST(the_memory_limit_and_the_size_of_the_file_bound_the_threads)
 {
     const uint64_t mib = UINT64_C(1024) * 1024;
     struct read_options options = {.jobs = 8};
-    assert_int_equal(crew_size(&options, 1000 * mib), 8);
-    assert_int_equal(crew_size(&options, 24 * mib), 3);
-    assert_int_equal(crew_size(&options, 10 * mib), 1);
+    assert_int_equal(parallel_jobs(&options, 1000 * mib), 8);
+    assert_int_equal(parallel_jobs(&options, 24 * mib), 3);
+    assert_int_equal(parallel_jobs(&options, 10 * mib), 1);
     options.budget = budget_impose(1024 * mib);
-    assert_in_range(crew_size(&options, 1000 * mib), 5, 6);
+    assert_in_range(parallel_jobs(&options, 1000 * mib), 5, 6);
     options.budget.limit = 256 * mib;
-    assert_int_equal(crew_size(&options, 1000 * mib), 1);
+    assert_int_equal(parallel_jobs(&options, 1000 * mib), 1);
 }
 
 int main(void)

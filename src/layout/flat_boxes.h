@@ -1,10 +1,10 @@
 /* The frames of a picture as a flat list, each after the one that it stands on. */
-#ifndef NCFLAME_LAYOUT_BRICKS_H
-#define NCFLAME_LAYOUT_BRICKS_H
+#ifndef NCFLAME_LAYOUT_FLAT_BOXES_H
+#define NCFLAME_LAYOUT_FLAT_BOXES_H
 
 #include "layout/boxes.h"
 
-struct brick {
+struct flat_box {
     uint32_t frame;
     uint32_t row;
     uint32_t repeats;      /* as in a graph's node */
@@ -18,23 +18,24 @@ struct brick {
 };
 
 /* In depth-first order, from left to right. All zeros is the empty list. */
-struct bricks {
-    struct brick *items;
+struct flat_boxes {
+    struct flat_box *items;
     size_t count;
     size_t capacity;
     uint32_t rows;
     ARRAY(uint32_t) folded_frames;
 };
 
-void bricks_free(struct bricks *bricks);
+void flat_boxes_free(struct flat_boxes *boxes);
 
 /* `layout` must omit narrow frames. */
-void bricks_of_layout(struct bricks *bricks, const struct layout *layout, struct graph *graph);
+void flat_boxes_of_layout(struct flat_boxes *boxes, const struct layout *layout,
+                          struct graph *graph);
 
 /*
  * A flame chart: the samples in input order, with only neighbours merged. The profile must have
  * kept their order. Frames smaller than `least` are left out.
  */
-void bricks_in_order(struct bricks *bricks, const struct analysis *analysis, double least);
+void flat_boxes_in_order(struct flat_boxes *boxes, const struct analysis *analysis, double least);
 
 #endif

@@ -1,4 +1,4 @@
-#include "query/survey.h"
+#include "query/stack_quality.h"
 
 /* kernel.perf_event_max_stack, unless it has been raised. */
 #define PERF_DEPTH_LIMIT 127U
@@ -94,15 +94,15 @@ static uint32_t find_depth_limit(uint32_t deepest)
 }
 
 /* Blames a missing symbol at the leaf; or in the program itself, where it hides who calls. */
-static void blame_unknown(struct survey *survey, const struct profile *profile,
+static void blame_unknown(struct stack_quality *quality, const struct profile *profile,
                           const uint32_t *nameless, uint32_t stack, double weight)
 {
     uint32_t leaf = stacks_at(&profile->stacks, stack)->label;
     if (frames_at(&profile->frames, leaf)->kind == KIND_UNKNOWN) {
-        survey->unknown += weight;
-        survey->obscured[leaf] += weight;
+        quality->unknown += weight;
+        quality->obscured[leaf] += weight;
     } else if (nameless && nameless[stack] != ROOT_FRAME) {
-        survey->obscured[nameless[stack]] += weight;
+        quality->obscured[nameless[stack]] += weight;
     }
 }
 
@@ -141,27 +141,28 @@ static bool outgrew_its_copy(const struct input *input, struct traits traits)
            span_contains(span_of(input->command), "dwarf");
 }
 
-static void add_stack(struct survey *survey, const struct input *input, struct traits traits,
-                      uint32_t limit, double weight)
+static void add_stack(struct stack_quality *quality, const struct input *input,
+                      struct traits traits, uint32_t limit, double weight)
 {
     bool perf = strcmp(input->format, "perf") == 0;
     bool at_limit = perf && limit && (traits.depth == limit || traits.user_depth == limit);
-    survey->knows_cuts |= perf || traits.marked_cut || span_starts(span_of(input->format), "jfr");
+    quality->knows_cuts |= perf || traits.marked_cut || span_starts(span_of(input->format), "jfr");
     bool outgrown = !at_limit && outgrew_its_copy(input, traits);
-    survey->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
-    survey->outgrown += outgrown ? weight : 0;
-    survey->depth_limit = at_limit ? limit : survey->depth_limit;
+    quality->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
+    quality->outgrown += outgrown ? weight : 0;
+    quality->depth_limit = at_limit ? limit : quality->depth_limit;
     if (perf && !input->has_call_graphs)
-        survey->stackless += weight;
+        quality->stackless += weight;
     else if (perf && traits.user_depth > 0 && traits.placed_user_frames < 2)
-        survey->shallow += weight;
+        quality->shallow += weight;
 }
 
-void survey_run(struct survey *survey, const struct analysis *analysis)
+void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
     const struct selection *selection = &analysis->selection;
-    *survey = (struct survey){.obscured = allocate(profile->frames.list.count, sizeof(double))};
+    *quality =
+        (struct stack_quality){.obscured = allocate(profile->frames.list.count, sizeof(double))};
     uint32_t deepest = 0;
     struct traits *traits = find_traits(profile, &deepest);
     uint32_t *nameless = find_nameless_callers(profile);
@@ -172,18 +173,18 @@ void survey_run(struct survey *survey, const struct analysis *analysis)
         double weight = (double)sample->weight;
         if (!choice->on[SIDE_MAIN] && !choice->on[SIDE_BASE])
             continue;
-        survey->total += weight;
-        survey->idle += selection_is_idle(selection, sample) ? weight : 0;
-        blame_unknown(survey, profile, nameless, sample->stack, weight);
+        quality->total += weight;
+        quality->idle += selection_is_idle(selection, sample) ? weight : 0;
+        blame_unknown(quality, profile, nameless, sample->stack, weight);
         const struct input *input =
             &profile->inputs.items[profile->series.items[sample->series].input];
-        add_stack(survey, input, traits[sample->stack], limit, weight);
+        add_stack(quality, input, traits[sample->stack], limit, weight);
     }
     free(traits);
     free(nameless);
 }
 
-void survey_free(struct survey *survey)
+void stack_quality_free(struct stack_quality *quality)
 {
-    free(survey->obscured);
+    free(quality->obscured);
 }

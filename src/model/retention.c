@@ -1,4 +1,4 @@
-#include "model/window.h"
+#include "model/retention.h"
 
 static struct input *input_of(const struct profile *profile, const struct sample *sample)
 {
@@ -26,7 +26,7 @@ static void forget_sample(struct profile *profile, const struct sample *sample)
     profile->revision++;
 }
 
-void window_trim(struct profile *profile, int64_t window)
+void retention_trim(struct profile *profile, int64_t window)
 {
     if (profile->frozen) {
         trim_held(profile, window);
@@ -48,7 +48,7 @@ void window_trim(struct profile *profile, int64_t window)
     profile->samples.count = kept;
 }
 
-size_t window_table_size(const struct profile *profile)
+size_t profile_table_size(const struct profile *profile)
 {
     return stacks_count(&profile->stacks) * sizeof(struct stack_node) +
            profile->frames.names.arena.size +
@@ -56,56 +56,55 @@ size_t window_table_size(const struct profile *profile)
            profile->threads.count * 3 * sizeof(struct thread);
 }
 
-uint32_t carry_frame(struct carrier *carrier, uint32_t frame)
+uint32_t remap_frame(struct remap *remap, uint32_t frame)
 {
-    const struct frames *old = &carrier->old.frames;
+    const struct frames *old = &remap->old.frames;
     if (frame == NO_ID || frame == ROOT_FRAME)
         return frame;
-    return frames_intern(&carrier->profile->frames, frames_name(old, frame),
+    return frames_intern(&remap->profile->frames, frames_name(old, frame),
                          frames_module(old, frame), frames_at(old, frame)->kind);
 }
 
-uint32_t carry_name(struct carrier *carrier, uint32_t name)
+uint32_t remap_name(struct remap *remap, uint32_t name)
 {
     if (name == NO_ID || name == ROOT_NAME)
         return name;
-    struct frames *frames = &carrier->profile->frames;
-    return frames_at(frames, frames_intern_name(frames, frames_text(&carrier->old.frames, name)))
+    struct frames *frames = &remap->profile->frames;
+    return frames_at(frames, frames_intern_name(frames, frames_text(&remap->old.frames, name)))
         ->name;
 }
 
-uint32_t carry_stack(struct carrier *carrier, uint32_t stack)
+uint32_t remap_stack(struct remap *remap, uint32_t stack)
 {
     uint32_t at = stack;
-    for (; at != ROOT_STACK && !carrier->new_stack[at];
-         at = stacks_at(&carrier->old.stacks, at)->parent)
-        ARRAY_PUSH(carrier->way, at);
-    while (carrier->way.count) {
-        uint32_t next = carrier->way.items[--carrier->way.count];
-        uint32_t frame = carry_frame(carrier, stacks_at(&carrier->old.stacks, next)->label);
-        carrier->new_stack[next] =
-            stacks_child(&carrier->profile->stacks, carrier->new_stack[at], frame);
+    for (; at != ROOT_STACK && !remap->new_stack[at];
+         at = stacks_at(&remap->old.stacks, at)->parent)
+        ARRAY_PUSH(remap->way, at);
+    while (remap->way.count) {
+        uint32_t next = remap->way.items[--remap->way.count];
+        uint32_t frame = remap_frame(remap, stacks_at(&remap->old.stacks, next)->label);
+        remap->new_stack[next] = stacks_child(&remap->profile->stacks, remap->new_stack[at], frame);
         at = next;
     }
-    return carrier->new_stack[stack];
+    return remap->new_stack[stack];
 }
 
-uint32_t carry_thread(struct carrier *carrier, uint32_t thread)
+uint32_t remap_thread(struct remap *remap, uint32_t thread)
 {
     if (thread == NO_ID)
         return NO_ID;
-    if (!carrier->new_thread[thread]) {
-        const struct thread *old = &carrier->old.threads.items[thread];
-        carrier->new_thread[thread] =
-            profile_thread(carrier->profile, old->comm, old->pid, old->tid) + 1;
+    if (!remap->new_thread[thread]) {
+        const struct thread *old = &remap->old.threads.items[thread];
+        remap->new_thread[thread] =
+            profile_thread(remap->profile, old->comm, old->pid, old->tid) + 1;
     }
-    return carrier->new_thread[thread] - 1;
+    return remap->new_thread[thread] - 1;
 }
 
-static void carry_sample(struct carrier *carrier, struct sample *sample)
+static void remap_sample(struct remap *remap, struct sample *sample)
 {
-    sample->stack = carry_stack(carrier, sample->stack);
-    sample->thread = carry_thread(carrier, sample->thread);
+    sample->stack = remap_stack(remap, sample->stack);
+    sample->thread = remap_thread(remap, sample->thread);
 }
 
 static void swap_tables(struct profile *a, struct profile *b)
@@ -121,26 +120,26 @@ static void swap_tables(struct profile *a, struct profile *b)
     b->thread_names = was.thread_names;
 }
 
-void carrier_begin(struct carrier *carrier, struct profile *profile)
+void remap_begin(struct remap *remap, struct profile *profile)
 {
-    *carrier = (struct carrier){
+    *remap = (struct remap){
         .profile = profile,
-        .new_stack = allocate(stacks_count(&profile->stacks), sizeof *carrier->new_stack),
-        .new_thread = allocate(profile->threads.count, sizeof *carrier->new_thread),
+        .new_stack = allocate(stacks_count(&profile->stacks), sizeof *remap->new_stack),
+        .new_thread = allocate(profile->threads.count, sizeof *remap->new_thread),
     };
-    profile_init(&carrier->old);
-    swap_tables(profile, &carrier->old);
+    profile_init(&remap->old);
+    swap_tables(profile, &remap->old);
     for (size_t i = 0; i < profile->samples.count; i++)
-        carry_sample(carrier, &profile->samples.items[i]);
+        remap_sample(remap, &profile->samples.items[i]);
     for (size_t i = 0; i < profile->held.count; i++)
-        carry_sample(carrier, &profile->held.items[i].sample);
+        remap_sample(remap, &profile->held.items[i].sample);
     profile_seal_samples(profile);
 }
 
-void carrier_end(struct carrier *carrier)
+void remap_end(struct remap *remap)
 {
-    profile_free(&carrier->old);
-    free(carrier->new_stack);
-    free(carrier->new_thread);
-    ARRAY_FREE(carrier->way);
+    profile_free(&remap->old);
+    free(remap->new_stack);
+    free(remap->new_thread);
+    ARRAY_FREE(remap->way);
 }

@@ -1,0 +1,142 @@
+#include "formats/stack_builder.h"
+
+bool stack_builder_push(struct stack_builder *builder, struct span name, struct span module,
+                        enum frame_kind kind)
+{
+    if (!reader_check_depth(builder->context, builder->frames.count + 1))
+        return false;
+    enum stack_part part = kind == KIND_PROCESS ? PART_PROCESS : PART_USER;
+    ARRAY_PUSH(builder->frames, (struct pending_frame){builder->text.length, name.length,
+                                                       module.length, kind, part});
+    buffer_append(&builder->text, name);
+    buffer_append(&builder->text, module);
+    return true;
+}
+
+bool stack_builder_push_process(struct stack_builder *builder, struct span name, int64_t pid,
+                                int64_t tid)
+{
+    const struct naming *naming = &builder->context->options->naming;
+    if (naming->no_comm || name.length == 0)
+        return true;
+    buffer_set(&builder->scratch, name);
+    bool has_id = pid != NO_PID || tid != NO_PID;
+    if (has_id && (naming->pid || naming->tid))
+        thread_append_id(&builder->scratch, '-', pid);
+    if (has_id && naming->tid)
+        thread_append_id(&builder->scratch, '/', tid);
+    return stack_builder_push(builder, buffer_span(&builder->scratch), SPAN(""), KIND_PROCESS);
+}
+
+struct span stack_builder_name(const struct stack_builder *builder, size_t index)
+{
+    const struct pending_frame *frame = &builder->frames.items[index];
+    return span_head(span_from(buffer_span(&builder->text), frame->start), frame->name_length);
+}
+
+void stack_builder_mark_kernel(struct stack_builder *builder, size_t from, size_t to)
+{
+    for (size_t i = from; i < to; i++) {
+        struct pending_frame *frame = &builder->frames.items[i];
+        frame->part = PART_KERNEL;
+        if (frame->kind == KIND_PROGRAM || frame->kind == KIND_LIBRARY)
+            frame->kind = KIND_KERNEL;
+    }
+}
+
+static uint32_t intern(struct stack_builder *builder, size_t index)
+{
+    const struct pending_frame *frame = &builder->frames.items[index];
+    const struct naming *naming = &builder->context->options->naming;
+    struct buffer *name = &builder->scratch;
+    buffer_set(name, stack_builder_name(builder, index));
+    if (naming->kernel && frame->kind == KIND_KERNEL)
+        buffer_add(name, "_[k]");
+    if (naming->jit && frame->kind == KIND_JIT)
+        buffer_add(name, "_[j]");
+    struct span module = span_from(buffer_span(&builder->text), frame->start + frame->name_length);
+    return reader_frame(builder->context, buffer_span(name),
+                        span_head(module, frame->module_length), frame->kind);
+}
+
+uint32_t stack_builder_take(struct stack_builder *builder, uint32_t stack)
+{
+    for (enum stack_part part = PART_PROCESS; part < STACK_PARTS; part++) {
+        for (size_t i = builder->frames.count; i-- > 0;) {
+            if (builder->frames.items[i].part == part)
+                stack = stacks_child(&builder->context->profile->stacks, stack, intern(builder, i));
+        }
+    }
+    stack_builder_clear(builder);
+    return stack;
+}
+
+void stack_builder_clear(struct stack_builder *builder)
+{
+    builder->frames.count = 0;
+    builder->text.length = 0;
+}
+
+void stack_builder_free(struct stack_builder *builder)
+{
+    ARRAY_FREE(builder->frames);
+    buffer_free(&builder->text);
+    buffer_free(&builder->scratch);
+}
+
+static bool is_space(char c)
+{
+    return c == ' ';
+}
+
+size_t indent_of(struct span line)
+{
+    return span_count(line, is_space);
+}
+
+void append_squeezed(struct buffer *out, struct span text)
+{
+    for (struct span word; (word = span_take_word(&text)).length;) {
+        buffer_separate(out, " ");
+        buffer_append(out, word);
+    }
+}
+
+bool is_address(struct span word)
+{
+    return span_drop_prefix(&word, "0x") && span_all(word, is_hex_digit);
+}
+
+struct span without_offset(struct span symbol)
+{
+    size_t plus = span_find_last_byte(symbol, '+');
+    if (plus == NOT_FOUND || plus == 0)
+        return symbol;
+    struct span offset = span_from(symbol, plus + 1);
+    return is_address(offset) || span_all(offset, is_digit) ? span_head(symbol, plus) : symbol;
+}
+
+int64_t id_from(struct span word)
+{
+    uint64_t id = 0;
+    if (!is_address(word))
+        return span_to_u64(word, &id) && id <= INT64_MAX ? (int64_t)id : NO_PID;
+    if (word.length >= sizeof "0x0123456789abcde")
+        return NO_PID;
+    for (size_t i = 2; i < word.length; i++) {
+        char digit = word.data[i];
+        id = id * 16 + (uint64_t)(is_digit(digit) ? digit - '0' : (digit | ' ') - 'a' + 10);
+    }
+    return (int64_t)id;
+}
+
+bool is_weight_line(struct span line)
+{
+    return line.length && is_blank(line.data[0]) && span_all(span_trim(line), is_digit);
+}
+
+bool weight_from(struct reader_context *context, struct span digits, uint64_t *weight)
+{
+    return span_to_u64(digits, weight) ||
+           FAIL(&context->error, "a weight passes the limit of 2^63");
+}

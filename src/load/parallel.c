@@ -1,0 +1,301 @@
+#include "load/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "model/batch.h"
+
+#define MIB ((size_t)1024 * 1024)
+#define SLICE_SIZE (2 * MIB)
+#define STACK_SIZE (MIB / 2)
+
+/* Room for a worker's tables, its waiting batches, its reader's memos and the slice in hand. */
+#define WORKER_MEMORY (64 * MIB)
+
+enum {
+    LEAST_SLICES_EACH = 4,
+    TABLES_IN_SLICES = 8,  /* a worker whose tables grow larger starts afresh */
+    WAITING_IN_SLICES = 4, /* the most bytes of waiting batches, for each worker */
+    QUEUE_LENGTH = 128,
+};
+
+/* The main thread's side of a worker. */
+struct member {
+    struct parallel_loader *parallel;
+    pthread_t thread;
+    struct batch_receiver receiver;
+};
+
+/* Lies on its thread's stack, so that it shares no cache line with another's. */
+struct worker {
+    struct parallel_loader *parallel;
+    struct profile profile;
+    struct reader_context context;
+    void *reader; /* or NULL, and then there is no profile */
+    struct batch_sender sender;
+    struct buffer scratch;
+};
+
+struct result {
+    struct member *from; /* NULL until it is there */
+    bool ok;
+    uint64_t end;
+    uint64_t lines;
+    struct batch batch;
+};
+
+struct parallel_loader {
+    /* Fixed while the threads run. */
+    const struct format *format;
+    struct read_options options;
+    enum side side;
+    unsigned size;
+    int event_fd; /* tells of each result */
+
+    /* The main thread's alone. */
+    struct reader_context *context;
+    uint64_t position;
+    unsigned started;
+
+    /* Under the lock. */
+    pthread_mutex_t lock;
+    pthread_cond_t room;
+    struct slice unclaimed;
+    bool closed; /* no more slices are claimed */
+    size_t claimed;
+    size_t taken;
+    size_t waiting_bytes;
+    struct result queue[QUEUE_LENGTH]; /* by the slice's number, in a ring */
+
+    struct member members[];
+};
+
+/* A worker */
+
+static void open_reader(struct worker *worker)
+{
+    const struct parallel_loader *parallel = worker->parallel;
+    profile_init(&worker->profile);
+    worker->profile.frozen = true; /* so that its samples stay just as they were read */
+    worker->context = (struct reader_context){
+        .profile = &worker->profile,
+        .options = &parallel->options,
+        .input = profile_add_input(&worker->profile, "", parallel->side),
+    };
+    worker->reader = parallel->format->open(&worker->context);
+    worker->sender = (struct batch_sender){0};
+}
+
+static void close_reader(struct worker *worker)
+{
+    if (!worker->reader)
+        return;
+    worker->parallel->format->close(worker->reader);
+    profile_free(&worker->profile);
+    worker->reader = NULL;
+}
+
+static struct result read_slice(struct worker *worker, struct slice slice)
+{
+    if (!worker->reader)
+        open_reader(worker);
+    worker->context.line = 0;
+    struct result result = {.end = slice.end};
+    result.ok = slice_feed(slice, worker->parallel->format, worker->reader, &worker->context.error,
+                           &worker->scratch);
+    result.lines = worker->context.line;
+    batch_pack(&result.batch, &worker->sender, &worker->profile);
+    if (profile_table_size(&worker->profile) >
+        TABLES_IN_SLICES * parallel_slice_size(&worker->parallel->options))
+        close_reader(worker);
+    return result;
+}
+
+static bool has_room(const struct parallel_loader *parallel)
+{
+    return parallel->claimed - parallel->taken < QUEUE_LENGTH &&
+           parallel->waiting_bytes <
+               parallel_slice_size(&parallel->options) * WAITING_IN_SLICES * parallel->size;
+}
+
+/* Call with the lock held. The last slice's worth of the file is left over. */
+static bool claim(struct worker *worker, struct slice *slice)
+{
+    struct parallel_loader *parallel = worker->parallel;
+    while (!parallel->closed && !has_room(parallel))
+        pthread_cond_wait(&parallel->room, &parallel->lock);
+    size_t size = parallel_slice_size(&parallel->options);
+    *slice = (struct slice){parallel->unclaimed.fd, parallel->unclaimed.start,
+                            parallel->unclaimed.start + size};
+    parallel->closed = parallel->closed || slice->end + size > parallel->unclaimed.end ||
+                       !slice_extend(slice, parallel->format, size, &worker->scratch) ||
+                       slice->end + size > parallel->unclaimed.end;
+    if (!parallel->closed)
+        parallel->unclaimed.start = slice->end;
+    return !parallel->closed;
+}
+
+static void *work(void *argument)
+{
+    struct member *member = argument;
+    struct parallel_loader *parallel = member->parallel;
+    struct worker *worker = &(struct worker){.parallel = parallel};
+    pthread_mutex_lock(&parallel->lock);
+    for (struct slice slice; claim(worker, &slice);) {
+        size_t number = parallel->claimed++;
+        pthread_mutex_unlock(&parallel->lock);
+        struct result result = read_slice(worker, slice);
+        result.from = member;
+        pthread_mutex_lock(&parallel->lock);
+        parallel->queue[number % QUEUE_LENGTH] = result;
+        parallel->waiting_bytes += batch_size(&result.batch);
+        parallel->closed = parallel->closed || !result.ok;
+        if (number == parallel->taken)
+            eventfd_write(parallel->event_fd, 1);
+    }
+    pthread_mutex_unlock(&parallel->lock);
+    eventfd_write(parallel->event_fd, 1);
+    close_reader(worker);
+    buffer_free(&worker->scratch);
+    return NULL;
+}
+
+/* The main thread */
+
+size_t parallel_slice_size(const struct read_options *options)
+{
+    return options->slice_size ? options->slice_size : SLICE_SIZE;
+}
+
+static unsigned count_cores(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (unsigned)CPU_COUNT(&allowed);
+    return (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+unsigned parallel_jobs(const struct read_options *options, uint64_t bytes)
+{
+    uint64_t size = options->jobs ? (uint64_t)options->jobs : count_cores();
+    size = MIN(size, bytes / parallel_slice_size(options) / LEAST_SLICES_EACH);
+    if (size < 2)
+        return 1;
+    uint64_t affordable = budget_left(&options->budget) / 2 / WORKER_MEMORY;
+    return (unsigned)CLAMP(affordable, 1, size);
+}
+
+/* Signals stay with the main thread, whose waits they must break. */
+static void start_threads(struct parallel_loader *parallel)
+{
+    sigset_t all;
+    sigset_t old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &old);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    for (; parallel->started < parallel->size; parallel->started++) {
+        struct member *member = &parallel->members[parallel->started];
+        member->parallel = parallel;
+        if (pthread_create(&member->thread, &attributes, work, member) != 0)
+            break;
+    }
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+struct parallel_loader *parallel_start(struct reader_context *context, const struct format *format,
+                                       struct slice rest, unsigned size)
+{
+    struct parallel_loader *parallel = allocate(1, sizeof *parallel + size * sizeof(struct member));
+    parallel->format = format;
+    parallel->options = *context->options;
+    parallel->options.format = format;
+    parallel->side = reader_input(context)->side;
+    parallel->size = size;
+    parallel->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    parallel->context = context;
+    parallel->position = rest.start;
+    parallel->unclaimed = rest;
+    pthread_mutex_init(&parallel->lock, NULL);
+    pthread_cond_init(&parallel->room, NULL);
+    if (parallel->event_fd >= 0)
+        start_threads(parallel);
+    if (parallel->started)
+        return parallel;
+    parallel_free(parallel);
+    return NULL;
+}
+
+static enum parallel_state take_result(struct parallel_loader *parallel, struct result *result)
+{
+    eventfd_t count = 0;
+    eventfd_read(parallel->event_fd, &count);
+    pthread_mutex_lock(&parallel->lock);
+    struct result *next = &parallel->queue[parallel->taken % QUEUE_LENGTH];
+    enum parallel_state state =
+        parallel->closed && parallel->taken == parallel->claimed ? PARALLEL_ENDED : PARALLEL_WAIT;
+    if (next->from) {
+        state = PARALLEL_MORE;
+        *result = *next;
+        *next = (struct result){0};
+        parallel->taken++;
+        parallel->waiting_bytes -= batch_size(&result->batch);
+        pthread_cond_broadcast(&parallel->room);
+    }
+    pthread_mutex_unlock(&parallel->lock);
+    return state;
+}
+
+enum parallel_state parallel_step(struct parallel_loader *parallel)
+{
+    struct reader_context *context = parallel->context;
+    struct result result;
+    enum parallel_state state = take_result(parallel, &result);
+    if (state != PARALLEL_MORE)
+        return state;
+    /* Near the memory limit, one reader gets further. */
+    bool added = result.ok &&
+                 budget_left(&parallel->options.budget) >= parallel->size * WORKER_MEMORY &&
+                 batch_unpack(&result.batch, &result.from->receiver, context->profile,
+                              context->input, context->line);
+    batch_free(&result.batch);
+    if (!added)
+        return PARALLEL_ENDED;
+    context->line += result.lines;
+    parallel->position = result.end;
+    return PARALLEL_MORE;
+}
+
+int parallel_fd(const struct parallel_loader *parallel)
+{
+    return parallel->event_fd;
+}
+
+uint64_t parallel_position(const struct parallel_loader *parallel)
+{
+    return parallel->position;
+}
+
+void parallel_free(struct parallel_loader *parallel)
+{
+    pthread_mutex_lock(&parallel->lock);
+    parallel->closed = true;
+    pthread_cond_broadcast(&parallel->room);
+    pthread_mutex_unlock(&parallel->lock);
+    for (unsigned i = 0; i < parallel->started; i++) {
+        pthread_join(parallel->members[i].thread, NULL);
+        batch_receiver_free(&parallel->members[i].receiver);
+    }
+    for (size_t i = 0; i < QUEUE_LENGTH; i++)
+        batch_free(&parallel->queue[i].batch);
+    pthread_cond_destroy(&parallel->room);
+    pthread_mutex_destroy(&parallel->lock);
+    if (parallel->event_fd >= 0)
+        close(parallel->event_fd);
+    free(parallel);
+}
