@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "cli/report.h"
@@ -53,7 +54,7 @@ enum status run_print(const struct request *request, struct error *error)
     job.profile.keep_times = true;
     if (ok && (ok = job_load(&job, error))) {
         struct browser browser;
-        browser_init(&browser, &job.loader, &query, &request->show);
+        browser_init(&browser, &job.loader, &query, &request->show, command_line_append);
         ok = print_browser(&browser, &job, error);
         browser_free(&browser);
     }
@@ -81,7 +82,7 @@ enum status run_browse(const struct request *request, struct error *error)
     job.profile.keep_times = true;
     if (ok) {
         struct browser browser;
-        browser_init(&browser, &job.loader, &request->query, &request->show);
+        browser_init(&browser, &job.loader, &request->query, &request->show, command_line_append);
         ok = loop_run(&browser, terminal, error);
         if (browser.saved_as)
             report("saved the recording as %s", browser.saved_as);

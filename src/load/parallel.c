@@ -1,16 +1,14 @@
 #include "load/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "model/batch.h"
 
 #define MIB ((size_t)1024 * 1024)
 #define SLICE_SIZE (2 * MIB)
-#define STACK_SIZE (MIB / 2)
 
 /* Room for a worker's tables, its waiting batches, its reader's memos and the slice in hand. */
 #define WORKER_MEMORY (64 * MIB)
@@ -188,24 +186,14 @@ unsigned parallel_jobs(const struct read_options *options, uint64_t bytes)
     return (unsigned)CLAMP(affordable, 1, size);
 }
 
-/* Signals stay with the main thread, whose waits they must break. */
 static void start_threads(struct parallel_loader *parallel)
 {
-    sigset_t all;
-    sigset_t old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &old);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     for (; parallel->started < parallel->size; parallel->started++) {
         struct member *member = &parallel->members[parallel->started];
         member->parallel = parallel;
-        if (pthread_create(&member->thread, &attributes, work, member) != 0)
+        if (!thread_start(&member->thread, work, member))
             break;
     }
-    pthread_attr_destroy(&attributes);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
 struct parallel_loader *parallel_start(struct reader_context *context, const struct format *format,

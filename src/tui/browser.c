@@ -3,9 +3,13 @@
 #include "tui/bars.h"
 
 void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
-                  const struct presentation *show)
+                  const struct presentation *show, command_writer *write_command)
 {
-    *browser = (struct browser){.loader = loader, .function = NO_ID, .width = 80, .height = 24};
+    *browser = (struct browser){.loader = loader,
+                                .write_command = write_command,
+                                .function = NO_ID,
+                                .width = 80,
+                                .height = 24};
     scene_init(&browser->scene, loader->profile, query, show);
     for (enum view_id id = 0; id < VIEWS; id++)
         browser->states[id] = allocate(1, view_at(id)->size);

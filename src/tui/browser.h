@@ -33,10 +33,16 @@ enum task {
     TASKS,
 };
 
+/* Appends the command that opens a view. The options' spellings are the caller's business. */
+typedef void command_writer(struct buffer *out, const struct profile *profile,
+                            const struct read_options *read, const struct query *query,
+                            const struct presentation *show);
+
 /* Must stay where it is. */
 struct browser {
     struct scene scene;
     struct loader *loader;
+    command_writer *write_command;
     ARRAY(struct query) undo;
     size_t quick_undo; /* the count at which undoing only turns the graph back; or 0 */
     void *states[VIEWS];
@@ -78,7 +84,7 @@ struct browser {
 };
 
 void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
-                  const struct presentation *show);
+                  const struct presentation *show, command_writer *write_command);
 void browser_free(struct browser *browser);
 
 static inline const struct view *browser_view(const struct browser *browser)

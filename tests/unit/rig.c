@@ -1,4 +1,5 @@
 #include "rig.h"
+#include "cli/command_line.h"
 
 void rig_draw(struct rig *rig, int width, int height)
 {
@@ -16,7 +17,7 @@ void rig_open_pair(struct rig *rig, struct span base, struct span text, struct p
         load_text(&rig->profile, base, SIDE_BASE);
     load_text(&rig->profile, text, SIDE_MAIN);
     loader_init(&rig->loader, &rig->profile, (struct read_options){0});
-    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show);
+    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show, command_line_append);
     assert_true(browser_analyse(&rig->browser));
     rig_draw(rig, width, 10);
 }

@@ -1,6 +1,5 @@
 /* Commands that copy. Copying can fail unseen, so the text is shown too. */
 #include "base/text.h"
-#include "output/command_line.h"
 #include "tui/commands/commands.h"
 
 static void copy(struct browser *browser, const char *title)
@@ -54,8 +53,8 @@ void command_copy_command(struct browser *browser)
 {
     struct presentation show = browser_presentation(browser);
     browser->clipboard.length = 0;
-    command_line_append(&browser->clipboard, browser->scene.profile, &browser->loader->options,
-                        &browser->scene.query, &show);
+    browser->write_command(&browser->clipboard, browser->scene.profile, &browser->loader->options,
+                           &browser->scene.query, &show);
     copy(browser, reads_a_pipe(browser->scene.profile)
                       ? "Command for this view; the input was piped, and must be again"
                       : "Command for this view");

@@ -1,4 +1,4 @@
-#include "output/command_line.h"
+#include "cli/command_line.h"
 
 #include "base/text.h"
 

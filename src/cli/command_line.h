@@ -1,6 +1,6 @@
 /* A view as the command that opens it. */
-#ifndef NCFLAME_OUTPUT_COMMAND_LINE_H
-#define NCFLAME_OUTPUT_COMMAND_LINE_H
+#ifndef NCFLAME_CLI_COMMAND_LINE_H
+#define NCFLAME_CLI_COMMAND_LINE_H
 
 #include "formats/format.h"
 #include "render/presentation.h"
