@@ -1,4 +1,5 @@
 #include "base/span.h"
+#include <stdlib.h>
 
 int span_compare(struct span a, struct span b)
 {
@@ -64,4 +65,12 @@ bool span_to_u64(struct span digits, uint64_t *value)
     }
     *value = sum;
     return digits.length > 0;
+}
+
+bool span_hex_to_u64(struct span digits, uint64_t *value)
+{
+    if (digits.length > 16 || !span_all(digits, is_hex_digit))
+        return false;
+    *value = strtoull(memcpy((char[17]){0}, digits.data, digits.length), NULL, 16);
+    return true;
 }

@@ -187,4 +187,7 @@ struct span span_basename(struct span path);
 /* Parses decimal digits. False for anything else, and for overflow. */
 bool span_to_u64(struct span digits, uint64_t *value);
 
+/* The same for hexadecimal digits, without "0x". */
+bool span_hex_to_u64(struct span digits, uint64_t *value);
+
 #endif

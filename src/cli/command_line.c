@@ -109,8 +109,7 @@ static void append_inputs(struct buffer *out, const struct profile *profile,
 {
     for (uint32_t i = 0; i < profile->inputs.count; i++) {
         const struct input *input = &profile->inputs.items[i];
-        if (input->added_later ? i + 1 != query->added_base
-                               : input->side == SIDE_BASE && query->added_base)
+        if (!query_uses_input(query, profile, i))
             continue;
         /* A bare word might be taken for a command, and a leading dash for an option. */
         struct span path = span_of(input->path);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "cli/commands.h"
 #include "cli/report.h"
 #include "query/events.h"
 
@@ -24,15 +25,26 @@ static bool stdin_has_data(void)
            (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
+/* In a view, any query may follow. A report needs only what its own query does. */
+static struct detail_kept detail_needed(const struct request *request)
+{
+    const struct query *query = &request->query;
+    bool views =
+        command_at(request->command)->run == run_browse || request->command == COMMAND_PRINT;
+    return (struct detail_kept){
+        .times = views || query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL ||
+                 request->read.window > 0,
+        .cpus = views || query->cpus,
+        .order = request->svg.flame_chart,
+    };
+}
+
 bool job_init(struct job *job, const struct request *request, struct error *error)
 {
     *job = (struct job){.request = request};
-    profile_init(&job->profile);
-    loader_init(&job->loader, &job->profile, request->read);
-    job->profile.keep_times = request->query.time.kind != TIME_ALL ||
-                              request->query.base_time.kind != TIME_ALL || request->read.window > 0;
-
-    job->profile.keep_order = request->svg.flame_chart;
+    struct read_options options = request->read;
+    options.keep = detail_needed(request);
+    loader_init(&job->loader, options);
 
     bool has_main = false;
     for (size_t i = 0; i < request->files.count; i++) {
@@ -55,16 +67,28 @@ bool job_end_recording(struct job *job, bool ok, struct error *error)
     if (job->request->command != COMMAND_RECORD)
         return ok;
     if (recorder_lacks_kernel_symbols(&job->recording.recorder))
-        profile_warn(&job->profile, WARNING_OTHER, "%s", KERNEL_SYMBOLS_ADVICE);
+        loader_warn_of_recording(&job->loader, WARNING_OTHER, KERNEL_SYMBOLS_ADVICE);
     return recording_end(&job->recording, &job->loader, ok, error);
+}
+
+static void take_warnings(struct job *job, const struct warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->list.count; i++)
+        warnings_add(&job->warnings, NO_ID, WARNING_OTHER, "%s", warnings->list.items[i].text);
+}
+
+void job_take_warnings(struct job *job, const struct analysis *analysis)
+{
+    take_warnings(job, &analysis->warnings);
 }
 
 void job_free(struct job *job)
 {
-    for (size_t i = 0; i < job->profile.warnings.count; i++)
-        report("warning: %s", job->profile.warnings.items[i].text);
+    take_warnings(job, &loader_profile(&job->loader)->warnings);
+    for (size_t i = 0; i < job->warnings.list.count; i++)
+        report("warning: %s", job->warnings.list.items[i].text);
+    warnings_free(&job->warnings);
     loader_free(&job->loader);
-    profile_free(&job->profile);
 }
 
 static void show_progress(const struct loader *loader)
@@ -77,14 +101,6 @@ static void show_progress(const struct loader *loader)
         buffer_printf(&text, " (%.0f%%)", progress.share * 100);
     report_progress(buffer_string(&text));
     buffer_free(&text);
-}
-
-static void keep_to_window(struct loader *loader, bool ended)
-{
-    struct remap remap;
-    loader_trim(loader, ended);
-    if (loader_begin_remap(loader, &remap))
-        remap_end(&remap);
 }
 
 /* The first Ctrl-C only ends a recording. */
@@ -104,7 +120,8 @@ bool job_load(struct job *job, struct error *error)
         if (state == LOAD_WAIT)
             poll(&(struct pollfd){.fd = loader_fd(&job->loader), .events = POLLIN}, 1, QUIET_MS);
         state = loader_step(&job->loader, error);
-        keep_to_window(&job->loader, state == LOAD_DONE);
+        loader_trim(&job->loader, state == LOAD_DONE);
+        loader_compact(&job->loader);
         /* A silent pipe's writer may be asking for a password on this line. */
         if (state == LOAD_MORE && job->loader.stream.bytes_read && clock_ms() >= next_progress) {
             show_progress(&job->loader);
@@ -119,7 +136,7 @@ bool job_load(struct job *job, struct error *error)
 
 void job_report_events(const struct job *job, const struct analysis *analysis)
 {
-    struct event_list events = events_list(&job->profile);
+    struct event_list events = events_list(analysis->profile, &analysis->query);
     struct buffer others = {0};
     events_append_others(&others, &events, analysis->event);
     if (others.length && !job->request->query.events)

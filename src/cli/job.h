@@ -7,9 +7,10 @@
 /* Must stay where it is. */
 struct job {
     const struct request *request;
-    struct profile profile;
+
     struct loader loader;
     struct recording recording;
+    struct warnings warnings; /* for the end */
 };
 
 /* Lines up the request's files, or the default one. Free the job even if this fails. */
@@ -18,7 +19,10 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
 /* Ends a recording, if there is one. `ok` is the outcome so far; returns the final one. */
 bool job_end_recording(struct job *job, bool ok, struct error *error);
 
-/* Also reports the profile's warnings. */
+/* Keeps the warnings of an analysis for the end. */
+void job_take_warnings(struct job *job, const struct analysis *analysis);
+
+/* Also reports those warnings, and all that loading gave. */
 void job_free(struct job *job);
 
 /* Loads everything, showing progress if that takes a while. */

@@ -112,11 +112,11 @@ static void take_back_file(struct recording *recording)
 bool recording_end(struct recording *recording, struct loader *loader, bool ok, struct error *error)
 {
     struct recorder *recorder = &recording->recorder;
-    bool recorded = profile_has_samples(loader->profile) || (ok && recorder->bytes > 0);
+    bool recorded = loader_has_samples(loader) || (ok && recorder->bytes > 0);
     bool ended_by_itself = recorder->at_end && !recorder->stopping;
     if (loader->recorder)
         wind_down(recorder);
-    loader_free(loader);
+    loader_close(loader);
     if (recorder->options.command &&
         (recorded || span_contains(buffer_span(&recorder->output), "[ perf record:")))
         show_output(buffer_span(&recorder->output));

@@ -21,7 +21,7 @@ enum status {
     STATUS_OK = 0,
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
-    STATUS_GATE = 3, /* --fail-above */
+    STATUS_THRESHOLD = 3, /* --fail-above */
 };
 
 enum sort {

@@ -2,53 +2,42 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "cli/report.h"
-#include "output/folded.h"
-#include "output/info.h"
-#include "output/top.h"
+#include "output/writer.h"
 
 enum {
     DEFAULT_ROWS = 20
 };
 
-/* Writes to the sink. On STATUS_FAILED the output is not put in place. */
-typedef enum status writer(struct sink *sink, const struct request *request,
-                           const struct analysis *analysis, struct error *error);
+typedef enum status reporter(const struct request *request, const struct analysis *analysis,
+                             struct error *error);
 
-static enum status write_analysis(const struct job *job, const struct analysis *analysis,
-                                  writer *write, struct error *error)
-{
-    struct sink sink;
-    job_report_events(job, analysis);
-    if (costs_any(analysis->whole) && !costs_any(analysis_total(analysis)))
-        report("warning: the filters leave nothing");
-    if (!sink_open(&sink, job->request->output, error))
-        return STATUS_FAILED;
-    enum status status = write(&sink, job->request, analysis, error);
-    if (status == STATUS_FAILED || status == STATUS_USAGE) {
-        sink_abandon(&sink);
-        return status;
-    }
-    return sink_close(&sink, error) ? status : STATUS_FAILED;
-}
-
-static enum status run(const struct request *request, writer *write, struct error *error)
+static enum status run(const struct request *request, reporter *write, struct error *error)
 {
     struct job job;
     struct analysis analysis;
     enum status status = STATUS_FAILED;
-    bool ok = job_init(&job, request, error);
-    job.profile.forget_cpus = !request->query.cpus;
-    if (ok && job_load(&job, error) &&
-        analysis_run(&analysis, &job.profile, &request->query, NULL, error)) {
-        status = write_analysis(&job, &analysis, write, error);
+    if (job_init(&job, request, error) && job_load(&job, error) &&
+        analysis_run(&analysis, loader_profile(&job.loader), &request->query, NULL, error)) {
+        job_report_events(&job, &analysis);
+        job_take_warnings(&job, &analysis);
+        if (costs_any(analysis.whole) && !costs_any(analysis_total(&analysis)))
+            report("warning: the filters leave nothing");
+        status = write(request, &analysis, error);
         analysis_free(&analysis);
     }
     job_free(&job);
     return status;
 }
 
-static enum status write_svg(struct sink *sink, const struct request *request,
-                             const struct analysis *analysis, struct error *error)
+static enum status write_output(enum output output, const struct request *request,
+                                struct content content, struct error *error)
+{
+    content.show = &request->show;
+    return output_write(output, request->output, &content, NULL, error) ? STATUS_OK : STATUS_FAILED;
+}
+
+static enum status write_svg(const struct request *request, const struct analysis *analysis,
+                             struct error *error)
 {
     struct svg_options options = request->svg;
     struct palette_map map = {0};
@@ -63,9 +52,10 @@ static enum status write_svg(struct sink *sink, const struct request *request,
     if (total == 0)
         report("warning: the picture is empty, as no weight is left to draw");
     options.map = request->svg_keep_colors ? &map : NULL;
+    struct content content = {.analysis = analysis, .svg = &options};
     bool ok = (!options.map || palette_map_read(&map, PALETTE_MAP_FILE, error)) &&
-              svg_write(sink, analysis, &request->show, &options, error) &&
-              (!sink_ok(sink) || palette_map_write(&map, PALETTE_MAP_FILE, error));
+              write_output(OUTPUT_SVG, request, content, error) == STATUS_OK &&
+              palette_map_write(&map, PALETTE_MAP_FILE, error);
     palette_map_free(&map);
     return ok ? STATUS_OK : STATUS_FAILED;
 }
@@ -97,10 +87,10 @@ enum status run_svg(const struct request *request, struct error *error)
     return run(&adjusted, write_svg, error);
 }
 
-static enum status write_folded(struct sink *sink, const struct request *request,
-                                const struct analysis *analysis, struct error *error)
+static enum status write_folded(const struct request *request, const struct analysis *analysis,
+                                struct error *error)
 {
-    return folded_write_view(sink, analysis, &request->show, error) ? STATUS_OK : STATUS_FAILED;
+    return write_output(OUTPUT_FOLDED, request, (struct content){.analysis = analysis}, error);
 }
 
 enum status run_fold(const struct request *request, struct error *error)
@@ -110,12 +100,12 @@ enum status run_fold(const struct request *request, struct error *error)
     return run(&adjusted, write_folded, error);
 }
 
-/* Reports a growth that is past the gate, and says whether it is. */
-static bool trips(const struct analysis *analysis, double percent, struct span name,
-                  struct costs costs, enum verdict verdict)
+/* Reports a growth that is above the threshold, and says whether it is. */
+static bool report_growth(const struct analysis *analysis, double percent, struct span name,
+                          struct costs costs, enum verdict verdict)
 {
     double change = analysis_change(analysis, costs);
-    /* The margin keeps rounding from tripping a gate that is met exactly. */
+    /* The margin keeps rounding from failing a threshold that is met exactly. */
     if (verdict == VERDICT_NOISE || change * 100 <= percent + 1e-9)
         return false;
     report("%.*s grew by %s of the total before, which is above %g%%", SPAN_ARGS(name),
@@ -123,26 +113,34 @@ static bool trips(const struct analysis *analysis, double percent, struct span n
     return true;
 }
 
-static bool gate_trips(const struct analysis *analysis, const struct ranking *ranking,
-                       double percent, bool whole)
+static bool exceeds_threshold(const struct analysis *analysis, const struct ranking *ranking,
+                              double percent, bool whole)
 {
-    bool tripped = whole && trips(analysis, percent, SPAN("the total"), analysis_total(analysis),
-                                  analysis->noise.total);
+    bool exceeded = whole && report_growth(analysis, percent, SPAN("the total"),
+                                           analysis_total(analysis), analysis->noise.total);
     /* Callers are named only if no function's own growth explains it. */
-    for (enum measure measure = MEASURES; measure-- > 0 && (measure == MEASURE_SELF || !tripped);) {
+    for (enum measure measure = MEASURES;
+         measure-- > 0 && (measure == MEASURE_SELF || !exceeded);) {
         for (size_t i = 0; i < ranking->count; i++) {
             const struct function *function = ranking->items[i].function;
-            tripped |=
-                trips(analysis, percent, frames_text(analysis_frames(analysis), function->name),
-                      function_costs(function, measure),
-                      noise_judge_function(analysis, function, measure));
+            exceeded |= report_growth(analysis, percent,
+                                      frames_text(analysis_frames(analysis), function->name),
+                                      function_costs(function, measure),
+                                      noise_judge_function(analysis, function, measure));
         }
     }
-    return tripped;
+    return exceeded;
 }
 
-static enum status write_top(struct sink *sink, const struct request *request,
-                             const struct analysis *analysis, struct error *error)
+static size_t row_limit(const struct request *request)
+{
+    if (request->limit > 0)
+        return (size_t)request->limit;
+    return request->limit < 0 && !request->json ? DEFAULT_ROWS : SIZE_MAX;
+}
+
+static enum status write_top(const struct request *request, const struct analysis *analysis,
+                             struct error *error)
 {
     if (request->fail_above >= 0 && !analysis->comparing) {
         error_set(error, "--fail-above needs a comparison; name the profile before with --base");
@@ -154,17 +152,16 @@ static enum status write_top(struct sink *sink, const struct request *request,
     enum measure measure = request->sort == SORT_TOTAL ? MEASURE_TOTAL : MEASURE_SELF;
     struct ranking ranking = {0};
     ranking_build(&ranking, analysis, &search, measure, request->sort == SORT_NAME);
-    size_t limit = request->limit > 0 ? (size_t)request->limit : SIZE_MAX;
-    if (request->json)
-        top_write_json(sink, analysis, &ranking, measure, limit);
-    else
-        top_write_text(sink, analysis, &ranking, measure,
-                       request->limit < 0 ? DEFAULT_ROWS : limit);
-    bool tripped = request->fail_above >= 0 &&
-                   gate_trips(analysis, &ranking, request->fail_above, !search.active);
+    struct content table = {
+        .analysis = analysis, .ranking = &ranking, .measure = measure, .limit = row_limit(request)};
+    enum status status =
+        write_output(request->json ? OUTPUT_TOP_JSON : OUTPUT_TOP, request, table, error);
+    if (status == STATUS_OK && request->fail_above >= 0 &&
+        exceeds_threshold(analysis, &ranking, request->fail_above, !search.active))
+        status = STATUS_THRESHOLD;
     ARRAY_FREE(ranking);
     search_free(&search);
-    return tripped ? STATUS_GATE : STATUS_OK;
+    return status;
 }
 
 enum status run_top(const struct request *request, struct error *error)
@@ -172,15 +169,11 @@ enum status run_top(const struct request *request, struct error *error)
     return run(request, write_top, error);
 }
 
-static enum status write_info(struct sink *sink, const struct request *request,
-                              const struct analysis *analysis, struct error *error)
+static enum status write_info(const struct request *request, const struct analysis *analysis,
+                              struct error *error)
 {
-    (void)error;
-    struct evidence evidence;
-    evidence_build(&evidence, analysis);
-    (request->json ? info_write_json : info_write_text)(sink, analysis, &evidence);
-    evidence_free(&evidence);
-    return STATUS_OK;
+    return write_output(request->json ? OUTPUT_INFO_JSON : OUTPUT_INFO, request,
+                        (struct content){.analysis = analysis}, error);
 }
 
 enum status run_info(const struct request *request, struct error *error)

@@ -22,8 +22,8 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
     const struct request *request = job->request;
     struct scene *scene = &browser->scene;
     scene->unattended = true;
-    if (!browser_analyse(browser) || *scene->search_error.text) {
-        *error = scene->ready ? scene->search_error : browser->error;
+    if (!scene_analyse(scene, TASK_SHOW) || *scene->search_error.text) {
+        *error = scene->ready ? scene->search_error : scene->error;
         return false;
     }
     struct sink sink;
@@ -50,12 +50,12 @@ enum status run_print(const struct request *request, struct error *error)
     if (query.idle == IDLE_DEFAULT)
         query.idle = IDLE_SHOWN;
     struct job job;
-    bool ok = job_init(&job, request, error);
-    job.profile.keep_times = true;
-    if (ok && (ok = job_load(&job, error))) {
+    bool ok = job_init(&job, request, error) && job_load(&job, error);
+    if (ok) {
         struct browser browser;
         browser_init(&browser, &job.loader, &query, &request->show, command_line_append);
         ok = print_browser(&browser, &job, error);
+        job_take_warnings(&job, &browser.scene.analysis);
         browser_free(&browser);
     }
     ok = job_end_recording(&job, ok, error);
@@ -79,13 +79,14 @@ enum status run_browse(const struct request *request, struct error *error)
 
     struct job job;
     bool ok = job_init(&job, request, error);
-    job.profile.keep_times = true;
+
     if (ok) {
         struct browser browser;
         browser_init(&browser, &job.loader, &request->query, &request->show, command_line_append);
         ok = loop_run(&browser, terminal, error);
         if (browser.saved_as)
             report("saved the recording as %s", browser.saved_as);
+        job_take_warnings(&job, &browser.scene.analysis);
         browser_free(&browser);
     }
     ok = job_end_recording(&job, ok, error);

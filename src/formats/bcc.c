@@ -54,7 +54,7 @@ static bool take_pid(struct process *process, const char *open, const char *clos
     if (!span_drop_prefix(&word, open) || !span_drop_suffix(&word, close) ||
         !span_all(word, is_digit))
         return false;
-    *process = (struct process){span_trim(rest), id_from(word)};
+    *process = (struct process){span_trim(rest), thread_parse_id(word)};
     return true;
 }
 
@@ -69,7 +69,7 @@ static bool parse_process(struct span text, struct process *process)
 static bool read_process(struct bcc *bcc, struct process process)
 {
     bcc->has_process = true;
-    bcc->thread = profile_thread(bcc->context->profile, process.name, process.pid, NO_PID);
+    bcc->thread = reader_thread(bcc->context, process.name, process.pid, NO_PID);
     return stack_builder_push_process(&bcc->stack, process.name, process.pid, NO_PID);
 }
 
@@ -185,8 +185,7 @@ static bool read_line(struct bcc *bcc, struct span line)
     if (measure)
         bcc->measure = measure;
     else if (span_drop_prefix(&text, "WARNING: "))
-        profile_warn(bcc->context->profile, WARNING_OTHER, "%s: BCC said: %.*s",
-                     reader_input(bcc->context)->name, SPAN_ARGS(span_head(text, 200)));
+        reader_warn(bcc->context, "BCC said: %.*s", SPAN_ARGS(span_head(text, 200)));
     else if (!is_chatter(text))
         return reader_skip(bcc->context);
     return true;

@@ -46,7 +46,7 @@ static bool add(struct bpftrace *bpf, uint32_t map, uint32_t stack, uint64_t wei
                        span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED), &series))
         return false;
     if (!bpf->has_default)
-        context->profile->series.items[series].preferred = true;
+        reader_series_at(context, series)->preferred = true;
     bpf->has_default = true;
     uint32_t count = counted ? (uint32_t)MIN(weight, UINT32_MAX) : 0;
     return reader_add(context, plain_sample(series, stack, weight, count));
@@ -66,9 +66,8 @@ static void mark_kernel(struct bpftrace *bpf)
 
 static void warn_left_out(struct bpftrace *bpf, uint32_t map, const char *what)
 {
-    profile_warn(bpf->context->profile, WARNING_OTHER, "%s: left out of map %.*s: %s",
-                 reader_input(bpf->context)->name,
-                 SPAN_ARGS(span_head(strings_text(&bpf->map_names, map), 100)), what);
+    reader_warn(bpf->context, "left out of map %.*s: %s",
+                SPAN_ARGS(span_head(strings_text(&bpf->map_names, map), 100)), what);
 }
 
 static bool end_entry(struct bpftrace *bpf, struct span value)

@@ -21,22 +21,29 @@ bool reader_skip(struct reader_context *context)
 bool reader_series(struct reader_context *context, struct span event, struct span unit,
                    uint16_t *series)
 {
-    return profile_series(context->profile, context->input, reader_input(context)->side, event,
+    return builder_series(context->builder, context->input, reader_input(context)->side, event,
                           unit, series, &context->error);
+}
+
+void reader_warn(struct reader_context *context, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    warnings_add(&context->builder->profile.warnings, context->input, WARNING_OTHER, "%s: %s",
+                 reader_input(context)->name, buffer_string(&text));
+    buffer_free(&text);
 }
 
 uint32_t reader_frame(struct reader_context *context, struct span name, struct span module,
                       enum frame_kind kind)
 {
-    struct frames *frames = &context->profile->frames;
-    if (span_find_byte(name, ';') == NOT_FOUND && span_find_byte(name, '\n') == NOT_FOUND)
-        return frames_intern(frames, name, module, kind);
-    struct buffer plain = {0};
-    buffer_append(&plain, name);
-    buffer_replace(&plain, ';', ':');
-    buffer_replace(&plain, '\n', ' ');
-    uint32_t frame = frames_intern(frames, buffer_span(&plain), module, kind);
-    buffer_free(&plain);
+    struct buffer scratch = {0};
+    name = naming_function(&context->options->naming, name, module, kind, &scratch);
+    uint32_t frame = frames_intern(&context->builder->profile.frames, name, module, kind);
+    buffer_free(&scratch);
     return frame;
 }
 
@@ -50,7 +57,7 @@ bool reader_check_depth(struct reader_context *context, size_t depth)
 uint32_t reader_stack_from_leaf(struct reader_context *context, uint32_t root,
                                 const uint32_t *frames, size_t count)
 {
-    struct stacks *stacks = &context->profile->stacks;
+    struct stacks *stacks = &context->builder->profile.stacks;
     uint32_t stack = root;
     while (count-- > 0)
         stack = stacks_child(stacks, stack, frames[count]);

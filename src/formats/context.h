@@ -3,21 +3,13 @@
 #define NCFLAME_FORMATS_CONTEXT_H
 
 #include "base/budget.h"
-#include "model/profile.h"
-
-/* How frames are named. All but `no_comm` are the options of stackcollapse-perf.pl. */
-struct naming {
-    bool pid;
-    bool tid;
-    bool kernel;
-    bool jit;
-    bool addrs;
-    bool no_comm; /* no frame for the process */
-};
+#include "formats/naming.h"
+#include "model/builder.h"
 
 struct read_options {
     const struct format *format; /* NULL to find it from the content */
     struct naming naming;
+    struct detail_kept keep;
     bool strict; /* an unrecognised line is an error */
     bool weights_are_samples;
     double window; /* the seconds of samples to keep; 0 for all */
@@ -27,18 +19,22 @@ struct read_options {
 };
 
 struct reader_context {
-    struct profile *profile;
+    struct builder *builder;
     const struct read_options *options;
     uint32_t input;
-    uint64_t line;      /* the number of the line being read; 0 in a binary format */
-    bool unterminated;  /* that line is the last and had no line end, so it may be a fragment */
-    bool cut;           /* the end of the input is missing; a reader may find this out too */
+    uint64_t line;     /* the number of the line being read; 0 in a binary format */
+    bool unterminated; /* that line is the last and had no line end, so it may be a fragment */
+    bool cut;          /* the end of the input is missing; a reader may find this out too */
+    /* For a reader with steps. */
+    int file; /* holds the whole input from offset 0, under READS_FILE */
+    uint64_t file_size;
+    double share;       /* of its work that is done */
     struct error error; /* the cause alone: the file and line are added for the reader */
 };
 
 static inline struct input *reader_input(const struct reader_context *context)
 {
-    return &context->profile->inputs.items[context->input];
+    return &context->builder->profile.inputs.items[context->input];
 }
 
 /* Takes the next line, without its line end, off `rest`. False when there is none. */
@@ -66,9 +62,35 @@ bool reader_skip_line(struct reader_context *context, uint64_t line);
 bool reader_series(struct reader_context *context, struct span event, struct span unit,
                    uint16_t *series);
 
-/* The frame of this name, respelled so that folded text can hold it: ';' becomes ':'. */
+static inline struct series *reader_series_at(const struct reader_context *context, uint16_t series)
+{
+    return &context->builder->profile.series.items[series];
+}
+
+static inline uint32_t reader_thread(struct reader_context *context, struct span comm, int64_t pid,
+                                     int64_t tid)
+{
+    return builder_thread(context->builder, comm, pid, tid);
+}
+
+/* A copy that lasts as long as the profile. */
+static inline const char *reader_keep(struct reader_context *context, struct span text)
+{
+    return builder_keep(context->builder, text);
+}
+
+/* Warns about the input. Its name is put in front. */
+void reader_warn(struct reader_context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The frame of a function, under the name that the naming options give it. */
 uint32_t reader_frame(struct reader_context *context, struct span name, struct span module,
                       enum frame_kind kind);
+
+/* The stack in which `caller` calls `frame`. */
+static inline uint32_t reader_child(struct reader_context *context, uint32_t caller, uint32_t frame)
+{
+    return stacks_child(&context->builder->profile.stacks, caller, frame);
+}
 
 /* Fails if a stack of `depth` frames is past the limit. */
 bool reader_check_depth(struct reader_context *context, size_t depth);
@@ -83,7 +105,7 @@ static inline struct sample plain_sample(uint16_t series, uint32_t stack, uint64
 /* Adds a sample with a whole weight. Fails on overflow. */
 static inline bool reader_add(struct reader_context *context, struct sample sample)
 {
-    return profile_add(context->profile, sample, 0, &context->error);
+    return builder_add(context->builder, sample, 0, &context->error);
 }
 
 /* The stack made of `root` and then `frames`, which run from the leaf towards the root. */

@@ -93,7 +93,7 @@ static struct step last_step(const struct folded *folded)
 /* Adds the steps for the next few frames of `text`, together so that their waits overlap. */
 static void add_steps(struct folded *folded, struct span text)
 {
-    struct profile *profile = folded->context->profile;
+    struct profile *profile = &folded->context->builder->profile;
     struct step step = last_step(folded);
     struct span names[BATCH];
     struct memo_key keys[BATCH];
@@ -144,7 +144,7 @@ static bool add_series(struct folded *folded)
         return reader_series(context, SPAN(""), unit, &folded->series[SIDE_MAIN]);
     reader_input(context)->format = diff_format.name;
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-        if (!profile_series(context->profile, context->input, side, SPAN(""), unit,
+        if (!builder_series(context->builder, context->input, side, SPAN(""), unit,
                             &folded->series[side], &context->error))
             return false;
     }
@@ -159,7 +159,7 @@ static bool add(struct folded *folded, enum side column, uint32_t stack, struct 
     bool counted = context->options->weights_are_samples;
     uint32_t count = counted ? (uint32_t)MIN(weight.whole, UINT32_MAX) : 0;
     struct sample sample = plain_sample(folded->series[column], stack, weight.whole, count);
-    return profile_add(context->profile, sample, weight.billionths, &context->error);
+    return builder_add(context->builder, sample, weight.billionths, &context->error);
 }
 
 /* While the file may yet be no comparison, the first number may be part of a name, of any size. */
@@ -177,8 +177,8 @@ static bool add_before(struct folded *folded, uint32_t stack, struct decimal wei
 /* Reads the lines so far again, with their first number as the end of the last name. */
 static bool take_back_guesses(struct folded *folded)
 {
-    struct profile *profile = folded->context->profile;
-    profile_retract_input(profile);
+    struct profile *profile = &folded->context->builder->profile;
+    builder_retract_input(folded->context->builder);
     reader_input(folded->context)->format = folded_format.name;
     folded->columns = COLUMNS_ONE;
 

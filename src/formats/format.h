@@ -3,7 +3,7 @@
 #define NCFLAME_FORMATS_FORMAT_H
 
 #include "formats/context.h"
-#include "model/retention.h"
+#include "model/remap.h"
 
 enum confidence {
     CONFIDENCE_NONE,
@@ -11,12 +11,24 @@ enum confidence {
     CONFIDENCE_HIGH,
 };
 
+/* How a reader takes its input. */
+enum reading {
+    READS_LINES,  /* whole lines, through `feed` */
+    READS_CHUNKS, /* bytes as they come, through `feed` */
+    READS_FILE,   /* at any offset of the context's file, through `step` alone */
+};
+
+enum step_result {
+    STEP_MORE,
+    STEP_DONE,
+    STEP_FAILED,
+};
+
 /* A reader's functions return false after setting the context's error. */
 struct format {
     const char *name;
 
-    /* A binary reader is fed once, with the whole input. */
-    bool binary;
+    enum reading reading;
 
     /* Judges the start of an input: whole lines for a text format, any bytes for a binary one. */
     enum confidence (*detect)(struct span head);
@@ -24,14 +36,18 @@ struct format {
     /* Returns the reader's state. The context outlives it. */
     void *(*open)(struct reader_context *context);
 
-    /* Reads whole lines, each ending in LF. They are gone when it returns. */
-    bool (*feed)(void *reader, struct span lines);
+    /* Takes lines, each ending in LF, or a chunk. They are gone when it returns. */
+    bool (*feed)(void *reader, struct span bytes);
 
-    /* Called after the last line of the input or of a slice, unless something failed. May be NULL.
-     */
+    /* Called after the last line of the input or of a slice. May be NULL. */
     bool (*finish)(void *reader);
 
-    /* Carries over or forgets the ids that it holds. NULL if the format never streams for long. */
+    /*
+     * For a binary format: does a few milliseconds of the work that is left once the input is all
+     * there, and sets the context's share. Keys are handled between the calls.
+     */
+    enum step_result (*step)(void *reader);
+    /* Renumbers or forgets the ids that it holds. NULL if the format never streams for long. */
     void (*remap_ids)(void *reader, struct remap *remap);
 
     /*
@@ -45,6 +61,11 @@ struct format {
 
     void (*close)(void *reader);
 };
+
+static inline bool format_is_binary(const struct format *format)
+{
+    return format->reading != READS_LINES;
+}
 
 extern const struct format jfr_text_format;
 extern const struct format jstack_format;
@@ -65,17 +86,5 @@ const struct format *format_at(size_t index);
 
 /* Appends "perf, folded, ...". */
 void format_list(struct buffer *out);
-
-/* The format of an input that starts with `head`, if one is at least as likely as `least`. */
-const struct format *format_detect(struct span head, enum confidence least);
-
-/* Whether `head` is a kind of file that people mistake for a profile; `error` then advises. */
-bool format_is_mistake(struct span head, struct error *error);
-
-/* Whether an input without any LF is text whose lines end in CR, and not one long line. */
-bool format_has_cr_lines(struct span input);
-
-/* Says why no format fits `head`, and what to do. */
-void format_explain_unknown(struct span head, struct error *error);
 
 #endif

@@ -34,7 +34,7 @@ static bool add(struct jstack *jstack, struct sample sample, bool runnable)
     if (!reader_series(context, span_of(runnable ? "runnable" : "all"), SPAN(UNIT_SAMPLES),
                        &sample.series))
         return false;
-    context->profile->series.items[sample.series].preferred = runnable;
+    reader_series_at(context, sample.series)->preferred = runnable;
     return reader_add(context, sample);
 }
 
@@ -48,7 +48,7 @@ static bool end_thread(struct jstack *jstack, enum place next)
         return false;
     struct sample sample = plain_sample(0, stack_builder_take(&jstack->stack, ROOT_STACK), 1, 1);
     sample.time = jstack->time;
-    sample.thread = profile_thread(jstack->context->profile, name, NO_PID, jstack->tid);
+    sample.thread = reader_thread(jstack->context, name, NO_PID, jstack->tid);
     return (!jstack->runnable || add(jstack, sample, true)) && add(jstack, sample, false);
 }
 
@@ -72,7 +72,7 @@ static bool begin_thread(struct jstack *jstack, struct span name, struct span de
     jstack->runnable = false;
     for (struct span word; (word = span_take_word(&details)).length;) {
         if (span_drop_prefix(&word, "nid="))
-            jstack->tid = id_from(word);
+            jstack->tid = thread_parse_id(word);
         else if (span_is(word, "runnable") || span_is(word, "RUNNABLE"))
             jstack->runnable = true; /* unless a line with the state follows */
     }
@@ -147,7 +147,7 @@ static bool begin_dump(struct jstack *jstack, struct span version)
     struct input *input = reader_input(jstack->context);
     span_drop_suffix(&version, ":");
     if (!input->version && version.length)
-        input->version = profile_keep(jstack->context->profile, span_trim(version));
+        input->version = reader_keep(jstack->context, span_trim(version));
     jstack->in_dump = true;
     return end_thread(jstack, OUTSIDE);
 }

@@ -76,10 +76,10 @@ static bool read_thread(struct report *report, struct span text)
     struct span id = text;
     int64_t tid = NO_PID;
     if (span_drop_prefix(&id, "Thread_"))
-        tid = id_from(span_head(id, span_count(id, is_digit)));
+        tid = thread_parse_id(span_head(id, span_count(id, is_digit)));
     struct buffer name = {0};
     append_squeezed(&name, text);
-    report->thread = profile_thread(report->context->profile, buffer_span(&name), report->pid, tid);
+    report->thread = reader_thread(report->context, buffer_span(&name), report->pid, tid);
     bool ok = stack_builder_push_process(&report->stack, buffer_span(&name), report->pid, tid);
     buffer_free(&name);
     return ok;
@@ -105,10 +105,8 @@ static void take_from_parent(struct report *report, uint64_t count)
 {
     struct branch *parent = &ARRAY_LAST(report->branches);
     if (count > parent->self)
-        profile_warn(
-            report->context->profile, WARNING_OTHER,
-            "%s: some calls count more samples than their caller, so the report is damaged",
-            reader_input(report->context)->name);
+        reader_warn(report->context,
+                    "some calls count more samples than their caller, so the report is damaged");
     parent->self -= MIN(count, parent->self);
 }
 
@@ -140,7 +138,7 @@ static void read_heading(struct report *report, struct span line)
 {
     struct span pid = span_from(line, span_find(line, "(pid "));
     span_drop_prefix(&pid, "(pid ");
-    report->pid = id_from(span_take_field(&pid, ')'));
+    report->pid = thread_parse_id(span_take_field(&pid, ')'));
     report->has_heading = true;
 }
 

@@ -17,14 +17,11 @@ bool stack_builder_push_process(struct stack_builder *builder, struct span name,
                                 int64_t tid)
 {
     const struct naming *naming = &builder->context->options->naming;
-    if (naming->no_comm || name.length == 0)
+    if (!naming_shows_process(naming, name))
         return true;
     buffer_set(&builder->scratch, name);
-    bool has_id = pid != NO_PID || tid != NO_PID;
-    if (has_id && (naming->pid || naming->tid))
-        thread_append_id(&builder->scratch, '-', pid);
-    if (has_id && naming->tid)
-        thread_append_id(&builder->scratch, '/', tid);
+    if (pid != NO_PID || tid != NO_PID)
+        naming_append_ids(naming, &builder->scratch, pid, tid);
     return stack_builder_push(builder, buffer_span(&builder->scratch), SPAN(""), KIND_PROCESS);
 }
 
@@ -47,15 +44,8 @@ void stack_builder_mark_kernel(struct stack_builder *builder, size_t from, size_
 static uint32_t intern(struct stack_builder *builder, size_t index)
 {
     const struct pending_frame *frame = &builder->frames.items[index];
-    const struct naming *naming = &builder->context->options->naming;
-    struct buffer *name = &builder->scratch;
-    buffer_set(name, stack_builder_name(builder, index));
-    if (naming->kernel && frame->kind == KIND_KERNEL)
-        buffer_add(name, "_[k]");
-    if (naming->jit && frame->kind == KIND_JIT)
-        buffer_add(name, "_[j]");
     struct span module = span_from(buffer_span(&builder->text), frame->start + frame->name_length);
-    return reader_frame(builder->context, buffer_span(name),
+    return reader_frame(builder->context, stack_builder_name(builder, index),
                         span_head(module, frame->module_length), frame->kind);
 }
 
@@ -64,7 +54,7 @@ uint32_t stack_builder_take(struct stack_builder *builder, uint32_t stack)
     for (enum stack_part part = PART_PROCESS; part < STACK_PARTS; part++) {
         for (size_t i = builder->frames.count; i-- > 0;) {
             if (builder->frames.items[i].part == part)
-                stack = stacks_child(&builder->context->profile->stacks, stack, intern(builder, i));
+                stack = reader_child(builder->context, stack, intern(builder, i));
         }
     }
     stack_builder_clear(builder);
@@ -114,20 +104,6 @@ struct span without_offset(struct span symbol)
         return symbol;
     struct span offset = span_from(symbol, plus + 1);
     return is_address(offset) || span_all(offset, is_digit) ? span_head(symbol, plus) : symbol;
-}
-
-int64_t id_from(struct span word)
-{
-    uint64_t id = 0;
-    if (!is_address(word))
-        return span_to_u64(word, &id) && id <= INT64_MAX ? (int64_t)id : NO_PID;
-    if (word.length >= sizeof "0x0123456789abcde")
-        return NO_PID;
-    for (size_t i = 2; i < word.length; i++) {
-        char digit = word.data[i];
-        id = id * 16 + (uint64_t)(is_digit(digit) ? digit - '0' : (digit | ' ') - 'a' + 10);
-    }
-    return (int64_t)id;
 }
 
 bool is_weight_line(struct span line)

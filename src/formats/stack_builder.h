@@ -62,9 +62,6 @@ bool is_address(struct span word);
 /* Without a final "+0x1c" or "+28". */
 struct span without_offset(struct span symbol);
 
-/* A process or thread id in decimal or, after "0x", in hexadecimal; otherwise NO_PID. */
-int64_t id_from(struct span word);
-
 /* Whether the line is a whole number alone and indented, as DTrace and BCC end a stack. */
 bool is_weight_line(struct span line);
 

@@ -6,7 +6,7 @@ void wire_locate_error(const struct wire *wire)
 {
     struct wire_file *file = wire->file;
     if (!file->failed)
-        error_locate(file->error, "%s data, byte %zu", file->format, wire->at);
+        error_locate(file->error, "%s data, byte %" PRIu64, file->format, file->offset + wire->at);
     file->failed = true;
 }
 

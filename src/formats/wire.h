@@ -12,9 +12,10 @@ struct wire_file {
     const char *format;
     struct error *error;
     bool failed;
+    uint64_t offset; /* of `bytes` in the input */
 };
 
-/* What is left to read of one run of bytes. Offsets are from the start of the file. */
+/* What is left to read of one run of bytes. Offsets are within the `bytes` of its file. */
 struct wire {
     struct wire_file *file;
     size_t at;

@@ -127,11 +127,9 @@ void flat_boxes_in_order(struct flat_boxes *boxes, const struct analysis *analys
 {
     struct chart chart = {.boxes = boxes, .analysis = analysis, .least = least};
     open_box(&chart, ROOT_FRAME);
-    for (size_t i = 0; i < analysis->profile->samples.count; i++) {
-        const struct sample *sample = &analysis->profile->samples.items[i];
-        uint32_t node = analysis_node_of(analysis, sample, SIDE_MAIN);
-        if (node != NO_ID && sample->weight)
-            add_sample(&chart, node, (struct cost){sample->weight, sample->count});
+    for (struct selected at = {0}; analysis_next(analysis, &at);) {
+        if (at.side == SIDE_MAIN && at.sample->weight)
+            add_sample(&chart, at.node, (struct cost){at.sample->weight, at.sample->count});
     }
     close_boxes(&chart, 0);
     ARRAY_FREE(chart.open);

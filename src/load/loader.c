@@ -7,16 +7,78 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "model/batch.h"
+#include "model/retention.h"
 
-/* Tidying waits until things have doubled, and grown by at least this much. */
+/* Trimming waits until things have doubled, and grown by at least this much. */
 enum {
-    LEAST_SAMPLES_TIDIED = 16 * 1024,
-    LEAST_BYTES_TIDIED = 1024 * 1024,
+    LEAST_SAMPLES_TRIMMED = 16 * 1024,
+    LEAST_BYTES_TRIMMED = 1024 * 1024,
 };
 
-void loader_init(struct loader *loader, struct profile *profile, struct read_options options)
+static bool is_stdin(const char *path)
 {
-    *loader = (struct loader){.profile = profile, .options = options, .file = -1};
+    return strcmp(path, "-") == 0;
+}
+
+static const char *display_name(const char *path)
+{
+    return is_stdin(path) ? "stdin" : path;
+}
+
+void loader_init(struct loader *loader, struct read_options options)
+{
+    *loader = (struct loader){.options = options, .file = -1};
+    builder_init(&loader->builder, options.keep);
+}
+
+/* Where the current input goes. */
+static struct builder *target(struct loader *loader)
+{
+    return loader->staging ? loader->staging : &loader->builder;
+}
+
+static void begin_staging(struct loader *loader)
+{
+    loader->staging = allocate(1, sizeof *loader->staging);
+    builder_init(loader->staging, loader->options.keep);
+    loader->staging->frozen = true;
+}
+
+static void drop_staging(struct loader *loader)
+{
+    if (loader->staging)
+        builder_free(loader->staging);
+    free(loader->staging);
+    loader->staging = NULL;
+}
+
+static uint32_t add_input(struct builder *builder, struct load_item item)
+{
+    uint32_t id = builder_add_input(builder, display_name(item.path), item.side);
+    builder->profile.inputs.items[id].path = builder_keep(builder, span_of(item.path));
+    builder->profile.inputs.items[id].added_later = item.later;
+    return id;
+}
+
+/* Moves the staged input into the profile, whole or not at all. */
+static bool commit_staging(struct loader *loader, struct error *error)
+{
+    struct load_item item = loader->items.items[loader->next_item - 1];
+    struct batch batch;
+    batch_pack(&batch, loader->staging, &(struct table_sizes){0});
+    drop_staging(loader);
+    bool fits = batch_fits(&batch, &loader->builder.profile);
+    if (fits) {
+        struct remap remap = {0};
+        batch_unpack(&batch, &remap, &loader->builder, add_input(&loader->builder, item), 0);
+        remap_free(&remap);
+    }
+    batch_free(&batch);
+    return fits ||
+           FAIL(error,
+                "%s: with it the total weight passes the limit of 2^63, or the events that of %d",
+                item.path, MAX_SERIES);
 }
 
 static void close_input(struct loader *loader)
@@ -26,9 +88,17 @@ static void close_input(struct loader *loader)
     loader->file = -1;
 }
 
-void loader_free(struct loader *loader)
+void loader_close(struct loader *loader)
 {
     close_input(loader);
+    drop_staging(loader);
+    loader->next_item = loader->items.count;
+}
+
+void loader_free(struct loader *loader)
+{
+    loader_close(loader);
+    builder_free(&loader->builder);
     ARRAY_FREE(loader->items);
 }
 
@@ -49,16 +119,6 @@ void loader_add_recording(struct loader *loader, struct recorder *recorder, cons
                (struct load_item){.path = saved_as ? saved_as : "perf record", .recorded = true});
 }
 
-static bool is_stdin(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
-static const char *display_name(const char *path)
-{
-    return is_stdin(path) ? "stdin" : path;
-}
-
 static bool fail_to_open(const char *path, int reason, struct error *error)
 {
     const char *remedy = "check the name";
@@ -72,16 +132,16 @@ static bool fail_to_open(const char *path, int reason, struct error *error)
 static void begin_input(struct loader *loader, struct load_item item, struct source *source,
                         const char *shared_path)
 {
+    if (item.later)
+        begin_staging(loader);
     struct reader_context context = {
-        .profile = loader->profile,
+        .builder = target(loader),
         .options = &loader->options,
-        .input = profile_add_input(loader->profile, display_name(item.path), item.side),
+        .input = add_input(target(loader), item),
     };
-    reader_input(&context)->path = profile_keep(loader->profile, span_of(item.path));
-    reader_input(&context)->added_later = item.later;
     if (item.recorded) {
         reader_input(&context)->command =
-            profile_keep(loader->profile, buffer_span(&loader->recorder->command_line));
+            reader_keep(&context, buffer_span(&loader->recorder->command_line));
         loader->recorded_input = context.input;
     }
     stream_open(&loader->stream, source, shared_path, context);
@@ -122,15 +182,17 @@ enum load_state loader_step(struct loader *loader, struct error *error)
     if (loader->reading || open_input(loader, loader->items.items[loader->next_item++], error)) {
         /* A window over a pipe without time stamps goes by when its lines arrive. */
         bool by_arrival = loader->options.window > 0 && loader->file < 0;
-        loader->profile->arrival_time = by_arrival ? clock_ms() * 1000000 : 0;
+        target(loader)->arrival_time = by_arrival ? clock_ms() * 1000000 : 0;
         state = stream_step(&loader->stream, error);
     }
-    if (state == LOAD_FAILED)
-        loader->next_item = loader->items.count;
-    if (state == LOAD_FAILED || state == LOAD_DONE) {
+    if (state == LOAD_DONE)
         close_input(loader);
-        profile_seal_samples(loader->profile);
-    }
+    if (state == LOAD_DONE && loader->staging && !commit_staging(loader, error))
+        state = LOAD_FAILED;
+    if (state == LOAD_FAILED)
+        loader_close(loader);
+    if (state == LOAD_FAILED || state == LOAD_DONE)
+        builder_seal(&loader->builder);
     return state == LOAD_DONE && loader_busy(loader) ? LOAD_MORE : state;
 }
 
@@ -144,38 +206,51 @@ void loader_stop(struct loader *loader)
     if (!loader_busy(loader))
         return;
     /* A pipe that is watched through a window has no other end. */
-    if (loader->options.window == 0 || loader->file >= 0)
-        profile_warn(loader->profile, WARNING_INCOMPLETE,
+    bool early = loader->options.window == 0 || loader->file >= 0;
+    bool unopened_base = !loader->reading && loader->items.items[loader->next_item].later;
+    struct profile *profile = &target(loader)->profile;
+    if (early && !unopened_base)
+        warnings_add(&profile->warnings, (uint32_t)profile->inputs.count - 1, WARNING_INCOMPLETE,
                      "%s: loading was stopped, so samples are missing",
                      loader_progress(loader).name);
     if (loader->reading)
         stream_stop(&loader->stream);
     close_input(loader);
-    loader->next_item = loader->items.count;
+    if (loader->staging && builder_has_samples(loader->staging))
+        commit_staging(loader, &(struct error){""});
+    loader_close(loader);
+}
+
+void loader_warn_of_recording(struct loader *loader, enum warning_kind kind, const char *text)
+{
+    warnings_add(&loader->builder.profile.warnings, loader->recorded_input, kind, "%s", text);
+}
+
+static size_t count_samples(const struct builder *builder)
+{
+    return builder->profile.samples.count + builder->held.count;
 }
 
 void loader_trim(struct loader *loader, bool now)
 {
-    struct profile *profile = loader->profile;
-    size_t count = profile->samples.count + profile->held.count;
+    struct builder *builder = target(loader);
     if (loader->options.window == 0 ||
-        (!now && count < 2 * loader->samples_kept + LEAST_SAMPLES_TIDIED))
+        (!now && count_samples(builder) < 2 * loader->samples_kept + LEAST_SAMPLES_TRIMMED))
         return;
-    retention_trim(profile, llround(fmin(loader->options.window, 1e9) * 1e9));
-    loader->samples_kept = profile->samples.count + profile->held.count;
+    retention_trim(builder, llround(fmin(loader->options.window, 1e9) * 1e9));
+    loader->samples_kept = count_samples(builder);
 }
 
-bool loader_begin_remap(struct loader *loader, struct remap *remap)
+void loader_compact(struct loader *loader)
 {
     const struct stream *stream = &loader->stream;
+    struct builder *builder = target(loader);
     if (loader->options.window == 0 || !stream->reader || !stream->format->remap_ids ||
-        profile_table_size(loader->profile) < 2 * loader->tables_kept + LEAST_BYTES_TIDIED)
-        return false;
+        profile_table_size(&builder->profile) < 2 * loader->tables_kept + LEAST_BYTES_TRIMMED)
+        return;
     loader_trim(loader, true);
-    remap_begin(remap, loader->profile);
-    stream->format->remap_ids(stream->reader, remap);
-    loader->tables_kept = profile_table_size(loader->profile);
-    return true;
+    retention_compact(builder, stream->format->remap_ids, stream->reader);
+    loader->tables_kept = profile_table_size(&builder->profile);
 }
 
 struct load_progress loader_progress(const struct loader *loader)
@@ -186,8 +261,12 @@ struct load_progress loader_progress(const struct loader *loader)
         .bytes = loader->stream.bytes_read,
         .share = -1,
     };
+    const struct stream *stream = &loader->stream;
     /* When perf reads the file, our own position in it says nothing. */
-    if (loader->file >= 0 && loader->file == loader->stream.source->fd && loader->file_size)
+    if (stream->stepping)
+        progress.share = stream->context.share;
+    else if (loader->file >= 0 && loader->file == stream->source->fd && loader->file_size &&
+             !(stream->format && format_is_binary(stream->format)))
         progress.share = (double)lseek(loader->file, 0, SEEK_CUR) / (double)loader->file_size;
     return progress;
 }

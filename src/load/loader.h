@@ -12,8 +12,11 @@ struct load_item {
     bool later;    /* see `added_later` in an input */
 };
 
+/* Must stay where it is. */
 struct loader {
-    struct profile *profile;
+    struct builder builder;
+    /* An input that is added later goes here first, so that a failure changes nothing. */
+    struct builder *staging; /* or NULL */
     struct read_options options;
     ARRAY(struct load_item) items;
     size_t next_item;
@@ -25,7 +28,7 @@ struct loader {
     struct recorder *recorder; /* borrowed; or NULL */
     uint32_t recorded_input;
 
-    /* Under a window: what was left the last time that each was tidied. */
+    /* Under a window: what was left the last time that each was trimmed. */
     size_t samples_kept;
     size_t tables_kept;
 };
@@ -36,16 +39,30 @@ struct load_progress {
     double share;   /* of the current input, or -1 if its size is not known */
 };
 
-/* The loader must stay where it is until it is freed. */
-void loader_init(struct loader *loader, struct profile *profile, struct read_options options);
+void loader_init(struct loader *loader, struct read_options options);
+
+/* Frees the profile too. */
 void loader_free(struct loader *loader);
+
+static inline const struct profile *loader_profile(const struct loader *loader)
+{
+    return &loader->builder.profile;
+}
+
+static inline bool loader_has_samples(const struct loader *loader)
+{
+    return builder_has_samples(&loader->builder);
+}
+
+/* Closes the input that is being read and drops the rest, with no warning. */
+void loader_close(struct loader *loader);
 
 void loader_add(struct loader *loader, const char *path, enum side side);
 
 /* Adds a recording that has been started. `saved_as` may be NULL. */
 void loader_add_recording(struct loader *loader, struct recorder *recorder, const char *saved_as);
 
-/* Adds a base to compare with, while browsing. */
+/* Adds a base to compare with, while browsing. The profile changes only once it has loaded. */
 void loader_add_later(struct loader *loader, const char *path);
 
 static inline bool loader_busy(const struct loader *loader)
@@ -62,15 +79,14 @@ int loader_fd(const struct loader *loader);
 /* Gives up on what is left, keeping the samples that have arrived. */
 void loader_stop(struct loader *loader);
 
-/* Drops the samples that have left the window, if there is one. Unless `now`, only when many have
- * come. */
+/* Drops the samples that have left the window, if there is one; unless `now`, only many at once. */
 void loader_trim(struct loader *loader, bool now);
 
-/*
- * Whether dropped samples have left enough behind to be worth a remap; see model/retention.h.
- * If so, this begins one and carries the reader's ids, and the caller ends it.
- */
-bool loader_begin_remap(struct loader *loader, struct remap *remap);
+/* Frees what dropped samples left behind, if that is much. No analysis may be in use. */
+void loader_compact(struct loader *loader);
+
+/* Notes something about the recording. */
+void loader_warn_of_recording(struct loader *loader, enum warning_kind kind, const char *text);
 
 /* Only while it is busy. */
 struct load_progress loader_progress(const struct loader *loader);

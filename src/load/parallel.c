@@ -6,6 +6,7 @@
 
 #include "base/thread.h"
 #include "model/batch.h"
+#include "model/retention.h"
 
 #define MIB ((size_t)1024 * 1024)
 #define SLICE_SIZE (2 * MIB)
@@ -15,30 +16,30 @@
 
 enum {
     LEAST_SLICES_EACH = 4,
-    TABLES_IN_SLICES = 8,  /* a worker whose tables grow larger starts afresh */
+    TABLES_IN_SLICES = 8,  /* a worker whose tables grow larger resets them */
     WAITING_IN_SLICES = 4, /* the most bytes of waiting batches, for each worker */
     QUEUE_LENGTH = 128,
 };
 
 /* The main thread's side of a worker. */
-struct member {
+struct worker_handle {
     struct parallel_loader *parallel;
     pthread_t thread;
-    struct batch_receiver receiver;
+    struct remap remap;
 };
 
 /* Lies on its thread's stack, so that it shares no cache line with another's. */
 struct worker {
     struct parallel_loader *parallel;
-    struct profile profile;
+    struct builder builder;
     struct reader_context context;
-    void *reader; /* or NULL, and then there is no profile */
-    struct batch_sender sender;
+    void *reader; /* or NULL, and then there is no builder */
+    struct table_sizes sent;
     struct buffer scratch;
 };
 
 struct result {
-    struct member *from; /* NULL until it is there */
+    struct worker_handle *from; /* NULL until it is there */
     bool ok;
     uint64_t end;
     uint64_t lines;
@@ -50,7 +51,7 @@ struct parallel_loader {
     const struct format *format;
     struct read_options options;
     enum side side;
-    unsigned size;
+    unsigned jobs;
     int event_fd; /* tells of each result */
 
     /* The main thread's alone. */
@@ -68,7 +69,7 @@ struct parallel_loader {
     size_t waiting_bytes;
     struct result queue[QUEUE_LENGTH]; /* by the slice's number, in a ring */
 
-    struct member members[];
+    struct worker_handle workers[];
 };
 
 /* A worker */
@@ -76,15 +77,15 @@ struct parallel_loader {
 static void open_reader(struct worker *worker)
 {
     const struct parallel_loader *parallel = worker->parallel;
-    profile_init(&worker->profile);
-    worker->profile.frozen = true; /* so that its samples stay just as they were read */
+    builder_init(&worker->builder, parallel->options.keep);
+    worker->builder.frozen = true; /* so that its samples stay just as they were read */
     worker->context = (struct reader_context){
-        .profile = &worker->profile,
+        .builder = &worker->builder,
         .options = &parallel->options,
-        .input = profile_add_input(&worker->profile, "", parallel->side),
+        .input = builder_add_input(&worker->builder, "", parallel->side),
     };
     worker->reader = parallel->format->open(&worker->context);
-    worker->sender = (struct batch_sender){0};
+    worker->sent = (struct table_sizes){0};
 }
 
 static void close_reader(struct worker *worker)
@@ -92,7 +93,7 @@ static void close_reader(struct worker *worker)
     if (!worker->reader)
         return;
     worker->parallel->format->close(worker->reader);
-    profile_free(&worker->profile);
+    builder_free(&worker->builder);
     worker->reader = NULL;
 }
 
@@ -105,8 +106,8 @@ static struct result read_slice(struct worker *worker, struct slice slice)
     result.ok = slice_feed(slice, worker->parallel->format, worker->reader, &worker->context.error,
                            &worker->scratch);
     result.lines = worker->context.line;
-    batch_pack(&result.batch, &worker->sender, &worker->profile);
-    if (profile_table_size(&worker->profile) >
+    batch_pack(&result.batch, &worker->builder, &worker->sent);
+    if (profile_table_size(&worker->builder.profile) >
         TABLES_IN_SLICES * parallel_slice_size(&worker->parallel->options))
         close_reader(worker);
     return result;
@@ -116,7 +117,7 @@ static bool has_room(const struct parallel_loader *parallel)
 {
     return parallel->claimed - parallel->taken < QUEUE_LENGTH &&
            parallel->waiting_bytes <
-               parallel_slice_size(&parallel->options) * WAITING_IN_SLICES * parallel->size;
+               parallel_slice_size(&parallel->options) * WAITING_IN_SLICES * parallel->jobs;
 }
 
 /* Call with the lock held. The last slice's worth of the file is left over. */
@@ -138,15 +139,15 @@ static bool claim(struct worker *worker, struct slice *slice)
 
 static void *work(void *argument)
 {
-    struct member *member = argument;
-    struct parallel_loader *parallel = member->parallel;
+    struct worker_handle *handle = argument;
+    struct parallel_loader *parallel = handle->parallel;
     struct worker *worker = &(struct worker){.parallel = parallel};
     pthread_mutex_lock(&parallel->lock);
     for (struct slice slice; claim(worker, &slice);) {
         size_t number = parallel->claimed++;
         pthread_mutex_unlock(&parallel->lock);
         struct result result = read_slice(worker, slice);
-        result.from = member;
+        result.from = handle;
         pthread_mutex_lock(&parallel->lock);
         parallel->queue[number % QUEUE_LENGTH] = result;
         parallel->waiting_bytes += batch_size(&result.batch);
@@ -188,10 +189,10 @@ unsigned parallel_jobs(const struct read_options *options, uint64_t bytes)
 
 static void start_threads(struct parallel_loader *parallel)
 {
-    for (; parallel->started < parallel->size; parallel->started++) {
-        struct member *member = &parallel->members[parallel->started];
-        member->parallel = parallel;
-        if (!thread_start(&member->thread, work, member))
+    for (; parallel->started < parallel->jobs; parallel->started++) {
+        struct worker_handle *handle = &parallel->workers[parallel->started];
+        handle->parallel = parallel;
+        if (!thread_start(&handle->thread, work, handle))
             break;
     }
 }
@@ -199,12 +200,13 @@ static void start_threads(struct parallel_loader *parallel)
 struct parallel_loader *parallel_start(struct reader_context *context, const struct format *format,
                                        struct slice rest, unsigned size)
 {
-    struct parallel_loader *parallel = allocate(1, sizeof *parallel + size * sizeof(struct member));
+    struct parallel_loader *parallel =
+        allocate(1, sizeof *parallel + size * sizeof(struct worker_handle));
     parallel->format = format;
     parallel->options = *context->options;
     parallel->options.format = format;
     parallel->side = reader_input(context)->side;
-    parallel->size = size;
+    parallel->jobs = size;
     parallel->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     parallel->context = context;
     parallel->position = rest.start;
@@ -248,9 +250,11 @@ enum parallel_state parallel_step(struct parallel_loader *parallel)
         return state;
     /* Near the memory limit, one reader gets further. */
     bool added = result.ok &&
-                 budget_left(&parallel->options.budget) >= parallel->size * WORKER_MEMORY &&
-                 batch_unpack(&result.batch, &result.from->receiver, context->profile,
-                              context->input, context->line);
+                 budget_left(&parallel->options.budget) >= parallel->jobs * WORKER_MEMORY &&
+                 batch_fits(&result.batch, &context->builder->profile);
+    if (added)
+        batch_unpack(&result.batch, &result.from->remap, context->builder, context->input,
+                     context->line);
     batch_free(&result.batch);
     if (!added)
         return PARALLEL_ENDED;
@@ -276,8 +280,8 @@ void parallel_free(struct parallel_loader *parallel)
     pthread_cond_broadcast(&parallel->room);
     pthread_mutex_unlock(&parallel->lock);
     for (unsigned i = 0; i < parallel->started; i++) {
-        pthread_join(parallel->members[i].thread, NULL);
-        batch_receiver_free(&parallel->members[i].receiver);
+        pthread_join(parallel->workers[i].thread, NULL);
+        remap_free(&parallel->workers[i].remap);
     }
     for (size_t i = 0; i < QUEUE_LENGTH; i++)
         batch_free(&parallel->queue[i].batch);

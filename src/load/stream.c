@@ -1,10 +1,13 @@
 #include "load/stream.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/number.h"
+#include "load/detect.h"
 #include "load/perf_script.h"
 
 enum {
@@ -29,20 +32,23 @@ void stream_close(struct stream *stream)
         stream->format->close(stream->reader);
     if (stream->source)
         stream->source->close(stream->source);
+    if (stream->copying)
+        close(stream->context.file);
     buffer_free(&stream->bytes);
     *stream = (struct stream){0};
 }
 
-/* Unpacking */
+/* Decoding */
 
 /* Puts the filter that the first bytes call for over the source, or finds that none is needed. */
-static bool unpack(struct stream *stream)
+static bool add_filter(struct stream *stream)
 {
     struct span head = buffer_span(&stream->bytes);
     struct error *error = &stream->context.error;
     struct source *outer = NULL;
     if (stream->layers == MAX_LAYERS)
-        return FAIL(error, "packed more than %d times over; unpack it first", MAX_LAYERS - 1);
+        return FAIL(error, "compressed more than %d times over; decompress it first",
+                    MAX_LAYERS - 1);
     if (span_starts(head, "\x1f\x8b")) {
         outer = source_gzip(stream->source, &stream->bytes, error);
     } else if (span_starts(head, "\x28\xb5\x2f\xfd") || span_starts(head, "\x50\x2a\x4d\x18")) {
@@ -56,7 +62,7 @@ static bool unpack(struct stream *stream)
     } else {
         if (span_starts(head, "\xef\xbb\xbf"))
             buffer_splice(&stream->bytes, 0, 3, SPAN(""));
-        stream->unpacked = true;
+        stream->decoded = true;
         return true;
     }
     if (!outer)
@@ -67,7 +73,7 @@ static bool unpack(struct stream *stream)
     return true;
 }
 
-static bool can_unpack(const struct stream *stream, bool ended)
+static bool can_choose_filter(const struct stream *stream, bool ended)
 {
     struct span head = buffer_span(&stream->bytes);
     return ended || head.length >= PERF_DATA_HEAD || span_contains(head, "\n");
@@ -86,10 +92,10 @@ static const struct format *detect(struct stream *stream, enum source_state stat
 
     bool add_end = state == SOURCE_END && !span_ends(buffer_span(&stream->bytes), "\n");
     const struct format *format =
-        format_detect(buffer_span(&stream->bytes), enough ? CONFIDENCE_LOW : CONFIDENCE_HIGH);
-    if (add_end && !(format && format->binary)) {
+        detect_format(buffer_span(&stream->bytes), enough ? CONFIDENCE_LOW : CONFIDENCE_HIGH);
+    if (add_end && !(format && format_is_binary(format))) {
         buffer_add_byte(&stream->bytes, '\n');
-        format = format_detect(buffer_span(&stream->bytes), CONFIDENCE_LOW);
+        format = detect_format(buffer_span(&stream->bytes), CONFIDENCE_LOW);
         stream->bytes.length--;
     }
     return format;
@@ -105,16 +111,16 @@ static bool recognise(struct stream *stream, enum source_state state)
         size_t last_end = span_find_last_byte(head, '\n');
         bool last_try = state == SOURCE_END || state == SOURCE_CUT ||
                         (last_end != NOT_FOUND && last_end >= DETECT_MOST);
-        if (format_is_mistake(head, &context->error))
+        if (detect_mistake(head, &context->error))
             return false;
-        if (state == SOURCE_END && last_end == NOT_FOUND && format_has_cr_lines(head))
+        if (state == SOURCE_END && last_end == NOT_FOUND && detect_cr_lines(head))
             return FAIL(&context->error,
                         "its lines end in CR alone; pipe it through tr '\\r' '\\n'");
         stream->format = detect(stream, state, last_try);
         if (!stream->format && state == SOURCE_CUT)
             return FAIL(&context->error, "cut off before the first sample; copy the file again");
         if (!stream->format && last_try)
-            format_explain_unknown(buffer_span(&stream->bytes), &context->error);
+            detect_explain_failure(buffer_span(&stream->bytes), &context->error);
         if (!stream->format)
             return !last_try;
     }
@@ -138,7 +144,7 @@ static bool fail_long_line(struct stream *stream, struct span before)
 static bool check_line_length(struct stream *stream, size_t old_length)
 {
     struct span bytes = buffer_span(&stream->bytes);
-    if (bytes.length <= MAX_LINE_LENGTH || (stream->format && stream->format->binary))
+    if (bytes.length <= MAX_LINE_LENGTH || (stream->format && format_is_binary(stream->format)))
         return true;
     size_t start = span_find_last_byte(span_head(bytes, old_length), '\n') + 1;
     struct span rest = span_from(bytes, start);
@@ -160,19 +166,54 @@ static bool feed_lines(struct stream *stream)
     return true;
 }
 
-static bool finish_reader(struct stream *stream)
+static bool finish_lines(struct stream *stream)
 {
     struct reader_context *context = &stream->context;
-    const struct format *format = stream->format;
-    if (format->binary && !format->feed(stream->reader, buffer_span(&stream->bytes)))
-        return false;
-    if (!format->binary && !context->cut && stream->bytes.length) {
+    if (!context->cut && stream->bytes.length) {
         context->unterminated = true;
         buffer_add_byte(&stream->bytes, '\n');
         if (!feed_lines(stream))
             return false;
     }
-    return !format->finish || format->finish(stream->reader);
+    return !stream->format->finish || stream->format->finish(stream->reader);
+}
+
+/* Lets the reader seek in the source itself, if that is a regular file and nothing else. */
+static bool lend_file(struct stream *stream)
+{
+    int fd = stream->source->fd;
+    struct stat status;
+    if (stream->layers || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+        lseek(fd, 0, SEEK_CUR) != (off_t)stream->bytes.length)
+        return false;
+    stream->context.file = fd;
+    stream->context.file_size = (uint64_t)status.st_size;
+    return true;
+}
+
+static bool copy_to_file(struct stream *stream, struct span bytes)
+{
+    struct reader_context *context = &stream->context;
+    if (!stream->copying)
+        context->file = scratch_file();
+    stream->copying = context->file >= 0;
+    context->file_size += bytes.length;
+    return (stream->copying && write_all(context->file, bytes)) ||
+           FAIL(&context->error, "cannot copy it to a temporary file: %s; set TMPDIR",
+                strerror(errno));
+}
+
+static bool feed(struct stream *stream)
+{
+    enum reading reading = stream->format->reading;
+    struct span bytes = buffer_span(&stream->bytes);
+    if (reading == READS_LINES)
+        return feed_lines(stream);
+    stream->stepping = reading == READS_FILE && !stream->copying && lend_file(stream);
+    stream->bytes.length = 0;
+    if (reading == READS_CHUNKS)
+        return stream->format->feed(stream->reader, bytes);
+    return stream->stepping || copy_to_file(stream, bytes);
 }
 
 /* Sharing the work */
@@ -241,12 +282,14 @@ int stream_fd(const struct stream *stream)
 
 /* Reporting */
 
-static bool has_samples(const struct reader_context *context)
+static bool has_samples(const struct stream *stream)
 {
-    const struct profile *profile = context->profile;
-    return profile->held.count ||
+    const struct builder *builder = stream->context.builder;
+    const struct profile *profile = &builder->profile;
+    return builder->held.count ||
            (profile->samples.count &&
-            profile->series.items[ARRAY_LAST(profile->samples).series].input == context->input);
+            profile->series.items[ARRAY_LAST(profile->samples).series].input ==
+                stream->context.input);
 }
 
 static void warn_of_skipped_lines(struct reader_context *context)
@@ -254,8 +297,9 @@ static void warn_of_skipped_lines(struct reader_context *context)
     struct input *input = reader_input(context);
     input->lines = context->line;
     if (input->skipped_lines)
-        profile_warn(context->profile, WARNING_SKIPPED, "%s: skipped %s, %s line %" PRIu64,
-                     input->name, format_counted(input->skipped_lines, "unrecognised line").text,
+        warnings_add(&context->builder->profile.warnings, context->input, WARNING_SKIPPED,
+                     "%s: skipped %s, %s line %" PRIu64, input->name,
+                     format_counted(input->skipped_lines, "unrecognised line").text,
                      input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
 }
 
@@ -264,7 +308,7 @@ static void warn_of_cut(struct reader_context *context, const char *reason)
     struct buffer place = {0};
     if (context->line)
         buffer_printf(&place, " near line %" PRIu64, context->line);
-    profile_warn(context->profile, WARNING_INCOMPLETE,
+    warnings_add(&context->builder->profile.warnings, context->input, WARNING_INCOMPLETE,
                  "%s: cut off%s; the samples before that are loaded%s%s",
                  reader_input(context)->name, buffer_string(&place), *reason ? ": " : "", reason);
     buffer_free(&place);
@@ -284,21 +328,17 @@ static bool fail_without_samples(struct reader_context *context, const char *cut
     return FAIL(&context->error, "there are no samples; record for longer, or at a higher rate");
 }
 
-static bool conclude(struct stream *stream, enum source_state state)
+static bool conclude(struct stream *stream)
 {
     struct reader_context *context = &stream->context;
-    struct error cut_reason = context->error; /* a source may say why it was cut */
-    context->cut = state == SOURCE_CUT;
-    if (!finish_reader(stream))
-        return false;
-    if (!has_samples(context))
-        return fail_without_samples(context, cut_reason.text);
+    if (!has_samples(stream))
+        return fail_without_samples(context, stream->cut_reason.text);
     if (stream->converted)
         context->line = 0;
     if (context->cut && context->options->strict)
         return FAIL(&context->error, "cut off; without --strict the whole samples are loaded");
     if (context->cut)
-        warn_of_cut(context, cut_reason.text);
+        warn_of_cut(context, stream->cut_reason.text);
     warn_of_skipped_lines(context);
     return true;
 }
@@ -317,6 +357,24 @@ static bool check_memory(struct stream *stream)
                 format_amount((double)budget->limit, UNIT_BYTES).text);
 }
 
+static enum load_state step_reader(struct stream *stream)
+{
+    enum step_result result = stream->format->step(stream->reader);
+    if (result == STEP_DONE)
+        return conclude(stream) ? LOAD_DONE : LOAD_FAILED;
+    return result == STEP_MORE ? LOAD_MORE : LOAD_FAILED;
+}
+
+static enum load_state end_source(struct stream *stream, enum source_state state)
+{
+    stream->cut_reason = stream->context.error;
+    stream->context.cut = state == SOURCE_CUT;
+    stream->stepping = format_is_binary(stream->format);
+    if (stream->stepping)
+        return LOAD_MORE;
+    return finish_lines(stream) && conclude(stream) ? LOAD_DONE : LOAD_FAILED;
+}
+
 static enum load_state advance(struct stream *stream)
 {
     size_t old_length = stream->bytes.length;
@@ -327,26 +385,30 @@ static enum load_state advance(struct stream *stream)
     stream->bytes_read += stream->bytes.length - old_length;
     bool ended = state == SOURCE_END || state == SOURCE_CUT;
 
-    if (!stream->unpacked && can_unpack(stream, ended)) {
-        if (!unpack(stream))
+    if (!stream->decoded && can_choose_filter(stream, ended)) {
+        if (!add_filter(stream))
             return LOAD_FAILED;
-        if (!stream->unpacked)
+        if (!stream->decoded)
             return LOAD_MORE;
     }
-    if (stream->unpacked && !stream->reader && !recognise(stream, state))
+    if (stream->decoded && !stream->reader && !recognise(stream, state))
         return LOAD_FAILED;
-    if (stream->reader && !stream->format->binary && !feed_lines(stream))
+    if (stream->reader && !feed(stream))
         return LOAD_FAILED;
     if (!ended && (!check_memory(stream) || (stream->reader && !consider_threads(stream))))
         return LOAD_FAILED;
     if (ended)
-        return conclude(stream, state) ? LOAD_DONE : LOAD_FAILED;
+        return end_source(stream, state);
     return state == SOURCE_WAIT ? LOAD_WAIT : LOAD_MORE;
 }
 
 enum load_state stream_step(struct stream *stream, struct error *error)
 {
-    enum load_state state = stream->parallel ? follow_threads(stream) : advance(stream);
+    enum load_state state = LOAD_FAILED;
+    if (stream->stepping)
+        state = step_reader(stream);
+    else
+        state = stream->parallel ? follow_threads(stream) : advance(stream);
     if (state == LOAD_FAILED) {
         *error = stream->context.error;
         if (stream->context.line)
@@ -359,7 +421,7 @@ enum load_state stream_step(struct stream *stream, struct error *error)
 void stream_stop(struct stream *stream)
 {
     stream->context.cut = true;
-    if (stream->reader && !stream->format->binary)
-        finish_reader(stream);
+    if (stream->reader && !format_is_binary(stream->format))
+        finish_lines(stream);
     warn_of_skipped_lines(&stream->context);
 }

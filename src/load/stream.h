@@ -1,4 +1,4 @@
-/* One input on its way into a profile: unpacked, recognised, cut into lines and fed to a reader. */
+/* One input on its way into a profile: decoded, recognised, and handed to a reader. */
 #ifndef NCFLAME_LOAD_STREAM_H
 #define NCFLAME_LOAD_STREAM_H
 
@@ -18,14 +18,17 @@ struct stream {
     struct source *source;
     const char *path; /* of a regular file that holds just what `source` gives, or NULL */
     unsigned layers;  /* of filters over the first source */
-    bool unpacked;
-    bool converted; /* the lines come from perf, so their numbers mean nothing to the user */
+    bool decoded;     /* no more filters are needed */
+    bool converted;   /* the lines come from perf, so their numbers mean nothing to the user */
     const struct format *format;
     void *reader;
     struct buffer bytes; /* not yet fed */
     size_t scanned;      /* so many of them hold no line end, or have failed detection */
-    uint64_t bytes_read; /* after unpacking */
+    uint64_t bytes_read; /* after decoding */
     uint64_t next_memory_check;
+    bool copying;                     /* the context's file is a temporary copy */
+    bool stepping;                    /* the input is all there, and the reader works on it */
+    struct error cut_reason;          /* that a source gave */
     struct parallel_loader *parallel; /* reads in its place for now; or NULL */
     bool threads_considered;
     struct reader_context context;

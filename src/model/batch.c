@@ -2,194 +2,132 @@
 
 #include "base/number.h"
 
-enum {
-    LOOK_AHEAD = 24
-};
-
-/* Packing */
+/* Leaves room for the rounding of sums in floating point. */
+#define SAFE_WEIGHT ((double)MAX_WEIGHT * 0.99)
 
 static const char *pack_text(struct batch *batch, const char *text)
 {
-    return text ? arena_copy(&batch->texts, span_of(text)).data : NULL;
+    return text ? arena_copy(&batch->tables.texts, span_of(text)).data : NULL;
 }
 
-static void pack_tables(struct batch *batch, struct batch_sender *sender,
-                        const struct profile *profile)
+static void pack_samples(struct batch *batch, struct builder *sender)
 {
-    const struct frames *frames = &profile->frames;
-    for (; sender->frames < frames->list.count; sender->frames++) {
-        struct batch_frame frame = {
-            arena_copy(&batch->texts, frames_name(frames, sender->frames)),
-            arena_copy(&batch->texts, frames_module(frames, sender->frames)),
-            frames_at(frames, sender->frames)->kind,
-        };
-        ARRAY_PUSH(batch->frames, frame);
-    }
-    ARRAY_RESERVE(batch->stacks, stacks_count(&profile->stacks) - sender->stacks);
-    for (; sender->stacks < stacks_count(&profile->stacks); sender->stacks++)
-        ARRAY_PUSH(batch->stacks, *stacks_at(&profile->stacks, sender->stacks));
-    for (; sender->threads < profile->threads.count; sender->threads++) {
-        struct thread thread = profile->threads.items[sender->threads];
-        thread.comm = arena_copy(&batch->texts, thread.comm);
-        ARRAY_PUSH(batch->threads, thread);
-    }
-    for (; sender->series < profile->series.count; sender->series++) {
-        struct series series = profile->series.items[sender->series];
+    const struct profile *profile = &sender->profile;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        struct series series = profile->series.items[i];
         series.event = pack_text(batch, series.event);
         series.unit = pack_text(batch, series.unit);
         ARRAY_PUSH(batch->series, series);
     }
+    batch->samples = sender->held.items;
+    batch->sample_count = sender->held.count;
+    sender->held.items = NULL;
+    ARRAY_FREE(sender->held);
+    ARRAY_RESERVE(sender->held, batch->sample_count); /* the next is likely to be as large */
+    for (size_t i = 0; i < batch->sample_count; i++) {
+        const struct sample *sample = &batch->samples[i].sample;
+        batch->weight[profile->series.items[sample->series].side] += (double)sample->weight + 1;
+    }
 }
 
-static void pack_findings(struct batch *batch, struct input *input)
+static void pack_findings(struct batch *batch, struct profile *profile)
 {
-    batch->input = (struct input){
-        .command = pack_text(batch, input->command),
-        .version = pack_text(batch, input->version),
-        .lost_samples = input->lost_samples,
-        .skipped_lines = input->skipped_lines,
-        .first_skipped_line = input->first_skipped_line,
-        .has_call_graphs = input->has_call_graphs,
-    };
+    struct input *input = &profile->inputs.items[0];
+    batch->input = *input;
+    batch->input.name = batch->input.path = NULL;
+    batch->input.command = pack_text(batch, input->command);
+    batch->input.version = pack_text(batch, input->version);
     input->lost_samples = input->skipped_lines = 0;
+    batch->warnings = profile->warnings;
+    profile->warnings = (struct warnings){0};
 }
 
-void batch_pack(struct batch *batch, struct batch_sender *sender, struct profile *profile)
+void batch_pack(struct batch *batch, struct builder *sender, struct table_sizes *sent)
 {
-    *batch = (struct batch){
-        .first = sender->stacks == 0,
-        .samples = profile->held.items,
-        .sample_count = profile->held.count,
-    };
-    profile->held.items = NULL;
-    ARRAY_FREE(profile->held);
-    ARRAY_RESERVE(profile->held, batch->sample_count); /* the next is likely to be as large */
-    for (size_t i = 0; i < batch->sample_count; i++)
-        batch->weight += (double)batch->samples[i].sample.weight + 1;
-    if (batch->first)
-        *sender = (struct batch_sender){.frames = ROOT_FRAME + 1, .stacks = ROOT_STACK + 1};
-    pack_tables(batch, sender, profile);
-    pack_findings(batch, &profile->inputs.items[0]);
+    *batch = (struct batch){0};
+    tables_copy(&batch->tables, &sender->profile, sent);
+    pack_samples(batch, sender);
+    pack_findings(batch, &sender->profile);
 }
 
-/* Unpacking */
-
-static bool fits(const struct batch *batch, const struct profile *profile)
+bool batch_fits(const struct batch *batch, const struct profile *profile)
 {
-    uint64_t total = MAX(profile->total[SIDE_MAIN], profile->total[SIDE_BASE]);
-    double whole_units = (double)total / (double)power_of_ten(profile->decimals);
-    return whole_units + batch->weight < (double)MAX_WEIGHT / 2 &&
-           profile->series.count + batch->series.count <= MAX_SERIES;
-}
-
-static void unpack_stacks(const struct batch *batch, struct batch_receiver *receiver,
-                          struct stacks *stacks)
-{
-    const uint32_t *frames = receiver->frames.items;
-    size_t known = receiver->stacks.count;
-    for (size_t i = 0; i < batch->stacks.count; i++) {
-        struct stack_node ahead = batch->stacks.items[MIN(i + LOOK_AHEAD, batch->stacks.count - 1)];
-        if (ahead.parent < known)
-            stacks_prefetch(stacks, receiver->stacks.items[ahead.parent], frames[ahead.label]);
-        struct stack_node node = batch->stacks.items[i];
-        uint32_t stack =
-            stacks_child(stacks, receiver->stacks.items[node.parent], frames[node.label]);
-        ARRAY_PUSH(receiver->stacks, stack);
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        double total = (double)profile->total[side] / (double)power_of_ten(profile->decimals);
+        if (batch->weight[side] > 0 && total + batch->weight[side] > SAFE_WEIGHT)
+            return false;
     }
-}
-
-static void unpack_tables(const struct batch *batch, struct batch_receiver *receiver,
-                          struct profile *profile)
-{
-    for (size_t i = 0; i < batch->frames.count; i++) {
-        struct batch_frame frame = batch->frames.items[i];
-        ARRAY_PUSH(receiver->frames,
-                   frames_intern(&profile->frames, frame.name, frame.module, frame.kind));
-    }
-    unpack_stacks(batch, receiver, &profile->stacks);
-    for (size_t i = 0; i < batch->threads.count; i++) {
-        struct thread thread = batch->threads.items[i];
-        ARRAY_PUSH(receiver->threads, profile_thread(profile, thread.comm, thread.pid, thread.tid));
-    }
+    return profile->series.count + batch->series.count <= MAX_SERIES;
 }
 
 /* Nothing here fails, since the batch fits. */
-static void unpack_samples(struct batch *batch, struct batch_receiver *receiver,
-                           struct profile *profile, uint32_t input)
+static void unpack_samples(struct batch *batch, struct remap *remap, uint32_t input)
 {
+    struct builder *receiver = remap->to;
     struct error unused;
+    uint16_t *ids = allocate(batch->series.count, sizeof *ids);
     for (size_t i = 0; i < batch->series.count; i++) {
         const struct series *series = &batch->series.items[i];
-        uint16_t id = 0;
-        profile_series(profile, input, series->side, span_of(series->event), span_of(series->unit),
-                       &id, &unused);
-        ARRAY_PUSH(receiver->series, id);
+        builder_series(receiver, input, series->side, span_of(series->event), span_of(series->unit),
+                       &ids[i], &unused);
+        receiver->profile.series.items[ids[i]].preferred |= series->preferred;
     }
-    /* In a loop of its own, the waits for these ids overlap. */
+    /* A loop of its own lets the cache misses for these ids overlap. */
     for (size_t i = 0; i < batch->sample_count; i++) {
         struct sample *sample = &batch->samples[i].sample;
-        sample->stack = receiver->stacks.items[sample->stack];
-        sample->series = receiver->series.items[sample->series];
-        if (sample->thread != NO_ID)
-            sample->thread = receiver->threads.items[sample->thread];
+        remap_sample(remap, sample);
+        sample->series = ids[sample->series];
     }
     for (size_t i = 0; i < batch->sample_count; i++)
-        profile_add(profile, batch->samples[i].sample, batch->samples[i].billionths, &unused);
+        builder_add(receiver, batch->samples[i].sample, batch->samples[i].billionths, &unused);
+    free(ids);
 }
 
-static void unpack_findings(const struct input *found, struct profile *profile, struct input *input,
-                            uint64_t lines_before)
+static void unpack_findings(const struct input *found, struct builder *receiver,
+                            struct input *input, uint64_t lines_before)
 {
+    if (!*input->format)
+        input->format = found->format;
     if (found->command && !input->command)
-        input->command = profile_keep(profile, span_of(found->command));
+        input->command = builder_keep(receiver, span_of(found->command));
     if (found->version && !input->version)
-        input->version = profile_keep(profile, span_of(found->version));
+        input->version = builder_keep(receiver, span_of(found->version));
     if (found->skipped_lines && !input->skipped_lines)
         input->first_skipped_line = lines_before + found->first_skipped_line;
+    input->duration += found->duration;
+    input->lines += found->lines;
     input->skipped_lines += found->skipped_lines;
     input->lost_samples += found->lost_samples;
-    input->has_call_graphs = input->has_call_graphs || found->has_call_graphs;
+    input->from_perf |= found->from_perf;
+    input->marks_cuts |= found->marks_cuts;
+    input->has_call_graphs |= found->has_call_graphs;
+    input->estimated |= found->estimated;
 }
 
-bool batch_unpack(struct batch *batch, struct batch_receiver *receiver, struct profile *profile,
+void batch_unpack(struct batch *batch, struct remap *remap, struct builder *receiver,
                   uint32_t input, uint64_t lines_before)
 {
-    if (!fits(batch, profile))
-        return false;
-    if (batch->first) {
-        batch_receiver_free(receiver);
-        ARRAY_PUSH(receiver->frames, ROOT_FRAME);
-        ARRAY_PUSH(receiver->stacks, ROOT_STACK);
+    struct profile *profile = &receiver->profile;
+    remap_continue(remap, &batch->tables, receiver);
+    remap_all(remap);
+    unpack_samples(batch, remap, input);
+    unpack_findings(&batch->input, receiver, &profile->inputs.items[input], lines_before);
+    for (size_t i = 0; i < batch->warnings.list.count; i++) {
+        const struct warning *warning = &batch->warnings.list.items[i];
+        warnings_add(&profile->warnings, input, warning->kind, "%s", warning->text);
     }
-    unpack_tables(batch, receiver, profile);
-    unpack_samples(batch, receiver, profile, input);
-    unpack_findings(&batch->input, profile, &profile->inputs.items[input], lines_before);
-    return true;
 }
 
 size_t batch_size(const struct batch *batch)
 {
-    return batch->frames.count * sizeof(struct batch_frame) +
-           batch->stacks.count * sizeof(struct stack_node) +
-           batch->threads.count * sizeof(struct thread) +
-           batch->sample_count * sizeof(struct held_sample) + batch->texts.size;
+    return tables_size(&batch->tables) + batch->sample_count * sizeof(struct held_sample);
 }
 
 void batch_free(struct batch *batch)
 {
-    ARRAY_FREE(batch->frames);
-    ARRAY_FREE(batch->stacks);
-    ARRAY_FREE(batch->threads);
+    tables_free(&batch->tables);
     ARRAY_FREE(batch->series);
     free(batch->samples);
-    arena_free(&batch->texts);
+    warnings_free(&batch->warnings);
     *batch = (struct batch){0};
-}
-
-void batch_receiver_free(struct batch_receiver *receiver)
-{
-    ARRAY_FREE(receiver->frames);
-    ARRAY_FREE(receiver->stacks);
-    ARRAY_FREE(receiver->threads);
-    ARRAY_FREE(receiver->series);
 }

@@ -11,6 +11,12 @@ void frames_init(struct frames *frames)
     ARRAY_PUSH(frames->first_with_name, ROOT_FRAME);
 }
 
+void frames_extend(struct frames *frames, const struct frames *base)
+{
+    *frames = (struct frames){
+        .base = base, .base_names = frames_name_count(base), .base_frames = frames_count(base)};
+}
+
 void frames_free(struct frames *frames)
 {
     strings_free(&frames->names);
@@ -19,12 +25,33 @@ void frames_free(struct frames *frames)
     hash_free(&frames->same_name);
 }
 
-static uint32_t intern_text(struct frames *frames, struct span text)
+static uint32_t find_in_base(const struct frames *frames, struct span text)
 {
-    uint32_t name = strings_intern(&frames->names, text);
+    uint32_t name = frames->base ? strings_find(&frames->base->names, text) : NO_ID;
+    return name < frames->base_names ? name : NO_ID;
+}
+
+uint32_t frames_find_text(const struct frames *frames, struct span text)
+{
+    uint32_t name = strings_find(&frames->names, text);
+    return name == NO_ID ? find_in_base(frames, text) : frames->base_names + name;
+}
+
+uint32_t frames_intern_text(struct frames *frames, struct span text)
+{
+    uint32_t name = find_in_base(frames, text);
+    if (name != NO_ID)
+        return name;
+    name = strings_intern(&frames->names, text);
     if (name == frames->first_with_name.count)
         ARRAY_PUSH(frames->first_with_name, NO_ID);
-    return name;
+    return frames->base_names + name;
+}
+
+void name_map_apply(const struct name_map *map, uint32_t *name)
+{
+    if (*name != ROOT_NAME && *name != NO_ID)
+        *name = frames_intern_text(map->to, frames_text(map->from, *name));
 }
 
 static bool is_frame(const struct frames *frames, uint32_t id, struct frame frame)
@@ -33,32 +60,55 @@ static bool is_frame(const struct frames *frames, uint32_t id, struct frame fram
     return known->name == frame.name && known->module == frame.module && known->kind == frame.kind;
 }
 
-static uint32_t intern(struct frames *frames, uint32_t name, uint32_t module, enum frame_kind kind)
+static uint32_t hash_frame(struct frame frame)
 {
-    struct frame frame = {name, module, kind};
-    uint32_t first = frames->first_with_name.items[name];
-    if (first != NO_ID && is_frame(frames, first, frame))
-        return first;
-    uint32_t hash = hash_pair((uint64_t)name << 32 | module, kind);
-    struct hash_probe probe = hash_probe(&frames->same_name, hash);
-    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
-        if (is_frame(frames, id, frame))
-            return id;
-    }
-    uint32_t id = (uint32_t)frames->list.count;
+    return hash_pair((uint64_t)frame.name << 32 | frame.module, frame.kind);
+}
+
+/* NULL if the name is the base's. */
+static uint32_t *first_with_name(const struct frames *frames, uint32_t name)
+{
+    return name < frames->base_names ? NULL
+                                     : &frames->first_with_name.items[name - frames->base_names];
+}
+
+/* Among the table's own frames. */
+static uint32_t find_frame(const struct frames *frames, struct frame frame)
+{
+    const uint32_t *first = first_with_name(frames, frame.name);
+    if (first && (*first == NO_ID || is_frame(frames, *first, frame)))
+        return *first;
+    struct hash_probe probe = hash_probe(&frames->same_name, hash_frame(frame));
+    uint32_t id = hash_next(&probe);
+    while (id != NO_ID && !is_frame(frames, id, frame))
+        id = hash_next(&probe);
+    return id;
+}
+
+uint32_t frames_intern_frame(struct frames *frames, struct frame frame)
+{
+    uint32_t *first = first_with_name(frames, frame.name);
+    uint32_t id = first ? NO_ID : find_frame(frames->base, frame);
+    if (id >= frames->base_frames)
+        id = find_frame(frames, frame);
+    if (id != NO_ID)
+        return id;
+
+    id = frames_count(frames);
     ARRAY_PUSH(frames->list, frame);
-    if (first == NO_ID)
-        frames->first_with_name.items[name] = id;
+    if (first && *first == NO_ID)
+        *first = id;
     else
-        hash_add(&frames->same_name, hash, id);
+        hash_add(&frames->same_name, hash_frame(frame), id);
     return id;
 }
 
 uint32_t frames_intern(struct frames *frames, struct span name, struct span module,
                        enum frame_kind kind)
 {
-    uint32_t module_name = module.length ? intern_text(frames, module) : NO_ID;
-    return intern(frames, intern_text(frames, name), module_name, kind);
+    uint32_t module_name = module.length ? frames_intern_text(frames, module) : NO_ID;
+    return frames_intern_frame(frames,
+                               (struct frame){frames_intern_text(frames, name), module_name, kind});
 }
 
 static enum frame_kind kind_of_name(struct span name)
@@ -87,7 +137,8 @@ static enum frame_kind kind_of_name(struct span name)
 
 uint32_t frames_intern_name(struct frames *frames, struct span name)
 {
-    return intern(frames, intern_text(frames, name), NO_ID, kind_of_name(name));
+    return frames_intern_frame(
+        frames, (struct frame){frames_intern_text(frames, name), NO_ID, kind_of_name(name)});
 }
 
 struct span frames_module(const struct frames *frames, uint32_t frame)

@@ -24,11 +24,15 @@ struct frame {
     enum frame_kind kind;
 };
 
+/* A table may extend a base, which it never changes: its own ids then follow those of the base. */
 struct frames {
+    const struct frames *base; /* or NULL */
+    uint32_t base_names;       /* what the base gains later is not seen */
+    uint32_t base_frames;
     struct strings names;
     ARRAY(struct frame) list;
-    ARRAY(uint32_t) first_with_name;
-    struct hash_index same_name; /* the other frames; most names have only one */
+    ARRAY(uint32_t) first_with_name; /* by its own names */
+    struct hash_index same_name;     /* the other frames; most names have only one */
 };
 
 /* The frame at the base of every graph. No name in the input is ever its name. */
@@ -36,7 +40,24 @@ struct frames {
 #define ROOT_NAME 0U
 
 void frames_init(struct frames *frames);
+void frames_extend(struct frames *frames, const struct frames *base);
 void frames_free(struct frames *frames);
+
+static inline uint32_t frames_count(const struct frames *frames)
+{
+    return frames->base_frames + (uint32_t)frames->list.count;
+}
+
+static inline uint32_t frames_name_count(const struct frames *frames)
+{
+    return frames->base_names + strings_count(&frames->names);
+}
+
+/* The id of a name, or NO_ID. */
+uint32_t frames_find_text(const struct frames *frames, struct span text);
+uint32_t frames_intern_text(struct frames *frames, struct span text);
+
+uint32_t frames_intern_frame(struct frames *frames, struct frame frame);
 
 /* `module` may be empty. */
 uint32_t frames_intern(struct frames *frames, struct span name, struct span module,
@@ -47,12 +68,14 @@ uint32_t frames_intern_name(struct frames *frames, struct span name);
 
 static inline const struct frame *frames_at(const struct frames *frames, uint32_t frame)
 {
-    return &frames->list.items[frame];
+    return frame < frames->base_frames ? &frames->base->list.items[frame]
+                                       : &frames->list.items[frame - frames->base_frames];
 }
 
 static inline struct span frames_text(const struct frames *frames, uint32_t name)
 {
-    return strings_text(&frames->names, name);
+    return name < frames->base_names ? strings_text(&frames->base->names, name)
+                                     : strings_text(&frames->names, name - frames->base_names);
 }
 
 static inline struct span frames_name(const struct frames *frames, uint32_t frame)
@@ -67,5 +90,14 @@ struct span frames_module(const struct frames *frames, uint32_t frame);
 enum frame_kind frame_kind_of_module(struct span path);
 
 const char *frame_kind_name(enum frame_kind kind);
+
+/* Gives names the ids that their texts have in another table, which gains those it lacks. */
+struct name_map {
+    const struct frames *from;
+    struct frames *to;
+};
+
+/* ROOT_NAME and NO_ID stay as they are. */
+void name_map_apply(const struct name_map *map, uint32_t *name);
 
 #endif

@@ -1,10 +1,14 @@
-/* Everything that was loaded: one or more inputs, sharing their frames and stacks. */
+/*
+ * Everything that was loaded: one or more inputs, sharing their frames and stacks. Only a builder
+ * changes a profile.
+ */
 #ifndef NCFLAME_MODEL_PROFILE_H
 #define NCFLAME_MODEL_PROFILE_H
 
 #include "base/error.h"
 #include "model/frames.h"
 #include "model/stacks.h"
+#include "model/warnings.h"
 
 #define NO_TIME INT64_MIN
 #define NO_CPU UINT16_MAX
@@ -64,32 +68,11 @@ struct input {
     uint64_t lines;
     uint64_t skipped_lines;
     uint64_t first_skipped_line;
+    bool from_perf;       /* so advice on perf applies, and so do its limits on stacks */
+    bool marks_cuts;      /* a stack that was cut short starts with "[truncated]" */
     bool has_call_graphs; /* in perf's format: some sample has frame lines */
     bool added_later;     /* while browsing; it is used only by a query that names it */
     bool estimated;       /* the format holds no stacks, so they were inferred */
-};
-
-/* A sample that arrived while the profile was frozen. */
-struct held_sample {
-    struct sample sample;
-    uint32_t billionths;
-};
-
-enum warning_kind {
-    WARNING_OTHER,
-    WARNING_INCOMPLETE, /* samples are missing from the end of an input */
-    WARNING_SKIPPED,    /* an input's `skipped_lines` */
-};
-
-struct warning {
-    const char *text;
-    enum warning_kind kind;
-};
-
-/* Finds the sample that a new one merges into. Most stacks have one, which needs no hashing. */
-struct merge_index {
-    ARRAY(uint32_t) first_of_stack; /* or NO_ID */
-    struct hash_index others;
 };
 
 struct profile {
@@ -100,73 +83,22 @@ struct profile {
     ARRAY(struct thread) threads;
     struct strings thread_names; /* "comm pid/tid", numbered like `threads` */
 
-    /*
-     * In input order. Samples that differ only in time are merged into one without a time,
-     * unless `keep_times` is set; with `keep_order` none are merged.
-     */
-    ARRAY(struct sample) samples;
-    struct merge_index merged;
-    bool keep_times;
-    bool keep_order;
-    bool forget_cpus;     /* so that more samples merge */
-    int64_t arrival_time; /* if it is not 0, the time of samples that come without one */
-
-    bool frozen; /* new samples are held back */
-    ARRAY(struct held_sample) held;
+    ARRAY(struct sample) samples; /* in input order, merged as far as the builder allows */
 
     unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
     uint64_t total[SIDES];
-    uint64_t revision;    /* changes whenever the samples do */
-    uint64_t retractions; /* after one, an older analysis must not look at the samples */
+    uint64_t revision; /* changes whenever the samples do */
+    uint64_t rewrites; /* of existing samples, which an older analysis then misreads */
 
-    ARRAY(struct warning) warnings;
+    struct warnings warnings;
     struct arena texts;
 };
 
-void profile_init(struct profile *profile);
-void profile_free(struct profile *profile);
-
-/* A copy of `text` that lasts as long as the profile. */
-const char *profile_keep(struct profile *profile, struct span text);
-
-uint32_t profile_add_input(struct profile *profile, const char *name, enum side side);
-
-/* Finds or adds a series. Fails when there are too many. */
-bool profile_series(struct profile *profile, uint32_t input, enum side side, struct span event,
-                    struct span unit, uint16_t *series, struct error *error);
-
-uint32_t profile_thread(struct profile *profile, struct span comm, int64_t pid, int64_t tid);
-
-/*
- * Adds a sample whose weight is in whole units, plus a fraction in billionths.
- * Fails when the total would pass MAX_WEIGHT.
- */
-bool profile_add(struct profile *profile, struct sample sample, uint32_t billionths,
-                 struct error *error);
-
-static inline bool profile_has_samples(const struct profile *profile)
-{
-    return profile->samples.count > 0 || profile->held.count > 0;
-}
-
-/* From now on, new samples are not merged into those that are there. This frees some memory. */
-void profile_seal_samples(struct profile *profile);
-
-/* Ends a freeze, and adds what was held back. */
-bool profile_thaw(struct profile *profile, struct error *error);
-
-/* Forgets the series and samples of the newest input, so that it can be read another way. */
-void profile_retract_input(struct profile *profile);
-
-/* Notes something the user should know. Repeats are dropped. */
-void profile_warn(struct profile *profile, enum warning_kind kind, const char *format, ...)
-    PRINTF_LIKE(3, 4);
-
-/* Whether the first input came from perf, so that advice on perf applies. */
-bool profile_is_perf(const struct profile *profile);
-
 /* Appends `before` and a pid or tid, which is "?" if it is not known. */
 void thread_append_id(struct buffer *name, char before, int64_t id);
+
+/* A pid or tid in decimal or, after "0x", in hexadecimal; otherwise NO_PID. */
+int64_t thread_parse_id(struct span text);
 
 /* The time that an input covers, in nanoseconds; 0 if not known. */
 int64_t input_duration(const struct input *input);

@@ -55,3 +55,30 @@ uint32_t stacks_next(const struct stacks *stacks, uint32_t node, uint32_t top, b
         node = nodes[node].parent;
     return node == top ? ROOT_STACK : nodes[node].next_sibling;
 }
+
+bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of, uint32_t key_count)
+{
+    bool *recurs = allocate(stacks_count(stacks), sizeof *recurs);
+    bool *on_path = allocate(key_count, sizeof *on_path);
+    uint32_t node = stacks_at(stacks, ROOT_STACK)->first_child;
+    while (node != ROOT_STACK) {
+        const struct stack_node *at = stacks_at(stacks, node);
+        uint32_t key = key_of ? key_of[at->label] : at->label;
+        recurs[node] = on_path[key];
+        on_path[key] = true;
+        if (at->first_child != ROOT_STACK) {
+            node = at->first_child;
+            continue;
+        }
+        for (; node != ROOT_STACK; node = at->parent) {
+            at = stacks_at(stacks, node);
+            on_path[key_of ? key_of[at->label] : at->label] = recurs[node];
+            if (at->next_sibling != ROOT_STACK) {
+                node = at->next_sibling;
+                break;
+            }
+        }
+    }
+    free(on_path);
+    return recurs;
+}

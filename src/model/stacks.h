@@ -66,4 +66,11 @@ uint32_t stacks_add_child(struct stacks *stacks, uint32_t parent, uint32_t label
  */
 uint32_t stacks_next(const struct stacks *stacks, uint32_t node, uint32_t top, bool descend);
 
+/*
+ * By node, whether one of its ancestors has the same key. `key_of` gives each label a key below
+ * `key_count`; with NULL a label is its own key. The caller frees the result.
+ */
+bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of,
+                            uint32_t key_count);
+
 #endif

@@ -33,7 +33,7 @@ static struct span name_of(const struct writer *writer, uint32_t node)
 static void append_weight(struct buffer *out, const struct analysis *analysis, struct costs costs,
                           enum side side)
 {
-    unsigned decimals = analysis->profile->decimals;
+    unsigned decimals = analysis->decimals;
     double factor = analysis->scale[side] / analysis->unit_scale;
     uint64_t weight = costs.side[side].weight;
     if (factor != 1) {

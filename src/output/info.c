@@ -28,8 +28,8 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->profile->inputs.count; i++) {
         const struct input *input = &analysis->profile->inputs.items[i];
-        bool before = selection_uses(&analysis->selection, analysis->profile, i, SIDE_BASE);
-        bool after = selection_uses(&analysis->selection, analysis->profile, i, SIDE_MAIN);
+        bool before = selection_uses(&analysis->selection, i, SIDE_BASE);
+        bool after = selection_uses(&analysis->selection, i, SIDE_MAIN);
         if (!before && !after)
             continue;
         const char *label = before ? "Before" : "After";
@@ -38,8 +38,8 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         if (input->command)
             add(info, "Recorded by", ROLE_PLAIN, "%s", input->command);
         if (input->version)
-            add(info, "Version", ROLE_PLAIN, "%s%s",
-                strcmp(input->format, "perf") == 0 ? "perf " : "", input->version);
+            add(info, "Version", ROLE_PLAIN, "%s%s", input->from_perf ? "perf " : "",
+                input->version);
         if (input->estimated)
             add(info, "Stacks", ROLE_WARNING,
                 "estimates: the format holds only callers and callees. Total and self costs are "
@@ -49,7 +49,7 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
 
 static void add_events(struct info *info, const struct analysis *analysis)
 {
-    struct event_list events = events_list(analysis->profile);
+    struct event_list events = events_list(analysis->profile, &analysis->query);
     for (size_t i = 0; i < events.count; i++) {
         const struct event *event = &events.items[i];
         const char *label = events.count > 1 ? "Events" : "Event";
@@ -106,7 +106,7 @@ static void add_threads(struct info *info, const struct analysis *analysis)
             format_count(counts.processes).text, counts.processes == 1 ? "" : "es");
     else if (counts.threads)
         add(info, "Threads", ROLE_PLAIN, "%s%s", format_count(counts.threads).text,
-            profile_is_perf(analysis->profile)
+            selection_from_perf(&analysis->selection)
                 ? "; 'perf script -F +pid' would tell their processes"
                 : "");
 }
@@ -166,12 +166,14 @@ void info_free(struct info *info)
     arena_free(&info->texts);
 }
 
-void info_write_text(struct sink *sink, const struct analysis *analysis,
-                     const struct evidence *evidence)
+void info_write_text(struct sink *sink, const struct analysis *analysis)
 {
     struct info info;
     struct buffer line = {0};
-    info_build(&info, analysis, evidence);
+    struct evidence evidence;
+    evidence_build(&evidence, analysis);
+    info_build(&info, analysis, &evidence);
+    evidence_free(&evidence);
     for (size_t i = 0; i < info.rows.count; i++) {
         line.length = 0;
         if (info.rows.items[i].label)

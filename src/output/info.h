@@ -24,9 +24,7 @@ void info_build(struct info *info, const struct analysis *analysis,
                 const struct evidence *evidence);
 void info_free(struct info *info);
 
-void info_write_text(struct sink *sink, const struct analysis *analysis,
-                     const struct evidence *evidence);
-void info_write_json(struct sink *sink, const struct analysis *analysis,
-                     const struct evidence *evidence);
+void info_write_text(struct sink *sink, const struct analysis *analysis);
+void info_write_json(struct sink *sink, const struct analysis *analysis);
 
 #endif

@@ -11,13 +11,13 @@ static void append_known(struct buffer *out, const char *key, double value, bool
     json_number(out, known ? value : NAN);
 }
 
-static void append_inputs(struct buffer *out, const struct profile *profile)
+static void append_inputs(struct buffer *out, const struct selection *selection)
 {
-    const struct input *first = &profile->inputs.items[0];
+    const struct input *first = selection_input(selection, 0);
     bool mixed = false;
     buffer_add(out, "{\"inputs\": [");
-    for (size_t i = 0; i < profile->inputs.count; i++) {
-        const struct input *input = &profile->inputs.items[i];
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        const struct input *input = selection_input(selection, i);
         mixed = mixed || strcmp(input->format, first->format) != 0;
         json_next(out);
         buffer_add(out, "{\"name\": ");
@@ -38,17 +38,17 @@ static void append_side(struct buffer *out, const struct analysis *analysis, enu
 {
     struct costs total = analysis_total(analysis);
     int64_t duration = analysis->selection.duration[side];
-    bool stamped = analysis->profile->inputs.items[0].first_time != NO_TIME;
+    bool stamped = selection_input(&analysis->selection, 0)->first_time != NO_TIME;
     append_known(out, "samples", (double)total.side[side].samples, analysis->counted);
     json_key(out, "weight");
     json_amount(out, analysis, total, side);
     append_known(out, "duration_s", (double)duration / 1e9,
-                 duration > 0 || (stamped && analysis->profile->inputs.count == 1));
+                 duration > 0 || (stamped && analysis->selection.inputs.count == 1));
 }
 
 static void append_measures(struct buffer *out, const struct analysis *analysis)
 {
-    struct event_list events = events_list(analysis->profile);
+    struct event_list events = events_list(analysis->profile, &analysis->query);
     json_key(out, "event");
     json_optional(out, analysis->event);
     buffer_add(out, ", \"events\": [");
@@ -117,19 +117,20 @@ static void append_diagnostics(struct buffer *out, const struct evidence *eviden
     buffer_free(&text);
 }
 
-void info_write_json(struct sink *sink, const struct analysis *analysis,
-                     const struct evidence *evidence)
+void info_write_json(struct sink *sink, const struct analysis *analysis)
 {
+    struct evidence evidence;
+    evidence_build(&evidence, analysis);
     struct buffer out = {0};
-    append_inputs(&out, analysis->profile);
+    append_inputs(&out, &analysis->selection);
     append_measures(&out, analysis);
     append_filters(&out, analysis);
-    append_known(&out, "skipped_lines", (double)evidence->skipped_lines, true);
-    append_known(&out, "unknown_share", evidence->unknown_share, true);
-    append_known(&out, "truncated_share", evidence->truncated_share,
-                 evidence->truncated_share >= 0);
-    append_diagnostics(&out, evidence);
+    append_known(&out, "skipped_lines", (double)evidence.skipped_lines, true);
+    append_known(&out, "unknown_share", evidence.unknown_share, true);
+    append_known(&out, "truncated_share", evidence.truncated_share, evidence.truncated_share >= 0);
+    append_diagnostics(&out, &evidence);
     buffer_add(&out, "}\n");
     sink_write(sink, buffer_span(&out));
     buffer_free(&out);
+    evidence_free(&evidence);
 }

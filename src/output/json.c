@@ -45,7 +45,7 @@ void json_amount(struct buffer *out, const struct analysis *analysis, struct cos
                  enum side side)
 {
     if (analysis->scale[side] == analysis->unit_scale)
-        buffer_add(out, format_decimal(costs.side[side].weight, analysis->profile->decimals).text);
+        buffer_add(out, format_decimal(costs.side[side].weight, analysis->decimals).text);
     else
         json_number(out, analysis_amount(analysis, costs, side));
 }

@@ -98,6 +98,9 @@ void top_write_text(struct sink *sink, const struct analysis *analysis,
         if (module.length) {
             buffer_add(&line, "  (");
             text_append_safe(&line, module);
+            size_t others = homonyms_others(&analysis->homonyms, function->name).count;
+            if (others)
+                buffer_printf(&line, " +%zu", others);
             buffer_add(&line, ")");
         }
         sink_line(sink, buffer_span(&line));
@@ -121,6 +124,17 @@ static void append_side(struct buffer *out, const struct analysis *analysis,
         buffer_add(out, ", \"self_samples\": null, \"total_samples\": null");
 }
 
+static void append_other_modules(struct buffer *out, const struct analysis *analysis, uint32_t name)
+{
+    struct homonyms others = homonyms_others(&analysis->homonyms, name);
+    buffer_add(out, ", \"other_modules\": [");
+    for (size_t i = 0; i < others.count; i++) {
+        json_next(out);
+        json_string(out, frames_text(analysis_frames(analysis), others.items[i].module));
+    }
+    buffer_add(out, "]");
+}
+
 static void append_function(struct buffer *out, const struct analysis *analysis,
                             const struct function *function, enum measure measure)
 {
@@ -129,6 +143,7 @@ static void append_function(struct buffer *out, const struct analysis *analysis,
     json_string(out, frames_text(analysis_frames(analysis), function->name));
     json_key(out, "module");
     json_optional(out, module.data);
+    append_other_modules(out, analysis, function->name);
     if (analysis->comparing) {
         buffer_add(out, ", \"before\": {");
         append_side(out, analysis, function, SIDE_BASE);

@@ -13,42 +13,38 @@ enum {
     TRIMMING_PARTS = 64,
 };
 
-/* A sample as the timeline sees it. */
+/* A sample as the timeline sees it. All zeros is the place before the first. */
 struct timed_sample {
+    struct selected at;
     int64_t time;
     uint32_t thread;
     bool base;
     struct bucket bucket;
 };
 
-/* Takes the next sample that the analysis holds, counting in `index`. */
+/* Moves to the next sample that has a time. One that is on both sides comes once. */
 static bool next_timed_sample(const struct activity *activity, const struct analysis *analysis,
-                              size_t *index, struct timed_sample *timed)
+                              struct timed_sample *timed)
 {
     const struct profile *profile = analysis->profile;
-    while (*index < MIN(analysis->sample_count, profile->samples.count)) {
-        const struct sample *sample = &profile->samples.items[(*index)++];
-        enum side side = SIDE_MAIN;
-        uint32_t node = analysis_node_of(analysis, sample, side);
-        if (node == NO_ID)
-            node = analysis_node_of(analysis, sample, side = SIDE_BASE);
-        if (node == NO_ID || sample->time == NO_TIME)
-            continue;
-        const struct search *search = activity->rules.search;
-        bool marked = activity->rules.self
-                          ? search_matches(search, calltree_at(&analysis->tree, node)->label)
-                          : search_in_stack(search, node);
-        double amount = (double)sample->weight * analysis->unit_scale;
-        *timed = (struct timed_sample){
-            .time = sample->time -
-                    profile->inputs.items[profile->series.items[sample->series].input].first_time,
-            .thread = sample->thread,
-            .base = side == SIDE_BASE && !analysis->selection.one_recording,
-            .bucket = {amount, marked ? amount : 0},
-        };
-        return true;
-    }
-    return false;
+    struct selected *at = &timed->at;
+    const struct sample *last = at->sample;
+    do {
+        if (!analysis_next(analysis, at))
+            return false;
+    } while (at->sample == last || at->sample->time == NO_TIME);
+
+    const struct search *search = activity->rules.search;
+    bool marked = activity->rules.self
+                      ? search_matches(search, calltree_at(&analysis->tree, at->node)->label)
+                      : search_in_stack(search, at->node);
+    double amount = (double)at->sample->weight * analysis->unit_scale;
+    uint32_t input = profile->series.items[at->sample->series].input;
+    timed->time = at->sample->time - profile->inputs.items[input].first_time;
+    timed->thread = at->sample->thread;
+    timed->base = at->side == SIDE_BASE && !analysis->selection.one_recording;
+    timed->bucket = (struct bucket){amount, marked ? amount : 0};
+    return true;
 }
 
 struct interval activity_interval(const struct analysis *analysis)
@@ -144,8 +140,7 @@ static uint32_t *choose_lanes(struct activity *activity, const struct analysis *
     uint32_t *lane_of = allocate(count, sizeof *lane_of);
     bool has_base = false;
     size_t left = 0;
-    struct timed_sample timed;
-    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+    for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
         has_base = has_base || timed.base;
         if (timed.base || timed.thread == NO_ID || timed.bucket.amount == 0)
             continue;
@@ -231,8 +226,7 @@ void activity_build(struct activity *activity, const struct analysis *analysis,
     activity->period = rules.slots ? period_for(activity->whole) : 0;
     activity->map = allocate((rules.columns + 1) * rules.slots, sizeof *activity->map);
     uint32_t *lane_of = choose_lanes(activity, analysis);
-    struct timed_sample timed;
-    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+    for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
         size_t column = activity_column_at(activity, timed.time);
         uint32_t lane = timed.thread == NO_ID ? NO_ID : lane_of[timed.thread];
         lane = timed.base ? 0 : lane;
@@ -266,8 +260,7 @@ struct bucket activity_within(const struct activity *activity, const struct anal
                               struct interval interval)
 {
     struct bucket sum = {0};
-    struct timed_sample timed;
-    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+    for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
         if (!timed.base && timed.time >= interval.from && timed.time < interval.to)
             add(&sum, timed.bucket);
     }
@@ -302,8 +295,7 @@ static double *weigh_parts(const struct activity *activity, const struct analysi
                            struct interval interval, size_t count)
 {
     double *parts = allocate(count, sizeof *parts);
-    struct timed_sample timed;
-    for (size_t index = 0; next_timed_sample(activity, analysis, &index, &timed);) {
+    for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
         if (!timed.base && timed.time >= interval.from && timed.time < interval.to)
             parts[part_at(interval, count, timed.time)] +=
                 activity->sum.marked > 0 ? timed.bucket.marked : timed.bucket.amount;

@@ -23,10 +23,9 @@ static bool weights_are_counts(const struct analysis *analysis, enum side side)
     const struct profile *profile = analysis->profile;
     size_t stacks = 0;
     size_t ones = 0;
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        if (!analysis->selection.series[sample->series].on[side] || sample->count ||
-            !sample->weight)
+    for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
+        const struct sample *sample = at.sample;
+        if (at.side != side || sample->count || !sample->weight)
             continue;
         if (*profile->series.items[sample->series].unit || profile->decimals)
             return false;
@@ -37,27 +36,20 @@ static bool weights_are_counts(const struct analysis *analysis, enum side side)
 }
 
 /* Accounts for every sample, and marks in `node_of_stack` the stacks where some end. */
-static void sort_out_samples(struct analysis *analysis, const struct shape *shape)
+static void classify_samples(struct analysis *analysis, const struct shape *shape)
 {
-    const struct profile *profile = analysis->profile;
     analysis->counted = true;
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-            enum omission omission = selection_test(&analysis->selection, sample, side);
-            if (omission == OMIT_OTHER)
-                continue;
-            struct cost cost = analysis_cost_of(analysis, sample);
-            uint8_t step = shape->dropped_by[sample->stack];
-            cost_add(&analysis->whole.side[side], cost);
-            analysis->counted = analysis->counted && (cost.samples || !cost.weight);
-            if (omission != OMIT_NOTHING)
-                cost_add(&analysis->omitted[omission].side[side], cost);
-            else if (step)
-                cost_add(&analysis->dropped[step - 1].side[side], cost);
-            else if (cost.weight)
-                analysis->node_of_stack[shape_end(shape, sample->stack)] = 1;
-        }
+    for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
+        struct cost cost = analysis_cost_of(analysis, at.sample);
+        uint8_t step = shape->dropped_by[at.sample->stack];
+        cost_add(&analysis->whole.side[at.side], cost);
+        analysis->counted = analysis->counted && (cost.samples || !cost.weight);
+        if (at.omission != OMIT_NOTHING)
+            cost_add(&analysis->omitted[at.omission].side[at.side], cost);
+        else if (step)
+            cost_add(&analysis->dropped[step - 1].side[at.side], cost);
+        else if (cost.weight)
+            analysis->node_of_stack[shape_end(shape, at.sample->stack)] = 1;
     }
 }
 
@@ -80,7 +72,7 @@ static bool add_nodes(struct analysis *analysis, const struct shape *shape, stru
     const struct stacks *stacks = &analysis->profile->stacks;
     uint32_t count = stacks_count(stacks);
     uint32_t *node_of = analysis->node_of_stack;
-    uint32_t *sole_name = shape_sole_names(shape, analysis->profile);
+    uint32_t *sole_name = shape_sole_names(shape);
     bool *may_merge = allocate(count, sizeof *may_merge);
     bool ok = true;
     node_of[ROOT_STACK] = ROOT_STACK;
@@ -102,50 +94,66 @@ static bool add_nodes(struct analysis *analysis, const struct shape *shape, stru
             ok = progress_report(analysis->progress, AT_NODES + (AT_COSTS - AT_NODES) * id / count,
                                  error);
     }
-    /* Downwards, as a stack's new end is never after it. */
-    for (uint32_t id = count; id-- > 0;)
-        node_of[id] = shape->dropped_by[id] ? NO_ID : node_of[shape_end(shape, id)];
+
     free(may_merge);
     free(sole_name);
     return ok;
 }
 
-static void charge_samples(struct analysis *analysis)
+static void charge_samples(struct analysis *analysis, const struct shape *shape)
 {
-    const struct profile *profile = analysis->profile;
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-            uint32_t node = analysis_node_of(analysis, sample, side);
-            if (node != NO_ID && sample->weight)
-                calltree_charge(&analysis->tree, node, side, analysis_cost_of(analysis, sample));
-        }
+    /* Downwards, as a stack's new end is never after it. */
+    uint32_t *node_of = analysis->node_of_stack;
+    for (uint32_t id = stacks_count(shape->stacks); id-- > 0;)
+        node_of[id] = shape->dropped_by[id] ? NO_ID : node_of[shape_end(shape, id)];
+
+    for (struct selected at = {0}; analysis_next(analysis, &at);) {
+        if (at.sample->weight)
+            calltree_charge(&analysis->tree, at.node, at.side,
+                            analysis_cost_of(analysis, at.sample));
     }
-    calltree_sum(&analysis->tree);
 }
 
-static bool build_tree(struct analysis *analysis, struct profile *profile, struct error *error)
+static bool fill_tree(struct analysis *analysis, const struct shape *shape, struct error *error)
+{
+    analysis->reversed = shape->reversed;
+    analysis->node_of_stack = allocate(stacks_count(shape->stacks), sizeof(uint32_t));
+    classify_samples(analysis, shape);
+    reserve_nodes(analysis);
+    if (!add_nodes(analysis, shape, error) || !progress_report(analysis->progress, AT_COSTS, error))
+        return false;
+
+    analysis->homonyms =
+        homonyms_find(&analysis->selection, shape, &analysis->tree, analysis->node_of_stack);
+    charge_samples(analysis, shape);
+    calltree_sum(&analysis->tree);
+    return true;
+}
+
+static bool build_tree(struct analysis *analysis, struct error *error)
 {
     struct shape shape;
-    shape_init(&shape, profile);
+    shape_init(&shape, &analysis->profile->stacks, &analysis->frames);
     if (analysis->query.strip_hex)
-        pairing_strip_hex(&shape, &profile->frames);
+        pairing_strip_hex(&shape);
     if (analysis->comparing && !analysis->query.exact_names)
-        pairing_apply(&shape, profile, &analysis->selection);
-    bool ok = shape_apply(&shape, profile, &analysis->query, analysis->progress, error) &&
-              progress_report(analysis->progress, AT_SAMPLES, error);
-    if (ok) {
-        analysis->reversed = shape.reversed;
-        analysis->node_of_stack = allocate(stacks_count(&profile->stacks), sizeof(uint32_t));
-        sort_out_samples(analysis, &shape);
-        reserve_nodes(analysis);
-        ok = add_nodes(analysis, &shape, error) &&
-             progress_report(analysis->progress, AT_COSTS, error);
-    }
+        pairing_apply(&shape, &analysis->selection);
+    bool ok = shape_apply(&shape, &analysis->query, analysis->progress, error) &&
+              progress_report(analysis->progress, AT_SAMPLES, error) &&
+              fill_tree(analysis, &shape, error);
     shape_free(&shape);
-    if (ok)
-        charge_samples(analysis);
     return ok;
+}
+
+static void list_functions(struct analysis *analysis)
+{
+    struct functions *functions = &analysis->functions;
+    functions_build(functions, &analysis->tree, &analysis->frames);
+    /* Backwards, so that each name ends with its heaviest module. */
+    for (size_t i = analysis->homonyms.count; i-- > 0;) {
+        const struct homonym *homonym = &analysis->homonyms.items[i];
+        functions->list.items[functions->index_of_name[homonym->name] - 1].frame = homonym->frame;
+    }
 }
 
 /* One run's worth of what the base is scaled by, or 0 if that is not known. */
@@ -166,7 +174,7 @@ static double norm_of(const struct analysis *analysis, enum side side)
     return (double)weight / runs;
 }
 
-static bool scale_sides(struct analysis *analysis, struct profile *profile, struct error *error)
+static bool scale_sides(struct analysis *analysis, struct error *error)
 {
     const struct selection *selection = &analysis->selection;
     bool by_default = analysis->query.normalization == NORMALIZE_DEFAULT;
@@ -188,28 +196,40 @@ static bool scale_sides(struct analysis *analysis, struct profile *profile, stru
     after = share_of((double)selection->duration[SIDE_MAIN], selection->runs[SIDE_MAIN]);
     if (by_default && !selection->timed && !analysis->query.swapped && before > 0 && after > 0 &&
         MAX(before, after) > MIN(before, after) * FAR_APART)
-        profile_warn(profile, WARNING_OTHER,
+        warnings_add(&analysis->warnings, NO_ID, WARNING_OTHER,
                      "the durations differ, %s before and %s after; see --normalize",
                      format_amount(before, UNIT_NANOSECONDS).text,
                      format_amount(after, UNIT_NANOSECONDS).text);
     return true;
 }
 
-static bool answer(struct analysis *analysis, struct profile *profile, struct error *error)
+static void take_input_warnings(struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    for (size_t i = 0; i < profile->warnings.list.count; i++) {
+        struct warning warning = profile->warnings.list.items[i];
+        if (query_uses_input(&analysis->query, profile, warning.input))
+            warnings_add(&analysis->warnings, warning.input, warning.kind, "%s", warning.text);
+    }
+}
+
+static bool answer(struct analysis *analysis, struct error *error)
 {
     struct selection *selection = &analysis->selection;
-    if (!selection_build(selection, profile, &analysis->query, error))
+    take_input_warnings(analysis);
+    if (!selection_build(selection, analysis->profile, &analysis->query, &analysis->warnings,
+                         error))
         return false;
     analysis->comparing = selection->comparing;
     analysis->event = buffer_string(&selection->event);
     analysis->unit = selection->unit;
     analysis->counts_inferred = analysis->comparing && weights_are_counts(analysis, SIDE_MAIN) &&
                                 weights_are_counts(analysis, SIDE_BASE);
-    if (!progress_report(analysis->progress, 0, error) || !build_tree(analysis, profile, error) ||
-        (analysis->comparing && !scale_sides(analysis, profile, error)) ||
+    if (!progress_report(analysis->progress, 0, error) || !build_tree(analysis, error) ||
+        (analysis->comparing && !scale_sides(analysis, error)) ||
         !progress_report(analysis->progress, AT_FUNCTIONS, error))
         return false;
-    functions_build(&analysis->functions, &analysis->tree, &profile->frames);
+    list_functions(analysis);
     if (!progress_report(analysis->progress, AT_NOISE, error))
         return false;
     if (analysis->comparing)
@@ -217,20 +237,21 @@ static bool answer(struct analysis *analysis, struct profile *profile, struct er
     return true;
 }
 
-bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
-                  struct progress *progress, struct error *error)
+bool analysis_run(struct analysis *analysis, const struct profile *profile,
+                  const struct query *query, struct progress *progress, struct error *error)
 {
     double scale = 1 / (double)power_of_ten(profile->decimals);
     *analysis = (struct analysis){
         .profile = profile,
         .progress = progress,
         .query = *query,
-        .sample_count = profile->samples.count,
+        .decimals = profile->decimals,
         .scale = {scale, scale},
         .unit_scale = scale,
     };
+    frames_extend(&analysis->frames, &profile->frames);
     calltree_init(&analysis->tree);
-    bool ok = answer(analysis, profile, error);
+    bool ok = answer(analysis, error);
     if (!ok)
         analysis_free(analysis);
     return ok;
@@ -241,19 +262,16 @@ void analysis_free(struct analysis *analysis)
     selection_free(&analysis->selection);
     calltree_free(&analysis->tree);
     functions_free(&analysis->functions);
+    ARRAY_FREE(analysis->homonyms);
+    frames_free(&analysis->frames);
+    warnings_free(&analysis->warnings);
     noise_free(&analysis->noise);
     free(analysis->node_of_stack);
     *analysis = (struct analysis){0};
 }
 
-bool analysis_reverse(struct analysis *analysis)
+void analysis_reverse(struct analysis *analysis)
 {
-    struct query *query = &analysis->query;
-    struct error full;
-    if (query->step_count && query->steps[query->step_count - 1].kind == STEP_REVERSE)
-        query->step_count--;
-    else if (!query_add_step(query, STEP_REVERSE, NULL, &full))
-        return false;
-    analysis->reversed = !analysis->reversed;
-    return true;
+    if (query_toggle_reverse(&analysis->query))
+        analysis->reversed = !analysis->reversed;
 }

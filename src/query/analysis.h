@@ -5,15 +5,20 @@
 #include "base/number.h"
 #include "base/progress.h"
 #include "query/compare/noise.h"
+#include "query/homonyms.h"
 #include "query/selection.h"
 
+/* Owns all that it derives, and changes nothing in the profile. */
 struct analysis {
     const struct profile *profile;
     struct progress *progress; /* also hears of long work on the result; or NULL */
     struct query query;
     struct selection selection;
+    struct frames frames; /* the profile's, and those that the query makes up */
     struct calltree tree;
     struct functions functions;
+    struct homonyms homonyms;
+    struct warnings warnings; /* about the inputs in use, and then about the query */
 
     /* By the profile's stack: the node where its selected samples end, or NO_ID. */
     uint32_t *node_of_stack;
@@ -22,9 +27,9 @@ struct analysis {
     bool reversed;        /* the tree is to be shown bottom-up */
     bool counted;         /* costs hold sample counts */
     bool counts_inferred; /* they are weights that are evidently counts */
-    size_t sample_count;  /* of the profile, when this was made */
     const char *event;
     const char *unit;
+    unsigned decimals; /* of the weights */
 
     /* Turns a weight into an amount in `unit`, with runs averaged and sides normalised. */
     double scale[SIDES];
@@ -38,19 +43,19 @@ struct analysis {
 };
 
 /*
- * Valid until more is loaded into the profile. May add frames and warnings to it.
- * After a failure there is nothing to free. `progress` may be NULL.
+ * Holds the samples that are there now, and is valid until the profile's are rewritten. After a
+ * failure there is nothing to free. `progress` may be NULL.
  */
-bool analysis_run(struct analysis *analysis, struct profile *profile, const struct query *query,
-                  struct progress *progress, struct error *error);
+bool analysis_run(struct analysis *analysis, const struct profile *profile,
+                  const struct query *query, struct progress *progress, struct error *error);
 void analysis_free(struct analysis *analysis);
 
-/* Adds a last step that reverses, or removes one, which takes no work. False if none fits. */
-bool analysis_reverse(struct analysis *analysis);
+/* Applies query_toggle_reverse() to its query, which takes no work. */
+void analysis_reverse(struct analysis *analysis);
 
 static inline const struct frames *analysis_frames(const struct analysis *analysis)
 {
-    return &analysis->profile->frames;
+    return &analysis->frames;
 }
 
 static inline struct costs analysis_total(const struct analysis *analysis)
@@ -101,12 +106,15 @@ static inline struct cost analysis_cost_of(const struct analysis *analysis,
                                              : sample->count};
 }
 
-/* Where `sample` ends in the tree on this side, or NO_ID if it is not in it. */
-static inline uint32_t analysis_node_of(const struct analysis *analysis,
-                                        const struct sample *sample, enum side side)
+/* Moves to the next sample that is in the tree. */
+static inline bool analysis_next(const struct analysis *analysis, struct selected *at)
 {
-    bool taken = selection_test(&analysis->selection, sample, side) == OMIT_NOTHING;
-    return taken ? analysis->node_of_stack[sample->stack] : NO_ID;
+    while (selection_next(&analysis->selection, at)) {
+        at->node = analysis->node_of_stack[at->sample->stack];
+        if (at->omission == OMIT_NOTHING && at->node != NO_ID)
+            return true;
+    }
+    return false;
 }
 
 #endif

@@ -5,12 +5,20 @@
 /* Totals further apart than this are not in one unit, whatever changed in the program. */
 #define PLAUSIBLE_RATIO 200.0
 
-struct event_list events_list(const struct profile *profile)
+static bool is_in_use(const struct profile *profile, const struct query *query,
+                      const struct series *series)
+{
+    if (profile->inputs.items[series->input].added_later)
+        return series->input + 1 == query->added_base && series->side == SIDE_BASE;
+    return series->side == SIDE_MAIN || !query->added_base;
+}
+
+struct event_list events_list(const struct profile *profile, const struct query *query)
 {
     struct event_list list = {0};
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
-        if (!*series->event)
+        if (!*series->event || !is_in_use(profile, query, series))
             continue;
         size_t known = 0;
         while (known < list.count && strcmp(list.items[known].name, series->event) != 0)
@@ -60,11 +68,12 @@ static bool fail_unknown(struct span name, const struct event_list *events, stru
     return false;
 }
 
-static bool check_names(const struct profile *profile, const char *names, struct error *error)
+static bool check_names(const struct profile *profile, const struct query *query,
+                        struct error *error)
 {
-    struct event_list events = events_list(profile);
+    struct event_list events = events_list(profile, query);
     bool ok = true;
-    for (struct span rest = span_of(names); rest.length && ok;) {
+    for (struct span rest = span_of(query->events); rest.length && ok;) {
         size_t length = 0;
         for (size_t i = 0; i < events.count; i++)
             length = MAX(length, leading_name(rest, events.items[i].name));
@@ -110,32 +119,25 @@ static bool could_be_baseline(const struct series *a, const struct series *b)
            (double)MAX(a->weight, b->weight) < smaller * PLAUSIBLE_RATIO;
 }
 
-static bool check_units(struct profile *profile, const struct series *a, const struct series *b,
-                        struct error *error)
+static bool check_units(const struct profile *profile, const struct series *a,
+                        const struct series *b, struct warnings *warnings, struct error *error)
 {
     const char *a_name = profile->inputs.items[a->input].name;
     const char *b_name = profile->inputs.items[b->input].name;
     if (strcmp(a->unit, b->unit) == 0 || (is_count(a->unit) && is_count(b->unit))) {
         if (a->input != b->input && *a->event && *b->event && strcmp(a->event, b->event) != 0)
-            profile_warn(profile, WARNING_OTHER, "different events: %s has %s and %s has %s",
-                         a_name, a->event, b_name, b->event);
+            warnings_add(warnings, NO_ID, WARNING_OTHER,
+                         "different events: %s has %s and %s has %s", a_name, a->event, b_name,
+                         b->event);
         return true;
     }
     if (could_be_baseline(a, b)) {
-        profile_warn(profile, WARNING_OTHER, "%s states no unit and is taken to be in %s",
+        warnings_add(warnings, NO_ID, WARNING_OTHER, "%s states no unit and is taken to be in %s",
                      *a->unit ? b_name : a_name, *a->unit ? a->unit : b->unit);
         return true;
     }
     return FAIL(error, "different units: %s is in %s but %s is in %s; open them one at a time",
                 a_name, unit_words(a->unit), b_name, unit_words(b->unit));
-}
-
-static bool is_in_use(const struct profile *profile, const struct query *query,
-                      const struct series *series)
-{
-    if (profile->inputs.items[series->input].added_later)
-        return series->input + 1 == query->added_base && series->side == SIDE_BASE;
-    return series->side == SIDE_MAIN || !query->added_base;
 }
 
 static void take(struct selection *selection, const struct series *series, size_t index)
@@ -149,9 +151,10 @@ static void take(struct selection *selection, const struct series *series, size_
         selection->unit = series->unit;
 }
 
-static bool choose_named(struct selection *selection, struct profile *profile,
-                         const struct query *query, struct error *error)
+static bool choose_named(struct selection *selection, const struct query *query,
+                         struct warnings *warnings, struct error *error)
 {
+    const struct profile *profile = selection->profile;
     const char *names = query->events;
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
@@ -160,17 +163,27 @@ static bool choose_named(struct selection *selection, struct profile *profile,
         for (size_t j = 0; j < i; j++) {
             const struct series *other = &profile->series.items[j];
             if (strcmp(other->event, series->event) == 0 && is_in_use(profile, query, other) &&
-                !check_units(profile, other, series, error))
+                !check_units(profile, other, series, warnings, error))
                 return false;
         }
         take(selection, series, i);
         if (strcmp(selection->unit, series->unit) != 0) {
-            profile_warn(profile, WARNING_OTHER,
+            warnings_add(warnings, NO_ID, WARNING_OTHER,
                          "the events %s have different units and are added as they are", names);
             selection->unit = "events";
         }
     }
     return true;
+}
+
+static bool has_base(const struct profile *profile, const struct query *query)
+{
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        if (series->side == SIDE_BASE && series->weight && is_in_use(profile, query, series))
+            return true;
+    }
+    return false;
 }
 
 /* An input without the event would otherwise count as a run in which nothing happened. */
@@ -192,14 +205,15 @@ static bool check_inputs(const struct selection *selection, const struct profile
     return true;
 }
 
-bool events_choose(struct selection *selection, struct profile *profile, const struct query *query,
-                   struct error *error)
+bool events_choose(struct selection *selection, const struct query *query,
+                   struct warnings *warnings, struct error *error)
 {
+    const struct profile *profile = selection->profile;
     selection->unit = UNIT_UNSTATED;
     if (query->events)
-        return check_names(profile, query->events, error) &&
-               choose_named(selection, profile, query, error) &&
-               (profile->total[SIDE_BASE] == 0 || check_inputs(selection, profile, query, error));
+        return check_names(profile, query, error) &&
+               choose_named(selection, query, warnings, error) &&
+               (!has_base(profile, query) || check_inputs(selection, profile, query, error));
 
     const struct series *first = NULL;
     const char *event = "";
@@ -209,7 +223,7 @@ bool events_choose(struct selection *selection, struct profile *profile, const s
             event = default_event(profile, series->input, first ? first->event : NULL);
         if (strcmp(series->event, event) != 0 || !is_in_use(profile, query, series))
             continue;
-        if (first && !check_units(profile, first, series, error))
+        if (first && !check_units(profile, first, series, warnings, error))
             return false;
         first = first ? first : series;
         take(selection, series, i);

@@ -17,8 +17,8 @@ struct event_list {
     size_t capacity;
 };
 
-/* Each named event once, in the order met. */
-struct event_list events_list(const struct profile *profile);
+/* Each named event of the inputs that the query uses, once, in the order met. */
+struct event_list events_list(const struct profile *profile, const struct query *query);
 
 /* Whether `event` is one of the comma-separated `names`. A name may hold commas itself. */
 bool events_include(const char *names, const char *event);
@@ -30,7 +30,7 @@ void events_append_others(struct buffer *out, const struct event_list *events, c
  * Turns on the series that the query's events (or the default) stand for, and sets the
  * selection's event and unit. Fails for an unknown name, and for inputs of different units.
  */
-bool events_choose(struct selection *selection, struct profile *profile, const struct query *query,
-                   struct error *error);
+bool events_choose(struct selection *selection, const struct query *query,
+                   struct warnings *warnings, struct error *error);
 
 #endif

@@ -93,9 +93,9 @@ static void check_symbols(struct evidence *evidence, const struct stack_quality 
                           const struct frames *frames)
 {
     struct strings modules = {0};
-    double *shares = allocate(frames->list.count, sizeof *shares);
+    double *shares = allocate(frames_count(frames), sizeof *shares);
     double all = 0;
-    for (uint32_t frame = 0; frame < frames->list.count; frame++) {
+    for (uint32_t frame = 0; frame < frames_count(frames); frame++) {
         double share = share_of(quality->obscured[frame], quality->total);
         if (share > 0)
             shares[strings_intern(&modules, nameless_module(frames, frame))] += share;
@@ -188,10 +188,12 @@ static void check_counts(struct evidence *evidence, const struct analysis *analy
     const struct profile *profile = analysis->profile;
     double lost = 0;
     double recorded = 0;
-    for (size_t i = 0; i < profile->inputs.count; i++)
-        lost += (double)profile->inputs.items[i].lost_samples;
-    for (size_t i = 0; i < profile->series.count; i++)
-        recorded += (double)profile->series.items[i].samples;
+    for (size_t i = 0; i < analysis->selection.inputs.count; i++)
+        lost += (double)selection_input(&analysis->selection, i)->lost_samples;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        if (query_uses_input(&analysis->query, profile, profile->series.items[i].input))
+            recorded += (double)profile->series.items[i].samples;
+    }
     if (share_of(lost, lost + recorded) >= MUCH_LOST)
         add_share(
             evidence,
@@ -218,8 +220,9 @@ static void check_counts(struct evidence *evidence, const struct analysis *analy
             evidence, "Few samples: with only %" PRIu64 ", a share can be off by 10 points or more",
             samples),
         .cause = "The recording is short or slow, or the program was mostly waiting.",
-        .remedy = profile_is_perf(profile) ? "record for longer, or faster with perf record -F 999"
-                                           : "record for longer, or at a higher rate",
+        .remedy = selection_from_perf(&analysis->selection)
+                      ? "record for longer, or faster with perf record -F 999"
+                      : "record for longer, or at a higher rate",
         .share = NO_SHARE,
         .harm = 0.1,
     };
@@ -248,7 +251,7 @@ static void check_input(struct evidence *evidence, const struct input *input)
 
 static void check_events(struct evidence *evidence, const struct analysis *analysis)
 {
-    struct event_list events = events_list(analysis->profile);
+    struct event_list events = events_list(analysis->profile, &analysis->query);
     struct buffer others = {0};
     events_append_others(&others, &events, analysis->event);
     double all = 0;
@@ -261,7 +264,7 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
         example = other ? events.items[i].name : example;
     }
     /* Formats that measure each sample in several ways leave no samples out. */
-    if (example && profile_is_perf(analysis->profile) && !analysis->query.events)
+    if (example && selection_from_perf(&analysis->selection) && !analysis->query.events)
         add_share(
             evidence,
             (struct diagnostic){
@@ -280,10 +283,10 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
 }
 
 /* What loading and choosing had to say, apart from skipped lines, which have their own entry. */
-static void check_warnings(struct evidence *evidence, const struct profile *profile)
+static void check_warnings(struct evidence *evidence, const struct warnings *warnings)
 {
-    for (size_t i = 0; i < profile->warnings.count; i++) {
-        struct warning warning = profile->warnings.items[i];
+    for (size_t i = 0; i < warnings->list.count; i++) {
+        struct warning warning = warnings->list.items[i];
         bool partial = warning.kind == WARNING_INCOMPLETE;
         struct diagnostic diagnostic = {
             .kind = partial ? "incomplete" : "warning",
@@ -321,11 +324,11 @@ void evidence_build(struct evidence *evidence, const struct analysis *analysis)
     check_cuts(evidence, &quality);
     check_stacks(evidence, &quality);
     check_counts(evidence, analysis);
-    for (size_t i = 0; i < profile->inputs.count; i++)
-        check_input(evidence, &profile->inputs.items[i]);
-    if (profile->inputs.count)
-        check_events(evidence, analysis);
-    check_warnings(evidence, profile);
+    for (size_t i = 0; i < analysis->selection.inputs.count; i++)
+        check_input(evidence, selection_input(&analysis->selection, i));
+
+    check_events(evidence, analysis);
+    check_warnings(evidence, &analysis->warnings);
     ARRAY_SORT(evidence->diagnostics, compare_harm);
     stack_quality_free(&quality);
 }

@@ -1,4 +1,4 @@
-/* What is wrong with a recording, why, and how to mend it. */
+/* What is wrong with a recording, why, and how to fix it. */
 #ifndef NCFLAME_QUERY_EVIDENCE_H
 #define NCFLAME_QUERY_EVIDENCE_H
 
@@ -17,7 +17,7 @@ struct diagnostic {
     double harm;  /* by which they are ranked */
 };
 
-/* Of the chosen events' samples before any filter, since a filter mends nothing. */
+/* Of the chosen events' samples before any filter, since a filter fixes nothing. */
 struct evidence {
     ARRAY(struct diagnostic) diagnostics; /* the worst first */
     double unknown_share;                 /* of the weight, in frames without a symbol */

@@ -18,33 +18,6 @@ static void list_functions(struct functions *functions, const struct calltree *t
     }
 }
 
-/* By node, whether a node of the same name is among its ancestors. */
-static bool *find_recursion(const struct calltree *tree, uint32_t name_count)
-{
-    bool *recurs = allocate(calltree_count(tree), sizeof *recurs);
-    bool *on_path = allocate(name_count, sizeof *on_path);
-    uint32_t node = calltree_at(tree, ROOT_STACK)->first_child;
-    while (node != ROOT_STACK) {
-        const struct stack_node *at = calltree_at(tree, node);
-        recurs[node] = on_path[at->label];
-        on_path[at->label] = true;
-        if (at->first_child != ROOT_STACK) {
-            node = at->first_child;
-            continue;
-        }
-        for (; node != ROOT_STACK; node = at->parent) {
-            at = calltree_at(tree, node);
-            on_path[at->label] = recurs[node];
-            if (at->next_sibling != ROOT_STACK) {
-                node = at->next_sibling;
-                break;
-            }
-        }
-    }
-    free(on_path);
-    return recurs;
-}
-
 /* By name; NULL if the column is. */
 static struct sums *sum_column(const struct calltree *tree, const uint64_t *column,
                                const bool *recurs, uint32_t name_count)
@@ -78,13 +51,13 @@ static void add_side(struct functions *functions, const struct calltree *tree, c
 void functions_build(struct functions *functions, const struct calltree *tree,
                      const struct frames *frames)
 {
-    uint32_t name_count = strings_count(&frames->names);
+    uint32_t name_count = frames_name_count(frames);
     *functions = (struct functions){
         .index_of_name = allocate(name_count, sizeof *functions->index_of_name),
         .name_count = name_count,
     };
     list_functions(functions, tree);
-    bool *recurs = find_recursion(tree, name_count);
+    bool *recurs = stacks_find_recursion(&tree->nodes, NULL, name_count);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
         add_side(functions, tree, recurs, side);
     free(recurs);

@@ -6,7 +6,7 @@
 
 struct function {
     uint32_t name;
-    uint32_t frame; /* one of those with the name */
+    uint32_t frame; /* of those with the name, one in the heaviest module */
     struct costs self;
     struct costs total; /* counts a sample once, however often the function recurs in it */
 };

@@ -50,6 +50,41 @@ size_t query_count_steps(const struct query *query, enum step_kind kind)
     return count;
 }
 
+bool query_toggle_reverse(struct query *query)
+{
+    if (query->step_count == 0 || query->steps[query->step_count - 1].kind != STEP_REVERSE)
+        return query_add_step(query, STEP_REVERSE, NULL, &(struct error){""});
+    query->step_count--;
+    return true;
+}
+
+static bool ranges_equal(struct time_range a, struct time_range b)
+{
+    return a.kind == b.kind && a.from.value == b.from.value && a.from.percent == b.from.percent &&
+           a.to.value == b.to.value && a.to.percent == b.to.percent;
+}
+
+bool query_equal(const struct query *a, const struct query *b)
+{
+    bool equal = a->events == b->events && ranges_equal(a->time, b->time) &&
+                 a->thread == b->thread && a->cpus == b->cpus && a->idle == b->idle &&
+                 a->step_count == b->step_count && a->added_base == b->added_base &&
+                 ranges_equal(a->base_time, b->base_time) && a->normalization == b->normalization &&
+                 a->ops_before == b->ops_before && a->ops_after == b->ops_after &&
+                 a->swapped == b->swapped && a->exact_names == b->exact_names &&
+                 a->strip_hex == b->strip_hex;
+    for (size_t i = 0; equal && i < a->step_count; i++)
+        equal = a->steps[i].kind == b->steps[i].kind && a->steps[i].pattern == b->steps[i].pattern;
+    return equal;
+}
+
+bool query_uses_input(const struct query *query, const struct profile *profile, uint32_t input)
+{
+    if (profile->inputs.items[input].added_later)
+        return input + 1 == query->added_base;
+    return profile->inputs.items[input].side == SIDE_MAIN || !query->added_base;
+}
+
 const char *step_name(enum step_kind kind)
 {
     static const char *const names[] = {

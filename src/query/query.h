@@ -5,7 +5,7 @@
 #ifndef NCFLAME_QUERY_QUERY_H
 #define NCFLAME_QUERY_QUERY_H
 
-#include "base/error.h"
+#include "model/profile.h"
 
 enum step_kind {
     STEP_FOCUS,
@@ -71,8 +71,8 @@ struct query {
     enum normalization normalization;
     double ops_before;
     double ops_after;
-    bool swapped;     /* before and after change places */
-    bool exact_names; /* a comparison does not look past ids, hashes and compiler suffixes */
+    bool swapped;     /* exchanges before and after */
+    bool exact_names; /* a comparison keeps ids, hashes and compiler suffixes in names */
     bool strip_hex;
 };
 
@@ -86,6 +86,15 @@ bool query_remove_steps(struct query *query, enum step_kind kind);
 bool query_drop_last_filter(struct query *query);
 
 size_t query_count_steps(const struct query *query, enum step_kind kind);
+
+/* Adds a last step that reverses, or removes one. False if there is no room. */
+bool query_toggle_reverse(struct query *query);
+
+/* Strings count as equal only if they are the same object. */
+bool query_equal(const struct query *a, const struct query *b);
+
+/* A base that was added later replaces the original one, and only in a query that names it. */
+bool query_uses_input(const struct query *query, const struct profile *profile, uint32_t input);
 
 /* The name of a step's option, without its dashes. */
 const char *step_name(enum step_kind kind);

@@ -5,12 +5,14 @@
 #define REPORT_EVERY 16U
 #define MATCHING_SHARE 0.2 /* of a whole analysis */
 
-void shape_init(struct shape *shape, const struct profile *profile)
+void shape_init(struct shape *shape, const struct stacks *stacks, struct frames *frames)
 {
-    uint32_t count = stacks_count(&profile->stacks);
+    uint32_t count = stacks_count(stacks);
     *shape = (struct shape){
-        .frame_of = allocate(profile->frames.list.count, sizeof *shape->frame_of),
-        .frame_count = profile->frames.list.count,
+        .stacks = stacks,
+        .frames = frames,
+        .frame_of = allocate(frames_count(frames), sizeof *shape->frame_of),
+        .frame_count = frames_count(frames),
         .hidden = allocate(count, sizeof *shape->hidden),
         .dropped_by = allocate(count, sizeof *shape->dropped_by),
     };
@@ -27,8 +29,8 @@ void shape_free(struct shape *shape)
 }
 
 /* By frame, whether its present name matches. NULL on failure. */
-static bool *match_frames(const struct shape *shape, const struct profile *profile,
-                          struct step step, struct progress *progress, struct error *error)
+static bool *match_frames(const struct shape *shape, struct step step, struct progress *progress,
+                          struct error *error)
 {
     struct pattern *pattern = pattern_compile(step.pattern, PATTERN_FILTER, error);
     bool *matches = allocate(shape->frame_count, sizeof *matches);
@@ -36,7 +38,7 @@ static bool *match_frames(const struct shape *shape, const struct profile *profi
     for (uint32_t frame = ROOT_FRAME + 1; pattern && frame < shape->frame_count && !stopped;
          frame++) {
         matches[frame] =
-            pattern_matches(pattern, frames_name(&profile->frames, shape->frame_of[frame]));
+            pattern_matches(pattern, frames_name(shape->frames, shape->frame_of[frame]));
         stopped =
             frame % REPORT_EVERY == 0 &&
             !progress_report(progress, MATCHING_SHARE * frame / (double)shape->frame_count, error);
@@ -73,9 +75,10 @@ static void cut_callees(struct shape *shape, uint32_t count, const uint32_t *inn
     shape->end = end;
 }
 
-static void filter(struct shape *shape, const struct stacks *stacks, enum step_kind kind,
-                   const bool *matches, uint8_t step_number)
+static void filter(struct shape *shape, enum step_kind kind, const bool *matches,
+                   uint8_t step_number)
 {
+    const struct stacks *stacks = shape->stacks;
     uint32_t count = stacks_count(stacks);
     if (kind == STEP_HIDE) {
         for (uint32_t id = 1; id < count; id++)
@@ -95,13 +98,13 @@ static void filter(struct shape *shape, const struct stacks *stacks, enum step_k
     free(innermost);
 }
 
-static void collapse_repeats(struct shape *shape, const struct profile *profile)
+static void collapse_repeats(struct shape *shape)
 {
-    const struct stacks *stacks = &profile->stacks;
+    const struct stacks *stacks = shape->stacks;
     uint32_t *last_name = allocate(stacks_count(stacks), sizeof *last_name);
     for (uint32_t id = 1; id < stacks_count(stacks); id++) {
         const struct stack_node *node = stacks_at(stacks, id);
-        uint32_t name = frames_at(&profile->frames, shape->frame_of[node->label])->name;
+        uint32_t name = frames_at(shape->frames, shape->frame_of[node->label])->name;
         shape->hidden[id] = shape->hidden[id] || name == last_name[node->parent];
         last_name[id] = shape->hidden[id] ? last_name[node->parent] : name;
     }
@@ -128,49 +131,49 @@ static uint32_t module_frame(struct frames *frames, uint32_t id, struct buffer *
     return frames_intern(frames, buffer_span(name), module, kind);
 }
 
-static void group_by_module(struct shape *shape, struct profile *profile)
+static void group_by_module(struct shape *shape)
 {
     struct buffer name = {0};
     bool *merges = allocate(shape->frame_count, sizeof *merges);
     for (uint32_t frame = 0; frame < shape->frame_count; frame++) {
-        uint32_t module = module_frame(&profile->frames, shape->frame_of[frame], &name);
+        uint32_t module = module_frame(shape->frames, shape->frame_of[frame], &name);
         merges[frame] = module == NO_ID;
         shape->frame_of[frame] = merges[frame] ? shape->frame_of[frame] : module;
     }
-    filter(shape, &profile->stacks, STEP_HIDE, merges, 0);
-    collapse_repeats(shape, profile);
+    filter(shape, STEP_HIDE, merges, 0);
+    collapse_repeats(shape);
     free(merges);
     buffer_free(&name);
 }
 
-bool shape_apply(struct shape *shape, struct profile *profile, const struct query *query,
-                 struct progress *progress, struct error *error)
+bool shape_apply(struct shape *shape, const struct query *query, struct progress *progress,
+                 struct error *error)
 {
     for (size_t i = 0; i < query->step_count; i++) {
         struct step step = query->steps[i];
         if (step.kind == STEP_REVERSE) {
             shape->reversed = !shape->reversed;
         } else if (step.kind == STEP_COLLAPSE_RECURSION) {
-            collapse_repeats(shape, profile);
+            collapse_repeats(shape);
         } else if (step.kind == STEP_BY_MODULE) {
-            group_by_module(shape, profile);
+            group_by_module(shape);
         } else {
-            bool *matches = match_frames(shape, profile, step, progress, error);
+            bool *matches = match_frames(shape, step, progress, error);
             if (!matches)
                 return false;
-            filter(shape, &profile->stacks, step.kind, matches, (uint8_t)(i + 1));
+            filter(shape, step.kind, matches, (uint8_t)(i + 1));
             free(matches);
         }
     }
     return true;
 }
 
-uint32_t *shape_sole_names(const struct shape *shape, const struct profile *profile)
+uint32_t *shape_sole_names(const struct shape *shape)
 {
-    const struct frames *frames = &profile->frames;
-    bool hides = memchr(shape->hidden, true, stacks_count(&profile->stacks)) != NULL;
+    const struct frames *frames = shape->frames;
+    bool hides = memchr(shape->hidden, true, stacks_count(shape->stacks)) != NULL;
     uint32_t *names = allocate(shape->frame_count, sizeof *names);
-    uint32_t *bearers = allocate(strings_count(&frames->names), sizeof *bearers);
+    uint32_t *bearers = allocate(frames_name_count(frames), sizeof *bearers);
     for (size_t frame = 0; frame < shape->frame_count; frame++) {
         names[frame] = frames_at(frames, shape->frame_of[frame])->name;
         bearers[names[frame]]++;

@@ -7,6 +7,9 @@
 #include "query/query.h"
 
 struct shape {
+    const struct stacks *stacks;
+    struct frames *frames; /* extends those of the stacks, and gains the ones that steps make */
+
     uint32_t *frame_of; /* by frame: the one that takes its place */
     size_t frame_count;
 
@@ -19,18 +22,17 @@ struct shape {
 };
 
 /* The shape that changes nothing. */
-void shape_init(struct shape *shape, const struct profile *profile);
+void shape_init(struct shape *shape, const struct stacks *stacks, struct frames *frames);
 void shape_free(struct shape *shape);
 
-/* May add frames to the profile. */
-bool shape_apply(struct shape *shape, struct profile *profile, const struct query *query,
-                 struct progress *progress, struct error *error);
+bool shape_apply(struct shape *shape, const struct query *query, struct progress *progress,
+                 struct error *error);
 
 /*
  * By frame: the name that it has in this shape, if no other frame has it. A stack of such frames
  * merges with no other. NO_ID for the rest, and for all if anything is hidden. The caller frees it.
  */
-uint32_t *shape_sole_names(const struct shape *shape, const struct profile *profile);
+uint32_t *shape_sole_names(const struct shape *shape);
 
 static inline uint32_t shape_end(const struct shape *shape, uint32_t stack)
 {

@@ -127,9 +127,9 @@ static bool *find_idle_stacks(const struct profile *profile)
         IDLE_AT_ROOT,
         IDLE_ANYWHERE
     };
-    uint8_t *marks = allocate(frames->list.count, 1);
+    uint8_t *marks = allocate(frames_count(frames), 1);
     bool any = false;
-    for (uint32_t frame = 0; frame < frames->list.count; frame++) {
+    for (uint32_t frame = 0; frame < frames_count(frames); frame++) {
         struct span name = symbol_unmarked(frames_name(frames, frame));
         if (is_idle_name(name))
             marks[frame] = IDLE_AT_ROOT;
@@ -181,17 +181,23 @@ static bool choose_cpus(struct selection *selection, const struct profile *profi
     return any || FAIL(error, "the input names no CPUs; record with 'perf record --sample-cpu'");
 }
 
-bool selection_build(struct selection *selection, struct profile *profile,
-                     const struct query *query, struct error *error)
+bool selection_build(struct selection *selection, const struct profile *profile,
+                     const struct query *query, struct warnings *warnings, struct error *error)
 {
     *selection = (struct selection){
+        .profile = profile,
+        .sample_count = profile->samples.count,
         .series = allocate(profile->series.count, sizeof *selection->series),
         .series_count = profile->series.count,
         .idle_thread = allocate(profile->threads.count, sizeof *selection->idle_thread),
         .hides_idle = query->idle == IDLE_HIDDEN,
         .timed = query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL,
     };
-    if (!events_choose(selection, profile, query, error) ||
+    for (uint32_t input = 0; input < profile->inputs.count; input++) {
+        if (query_uses_input(query, profile, input))
+            ARRAY_PUSH(selection->inputs, input);
+    }
+    if (!events_choose(selection, query, warnings, error) ||
         !check_times(selection, profile, query, error))
         return false;
     place_series(selection, profile, query);
@@ -205,9 +211,9 @@ bool selection_build(struct selection *selection, struct profile *profile,
            (!query->cpus || choose_cpus(selection, profile, query->cpus, error));
 }
 
-bool selection_uses(const struct selection *selection, const struct profile *profile,
-                    uint32_t input, enum side side)
+bool selection_uses(const struct selection *selection, uint32_t input, enum side side)
 {
+    const struct profile *profile = selection->profile;
     for (size_t i = 0; i < MIN(selection->series_count, profile->series.count); i++) {
         if (profile->series.items[i].input == input && selection->series[i].on[side])
             return true;
@@ -217,6 +223,7 @@ bool selection_uses(const struct selection *selection, const struct profile *pro
 
 void selection_free(struct selection *selection)
 {
+    ARRAY_FREE(selection->inputs);
     free(selection->series);
     free(selection->thread_off);
     free(selection->idle_thread);

@@ -8,7 +8,7 @@
 /* Why a sample is left out, in the order that the reasons are tried. */
 enum omission {
     OMIT_NOTHING,
-    OMIT_OTHER, /* it belongs to another event or to the other side */
+
     OMIT_IDLE,
     OMIT_TIME,
     OMIT_THREAD,
@@ -28,6 +28,10 @@ struct series_choice {
 };
 
 struct selection {
+    const struct profile *profile;
+    size_t sample_count;    /* of the profile, when this was made */
+    ARRAY(uint32_t) inputs; /* those that the query uses */
+
     struct series_choice *series;
     size_t series_count;
     bool *thread_off; /* NULL takes all */
@@ -46,13 +50,24 @@ struct selection {
 };
 
 /* Valid until the profile changes. Free it even after a failure. */
-bool selection_build(struct selection *selection, struct profile *profile,
-                     const struct query *query, struct error *error);
+bool selection_build(struct selection *selection, const struct profile *profile,
+                     const struct query *query, struct warnings *warnings, struct error *error);
 void selection_free(struct selection *selection);
 
 /* Whether an input is one of the runs on a side. */
-bool selection_uses(const struct selection *selection, const struct profile *profile,
-                    uint32_t input, enum side side);
+bool selection_uses(const struct selection *selection, uint32_t input, enum side side);
+
+/* The input at `index` among those in use. */
+static inline const struct input *selection_input(const struct selection *selection, size_t index)
+{
+    return &selection->profile->inputs.items[selection->inputs.items[index]];
+}
+
+/* Whether the first input in use was recorded by perf. */
+static inline bool selection_from_perf(const struct selection *selection)
+{
+    return selection->inputs.count && selection_input(selection, 0)->from_perf;
+}
 
 static inline bool selection_is_idle(const struct selection *selection, const struct sample *sample)
 {
@@ -65,8 +80,7 @@ static inline enum omission selection_test(const struct selection *selection,
                                            const struct sample *sample, enum side side)
 {
     const struct series_choice *choice = &selection->series[sample->series];
-    if (!choice->on[side])
-        return OMIT_OTHER;
+
     if (selection->hides_idle && selection_is_idle(selection, sample))
         return OMIT_IDLE;
     const struct time_window *window = &choice->window[side];
@@ -76,6 +90,32 @@ static inline enum omission selection_test(const struct selection *selection,
     if (selection->thread_off && (sample->thread == NO_ID || selection->thread_off[sample->thread]))
         return OMIT_THREAD;
     return selection->cpu_on && !selection->cpu_on[sample->cpu] ? OMIT_CPU : OMIT_NOTHING;
+}
+
+/* A sample on one side. All zeros is the place before the first. */
+struct selected {
+    const struct sample *sample;
+    enum side side;
+    enum omission omission;
+    uint32_t node; /* where it ends in the call tree; only analysis_next() sets it */
+    size_t next;
+};
+
+/* Moves to the next sample of the chosen events, left out or not. One on both sides comes twice. */
+static inline bool selection_next(const struct selection *selection, struct selected *at)
+{
+    /* Loading may have dropped samples since the selection was made. */
+    size_t count = MIN(selection->sample_count, selection->profile->samples.count);
+    while (at->next < count * SIDES) {
+        at->sample = &selection->profile->samples.items[at->next / SIDES];
+        at->side = (enum side)(at->next % SIDES);
+        at->next += selection->comparing ? 1 : SIDES;
+        if (selection->series[at->sample->series].on[at->side]) {
+            at->omission = selection_test(selection, at->sample, at->side);
+            return true;
+        }
+    }
+    return false;
 }
 
 #endif

@@ -35,9 +35,9 @@ static bool starts_a_thread(struct span name)
 
 static struct frame_traits *find_frame_traits(const struct frames *frames)
 {
-    uint32_t marker = strings_find(&frames->names, SPAN("[truncated]"));
-    struct frame_traits *traits = allocate(frames->list.count, sizeof *traits);
-    for (uint32_t id = 0; id < frames->list.count; id++) {
+    uint32_t marker = frames_find_text(frames, SPAN("[truncated]"));
+    struct frame_traits *traits = allocate(frames_count(frames), sizeof *traits);
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
         const struct frame *frame = frames_at(frames, id);
         traits[id] = (struct frame_traits){
             .counts = frame->kind != KIND_PROCESS && frame->kind != KIND_INLINED,
@@ -69,7 +69,7 @@ static void extend(struct traits *traits, struct frame_traits frame, const struc
         traits->placed_user_frames++;
 }
 
-static struct traits *find_traits(const struct profile *profile, uint32_t *deepest)
+static struct traits *find_traits(const struct profile *profile)
 {
     struct frame_traits *of_frame = find_frame_traits(&profile->frames);
     struct traits *traits = allocate(stacks_count(&profile->stacks), sizeof *traits);
@@ -78,15 +78,29 @@ static struct traits *find_traits(const struct profile *profile, uint32_t *deepe
         struct traits extended = traits[node->parent];
         extend(&extended, of_frame[node->label], &profile->frames, node->label);
         traits[id] = extended;
-        *deepest = MAX(*deepest, extended.user_depth);
     }
     free(of_frame);
     return traits;
 }
 
-/* A raised limit shows as a deepest stack of a round size. Returns 0 if none was reached. */
-static uint32_t find_depth_limit(uint32_t deepest)
+/* By stack, whether a sample of the chosen events passes through it. */
+static bool *find_used_stacks(const struct selection *selection)
 {
+    const struct stacks *stacks = &selection->profile->stacks;
+    bool *used = allocate(stacks_count(stacks), sizeof *used);
+    for (struct selected at = {0}; selection_next(selection, &at);)
+        used[at.sample->stack] = true;
+    for (uint32_t id = stacks_count(stacks) - 1; id > ROOT_STACK; id--)
+        used[stacks_at(stacks, id)->parent] |= used[id];
+    return used;
+}
+
+/* A raised limit shows as a deepest stack of a round size. Returns 0 if none was reached. */
+static uint32_t find_depth_limit(const struct traits *traits, const bool *used, uint32_t count)
+{
+    uint32_t deepest = 0;
+    for (uint32_t id = 0; id < count; id++)
+        deepest = MAX(deepest, used[id] ? traits[id].user_depth : 0U);
     bool round = (deepest & (deepest + 1)) == 0 || (deepest & (deepest - 1)) == 0;
     if (deepest <= PERF_DEPTH_LIMIT)
         return PERF_DEPTH_LIMIT;
@@ -107,17 +121,18 @@ static void blame_unknown(struct stack_quality *quality, const struct profile *p
 }
 
 /* By stack, its last frame in a program that has no symbol; NULL if there is none anywhere. */
-static uint32_t *find_nameless_callers(const struct profile *profile)
+static uint32_t *find_nameless_callers(const struct profile *profile, const bool *used)
 {
     const struct frames *frames = &profile->frames;
-    bool *is_nameless = allocate(frames->list.count, sizeof *is_nameless);
-    bool *has_symbols = allocate(strings_count(&frames->names), sizeof *has_symbols);
-    for (uint32_t id = 0; id < frames->list.count; id++) {
-        if (frames_at(frames, id)->kind == KIND_PROGRAM && frames_at(frames, id)->module != NO_ID)
-            has_symbols[frames_at(frames, id)->module] = true;
+    bool *is_nameless = allocate(frames_count(frames), sizeof *is_nameless);
+    bool *has_symbols = allocate(frames_name_count(frames), sizeof *has_symbols);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
+        const struct frame *frame = frames_at(frames, stacks_at(&profile->stacks, id)->label);
+        if (used[id] && frame->kind == KIND_PROGRAM && frame->module != NO_ID)
+            has_symbols[frame->module] = true;
     }
     bool any = false;
-    for (uint32_t id = 0; id < frames->list.count; id++) {
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
         const struct frame *frame = frames_at(frames, id);
         is_nameless[id] = frame->kind == KIND_UNKNOWN && frame->module != NO_ID &&
                           !has_symbols[frame->module] &&
@@ -144,9 +159,9 @@ static bool outgrew_its_copy(const struct input *input, struct traits traits)
 static void add_stack(struct stack_quality *quality, const struct input *input,
                       struct traits traits, uint32_t limit, double weight)
 {
-    bool perf = strcmp(input->format, "perf") == 0;
+    bool perf = input->from_perf;
     bool at_limit = perf && limit && (traits.depth == limit || traits.user_depth == limit);
-    quality->knows_cuts |= perf || traits.marked_cut || span_starts(span_of(input->format), "jfr");
+    quality->knows_cuts |= perf || traits.marked_cut || input->marks_cuts;
     bool outgrown = !at_limit && outgrew_its_copy(input, traits);
     quality->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
     quality->outgrown += outgrown ? weight : 0;
@@ -161,18 +176,17 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
 {
     const struct profile *profile = analysis->profile;
     const struct selection *selection = &analysis->selection;
-    *quality =
-        (struct stack_quality){.obscured = allocate(profile->frames.list.count, sizeof(double))};
-    uint32_t deepest = 0;
-    struct traits *traits = find_traits(profile, &deepest);
-    uint32_t *nameless = find_nameless_callers(profile);
-    uint32_t limit = find_depth_limit(deepest);
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        const struct series_choice *choice = &selection->series[sample->series];
+    *quality = (struct stack_quality){.obscured =
+                                          allocate(frames_count(&profile->frames), sizeof(double))};
+    struct traits *traits = find_traits(profile);
+    bool *used = find_used_stacks(selection);
+    uint32_t *nameless = find_nameless_callers(profile, used);
+    uint32_t limit = find_depth_limit(traits, used, stacks_count(&profile->stacks));
+    free(used);
+
+    for (struct selected at = {0}; selection_next(selection, &at);) {
+        const struct sample *sample = at.sample;
         double weight = (double)sample->weight;
-        if (!choice->on[SIDE_MAIN] && !choice->on[SIDE_BASE])
-            continue;
         quality->total += weight;
         quality->idle += selection_is_idle(selection, sample) ? weight : 0;
         blame_unknown(quality, profile, nameless, sample->stack, weight);

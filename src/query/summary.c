@@ -19,8 +19,8 @@ double summary_share(const struct analysis *analysis, struct costs costs)
 bool summary_is_estimated(const struct analysis *analysis)
 {
     bool estimated = false;
-    for (size_t i = 0; i < analysis->profile->inputs.count; i++)
-        estimated = estimated || analysis->profile->inputs.items[i].estimated;
+    for (size_t i = 0; i < analysis->selection.inputs.count; i++)
+        estimated = estimated || selection_input(&analysis->selection, i)->estimated;
     return estimated;
 }
 
@@ -38,12 +38,12 @@ static void append_range(struct buffer *out, struct time_range range)
 }
 
 /* The name, with as many folders as tell it from the other inputs. */
-static struct span short_name(const struct profile *profile, const struct input *input)
+static struct span short_name(const struct selection *selection, const struct input *input)
 {
     struct span name = span_of(input->name);
     struct span file = span_basename(name);
-    for (size_t i = 0; i < profile->inputs.count; i++) {
-        const struct input *other = &profile->inputs.items[i];
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        const struct input *other = selection_input(selection, i);
         if (other->side != input->side && span_equal(span_basename(span_of(other->name)), file) &&
             file.length < name.length) {
             struct span folder = span_basename(span_head(name, name.length - file.length - 1));
@@ -62,8 +62,9 @@ void summary_append_side(struct buffer *out, const struct analysis *analysis, en
     }
     size_t count = 0;
     for (uint32_t i = 0; i < analysis->profile->inputs.count; i++) {
-        if (selection_uses(&analysis->selection, analysis->profile, i, side) && count++ == 0)
-            buffer_append(out, short_name(analysis->profile, &analysis->profile->inputs.items[i]));
+        if (selection_uses(&analysis->selection, i, side) && count++ == 0)
+            buffer_append(out,
+                          short_name(&analysis->selection, &analysis->profile->inputs.items[i]));
     }
     if (count > 1)
         buffer_printf(out, " +%zu", count - 1);
@@ -167,10 +168,9 @@ struct thread_counts summary_thread_counts(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
     bool *active = allocate(profile->threads.count, sizeof *active);
-    for (size_t i = 0; i < MIN(analysis->sample_count, profile->samples.count); i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        if (sample->thread != NO_ID && analysis_node_of(analysis, sample, SIDE_MAIN) != NO_ID)
-            active[sample->thread] = true;
+    for (struct selected at = {0}; analysis_next(analysis, &at);) {
+        if (at.side == SIDE_MAIN && at.sample->thread != NO_ID)
+            active[at.sample->thread] = true;
     }
     /* A thread that was renamed is still one thread. */
     struct strings processes = {0};

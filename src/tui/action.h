@@ -27,8 +27,12 @@ enum action {
 
     ACTION_NEXT_VIEW,
     ACTION_PREVIOUS_VIEW,
-    ACTION_VIEW_FIRST, /* one for each view, in their order */
-    ACTION_VIEW_LAST = ACTION_VIEW_FIRST + VIEWS - 1,
+    ACTION_FLAME_VIEW,
+    ACTION_FUNCTIONS_VIEW,
+    ACTION_CALLERS_VIEW,
+    ACTION_TREE_VIEW,
+    ACTION_TIMELINE_VIEW,
+    ACTION_EVIDENCE_VIEW,
 
     ACTION_SEARCH,
     ACTION_NEXT_MATCH,
@@ -83,7 +87,10 @@ struct action_entry {
     const char *help;                     /* NULL leaves it out of help */
     void (*run)(struct browser *browser); /* NULL leaves it to the view */
     uint32_t keys[MAX_ACTION_KEYS];
-    bool always; /* it works while there is nothing to show */
+    bool opens_view;
+    enum view_id view;
+    bool passive; /* it only changes how things are shown, so a later Esc or q may skip it */
+    bool always;  /* it works while there is nothing to show */
 };
 
 const struct action_entry *action_at(enum action action);

@@ -87,9 +87,10 @@ static struct caret draw_prompt(const struct browser *browser, const struct view
                                 struct pen pen)
 {
     const struct scene *scene = &browser->scene;
-    pen_say(&pen, ROLE_KEY, browser->prompt->label);
+    pen_say(&pen, ROLE_KEY, browser->prompt.question->label);
     struct buffer matched = {0};
-    if (browser->prompt->change && browser->editor.text.length && !*scene->search_error.text)
+    if (prompt_is_live(&browser->prompt) && browser->prompt.editor.text.length &&
+        !*scene->search_error.text)
         bars_append_matched(&matched, scene, status, pen_room(&pen) * 2 / 3);
     int width = text_width(buffer_span(&matched));
     struct pen right = pen_take_end(&pen, pen_room(&pen) > width + 8 ? width : 0);
@@ -98,7 +99,7 @@ static struct caret draw_prompt(const struct browser *browser, const struct view
     buffer_free(&matched);
     pen_take_end(&pen, 1);
     pen_role(&pen, ROLE_PLAIN);
-    return (struct caret){true, editor_draw(&browser->editor, &pen), pen.y};
+    return (struct caret){true, editor_draw(&browser->prompt.editor, &pen), pen.y};
 }
 
 /* A message that is too long for the last line takes the detail line too. Returns whether. */
@@ -127,8 +128,8 @@ struct caret bars_draw_bottom(const struct browser *browser, const struct view_s
         if (status->legend.title)
             upper.end = upper.x + legend_width(&status->legend, pen_room(&upper));
         draw_legend(&status->legend, &upper, 0);
-    } else if (browser->prompt) {
-        if (browser->prompt->change && *scene->search_error.text)
+    } else if (browser->prompt.question) {
+        if (prompt_is_live(&browser->prompt) && *scene->search_error.text)
             pen_say(&upper, ROLE_ERROR, scene->search_error.text);
         else if (scene->message.length)
             draw_message(scene, pen_in(canvas, rows, -1), upper);

@@ -42,7 +42,7 @@ static bool has_search_row(const struct browser *browser)
     const struct scene *scene = &browser->scene;
     bool roomy =
         browser->height - has_comparison_row(browser) - has_trail_row(browser) >= LEAST_HEIGHT;
-    bool typing = browser->prompt && browser->prompt->change;
+    bool typing = prompt_is_live(&browser->prompt);
     return scene->show.search && *scene->show.search && !typing && roomy;
 }
 
@@ -63,7 +63,7 @@ static void draw_changes(const struct scene *scene, struct pen pen)
     if (changes->count && room >= LEAST_NAME) {
         uint32_t name = calltree_at(&scene->analysis.tree, changes->items[0].node)->label;
         buffer_add(&text, LARGEST);
-        shorten(&text, frames_text(&scene->profile->frames, name), MIN(room, LONGEST_NAME));
+        shorten(&text, scene_name(scene, name), MIN(room, LONGEST_NAME));
     }
     if (text_width(buffer_span(&text)) <= pen_room(&pen))
         pen_say(&pen, ROLE_PLAIN, buffer_string(&text));

@@ -106,7 +106,7 @@ static void gather_items(struct items *items, const struct browser *browser)
         buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem);
     if (browser->loader->options.window > 0)
         buffer_printf(add_item(items, 2, ROLE_BAR), "last %g s", browser->loader->options.window);
-    if (scene->profile->frozen)
+    if (browser->loader->builder.frozen)
         buffer_add(add_item(items, 0, ROLE_BAR_ACTIVE), " frozen ");
     if (loader_busy(browser->loader))
         add_progress(items, browser->loader);

@@ -3,34 +3,15 @@
 #define NCFLAME_TUI_BROWSER_H
 
 #include "load/loader.h"
+#include "tui/loading.h"
+#include "tui/prompt.h"
 #include "tui/term/screen.h"
 #include "tui/views/view.h"
-#include "tui/widgets/editor.h"
 #include "tui/widgets/panel.h"
 
 enum {
     LEAST_WIDTH = 20,
     LEAST_HEIGHT = 5,
-};
-
-/* A question on the last line. */
-struct prompt {
-    const char *label;
-    void (*accept)(struct browser *browser, const char *text); /* the text lasts */
-    void (*change)(struct browser *browser, const char *text); /* may be NULL */
-    void (*cancel)(struct browser *browser);                   /* may be NULL */
-    bool one_key;                                              /* the first letter is the answer */
-    char passes; /* a key that cancels it, so that the key that opened it can go on */
-};
-
-/* What the browser is doing, in case it takes long. */
-enum task {
-    TASK_SHOW,
-    TASK_REFRESH, /* of a graph that is still growing */
-    TASK_CHANGE,
-    TASK_GO_BACK,
-    TASK_WRITE,
-    TASKS,
 };
 
 /* Appends the command that opens a view. The options' spellings are the caller's business. */
@@ -42,45 +23,25 @@ typedef void command_writer(struct buffer *out, const struct profile *profile,
 struct browser {
     struct scene scene;
     struct loader *loader;
+    struct loading loading;
     command_writer *write_command;
-    ARRAY(struct query) undo;
-    size_t quick_undo; /* the count at which undoing only turns the graph back; or 0 */
-    void *states[VIEWS];
-    enum view_id prepared_view;
-    uint32_t function;  /* the name that was last under the cursor, or NO_ID */
-    bool seek_function; /* the view has yet to go to it */
 
     int width;
     int height;
     enum color_depth depth;
     struct region region; /* of the view */
+    enum view_id prepared_view;
 
-    const struct prompt *prompt; /* or NULL */
-    struct editor editor;
-    struct history searches;
-    struct history filters;
-    const char *old_search; /* what cancelling the prompt brings back */
-    bool search_stale;
-    const char *pending_path; /* what is being asked about */
-
+    struct prompt prompt;
     struct panel panel;
     void (*chosen)(struct browser *browser); /* reads the panel's marks */
-
-    enum task task;
-    bool keys_are_commands; /* those that wait are not for a prompt or a panel */
-
+    bool key_in_hand;        /* it may yet open a prompt, for which the waiting keys are meant */
     struct buffer clipboard; /* for the event loop to send */
-
-    bool adding_base; /* what is being loaded is to be compared with */
-    uint64_t analysed_revision;
-    int64_t next_analysis; /* while loading: the earliest time for another */
-    int64_t next_progress;
-    size_t warnings_shown;
 
     const char *saved_as; /* the recording, on quitting; or NULL */
     bool quit;
     bool failed;
-    struct error error; /* why it failed; or why there is no analysis yet */
+    struct error error; /* why it failed */
 };
 
 void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
@@ -94,7 +55,7 @@ static inline const struct view *browser_view(const struct browser *browser)
 
 static inline void *browser_state(const struct browser *browser)
 {
-    return browser->states[browser->scene.show.view];
+    return browser->scene.states[browser->scene.show.view];
 }
 
 /* Whether the view has anything to show. */
@@ -103,20 +64,8 @@ static inline bool browser_has_graph(const struct browser *browser)
     return browser->scene.ready && costs_any(analysis_total(&browser->scene.analysis));
 }
 
-/* Runs the query again. On failure the reason is in `error`, and there is no analysis. */
-bool browser_analyse(struct browser *browser);
-
-/* The same, for what has arrived meanwhile: the user did not ask for it, and is not told. */
-bool browser_refresh(struct browser *browser);
-
-/* Turns the graph bottom-up or back, if that can be done without running the query again. */
-bool browser_reverse(struct browser *browser);
-
-/* Changes the query, or says why that fails and keeps the old one. */
-bool browser_set_query(struct browser *browser, const struct query *query);
-
-/* Goes back to the query before. False if there is none. */
-bool browser_undo(struct browser *browser);
+/* Whether the keys that wait are commands, and not for a prompt or a panel. */
+bool browser_awaits_commands(const struct browser *browser);
 
 /* Brings the search and the view up to date. */
 void browser_prepare(struct browser *browser);
@@ -131,9 +80,6 @@ uint32_t browser_function(struct browser *browser);
 
 /* The presentation that gives what is on the screen, zoom included. */
 struct presentation browser_presentation(struct browser *browser);
-
-void browser_ask(struct browser *browser, const struct prompt *prompt, struct span text,
-                 const struct history *history);
 
 /* Opens the panel for a choice. `chosen` reads its marks. */
 void browser_choose(struct browser *browser, const char *title,

@@ -21,7 +21,7 @@ static const struct {
 /* Neither a file that is being written nor a recording is given up for it. */
 static bool may_quit(const struct browser *browser)
 {
-    return browser->task != TASK_WRITE && !browser->loader->recorder;
+    return browser->scene.task != TASK_WRITE && !browser->loader->recorder;
 }
 
 static void draw_hint(struct pen *pen, const char *key, const char *effect)
@@ -54,10 +54,10 @@ static void paint(struct busy *busy, double share)
     struct pen blank = pen;
     pen_fill(&blank, ' ');
     pen_take(&pen, 1);
-    pen_say(&pen, ROLE_WARNING, tasks[busy->browser->task].name);
+    pen_say(&pen, ROLE_WARNING, tasks[busy->browser->scene.task].name);
     if (share >= 0)
         draw_gauge(&pen, share);
-    if (tasks[busy->browser->task].cancellable)
+    if (tasks[busy->browser->scene.task].cancellable)
         draw_hint(&pen, "Esc", "cancel");
     if (may_quit(busy->browser))
         draw_hint(&pen, "q", "quit");
@@ -66,20 +66,12 @@ static void paint(struct busy *busy, double share)
     busy->painted = true;
 }
 
-/* Whether the action only changes how things are shown, so that it can be skipped. */
-static bool is_passive(enum action action)
-{
-    return action <= ACTION_SCROLL_DOWN ||
-           (action >= ACTION_NEXT_VIEW && action <= ACTION_VIEW_LAST) ||
-           (action >= ACTION_SELF && action <= ACTION_ORDER);
-}
-
 /* The first waiting key that is not passive, and how many keys there are up to it. */
 static enum action next_command(const struct terminal *terminal, size_t *count)
 {
     struct key key;
     for (*count = 1; terminal_peek(terminal, *count - 1, &key); ++*count) {
-        if (!is_passive(action_of_key(key)))
+        if (!action_at(action_of_key(key))->passive)
             return action_of_key(key);
     }
     return ACTION_NONE;
@@ -97,13 +89,13 @@ static bool heed_keys(struct busy *busy, bool can_fail)
     struct browser *browser = busy->browser;
     size_t count = 0;
     enum action action =
-        browser->keys_are_commands ? next_command(busy->terminal, &count) : ACTION_NONE;
+        browser_awaits_commands(browser) ? next_command(busy->terminal, &count) : ACTION_NONE;
     bool objects = action == ACTION_BACK || action == ACTION_INTERRUPT;
-    if (objects && tasks[browser->task].cancellable) {
+    if (objects && tasks[browser->scene.task].cancellable) {
         drop_keys(busy->terminal, can_fail ? count : 0);
         return !can_fail;
     }
-    if (objects && browser->task == TASK_GO_BACK) {
+    if (objects && browser->scene.task == TASK_GO_BACK) {
         drop_keys(busy->terminal, count); /* it is impatience, and no wish to go back further */
     } else if (action == ACTION_SUSPEND && count == 1) {
         drop_keys(busy->terminal, count);
@@ -126,7 +118,7 @@ static bool report(struct progress *progress, double share, bool can_fail)
     browser->quit = terminal_is_over(busy->terminal);
     if (browser->quit || !heed_keys(busy, can_fail))
         return false;
-    if (tasks[browser->task].name)
+    if (tasks[browser->scene.task].name)
         paint(busy, share);
     busy->next_look = clock_ms() + LOOK_MS;
     return true;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "query/events.h"
+#include "tui/browser.h"
 
 enum {
     SLICE_MS = 15,
@@ -13,11 +14,18 @@ static void fail(struct browser *browser)
 {
     if (browser->quit)
         return; /* that is what stopped the work */
-    if (browser->adding_base)
+    if (browser->loading.adding_base)
         scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
     else
         browser->failed = browser->quit = true;
-    browser->adding_base = false;
+    browser->loading.adding_base = false;
+}
+
+void loading_add_base(struct browser *browser, const char *path)
+{
+    browser->loading.adding_base = true;
+    browser->loading.inputs_before = (uint32_t)browser->scene.profile->inputs.count;
+    loader_add_later(browser->loader, path);
 }
 
 /* Returns whether the comparison could be made. */
@@ -27,23 +35,34 @@ static bool compare_with_added(struct browser *browser)
     query.added_base = (uint32_t)browser->scene.profile->inputs.count;
     query.base_time.kind = TIME_ALL;
     query.swapped = false;
-    browser->adding_base = false;
-    return browser_set_query(browser, &query);
+    browser->loading.adding_base = false;
+    return query.added_base > browser->loading.inputs_before &&
+           scene_set_query(&browser->scene, &query);
+}
+
+/* The analysis' last warning, unless it is about an input before `first_new`; or NULL. */
+static const char *news_of(const struct analysis *analysis, uint32_t first_new)
+{
+    for (size_t i = analysis->warnings.list.count; i-- > 0;) {
+        if (analysis->warnings.list.items[i].input >= first_new)
+            return analysis->warnings.list.items[i].text;
+    }
+    return NULL;
 }
 
 static void announce(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
-    const struct profile *profile = scene->profile;
-    struct event_list events = events_list(profile);
+    struct event_list events = events_list(scene->profile, &scene->query);
     struct buffer others = {0};
     if (!scene->query.events)
         events_append_others(&others, &events, scene->analysis.event);
-    if (profile->warnings.count > browser->warnings_shown)
-        scene_say(scene, ROLE_WARNING, "%s", ARRAY_LAST(profile->warnings).text);
+
+    const char *warning = news_of(&scene->analysis, browser->loading.inputs_before);
+    if (warning)
+        scene_say(scene, ROLE_WARNING, "%s", warning);
     else if (others.length)
         scene_say(scene, ROLE_WARNING, "Also recorded: %s; e chooses", buffer_string(&others));
-    browser->warnings_shown = profile->warnings.count;
     buffer_free(&others);
     ARRAY_FREE(events);
 }
@@ -51,7 +70,7 @@ static void announce(struct browser *browser)
 void loading_finish(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
-    if (browser->adding_base) {
+    if (browser->loading.adding_base) {
         if (compare_with_added(browser))
             announce(browser);
         return;
@@ -59,7 +78,8 @@ void loading_finish(struct browser *browser)
     loader_trim(browser->loader, true);
     if (browser->loader->recorder)
         scene_say(scene, ROLE_PLAIN, "The recording has ended");
-    if (!browser_analyse(browser)) {
+    if (!scene_analyse(scene, TASK_SHOW)) {
+        browser->error = scene->error;
         fail(browser);
         return;
     }
@@ -75,65 +95,43 @@ void loading_finish(struct browser *browser)
     }
 }
 
-static void remap_views(struct browser *browser, struct remap *remap)
-{
-    browser->function = remap_name(remap, browser->function);
-    for (enum view_id id = 0; id < VIEWS; id++) {
-        const struct view *view = view_at(id);
-        view->release(browser->states[id]);
-        if (view->remap_ids) {
-            view->remap_ids(browser->states[id], remap);
-            continue;
-        }
-        view->destroy(browser->states[id]);
-        memset(browser->states[id], 0, view->size);
-        browser->seek_function = browser->seek_function || id == browser->scene.show.view;
-    }
-}
-
-static void keep_to_window(struct browser *browser)
-{
-    struct remap remap;
-    loader_trim(browser->loader, true);
-    /* An open picker holds threads by their ids. */
-    if (!panel_is_open(&browser->panel) && loader_begin_remap(browser->loader, &remap)) {
-        remap_views(browser, &remap);
-        remap_end(&remap);
-    }
-}
-
 static void check_recorder(struct browser *browser)
 {
     const struct recorder *recorder = browser->loader->recorder;
-    struct scene *scene = &browser->scene;
-    if (!recorder || browser->warnings_shown || !recorder_lacks_kernel_symbols(recorder))
+    if (!recorder || browser->loading.kernel_advice_shown ||
+        !recorder_lacks_kernel_symbols(recorder))
         return;
-    profile_warn(scene->profile, WARNING_OTHER, "%s", KERNEL_SYMBOLS_ADVICE);
-    scene_say(scene, ROLE_WARNING, "%s", KERNEL_SYMBOLS_ADVICE);
-    browser->warnings_shown = scene->profile->warnings.count;
+    loader_warn_of_recording(browser->loader, WARNING_OTHER, KERNEL_SYMBOLS_ADVICE);
+    scene_say(&browser->scene, ROLE_WARNING, "%s", KERNEL_SYMBOLS_ADVICE);
+    browser->loading.kernel_advice_shown = true;
 }
 
 void loading_refresh(struct browser *browser)
 {
     int64_t start = clock_ms();
-    keep_to_window(browser);
+    scene_drop_analysis(&browser->scene);
+    loader_trim(browser->loader, true);
+    /* An open picker holds threads by their ids. */
+    if (!panel_is_open(&browser->panel))
+        loader_compact(browser->loader);
     check_recorder(browser);
-    /* A failure may be mended by what is yet to come, such as the event that was asked for. */
-    size_t warnings = browser->scene.profile->warnings.count;
-    browser_refresh(browser);
-    /* So may what the analysis warns of, such as one side being shorter. */
-    if (loader_busy(browser->loader))
-        browser->scene.profile->warnings.count = warnings;
-    browser->next_analysis = clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);
+
+    /* A failure may pass when more has arrived, such as the event that was asked for. */
+    scene_analyse(&browser->scene, TASK_REFRESH);
+    browser->loading.analysed_revision = browser->scene.profile->revision;
+    browser->loading.next_analysis =
+        clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);
 }
 
 /* A recording cannot be read again, so what has arrived stays to be browsed and saved. */
 static bool salvage_recording(struct browser *browser)
 {
-    struct profile *profile = browser->scene.profile;
-    if (!browser->loader->recorder || browser->adding_base || !profile_has_samples(profile))
+    if (!browser->loader->recorder || browser->loading.adding_base ||
+        !loader_has_samples(browser->loader))
         return false;
-    profile_warn(profile, WARNING_INCOMPLETE, "the recording was stopped: %s", browser->error.text);
+    struct error reason = browser->error;
+    error_locate(&reason, "the recording was stopped");
+    loader_warn_of_recording(browser->loader, WARNING_INCOMPLETE, reason.text);
     loading_finish(browser);
     return true;
 }
@@ -143,7 +141,7 @@ struct loading_wait loading_step(struct browser *browser)
     struct loading_wait wait = {.fd = -1, .timeout_ms = -1};
     if (!loader_busy(browser->loader))
         return wait;
-    uint64_t retractions = browser->scene.profile->retractions;
+    uint64_t rewrites = browser->scene.profile->rewrites;
     enum load_state state = LOAD_MORE;
     for (int64_t end = clock_ms() + SLICE_MS; state == LOAD_MORE && clock_ms() < end;)
         state = loader_step(browser->loader, &browser->error);
@@ -156,24 +154,24 @@ struct loading_wait loading_step(struct browser *browser)
 
     const struct profile *profile = browser->scene.profile;
     /* What a freeze holds back must be kept to the window too. */
-    bool piling_up = profile->held.count > 2 * browser->loader->samples_kept &&
+    bool piling_up = browser->loader->builder.held.count > 2 * browser->loader->samples_kept &&
                      browser->loader->options.window > 0;
-    bool behind =
-        (browser->analysed_revision != profile->revision || piling_up) && !browser->adding_base;
-    if (behind && (clock_ms() >= browser->next_analysis || profile->retractions != retractions)) {
+    bool behind = (browser->loading.analysed_revision != profile->revision || piling_up) &&
+                  !browser->loading.adding_base;
+    if (behind && (clock_ms() >= browser->loading.next_analysis || profile->rewrites != rewrites)) {
         loading_refresh(browser);
         behind = false;
         wait.changed = true;
     }
-    if (clock_ms() >= browser->next_progress) {
-        browser->next_progress = clock_ms() + REFRESH_MS;
+    if (clock_ms() >= browser->loading.next_progress) {
+        browser->loading.next_progress = clock_ms() + REFRESH_MS;
         wait.changed = true;
     }
     if (state == LOAD_MORE) {
         wait.timeout_ms = 0;
     } else {
         wait.fd = loader_fd(browser->loader);
-        wait.timeout_ms = behind ? (int)MAX(browser->next_analysis - clock_ms(), 0) : -1;
+        wait.timeout_ms = behind ? (int)MAX(browser->loading.next_analysis - clock_ms(), 0) : -1;
     }
     return wait;
 }

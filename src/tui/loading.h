@@ -2,7 +2,20 @@
 #ifndef NCFLAME_TUI_LOADING_H
 #define NCFLAME_TUI_LOADING_H
 
-#include "tui/browser.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct browser;
+
+/* All zeros at first. */
+struct loading {
+    bool adding_base;       /* what is being loaded is to be compared with */
+    uint32_t inputs_before; /* that one */
+    uint64_t analysed_revision;
+    int64_t next_analysis; /* the earliest time for another */
+    int64_t next_progress;
+    bool kernel_advice_shown;
+};
 
 /* What the event loop should wait for before the next step. */
 struct loading_wait {
@@ -13,6 +26,9 @@ struct loading_wait {
 
 /* Loads for a moment. A failure ends the browser. */
 struct loading_wait loading_step(struct browser *browser);
+
+/* Starts to load a file, and compares with it once it is there. */
+void loading_add_base(struct browser *browser, const char *path);
 
 /* Shows what has arrived so far. */
 void loading_refresh(struct browser *browser);

@@ -85,7 +85,7 @@ static void run(struct browser *browser, struct terminal *terminal)
     screen_fit(terminal->screen, &canvas);
     busy_init(&busy, browser, terminal);
     browser->scene.progress = &busy.progress;
-    if (loader_busy(browser->loader) && profile_has_samples(browser->scene.profile))
+    if (loader_busy(browser->loader) && loader_has_samples(browser->loader))
         loading_refresh(browser); /* what the head start has loaded */
     struct loading_wait wait = {.fd = -1, .timeout_ms = 0, .changed = true};
     for (bool stale = false; !must_end(browser, terminal);) {

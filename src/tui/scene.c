@@ -1,18 +1,39 @@
 #include "tui/scene.h"
 
 #include "layout/shorten.h"
+#include "tui/views/view.h"
 
 enum {
     NAME_WIDTH = 28
 };
 
-void scene_init(struct scene *scene, struct profile *profile, const struct query *query,
+void scene_init(struct scene *scene, const struct profile *profile, const struct query *query,
                 const struct presentation *show)
 {
-    *scene = (struct scene){.profile = profile, .query = *query, .show = *show};
+    *scene = (struct scene){.profile = profile, .query = *query, .show = *show, .function = NO_ID};
+    frames_init(&scene->kept_names);
+    for (enum view_id id = 0; id < VIEWS; id++)
+        scene->states[id] = allocate(1, view_at(id)->size);
 }
 
-static void forget_analysis(struct scene *scene)
+static void release_views(struct scene *scene)
+{
+    for (enum view_id id = 0; id < VIEWS; id++)
+        view_at(id)->release(scene->states[id]);
+}
+
+/* Ids differ from one analysis to the next, as each makes up names of its own. */
+static void map_names(struct scene *scene, const struct frames *from, struct frames *to)
+{
+    struct name_map map = {from, to};
+    name_map_apply(&map, &scene->function);
+    for (enum view_id id = 0; id < VIEWS; id++) {
+        if (view_at(id)->map_names)
+            view_at(id)->map_names(scene->states[id], &map);
+    }
+}
+
+static void free_analysis(struct scene *scene)
 {
     search_free(&scene->search);
     search_free(&scene->changed[false]);
@@ -24,9 +45,27 @@ static void forget_analysis(struct scene *scene)
     scene->ready = false;
 }
 
+void scene_drop_analysis(struct scene *scene)
+{
+    if (!scene->ready)
+        return;
+    release_views(scene);
+    frames_free(&scene->kept_names);
+    frames_init(&scene->kept_names);
+    map_names(scene, &scene->analysis.frames, &scene->kept_names);
+    free_analysis(scene);
+}
+
 void scene_free(struct scene *scene)
 {
-    forget_analysis(scene);
+    release_views(scene);
+    for (enum view_id id = 0; id < VIEWS; id++) {
+        view_at(id)->destroy(scene->states[id]);
+        free(scene->states[id]);
+    }
+    free_analysis(scene);
+    frames_free(&scene->kept_names);
+    ARRAY_FREE(scene->undo);
     buffer_free(&scene->message);
     arena_free(&scene->texts);
 }
@@ -61,20 +100,63 @@ static bool find_changes(struct scene *scene, struct error *error)
     return true;
 }
 
-bool scene_analyse(struct scene *scene, struct error *error)
+bool scene_analyse(struct scene *scene, enum task task)
 {
-    forget_analysis(scene); /* first, so that memory never holds two */
+    struct error *error = &scene->error;
+    scene->task = task;
+    scene_drop_analysis(scene); /* first, so that memory never holds two */
     if (!run_query(scene, error))
         return false;
     palette_init(&scene->palette, &scene->analysis, scene->show.colors);
     evidence_build(&scene->evidence, &scene->analysis);
     if ((scene->analysis.comparing && !find_changes(scene, error)) ||
         !progress_report(scene->progress, 0.99, error)) {
-        forget_analysis(scene);
+        free_analysis(scene);
         return false;
     }
+    map_names(scene, &scene->kept_names, &scene->analysis.frames);
     scene->ready = true;
     scene_search(scene);
+    return true;
+}
+
+/* Turning the graph bottom-up or back needs no new analysis. */
+static bool apply_query(struct scene *scene, const struct query *query, enum task task)
+{
+    struct query reversed = scene->query;
+    bool reverses =
+        scene->ready && query_toggle_reverse(&reversed) && query_equal(&reversed, query);
+    scene->query = *query;
+    if (!reverses)
+        return scene_analyse(scene, task);
+    release_views(scene);
+    analysis_reverse(&scene->analysis);
+    return true;
+}
+
+bool scene_set_query(struct scene *scene, const struct query *query)
+{
+    struct query old = scene->query;
+    if (apply_query(scene, query, TASK_CHANGE)) {
+        ARRAY_PUSH(scene->undo, old);
+        scene->seek_function = true;
+        return true;
+    }
+    scene_say(scene, ROLE_ERROR, "%s", scene->error.text);
+    apply_query(scene, &old, TASK_GO_BACK);
+    return false;
+}
+
+bool scene_undo(struct scene *scene)
+{
+    struct query query = scene->query;
+    if (scene->undo.count)
+        query = scene->undo.items[--scene->undo.count];
+    else if (!query_drop_last_filter(&query)) /* from the command line */
+        return false;
+    bool was_reversed = scene->analysis.reversed;
+    apply_query(scene, &query, TASK_GO_BACK);
+    scene->seek_function = was_reversed != scene->analysis.reversed;
     return true;
 }
 
@@ -82,23 +164,17 @@ void scene_search(struct scene *scene)
 {
     search_free(&scene->search);
     scene->search_revision++;
+    scene->search_stale = false;
     scene->search_error.text[0] = '\0';
     if (scene->ready && scene->show.search && *scene->show.search)
         search_run(&scene->search, &scene->analysis, scene->show.search, &scene->search_error);
-}
-
-struct query *scene_change_query(struct scene *scene)
-{
-    scene->wanted = scene->query;
-    scene->wants_query = true;
-    return &scene->wanted;
 }
 
 static void tell_of_change(struct scene *scene, const struct change *change)
 {
     struct buffer text = {0};
     uint32_t name = calltree_at(&scene->analysis.tree, change->node)->label;
-    shorten(&text, frames_text(&scene->profile->frames, name), NAME_WIDTH);
+    shorten(&text, scene_name(scene, name), NAME_WIDTH);
     if (change->verdict != VERDICT_UNKNOWN)
         buffer_printf(&text, " %s%s,",
                       change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE ? "is "
@@ -147,7 +223,7 @@ bool scene_check_selection(const struct scene *scene, struct error *error)
 {
     const char *name = scene->show.select;
     if (name && !functions_find(&scene->analysis.functions,
-                                strings_find(&scene->profile->frames.names, span_of(name))))
+                                frames_find_text(analysis_frames(&scene->analysis), span_of(name))))
         return FAIL(error, "--select: there is no function '%s'", name);
     return true;
 }

@@ -7,17 +7,36 @@
 #include "query/search.h"
 #include "render/presentation.h"
 
+/* What is being worked on, in case it takes long. */
+enum task {
+    TASK_SHOW,
+    TASK_REFRESH, /* of a graph that is still growing */
+    TASK_CHANGE,
+    TASK_GO_BACK,
+    TASK_WRITE,
+    TASKS,
+};
+
 /* Must stay where it is, as graphs and palettes point into it. */
 struct scene {
-    struct profile *profile;
-    struct query query;
+    const struct profile *profile;
+    struct query query; /* only scene_set_query() and scene_undo() change it */
+    ARRAY(struct query) undo;
     struct presentation show;
     bool unattended; /* all that is drawn is printed */
     bool printing;   /* there is no user, so no cursor is drawn */
 
     struct progress *progress; /* of long work; or NULL */
+    enum task task;
 
-    bool ready; /* the analysis, and all that follows from it, is there */
+    void *states[VIEWS]; /* of the views */
+    uint32_t function;   /* the name that was last under the cursor, or NO_ID */
+    bool seek_function;  /* the view has yet to go to it */
+    /* While there is no analysis: the names that `function` and the views hold. */
+    struct frames kept_names;
+
+    bool ready;         /* the analysis, and all that follows from it, is there */
+    struct error error; /* why it is not */
     struct analysis analysis;
     struct evidence evidence;
     struct palette palette;
@@ -25,25 +44,38 @@ struct scene {
     struct error search_error; /* empty unless the pattern failed */
 
     uint64_t search_revision;
+    bool search_stale;
 
     struct search changed[2]; /* in a comparison: the functions that shrank, and that grew */
     struct changes changes;
     size_t change_number; /* of the one that was last gone to, from 1; or 0 */
-
-    struct query wanted; /* by a view; the browser takes it up after the key */
-    bool wants_query;
 
     struct buffer message; /* for the hint line, until the next key */
     enum role message_role;
     struct arena texts;
 };
 
-void scene_init(struct scene *scene, struct profile *profile, const struct query *query,
+void scene_init(struct scene *scene, const struct profile *profile, const struct query *query,
                 const struct presentation *show);
 void scene_free(struct scene *scene);
 
-/* Runs the query again. Nothing may still point into the old analysis. */
-bool scene_analyse(struct scene *scene, struct error *error);
+/* Runs the query again. The views are released, and keep their places by name. */
+bool scene_analyse(struct scene *scene, enum task task);
+
+/* The same without a new analysis, so that the profile may be renumbered. */
+void scene_drop_analysis(struct scene *scene);
+
+/* Changes the query, or says why that fails and keeps the old one. The views are released. */
+bool scene_set_query(struct scene *scene, const struct query *query);
+
+/* Goes back to the query before. False if there is none. */
+bool scene_undo(struct scene *scene);
+
+/* The text of a name that the scene or a view holds. */
+static inline struct span scene_name(const struct scene *scene, uint32_t name)
+{
+    return frames_text(scene->ready ? analysis_frames(&scene->analysis) : &scene->kept_names, name);
+}
 
 /* Runs the search that the presentation names. */
 void scene_search(struct scene *scene);
@@ -52,9 +84,6 @@ static inline enum measure scene_measure(const struct scene *scene)
 {
     return scene->show.self ? MEASURE_SELF : MEASURE_TOTAL;
 }
-
-/* A copy of the query for a view to change. */
-struct query *scene_change_query(struct scene *scene);
 
 /* Goes to the next or previous change, and tells of it. NULL if there is none. */
 const struct change *scene_next_change(struct scene *scene, bool forward);

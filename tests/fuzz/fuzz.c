@@ -47,7 +47,7 @@ static struct source *source_from_memory(struct span bytes, size_t block)
     return &memory->source;
 }
 
-/* Linked in place of perf_data.c, so that no input can start perf. */
+/* Linked in place of perf_script.c, so that no input can start perf. */
 struct source *source_perf_data(struct source *inner, struct buffer *head, const char *path)
 {
     (void)inner;
@@ -88,13 +88,13 @@ static struct read_options options_from(uint32_t dice)
     return options;
 }
 
-static bool load(struct profile *profile, struct span bytes, uint32_t dice)
+static bool load(struct builder *builder, struct span bytes, uint32_t dice)
 {
     struct read_options options = options_from(dice);
     struct reader_context context = {
-        .profile = profile,
+        .builder = builder,
         .options = &options,
-        .input = profile_add_input(profile, "input", SIDE_MAIN),
+        .input = builder_add_input(builder, "input", SIDE_MAIN),
     };
     size_t block = (dice >> 10) % 2 ? SOURCE_BLOCK : 1 + (dice >> 11) % 256;
     struct stream stream;
@@ -109,7 +109,7 @@ static bool load(struct profile *profile, struct span bytes, uint32_t dice)
     return state != LOAD_FAILED;
 }
 
-static void fold(struct profile *profile, const char *event)
+static void fold(const struct profile *profile, const char *event)
 {
     struct query query = {.events = event};
     struct analysis analysis;
@@ -128,14 +128,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct span bytes = {(const char *)data, size};
     uint32_t dice = hash_bytes(bytes);
-    struct profile profile;
-    profile_init(&profile);
-    profile.keep_times = (dice >> 20) % 2;
-    if (load(&profile, bytes, dice)) {
-        fold(&profile, NULL);
-        for (size_t i = 1; i < MIN(profile.series.count, MOST_EVENTS); i++)
-            fold(&profile, profile.series.items[i].event);
+    struct builder builder;
+    const struct profile *profile = &builder.profile;
+    builder_init(&builder, (struct detail_kept){.times = (dice >> 20) % 2, .cpus = true});
+    if (load(&builder, bytes, dice)) {
+        fold(profile, NULL);
+        for (size_t i = 1; i < MIN(profile->series.count, MOST_EVENTS); i++)
+            fold(profile, profile->series.items[i].event);
     }
-    profile_free(&profile);
+    builder_free(&builder);
     return 0;
 }

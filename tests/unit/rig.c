@@ -7,18 +7,21 @@ void rig_draw(struct rig *rig, int width, int height)
     browser_draw(&rig->browser, &rig->canvas);
 }
 
+void rig_start(struct rig *rig, struct span base, struct presentation show)
+{
+    *rig = (struct rig){.canvas.depth = COLORS_256};
+    loader_init(&rig->loader, (struct read_options){.keep = ALL_DETAIL});
+    if (base.length)
+        load_text(&rig->loader.builder, base, SIDE_BASE);
+    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show, command_line_append);
+}
+
 void rig_open_pair(struct rig *rig, struct span base, struct span text, struct presentation show,
                    int width)
 {
-    *rig = (struct rig){.canvas.depth = COLORS_256};
-    profile_init(&rig->profile);
-    rig->profile.keep_times = true;
-    if (base.length)
-        load_text(&rig->profile, base, SIDE_BASE);
-    load_text(&rig->profile, text, SIDE_MAIN);
-    loader_init(&rig->loader, &rig->profile, (struct read_options){0});
-    browser_init(&rig->browser, &rig->loader, &(struct query){0}, &show, command_line_append);
-    assert_true(browser_analyse(&rig->browser));
+    rig_start(rig, base, show);
+    load_text(&rig->loader.builder, text, SIDE_MAIN);
+    assert_true(scene_analyse(&rig->browser.scene, TASK_SHOW));
     rig_draw(rig, width, 10);
 }
 
@@ -40,7 +43,7 @@ void rig_close(struct rig *rig)
 {
     browser_free(&rig->browser);
     loader_free(&rig->loader);
-    profile_free(&rig->profile);
+
     canvas_free(&rig->canvas);
     strings_free(&rig->seen);
 }

@@ -8,12 +8,15 @@
 
 /* Must stay where it is. */
 struct rig {
-    struct profile profile;
+
     struct loader loader;
     struct browser browser;
     struct canvas canvas;
     struct strings seen; /* the stacks that the cursor has been on */
 };
+
+/* Opens the browser with a `base`, which may be empty, and no more loaded or analysed. */
+void rig_start(struct rig *rig, struct span base, struct presentation show);
 
 /* With a `base` that is not empty, it opens a comparison. */
 void rig_open_pair(struct rig *rig, struct span base, struct span text, struct presentation show,

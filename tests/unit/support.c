@@ -60,14 +60,14 @@ struct source *source_in_blocks(struct span bytes, uint32_t largest, uint64_t se
     return &blocks->source;
 }
 
-bool load_source(struct profile *profile, struct source *source, enum side side,
+bool load_source(struct builder *builder, struct source *source, enum side side,
                  struct error *error)
 {
     static const struct read_options options = {0};
     struct reader_context context = {
-        .profile = profile,
+        .builder = builder,
         .options = &options,
-        .input = profile_add_input(profile, "test", side),
+        .input = builder_add_input(builder, "test", side),
     };
     struct stream stream;
     stream_open(&stream, source, NULL, context);
@@ -78,14 +78,15 @@ bool load_source(struct profile *profile, struct source *source, enum side side,
     return state == LOAD_DONE;
 }
 
-void load_text(struct profile *profile, struct span text, enum side side)
+void load_text(struct builder *builder, struct span text, enum side side)
 {
     struct error error;
-    if (!load_source(profile, source_in_blocks(text, SOURCE_BLOCK, 0), side, &error))
+    if (!load_source(builder, source_in_blocks(text, SOURCE_BLOCK, 0), side, &error))
         fail_msg("%s", error.text);
 }
 
-static void analyse(struct analysis *analysis, struct profile *profile, const struct query *query)
+static void analyse(struct analysis *analysis, const struct profile *profile,
+                    const struct query *query)
 {
     static const struct query everything = {0};
     struct error error;
@@ -93,14 +94,14 @@ static void analyse(struct analysis *analysis, struct profile *profile, const st
         fail_msg("%s", error.text);
 }
 
-static void append_file(struct buffer *out, int fd)
+void append_file(struct buffer *out, int fd)
 {
     size_t size = (size_t)lseek(fd, 0, SEEK_END);
     assert_int_equal(pread(fd, buffer_reserve(out, size), size, 0), size);
     out->length += size;
 }
 
-void append_folded(struct buffer *out, struct profile *profile, const struct query *query)
+void append_folded(struct buffer *out, const struct profile *profile, const struct query *query)
 {
     int file = scratch_file();
     struct sink sink = {.fd = dup(file)};
@@ -116,21 +117,20 @@ void append_folded(struct buffer *out, struct profile *profile, const struct que
 
 void fixture_open(struct fixture *fixture, struct span text, const struct query *query)
 {
-    profile_init(&fixture->profile);
-    fixture->profile.keep_times = true;
-    load_text(&fixture->profile, text, SIDE_MAIN);
-    analyse(&fixture->analysis, &fixture->profile, query);
+    builder_init(&fixture->builder, ALL_DETAIL);
+    load_text(&fixture->builder, text, SIDE_MAIN);
+    analyse(&fixture->analysis, &fixture->builder.profile, query);
 }
 
 void fixture_close(struct fixture *fixture)
 {
     analysis_free(&fixture->analysis);
-    profile_free(&fixture->profile);
+    builder_free(&fixture->builder);
 }
 
 uint32_t fixture_name(const struct fixture *fixture, const char *name)
 {
-    uint32_t id = strings_find(&fixture->profile.frames.names, span_of(name));
+    uint32_t id = frames_find_text(analysis_frames(&fixture->analysis), span_of(name));
     assert_int_not_equal(id, NO_ID);
     return id;
 }

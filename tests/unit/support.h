@@ -27,19 +27,24 @@ uint32_t random_below(struct random *random, uint32_t limit);
 /* Gives `bytes` in blocks of random sizes up to `largest`, with random waits between them. */
 struct source *source_in_blocks(struct span bytes, uint32_t largest, uint64_t seed);
 
+#define ALL_DETAIL ((struct detail_kept){.times = true, .cpus = true})
+
 /* Adds one input to the profile, and closes the source. */
-bool load_source(struct profile *profile, struct source *source, enum side side,
+bool load_source(struct builder *builder, struct source *source, enum side side,
                  struct error *error);
 
 /* The same for text that must load. */
-void load_text(struct profile *profile, struct span text, enum side side);
+void load_text(struct builder *builder, struct span text, enum side side);
+
+/* Appends all that a regular file holds. */
+void append_file(struct buffer *out, int fd);
 
 /* Appends what `ncflame fold` would write. */
-void append_folded(struct buffer *out, struct profile *profile, const struct query *query);
+void append_folded(struct buffer *out, const struct profile *profile, const struct query *query);
 
 /* A profile and its analysis. It must stay where it is. */
 struct fixture {
-    struct profile profile;
+    struct builder builder;
     struct analysis analysis;
 };
 

@@ -7,7 +7,7 @@
 /* The state of the flame view starts with its pane. */
 static const struct navigator *navigator_of(const struct rig *rig)
 {
-    const struct flame_pane *pane = rig->browser.states[VIEW_FLAME];
+    const struct flame_pane *pane = rig->browser.scene.states[VIEW_FLAME];
     return &pane->nav;
 }
 
@@ -219,7 +219,7 @@ TEST(a_change_that_is_cancelled_at_any_stage_changes_nothing)
     for (;; stages++) {
         countdown.reports = stages;
         rig_press(&rig, 'R');
-        if (rig.browser.undo.count)
+        if (rig.browser.scene.undo.count)
             break;
         assert_span(buffer_span(&rig.browser.scene.message), CANCELLED);
         check_picture(&rig, &before);
@@ -240,7 +240,7 @@ TEST(turning_the_graph_without_a_new_analysis_gives_the_same_picture)
         for (const char *key = scripts[i]; *key; key++)
             rig_press(&rig, (uint8_t)*key);
         append_picture(&quick, &rig);
-        assert_true(browser_analyse(&rig.browser));
+        assert_true(scene_analyse(&rig.browser.scene, TASK_SHOW));
         check_picture(&rig, &quick);
         buffer_free(&quick);
         rig_close(&rig);

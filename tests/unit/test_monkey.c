@@ -1,27 +1,34 @@
 /*
- * Random keys, clicks and sizes in every view. It finds most under the sanitizers.
+ * Random keys, clicks and sizes in every view, during loading and after it. It finds most under
+ * the sanitizers.
  * MONKEY_SEEDS=N makes a longer run.
  */
 #include "rig.h"
 
 #include <dirent.h>
-#include <math.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "tui/loading.h"
+#include "output/writer.h"
+#include "tui/commands/commands.h"
 
 enum {
     SEEDS = 48,
     STEPS = 500,
 };
 
+/* The pipe has the name that load_text() gives its input. */
+#define PIPE "test"
 #define OTHER_PROFILE "other.folded"
 
 struct monkey {
     struct rig rig;
     struct random random;
+    int pipe; /* through which the profile arrives; -1 once it has */
+    struct span unsent;
     unsigned views_seen; /* bits, set while there was something to show */
 };
 
@@ -33,11 +40,33 @@ static uint32_t pick(struct monkey *monkey, size_t limit)
 static void send(struct monkey *monkey, struct key key)
 {
     struct browser *browser = &monkey->rig.browser;
-    if (key.code == '/' && browser->prompt)
+    if (key.code == '/' && browser->prompt.question)
         return; /* no file name may lead out of the scratch folder */
+    if (key.code == CONTROL('c') && monkey->pipe >= 0)
+        return; /* the whole profile is needed at the end */
     browser_key(browser, key);
-    while (loader_busy(browser->loader))
-        loading_step(browser);
+}
+
+static void finish_loading(struct monkey *monkey)
+{
+    while (loader_busy(&monkey->rig.loader))
+        loading_step(&monkey->rig.browser);
+}
+
+static void load_more(struct monkey *monkey)
+{
+    if (monkey->pipe >= 0 && monkey->unsent.length) {
+        struct span piece = span_head(monkey->unsent, 1 + pick(monkey, 2000));
+        assert_int_equal(write(monkey->pipe, piece.data, piece.length), piece.length);
+        monkey->unsent = span_from(monkey->unsent, piece.length);
+        monkey->rig.browser.loading.next_analysis = 0; /* so that the clock decides nothing */
+        loading_step(&monkey->rig.browser);
+        return;
+    }
+    if (monkey->pipe >= 0)
+        close(monkey->pipe);
+    monkey->pipe = -1;
+    finish_loading(monkey);
 }
 
 static void type_phrase(struct monkey *monkey)
@@ -121,13 +150,15 @@ static void check_cursor(struct monkey *monkey)
 static void step(struct monkey *monkey)
 {
     struct rig *rig = &monkey->rig;
-    uint32_t choice = pick(monkey, 20);
+    uint32_t choice = pick(monkey, 23);
     if (choice == 0) {
         int width = 1 + (int)pick(monkey, 220);
         rig_draw(rig, width, 1 + (int)pick(monkey, 60));
     } else if (choice == 1) {
         type_phrase(monkey);
-    } else if (choice < 6) {
+    } else if (choice < 5) {
+        load_more(monkey);
+    } else if (choice < 9) {
         use_mouse(monkey);
     } else {
         press_key(monkey);
@@ -155,10 +186,40 @@ static void append_profile(struct buffer *out, uint64_t seed, uint64_t kind)
                         "job 7/7 [000] 104.1: 9 faults:\n\t1 [unknown] (/bin/job)\n\n");
 }
 
-static long long amount_shown(const struct browser *browser)
+/* Appends Evidence and the folded stacks. */
+static void describe(struct buffer *out, const struct scene *scene)
 {
-    return llround(
-        analysis_size(&browser->scene.analysis, analysis_total(&browser->scene.analysis)));
+    static const enum output outputs[] = {OUTPUT_INFO, OUTPUT_INFO_JSON, OUTPUT_FOLDED};
+    struct content content = {.analysis = &scene->analysis, .show = &(struct presentation){0}};
+    assert_true(scene->ready);
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        assert_true(output_write(outputs[i], "result", &content, NULL, &(struct error){""}));
+        int file = open("result", O_RDONLY | O_CLOEXEC);
+        append_file(out, file);
+        close(file);
+    }
+}
+
+/* Compares with a browser that has loaded the same and seen no key. */
+static void check_undone(struct monkey *monkey, struct span base, struct span text)
+{
+    struct browser *browser = &monkey->rig.browser;
+    while (monkey->pipe >= 0 || loader_busy(browser->loader))
+        load_more(monkey);
+    if (browser->loader->builder.frozen)
+        command_freeze(browser);
+    while (scene_undo(&browser->scene))
+        continue;
+
+    struct rig fresh;
+    struct buffer results[2] = {{0}};
+    rig_open_pair(&fresh, base, text, (struct presentation){0}, 80);
+    describe(&results[0], &browser->scene);
+    describe(&results[1], &fresh.browser.scene);
+    assert_string_equal(buffer_string(&results[0]), buffer_string(&results[1]));
+    rig_close(&fresh);
+    buffer_free(&results[0]);
+    buffer_free(&results[1]);
 }
 
 static unsigned run_seed(uint64_t seed, bool comparing)
@@ -168,18 +229,17 @@ static unsigned run_seed(uint64_t seed, bool comparing)
     append_profile(&text, seed, seed / VIEWS);
     if (comparing)
         append_profile(&base, seed + 1, seed / VIEWS);
-    struct monkey monkey = {.random = {seed}};
-    struct browser *browser = &monkey.rig.browser;
-    struct presentation show = {.view = (enum view_id)(seed % VIEWS)};
-    rig_open_pair(&monkey.rig, buffer_span(&base), buffer_span(&text), show, 80);
+    struct monkey monkey = {
+        .random = {seed}, .pipe = open(PIPE, O_RDWR | O_CLOEXEC), .unsent = buffer_span(&text)};
+    rig_start(&monkey.rig, buffer_span(&base),
+              (struct presentation){.view = (enum view_id)(seed % VIEWS)});
+    loader_add(&monkey.rig.loader, PIPE, SIDE_MAIN);
     monkey.rig.canvas.depth = seed % 5 ? COLORS_256 : COLORS_NONE;
-    long long before = amount_shown(browser);
+    rig_draw(&monkey.rig, 80, 10);
+
     for (int i = 0; i < STEPS; i++)
         step(&monkey);
-
-    while (browser_undo(browser))
-        continue;
-    assert_int_equal(amount_shown(browser), before);
+    check_undone(&monkey, buffer_span(&base), buffer_span(&text));
     rig_close(&monkey.rig);
     buffer_free(&base);
     buffer_free(&text);
@@ -215,8 +275,12 @@ static int enter_scratch(void **state)
     FILE *file = mkdtemp(scratch) && chdir(scratch) == 0 ? fopen(OTHER_PROFILE, "we") : NULL;
     if (!file)
         return -1;
-    fputs("app 1/1 1.0: 7 cycles:\n\t1 walk (/bin/app)\n\t2 main (/bin/app)\n\n", file);
-    return fclose(file);
+    /* It has things to warn of: an unknown symbol, a junk line and a second event. */
+    fputs("app 1/1 1.0: 70000 cycles:\n\t1 [unknown] (/bin/other)\n\t2 main (/bin/app)\n\n"
+          "junk\n"
+          "app 1/1 1.1: 7 misses:\n\t1 walk (/bin/app)\n\t2 main (/bin/app)\n\n",
+          file);
+    return fclose(file) || mkfifo(PIPE, 0600);
 }
 
 static int remove_scratch(void **state)

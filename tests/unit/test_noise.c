@@ -49,7 +49,7 @@ static uint32_t poisson(struct random *random, double mean)
     return count;
 }
 
-static void load_run(struct profile *profile, const struct world *world, struct random *random,
+static void load_run(struct builder *builder, const struct world *world, struct random *random,
                      enum side side)
 {
     double sum = 0;
@@ -66,7 +66,7 @@ static void load_run(struct profile *profile, const struct world *world, struct 
             mean *= world->factor;
         buffer_printf(&text, "main;caller%u;f%u %u\n", i % CALLERS, i, poisson(random, mean));
     }
-    load_text(profile, buffer_span(&text), side);
+    load_text(builder, buffer_span(&text), side);
     buffer_free(&text);
 }
 
@@ -107,10 +107,11 @@ static struct outcome simulate(struct world world)
     for (uint32_t pair = 0; pair < PAIRS; pair++) {
         struct fixture fixture;
         struct error error;
-        profile_init(&fixture.profile);
+        builder_init(&fixture.builder, ALL_DETAIL);
         for (uint32_t run = 0; run < SIDES * MAX(world.runs, 1); run++)
-            load_run(&fixture.profile, &world, &random, run % SIDES);
-        assert_true(analysis_run(&fixture.analysis, &fixture.profile, &query, NULL, &error));
+            load_run(&fixture.builder, &world, &random, run % SIDES);
+        assert_true(
+            analysis_run(&fixture.analysis, &fixture.builder.profile, &query, NULL, &error));
         assert_true(fixture.analysis.counted);
         judge(&outcome, &world, &fixture);
         fixture_close(&fixture);

@@ -46,8 +46,8 @@ static void describe(struct buffer *out, const struct profile *profile)
                       sample->weight, sample->count, sample->stack, sample->thread, sample->cpu,
                       sample->series);
     }
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        buffer_printf(out, "warning %s\n", profile->warnings.items[i].text);
+    for (size_t i = 0; i < profile->warnings.list.count; i++)
+        buffer_printf(out, "warning %s\n", profile->warnings.list.items[i].text);
     const struct input *input = &profile->inputs.items[0];
     buffer_printf(out, "input %s %s %" PRIu64 " %" PRIu64 " %d %u\n", input->format,
                   input->command ? input->command : "", input->lines, input->lost_samples,
@@ -69,12 +69,11 @@ static struct source *open_copy(struct span text)
 static struct outcome load(struct span text, const struct read_options *options, bool keep_times,
                            size_t most_shared_steps)
 {
-    struct profile profile;
-    profile_init(&profile);
-    profile.keep_times = keep_times;
-    struct reader_context context = {.profile = &profile,
+    struct builder builder;
+    builder_init(&builder, (struct detail_kept){.times = keep_times, .cpus = true});
+    struct reader_context context = {.builder = &builder,
                                      .options = options,
-                                     .input = profile_add_input(&profile, "test", SIDE_MAIN)};
+                                     .input = builder_add_input(&builder, "test", SIDE_MAIN)};
     struct stream stream;
     stream_open(&stream, open_copy(text), NULL, context);
 
@@ -92,8 +91,8 @@ static struct outcome load(struct span text, const struct read_options *options,
         stream_stop(&stream);
     stream_close(&stream);
     buffer_printf(&outcome.text, "error %s\n", error.text);
-    describe(&outcome.text, &profile);
-    profile_free(&profile);
+    describe(&outcome.text, &builder.profile);
+    builder_free(&builder);
     return outcome;
 }
 

@@ -39,17 +39,17 @@ TEST(names_weights_times_and_threads_survive)
     struct buffer saved = {0};
     struct buffer stacks[2] = {{0}};
     fixture_open(&first, span_of(awkward), NULL);
-    append_saved(&saved, &first.profile);
+    append_saved(&saved, &first.builder.profile);
     fixture_open(&second, buffer_span(&saved), NULL);
 
-    append_folded(&stacks[0], &first.profile, NULL);
-    append_folded(&stacks[1], &second.profile, NULL);
+    append_folded(&stacks[0], &first.builder.profile, NULL);
+    append_folded(&stacks[1], &second.builder.profile, NULL);
     assert_string_equal(buffer_string(&stacks[1]), buffer_string(&stacks[0]));
     assert_string_equal(second.analysis.event, "cycles:u");
-    assert_int_equal(second.profile.samples.count, 3);
-    assert_int_equal(second.profile.samples.items[0].time, 10000100000);
-    assert_int_equal(second.profile.samples.items[0].cpu, 1);
-    assert_span(strings_text(&second.profile.thread_names, 0), "Worker 3 41/42");
+    assert_int_equal(second.builder.profile.samples.count, 3);
+    assert_int_equal(second.builder.profile.samples.items[0].time, 10000100000);
+    assert_int_equal(second.builder.profile.samples.items[0].cpu, 1);
+    assert_span(strings_text(&second.builder.profile.thread_names, 0), "Worker 3 41/42");
 
     buffer_free(&saved);
     buffer_free(&stacks[0]);

@@ -302,7 +302,7 @@ static bool holds(struct plain_stack stack, unsigned names, bool self)
 
 static uint32_t id_of(const struct subject *subject, uint32_t name)
 {
-    return strings_find(&subject->fixture.profile.frames.names, span_of(name_of(name)));
+    return strings_find(&subject->fixture.builder.profile.frames.names, span_of(name_of(name)));
 }
 
 /* The names that a graph should show for a sample, beyond its root. False if it is not in it. */
@@ -446,7 +446,7 @@ static void check_column(struct subject *subject, const struct activity *activit
         const struct lane *lane = &activity->lanes.items[i];
         unsigned threads = others;
         if (lane->thread != NO_ID)
-            threads = 1U << subject->fixture.profile.threads.items[lane->thread].tid;
+            threads = 1U << subject->fixture.builder.profile.threads.items[lane->thread].tid;
         check_bucket(subject, lane->buckets[column], time, threads, marks);
         others &= ~threads;
     }

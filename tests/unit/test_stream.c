@@ -27,15 +27,15 @@ typedef void encoder(struct buffer *out, struct span text);
 static struct outcome load(struct span bytes, uint32_t largest_block, uint64_t seed)
 {
     struct outcome outcome = {0};
-    struct profile profile;
+    struct builder builder;
     struct error error;
-    profile_init(&profile);
+    builder_init(&builder, ALL_DETAIL);
     struct source *source = source_in_blocks(bytes, largest_block, seed);
-    outcome.loaded = load_source(&profile, source, SIDE_MAIN, &error);
-    outcome.warnings = profile.warnings.count;
+    outcome.loaded = load_source(&builder, source, SIDE_MAIN, &error);
+    outcome.warnings = builder.profile.warnings.list.count;
     if (outcome.loaded)
-        append_folded(&outcome.folded, &profile, NULL);
-    profile_free(&profile);
+        append_folded(&outcome.folded, &builder.profile, NULL);
+    builder_free(&builder);
     return outcome;
 }
 

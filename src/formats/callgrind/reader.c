@@ -57,21 +57,13 @@ static bool skip(struct callgrind *reader)
     return !reader->started || reader->context->unterminated || reader_skip(reader->context);
 }
 
-static bool parse_hex(struct span digits, uint64_t *value)
-{
-    if (digits.length > 16 || !span_all(digits, is_hex_digit))
-        return false;
-    *value = strtoull(memcpy((char[17]){0}, digits.data, digits.length), NULL, 16);
-    return true;
-}
-
 static bool parse_cost(struct span word, uint64_t *cost)
 {
     *cost = 0;
     if (span_to_u64(word, cost))
         return true;
     if (span_drop_prefix(&word, "0x"))
-        return parse_hex(word, cost);
+        return span_hex_to_u64(word, cost);
     /* Cachegrind writes a dot for nothing, and Xdebug negative costs for memory that was freed. */
     return span_is(word, ".") || (span_drop_prefix(&word, "-") && span_all(word, is_digit));
 }
@@ -218,8 +210,7 @@ static bool read_events(struct callgrind *reader, struct span names)
             return false;
     }
     if (reader->column_count)
-        reader->context->profile->series.items[reader->graph.events.items[0].series].preferred =
-            true;
+        reader_series_at(reader->context, reader->graph.events.items[0].series)->preferred = true;
     return true;
 }
 
@@ -235,24 +226,17 @@ static void check_totals(struct callgrind *reader, struct span value)
 {
     uint64_t stated = 0;
     if (parse_cost(span_take_word(&value), &stated) && stated != reader->part_total)
-        profile_warn(reader->context->profile, WARNING_OTHER,
-                     "%s: its costs do not add up to its 'totals:' line; it may be damaged",
-                     reader_input(reader->context)->name);
+        reader_warn(reader->context,
+                    "its costs do not add up to its 'totals:' line; it may be damaged");
     reader->wants_totals = false;
-}
-
-static int64_t parse_id(struct span text)
-{
-    uint64_t id = 0;
-    return span_to_u64(text, &id) && id <= INT64_MAX ? (int64_t)id : NO_PID;
 }
 
 static void read_thread(struct callgrind *reader, struct span number)
 {
     const char *command = reader_input(reader->context)->command;
     struct span words = {command ? command : "", command ? strnlen(command, 256) : 0};
-    reader->thread = profile_thread(reader->context->profile, span_basename(span_take_word(&words)),
-                                    reader->pid, parse_id(number));
+    reader->thread = reader_thread(reader->context, span_basename(span_take_word(&words)),
+                                   reader->pid, thread_parse_id(number));
 }
 
 /* Unknown keys are allowed. */
@@ -265,12 +249,12 @@ static bool read_header(struct callgrind *reader, struct span key, struct span v
         for (reader->positions = 0; span_take_word(&value).length;)
             reader->positions++;
     } else if (span_is(key, "creator")) {
-        input->version = profile_keep(reader->context->profile, value);
+        input->version = reader_keep(reader->context, value);
         reader->from_valgrind = span_starts(value, "callgrind-");
     } else if (span_is(key, "cmd")) {
-        input->command = profile_keep(reader->context->profile, value);
+        input->command = reader_keep(reader->context, value);
     } else if (span_is(key, "pid")) {
-        reader->pid = parse_id(value);
+        reader->pid = thread_parse_id(value);
     } else if (span_is(key, "thread")) {
         read_thread(reader, value);
     } else if (span_is(key, "event")) {

@@ -56,8 +56,7 @@ static bool stack_under(struct spreading *spreading, uint32_t root, uint32_t *st
 
 static uint32_t stack_with(struct spreading *spreading, uint32_t stack, uint32_t function)
 {
-    return stacks_child(&spreading->context->profile->stacks, stack,
-                        spreading->names.of[function].frame);
+    return reader_child(spreading->context, stack, spreading->names.of[function].frame);
 }
 
 static bool find_likeliest_stacks(struct spreading *spreading)

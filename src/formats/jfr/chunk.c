@@ -1,9 +1,11 @@
 #include "formats/jfr/chunk.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum {
     HEADER_SIZE = 68,
+    BLOCK_SIZE = 4 * 1024 * 1024,
     METADATA_EVENT = 0,
     CHECKPOINT_EVENT = 1,
     ALLOWANCE_PER_BYTE = 64, /* real recordings need less than 10 */
@@ -28,7 +30,7 @@ static bool take_event(struct wire *events, uint64_t *type, struct wire *body)
 static struct wire whole_events(struct wire events)
 {
     struct error ignored;
-    struct wire_file trial = {events.file->bytes, "", &ignored, false};
+    struct wire_file trial = {.bytes = events.file->bytes, .format = "", .error = &ignored};
     struct wire rest = {&trial, events.at, events.end};
     uint64_t type = 0;
     struct wire body;
@@ -65,10 +67,44 @@ static uint64_t read_header(struct jfr_chunk *chunk, struct wire header)
     return size;
 }
 
-static bool starts_chunk(struct wire file, uint64_t offset)
+static bool starts_chunk(int fd, uint64_t offset)
 {
-    return span_equal(span_head(span_from(file.file->bytes, file.at + (size_t)offset), 4),
-                      JFR_MAGIC);
+    char magic[4];
+    return pread(fd, magic, sizeof magic, (off_t)offset) == sizeof magic &&
+           span_equal((struct span){magic, sizeof magic}, JFR_MAGIC);
+}
+
+void jfr_chunk_begin(struct jfr_chunk *chunk, struct reader_context *context, uint64_t offset)
+{
+    char header[HEADER_SIZE];
+    uint64_t left = context->file_size - offset;
+    *chunk = (struct jfr_chunk){
+        .size = left, .file = {.format = "JFR", .error = &context->error, .offset = offset}};
+    if (pread(context->file, header, sizeof header, (off_t)offset) != HEADER_SIZE) {
+        chunk->cut = true;
+        return;
+    }
+    chunk->file.bytes = (struct span){header, sizeof header};
+    uint64_t size = read_header(chunk, wire_whole(&chunk->file));
+    size = MAX(size, HEADER_SIZE);
+    chunk->file.bytes = SPAN("");
+    /* An unfinished chunk may go on past the size that it had when it was last flushed. */
+    if (size > left || (chunk->cut && !starts_chunk(context->file, offset + size)))
+        chunk->cut = true;
+    else
+        chunk->size = size;
+}
+
+bool jfr_chunk_load(struct jfr_chunk *chunk, int fd)
+{
+    size_t wanted = (size_t)MIN(chunk->size - chunk->bytes.length, BLOCK_SIZE);
+    ssize_t got = pread(fd, buffer_reserve(&chunk->bytes, wanted), wanted,
+                        (off_t)(chunk->file.offset + chunk->bytes.length));
+    if (got > 0)
+        chunk->bytes.length += (size_t)got;
+    else
+        chunk->cut = true;
+    return got > 0 && chunk->bytes.length < chunk->size;
 }
 
 static void read_types(struct jfr_chunk *chunk)
@@ -88,25 +124,14 @@ static void read_types(struct jfr_chunk *chunk)
         wire_fail(&chunk->events, "a chunk has no metadata");
 }
 
-void jfr_chunk_read(struct jfr_chunk *chunk, struct wire *file)
+void jfr_chunk_index(struct jfr_chunk *chunk)
 {
-    *chunk = (struct jfr_chunk){.events = {file->file, file->at, file->at}};
-    if (wire_left(file) < HEADER_SIZE) {
-        chunk->cut = true;
-        file->at = file->end;
-        return;
-    }
-    uint64_t size = read_header(chunk, wire_take(file, HEADER_SIZE));
-    uint64_t length = size - MIN(size, HEADER_SIZE);
-    /* An unfinished chunk may go on past the size that it had when it was last flushed. */
-    if (length > wire_left(file) || (chunk->cut && !starts_chunk(*file, length))) {
-        chunk->cut = true;
-        length = wire_left(file);
-    }
-    chunk->events = wire_take(file, length);
+    chunk->file.bytes = buffer_span(&chunk->bytes);
+    chunk->events =
+        (struct wire){&chunk->file, MIN(HEADER_SIZE, chunk->bytes.length), chunk->bytes.length};
     if (chunk->cut)
         chunk->events = whole_events(chunk->events);
-    chunk->values.allowance = length * ALLOWANCE_PER_BYTE;
+    chunk->values.allowance = chunk->size * ALLOWANCE_PER_BYTE;
 
     read_types(chunk);
     struct wire events = chunk->events;
@@ -120,6 +145,8 @@ void jfr_chunk_read(struct jfr_chunk *chunk, struct wire *file)
 void jfr_chunk_free(struct jfr_chunk *chunk)
 {
     jfr_values_free(&chunk->values);
+    buffer_free(&chunk->bytes);
+    *chunk = (struct jfr_chunk){0};
 }
 
 bool jfr_next_event(const struct jfr_chunk *chunk, struct wire *events, struct jfr_value *event)

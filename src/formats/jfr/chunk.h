@@ -2,11 +2,16 @@
 #ifndef NCFLAME_FORMATS_JFR_CHUNK_H
 #define NCFLAME_FORMATS_JFR_CHUNK_H
 
+#include "formats/context.h"
 #include "formats/jfr/values.h"
 
 #define JFR_MAGIC SPAN("FLR\0")
 
+/* Must stay where it is. */
 struct jfr_chunk {
+    uint64_t size;
+    struct buffer bytes;
+    struct wire_file file; /* of those bytes */
     struct jfr_values values;
     struct wire events; /* the whole ones */
     bool cut;           /* its end is missing, or the JVM never finished it */
@@ -16,8 +21,15 @@ struct jfr_chunk {
     double tick; /* in nanoseconds */
 };
 
-/* Takes a chunk off `file`, and reads its types and constants. Free it even after a fault. */
-void jfr_chunk_read(struct jfr_chunk *chunk, struct wire *file);
+/* Reads the header at this offset of the context's file. Free the chunk even after a fault. */
+void jfr_chunk_begin(struct jfr_chunk *chunk, struct reader_context *context, uint64_t offset);
+
+/* Reads the next block of its bytes. Returns whether there are more. */
+bool jfr_chunk_load(struct jfr_chunk *chunk, int fd);
+
+/* Reads the types and constants of a chunk that is loaded. */
+void jfr_chunk_index(struct jfr_chunk *chunk);
+
 void jfr_chunk_free(struct jfr_chunk *chunk);
 
 /* Takes the next event of a type that the chunk defines off a copy of its `events`. */

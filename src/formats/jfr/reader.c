@@ -30,8 +30,23 @@ static const struct source_event sources[] = {
     {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, "duration", "eventThread", false},
 };
 
+/* What is done to each chunk, in this order. */
+enum stage {
+    STAGE_BEGIN,
+    STAGE_LOAD,
+    STAGE_SCAN,
+    STAGE_COLLECT,
+    STAGE_ADD,
+};
+
+enum {
+    EVENTS_IN_STEP = 4096
+};
+
 struct jfr {
     struct reader_context *context;
+    uint64_t offset; /* of the current chunk */
+    enum stage stage;
     int64_t pid;
 
     /* Of the current chunk. */
@@ -40,7 +55,9 @@ struct jfr {
     bool present[COUNT_OF(sources)];
     bool samples_allocation;
     uint16_t series[COUNT_OF(sources)];
+    struct wire events; /* that the stage has yet to visit */
     ARRAY(struct sample) samples;
+    size_t added;
 };
 
 static struct span type_name(const struct jfr *jfr, struct jfr_value event)
@@ -70,34 +87,27 @@ static void read_jvm_information(struct jfr *jfr, struct jfr_value event)
     struct buffer text = {0};
     jfr_get_text(values, event, "jvmVersion", &text);
     struct span version = buffer_span(&text); /* "NAME (VERSION) for PLATFORM, built on ..." */
-    input->version =
-        profile_keep(jfr->context->profile, span_head(version, span_find(version, " for ")));
+    input->version = reader_keep(jfr->context, span_head(version, span_find(version, " for ")));
     buffer_set(&text, SPAN("java "));
     jfr_get_text(values, event, "javaArguments", &text);
-    input->command = profile_keep(jfr->context->profile, span_trim(buffer_span(&text)));
+    input->command = reader_keep(jfr->context, span_trim(buffer_span(&text)));
     buffer_free(&text);
 }
 
-static void quality(struct jfr *jfr)
+/* Notes what must be known before any sample is made. */
+static void scan_event(struct jfr *jfr, struct jfr_value event)
 {
-    memset(jfr->present, 0, sizeof jfr->present);
-    jfr->samples_allocation = false;
-    struct wire events = jfr->chunk.events;
-    for (struct jfr_value event; jfr_next_event(&jfr->chunk, &events, &event);) {
-        struct span type = type_name(jfr, event);
-        size_t source = source_of(jfr, event);
-        if (source < COUNT_OF(sources))
-            jfr->present[source] = true;
-        if (span_is(type, ALLOCATION_SAMPLE))
-            jfr->samples_allocation = true;
-        else if (span_is(type, "jdk.JVMInformation"))
-            read_jvm_information(jfr, event);
-        else if (span_is(type, "jdk.DataLoss"))
-            profile_warn(jfr->context->profile, WARNING_OTHER,
-                         "%s: the JVM dropped events; raise memorysize in "
-                         "-XX:FlightRecorderOptions",
-                         reader_input(jfr->context)->name);
-    }
+    struct span type = type_name(jfr, event);
+    size_t source = source_of(jfr, event);
+    if (source < COUNT_OF(sources))
+        jfr->present[source] = true;
+    if (span_is(type, ALLOCATION_SAMPLE))
+        jfr->samples_allocation = true;
+    else if (span_is(type, "jdk.JVMInformation"))
+        read_jvm_information(jfr, event);
+    else if (span_is(type, "jdk.DataLoss"))
+        reader_warn(jfr->context,
+                    "the JVM dropped events; raise memorysize in -XX:FlightRecorderOptions");
 }
 
 static bool add_series(struct jfr *jfr)
@@ -108,7 +118,7 @@ static bool add_series(struct jfr *jfr)
         if (!reader_series(jfr->context, span_of(sources[i].event), span_of(sources[i].unit),
                            &jfr->series[i]))
             return false;
-        jfr->context->profile->series.items[jfr->series[i]].preferred = i == 0;
+        reader_series_at(jfr->context, jfr->series[i])->preferred = i == 0;
     }
     return true;
 }
@@ -162,46 +172,101 @@ static int by_time(const void *left, const void *right)
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->stack, b->stack);
 }
 
-static bool add_samples(struct jfr *jfr)
-{
-    jfr->samples.count = 0;
-    jfr->stacks = (struct jfr_stacks){.context = jfr->context, .values = &jfr->chunk.values};
-    struct wire events = jfr->chunk.events;
-    for (struct jfr_value event; jfr_next_event(&jfr->chunk, &events, &event);)
-        collect_sample(jfr, event);
-    jfr_stacks_free(&jfr->stacks);
+/* Stages. Each does a step's worth of its work, and returns whether that was the last. */
 
-    ARRAY_SORT(jfr->samples, by_time); /* they were written one thread's buffer at a time */
-    bool ok = wire_ok(&events);
-    for (size_t i = 0; i < jfr->samples.count && ok; i++)
-        ok = reader_add(jfr->context, jfr->samples.items[i]);
-    return ok;
+static bool visit_events(struct jfr *jfr, void (*visit)(struct jfr *jfr, struct jfr_value event))
+{
+    struct jfr_value event;
+    for (int i = 0; i < EVENTS_IN_STEP; i++) {
+        if (!jfr_next_event(&jfr->chunk, &jfr->events, &event)) {
+            jfr->events = jfr->chunk.events;
+            return true;
+        }
+        visit(jfr, event);
+    }
+    return false;
 }
 
-static void read_chunk(struct jfr *jfr, struct wire *file)
+static bool begin_chunk(struct jfr *jfr)
 {
-    struct input *input = reader_input(jfr->context);
-    jfr_chunk_read(&jfr->chunk, file);
-    quality(jfr);
-    if (wire_ok(file) && !(add_series(jfr) && add_samples(jfr)))
+    jfr_chunk_begin(&jfr->chunk, jfr->context, jfr->offset);
+    memset(jfr->present, 0, sizeof jfr->present);
+    jfr->samples_allocation = false;
+    jfr->samples.count = jfr->added = 0;
+    jfr->stacks = (struct jfr_stacks){.context = jfr->context, .values = &jfr->chunk.values};
+    return true;
+}
+
+static bool load_chunk(struct jfr *jfr)
+{
+    if (jfr_chunk_load(&jfr->chunk, jfr->context->file))
+        return false;
+    jfr_chunk_index(&jfr->chunk);
+    jfr->events = jfr->chunk.events;
+    return true;
+}
+
+static bool scan_events(struct jfr *jfr)
+{
+    bool ended = visit_events(jfr, scan_event);
+    if (ended && wire_ok(&jfr->events) && !add_series(jfr))
         wire_locate_error(&jfr->chunk.events);
-    if (jfr->chunk.duration <= (uint64_t)(LATEST_TIME - input->duration))
+    return ended;
+}
+
+static bool collect_samples(struct jfr *jfr)
+{
+    bool ended = visit_events(jfr, collect_sample);
+    if (ended)
+        ARRAY_SORT(jfr->samples, by_time); /* they were written one thread's buffer at a time */
+    return ended;
+}
+
+static bool add_samples(struct jfr *jfr)
+{
+    size_t end = MIN(jfr->added + EVENTS_IN_STEP, jfr->samples.count);
+    for (; jfr->added < end && wire_ok(&jfr->events); jfr->added++) {
+        if (!reader_add(jfr->context, jfr->samples.items[jfr->added]))
+            wire_locate_error(&jfr->chunk.events);
+    }
+    return jfr->added == jfr->samples.count;
+}
+
+static void end_chunk(struct jfr *jfr)
+{
+    struct reader_context *context = jfr->context;
+    struct input *input = reader_input(context);
+    context->cut = context->cut || jfr->chunk.cut;
+    /* The samples of a chunk that was cut short do not cover the time that it states. */
+    if (context->cut)
+        input->duration = 0;
+    else if (jfr->chunk.duration <= (uint64_t)(LATEST_TIME - input->duration))
         input->duration += (int64_t)jfr->chunk.duration;
-    jfr->context->cut = jfr->context->cut || jfr->chunk.cut;
+    jfr->offset += jfr->chunk.size;
+    jfr_stacks_free(&jfr->stacks);
     jfr_chunk_free(&jfr->chunk);
 }
 
-static bool feed(void *reader, struct span bytes)
+static enum step_result step(void *reader)
 {
+    static bool (*const stages[])(struct jfr * jfr) = {
+        [STAGE_BEGIN] = begin_chunk,       [STAGE_LOAD] = load_chunk, [STAGE_SCAN] = scan_events,
+        [STAGE_COLLECT] = collect_samples, [STAGE_ADD] = add_samples,
+    };
     struct jfr *jfr = reader;
-    struct wire_file file = {bytes, "JFR", &jfr->context->error, false};
-    struct wire rest = wire_whole(&file);
-    while (wire_left(&rest))
-        read_chunk(jfr, &rest);
-    /* The samples of a chunk that was cut short do not cover the time that it states. */
-    if (jfr->context->cut)
-        reader_input(jfr->context)->duration = 0;
-    return !file.failed;
+    struct reader_context *context = jfr->context;
+    if (jfr->offset >= context->file_size)
+        return STEP_DONE;
+    bool ended = stages[jfr->stage](jfr);
+    if (jfr->chunk.file.failed)
+        return STEP_FAILED;
+    if (ended && jfr->stage == STAGE_ADD)
+        end_chunk(jfr);
+    if (ended)
+        jfr->stage = jfr->stage == STAGE_ADD ? STAGE_BEGIN : jfr->stage + 1;
+    if (jfr->stage == STAGE_COLLECT)
+        context->share = (double)(jfr->offset + jfr->events.at) / (double)context->file_size;
+    return STEP_MORE;
 }
 
 static void *open_reader(struct reader_context *context)
@@ -209,12 +274,15 @@ static void *open_reader(struct reader_context *context)
     struct jfr *jfr = allocate(1, sizeof *jfr);
     jfr->context = context;
     jfr->pid = NO_PID;
+    reader_input(context)->marks_cuts = true;
     return jfr;
 }
 
 static void close_reader(void *reader)
 {
     struct jfr *jfr = reader;
+    jfr_stacks_free(&jfr->stacks);
+    jfr_chunk_free(&jfr->chunk);
     ARRAY_FREE(jfr->samples);
     free(jfr);
 }
@@ -227,9 +295,9 @@ static enum confidence detect(struct span head)
 
 const struct format jfr_format = {
     .name = "jfr",
-    .binary = true,
+    .reading = READS_FILE,
     .detect = detect,
     .open = open_reader,
-    .feed = feed,
+    .step = step,
     .close = close_reader,
 };

@@ -135,8 +135,8 @@ uint32_t jfr_thread(struct jfr_stacks *stacks, struct jfr_value thread, int64_t 
     if (stacks->name.length == 0 && jfr_get_integer(values, thread, "virtual"))
         buffer_add(&stacks->name, "virtual threads");
     uint64_t tid = jfr_get_integer(values, thread, "osThreadId");
-    id = profile_thread(stacks->context->profile, buffer_span(&stacks->name), pid,
-                        tid > 0 && tid <= INT64_MAX ? (int64_t)tid : NO_PID);
+    id = reader_thread(stacks->context, buffer_span(&stacks->name), pid,
+                       tid > 0 && tid <= INT64_MAX ? (int64_t)tid : NO_PID);
     note(stacks, AS_THREAD, thread, id);
     return id;
 }

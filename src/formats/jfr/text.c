@@ -135,8 +135,8 @@ static void read_thread(struct jfr_text *jfr, struct span value)
     struct span id = span_from(value, name.length);
     span_take_field(&id, '=');
     id = span_trim(id);
-    int64_t tid = id_from(span_head(id, span_count(id, is_digit)));
-    jfr->sample.thread = profile_thread(jfr->context->profile, name, NO_PID, tid);
+    int64_t tid = thread_parse_id(span_head(id, span_count(id, is_digit)));
+    jfr->sample.thread = reader_thread(jfr->context, name, NO_PID, tid);
 }
 
 /* Events */
@@ -156,7 +156,7 @@ static bool end_event(struct jfr_text *jfr)
     if (!reader_series(context, span_of(jfr->type->event), span_of(jfr->type->unit),
                        &jfr->sample.series))
         return false;
-    context->profile->series.items[jfr->sample.series].preferred = jfr->type == &event_types[0];
+    reader_series_at(context, jfr->sample.series)->preferred = jfr->type == &event_types[0];
     return reader_add(context, jfr->sample);
 }
 
@@ -253,8 +253,8 @@ static bool feed(void *reader, struct span lines)
 
 static struct series *find_series(const struct reader_context *context, const char *event)
 {
-    for (size_t i = 0; i < context->profile->series.count; i++) {
-        struct series *series = &context->profile->series.items[i];
+    for (size_t i = 0; i < context->builder->profile.series.count; i++) {
+        struct series *series = reader_series_at(context, (uint16_t)i);
         if (series->input == context->input && strcmp(series->event, event) == 0)
             return series;
     }
@@ -275,15 +275,15 @@ static bool finish(void *reader)
     if (tlab && !find_series(context, "alloc"))
         tlab->event = "alloc";
     if (jfr->has_cut_stacks && jfr->deepest <= DEFAULT_DEPTH)
-        profile_warn(context->profile, WARNING_OTHER,
-                     "%s: stacks were cut at five frames or fewer; open the .jfr file itself, or "
-                     "use 'jfr print --stack-depth 2048'",
-                     reader_input(context)->name);
+        reader_warn(context,
+                    "stacks were cut at five frames or fewer; open the .jfr file itself, or "
+                    "use 'jfr print --stack-depth 2048'");
     return true;
 }
 
 static void *open_reader(struct reader_context *context)
 {
+    reader_input(context)->marks_cuts = true;
     struct jfr_text *jfr = allocate(1, sizeof *jfr);
     jfr->context = jfr->stack.context = context;
     jfr->last_time = NO_TIME;

@@ -47,16 +47,9 @@ static void append_unknown(struct perf_namer *namer, const struct perf_frame *li
     bool has_module = line->module.length && !span_is(line->module, "[unknown]");
     buffer_add(name, "[");
     buffer_append(name, has_module ? span_basename(line->module) : SPAN("unknown"));
-    if (namer->naming.addrs)
+    if (namer->addrs)
         buffer_printf(name, " <%.*s>", SPAN_ARGS(line->address));
     buffer_add(name, "]");
-}
-
-static const char *mark_for(const struct naming *naming, enum frame_kind module_kind)
-{
-    if (naming->kernel && module_kind == KIND_KERNEL)
-        return "_[k]";
-    return naming->jit && module_kind == KIND_JIT ? "_[j]" : "";
 }
 
 /* One frame: the whole symbol, or one `inlined` part of a JIT map's chain. */
@@ -79,15 +72,12 @@ static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *li
             span_drop_prefix(&symbol, "L");
         buffer_append(name, symbol);
     }
-    buffer_replace(name, ';', ':');
-    if (!inlined)
-        buffer_add(name, mark_for(&namer->naming, module_kind));
-    else if (!span_ends(buffer_span(name), "_[i]"))
+    if (inlined && !span_ends(buffer_span(name), "_[i]"))
         buffer_add(name, "_[i]");
 
     bool has_module = !marked_inlined && !span_is(line->module, "[unknown]");
     struct span module = has_module ? span_basename(line->module) : SPAN("");
-    return frames_intern(namer->frames, buffer_span(name), module, kind);
+    return reader_frame(namer->context, buffer_span(name), module, kind);
 }
 
 /* Where the last "->" that has text on both sides starts, or NOT_FOUND. */
@@ -112,23 +102,16 @@ void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, b
     ARRAY_PUSH(*out, name_frame(namer, line, symbol, java, false));
 }
 
-uint32_t perf_name_process(struct perf_namer *namer, const struct perf_header *header)
+uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t pid, int64_t tid)
 {
-    if (header->comm.length == 0 || namer->naming.no_comm)
+    const struct naming *naming = &namer->context->options->naming;
+    if (!naming_shows_process(naming, comm))
         return NO_ID;
     struct buffer *name = &namer->scratch;
-    buffer_set(name, header->comm);
+    buffer_set(name, comm);
     buffer_replace(name, ' ', '_');
-    buffer_replace(name, ';', ':');
-
-    size_t slash = span_find_byte(header->id, '/');
-    struct span pid = slash == NOT_FOUND ? SPAN("?") : span_head(header->id, slash);
-    struct span tid = header->id.length ? span_from(header->id, slash + 1) : SPAN("?");
-    if (namer->naming.pid || namer->naming.tid)
-        buffer_printf(name, "-%.*s", SPAN_ARGS(pid));
-    if (namer->naming.tid)
-        buffer_printf(name, "/%.*s", SPAN_ARGS(tid));
-    return frames_intern(namer->frames, buffer_span(name), SPAN(""), KIND_PROCESS);
+    naming_append_ids(naming, name, pid, tid);
+    return reader_frame(namer->context, buffer_span(name), SPAN(""), KIND_PROCESS);
 }
 
 static bool is_modifier(char c)

@@ -12,8 +12,8 @@ struct frame_list {
 };
 
 struct perf_namer {
-    struct frames *frames;
-    struct naming naming;
+    struct reader_context *context;
+    bool addrs; /* the option, at hand for every line */
     struct buffer scratch;
 };
 
@@ -25,7 +25,7 @@ void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, b
                       struct frame_list *out);
 
 /* The frame of a sample's process, or NO_ID if it gets none. */
-uint32_t perf_name_process(struct perf_namer *namer, const struct perf_header *header);
+uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t pid, int64_t tid);
 
 /* What the periods of an event count: "cycles" for "cpu_core/cycles/u". */
 struct span perf_event_unit(struct span event);

@@ -41,30 +41,21 @@ struct perf {
 
 /* Samples */
 
-static int64_t parse_id(struct span text)
-{
-    bool negative = span_drop_prefix(&text, "-");
-    uint64_t value = 0;
-    if (!span_to_u64(text, &value) || value > INT64_MAX)
-        return NO_PID;
-    return negative ? -(int64_t)value : (int64_t)value;
-}
-
 static struct subject new_subject(struct perf *perf, struct span text)
 {
     struct perf_header *header = &(struct perf_header){.subject = text, .cpu = NO_CPU};
     perf_parse_subject(header);
-    struct profile *profile = perf->context->profile;
+
     size_t slash = span_find_byte(header->id, '/');
-    int64_t pid = slash == NOT_FOUND ? NO_PID : parse_id(span_head(header->id, slash));
-    int64_t tid = parse_id(span_from(header->id, slash + 1));
-    uint32_t frame = perf_name_process(&perf->stack.namer, header);
+    int64_t pid = slash == NOT_FOUND ? NO_PID : thread_parse_id(span_head(header->id, slash));
+    int64_t tid = thread_parse_id(span_from(header->id, slash + 1));
+    uint32_t frame = perf_name_process(&perf->stack.namer, header->comm, pid, tid);
     bool named = header->comm.length || header->id.length;
     return (struct subject){
         .comm = header->comm,
         .cpu = header->cpu,
-        .thread = named ? profile_thread(profile, header->comm, pid, tid) : NO_ID,
-        .root = frame == NO_ID ? ROOT_STACK : stacks_child(&profile->stacks, ROOT_STACK, frame),
+        .thread = named ? reader_thread(perf->context, header->comm, pid, tid) : NO_ID,
+        .root = frame == NO_ID ? ROOT_STACK : reader_child(perf->context, ROOT_STACK, frame),
         .java = span_starts(header->comm, "java"),
     };
 }
@@ -87,7 +78,7 @@ static struct subject find_subject(struct perf *perf, struct span text)
 
 static bool find_series(struct perf *perf, const struct perf_header *header)
 {
-    const struct series *known = perf->context->profile->series.items;
+    const struct series *known = perf->context->builder->profile.series.items;
     if (perf->has_series && span_is(header->event, known[perf->sample.series].event))
         return true;
     perf->has_series = true;
@@ -140,12 +131,12 @@ static bool end_paragraph(struct perf *perf)
 
 static void read_comment(struct perf *perf, struct span line)
 {
-    struct profile *profile = perf->context->profile;
+
     struct input *input = reader_input(perf->context);
     if (!input->command && span_drop_prefix(&line, "# cmdline :"))
-        input->command = profile_keep(profile, span_trim(line));
+        input->command = reader_keep(perf->context, span_trim(line));
     else if (!input->version && span_drop_prefix(&line, "# perf version :"))
-        input->version = profile_keep(profile, span_trim(line));
+        input->version = reader_keep(perf->context, span_trim(line));
 }
 
 static bool read_header(struct perf *perf, const struct perf_header *header)
@@ -310,8 +301,9 @@ static void *open_reader(struct reader_context *context)
 {
     struct perf *perf = allocate(1, sizeof *perf);
     perf->context = context;
-    perf->stack.namer.frames = &context->profile->frames;
-    perf->stack.namer.naming = context->options->naming;
+    perf->stack.namer.context = context;
+    perf->stack.namer.addrs = context->options->naming.addrs;
+    reader_input(context)->from_perf = true;
     return perf;
 }
 

@@ -40,7 +40,7 @@ static inline bool has_usual_address(struct span line)
 /* Leaves the address out where it can, as processes and unknown frames repeat lines at many. */
 static inline struct memo_key key_of_line(const struct perf_stack *stack, struct span raw)
 {
-    size_t skipped = !stack->namer.naming.addrs && has_usual_address(raw) ? ADDRESS_END : 0;
+    size_t skipped = !stack->namer.addrs && has_usual_address(raw) ? ADDRESS_END : 0;
     struct span rest = {raw.data + skipped, raw.length - skipped};
     return memo_key(print_of(stack, rest, skipped ? AFTER_ADDRESS : WHOLE_LINE));
 }
@@ -63,7 +63,8 @@ static uint32_t add_symbol(struct perf_stack *stack, const struct perf_frame *li
     if (stack->frames.count > before + 1)
         return 0;
     frame = ARRAY_LAST(stack->frames);
-    if (!stack->namer.naming.addrs || frames_at(stack->namer.frames, frame)->kind != KIND_UNKNOWN)
+    if (!stack->namer.addrs ||
+        frames_at(&stack->namer.context->builder->profile.frames, frame)->kind != KIND_UNKNOWN)
         memo_add(&stack->symbols, key, frame);
     return frame;
 }

@@ -1,9 +1,10 @@
 /*
  * pprof's profile.proto. Its tables may come in any order and refer to one another, so the file
- * is walked once for each.
+ * is kept whole and walked once for each.
  */
 #include <inttypes.h>
 
+#include "base/number.h"
 #include "formats/format.h"
 #include "formats/pprof/protobuf.h"
 #include "formats/pprof/prune.h"
@@ -39,9 +40,18 @@ enum {
     FUNCTION_SYSTEM_NAME = 3,
 };
 
+#define STEP_BYTES ((size_t)64 * 1024)
+
 struct pprof {
     struct reader_context *context;
+    struct buffer bytes;
+    struct wire_file file;
     struct wire whole; /* without a last field that is cut off */
+    size_t pass;
+    struct wire rest; /* of the current pass */
+    struct span drop;
+    struct span keep;
+    struct span preferred;
     struct pprof_samples samples;
     struct pprof_prune *prune;
     ARRAY(struct span) strings;
@@ -159,81 +169,105 @@ static void read_sample(struct pprof *pprof, struct wire message)
         wire_locate_error(&message);
 }
 
-static void read_each(struct pprof *pprof, uint64_t number,
-                      void (*read)(struct pprof *, struct wire))
+static void read_setting(struct pprof *pprof, struct protobuf_field field)
 {
-    struct wire rest = pprof->whole;
-    for (struct protobuf_field field; protobuf_next(&rest, &field);) {
-        if (field.number == number)
-            read(pprof, protobuf_bytes(field));
-    }
+    if (field.number == PROFILE_DROP_FRAMES)
+        pprof->drop = string_at(pprof, &field.content, protobuf_integer(field));
+    else if (field.number == PROFILE_KEEP_FRAMES)
+        pprof->keep = string_at(pprof, &field.content, protobuf_integer(field));
+    else if (field.number == PROFILE_DEFAULT_TYPE)
+        pprof->preferred = string_at(pprof, &field.content, protobuf_integer(field));
+    else if (field.number == PROFILE_DURATION && protobuf_integer(field) <= INT64_MAX)
+        reader_input(pprof->context)->duration = (int64_t)protobuf_integer(field);
 }
 
-static void read_settings(struct pprof *pprof)
+static void check_strings(struct pprof *pprof)
 {
-    struct span drop = SPAN("");
-    struct span keep = SPAN("");
-    struct span preferred = SPAN("");
-    struct input *input = reader_input(pprof->context);
-    struct wire rest = pprof->whole;
-    for (struct protobuf_field field; protobuf_next(&rest, &field);) {
-        if (field.number == PROFILE_DROP_FRAMES)
-            drop = string_at(pprof, &field.content, protobuf_integer(field));
-        else if (field.number == PROFILE_KEEP_FRAMES)
-            keep = string_at(pprof, &field.content, protobuf_integer(field));
-        else if (field.number == PROFILE_DEFAULT_TYPE)
-            preferred = string_at(pprof, &field.content, protobuf_integer(field));
-        else if (field.number == PROFILE_DURATION && protobuf_integer(field) <= INT64_MAX)
-            input->duration = (int64_t)protobuf_integer(field);
-    }
-    pprof_prefer_type(&pprof->samples, preferred);
-    pprof->prune = drop.length ? pprof_prune_open(drop, keep) : NULL;
-    if (drop.length && !pprof->prune)
-        profile_warn(pprof->context->profile, WARNING_OTHER,
-                     "%s: its pattern of frames to drop is not valid, so all frames are shown",
-                     input->name);
-}
-
-static struct wire whole_fields(struct wire_file *file)
-{
-    struct wire rest = wire_whole(file);
-    struct protobuf_field field;
-    while (!protobuf_is_cut(rest) && protobuf_next(&rest, &field))
-        continue;
-    return (struct wire){file, 0, rest.at};
-}
-
-static void read_tables(struct pprof *pprof)
-{
-    read_each(pprof, PROFILE_STRING, read_string);
     if (pprof->strings.count == 0)
-        wire_fail(&(struct wire){pprof->whole.file, pprof->whole.end, pprof->whole.end},
+        wire_fail(&pprof->rest,
                   "the table of names is missing; if the file is cut off, copy it again");
-    read_each(pprof, PROFILE_SAMPLE_TYPE, read_type);
-    read_settings(pprof);
-    read_each(pprof, PROFILE_MAPPING, read_mapping);
-    read_each(pprof, PROFILE_FUNCTION, read_function);
-    read_each(pprof, PROFILE_LOCATION, read_location);
+}
+
+static void apply_settings(struct pprof *pprof)
+{
+    pprof_prefer_type(&pprof->samples, pprof->preferred);
+    pprof->prune = pprof->drop.length ? pprof_prune_open(pprof->drop, pprof->keep) : NULL;
+    if (pprof->drop.length && !pprof->prune)
+        reader_warn(pprof->context,
+                    "its pattern of frames to drop is not valid, so all frames are shown");
+}
+
+static const struct pass {
+    uint64_t number; /* of the fields that it reads */
+    void (*read)(struct pprof *pprof, struct wire message);
+    void (*read_other)(struct pprof *pprof, struct protobuf_field field); /* may be NULL */
+    void (*end)(struct pprof *pprof);                                     /* may be NULL */
+    double done; /* roughly how much of all work, after it */
+} passes[] = {
+    {PROFILE_STRING, read_string, NULL, check_strings, 0.02},
+    {PROFILE_SAMPLE_TYPE, read_type, read_setting, apply_settings, 0.04},
+    {PROFILE_MAPPING, read_mapping, NULL, NULL, 0.06},
+    {PROFILE_FUNCTION, read_function, NULL, NULL, 0.1},
+    {PROFILE_LOCATION, read_location, NULL, NULL, 0.2},
+    {PROFILE_SAMPLE, read_sample, NULL, NULL, 1},
+};
+
+/* Reads on in the current pass, and returns whether that has ended. */
+static bool continue_pass(struct pprof *pprof, const struct pass *pass)
+{
+    struct wire *rest = &pprof->rest;
+    struct protobuf_field field;
+    for (size_t stop = rest->at + STEP_BYTES; rest->at < stop;) {
+        /* The first pass finds where the whole fields end. */
+        if (pass == passes && protobuf_is_cut(*rest)) {
+            pprof->context->cut |= rest->at < rest->end;
+            pprof->whole.end = rest->end = rest->at;
+        }
+        if (!protobuf_next(rest, &field))
+            return true;
+        if (field.number == pass->number)
+            pass->read(pprof, protobuf_bytes(field));
+        else if (pass->read_other)
+            pass->read_other(pprof, field);
+    }
+    return false;
 }
 
 static bool feed(void *reader, struct span bytes)
 {
+    buffer_append(&((struct pprof *)reader)->bytes, bytes);
+    return true;
+}
+
+static enum step_result step(void *reader)
+{
     struct pprof *pprof = reader;
     struct reader_context *context = pprof->context;
-    struct wire_file file = {bytes, "pprof", &context->error, false};
-    pprof->samples.input_size = bytes.length;
-    pprof->whole = whole_fields(&file);
-    if (file.failed)
-        return false;
-    context->cut = context->cut || pprof->whole.end < bytes.length;
-    read_tables(pprof);
-    read_each(pprof, PROFILE_SAMPLE, read_sample);
-    if (file.failed && context->cut)
-        return FAIL(&context->error,
-                    "pprof data, byte %zu: cut off before the end of the tables that the samples "
-                    "need; copy the file again",
-                    pprof->whole.end);
-    return !file.failed;
+    if (!pprof->whole.file) {
+        pprof->file = (struct wire_file){
+            .bytes = buffer_span(&pprof->bytes), .format = "pprof", .error = &context->error};
+        pprof->samples.input_size = pprof->bytes.length;
+        pprof->rest = pprof->whole = wire_whole(&pprof->file);
+    }
+    const struct pass *pass = &passes[pprof->pass];
+    bool ended = continue_pass(pprof, pass);
+    double before = pass == passes ? 0 : pass[-1].done;
+    context->share =
+        before + (pass->done - before) * share_of((double)pprof->rest.at, (double)pprof->whole.end);
+    if (ended && pass->end && !pprof->file.failed)
+        pass->end(pprof);
+    if (ended) {
+        pprof->rest = pprof->whole;
+        pprof->pass++;
+    }
+    if (!pprof->file.failed)
+        return pprof->pass < COUNT_OF(passes) ? STEP_MORE : STEP_DONE;
+    if (context->cut)
+        error_set(&context->error,
+                  "pprof data, byte %zu: cut off before the end of the tables that the samples "
+                  "need; copy the file again",
+                  pprof->whole.end);
+    return STEP_FAILED;
 }
 
 static void *open_reader(struct reader_context *context)
@@ -246,6 +280,7 @@ static void *open_reader(struct reader_context *context)
 static void close_reader(void *reader)
 {
     struct pprof *pprof = reader;
+    buffer_free(&pprof->bytes);
     pprof_samples_free(&pprof->samples);
     pprof_prune_close(pprof->prune);
     ARRAY_FREE(pprof->strings);
@@ -286,7 +321,7 @@ static enum confidence detect(struct span head)
         MOST_FIELDS = 32
     };
     struct error ignored;
-    struct wire_file file = {head, "pprof", &ignored, false};
+    struct wire_file file = {.bytes = head, .format = "pprof", .error = &ignored};
     struct wire rest = wire_whole(&file);
     unsigned signs = 0;
     bool has_strings = false;
@@ -307,9 +342,10 @@ static enum confidence detect(struct span head)
 
 const struct format pprof_format = {
     .name = "pprof",
-    .binary = true,
+    .reading = READS_CHUNKS,
     .detect = detect,
     .open = open_reader,
     .feed = feed,
+    .step = step,
     .close = close_reader,
 };

@@ -83,7 +83,7 @@ void pprof_prefer_type(struct pprof_samples *samples, struct span type)
         return;
     uint32_t index = strings_find(&samples->types, type);
     uint16_t series = index == NO_ID ? ARRAY_LAST(samples->series) : samples->series.items[index];
-    samples->context->profile->series.items[series].preferred = true;
+    reader_series_at(samples->context, series)->preferred = true;
 }
 
 static bool add_base_series(struct pprof_samples *samples)
@@ -93,12 +93,12 @@ static bool add_base_series(struct pprof_samples *samples)
         return FAIL(&context->error, "this profile is a difference, so it cannot be the base of "
                                      "another; open it alone");
     for (size_t i = 0; i < samples->series.count; i++) {
-        struct series after = context->profile->series.items[samples->series.items[i]];
+        struct series after = *reader_series_at(context, samples->series.items[i]);
         uint16_t before = 0;
-        if (!profile_series(context->profile, context->input, SIDE_BASE, span_of(after.event),
+        if (!builder_series(context->builder, context->input, SIDE_BASE, span_of(after.event),
                             span_of(after.unit), &before, &context->error))
             return false;
-        context->profile->series.items[before].preferred = after.preferred;
+        reader_series_at(context, before)->preferred = after.preferred;
         ARRAY_PUSH(samples->base_series, before);
     }
     return true;
@@ -165,11 +165,11 @@ static bool find_stack(struct pprof_samples *samples, const uint64_t *ids, size_
             if (frame.dropped && kept_one)
                 return true;
             kept_one = kept_one || !frame.dropped;
-            *stack = stacks_child(&context->profile->stacks, *stack, frame.frame);
+            *stack = reader_child(context, *stack, frame.frame);
         }
     }
     if (depth == 0)
-        *stack = stacks_child(&context->profile->stacks, *stack,
+        *stack = reader_child(context, *stack,
                               reader_frame(context, SPAN("[unknown]"), SPAN(""), KIND_UNKNOWN));
     return true;
 }

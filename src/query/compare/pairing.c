@@ -17,24 +17,25 @@ struct root {
 
 struct pairing {
     struct shape *shape;
-    struct profile *profile;
+    const struct profile *profile;
     const struct selection *selection;
     ARRAY(struct root) roots;
     double total[SIDES];
     struct buffer name;
 };
 
-static void rename_frame(struct shape *shape, struct frames *frames, uint32_t frame,
-                         struct span name, struct span module)
+static void rename_frame(struct shape *shape, uint32_t frame, struct span name, struct span module)
 {
+    struct frames *frames = shape->frames;
     uint32_t now = shape->frame_of[frame];
     if (!span_equal(name, frames_name(frames, now)) ||
         !span_equal(module, frames_module(frames, now)))
         shape->frame_of[frame] = frames_intern(frames, name, module, frames_at(frames, now)->kind);
 }
 
-void pairing_strip_hex(struct shape *shape, struct frames *frames)
+void pairing_strip_hex(struct shape *shape)
 {
+    const struct frames *frames = shape->frames;
     struct buffer name = {0};
     for (uint32_t frame = ROOT_FRAME + 1; frame < shape->frame_count; frame++) {
         struct span rest = frames_name(frames, shape->frame_of[frame]);
@@ -49,7 +50,7 @@ void pairing_strip_hex(struct shape *shape, struct frames *frames)
         size_t address = span_ends(rest, ">]") ? span_find(rest, " <") : NOT_FOUND;
         buffer_append(&name, span_head(rest, address));
         buffer_add(&name, address == NOT_FOUND ? "" : "]");
-        rename_frame(shape, frames, frame, buffer_span(&name),
+        rename_frame(shape, frame, buffer_span(&name),
                      frames_module(frames, shape->frame_of[frame]));
     }
     buffer_free(&name);
@@ -102,7 +103,7 @@ static bool is_bare_id(struct span name)
 
 static void strip_names(struct pairing *pairing)
 {
-    struct frames *frames = &pairing->profile->frames;
+    struct frames *frames = pairing->shape->frames;
     struct buffer *out = &pairing->name;
     for (uint32_t frame = ROOT_FRAME + 1; frame < pairing->shape->frame_count; frame++) {
         uint32_t now = pairing->shape->frame_of[frame];
@@ -115,7 +116,7 @@ static void strip_names(struct pairing *pairing)
             buffer_append(out, symbol_without_suffixes(bare));
             buffer_append(out, span_from(name, bare.length));
         }
-        rename_frame(pairing->shape, frames, frame, buffer_span(out), frames_module(frames, now));
+        rename_frame(pairing->shape, frame, buffer_span(out), frames_module(frames, now));
     }
 }
 
@@ -132,21 +133,19 @@ static void weigh_roots(struct pairing *pairing)
         if (node->parent == ROOT_STACK)
             ARRAY_PUSH(pairing->roots, (struct root){.stack = id, .frame = node->label});
     }
-    for (size_t i = 0; i < profile->samples.count && pairing->roots.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        for (enum side side = SIDE_MAIN; side < SIDES && sample->stack != ROOT_STACK; side++) {
-            double weight =
-                pairing->selection->series[sample->series].on[side] ? (double)sample->weight : 0;
-            pairing->roots.items[root_of[sample->stack]].weight[side] += weight;
-            pairing->total[side] += weight;
-        }
+    for (struct selected at = {0}; selection_next(pairing->selection, &at);) {
+        if (at.sample->stack == ROOT_STACK)
+            continue;
+        pairing->roots.items[root_of[at.sample->stack]].weight[at.side] +=
+            (double)at.sample->weight;
+        pairing->total[at.side] += (double)at.sample->weight;
     }
     free(root_of);
 }
 
 static const struct frame *frame_of_root(const struct pairing *pairing, const struct root *root)
 {
-    return frames_at(&pairing->profile->frames, pairing->shape->frame_of[root->frame]);
+    return frames_at(pairing->shape->frames, pairing->shape->frame_of[root->frame]);
 }
 
 static bool is_id_part(char c)
@@ -157,7 +156,7 @@ static bool is_id_part(char c)
 /* --pid and --tid write "comm-12" and "comm-12/34". One that both sides have is a name. */
 static void strip_process_ids(struct pairing *pairing)
 {
-    struct frames *frames = &pairing->profile->frames;
+    struct frames *frames = pairing->shape->frames;
     for (size_t i = 0; i < pairing->roots.count; i++) {
         const struct root *root = &pairing->roots.items[i];
         struct span name = frames_text(frames, frame_of_root(pairing, root)->name);
@@ -165,36 +164,45 @@ static void strip_process_ids(struct pairing *pairing)
         bool shared = root->weight[SIDE_MAIN] > 0 && root->weight[SIDE_BASE] > 0;
         if (dash != NOT_FOUND && dash > 0 && !shared &&
             span_all(span_from(name, dash + 1), is_id_part))
-            rename_frame(pairing->shape, frames, root->frame, span_head(name, dash), SPAN(""));
+            rename_frame(pairing->shape, root->frame, span_head(name, dash), SPAN(""));
     }
 }
 
-/* Whether, as far as pids tell, each input is one process. */
-static bool has_single_processes(const struct pairing *pairing)
+/* Boyer and Moore's majority vote among the pids of one input. */
+struct vote {
+    int64_t pid;
+    double lead;
+    double weight;
+    double total;
+};
+
+/* The first round finds the only pid that can hold a majority, and the second weighs it. */
+static void count_votes(const struct pairing *pairing, struct vote *votes, bool second_round)
 {
     const struct profile *profile = pairing->profile;
-    struct vote {
-        int64_t pid;
-        double lead;
-        double weight;
-        double total;
-    } *votes = allocate(profile->inputs.count, sizeof *votes);
-    /* The first pass finds the only pid that can hold a majority, and the second weighs it. */
-    size_t count = profile->samples.count;
-    for (size_t i = 0; i < 2 * count; i++) {
-        const struct sample *sample = &profile->samples.items[i < count ? i : i - count];
+    for (struct selected at = {0}; selection_next(pairing->selection, &at);) {
+        const struct sample *sample = at.sample;
         struct vote *vote = &votes[profile->series.items[sample->series].input];
         int64_t pid = sample->thread == NO_ID ? NO_PID : profile->threads.items[sample->thread].pid;
         double weight = (double)sample->weight;
-        if (i >= count) {
+        if (second_round) {
             vote->total += weight;
             vote->weight += pid == vote->pid ? weight : 0;
         } else if ((vote->lead += pid == vote->pid ? weight : -weight) < 0) {
             *vote = (struct vote){.pid = pid, .lead = -vote->lead};
         }
     }
+}
+
+/* Whether, as far as pids tell, each input is one process. */
+static bool has_single_processes(const struct pairing *pairing)
+{
+    size_t count = pairing->profile->inputs.count;
+    struct vote *votes = allocate(count, sizeof *votes);
+    count_votes(pairing, votes, false);
+    count_votes(pairing, votes, true);
     bool single = true;
-    for (size_t i = 0; i < profile->inputs.count; i++)
+    for (size_t i = 0; i < count; i++)
         single = single && votes[i].weight >= votes[i].total * (1 - STRAY_SHARE);
     free(votes);
     return single;
@@ -220,7 +228,7 @@ static bool starts_a_program(const struct pairing *pairing, const struct root *r
 /* The name of the one process that only this side has, or NO_ID. Named threads are on both. */
 static uint32_t lone_process(const struct pairing *pairing, enum side side)
 {
-    uint32_t name_count = strings_count(&pairing->profile->frames.names);
+    uint32_t name_count = frames_name_count(pairing->shape->frames);
     double(*weight)[SIDES] = allocate(name_count, sizeof *weight);
     for (size_t i = 0; i < pairing->roots.count; i++) {
         const struct root *root = &pairing->roots.items[i];
@@ -249,7 +257,7 @@ static uint32_t lone_process(const struct pairing *pairing, enum side side)
 static void rename_program(struct pairing *pairing, struct span old, struct span paired,
                            struct span paired_module)
 {
-    struct frames *frames = &pairing->profile->frames;
+    struct frames *frames = pairing->shape->frames;
     struct buffer unknown = {0};
     buffer_printf(&unknown, "[%.*s]", SPAN_ARGS(paired_module));
     for (uint32_t frame = ROOT_FRAME + 1; frame < pairing->shape->frame_count; frame++) {
@@ -259,8 +267,7 @@ static void rename_program(struct pairing *pairing, struct span old, struct span
         if (span_drop_prefix(&inside, "[") && span_drop_suffix(&inside, "]") &&
             span_equal(inside, old))
             name = buffer_span(&unknown);
-        rename_frame(pairing->shape, frames, frame, name,
-                     span_equal(module, old) ? paired_module : module);
+        rename_frame(pairing->shape, frame, name, span_equal(module, old) ? paired_module : module);
     }
     for (size_t i = 0; i < pairing->roots.count; i++) {
         uint32_t frame = pairing->roots.items[i].frame;
@@ -287,8 +294,8 @@ static void pair_programs(struct pairing *pairing)
     uint32_t after = lone_process(pairing, SIDE_MAIN);
     if (before == NO_ID || after == NO_ID || !has_single_processes(pairing))
         return;
-    struct span old = frames_text(&pairing->profile->frames, before);
-    struct span new = frames_text(&pairing->profile->frames, after);
+    struct span old = frames_text(pairing->shape->frames, before);
+    struct span new = frames_text(pairing->shape->frames, after);
     buffer_set(&pairing->name, old);
     buffer_add(&pairing->name, "→");
     buffer_append(&pairing->name, new);
@@ -299,9 +306,10 @@ static void pair_programs(struct pairing *pairing)
     buffer_free(&module);
 }
 
-void pairing_apply(struct shape *shape, struct profile *profile, const struct selection *selection)
+void pairing_apply(struct shape *shape, const struct selection *selection)
 {
-    struct pairing pairing = {.shape = shape, .profile = profile, .selection = selection};
+    struct pairing pairing = {
+        .shape = shape, .profile = selection->profile, .selection = selection};
     strip_names(&pairing);
     /* Two time ranges of one recording have the same processes under the same names. */
     if (!selection->one_recording) {

@@ -6,9 +6,9 @@
 #include "query/selection.h"
 
 /* Replaces each hexadecimal address in a name with "0x...", as difffolded.pl -s does. */
-void pairing_strip_hex(struct shape *shape, struct frames *frames);
+void pairing_strip_hex(struct shape *shape);
 
-/* Looks past ids, hashes and compiler suffixes, and pairs the two sides' programs. */
-void pairing_apply(struct shape *shape, struct profile *profile, const struct selection *selection);
+/* Ignores ids, hashes and compiler suffixes, and pairs the two sides' programs. */
+void pairing_apply(struct shape *shape, const struct selection *selection);
 
 #endif

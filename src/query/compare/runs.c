@@ -27,14 +27,10 @@ static double add_run(struct moments (*shares)[MEASURES], const struct analysis 
     const struct profile *profile = analysis->profile;
     struct calltree run = {.nodes = analysis->tree.nodes,
                            .frames = analysis->tree.frames}; /* borrowed */
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        uint32_t node = profile->series.items[sample->series].input == input
-                            ? analysis_node_of(analysis, sample, side)
-                            : NO_ID;
-        if (node != NO_ID)
-            calltree_charge(&run, node, SIDE_MAIN,
-                            (struct cost){.weight = analysis_cost_of(analysis, sample).samples});
+    for (struct selected at = {0}; analysis_next(analysis, &at);) {
+        if (at.side == side && profile->series.items[at.sample->series].input == input)
+            calltree_charge(&run, at.node, SIDE_MAIN,
+                            (struct cost){.weight = analysis_cost_of(analysis, at.sample).samples});
     }
     calltree_sum(&run);
     struct functions functions;
@@ -60,7 +56,7 @@ static double add_side_variances(double (*variances)[MEASURES], const struct ana
     struct moments(*shares)[MEASURES] = allocate(count, sizeof *shares);
     struct moments totals = {0};
     for (uint32_t input = 0; input < analysis->profile->inputs.count; input++) {
-        if (selection_uses(&analysis->selection, analysis->profile, input, side))
+        if (selection_uses(&analysis->selection, input, side))
             add_moment(&totals, add_run(shares, analysis, input, side));
     }
     double size = share_of(analysis_amount(analysis, analysis_total(analysis), side),

@@ -13,7 +13,7 @@ static void take_events(struct browser *browser)
     }
     struct query query = browser->scene.query;
     query.events = scene_keep(&browser->scene, buffer_span(&names));
-    browser_set_query(browser, &query);
+    scene_set_query(&browser->scene, &query);
     buffer_free(&names);
 }
 
@@ -38,7 +38,7 @@ static void add_event_row(struct browser *browser, const struct event *event)
 
 void command_events(struct browser *browser)
 {
-    struct event_list events = events_list(browser->scene.profile);
+    struct event_list events = events_list(browser->scene.profile, &browser->scene.query);
     if (events.count == 0) {
         scene_say(&browser->scene, ROLE_WARNING, "This input names no events");
         return;
@@ -61,5 +61,5 @@ void command_idle(struct browser *browser)
         return;
     }
     query.idle = was_hidden ? IDLE_SHOWN : IDLE_HIDDEN;
-    browser_set_query(browser, &query);
+    scene_set_query(&browser->scene, &query);
 }

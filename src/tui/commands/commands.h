@@ -4,7 +4,7 @@
 
 #include "tui/browser.h"
 
-/* command_show.c */
+/* show.c */
 void command_self(struct browser *browser);
 void command_invert(struct browser *browser);
 void command_next_view(struct browser *browser);
@@ -12,26 +12,26 @@ void command_previous_view(struct browser *browser);
 void command_colors(struct browser *browser);
 void command_order(struct browser *browser);
 
-/* command_live.c */
+/* live.c */
 void command_freeze(struct browser *browser);
 void command_interrupt(struct browser *browser);
 void command_quit(struct browser *browser);
 
-/* command_search.c */
+/* search.c */
 void command_search(struct browser *browser);
 void command_search_selected(struct browser *browser);
 void command_next_match(struct browser *browser);
 void command_previous_match(struct browser *browser);
 void command_back(struct browser *browser);
 
-/* command_choose.c */
+/* choose.c */
 void command_events(struct browser *browser);
 void command_idle(struct browser *browser);
 
-/* command_threads.c */
+/* threads.c */
 void command_threads(struct browser *browser);
 
-/* command_filter.c */
+/* filter.c */
 void command_focus(struct browser *browser);
 void command_exclude(struct browser *browser);
 void command_merge(struct browser *browser);
@@ -42,7 +42,7 @@ void command_reverse(struct browser *browser);
 void command_filter(struct browser *browser);
 void command_undo(struct browser *browser);
 
-/* command_compare.c */
+/* compare.c */
 void command_compare(struct browser *browser);
 void command_panes(struct browser *browser);
 void command_next_change(struct browser *browser);
@@ -50,14 +50,14 @@ void command_previous_change(struct browser *browser);
 void command_normalize(struct browser *browser);
 void command_swap(struct browser *browser);
 
-/* command_copy.c */
+/* copy.c */
 void command_copy_stack(struct browser *browser);
 void command_copy_command(struct browser *browser);
 
-/* command_write.c */
+/* write.c */
 void command_write(struct browser *browser);
 
-/* command_explain.c */
+/* explain.c */
 void command_help(struct browser *browser);
 void command_inspect(struct browser *browser);
 

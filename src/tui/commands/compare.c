@@ -12,18 +12,17 @@ static void accept_base(struct browser *browser, const char *text)
                                     : "Name a file");
         return;
     }
-    browser->adding_base = true;
-    loader_add_later(browser->loader, scene_keep_path(&browser->scene, text));
+    loading_add_base(browser, scene_keep_path(&browser->scene, text));
 }
 
 void command_compare(struct browser *browser)
 {
-    static const struct prompt prompt = {.label = "Compare with: ", .accept = accept_base};
+    static const struct question question = {.label = "Compare with: ", .accept = accept_base};
     if (browser_view_act(browser, ACTION_COMPARE))
         return;
     scene_say(&browser->scene, ROLE_DIM,
               "The file to take as 'before'. In the timeline, d compares a time range.");
-    browser_ask(browser, &prompt, SPAN(""), NULL);
+    prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
 }
 
 static bool is_comparing(struct browser *browser)
@@ -53,8 +52,8 @@ static void go_to_change(struct browser *browser, enum action action)
     /* A view that cannot go there itself is sent to the function. */
     const struct change *change = scene_next_change(scene, action == ACTION_NEXT_CHANGE);
     if (change) {
-        browser->function = calltree_at(&scene->analysis.tree, change->node)->label;
-        browser->seek_function = true;
+        browser->scene.function = calltree_at(&scene->analysis.tree, change->node)->label;
+        browser->scene.seek_function = true;
     }
 }
 
@@ -72,7 +71,7 @@ static void normalize(struct browser *browser, enum normalization normalization)
 {
     struct query query = browser->scene.query;
     query.normalization = normalization;
-    browser_set_query(browser, &query);
+    scene_set_query(&browser->scene, &query);
 }
 
 static void skip_operations(struct browser *browser)
@@ -87,7 +86,7 @@ static void accept_operations(struct browser *browser, const char *text)
     struct error error;
     buffer_printf(&option, "%s%s", *text ? "ops=" : "none", text);
     if (normalization_parse(buffer_span(&option), &query, &error))
-        browser_set_query(browser, &query);
+        scene_set_query(&browser->scene, &query);
     else
         scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
     buffer_free(&option);
@@ -95,10 +94,10 @@ static void accept_operations(struct browser *browser, const char *text)
 
 void command_normalize(struct browser *browser)
 {
-    static const struct prompt prompt = {.label = "Operations: ",
-                                         .accept = accept_operations,
-                                         .cancel = skip_operations,
-                                         .passes = '='};
+    static const struct question question = {.label = "Operations: ",
+                                             .accept = accept_operations,
+                                             .cancel = skip_operations,
+                                             .passes = '='};
     const struct analysis *analysis = &browser->scene.analysis;
     if (!is_comparing(browser))
         return;
@@ -113,7 +112,7 @@ void command_normalize(struct browser *browser)
     }
     scene_say(&browser->scene, ROLE_DIM,
               "The work done BEFORE:AFTER, such as 100:250; or Enter for no normalisation");
-    browser_ask(browser, &prompt, SPAN(""), NULL);
+    prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
 }
 
 void command_swap(struct browser *browser)
@@ -121,5 +120,5 @@ void command_swap(struct browser *browser)
     struct query query = browser->scene.query;
     query.swapped = !query.swapped;
     if (is_comparing(browser))
-        browser_set_query(browser, &query);
+        scene_set_query(&browser->scene, &query);
 }

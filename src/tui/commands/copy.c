@@ -24,7 +24,7 @@ void command_copy_stack(struct browser *browser)
     if (path.count == 0 && browser_function(browser) == NO_ID)
         return;
     if (path.count == 0)
-        ARRAY_PUSH(path, browser->function);
+        ARRAY_PUSH(path, browser->scene.function);
 
     /* Always from the caller to the callee, and safe to paste. */
     bool upward = stack.graph && stack.graph->kind.upward;
@@ -32,8 +32,7 @@ void command_copy_stack(struct browser *browser)
     for (size_t i = 0; i < path.count; i++) {
         buffer_add(&browser->clipboard, i ? ";" : "");
         text_append_safe(&browser->clipboard,
-                         frames_text(&browser->scene.profile->frames,
-                                     path.items[upward ? i : path.count - 1 - i]));
+                         scene_name(&browser->scene, path.items[upward ? i : path.count - 1 - i]));
     }
     ARRAY_FREE(path);
     copy(browser, "Stack");

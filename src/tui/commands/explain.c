@@ -69,7 +69,7 @@ void command_inspect(struct browser *browser)
         return;
     struct panel *panel = &browser->panel;
     panel_open(panel, "Frame", READING_HINT);
-    panel_add_wrapped(panel, frames_text(&browser->scene.profile->frames, name),
+    panel_add_wrapped(panel, scene_name(&browser->scene, name),
                       MIN(browser->width - FRAME_WIDTH, WIDEST_TEXT));
     struct selected_stack stack = {0};
     if (view->stack)

@@ -12,7 +12,7 @@ static bool add_step(struct browser *browser, enum step_kind kind, const char *p
     struct query query = browser->scene.query;
     struct error error;
     if (query_add_step(&query, kind, pattern, &error))
-        return browser_set_query(browser, &query);
+        return scene_set_query(&browser->scene, &query);
     scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
     return false;
 }
@@ -25,8 +25,8 @@ static void filter_selected(struct browser *browser, enum step_kind kind, const 
         return;
     struct buffer pattern = {0};
     struct buffer brief = {0};
-    pattern_exactly(&pattern, frames_text(&browser->scene.profile->frames, name));
-    shorten(&brief, frames_text(&browser->scene.profile->frames, name), NAME_WIDTH);
+    pattern_exactly(&pattern, scene_name(&browser->scene, name));
+    shorten(&brief, scene_name(&browser->scene, name), NAME_WIDTH);
     if (add_step(browser, kind, scene_keep(&browser->scene, buffer_span(&pattern))))
         scene_say(&browser->scene, ROLE_PLAIN, "%s %s; u undoes", effect, buffer_string(&brief));
     buffer_free(&brief);
@@ -57,7 +57,7 @@ static void toggle_step(struct browser *browser, enum step_kind kind)
 {
     struct query query = browser->scene.query;
     if (query_remove_steps(&query, kind))
-        browser_set_query(browser, &query);
+        scene_set_query(&browser->scene, &query);
     else
         add_step(browser, kind, NULL);
 }
@@ -80,16 +80,14 @@ void command_reverse(struct browser *browser)
     while (last > 0 && query.steps[last - 1].kind != STEP_REVERSE &&
            query.steps[last - 1].kind != STEP_SHOW_FROM)
         last--;
-    bool adds = last == 0 || query.steps[last - 1].kind != STEP_REVERSE;
-    if ((adds || last == query.step_count) && browser_reverse(browser))
-        return;
-    if (adds) {
+
+    if (last == 0 || query.steps[last - 1].kind != STEP_REVERSE) {
         add_step(browser, STEP_REVERSE, NULL);
         return;
     }
     for (query.step_count--; last <= query.step_count; last++)
         query.steps[last - 1] = query.steps[last];
-    browser_set_query(browser, &query);
+    scene_set_query(&browser->scene, &query);
 }
 
 /* Takes "!", "ignore " or the like off `text`. Without one, the pattern is to be focused on. */
@@ -136,7 +134,7 @@ static bool parse_filter(struct scene *scene, struct span text, struct query *qu
 
 static void accept_filter(struct browser *browser, const char *text);
 
-static const struct prompt filter_prompt = {.label = "&", .accept = accept_filter};
+static const struct question filter_question = {.label = "&", .accept = accept_filter};
 
 static void accept_filter(struct browser *browser, const char *text)
 {
@@ -144,23 +142,23 @@ static void accept_filter(struct browser *browser, const char *text)
         return;
     struct query query = browser->scene.query;
     struct error error;
-    history_add(&browser->filters, text);
+    history_add(&browser->prompt.filters, text);
     bool parsed = parse_filter(&browser->scene, span_of(text), &query, &error);
     if (!parsed)
         scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
-    if (!parsed || !browser_set_query(browser, &query))
-        browser_ask(browser, &filter_prompt, span_of(text), &browser->filters);
+    if (!parsed || !scene_set_query(&browser->scene, &query))
+        prompt_ask(&browser->prompt, &filter_question, span_of(text), &browser->prompt.filters);
 }
 
 void command_filter(struct browser *browser)
 {
     scene_say(&browser->scene, ROLE_DIM,
               "RE keeps, !RE drops; hide RE, show-from RE, thread RE, cpu 0-3, time 1-2");
-    browser_ask(browser, &filter_prompt, SPAN(""), &browser->filters);
+    prompt_ask(&browser->prompt, &filter_question, SPAN(""), &browser->prompt.filters);
 }
 
 void command_undo(struct browser *browser)
 {
-    if (!browser_undo(browser))
+    if (!scene_undo(&browser->scene))
         scene_say(&browser->scene, ROLE_PLAIN, "There is nothing to undo");
 }

@@ -2,14 +2,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "output/perf_text.h"
+#include "output/writer.h"
 #include "tui/commands/commands.h"
-#include "tui/loading.h"
 
 static bool thaw(struct browser *browser)
 {
     struct error error;
-    bool ok = profile_thaw(browser->scene.profile, &error);
+    bool ok = builder_thaw(&browser->loader->builder, &error);
     if (!ok)
         scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
     loading_refresh(browser);
@@ -19,10 +18,10 @@ static bool thaw(struct browser *browser)
 void command_freeze(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
-    if (scene->profile->frozen) {
+    if (browser->loader->builder.frozen) {
         thaw(browser);
-    } else if (loader_busy(browser->loader) && !browser->adding_base) {
-        scene->profile->frozen = true;
+    } else if (loader_busy(browser->loader) && !browser->loading.adding_base) {
+        browser->loader->builder.frozen = true;
         loading_refresh(browser);
         scene_say(scene, ROLE_PLAIN, "Frozen; samples go on arriving unseen, and z shows them");
     } else {
@@ -32,18 +31,17 @@ void command_freeze(struct browser *browser)
 
 static void accept_name(struct browser *browser, const char *text);
 
-static const struct prompt name_prompt = {.label = "Save as: ", .accept = accept_name};
+static const struct question name_question = {.label = "Save as: ", .accept = accept_name};
 
 static bool save(struct browser *browser, const char *path, struct error *error)
 {
-    struct sink sink;
+
     if (access(path, F_OK) == 0)
         return FAIL(error, "%s exists; choose another name", path);
-    if (!sink_open(&sink, path, error))
-        return false;
     thaw(browser);
-    perf_text_write(&sink, browser->scene.profile, browser->loader->recorded_input);
-    return sink_close(&sink, error);
+    struct content recording = {.profile = browser->scene.profile,
+                                .input = browser->loader->recorded_input};
+    return output_write(OUTPUT_PERF_TEXT, path, &recording, NULL, error);
 }
 
 static void accept_name(struct browser *browser, const char *text)
@@ -57,7 +55,7 @@ static void accept_name(struct browser *browser, const char *text)
         browser->saved_as = path;
     } else {
         scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
-        browser_ask(browser, &name_prompt, span_of(text), NULL);
+        prompt_ask(&browser->prompt, &name_question, span_of(text), NULL);
     }
 }
 
@@ -70,17 +68,17 @@ static void accept_answer(struct browser *browser, const char *answer)
     } else if (answer[0] == '\0' || is_one_of(answer[0], "yY")) {
         if (localtime_r(&(time_t){time(NULL)}, &now))
             strftime(name, sizeof name, "recording-%Y%m%d-%H%M%S.perf", &now);
-        browser_ask(browser, &name_prompt, span_of(name), NULL);
+        prompt_ask(&browser->prompt, &name_question, span_of(name), NULL);
     }
 }
 
 void command_quit(struct browser *browser)
 {
-    static const struct prompt question = {
+    static const struct question question = {
         .label = "Save the recording? (y/n, Esc stays) ", .accept = accept_answer, .one_key = true};
     const struct recorder *recorder = browser->loader->recorder;
-    if (recorder && recorder->copy < 0 && profile_has_samples(browser->scene.profile))
-        browser_ask(browser, &question, SPAN(""), NULL);
+    if (recorder && recorder->copy < 0 && loader_has_samples(browser->loader))
+        prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
     else
         browser->quit = true;
 }
@@ -90,7 +88,7 @@ void command_interrupt(struct browser *browser)
     struct recorder *recorder = browser->loader->recorder;
     if (recorder && recorder_stop(recorder)) {
         scene_say(&browser->scene, ROLE_PLAIN, "Stopping the recording…");
-    } else if (loader_busy(browser->loader) && profile_has_samples(browser->scene.profile)) {
+    } else if (loader_busy(browser->loader) && loader_has_samples(browser->loader)) {
         loader_stop(browser->loader);
         loading_finish(browser);
     } else {

@@ -5,27 +5,27 @@
 static void set_search(struct browser *browser, const char *pattern)
 {
     browser->scene.show.search = pattern && *pattern ? pattern : NULL;
-    browser->search_stale = true; /* a pasted pattern is run once, not once for each letter */
+    browser->scene.search_stale = true; /* a pasted pattern is run once, not once for each letter */
 }
 
 static void accept_search(struct browser *browser, const char *pattern)
 {
     set_search(browser, pattern);
     if (*pattern)
-        history_add(&browser->searches, pattern);
+        history_add(&browser->prompt.searches, pattern);
 }
 
 static void cancel_search(struct browser *browser)
 {
-    set_search(browser, browser->old_search);
+    set_search(browser, browser->prompt.subject);
 }
 
 void command_search(struct browser *browser)
 {
-    static const struct prompt prompt = {
+    static const struct question question = {
         .label = "/", .accept = accept_search, .change = set_search, .cancel = cancel_search};
-    browser->old_search = browser->scene.show.search;
-    browser_ask(browser, &prompt, SPAN(""), &browser->searches);
+    browser->prompt.subject = browser->scene.show.search;
+    prompt_ask(&browser->prompt, &question, SPAN(""), &browser->prompt.searches);
     set_search(browser, NULL);
 }
 
@@ -36,7 +36,7 @@ void command_search_selected(struct browser *browser)
     if (name == NO_ID)
         return;
     struct buffer pattern = {0};
-    pattern_exactly(&pattern, frames_text(&scene->profile->frames, name));
+    pattern_exactly(&pattern, scene_name(scene, name));
     scene->show.search = buffer_string(&pattern);
     scene_search(scene);
     /* Smart case has let in a name that differs only in its capitals. */
@@ -49,8 +49,8 @@ void command_search_selected(struct browser *browser)
 static void go_to_match(struct browser *browser, enum action action)
 {
     struct scene *scene = &browser->scene;
-    if (!scene->show.search && browser->searches.count)
-        set_search(browser, ARRAY_LAST(browser->searches));
+    if (!scene->show.search && browser->prompt.searches.count)
+        set_search(browser, ARRAY_LAST(browser->prompt.searches));
     if (!scene->show.search)
         scene_say(scene, ROLE_WARNING, "There is no search yet; / starts one");
     else

@@ -56,13 +56,10 @@ static double weigh_threads(struct entries *entries, const struct analysis *anal
     const struct profile *profile = analysis->profile;
     double *weights = allocate(profile->threads.count, sizeof *weights);
     double total = 0;
-    for (size_t i = 0; i < MIN(analysis->sample_count, profile->samples.count); i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        for (enum side side = SIDE_MAIN; side < SIDES && sample->thread != NO_ID; side++) {
-            enum omission omission = selection_test(&analysis->selection, sample, side);
-            if (omission == OMIT_NOTHING || omission == OMIT_THREAD)
-                weights[sample->thread] += (double)sample->weight;
-        }
+    for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
+        if (at.sample->thread != NO_ID &&
+            (at.omission == OMIT_NOTHING || at.omission == OMIT_THREAD))
+            weights[at.sample->thread] += (double)at.sample->weight;
     }
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         if (weights[i] > 0)
@@ -95,7 +92,7 @@ static void take_threads(struct browser *browser)
     }
     struct query query = browser->scene.query;
     query.thread = everything ? NULL : scene_keep(&browser->scene, buffer_span(&pattern));
-    browser_set_query(browser, &query);
+    scene_set_query(&browser->scene, &query);
     buffer_free(&pattern);
 }
 

@@ -3,8 +3,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "output/folded.h"
-#include "output/svg.h"
+#include "output/writer.h"
 #include "tui/commands/commands.h"
 #include "tui/print.h"
 
@@ -12,21 +11,21 @@ enum {
     MOST_NUMBERED = 999
 };
 
-enum file_kind {
-    FILE_SVG,
-    FILE_FOLDED,
-    FILE_TEXT,
-    FILE_UNKNOWN,
-};
+/* The screen's own text is the one kind of file that needs the browser. */
+#define SCREEN_ENDING ".txt"
 
-static enum file_kind kind_of(const char *path)
+static bool names_screen(const char *path)
 {
-    static const char *const endings[FILE_UNKNOWN] = {".svg", ".folded", ".txt"};
     const char *dot = strrchr(path, '.');
-    enum file_kind kind = FILE_SVG;
-    while (kind < FILE_UNKNOWN && !(dot && strcasecmp(dot, endings[kind]) == 0))
-        kind++;
-    return kind;
+    return dot && strcasecmp(dot, SCREEN_ENDING) == 0;
+}
+
+static void say_endings(struct scene *scene, enum role role, const char *lead)
+{
+    struct buffer endings = {0};
+    output_append_endings(&endings);
+    scene_say(scene, role, "%s %s or " SCREEN_ENDING, lead, buffer_string(&endings));
+    buffer_free(&endings);
 }
 
 static bool exists(const char *path)
@@ -41,20 +40,24 @@ static bool is_pipe(const char *path)
     return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-static bool write_content(struct sink *sink, struct browser *browser, enum file_kind kind,
-                          struct error *error)
+static bool write_screen(struct browser *browser, const char *path, struct error *error)
 {
-    const struct analysis *analysis = &browser->scene.analysis;
+    struct sink sink;
+    if (!sink_open(&sink, path, error))
+        return false;
+    sink.progress = browser->scene.progress;
+    print_view(&sink, browser, browser->width, browser->height, COLORS_NONE);
+    return sink_close(&sink, error);
+}
+
+static bool write_view(struct browser *browser, const char *path, struct error *error)
+{
     struct presentation show = browser_presentation(browser);
     if (show.view == VIEW_TREE)
         show.zoom = NULL; /* there it only places the cursor */
     struct svg_options options = svg_defaults();
-    if (kind == FILE_SVG)
-        return svg_write(sink, analysis, &show, &options, error);
-    if (kind == FILE_FOLDED)
-        return folded_write_view(sink, analysis, &show, error);
-    print_view(sink, browser, browser->width, browser->height, COLORS_NONE);
-    return true;
+    struct content content = {.analysis = &browser->scene.analysis, .show = &show, .svg = &options};
+    return output_write(output_for_path(path), path, &content, browser->scene.progress, error);
 }
 
 static bool write_file(struct browser *browser, const char *path, struct error *error)
@@ -63,25 +66,17 @@ static bool write_file(struct browser *browser, const char *path, struct error *
         return FAIL(error, "%s is a pipe, and the screen cannot wait for its reader", path);
     if (!browser_has_graph(browser))
         return FAIL(error, "There is nothing to write");
-    struct sink sink;
-    if (!sink_open(&sink, path, error))
-        return false;
-    browser->task = TASK_WRITE;
-    browser->keys_are_commands = true;
-    sink.progress = browser->scene.progress;
-    if (write_content(&sink, browser, kind_of(path), error))
-        return sink_close(&sink, error);
-    sink_abandon(&sink);
-    return false;
+    browser->scene.task = TASK_WRITE;
+    return (names_screen(path) ? write_screen : write_view)(browser, path, error);
 }
 
 static void accept_name(struct browser *browser, const char *text);
 
-static const struct prompt name_prompt = {.label = "Write to: ", .accept = accept_name};
+static const struct question name_question = {.label = "Write to: ", .accept = accept_name};
 
 static void write_pending(struct browser *browser)
 {
-    const char *path = browser->pending_path;
+    const char *path = browser->prompt.subject;
     struct error error;
     char full[PATH_MAX];
     browser_prepare(browser);
@@ -89,7 +84,7 @@ static void write_pending(struct browser *browser)
         scene_say(&browser->scene, ROLE_GOOD, "Wrote %s", realpath(path, full) ? full : path);
     } else {
         scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
-        browser_ask(browser, &name_prompt, span_of(path), NULL);
+        prompt_ask(&browser->prompt, &name_question, span_of(path), NULL);
     }
 }
 
@@ -98,23 +93,23 @@ static void accept_overwrite(struct browser *browser, const char *answer)
     if (is_one_of(answer[0], "yY"))
         write_pending(browser);
     else
-        browser_ask(browser, &name_prompt, span_of(browser->pending_path), NULL);
+        prompt_ask(&browser->prompt, &name_question, span_of(browser->prompt.subject), NULL);
 }
 
 static void accept_name(struct browser *browser, const char *text)
 {
-    static const struct prompt overwrite = {
+    static const struct question overwrite = {
         .label = "Overwrite it? (y/n) ", .accept = accept_overwrite, .one_key = true};
     struct scene *scene = &browser->scene;
-    browser->pending_path = scene_keep_path(scene, text);
+    browser->prompt.subject = scene_keep_path(scene, text);
     if (!*text)
         return;
-    if (kind_of(text) == FILE_UNKNOWN) {
-        scene_say(scene, ROLE_ERROR, "The name must end in .svg, .folded or .txt");
-        browser_ask(browser, &name_prompt, span_of(text), NULL);
-    } else if (exists(browser->pending_path) && !is_pipe(browser->pending_path)) {
+    if (!names_screen(text) && output_for_path(text) == OUTPUTS) {
+        say_endings(scene, ROLE_ERROR, "The name must end in");
+        prompt_ask(&browser->prompt, &name_question, span_of(text), NULL);
+    } else if (exists(browser->prompt.subject) && !is_pipe(browser->prompt.subject)) {
         scene_say(scene, ROLE_WARNING, "%s exists", text);
-        browser_ask(browser, &overwrite, SPAN(""), NULL);
+        prompt_ask(&browser->prompt, &overwrite, SPAN(""), NULL);
     } else {
         write_pending(browser);
     }
@@ -139,7 +134,7 @@ void command_write(struct browser *browser)
 {
     struct buffer name = {0};
     propose_name(&name, browser->scene.profile);
-    scene_say(&browser->scene, ROLE_DIM, "Write this view as .svg, .folded or .txt");
-    browser_ask(browser, &name_prompt, buffer_span(&name), NULL);
+    say_endings(&browser->scene, ROLE_DIM, "Write this view as");
+    prompt_ask(&browser->prompt, &name_question, buffer_span(&name), NULL);
     buffer_free(&name);
 }

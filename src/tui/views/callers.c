@@ -254,13 +254,24 @@ static void trail(const void *state, struct buffer *out, int columns)
 static void present(void *state, struct scene *scene, struct presentation *show)
 {
     uint32_t name = ((const struct sandwich *)state)->shown;
-    show->select = name == ROOT_NAME ? NULL : frames_text(&scene->profile->frames, name).data;
+    show->select = name == ROOT_NAME ? NULL : scene_name(scene, name).data;
 }
 
 static int height(const void *state)
 {
     const struct region *regions = ((const struct sandwich *)state)->regions;
     return regions[CALLEES].height + regions[CALLERS].height - 1;
+}
+
+static void map_names(void *state, const struct name_map *map)
+{
+    struct sandwich *sandwich = state;
+    name_map_apply(map, &sandwich->centre);
+    name_map_apply(map, &sandwich->shown);
+    for (size_t i = 0; i < sandwich->history.count; i++)
+        name_map_apply(map, &sandwich->history.items[i]);
+    for (enum half half = 0; half < HALVES; half++)
+        navigator_map_names(&sandwich->panes[half].nav, map);
 }
 
 const struct view callers_view = {
@@ -275,6 +286,7 @@ const struct view callers_view = {
     .point = point,
     .function = function,
     .go_to = go_to,
+    .map_names = map_names,
     .stack = stack,
     .trail = trail,
     .present = present,

@@ -231,16 +231,16 @@ static void present(void *state, struct scene *scene, struct presentation *show)
     buffer_free(&zoom);
 }
 
-static void remap_ids(void *state, struct remap *remap)
-{
-    navigator_carry(&((struct flame *)state)->pane.nav, remap);
-}
-
 static int height(const void *state)
 {
     const struct flame *flame = state;
     int rows = (int)flame->pane.nav.layout.rows + (flame->panes != PANES_OVERLAY);
     return rows * (flame->panes == PANES_STACKED ? 2 : 1);
+}
+
+static void map_names(void *state, const struct name_map *map)
+{
+    navigator_map_names(&((struct flame *)state)->pane.nav, map);
 }
 
 const struct view flame_view = {
@@ -255,9 +255,10 @@ const struct view flame_view = {
     .point = point,
     .function = function,
     .go_to = go_to,
+    .map_names = map_names,
     .stack = stack,
     .trail = trail,
     .present = present,
-    .remap_ids = remap_ids,
+
     .height = height,
 };

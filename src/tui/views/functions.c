@@ -88,7 +88,8 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
         struct figures figures = figures_of(scene, function);
         struct pen pen = pen_in(canvas, region, row);
         columns_draw(scene, &figures, &pen);
-        columns_draw_name(scene, function->frame, "", &pen);
+        size_t others = homonyms_others(&scene->analysis.homonyms, function->name).count;
+        columns_draw_name(scene, function->frame, others, "", &pen);
         if (index == table->list.cursor)
             columns_draw_cursor(scene, pen_in(canvas, region, row));
     }
@@ -216,6 +217,11 @@ static int height(const void *state)
     return (int)MIN(((const struct table *)state)->ranking.count + 1, INT16_MAX);
 }
 
+static void map_names(void *state, const struct name_map *map)
+{
+    name_map_apply(map, &((struct table *)state)->name);
+}
+
 const struct view functions_view = {
     .title = "Functions",
     .size = sizeof(struct table),
@@ -228,5 +234,6 @@ const struct view functions_view = {
     .point = point,
     .function = function,
     .go_to = go_to,
+    .map_names = map_names,
     .height = height,
 };

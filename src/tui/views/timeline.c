@@ -155,16 +155,16 @@ static const struct lane *lane_to_take(const struct timeline *timeline)
 
 static void narrow(struct timeline *timeline, struct scene *scene, bool compare)
 {
-    struct query *query = scene_change_query(scene);
+    struct query query = scene->query;
     const struct lane *lane = lane_to_take(timeline);
     if (lane && !compare) {
         struct buffer pattern = {0};
         pattern_exactly(&pattern, strings_text(&scene->profile->thread_names, lane->thread));
-        query->thread = scene_keep(scene, buffer_span(&pattern));
+        query.thread = scene_keep(scene, buffer_span(&pattern));
         buffer_free(&pattern);
     } else {
-        query->time = range_of(timeline);
-        query->base_time.kind = compare ? TIME_REST : TIME_ALL;
+        query.time = range_of(timeline);
+        query.base_time.kind = compare ? TIME_REST : TIME_ALL;
         timeline->column = 0;
     }
     timeline->level = 0;
@@ -177,6 +177,7 @@ static void narrow(struct timeline *timeline, struct scene *scene, bool compare)
         scene_say(scene, ROLE_PLAIN,
                   "Every view is narrowed to this; 1 shows its flame graph, u undoes");
     }
+    scene_set_query(scene, &query);
 }
 
 static bool go_back(struct timeline *timeline, struct scene *scene)
@@ -184,8 +185,9 @@ static bool go_back(struct timeline *timeline, struct scene *scene)
     if (timeline->chosen.to) {
         deselect(timeline);
     } else if (scene->analysis.selection.timed) {
-        struct query *query = scene_change_query(scene);
-        query->time.kind = query->base_time.kind = TIME_ALL;
+        struct query query = scene->query;
+        query.time.kind = query.base_time.kind = TIME_ALL;
+        scene_set_query(scene, &query);
     } else if (timeline->function != ROOT_NAME && !scene->search.active) {
         timeline->function = ROOT_NAME;
         timeline->built = false;
@@ -289,7 +291,7 @@ static void describe_marks(const struct timeline *timeline, const struct scene *
         return;
     struct fact *fact = detail_add(detail, 1, "", "%s", scene->search.active ? "matches" : "");
     if (!scene->search.active)
-        shorten(&fact->value, frames_text(&scene->profile->frames, timeline->function), NAME_WIDTH);
+        shorten(&fact->value, scene_name(scene, timeline->function), NAME_WIDTH);
     buffer_printf(&fact->value, "%s %s of it", scene->show.self ? " self" : "",
                   format_share(share_of(sum.marked, sum.amount)).text);
     fact->role = ROLE_FOUND;
@@ -366,6 +368,11 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
     timeline->built = false;
 }
 
+static void map_names(void *state, const struct name_map *map)
+{
+    name_map_apply(map, &((struct timeline *)state)->function);
+}
+
 const struct view timeline_view = {
     .title = "Timeline",
     .size = sizeof(struct timeline),
@@ -378,4 +385,5 @@ const struct view timeline_view = {
     .point = point,
     .function = function,
     .go_to = go_to,
+    .map_names = map_names,
 };

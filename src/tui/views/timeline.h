@@ -1,4 +1,4 @@
-/* What the timeline's two halves share: view_timeline.c acts, and timeline_draw.c paints. */
+/* What the timeline's two halves share: timeline.c acts, and timeline_draw.c paints. */
 #ifndef NCFLAME_TUI_VIEWS_TIMELINE_H
 #define NCFLAME_TUI_VIEWS_TIMELINE_H
 

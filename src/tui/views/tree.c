@@ -87,7 +87,7 @@ static void draw_branch(const struct scene *scene, struct outline *outline, stru
     char repeats[32] = "";
     if (node->repeats > 1)
         snprintf(repeats, sizeof repeats, " ×%u", node->repeats);
-    columns_draw_name(scene, node->frame, repeats, pen);
+    columns_draw_name(scene, node->frame, 0, repeats, pen);
 }
 
 static void draw(void *state, const struct scene *scene, struct canvas *canvas,
@@ -236,6 +236,11 @@ static int height(const void *state)
     return (int)MIN(((const struct tree *)state)->outline.rows.count + 1, INT16_MAX);
 }
 
+static void map_names(void *state, const struct name_map *map)
+{
+    outline_map_names(&((struct tree *)state)->outline, map);
+}
+
 const struct view tree_view = {
     .title = "Tree",
     .size = sizeof(struct tree),
@@ -248,6 +253,7 @@ const struct view tree_view = {
     .point = point,
     .function = function,
     .go_to = go_to,
+    .map_names = map_names,
     .stack = stack,
     .present = present,
     .height = height,

@@ -2,7 +2,6 @@
 #ifndef NCFLAME_TUI_VIEWS_VIEW_H
 #define NCFLAME_TUI_VIEWS_VIEW_H
 
-#include "model/retention.h"
 #include "tui/action.h"
 #include "tui/scene.h"
 #include "tui/widgets/detail.h"
@@ -67,8 +66,8 @@ struct view {
     /* Adds to `show` what else is needed to come back to this. */
     void (*present)(void *state, struct scene *scene, struct presentation *show);
 
-    /* After `release`: carries over the names that it holds. If this is NULL, it starts afresh. */
-    void (*remap_ids)(void *state, struct remap *remap);
+    /* After `release`: applies the map to every name that it holds. */
+    void (*map_names)(void *state, const struct name_map *map);
 
     /* The rows that it would fill if it had room, for printing. */
     int (*height)(const void *state);

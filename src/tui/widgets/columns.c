@@ -1,6 +1,7 @@
 #include "tui/widgets/columns.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/text.h"
 #include "layout/shorten.h"
@@ -160,8 +161,8 @@ enum measure columns_heading_at(const struct scene *scene, int width, int x)
     return x <= MARGIN + group_width(plan) ? MEASURE_SELF : MEASURE_TOTAL;
 }
 
-void columns_draw_name(const struct scene *scene, uint32_t frame, const char *suffix,
-                       struct pen *pen)
+void columns_draw_name(const struct scene *scene, uint32_t frame, size_t other_modules,
+                       const char *suffix, struct pen *pen)
 {
     const struct frames *frames = analysis_frames(&scene->analysis);
     struct buffer text = {0};
@@ -177,10 +178,15 @@ void columns_draw_name(const struct scene *scene, uint32_t frame, const char *su
     else if (span_is(module, "[kernel.kallsyms]"))
         module = SPAN("kernel");
     pen_take_end(pen, MARGIN);
-    int room = pen_room(pen) - GAP;
+    char more[24] = "";
+    if (other_modules)
+        snprintf(more, sizeof more, " +%zu", other_modules);
+    int room = pen_room(pen) - GAP - (int)strlen(more);
     text.length = 0;
-    if (room >= MIN(text_width(module), AMOUNT_WIDTH))
+    if (room >= MIN(text_width(module), AMOUNT_WIDTH)) {
         text_append_cut(&text, module, room);
+        buffer_add(&text, more);
+    }
     pen_role(pen, ROLE_DIM);
     pen_right(pen, pen_room(pen), buffer_string(&text));
     buffer_free(&text);

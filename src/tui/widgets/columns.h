@@ -20,8 +20,8 @@ void columns_draw(const struct scene *scene, const struct figures *figures, stru
 enum measure columns_heading_at(const struct scene *scene, int width, int x);
 
 /* Draws a name shortened to fit, and its module against the right edge if there is room. */
-void columns_draw_name(const struct scene *scene, uint32_t frame, const char *suffix,
-                       struct pen *pen);
+void columns_draw_name(const struct scene *scene, uint32_t frame, size_t other_modules,
+                       const char *suffix, struct pen *pen);
 
 /* Marks a whole row as the cursor's. */
 void columns_draw_cursor(const struct scene *scene, struct pen row);

@@ -175,19 +175,19 @@ void navigator_detach(struct navigator *nav)
     ARRAY_FREE(nav->visited);
 }
 
-static void remap_place(struct place *place, struct remap *remap)
+static void map_place(struct place *place, const struct name_map *map)
 {
     for (size_t i = 0; i < place->zoom.count; i++)
-        place->zoom.items[i] = remap_name(remap, place->zoom.items[i]);
+        name_map_apply(map, &place->zoom.items[i]);
     for (size_t i = 0; i < place->cursor.count; i++)
-        place->cursor.items[i] = remap_name(remap, place->cursor.items[i]);
+        name_map_apply(map, &place->cursor.items[i]);
 }
 
-void navigator_carry(struct navigator *nav, struct remap *remap)
+void navigator_map_names(struct navigator *nav, const struct name_map *map)
 {
-    remap_place(&nav->wanted, remap);
+    map_place(&nav->wanted, map);
     for (size_t i = 0; i < nav->history.count; i++)
-        remap_place(&nav->history.items[i], remap);
+        map_place(&nav->history.items[i], map);
 }
 
 void navigator_reset(struct navigator *nav)

@@ -2,7 +2,6 @@
 #ifndef NCFLAME_TUI_WIDGETS_NAVIGATOR_H
 #define NCFLAME_TUI_WIDGETS_NAVIGATOR_H
 
-#include "model/retention.h"
 #include "render/presentation.h"
 
 /* A position by names, which outlasts the graph that it was taken in. */
@@ -53,7 +52,7 @@ void navigator_detach(struct navigator *nav);
 void navigator_reset(struct navigator *nav);
 
 /* While it is detached. */
-void navigator_carry(struct navigator *nav, struct remap *remap);
+void navigator_map_names(struct navigator *nav, const struct name_map *map);
 
 void navigator_fit(struct navigator *nav, struct window window);
 

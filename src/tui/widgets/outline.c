@@ -91,6 +91,41 @@ void outline_reset(struct outline *outline)
     outline->cursor = ROOT_STACK;
 }
 
+/* Marks the places that hold something: the open ones, the cursor, and the ways to them. */
+static bool *find_needed_places(const struct outline *outline)
+{
+    bool *needed = allocate(outline->open.count, sizeof *needed);
+    needed[outline->cursor] = true;
+    for (uint32_t id = stacks_count(&outline->places) - 1; id > ROOT_STACK; id--) {
+        needed[id] |= outline->open.items[id];
+        needed[stacks_at(&outline->places, id)->parent] |= needed[id];
+    }
+    return needed;
+}
+
+void outline_map_names(struct outline *outline, const struct name_map *map)
+{
+    if (outline->open.count == 0)
+        return;
+    bool *needed = find_needed_places(outline);
+    uint32_t *new_id = allocate(outline->open.count, sizeof *new_id);
+    struct stacks old = outline->places;
+    stacks_init(&outline->places);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&old); id++) {
+        if (!needed[id])
+            continue;
+        struct stack_node place = *stacks_at(&old, id);
+        name_map_apply(map, &place.label);
+        new_id[id] = stacks_child(&outline->places, new_id[place.parent], place.label);
+        outline->open.items[new_id[id]] = outline->open.items[id];
+    }
+    outline->open.count = stacks_count(&outline->places);
+    outline->cursor = new_id[outline->cursor];
+    stacks_free(&old);
+    free(new_id);
+    free(needed);
+}
+
 void outline_follow_list(struct outline *outline)
 {
     outline->cursor = outline_current(outline).place;

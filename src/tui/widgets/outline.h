@@ -29,6 +29,9 @@ void outline_detach(struct outline *outline);
 /* Detaches, and forgets what was open. */
 void outline_reset(struct outline *outline);
 
+/* While it is detached. */
+void outline_map_names(struct outline *outline, const struct name_map *map);
+
 /* Makes the rows again, keeping the cursor on its place or else on the nearest that is left. */
 void outline_refresh(struct outline *outline);
 

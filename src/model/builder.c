@@ -1,0 +1,269 @@
+#include "model/builder.h"
+
+#include "base/number.h"
+
+enum {
+    MAX_DECIMALS = 9
+};
+
+void builder_init(struct builder *builder, struct detail_kept keep)
+{
+    *builder = (struct builder){.keep = keep};
+    frames_init(&builder->profile.frames);
+    stacks_init(&builder->profile.stacks);
+}
+
+static void free_tables(struct profile *profile)
+{
+    frames_free(&profile->frames);
+    stacks_free(&profile->stacks);
+    ARRAY_FREE(profile->threads);
+    strings_free(&profile->thread_names);
+}
+
+void builder_clear_tables(struct builder *builder)
+{
+    free_tables(&builder->profile);
+    frames_init(&builder->profile.frames);
+    stacks_init(&builder->profile.stacks);
+    builder_seal(builder);
+}
+
+void builder_free(struct builder *builder)
+{
+    struct profile *profile = &builder->profile;
+    free_tables(profile);
+    ARRAY_FREE(profile->inputs);
+    ARRAY_FREE(profile->series);
+    ARRAY_FREE(profile->samples);
+    warnings_free(&profile->warnings);
+    arena_free(&profile->texts);
+    ARRAY_FREE(builder->held);
+    builder_seal(builder);
+}
+
+const char *builder_keep(struct builder *builder, struct span text)
+{
+    return arena_copy(&builder->profile.texts, text).data;
+}
+
+uint32_t builder_add_input(struct builder *builder, const char *name, enum side side)
+{
+    struct profile *profile = &builder->profile;
+    struct input input = {
+        .name = builder_keep(builder, span_of(name)),
+        .format = "",
+        .side = side,
+        .first_time = NO_TIME,
+        .last_time = NO_TIME,
+    };
+    input.path = input.name;
+    ARRAY_PUSH(profile->inputs, input);
+    return (uint32_t)profile->inputs.count - 1;
+}
+
+bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
+                    struct span unit, uint16_t *series, struct error *error)
+{
+    struct profile *profile = &builder->profile;
+    event = span_head(event, span_find_byte(event, '\0'));
+    for (size_t i = profile->series.count; i-- > 0;) {
+        const struct series *known = &profile->series.items[i];
+        if (known->input == input && known->side == side && span_is(event, known->event)) {
+            *series = (uint16_t)i;
+            return true;
+        }
+    }
+    if (profile->series.count == MAX_SERIES)
+        return FAIL(error, "more than the limit of %d events over all inputs", MAX_SERIES);
+    *series = (uint16_t)profile->series.count;
+    ARRAY_PUSH(profile->series, (struct series){.event = builder_keep(builder, event),
+                                                .unit = builder_keep(builder, unit),
+                                                .input = input,
+                                                .side = side});
+    return true;
+}
+
+uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid)
+{
+    struct profile *profile = &builder->profile;
+    struct buffer name = {0};
+    buffer_append(&name, comm);
+    thread_append_id(&name, ' ', pid);
+    thread_append_id(&name, '/', tid);
+    uint32_t id = strings_intern(&profile->thread_names, buffer_span(&name));
+    buffer_free(&name);
+    if (id == profile->threads.count) {
+        struct span kept = span_head(strings_text(&profile->thread_names, id), comm.length);
+        ARRAY_PUSH(profile->threads, (struct thread){kept, pid, tid});
+    }
+    return id;
+}
+
+/* Weights */
+
+static void count_weight(struct profile *profile, const struct sample *sample)
+{
+    struct series *series = &profile->series.items[sample->series];
+    series->weight += sample->weight;
+    profile->total[series->side] += sample->weight;
+}
+
+static void recount_weights(struct profile *profile)
+{
+    profile->total[SIDE_MAIN] = profile->total[SIDE_BASE] = 0;
+    for (size_t i = 0; i < profile->series.count; i++)
+        profile->series.items[i].weight = 0;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        count_weight(profile, &profile->samples.items[i]);
+}
+
+/* Keeps one decimal more or one fewer in every weight. */
+static void shift_decimals(struct profile *profile, bool more)
+{
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        uint64_t *weight = &profile->samples.items[i].weight;
+        *weight = more ? *weight * 10 : (*weight + 5) / 10;
+    }
+    profile->decimals = more ? profile->decimals + 1 : profile->decimals - 1;
+    recount_weights(profile);
+    profile->rewrites++;
+}
+
+static void make_room_for_fraction(struct profile *profile, uint32_t billionths)
+{
+    /* The margin stops a total near the limit from being shifted back and forth. */
+    while (billionths % power_of_ten(MAX_DECIMALS - profile->decimals) != 0 &&
+           MAX(profile->total[SIDE_MAIN], profile->total[SIDE_BASE]) < MAX_WEIGHT / 20)
+        shift_decimals(profile, true);
+}
+
+/* Turns whole units and a fraction into the profile's fixed point, giving up decimals to fit. */
+static bool fit_weight(struct profile *profile, struct sample *sample, uint32_t billionths)
+{
+    enum side side = profile->series.items[sample->series].side;
+    if (billionths == 0 && profile->decimals == 0)
+        return sample->weight <= MAX_WEIGHT - profile->total[side];
+    make_room_for_fraction(profile, billionths);
+    for (;;) {
+        uint64_t step = power_of_ten(MAX_DECIMALS - profile->decimals);
+        uint64_t weight = 0;
+        if (!__builtin_mul_overflow(sample->weight, power_of_ten(profile->decimals), &weight) &&
+            !__builtin_add_overflow(weight, (billionths + step / 2) / step, &weight) &&
+            weight <= MAX_WEIGHT - profile->total[side]) {
+            sample->weight = weight;
+            return true;
+        }
+        if (profile->decimals == 0)
+            return false;
+        shift_decimals(profile, false);
+    }
+}
+
+/* Samples */
+
+static bool merge_into(struct sample *known, const struct sample *sample)
+{
+    if (known->stack != sample->stack || known->thread != sample->thread ||
+        known->cpu != sample->cpu || known->series != sample->series ||
+        sample->count > UINT32_MAX - known->count)
+        return false;
+    known->weight += sample->weight;
+    known->count += sample->count;
+    return true;
+}
+
+/* Merges `sample` into one that is there; or fails, and indexes it as the next to be added. */
+static bool merge(struct builder *builder, const struct sample *sample)
+{
+    struct profile *profile = &builder->profile;
+    struct merge_index *index = &builder->merged;
+    struct sample *samples = profile->samples.items;
+    while (index->first_of_stack.count <= sample->stack)
+        ARRAY_PUSH(index->first_of_stack, NO_ID);
+    uint32_t *first = &index->first_of_stack.items[sample->stack];
+    if (*first == NO_ID) {
+        *first = (uint32_t)profile->samples.count;
+        return false;
+    }
+    if (merge_into(&samples[*first], sample))
+        return true;
+
+    uint32_t hash = hash_pair((uint64_t)sample->thread << 32 | sample->stack,
+                              (uint64_t)sample->cpu << 16 | sample->series);
+    struct hash_probe probe = hash_probe(&index->others, hash);
+    for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
+        if (merge_into(&samples[id], sample))
+            return true;
+    }
+    hash_add(&index->others, hash, (uint32_t)profile->samples.count);
+    return false;
+}
+
+void builder_seal(struct builder *builder)
+{
+    ARRAY_FREE(builder->merged.first_of_stack);
+    hash_free(&builder->merged.others);
+}
+
+static void note_time(struct input *input, int64_t time)
+{
+    if (input->first_time == NO_TIME || time < input->first_time)
+        input->first_time = time;
+    input->last_time = MAX(input->last_time, time);
+}
+
+bool builder_add(struct builder *builder, struct sample sample, uint32_t billionths,
+                 struct error *error)
+{
+    struct profile *profile = &builder->profile;
+    if (sample.time == NO_TIME && builder->arrival_time)
+        sample.time = builder->arrival_time;
+    if (builder->frozen) {
+        ARRAY_PUSH(builder->held, (struct held_sample){sample, billionths});
+        return true;
+    }
+    if (!fit_weight(profile, &sample, billionths))
+        return FAIL(error, "the total weight passes the limit of 2^63");
+    struct series *series = &profile->series.items[sample.series];
+    series->samples += sample.count;
+    count_weight(profile, &sample);
+    if (sample.time != NO_TIME)
+        note_time(&profile->inputs.items[series->input], sample.time);
+
+    bool apart = builder->keep.order || (builder->keep.times && sample.time != NO_TIME);
+    if (!builder->keep.cpus)
+        sample.cpu = NO_CPU;
+    if (!apart)
+        sample.time = NO_TIME;
+    if (apart || !merge(builder, &sample))
+        ARRAY_PUSH(profile->samples, sample);
+    profile->revision++;
+    return true;
+}
+
+bool builder_thaw(struct builder *builder, struct error *error)
+{
+    bool ok = true;
+    builder->frozen = false;
+    for (size_t i = 0; i < builder->held.count && ok; i++)
+        ok = builder_add(builder, builder->held.items[i].sample, builder->held.items[i].billionths,
+                         error);
+    ARRAY_FREE(builder->held);
+    return ok;
+}
+
+void builder_retract_input(struct builder *builder)
+{
+    struct profile *profile = &builder->profile;
+    while (profile->series.count && ARRAY_LAST(profile->series).input == profile->inputs.count - 1)
+        profile->series.count--;
+    while (profile->samples.count && ARRAY_LAST(profile->samples).series >= profile->series.count)
+        profile->samples.count--;
+    while (builder->held.count && ARRAY_LAST(builder->held).sample.series >= profile->series.count)
+        builder->held.count--;
+    builder_seal(builder); /* earlier inputs get no more samples to merge */
+    recount_weights(profile);
+    profile->revision++;
+    profile->rewrites++;
+}

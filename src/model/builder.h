@@ -1,0 +1,74 @@
+/* Makes a profile. The policy and the indexes of loading are here, and not in the profile. */
+#ifndef NCFLAME_MODEL_BUILDER_H
+#define NCFLAME_MODEL_BUILDER_H
+
+#include "model/profile.h"
+
+/* Samples that differ only in details that are not kept are merged into one. */
+struct detail_kept {
+    bool times;
+    bool cpus;
+    bool order; /* no samples are merged */
+};
+
+/* A sample that arrived while the builder was frozen. */
+struct held_sample {
+    struct sample sample;
+    uint32_t billionths;
+};
+
+/* Finds the sample that a new one merges into. Most stacks have one, which needs no hashing. */
+struct merge_index {
+    ARRAY(uint32_t) first_of_stack; /* or NO_ID */
+    struct hash_index others;
+};
+
+/* Must stay where it is while its profile is in use. */
+struct builder {
+    struct profile profile;
+    struct detail_kept keep;
+    int64_t arrival_time; /* if it is not 0, the time of samples that come without one */
+    bool frozen;          /* new samples are held back */
+    ARRAY(struct held_sample) held;
+    struct merge_index merged;
+};
+
+void builder_init(struct builder *builder, struct detail_kept keep);
+void builder_free(struct builder *builder);
+
+/* A copy of `text` that lasts as long as the profile. */
+const char *builder_keep(struct builder *builder, struct span text);
+
+uint32_t builder_add_input(struct builder *builder, const char *name, enum side side);
+
+/* Finds or adds a series. Fails when there are too many. */
+bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
+                    struct span unit, uint16_t *series, struct error *error);
+
+uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid);
+
+/*
+ * Adds a sample whose weight is in whole units, plus a fraction in billionths.
+ * Fails when the total would pass MAX_WEIGHT.
+ */
+bool builder_add(struct builder *builder, struct sample sample, uint32_t billionths,
+                 struct error *error);
+
+static inline bool builder_has_samples(const struct builder *builder)
+{
+    return builder->profile.samples.count > 0 || builder->held.count > 0;
+}
+
+/* From now on, new samples are not merged into those that are there. This frees some memory. */
+void builder_seal(struct builder *builder);
+
+/* Ends a freeze, and adds what was held back. */
+bool builder_thaw(struct builder *builder, struct error *error);
+
+/* Forgets the series and samples of the newest input, so that it can be read another way. */
+void builder_retract_input(struct builder *builder);
+
+/* Empties the frames, stacks and threads. The caller gives the samples new ids. */
+void builder_clear_tables(struct builder *builder);
+
+#endif

@@ -1,0 +1,96 @@
+#include "output/writer.h"
+
+#include <strings.h>
+
+#include "output/folded.h"
+#include "output/info.h"
+#include "output/perf_text.h"
+#include "output/top.h"
+
+static bool write_svg(struct sink *sink, const struct content *content, struct error *error)
+{
+    return svg_write(sink, content->analysis, content->show, content->svg, error);
+}
+
+static bool write_folded(struct sink *sink, const struct content *content, struct error *error)
+{
+    return folded_write_view(sink, content->analysis, content->show, error);
+}
+
+static bool write_perf_text(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    perf_text_write(sink, content->profile, content->input);
+    return true;
+}
+
+static bool write_top(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    top_write_text(sink, content->analysis, content->ranking, content->measure, content->limit);
+    return true;
+}
+
+static bool write_top_json(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    top_write_json(sink, content->analysis, content->ranking, content->measure, content->limit);
+    return true;
+}
+
+static bool write_info(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    info_write_text(sink, content->analysis);
+    return true;
+}
+
+static bool write_info_json(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    info_write_json(sink, content->analysis);
+    return true;
+}
+
+static const struct {
+    bool (*write)(struct sink *sink, const struct content *content, struct error *error);
+    const char *ending; /* that chooses it in the browser; or NULL */
+} writers[OUTPUTS] = {
+    [OUTPUT_SVG] = {write_svg, ".svg"},           [OUTPUT_FOLDED] = {write_folded, ".folded"},
+    [OUTPUT_PERF_TEXT] = {write_perf_text, NULL}, [OUTPUT_TOP] = {write_top, NULL},
+    [OUTPUT_TOP_JSON] = {write_top_json, NULL},   [OUTPUT_INFO] = {write_info, NULL},
+    [OUTPUT_INFO_JSON] = {write_info_json, NULL},
+};
+
+enum output output_for_path(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (enum output output = 0; dot && output < OUTPUTS; output++) {
+        if (writers[output].ending && strcasecmp(dot, writers[output].ending) == 0)
+            return output;
+    }
+    return OUTPUTS;
+}
+
+void output_append_endings(struct buffer *out)
+{
+    for (enum output output = 0; output < OUTPUTS; output++) {
+        if (writers[output].ending) {
+            buffer_separate(out, ", ");
+            buffer_add(out, writers[output].ending);
+        }
+    }
+}
+
+bool output_write(enum output output, const char *path, const struct content *content,
+                  struct progress *progress, struct error *error)
+{
+    struct sink sink;
+    if (!sink_open(&sink, path, error))
+        return false;
+    sink.progress = progress;
+    if (writers[output].write(&sink, content, error))
+        return sink_close(&sink, error);
+    sink_abandon(&sink);
+    return false;
+}

@@ -1,0 +1,45 @@
+/* Every kind of output, in one table. A new one is a function and a row in writer.c. */
+#ifndef NCFLAME_OUTPUT_WRITER_H
+#define NCFLAME_OUTPUT_WRITER_H
+
+#include "output/svg.h"
+#include "query/ranking.h"
+
+enum output {
+    OUTPUT_SVG,
+    OUTPUT_FOLDED,
+    OUTPUT_PERF_TEXT,
+    OUTPUT_TOP,
+    OUTPUT_TOP_JSON,
+    OUTPUT_INFO,
+    OUTPUT_INFO_JSON,
+    OUTPUTS,
+};
+
+/* What to write. Each output reads only the part that it needs. */
+struct content {
+    const struct analysis *analysis;
+    const struct presentation *show;
+    const struct svg_options *svg;
+
+    /* A table's rows. */
+    const struct ranking *ranking;
+    enum measure measure;
+    size_t limit;
+
+    /* A recording, whatever the query. */
+    const struct profile *profile;
+    uint32_t input;
+};
+
+/* The output that a file's name asks for, or OUTPUTS. */
+enum output output_for_path(const char *path);
+
+/* Appends the endings that output_for_path() knows, separated by ", ". */
+void output_append_endings(struct buffer *out);
+
+/* A failure leaves the file as it was. A NULL `path` is standard output; `progress` may be NULL. */
+bool output_write(enum output output, const char *path, const struct content *content,
+                  struct progress *progress, struct error *error);
+
+#endif
