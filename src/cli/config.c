@@ -17,11 +17,11 @@ static bool find_file(struct buffer *path)
 }
 
 /* Only what sets the presentation, so that a config file can never change a result. */
-static const struct option *find_setting(struct span name)
+static const struct option_entry *find_setting(struct span name)
 {
     size_t first = offsetof(struct request, show);
     for (size_t i = 0; option_at(i); i++) {
-        const struct option *option = option_at(i);
+        const struct option_entry *option = option_at(i);
         if (span_is(name, option->name) && option->field >= first &&
             option->field < first + sizeof(struct presentation))
             return option;
@@ -55,7 +55,7 @@ static bool apply_line(struct request *request, struct span line, struct arena *
     span_drop_prefix(&value, "=");
     value = unquoted(span_trim(value));
 
-    const struct option *option = find_setting(name);
+    const struct option_entry *option = find_setting(name);
     if (!option)
         return FAIL(error, "'%.*s' is not one of the options under Present in 'ncflame --help'",
                     SPAN_ARGS(name));

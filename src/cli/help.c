@@ -53,7 +53,7 @@ static void write_usage(struct sink *sink, enum command command)
 
 void help_append_option(struct buffer *term, struct buffer *text, size_t index)
 {
-    const struct option *option = option_at(index);
+    const struct option_entry *option = option_at(index);
     if (option->letter)
         buffer_printf(term, "-%c, ", option->letter);
     buffer_printf(term, "--%s%s%s", option->name, option->value ? " " : "",
@@ -86,9 +86,9 @@ void help_write(struct sink *sink, enum command command)
     }
     const char *heading = NULL;
     for (size_t i = 0; option_at(i); i++) {
-        const struct option *option = option_at(i);
+        const struct option_entry *option = option_at(i);
         heading = option->heading ? option->heading : heading;
-        if (!option->help || !option_serves(option, command))
+        if (!option->help || !option_applies_to(option, command))
             continue;
         if (heading)
             sink_printf(sink, "\n%s:\n", heading);

@@ -9,7 +9,7 @@
 #define RECORD(how, member) .commands = FOR(COMMAND_RECORD), SETS(how, member)
 #define STEP(kind) .apply = add_step, .parameter = (kind)
 
-static const struct option options[] = {
+static const struct option_entry options[] = {
     {.heading = "Record",
      .name = "all-cpus",
      .letter = 'a',
@@ -75,7 +75,7 @@ static const struct option options[] = {
      .help = "exit with 3 if a function or the total grew, beyond noise, by more than PCT percent "
              "of the total before",
      .commands = FOR(COMMAND_TOP),
-     .apply = set_gate},
+     .apply = set_fail_above},
 
     {.heading = "Input",
      .name = "format",
@@ -293,7 +293,7 @@ static const struct option options[] = {
     {.name = "version", .letter = 'V', .help = "show the version", FLAG(version)},
 };
 
-const struct option *option_at(size_t index)
+const struct option_entry *option_at(size_t index)
 {
     return index < COUNT_OF(options) ? &options[index] : NULL;
 }

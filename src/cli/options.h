@@ -6,14 +6,14 @@
 
 #define FOR(command) (1U << (command))
 
-struct option {
+struct option_entry {
     const char *heading; /* starts a group; NULL continues one */
     const char *name;
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;  /* NULL for another spelling of the option before it */
 
     /* Carries it out. `error` need only give the cause. */
-    bool (*apply)(const struct option *option, struct request *request, const char *value,
+    bool (*apply)(const struct option_entry *option, struct request *request, const char *value,
                   struct error *error);
     size_t field; /* the offset in the request of what it sets */
 
@@ -26,9 +26,9 @@ struct option {
 };
 
 /* The options in the order that help shows them, then NULL. */
-const struct option *option_at(size_t index);
+const struct option_entry *option_at(size_t index);
 
-static inline bool option_serves(const struct option *option, enum command command)
+static inline bool option_applies_to(const struct option_entry *option, enum command command)
 {
     return option->commands == 0 || (option->commands & FOR(command));
 }

@@ -48,7 +48,7 @@ static bool fail_unknown(const struct request *request, struct span word, struct
     const char *best = NULL;
     size_t distance = 0;
     for (size_t i = 0; option_at(i) && name.length > 1; i++) {
-        if (option_serves(option_at(i), request->command))
+        if (option_applies_to(option_at(i), request->command))
             consider(name, option_at(i)->name, &best, &distance);
     }
     if (best)
@@ -56,7 +56,7 @@ static bool fail_unknown(const struct request *request, struct span word, struct
     return FAIL(error, "unknown option '%.*s'; 'ncflame --help' lists them", SPAN_ARGS(word));
 }
 
-static bool is_spelled(const struct option *option, struct span word)
+static bool is_spelled(const struct option_entry *option, struct span word)
 {
     if (span_drop_prefix(&word, "--"))
         return span_is(word, option->name);
@@ -64,20 +64,20 @@ static bool is_spelled(const struct option *option, struct span word)
 }
 
 /* `word` is "--name" or "-x". An option of another command is found only if there is no other. */
-static const struct option *find_option(struct span word, enum command command)
+static const struct option_entry *find_option(struct span word, enum command command)
 {
-    const struct option *found = NULL;
+    const struct option_entry *found = NULL;
     for (size_t i = 0; option_at(i); i++) {
-        if (is_spelled(option_at(i), word) && (!found || option_serves(option_at(i), command)))
+        if (is_spelled(option_at(i), word) && (!found || option_applies_to(option_at(i), command)))
             found = option_at(i);
     }
     return found;
 }
 
-static bool fail_misplaced(const struct option *option, struct span word, struct error *error)
+static bool fail_misplaced(const struct option_entry *option, struct span word, struct error *error)
 {
     enum command command = COMMANDS - 1;
-    while (command > COMMAND_BROWSE && !option_serves(option, command))
+    while (command > COMMAND_BROWSE && !option_applies_to(option, command))
         command--;
     return FAIL(error, "%.*s is not an option of this command; 'ncflame %s' takes it",
                 SPAN_ARGS(word), command_at(command)->name);
@@ -91,10 +91,10 @@ static bool take_option(struct request *request, const char *const **rest, struc
     struct span word = span_head(argument, is_long ? span_find_byte(argument, '=') : 2);
     const char *value =
         word.length < argument.length ? argument.data + word.length + is_long : NULL;
-    const struct option *option = find_option(word, request->command);
+    const struct option_entry *option = find_option(word, request->command);
     if (!option || (!is_long && value && !option->value))
         return fail_unknown(request, is_long ? word : argument, error);
-    if (!option_serves(option, request->command))
+    if (!option_applies_to(option, request->command))
         return fail_misplaced(option, word, error);
     if (value && request->command == COMMAND_RECORD && span_is(word, "--pid"))
         return FAIL(error, "--pid only adds pids to names; to record process %s, use '-p %s'",
@@ -116,7 +116,7 @@ static const char *const *find_command(const char *const *arguments, enum comman
 {
     *command = COMMAND_BROWSE;
     for (; *arguments && span_starts(span_of(*arguments), "-"); arguments++) {
-        const struct option *option = find_option(span_of(*arguments), COMMAND_BROWSE);
+        const struct option_entry *option = find_option(span_of(*arguments), COMMAND_BROWSE);
         if (strcmp(*arguments, "--") == 0 || strcmp(*arguments, "-") == 0)
             return NULL;
         if (option && option->value && arguments[1])

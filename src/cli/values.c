@@ -11,13 +11,13 @@ enum {
     LEAST_MEMORY = 1024 * 1024,
 };
 
-static void store(const struct option *option, struct request *request, const void *value,
+static void store(const struct option_entry *option, struct request *request, const void *value,
                   size_t size)
 {
     memcpy((char *)request + option->field, value, size);
 }
 
-bool set_flag(const struct option *option, struct request *request, const char *value,
+bool set_flag(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
     (void)value;
@@ -26,7 +26,7 @@ bool set_flag(const struct option *option, struct request *request, const char *
     return true;
 }
 
-bool set_text(const struct option *option, struct request *request, const char *value,
+bool set_text(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
     (void)error;
@@ -42,13 +42,13 @@ static bool check_pattern(const char *text, struct error *error)
     return valid;
 }
 
-bool set_pattern(const struct option *option, struct request *request, const char *value,
+bool set_pattern(const struct option_entry *option, struct request *request, const char *value,
                  struct error *error)
 {
     return check_pattern(value, error) && set_text(option, request, value, error);
 }
 
-bool set_constant(const struct option *option, struct request *request, const char *value,
+bool set_constant(const struct option_entry *option, struct request *request, const char *value,
                   struct error *error)
 {
     (void)value;
@@ -57,7 +57,7 @@ bool set_constant(const struct option *option, struct request *request, const ch
     return true;
 }
 
-static bool find_choice(const struct option *option, const char *value, int *index,
+static bool find_choice(const struct option_entry *option, const char *value, int *index,
                         struct error *error)
 {
     struct buffer known = {0};
@@ -73,7 +73,7 @@ static bool find_choice(const struct option *option, const char *value, int *ind
     return choice != NULL;
 }
 
-bool set_choice(const struct option *option, struct request *request, const char *value,
+bool set_choice(const struct option_entry *option, struct request *request, const char *value,
                 struct error *error)
 {
     _Static_assert(sizeof(enum order) == sizeof(int), "enums are stored as int");
@@ -84,7 +84,7 @@ bool set_choice(const struct option *option, struct request *request, const char
     return true;
 }
 
-bool set_integer(const struct option *option, struct request *request, const char *value,
+bool set_integer(const struct option_entry *option, struct request *request, const char *value,
                  struct error *error)
 {
     uint64_t number = 0;
@@ -96,7 +96,7 @@ bool set_integer(const struct option *option, struct request *request, const cha
     return true;
 }
 
-bool set_positive(const struct option *option, struct request *request, const char *value,
+bool set_positive(const struct option_entry *option, struct request *request, const char *value,
                   struct error *error)
 {
     double number = 0;
@@ -108,14 +108,14 @@ bool set_positive(const struct option *option, struct request *request, const ch
     return true;
 }
 
-bool add_step(const struct option *option, struct request *request, const char *value,
+bool add_step(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
     return (!value || check_pattern(value, error)) &&
            query_add_step(&request->query, (enum step_kind)option->parameter, value, error);
 }
 
-bool set_format(const struct option *option, struct request *request, const char *value,
+bool set_format(const struct option_entry *option, struct request *request, const char *value,
                 struct error *error)
 {
     int index = 0;
@@ -125,7 +125,7 @@ bool set_format(const struct option *option, struct request *request, const char
     return true;
 }
 
-bool set_weights(const struct option *option, struct request *request, const char *value,
+bool set_weights(const struct option_entry *option, struct request *request, const char *value,
                  struct error *error)
 {
     int index = 0;
@@ -133,28 +133,28 @@ bool set_weights(const struct option *option, struct request *request, const cha
     return request->read.weights_are_samples;
 }
 
-bool set_all_marks(const struct option *option, struct request *request, const char *value,
+bool set_all_marks(const struct option_entry *option, struct request *request, const char *value,
                    struct error *error)
 {
     request->read.naming.jit = true;
     return set_flag(option, request, value, error);
 }
 
-bool set_colors(const struct option *option, struct request *request, const char *value,
+bool set_colors(const struct option_entry *option, struct request *request, const char *value,
                 struct error *error)
 {
     request->colors_given = true;
     return set_choice(option, request, value, error);
 }
 
-bool set_order(const struct option *option, struct request *request, const char *value,
+bool set_order(const struct option_entry *option, struct request *request, const char *value,
                struct error *error)
 {
     request->order_given = true;
     return set_choice(option, request, value, error);
 }
 
-bool set_min_width(const struct option *option, struct request *request, const char *value,
+bool set_min_width(const struct option_entry *option, struct request *request, const char *value,
                    struct error *error)
 {
     (void)option;
@@ -164,7 +164,7 @@ bool set_min_width(const struct option *option, struct request *request, const c
            FAIL(error, "expected pixels, such as 0.5, or a percentage, such as 1%%");
 }
 
-bool set_background(const struct option *option, struct request *request, const char *value,
+bool set_background(const struct option_entry *option, struct request *request, const char *value,
                     struct error *error)
 {
     if (!svg_is_background(value))
@@ -172,7 +172,7 @@ bool set_background(const struct option *option, struct request *request, const 
     return set_text(option, request, value, error);
 }
 
-bool set_time(const struct option *option, struct request *request, const char *value,
+bool set_time(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
     struct time_range range = {.kind = TIME_REST};
@@ -183,7 +183,7 @@ bool set_time(const struct option *option, struct request *request, const char *
     return true;
 }
 
-bool set_cpus(const struct option *option, struct request *request, const char *value,
+bool set_cpus(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
     bool valid = false;
@@ -192,15 +192,15 @@ bool set_cpus(const struct option *option, struct request *request, const char *
                  : FAIL(error, "expected a list of CPUs, such as 0,2-3");
 }
 
-bool set_normalization(const struct option *option, struct request *request, const char *value,
-                       struct error *error)
+bool set_normalization(const struct option_entry *option, struct request *request,
+                       const char *value, struct error *error)
 {
     (void)option;
     return normalization_parse(span_of(value), &request->query, error);
 }
 
-bool set_gate(const struct option *option, struct request *request, const char *value,
-              struct error *error)
+bool set_fail_above(const struct option_entry *option, struct request *request, const char *value,
+                    struct error *error)
 {
     (void)option;
     struct span number = span_of(value);
@@ -209,7 +209,7 @@ bool set_gate(const struct option *option, struct request *request, const char *
            FAIL(error, "expected a percentage, such as 5");
 }
 
-bool set_memory(const struct option *option, struct request *request, const char *value,
+bool set_memory(const struct option_entry *option, struct request *request, const char *value,
                 struct error *error)
 {
     (void)option;
@@ -228,7 +228,7 @@ bool set_memory(const struct option *option, struct request *request, const char
     return true;
 }
 
-bool add_base(const struct option *option, struct request *request, const char *value,
+bool add_base(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
     (void)option;

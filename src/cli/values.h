@@ -4,35 +4,35 @@
 
 #include "cli/options.h"
 
-typedef bool applier(const struct option *option, struct request *request, const char *value,
-                     struct error *error);
+typedef bool option_setter(const struct option_entry *option, struct request *request,
+                           const char *value, struct error *error);
 
 /* These set the option's field. */
-applier set_flag;
-applier set_text;
-applier set_pattern;
-applier set_constant; /* an enum, to the parameter */
-applier set_choice;   /* an enum, to the index of the value */
-applier set_integer;  /* an int, to at least the parameter */
+option_setter set_flag;
+option_setter set_text;
+option_setter set_pattern;
+option_setter set_constant; /* an enum, to the parameter */
+option_setter set_choice;   /* an enum, to the index of the value */
+option_setter set_integer;  /* an int, to at least the parameter */
 
-applier set_positive; /* a double, to at most the parameter if there is one */
+option_setter set_positive; /* a double, to at most the parameter if there is one */
 
 /* Adds the step that the parameter names. */
-applier add_step;
+option_setter add_step;
 
-applier set_format;
-applier set_weights;
-applier set_all_marks;
-applier set_colors;
-applier set_order;
-applier set_min_width;
-applier set_background;
-applier set_time; /* the parameter says whether "rest" is allowed */
-applier set_cpus;
-applier set_normalization;
-applier set_gate;
-applier set_memory;
-applier add_base;
+option_setter set_format;
+option_setter set_weights;
+option_setter set_all_marks;
+option_setter set_colors;
+option_setter set_order;
+option_setter set_min_width;
+option_setter set_background;
+option_setter set_time; /* the parameter says whether "rest" is allowed */
+option_setter set_cpus;
+option_setter set_normalization;
+option_setter set_fail_above;
+option_setter set_memory;
+option_setter add_base;
 
 const char *format_choice(size_t index);
 const char *weights_choice(size_t index);

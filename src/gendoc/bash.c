@@ -73,7 +73,7 @@ static void write_options(void)
         printf("    '%s') %soptions='", command_at(command)->name,
                takes_program(command) ? "program=yes " : "");
         for (size_t i = 0; option_at(i); i++) {
-            if (option_at(i)->help && option_serves(option_at(i), command)) {
+            if (option_at(i)->help && option_applies_to(option_at(i), command)) {
                 printf("%s--%s", separator, option_at(i)->name);
                 separator = " ";
             }
@@ -93,7 +93,7 @@ static bool is_first_of_name(size_t index)
 }
 
 /* Whether the name is a flag under some commands, so that the command must be asked. */
-static bool is_also_flag(const struct option *option)
+static bool is_also_flag(const struct option_entry *option)
 {
     for (size_t i = 0; option_at(i); i++) {
         if (!option_at(i)->value && strcmp(option_at(i)->name, option->name) == 0)
@@ -102,11 +102,11 @@ static bool is_also_flag(const struct option *option)
     return false;
 }
 
-static void write_case(const struct option *option)
+static void write_case(const struct option_entry *option)
 {
     const char *separator = "    ";
     for (enum command command = COMMAND_BROWSE; command < COMMANDS; command++) {
-        if (option_serves(option, command) && is_also_flag(option)) {
+        if (option_applies_to(option, command) && is_also_flag(option)) {
             printf("%s%s:--%s", separator, command_at(command)->name, option->name);
             separator = " | ";
         }

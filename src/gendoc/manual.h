@@ -26,7 +26,7 @@ void write_bash(void);
 void write_zsh(void);
 
 /* Whether the value is the name of a file. */
-static inline bool takes_file(const struct option *option)
+static inline bool takes_file(const struct option_entry *option)
 {
     return span_is(span_of(option->value), "FILE");
 }

@@ -75,17 +75,17 @@ static void write_commands(const struct markup *markup)
 }
 
 /* Appends " (only for top, info)", or " (not for record)" where that is shorter. */
-static void append_commands(struct buffer *out, const struct option *option)
+static void append_commands(struct buffer *out, const struct option_entry *option)
 {
     int served = 0;
     for (enum command command = COMMAND_BROWSE; command < COMMANDS; command++)
-        served += option_serves(option, command);
+        served += option_applies_to(option, command);
     if (served == COMMANDS)
         return;
     bool most = served * 2 > COMMANDS;
     const char *separator = most ? " (not for " : " (only for ";
     for (enum command command = COMMAND_BROWSE; command < COMMANDS; command++) {
-        if (option_serves(option, command) == most)
+        if (option_applies_to(option, command) == most)
             continue;
         if (command == COMMAND_BROWSE)
             buffer_printf(out, "%sbrowsing", separator);

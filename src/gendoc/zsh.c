@@ -16,7 +16,7 @@ static void put_quoted(const char *text, const char *special)
 }
 
 /* Ends an argument of _arguments that has got as far as the option's name. */
-static void write_meaning(const struct option *option)
+static void write_meaning(const struct option_entry *option)
 {
     putchar('[');
     put_quoted(option->help, "\\[]");
@@ -31,7 +31,7 @@ static void write_meaning(const struct option *option)
     puts("'");
 }
 
-static void write_option(const struct option *option, const char *indent)
+static void write_option(const struct option_entry *option, const char *indent)
 {
     if (option->letter) {
         printf("%s'*-%c%s", indent, option->letter, option->value ? "+" : "");
