@@ -16,17 +16,14 @@ static bool find_file(struct buffer *path)
     return path->length > 0;
 }
 
-/* Only what sets the presentation, so that a config file can never change a result. */
+/* Only presentation options, so that a config file can never change a result. No abbreviations. */
 static const struct option_entry *find_setting(struct span name)
 {
-    size_t first = offsetof(struct request, show);
-    for (size_t i = 0; option_at(i); i++) {
-        const struct option_entry *option = option_at(i);
-        if (span_is(name, option->name) && option->field >= first &&
-            option->field < first + sizeof(struct presentation))
-            return option;
-    }
-    return NULL;
+    const struct option_entry *option = option_by_name(name, COMMAND_BROWSE);
+    size_t first = REQUEST_FIELD(show);
+    bool found =
+        option && option->field >= first && option->field < first + sizeof(struct presentation);
+    return found ? option : NULL;
 }
 
 static struct span unquoted(struct span value)

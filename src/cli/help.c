@@ -61,7 +61,7 @@ void help_append_option(struct buffer *term, struct buffer *text, size_t index)
     buffer_add(text, option->help);
     for (size_t i = 0; option->choice && option->choice(1) && option->choice(i); i++)
         buffer_printf(text, "%s%s", i ? ", " : ": ", option->choice(i));
-    for (size_t i = index + 1; option_at(i) && !option_at(i)->help; i++)
+    for (size_t i = index + 1; option_at(i) && option_is_alias(option_at(i)); i++)
         buffer_printf(text, " (also --%s)", option_at(i)->name);
 }
 
@@ -88,7 +88,7 @@ void help_write(struct sink *sink, enum command command)
     for (size_t i = 0; option_at(i); i++) {
         const struct option_entry *option = option_at(i);
         heading = option->heading ? option->heading : heading;
-        if (!option->help || !option_applies_to(option, command))
+        if (option_is_alias(option) || !option_applies_to(option, command))
             continue;
         if (heading)
             sink_printf(sink, "\n%s:\n", heading);

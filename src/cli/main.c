@@ -43,17 +43,17 @@ static enum status run(struct request *request, struct error *error)
 }
 
 /* Only the arguments tell whether the config file applies, and then they must override it. */
-static bool read_request(struct request *request, const char *const *arguments, struct arena *texts,
+static bool read_request(struct request *request, int argc, char *const *argv, struct arena *texts,
                          struct error *error)
 {
     request_init(request);
-    if (!request_parse(request, arguments, error))
+    if (!request_parse(request, argc, argv, error))
         return false;
     if (request->help || request->version || !opens_browser(request))
         return true;
     request_free(request);
     request_init(request);
-    return config_apply(request, texts, error) && request_parse(request, arguments, error);
+    return config_apply(request, texts, error) && request_parse(request, argc, argv, error);
 }
 
 int main(int argc, char **argv)
@@ -69,7 +69,7 @@ int main(int argc, char **argv)
     struct arena texts = {0};
     struct error error = {""};
     enum status status = STATUS_USAGE;
-    if (read_request(&request, (const char *const *)argv + (argc > 0), &texts, &error)) {
+    if (read_request(&request, argc, argv, &texts, &error)) {
         request.show.ascii = request.show.ascii || !unicode;
         status = run(&request, &error);
     }

@@ -2,7 +2,7 @@
 
 #include "cli/values.h"
 
-#define SETS(how, member) .apply = (how), .field = offsetof(struct request, member)
+#define SETS(how, member) .apply = (how), .field = REQUEST_FIELD(member)
 #define FLAG(member) SETS(set_flag, member)
 #define CHOICE(member, list) SETS(set_choice, member), .choice = (list)
 #define SVG(how, member) .commands = FOR(COMMAND_SVG), SETS(how, member)
@@ -296,4 +296,23 @@ static const struct option_entry options[] = {
 const struct option_entry *option_at(size_t index)
 {
     return index < COUNT_OF(options) ? &options[index] : NULL;
+}
+
+const struct option_entry *option_by_name(struct span name, enum command command)
+{
+    const struct option_entry *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (span_is(name, options[i].name) && (!found || option_applies_to(&options[i], command)))
+            found = &options[i];
+    }
+    return found;
+}
+
+const struct option_entry *option_by_letter(char letter)
+{
+    for (size_t i = 0; letter && i < COUNT_OF(options); i++) {
+        if (options[i].letter == letter)
+            return &options[i];
+    }
+    return NULL;
 }

@@ -5,12 +5,13 @@
 #include "cli/request.h"
 
 #define FOR(command) (1U << (command))
+#define REQUEST_FIELD(member) offsetof(struct request, member)
 
 struct option_entry {
     const char *heading; /* starts a group; NULL continues one */
     const char *name;
     const char *value; /* what help calls its value; NULL if it takes none */
-    const char *help;  /* NULL for another spelling of the option before it */
+    const char *help;  /* NULL for an alias of the option before it */
 
     /* Carries it out. `error` need only give the cause. */
     bool (*apply)(const struct option_entry *option, struct request *request, const char *value,
@@ -27,6 +28,15 @@ struct option_entry {
 
 /* The options in the order that help shows them, then NULL. */
 const struct option_entry *option_at(size_t index);
+
+/* These return NULL if there is none. An option of `command` has priority over its namesakes. */
+const struct option_entry *option_by_name(struct span name, enum command command);
+const struct option_entry *option_by_letter(char letter);
+
+static inline bool option_is_alias(const struct option_entry *option)
+{
+    return option->help == NULL;
+}
 
 static inline bool option_applies_to(const struct option_entry *option, enum command command)
 {

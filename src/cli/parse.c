@@ -1,150 +1,180 @@
 #include "cli/parse.h"
 
+#include <limits.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/scanner.h"
+#include "cli/suggest.h"
 
-enum {
-    LONGEST_WORD = 32
-};
-
-/* The edits, a swap of neighbours being one, that turn one short word into another. */
-static size_t edit_distance(struct span a, struct span b)
+/* Fails, listing the options, if the token abbreviates more than one. */
+static bool check_unambiguous(const struct token *token, enum command command, struct error *error)
 {
-    size_t edits[LONGEST_WORD + 1][LONGEST_WORD + 1];
-    a = span_head(a, LONGEST_WORD);
-    b = span_head(b, LONGEST_WORD);
-    for (size_t i = 0; i <= a.length; i++) {
-        for (size_t j = 0; j <= b.length; j++) {
-            if (i == 0 || j == 0) {
-                edits[i][j] = i + j;
-                continue;
-            }
-            size_t replace = edits[i - 1][j - 1] + (a.data[i - 1] != b.data[j - 1]);
-            edits[i][j] = MIN(replace, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
-                edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
-        }
+    struct buffer names = {0};
+    size_t count = 0;
+    for (size_t i = 0; option_at(i) && token->name.length; i++) {
+        const struct option_entry *option = option_at(i);
+        if (option_is_alias(option) || !option_applies_to(option, command) ||
+            !span_equal(token->name, span_head(span_of(option->name), token->name.length)))
+            continue;
+        buffer_printf(&names, "%s--%s", count ? ", " : "", option->name);
+        count++;
     }
-    return edits[a.length][b.length];
+    if (count > 1)
+        error_set(error, "option '%.*s' is ambiguous: %s", SPAN_ARGS(token->word),
+                  buffer_string(&names));
+    buffer_free(&names);
+    return count <= 1;
 }
 
-/* Keeps `candidate` in `best` if it is the nearest to `word` so far, and near enough. */
-static void consider(struct span word, const char *candidate, const char **best, size_t *distance)
+static bool fail_unknown(const struct token *token, enum command command, struct error *error)
 {
-    size_t edits = edit_distance(word, span_of(candidate));
-    if (word.length >= 3 && span_equal(word, span_head(span_of(candidate), word.length)))
-        edits = MIN(edits, 1);
-    if (edits <= 1 + word.length / 5 && (!*best || edits < *distance)) {
-        *best = candidate;
-        *distance = edits;
-    }
+    if (!check_unambiguous(token, command, error))
+        return false;
+    const char *name = suggest_option(token->name, command);
+    if (name)
+        return FAIL(error, "unknown option '%.*s'; did you mean '--%s'?", SPAN_ARGS(token->word),
+                    name);
+    return FAIL(error, "unknown option '%.*s'; 'ncflame --help' lists them",
+                SPAN_ARGS(token->word));
 }
 
-static bool fail_unknown(const struct request *request, struct span word, struct error *error)
-{
-    struct span name = span_from(word, span_starts(word, "--") ? 2 : 1);
-    const char *best = NULL;
-    size_t distance = 0;
-    for (size_t i = 0; option_at(i) && name.length > 1; i++) {
-        if (option_applies_to(option_at(i), request->command))
-            consider(name, option_at(i)->name, &best, &distance);
-    }
-    if (best)
-        return FAIL(error, "unknown option '%.*s'; did you mean '--%s'?", SPAN_ARGS(word), best);
-    return FAIL(error, "unknown option '%.*s'; 'ncflame --help' lists them", SPAN_ARGS(word));
-}
-
-static bool is_spelled(const struct option_entry *option, struct span word)
-{
-    if (span_drop_prefix(&word, "--"))
-        return span_is(word, option->name);
-    return word.length == 2 && option->letter == word.data[1];
-}
-
-/* `word` is "--name" or "-x". An option of another command is found only if there is no other. */
-static const struct option_entry *find_option(struct span word, enum command command)
-{
-    const struct option_entry *found = NULL;
-    for (size_t i = 0; option_at(i); i++) {
-        if (is_spelled(option_at(i), word) && (!found || option_applies_to(option_at(i), command)))
-            found = option_at(i);
-    }
-    return found;
-}
-
-static bool fail_misplaced(const struct option_entry *option, struct span word, struct error *error)
+static bool fail_misplaced(const struct option_entry *option, const char *spelling,
+                           struct error *error)
 {
     enum command command = COMMANDS - 1;
     while (command > COMMAND_BROWSE && !option_applies_to(option, command))
         command--;
-    return FAIL(error, "%.*s is not an option of this command; 'ncflame %s' takes it",
-                SPAN_ARGS(word), command_at(command)->name);
+    return FAIL(error, "%s is not an option of this command; 'ncflame %s' takes it", spelling,
+                command_at(command)->name);
 }
 
-/* Takes one option, and its value if that is the next argument, off `rest`. */
-static bool take_option(struct request *request, const char *const **rest, struct error *error)
+/* `spelling` is what messages call the option. */
+static bool apply_option(struct request *request, const struct token *token, const char *spelling,
+                         struct error *error)
 {
-    struct span argument = span_of(*(*rest)++);
-    bool is_long = span_starts(argument, "--");
-    struct span word = span_head(argument, is_long ? span_find_byte(argument, '=') : 2);
-    const char *value =
-        word.length < argument.length ? argument.data + word.length + is_long : NULL;
-    const struct option_entry *option = find_option(word, request->command);
-    if (!option || (!is_long && value && !option->value))
-        return fail_unknown(request, is_long ? word : argument, error);
+    const struct option_entry *option = token->option;
     if (!option_applies_to(option, request->command))
-        return fail_misplaced(option, word, error);
-    if (value && request->command == COMMAND_RECORD && span_is(word, "--pid"))
+        return fail_misplaced(option, spelling, error);
+    if (token->kind == TOKEN_MISSING_VALUE)
+        return FAIL(error, "%s needs a value: %s", spelling, option->value);
+    if (token->kind == TOKEN_UNWANTED_VALUE && request->command == COMMAND_RECORD &&
+        option->field == REQUEST_FIELD(read.naming.pid))
         return FAIL(error, "--pid only adds pids to names; to record process %s, use '-p %s'",
-                    value, value);
-    if (value && !option->value)
-        return FAIL(error, "%.*s takes no value", SPAN_ARGS(word));
-    if (!value && option->value && !**rest)
-        return FAIL(error, "%.*s needs a value: %s", SPAN_ARGS(word), option->value);
-    if (!value && option->value)
-        value = *(*rest)++;
-    if (option->apply(option, request, value, error))
+                    token->value, token->value);
+    if (token->kind == TOKEN_UNWANTED_VALUE)
+        return FAIL(error, "%s takes no value", spelling);
+    if (option->apply(option, request, token->value, error))
         return true;
-    error_locate(error, "%.*s '%s'", SPAN_ARGS(word), value ? value : "");
+    error_locate(error, "%s '%s'", spelling, token->value ? token->value : "");
     return false;
 }
 
-/* The command is the first argument that is neither an option nor an option's value. */
-static const char *const *find_command(const char *const *arguments, enum command *command)
+/* Outside record, "-evnt" is a mistyped name rather than record's -e with a value. */
+static bool is_unknown(const struct token *token, enum command command)
 {
-    *command = COMMAND_BROWSE;
-    for (; *arguments && span_starts(span_of(*arguments), "-"); arguments++) {
-        const struct option_entry *option = find_option(span_of(*arguments), COMMAND_BROWSE);
-        if (strcmp(*arguments, "--") == 0 || strcmp(*arguments, "-") == 0)
-            return NULL;
-        if (option && option->value && arguments[1])
-            arguments++;
-    }
-    for (enum command id = COMMAND_BROWSE + 1; *arguments && id < COMMANDS; id++) {
-        if (strcmp(*arguments, command_at(id)->name) == 0) {
-            *command = id;
-            return arguments;
-        }
-    }
-    return NULL;
+    return token->kind == TOKEN_UNKNOWN ||
+           (token->is_short && !option_applies_to(token->option, command) &&
+            token->name.length > 1 && span_all(token->name, is_letter));
 }
 
-/* A first file that does not exist but is nearly a command is more likely a slip. */
+static bool parse_option(struct request *request, const struct token *token, struct error *error)
+{
+    if (is_unknown(token, request->command))
+        return fail_unknown(token, request->command, error);
+    struct buffer spelling = {0};
+    if (token->is_short)
+        buffer_printf(&spelling, "-%c", token->option->letter);
+    else
+        buffer_printf(&spelling, "--%s", token->option->name);
+    bool ok = apply_option(request, token, buffer_string(&spelling), error);
+    buffer_free(&spelling);
+    return ok;
+}
+
+/*
+ * How well the arguments fit a command; lower is better. With its options, the first operand must
+ * be its name, or the rank is INT_MAX. An invalid option before the name ranks it behind the rest.
+ */
+static int rank_command(enum command command, int argc, char *const *argv)
+{
+    struct scanner scanner;
+    scanner_init(&scanner, argc, argv, command);
+    bool valid = true;
+    struct token token = scanner_next(&scanner);
+    for (; token.kind != TOKEN_END && token.kind != TOKEN_OPERAND; token = scanner_next(&scanner))
+        valid = valid && token.kind == TOKEN_OPTION && option_applies_to(token.option, command);
+    scanner_free(&scanner);
+    if (token.kind == TOKEN_END || strcmp(token.value, command_at(command)->name) != 0)
+        return INT_MAX;
+    return valid ? token.index : argc + token.index;
+}
+
+/* Options may precede the command, yet their abbreviations depend on it, so each one is tried. */
+static enum command find_command(int argc, char *const *argv)
+{
+    enum command best = COMMAND_BROWSE;
+    int best_rank = INT_MAX;
+    for (enum command command = COMMAND_BROWSE + 1; command < COMMANDS; command++) {
+        int rank = rank_command(command, argc, argv);
+        if (rank < best_rank) {
+            best = command;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static void add_file(struct request *request, const char *path)
+{
+    ARRAY_PUSH(request->files, (struct load_item){.path = path});
+}
+
+/* Takes the arguments from `first` on, none of which is an option. */
+static void add_operands(struct request *request, const struct scanner *scanner, int first)
+{
+    if (request->command != COMMAND_RECORD) {
+        for (int i = first; i < scanner->argc; i++)
+            add_file(request, scanner->argv[i]);
+    } else if (first < scanner->argc) {
+        request->record.command = (const char *const *)&scanner->argv[first];
+    }
+}
+
+/* Options end at "--", and at the program that record is to run. */
+static bool ends_options(const struct token *token, enum command command)
+{
+    return token->kind == TOKEN_END || (token->kind == TOKEN_OPERAND && command == COMMAND_RECORD &&
+                                        strcmp(token->value, "-") != 0);
+}
+
+static bool parse_arguments(struct request *request, struct scanner *scanner, struct error *error)
+{
+    bool expects_command = request->command != COMMAND_BROWSE;
+    for (;;) {
+        struct token token = scanner_next(scanner);
+        if (token.kind == TOKEN_OPERAND && expects_command) {
+            expects_command = false;
+        } else if (ends_options(&token, request->command)) {
+            add_operands(request, scanner, token.index);
+            return true;
+        } else if (token.kind == TOKEN_OPERAND) {
+            add_file(request, token.value);
+        } else if (!parse_option(request, &token, error)) {
+            return false;
+        }
+    }
+}
+
+/* A first file that does not exist but resembles a command is probably a typing error. */
 static bool check_first_file(const struct request *request, struct error *error)
 {
     if (request->command != COMMAND_BROWSE || request->files.count == 0)
         return true;
     const char *word = request->files.items[0].path;
-    const char *best = NULL;
-    size_t distance = 0;
-    for (enum command id = COMMAND_BROWSE + 1; id < COMMANDS; id++)
-        consider(span_of(word), command_at(id)->name, &best, &distance);
-    if (strcmp(word, "help") == 0)
-        best = "--help";
-    if (best && access(word, F_OK) != 0)
-        return FAIL(error, "no command or file '%s'; did you mean 'ncflame %s'?", word, best);
+    const char *meant = strcmp(word, "help") == 0 ? "--help" : suggest_command(span_of(word));
+    if (meant && access(word, F_OK) != 0)
+        return FAIL(error, "no command or file '%s'; did you mean 'ncflame %s'?", word, meant);
     return true;
 }
 
@@ -209,27 +239,14 @@ void request_init(struct request *request)
     *request = (struct request){.svg = svg_defaults(), .limit = -1, .fail_above = -1};
 }
 
-bool request_parse(struct request *request, const char *const *arguments, struct error *error)
+bool request_parse(struct request *request, int argc, char *const *argv, struct error *error)
 {
-    const char *const *command = find_command(arguments, &request->command);
-    bool options_ended = false;
-    while (*arguments) {
-        const char *argument = *arguments;
-        if (arguments == command) {
-            arguments++;
-        } else if (request->command == COMMAND_RECORD && (options_ended || argument[0] != '-')) {
-            request->record.command = arguments; /* all that is left is the command's */
-            break;
-        } else if (options_ended || argument[0] != '-' || argument[1] == '\0') {
-            ARRAY_PUSH(request->files, (struct load_item){.path = *arguments++});
-        } else if (strcmp(argument, "--") == 0) {
-            options_ended = true;
-            arguments++;
-        } else if (!take_option(request, &arguments, error)) {
-            return false;
-        }
-    }
-    return request->help || request->version || check_request(request, error);
+    request->command = find_command(argc, argv);
+    struct scanner scanner;
+    scanner_init(&scanner, argc, argv, request->command);
+    bool ok = parse_arguments(request, &scanner, error);
+    scanner_free(&scanner);
+    return ok && (request->help || request->version || check_request(request, error));
 }
 
 void request_free(struct request *request)

@@ -5,8 +5,8 @@
 
 void request_init(struct request *request);
 
-/* `arguments` ends with NULL and leaves out the program's name. They override what is set. */
-bool request_parse(struct request *request, const char *const *arguments, struct error *error);
+/* Takes main's arguments, which override what is already set. Not thread-safe: it uses getopt. */
+bool request_parse(struct request *request, int argc, char *const *argv, struct error *error);
 void request_free(struct request *request);
 
 #endif

@@ -73,7 +73,7 @@ static void write_options(void)
         printf("    '%s') %soptions='", command_at(command)->name,
                takes_program(command) ? "program=yes " : "");
         for (size_t i = 0; option_at(i); i++) {
-            if (option_at(i)->help && option_applies_to(option_at(i), command)) {
+            if (!option_is_alias(option_at(i)) && option_applies_to(option_at(i), command)) {
                 printf("%s--%s", separator, option_at(i)->name);
                 separator = " ";
             }

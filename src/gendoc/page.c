@@ -126,7 +126,7 @@ static void write_options(const struct markup *markup)
             write_heading(markup, i);
             uniform = is_uniform(i);
         }
-        if (!option_at(i)->help)
+        if (option_is_alias(option_at(i)))
             continue;
         struct buffer term = {0};
         struct buffer text = {0};

@@ -51,7 +51,7 @@ static void write_common(void)
     }
     puts(")\n\nspecs=(");
     for (size_t i = 0; option_at(i); i++) {
-        if (option_at(i)->help && !option_at(i)->commands)
+        if (!option_is_alias(option_at(i)) && !option_at(i)->commands)
             write_option(option_at(i), "    ");
     }
     puts(")\n");
@@ -70,7 +70,7 @@ static void write_command(enum command command)
              "    fi");
     puts("    specs+=(");
     for (size_t i = 0; option_at(i); i++) {
-        if (option_at(i)->help && (option_at(i)->commands & FOR(command)))
+        if (!option_is_alias(option_at(i)) && (option_at(i)->commands & FOR(command)))
             write_option(option_at(i), "        ");
     }
     puts("    )\n    ;;");

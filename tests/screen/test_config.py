@@ -34,6 +34,16 @@ class Config(ScreenTest):
         self.start(f"{NCFLAME} {self.write('profile', ROBOT)}", width=200)
         self.expect("ncflame/config: line 2: 'focus'", "[exit 2]")
 
+    def test_an_alias_is_accepted_but_an_abbreviation_is_not(self) -> None:
+        self.configure("color kind\n--invert\n")
+        self.start(f"{NCFLAME} {self.write('profile', ROBOT)}", width=200)
+        self.expect("ncflame/config: line 2: 'invert'", "[exit 2]")
+
+    def test_an_abbreviation_on_the_command_line_wins(self) -> None:
+        self.configure("view tree\n")
+        self.browse("-vi", "functions")
+        self.expect("Functions", row=TOP_BAR)
+
     def test_other_commands_ignore_it(self) -> None:
         plain = self.output("print", stdin=ROBOT)
         self.configure("inverted\nnonsense\n")
