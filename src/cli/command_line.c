@@ -1,6 +1,10 @@
 #include "cli/command_line.h"
 
 #include "base/text.h"
+#include "cli/options.h"
+
+/* The option that sets this member of a request. */
+#define OPTION(member) option_by_field(REQUEST_FIELD(member))
 
 static bool is_plain(char c)
 {
@@ -34,74 +38,92 @@ static void append_quoted(struct buffer *out, struct span word)
     buffer_add(out, "'");
 }
 
-static void append_flag(struct buffer *out, const char *name, bool given)
+static void append_name(struct buffer *out, const struct option_entry *option)
 {
-    if (given)
-        buffer_printf(out, " --%s", name);
+    buffer_printf(out, " --%s%s", option->name, option->value ? " " : "");
 }
 
-/* Nothing if `value` is NULL. */
-static void append_option(struct buffer *out, const char *name, const char *value)
+static void append_flag(struct buffer *out, const struct option_entry *option, bool given)
+{
+    if (given)
+        append_name(out, option);
+}
+
+/* Appends nothing if `value` is NULL. */
+static void append_text(struct buffer *out, const struct option_entry *option, const char *value)
 {
     if (!value)
         return;
-    buffer_printf(out, " --%s ", name);
+    append_name(out, option);
     append_quoted(out, span_of(value));
 }
 
-static void append_time(struct buffer *out, const char *name, struct time_range range)
+/* Appends nothing for the first choice, which is the default. */
+static void append_choice(struct buffer *out, const struct option_entry *option, size_t index)
+{
+    append_text(out, option, index ? option->choice(index) : NULL);
+}
+
+static void append_time(struct buffer *out, const struct option_entry *option,
+                        struct time_range range)
 {
     if (range.kind == TIME_ALL)
         return;
-    buffer_printf(out, " --%s ", name);
+    append_name(out, option);
     time_range_append(out, range);
+}
+
+static void append_step(struct buffer *out, struct step step)
+{
+    append_name(out, option_by_parameter(REQUEST_FIELD(query.steps), (int)step.kind));
+    if (step.pattern)
+        append_quoted(out, span_of(step.pattern));
 }
 
 static void append_reading(struct buffer *out, const struct read_options *read)
 {
-    append_option(out, "format", read->format ? read->format->name : NULL);
-    append_option(out, "weights", read->weights_are_samples ? "samples" : NULL);
-    append_flag(out, "pid", read->naming.pid);
-    append_flag(out, "tid", read->naming.tid);
-    append_flag(out, "kernel", read->naming.kernel);
-    append_flag(out, "jit", read->naming.jit);
-    append_flag(out, "addrs", read->naming.addrs);
-    append_flag(out, "no-comm", read->naming.no_comm);
+    const struct option_entry *weights = OPTION(read.weights_are_samples);
+    append_text(out, OPTION(read.format), read->format ? read->format->name : NULL);
+    append_text(out, weights, read->weights_are_samples ? weights->choice(0) : NULL);
+    append_flag(out, OPTION(read.naming.pid), read->naming.pid);
+    append_flag(out, OPTION(read.naming.tid), read->naming.tid);
+    append_flag(out, OPTION(read.naming.kernel), read->naming.kernel);
+    append_flag(out, OPTION(read.naming.jit), read->naming.jit);
+    append_flag(out, OPTION(read.naming.addrs), read->naming.addrs);
+    append_flag(out, OPTION(read.naming.no_comm), read->naming.no_comm);
 }
 
 static void append_query(struct buffer *out, const struct query *query)
 {
-    append_option(out, "event", query->events);
-    append_time(out, "time", query->time);
-    append_option(out, "thread", query->thread);
-    append_option(out, "cpu", query->cpus);
-    append_flag(out, "idle", query->idle == IDLE_SHOWN);
-    append_flag(out, "no-idle", query->idle == IDLE_HIDDEN);
-    for (size_t i = 0; i < query->step_count; i++) {
-        append_flag(out, step_name(query->steps[i].kind), !query->steps[i].pattern);
-        append_option(out, step_name(query->steps[i].kind), query->steps[i].pattern);
-    }
-    append_time(out, "base-time", query->base_time);
+    append_text(out, OPTION(query.events), query->events);
+    append_time(out, OPTION(query.time), query->time);
+    append_text(out, OPTION(query.thread), query->thread);
+    append_text(out, OPTION(query.cpus), query->cpus);
+    if (query->idle != IDLE_DEFAULT)
+        append_name(out, option_by_parameter(REQUEST_FIELD(query.idle), (int)query->idle));
+    for (size_t i = 0; i < query->step_count; i++)
+        append_step(out, query->steps[i]);
+    append_time(out, OPTION(query.base_time), query->base_time);
     if (query->normalization != NORMALIZE_DEFAULT) {
-        buffer_add(out, " --normalize ");
+        append_name(out, OPTION(query.normalization));
         normalization_append(out, query->normalization, query);
     }
-    append_flag(out, "swap", query->swapped);
-    append_flag(out, "strip-hex", query->strip_hex);
+    append_flag(out, OPTION(query.swapped), query->swapped);
+    append_flag(out, OPTION(query.strip_hex), query->strip_hex);
 }
 
 static void append_presentation(struct buffer *out, const struct presentation *show)
 {
-    append_option(out, "view", show->view ? view_name(show->view) : NULL);
-    append_flag(out, "inverted", show->inverted);
-    append_flag(out, "self", show->self);
-    append_option(out, "chains", show->chains ? chains_name(show->chains) : NULL);
-    append_option(out, "colors", show->colors ? scheme_name(show->colors) : NULL);
-    append_option(out, "order", show->order ? order_name(show->order) : NULL);
-    append_option(out, "layout", show->panes ? panes_name(show->panes) : NULL);
-    append_option(out, "search", show->search);
-    append_option(out, "zoom", show->zoom);
-    append_option(out, "select", show->select);
+    append_choice(out, OPTION(show.view), show->view);
+    append_flag(out, OPTION(show.inverted), show->inverted);
+    append_flag(out, OPTION(show.self), show->self);
+    append_choice(out, OPTION(show.chains), show->chains);
+    append_choice(out, OPTION(show.colors), show->colors);
+    append_choice(out, OPTION(show.order), show->order);
+    append_choice(out, OPTION(show.panes), show->panes);
+    append_text(out, OPTION(show.search), show->search);
+    append_text(out, OPTION(show.zoom), show->zoom);
+    append_text(out, OPTION(show.select), show->select);
 }
 
 static void append_inputs(struct buffer *out, const struct profile *profile,
@@ -114,8 +136,11 @@ static void append_inputs(struct buffer *out, const struct profile *profile,
         /* A bare word might be taken for a command, and a leading dash for an option. */
         struct span path = span_of(input->path);
         bool ambiguous = span_all(path, is_letter) || (path.length > 1 && path.data[0] == '-');
-        buffer_printf(out, "%s %s", input->side == SIDE_BASE ? " --base" : "",
-                      ambiguous ? "./" : "");
+        if (input->side == SIDE_BASE)
+            append_name(out, OPTION(files));
+        else
+            buffer_add(out, " ");
+        buffer_add(out, ambiguous ? "./" : "");
         append_quoted(out, path);
     }
 }

@@ -7,7 +7,7 @@
 #define CHOICE(member, list) SETS(set_choice, member), .choice = (list)
 #define SVG(how, member) .commands = FOR(COMMAND_SVG), SETS(how, member)
 #define RECORD(how, member) .commands = FOR(COMMAND_RECORD), SETS(how, member)
-#define STEP(kind) .apply = add_step, .parameter = (kind)
+#define STEP(kind) SETS(add_step, query.steps), .parameter = (kind)
 
 static const struct option_entry options[] = {
     {.heading = "Record",
@@ -81,13 +81,13 @@ static const struct option_entry options[] = {
      .name = "format",
      .value = "NAME",
      .help = "read this format instead of finding it from the content",
-     .apply = set_format,
+     SETS(set_format, read.format),
      .choice = format_choice},
     {.name = "strict", .help = "an unrecognised line is an error", FLAG(read.strict)},
     {.name = "weights",
      .value = "samples",
      .help = "the weights of folded stacks are sample counts",
-     .apply = set_weights,
+     SETS(set_weights, read.weights_are_samples),
      .choice = weights_choice},
 
     {.name = "window",
@@ -169,7 +169,7 @@ static const struct option_entry options[] = {
      .name = "base",
      .value = "FILE",
      .help = "compare with FILE as 'before'; repeat it for several runs",
-     .apply = add_base},
+     SETS(add_base, files)},
     {.name = "base-time",
      .value = "RANGE",
      .help = "take FROM-TO, or 'rest' for all but --time, as 'before'",
@@ -179,7 +179,7 @@ static const struct option_entry options[] = {
      .value = "HOW",
      .help = "scale 'before' to 'after': none, total, duration, or ops=A:B for A operations before "
              "and B after",
-     .apply = set_normalization},
+     SETS(set_normalization, query.normalization)},
     {.name = "layout",
      .value = "NAME",
      .help = "how the two sides share the screen",
@@ -312,6 +312,24 @@ const struct option_entry *option_by_letter(char letter)
 {
     for (size_t i = 0; letter && i < COUNT_OF(options); i++) {
         if (options[i].letter == letter)
+            return &options[i];
+    }
+    return NULL;
+}
+
+const struct option_entry *option_by_field(size_t field)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (options[i].field == field)
+            return &options[i];
+    }
+    return NULL;
+}
+
+const struct option_entry *option_by_parameter(size_t field, int parameter)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (options[i].field == field && options[i].parameter == parameter)
             return &options[i];
     }
     return NULL;

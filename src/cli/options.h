@@ -33,6 +33,10 @@ const struct option_entry *option_at(size_t index);
 const struct option_entry *option_by_name(struct span name, enum command command);
 const struct option_entry *option_by_letter(char letter);
 
+/* The first option that sets a REQUEST_FIELD; of those that share one, the one with `parameter`. */
+const struct option_entry *option_by_field(size_t field);
+const struct option_entry *option_by_parameter(size_t field, int parameter);
+
 static inline bool option_is_alias(const struct option_entry *option)
 {
     return option->help == NULL;

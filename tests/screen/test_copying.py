@@ -107,6 +107,34 @@ class Command(CopyTest):
         self.open(self.write("profile", ";".join(self.NAMES) + " 3\nother 1\n"))
         self.assert_reproduced("k" * len(self.NAMES) + "\r/'s \\$\r", "75.0% of all", "1 function")
 
+    def command_for(self, arguments: str) -> str:
+        self.write("a.gz", (SAMPLE_DATA / "robot.perf.gz").read_bytes())
+        self.start(f"ncflame {arguments}")
+        self.wait_for(is_loaded, "a loaded profile")
+        self.press("Y")
+        return self.copied()
+
+    def test_reading_and_query_options_are_kept(self) -> None:
+        arguments = (
+            "--format perf --weights samples --pid --tid --kernel --jit --addrs --no-comm"
+            " --event cpu-clock --time 1-3 --thread robot --idle --focus main --ignore x1"
+            " --hide x2 --show-from main --collapse-recursion --by-module --reverse a.gz"
+        )
+        self.assertEqual(self.command_for(arguments), f"ncflame {arguments}")
+
+    def test_comparison_and_presentation_options_are_kept(self) -> None:
+        arguments = (
+            "--normalize ops=1:2 --swap --strip-hex --inverted --self --chains show"
+            " --colors kind --order name --layout stacked --search main --base a.gz a.gz"
+        )
+        self.assertEqual(self.command_for(arguments), f"ncflame {arguments}")
+
+    def test_abbreviations_and_aliases_are_spelled_out(self) -> None:
+        self.assertEqual(
+            self.command_for("-all -inv --color=kind --base-t 1-2 --time 2-3 a.gz"),
+            "ncflame --kernel --jit --time 2-3 --base-time 1-2 --inverted --colors kind a.gz",
+        )
+
     def test_a_piped_input_is_pointed_out(self) -> None:
         self.start(f"cat {self.write('profile', ROBOT)} | ncflame")
         self.expect("main 80%")
