@@ -22,6 +22,18 @@ static const char *const description[] = {
     NULL,
 };
 
+static const char *const option_syntax[] = {
+    "Options can come before or after the command and the files. `--` ends them, and so does the "
+    "program that `record` runs. A value follows as `--title x` or `--title=x`, and letters can be "
+    "grouped, as in `-aF99`.",
+    "As in flamegraph.pl, a long option can have one dash, and can be abbreviated to any prefix "
+    "that is unique among the options of the command: `-title x`, `--count=us`. Scripts should "
+    "spell options out, because a new option can make an abbreviation ambiguous.",
+    "A letter that takes a value has priority over a long name, so `-order` means `-o rder`. Use "
+    "two dashes for names that start with o, and under `record` also with e or p.",
+    NULL,
+};
+
 static const struct entry statuses[] = {
     {"`0`", "success"},
     {"`1`", "failure, such as input that cannot be read, a limit that was reached or a full disk"},
@@ -57,6 +69,12 @@ static void flush_row(const struct markup *markup, struct buffer *term, struct b
     markup->row(buffer_string(term), buffer_string(text));
     buffer_free(term);
     buffer_free(text);
+}
+
+static void write_paragraphs(const struct markup *markup, const char *const *paragraphs)
+{
+    for (; *paragraphs; paragraphs++)
+        markup->paragraph(*paragraphs);
 }
 
 static void write_commands(const struct markup *markup)
@@ -120,6 +138,7 @@ static void write_heading(const struct markup *markup, size_t first)
 static void write_options(const struct markup *markup)
 {
     markup->section("Options");
+    write_paragraphs(markup, option_syntax);
     bool uniform = false;
     for (size_t i = 0; option_at(i); i++) {
         if (option_at(i)->heading) {
@@ -199,8 +218,7 @@ void write_page(const struct markup *markup)
     markup->begin();
     write_commands(markup);
     markup->section("Description");
-    for (size_t i = 0; description[i]; i++)
-        markup->paragraph(description[i]);
+    write_paragraphs(markup, description);
     write_options(markup);
     write_keys(markup);
     write_list(markup, "Exit status", "Status", statuses);
