@@ -77,7 +77,7 @@ _ncflame_values() {
     esac
 }
 
-# Sets command, the option that waits for a value, and where the operands begin.
+# Sets command, the option whose value comes next, and where the operands begin.
 _ncflame_scan() {
     local i word values
     for ((i = 1; i < COMP_CWORD; i++)); do

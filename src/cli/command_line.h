@@ -1,4 +1,4 @@
-/* A view as the command that opens it. */
+/* Builds the command line that reopens a view. */
 #ifndef NCFLAME_CLI_COMMAND_LINE_H
 #define NCFLAME_CLI_COMMAND_LINE_H
 

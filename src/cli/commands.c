@@ -22,7 +22,7 @@ static const struct command_entry commands[COMMANDS] = {
                      "ncflame top --limit 10 perf.data\tthe ten hottest functions\n"
                      "ncflame top --base a --fail-above 5 b\tfail a build that got slower\n",
                      run_top},
-    [COMMAND_INFO] = {"info", "[FILE...]", "tell what a profile is and what is wrong with it",
+    [COMMAND_INFO] = {"info", "[FILE...]", "describe a profile and its problems",
                       "ncflame info perf.data\tcheck a recording\n"
                       "ncflame info --json perf.data\tthe same for a script\n",
                       run_info},

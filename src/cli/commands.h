@@ -8,7 +8,7 @@ struct command_entry {
     const char *name;
     const char *operands;
     const char *summary;
-    const char *examples; /* lines of a command, a tab and what it does */
+    const char *examples; /* one to a line: a command, a tab and its purpose */
 
     /* On STATUS_FAILED or STATUS_USAGE, `error` says why. */
     enum status (*run)(const struct request *request, struct error *error);

@@ -38,7 +38,7 @@ static bool is_name_byte(char c)
     return c != '=' && !is_blank(c);
 }
 
-/* "--colors kind", "--colors=kind" and "colors kind" all do. */
+/* "--colors kind", "--colors=kind" and "colors kind" are equivalent. */
 static bool apply_line(struct request *request, struct span line, struct arena *texts,
                        struct error *error)
 {
@@ -87,7 +87,7 @@ bool config_apply(struct request *request, struct arena *texts, struct error *er
     if (!find_file(&path))
         return true;
     FILE *file = fopen(buffer_string(&path), "re");
-    /* Under sudo, the home folder may be another user's and closed. */
+    /* Under sudo, the home folder may be another user's and unreadable. */
     bool ok = file ? apply_file(request, file, texts, error)
                    : errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
                          FAIL(error, "%s", strerror(errno));

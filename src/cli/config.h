@@ -4,7 +4,7 @@
 
 #include "cli/request.h"
 
-/* No file is no error. The request borrows its strings from `texts`. */
+/* A missing file is not an error. The request borrows its strings from `texts`. */
 bool config_apply(struct request *request, struct arena *texts, struct error *error);
 
 #endif

@@ -9,7 +9,7 @@ void help_write(struct sink *sink, enum command command);
 /* Appends "ncflame diff BEFORE AFTER". */
 void help_append_usage(struct buffer *out, enum command command);
 
-/* Appends how the option at `index` is spelled to `term`, and what it does to `text`. */
+/* Appends the syntax of the option at `index` to `term`, and its description to `text`. */
 void help_append_option(struct buffer *term, struct buffer *text, size_t index);
 
 #endif

@@ -11,7 +11,7 @@
 #include "cli/parse.h"
 #include "cli/report.h"
 
-static enum status write_about(const struct request *request, struct error *error)
+static enum status write_help_or_version(const struct request *request, struct error *error)
 {
     struct sink sink;
     if (!sink_open(&sink, NULL, error))
@@ -23,8 +23,8 @@ static enum status write_about(const struct request *request, struct error *erro
     return sink_close(&sink, error) ? STATUS_OK : STATUS_FAILED;
 }
 
-/* Fills closed standard streams, so that no file opened later is mistaken for one. */
-static void hold_standard_streams(void)
+/* Opens /dev/null for closed standard streams, so that no other file gets their descriptors. */
+static void reserve_standard_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
@@ -35,14 +35,14 @@ static void hold_standard_streams(void)
 static enum status run(struct request *request, struct error *error)
 {
     if (request->help || request->version)
-        return write_about(request, error);
+        return write_help_or_version(request, error);
     if (request->output)
         interrupt_catch(); /* a temporary file must not be left behind */
     request->read.budget = budget_impose(request->max_memory);
     return command_at(request->command)->run(request, error);
 }
 
-/* Only the arguments tell whether the config file applies, and then they must override it. */
+/* Parses twice: to find out whether the config file applies, and then to override it. */
 static bool read_request(struct request *request, int argc, char *const *argv, struct arena *texts,
                          struct error *error)
 {
@@ -58,10 +58,10 @@ static bool read_request(struct request *request, int argc, char *const *argv, s
 
 int main(int argc, char **argv)
 {
-    hold_standard_streams();
+    reserve_standard_streams();
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ); /* see memory_exhausted() */
-    signal(SIGPIPE, SIG_DFL);              /* a closed pipe ends us quietly, whatever we inherit */
-    signal(SIGXFSZ, SIG_IGN);              /* a file size limit is a write error like any other */
+    signal(SIGPIPE, SIG_DFL); /* exit quietly on a closed pipe, even if it was ignored */
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is a write error like any other */
     signal(SIGCHLD, SIG_DFL);
     bool unicode = text_set_locale();
 
@@ -78,7 +78,7 @@ int main(int argc, char **argv)
     request_free(&request);
     arena_free(&texts);
 
-    /* Tidied up after a kill or a hangup, the browser dies of it as its parent expects. */
+    /* After cleaning up, raise a caught signal again, so that the parent sees it in the status. */
     if (status == STATUS_OK && interrupt_pending() && !request.output) {
         signal(interrupt_pending(), SIG_DFL);
         raise(interrupt_pending());

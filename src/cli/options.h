@@ -1,4 +1,4 @@
-/* The one table of options. Parsing, help, the manual page and completions all read it. */
+/* The option table. Parsing, help, the manual page and completions all read it. */
 #ifndef NCFLAME_CLI_OPTIONS_H
 #define NCFLAME_CLI_OPTIONS_H
 
@@ -13,7 +13,7 @@ struct option_entry {
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;  /* NULL for an alias of the option before it */
 
-    /* Carries it out. `error` need only give the cause. */
+    /* Stores the value. On failure `error` gives the cause, and the caller names the option. */
     bool (*apply)(const struct option_entry *option, struct request *request, const char *value,
                   struct error *error);
     size_t field; /* the offset in the request of what it sets */
@@ -22,7 +22,7 @@ struct option_entry {
     const char *(*choice)(size_t index);
 
     int parameter;     /* for `apply` */
-    unsigned commands; /* those that take it; 0 for all */
+    unsigned commands; /* FOR() each command that accepts it; 0 for all */
     char letter;
 };
 

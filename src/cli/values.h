@@ -1,4 +1,4 @@
-/* The ways in which options store their values; see `apply` in options.h. */
+/* Setters, which check and store the values of options; see `apply` in options.h. */
 #ifndef NCFLAME_CLI_VALUES_H
 #define NCFLAME_CLI_VALUES_H
 

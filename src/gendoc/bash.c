@@ -4,7 +4,7 @@
 #include "gendoc/manual.h"
 
 static const char functions[] =
-    "# Sets command, the option that waits for a value, and where the operands begin.\n"
+    "# Sets command, the option whose value comes next, and where the operands begin.\n"
     "_ncflame_scan() {\n"
     "    local i word values\n"
     "    for ((i = 1; i < COMP_CWORD; i++)); do\n"
@@ -92,7 +92,7 @@ static bool is_first_of_name(size_t index)
     return true;
 }
 
-/* Whether the name is a flag under some commands, so that the command must be asked. */
+/* Whether the name is a flag under some commands, so that its case depends on the command. */
 static bool is_also_flag(const struct option_entry *option)
 {
     for (size_t i = 0; option_at(i); i++) {

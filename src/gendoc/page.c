@@ -1,4 +1,4 @@
-/* What the manual page and the reference say. */
+/* The content of the manual page and the reference. */
 #include "cli/help.h"
 #include "gendoc/manual.h"
 #include "tui/action.h"
@@ -38,7 +38,7 @@ static const struct entry statuses[] = {
     {"`0`", "success"},
     {"`1`", "failure, such as input that cannot be read, a limit that was reached or a full disk"},
     {"`2`", "wrong usage"},
-    {"`3`", "the `--fail-above` gate tripped"},
+    {"`3`", "the `--fail-above` threshold was exceeded"},
     {NULL, NULL},
 };
 
@@ -95,12 +95,12 @@ static void write_commands(const struct markup *markup)
 /* Appends " (only for top, info)", or " (not for record)" where that is shorter. */
 static void append_commands(struct buffer *out, const struct option_entry *option)
 {
-    int served = 0;
+    int count = 0;
     for (enum command command = COMMAND_BROWSE; command < COMMANDS; command++)
-        served += option_applies_to(option, command);
-    if (served == COMMANDS)
+        count += option_applies_to(option, command);
+    if (count == COMMANDS)
         return;
-    bool most = served * 2 > COMMANDS;
+    bool most = count * 2 > COMMANDS;
     const char *separator = most ? " (not for " : " (only for ";
     for (enum command command = COMMAND_BROWSE; command < COMMANDS; command++) {
         if (option_applies_to(option, command) == most)

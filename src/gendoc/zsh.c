@@ -15,8 +15,8 @@ static void put_quoted(const char *text, const char *special)
     }
 }
 
-/* Ends an argument of _arguments that has got as far as the option's name. */
-static void write_meaning(const struct option_entry *option)
+/* Writes the part of an _arguments spec that follows the option's name. */
+static void write_spec_tail(const struct option_entry *option)
 {
     putchar('[');
     put_quoted(option->help, "\\[]");
@@ -35,10 +35,10 @@ static void write_option(const struct option_entry *option, const char *indent)
 {
     if (option->letter) {
         printf("%s'*-%c%s", indent, option->letter, option->value ? "+" : "");
-        write_meaning(option);
+        write_spec_tail(option);
     }
     printf("%s'*--%s%s", indent, option->name, option->value ? "=" : "");
-    write_meaning(option);
+    write_spec_tail(option);
 }
 
 static void write_common(void)

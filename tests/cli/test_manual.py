@@ -19,7 +19,7 @@ FILES = {
 
 
 class Manual(CommandTest):
-    def test_the_generated_files_are_fresh(self) -> None:
+    def test_the_generated_files_are_up_to_date(self) -> None:
         if not os.path.exists(GENERATOR):
             self.skipTest("the generator is not built; 'make check' builds it")
         stale = [

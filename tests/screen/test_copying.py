@@ -57,10 +57,10 @@ class Command(CopyTest):
         self.start(f"ncflame ./{shlex.quote(file)} && bash again.sh")
         self.wait_for(is_loaded, "a loaded profile")
 
-    def assert_reproduced(self, keys: str, *signs: str) -> None:
-        """Types the keys, which bring up the signs, and runs what Y gives for that screen."""
+    def assert_reproduced(self, keys: str, *texts: str) -> None:
+        """Types the keys, waits for the texts, and runs what Y gives for that screen."""
         self.type(keys)
-        self.expect(*signs)
+        self.expect(*texts)
         self.press("Y")
         self.write("again.sh", "clear; echo again; read -r; " + self.copied())
         self.press("Escape")
