@@ -4,16 +4,21 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "base/fatal.h"
+
 void memory_exhausted(void)
 {
-    /* Left in stderr's buffer on purpose: exit() first restores the terminal, then flushes. */
     struct rlimit data = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_DATA, &data);
-    fputs("ncflame: out of memory", stderr);
+    char limit[64] = "";
     if (data.rlim_cur != RLIM_INFINITY)
-        fprintf(stderr, " at the limit of %llu MiB", (unsigned long long)data.rlim_cur >> 20);
-    fputs("; raise --max-memory or ulimit, try --jobs 1, or load less\n", stderr);
-    exit(EXIT_FAILURE);
+        snprintf(limit, sizeof limit, " at the limit of %llu MiB",
+                 (unsigned long long)data.rlim_cur >> 20);
+    char message[256];
+    snprintf(message, sizeof message,
+             "ncflame: out of memory%s; raise --max-memory or ulimit, try --jobs 1, or load less\n",
+             limit);
+    fatal_exit(message);
 }
 
 void *allocate(size_t count, size_t size)

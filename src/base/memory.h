@@ -10,7 +10,7 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(value, low, high) MAX(low, MIN(value, high))
 
-/* Says that memory ran out and exits with status 1, after the exit handlers have run. */
+/* Reports that memory ran out, through fatal_exit(). Any thread may call it. */
 _Noreturn void memory_exhausted(void);
 
 /* Room for `count` zeroed items. Never NULL. */

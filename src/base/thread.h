@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Starts a thread with a small stack. Signals stay with the main thread, whose waits they break. */
+/* Starts a thread with a small stack. All but the fatal signals go to the main thread. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

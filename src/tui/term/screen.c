@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/fatal.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "tui/term/terminfo.h"
@@ -53,25 +54,6 @@ void screen_leave(void)
     if (taken_fd)
         endwin();
     taken_fd = mouse_on = 0;
-}
-
-static void leave_and_die(int number)
-{
-    screen_leave();
-    raise(number);
-}
-
-static void guard_exits(void)
-{
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT, SIGXCPU};
-    struct sigaction action = {.sa_handler = leave_and_die};
-    action.sa_flags = (int)(SA_RESETHAND | SA_NODEFER);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction old;
-        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(fatal[i], &action, NULL);
-    }
-    atexit(screen_leave);
 }
 
 void screen_return(struct screen *screen)
@@ -157,6 +139,9 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
         error_set(error, "cannot use this terminal; check TERM, or use 'ncflame print'");
         return NULL;
     }
+    taken_fd = own_fd;
+    fatal_set_cleanup(screen_leave);
+    atexit(screen_leave); /* curses exits when it runs out of memory */
     struct screen *screen = allocate(1, sizeof *screen);
     screen->curses = curses;
     screen->stream = stream;
@@ -177,7 +162,6 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
     idlok(stdscr, TRUE);
     curs_set(0);
     def_prog_mode();
-    guard_exits();
     screen_return(screen);
     return screen;
 }
