@@ -1,4 +1,4 @@
-/* Hashes wide enough to stand for their text. They are fast, and no defence against forgery. */
+/* Fast keyed 128-bit hashes, which are compared in place of their texts. Not cryptographic. */
 #ifndef NCFLAME_BASE_FINGERPRINT_H
 #define NCFLAME_BASE_FINGERPRINT_H
 
@@ -28,45 +28,62 @@ static inline struct wide multiply_wide(uint64_t a, uint64_t b)
 #endif
 }
 
-#define FINGERPRINT_KEYS 32
+enum {
+    FINGERPRINT_BLOCK = 16,
+    FINGERPRINT_CHUNK = 512,
+};
 
-/* A pair for each block of 16 bytes in a stretch. */
-extern const uint64_t fingerprint_keys[FINGERPRINT_KEYS][2];
+/*
+ * A word of text that equals its key zeroes a product, and the word beside it is then ignored. So
+ * the keys are random, and no output may depend on the value of a fingerprint.
+ */
+struct fingerprint_secret {
+    uint64_t blocks[FINGERPRINT_CHUNK / FINGERPRINT_BLOCK - 1][2];
+    uint64_t last_block[2];
+    uint64_t earlier_chunks[2];
+};
 
-static inline void fingerprint_add(struct wide *print, const char block[16], const uint64_t keys[2])
+void fingerprint_secret_init(struct fingerprint_secret *secret);
+
+static inline void fingerprint_add(struct wide *hash, const char block[FINGERPRINT_BLOCK],
+                                   const uint64_t keys[2])
 {
     uint64_t words[2];
     memcpy(words, block, sizeof words);
     struct wide product = multiply_wide(words[0] ^ keys[0], words[1] ^ keys[1]);
-    print->low += product.low;
-    print->high += product.high;
+    hash->low += product.low;
+    hash->high += product.high;
 }
 
-/* For a text of one block to one stretch. */
-static inline struct wide fingerprint_stretch(struct span text, uint64_t seed)
+/* For a text at least a block long and at most a chunk. */
+static inline struct wide fingerprint_chunk(const struct fingerprint_secret *secret,
+                                            struct span text, uint64_t seed)
 {
-    struct wide print = {0, 0};
-    const uint64_t last_keys[2] = {seed * 0x9e3779b97f4a7c15U, seed * 0xd1342543de82ef95U};
-    const char *last = text.data + text.length - 16;
-    fingerprint_add(&print, last, last_keys);
-    const uint64_t(*keys)[2] = fingerprint_keys;
-    for (const char *block = text.data; block < last; block += 16)
-        fingerprint_add(&print, block, *keys++);
-    return print;
+    struct wide hash = {0, 0};
+    const uint64_t last_keys[2] = {seed * secret->last_block[0], seed * secret->last_block[1]};
+    const char *last = text.data + text.length - FINGERPRINT_BLOCK;
+    fingerprint_add(&hash, last, last_keys);
+    const uint64_t(*keys)[2] = secret->blocks;
+    for (const char *block = text.data; block < last; block += FINGERPRINT_BLOCK)
+        fingerprint_add(&hash, block, *keys++);
+    return hash;
 }
 
-/* For any other. */
-struct wide fingerprint_odd_size(struct span text, uint64_t seed);
+/* For a text shorter than a block or longer than a chunk. */
+struct wide fingerprint_other_size(const struct fingerprint_secret *secret, struct span text,
+                                   uint64_t seed);
 
 /*
- * A sum of products of keyed words, like the NH hash of UMAC. Another `variety`, which is below
- * 256, gives the same text another print.
+ * A sum of products of keyed words, like the NH hash of UMAC. The same text has a different hash
+ * in each `domain`, which is below 256.
  */
-static inline struct wide fingerprint(struct span text, unsigned variety)
+static inline struct wide fingerprint(const struct fingerprint_secret *secret, struct span text,
+                                      unsigned domain)
 {
-    uint64_t seed = (uint64_t)text.length << 9 | variety << 1 | 1;
-    bool usual = text.length >= 16 && text.length <= sizeof fingerprint_keys;
-    return usual ? fingerprint_stretch(text, seed) : fingerprint_odd_size(text, seed);
+    uint64_t seed = (uint64_t)text.length << 9 | domain << 1 | 1;
+    bool one_chunk = text.length >= FINGERPRINT_BLOCK && text.length <= FINGERPRINT_CHUNK;
+    return one_chunk ? fingerprint_chunk(secret, text, seed)
+                     : fingerprint_other_size(secret, text, seed);
 }
 
 #endif

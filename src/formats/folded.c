@@ -40,6 +40,7 @@ struct folded {
     struct buffer previous; /* neighbouring lines mostly start alike */
     ARRAY(struct step) steps;
     struct memo frames; /* by name */
+    struct fingerprint_secret secret;
     ARRAY(struct guess) guesses;
     struct strings tails;
     uint64_t overflow_line; /* where the first column became too large, if it is one */
@@ -102,7 +103,7 @@ static void add_steps(struct folded *folded, struct span text)
         struct span rest = span_from(text, start);
         names[count] = span_head(rest, span_find_byte(rest, ';'));
         start += names[count].length + 1;
-        keys[count] = memo_key(fingerprint(names[count], 0));
+        keys[count] = memo_key(fingerprint(&folded->secret, names[count], 0));
         memo_prefetch(&folded->frames, keys[count]);
     }
     for (size_t i = 0; i < count; i++) {
@@ -258,6 +259,7 @@ static void *open_reader(struct reader_context *context)
 {
     struct folded *folded = allocate(1, sizeof *folded);
     folded->context = context;
+    fingerprint_secret_init(&folded->secret);
     folded->columns = COLUMNS_TWO_SO_FAR;
     if (context->options->format)
         folded->columns = context->options->format == &diff_format ? COLUMNS_TWO : COLUMNS_ONE;

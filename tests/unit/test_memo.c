@@ -1,7 +1,10 @@
-/* Fingerprints stand for their texts, so texts that are nearly the same must not share one. */
+/* Fingerprints are compared in place of their texts, so similar texts must not share one. */
 #include "support.h"
 
 #include "base/memo.h"
+
+/* Filled from a fixed seed, so that a failure can be repeated. */
+static struct fingerprint_secret secret;
 
 static uint64_t random_word(struct random *random)
 {
@@ -23,19 +26,19 @@ TEST(the_portable_product_is_the_processors)
 }
 
 enum {
-    PLACES = 1024
+    BUCKETS = 1024
 };
 
-struct prints {
+struct hashes {
     ARRAY(uint64_t) checks;
-    size_t in_place[PLACES];
+    size_t in_bucket[BUCKETS];
 };
 
-static void note(struct prints *prints, const char *text, size_t length, unsigned variety)
+static void add_hash(struct hashes *hashes, const char *text, size_t length, unsigned domain)
 {
-    struct memo_key key = memo_key(fingerprint((struct span){text, length}, variety));
-    ARRAY_PUSH(prints->checks, key.check);
-    prints->in_place[key.place % PLACES]++;
+    struct memo_key key = memo_key(fingerprint(&secret, (struct span){text, length}, domain));
+    ARRAY_PUSH(hashes->checks, key.check);
+    hashes->in_bucket[key.place % BUCKETS]++;
 }
 
 static int compare_words(const void *left, const void *right)
@@ -44,37 +47,37 @@ static int compare_words(const void *left, const void *right)
 }
 
 /* Two thirds of the bits that a memo checks tell them apart, and the rest spread them evenly. */
-static void check_distinct(struct prints *prints)
+static void check_distinct(struct hashes *hashes)
 {
-    ARRAY_SORT(prints->checks, compare_words);
-    for (size_t i = 1; i < prints->checks.count; i++)
-        assert_true(prints->checks.items[i - 1] != prints->checks.items[i]);
-    for (size_t place = 0; place < PLACES; place++)
-        assert_in_range(prints->in_place[place], 1, 2 * prints->checks.count / PLACES);
-    ARRAY_FREE(prints->checks);
+    ARRAY_SORT(hashes->checks, compare_words);
+    for (size_t i = 1; i < hashes->checks.count; i++)
+        assert_true(hashes->checks.items[i - 1] != hashes->checks.items[i]);
+    for (size_t i = 0; i < BUCKETS; i++)
+        assert_in_range(hashes->in_bucket[i], 1, 2 * hashes->checks.count / BUCKETS);
+    ARRAY_FREE(hashes->checks);
 }
 
-TEST(lengths_varieties_and_single_bytes_count)
+TEST(lengths_domains_and_single_bytes_count)
 {
-    struct prints prints = {0};
+    struct hashes hashes = {0};
     char text[70] = {0};
     for (size_t length = 0; length <= sizeof text; length++) {
-        for (unsigned variety = 0; variety < 8; variety++)
-            note(&prints, text, length, variety);
+        for (unsigned domain = 0; domain < 8; domain++)
+            add_hash(&hashes, text, length, domain);
         for (size_t i = 0; i < length; i++) {
             for (int byte = 1; byte < 256; byte += 6) {
                 text[i] = (char)byte;
-                note(&prints, text, length, 0);
+                add_hash(&hashes, text, length, 0);
             }
             text[i] = 0;
         }
     }
-    check_distinct(&prints);
+    check_distinct(&hashes);
 }
 
 TEST(changes_in_two_places_do_not_cancel)
 {
-    struct prints prints = {0};
+    struct hashes hashes = {0};
     char text[64];
     memset(text, '5', sizeof text);
     for (size_t first = 0; first < sizeof text; first++) {
@@ -83,52 +86,60 @@ TEST(changes_in_two_places_do_not_cancel)
                 text[first] = (char)('0' + digits / 10);
                 text[second] = (char)('0' + digits % 10);
                 if (text[first] != '5' && text[second] != '5')
-                    note(&prints, text, sizeof text, 0);
+                    add_hash(&hashes, text, sizeof text, 0);
             }
             text[first] = text[second] = '5';
         }
     }
-    check_distinct(&prints);
+    check_distinct(&hashes);
 }
 
-TEST(nor_do_the_frames_of_a_recursion_in_another_order)
+TEST(the_order_of_frames_counts)
 {
-    struct prints prints = {0};
+    struct hashes hashes = {0};
     uint32_t frames[17];
     for (uint32_t bits = 0; bits < 1U << COUNT_OF(frames); bits++) {
         for (size_t i = 0; i < COUNT_OF(frames); i++)
             frames[i] = 1 + (bits >> i & 1);
-        note(&prints, (const char *)frames, sizeof frames, 0);
+        add_hash(&hashes, (const char *)frames, sizeof frames, 0);
     }
-    check_distinct(&prints);
+    check_distinct(&hashes);
 }
 
-TEST(nor_do_the_stretches_of_a_long_text)
+TEST(each_chunk_of_a_long_text_counts)
 {
     enum {
-        STRETCH = sizeof fingerprint_keys,
-        STRETCHES = 16
+        CHUNKS = 16
     };
-    struct prints prints = {0};
-    char text[STRETCH * STRETCHES + 5] = {0};
-    for (uint32_t bits = 0; bits < 1U << STRETCHES; bits++) {
-        for (size_t i = 0; i < STRETCHES; i++)
-            text[i * STRETCH + 7] = (char)(bits >> i & 1);
-        note(&prints, text, sizeof text, 0);
+    struct hashes hashes = {0};
+    char text[FINGERPRINT_CHUNK * CHUNKS + 5] = {0};
+    for (uint32_t bits = 0; bits < 1U << CHUNKS; bits++) {
+        for (size_t i = 0; i < CHUNKS; i++)
+            text[i * FINGERPRINT_CHUNK + 7] = (char)(bits >> i & 1);
+        add_hash(&hashes, text, sizeof text, 0);
     }
     for (size_t i = 0; i < sizeof text; i++) {
         text[i] = (char)(text[i] + 2);
-        note(&prints, text, sizeof text, 0);
+        add_hash(&hashes, text, sizeof text, 0);
     }
-    check_distinct(&prints);
+    check_distinct(&hashes);
+}
+
+TEST(each_secret_is_new_in_every_word)
+{
+    struct fingerprint_secret secrets[2] = {0};
+    fingerprint_secret_init(&secrets[0]);
+    fingerprint_secret_init(&secrets[1]);
+    for (size_t i = 0; i < sizeof secret; i += sizeof(uint64_t))
+        assert_memory_not_equal((char *)&secrets[0] + i, (char *)&secrets[1] + i, sizeof(uint64_t));
 }
 
 static struct memo_key key_of(uint32_t number)
 {
-    return memo_key(fingerprint((struct span){(const char *)&number, sizeof number}, 0));
+    return memo_key(fingerprint(&secret, (struct span){(const char *)&number, sizeof number}, 0));
 }
 
-TEST(a_full_memo_forgets_but_is_never_wrong)
+TEST(a_full_memo_is_cleared_and_is_never_wrong)
 {
     enum {
         MANY = 500000
@@ -151,13 +162,17 @@ TEST(a_full_memo_forgets_but_is_never_wrong)
 
 int main(void)
 {
+    struct random random = {1};
+    for (size_t i = 0; i < sizeof secret; i++)
+        ((uint8_t *)&secret)[i] = (uint8_t)random_below(&random, 256);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_portable_product_is_the_processors),
-        cmocka_unit_test(lengths_varieties_and_single_bytes_count),
+        cmocka_unit_test(lengths_domains_and_single_bytes_count),
         cmocka_unit_test(changes_in_two_places_do_not_cancel),
-        cmocka_unit_test(nor_do_the_frames_of_a_recursion_in_another_order),
-        cmocka_unit_test(nor_do_the_stretches_of_a_long_text),
-        cmocka_unit_test(a_full_memo_forgets_but_is_never_wrong),
+        cmocka_unit_test(the_order_of_frames_counts),
+        cmocka_unit_test(each_chunk_of_a_long_text_counts),
+        cmocka_unit_test(each_secret_is_new_in_every_word),
+        cmocka_unit_test(a_full_memo_is_cleared_and_is_never_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -304,6 +304,7 @@ static void *open_reader(struct reader_context *context)
     perf->stack.namer.context = context;
     perf->stack.namer.addrs = context->options->naming.addrs;
     reader_input(context)->from_perf = true;
+    fingerprint_secret_init(&perf->stack.secret);
     return perf;
 }
 

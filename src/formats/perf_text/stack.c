@@ -16,7 +16,7 @@ enum variety {
 
 static struct wide print_of(const struct perf_stack *stack, struct span text, enum variety variety)
 {
-    return fingerprint(text, variety + stack->java);
+    return fingerprint(&stack->secret, text, variety + stack->java);
 }
 
 /* Whether `line` starts as perf starts one: a tab, an address in sixteen columns, and a blank. */
@@ -157,7 +157,8 @@ uint32_t perf_stack_find(struct perf_stack *stack, struct reader_context *contex
         return reader_stack_from_leaf(context, root, frames->items, frames->count);
     ARRAY_PUSH(*frames, root); /* for the key alone */
     struct memo_key key = memo_key(
-        fingerprint((struct span){(const char *)frames->items, frames->count * sizeof root}, 0));
+        fingerprint(&stack->secret,
+                    (struct span){(const char *)frames->items, frames->count * sizeof root}, 0));
     frames->count--;
     uint32_t found = memo_find(&stack->stacks, key);
     if (found == ROOT_STACK) {

@@ -14,6 +14,7 @@ struct perf_stack {
     bool java;                /* the sample is of a JVM */
     bool last_had_module;
 
+    struct fingerprint_secret secret;
     struct memo lines;               /* the frame, doubled, plus one if the line names a module */
     struct memo symbols;             /* the frame */
     struct memo stacks;              /* by frames */
