@@ -4,6 +4,7 @@ import fcntl
 import os
 import select
 import signal
+import statistics
 import struct
 import subprocess
 import termios
@@ -128,6 +129,22 @@ class Line(CommandTest):
         self.expect(b"main")
         self.assert_falls_silent()
         self.assertLess(len(self.received), 250, self.received)
+
+    def bytes_of_move(self, key: bytes, name: bytes) -> int:
+        """Presses a key that selects the named frame, and counts what is sent."""
+        self.received = b""
+        self.line.write(key)
+        self.expect(name)
+        self.wait_until(lambda: "sleeping" in self.activity()[0], lambda: "still busy")
+        return len(self.receive())
+
+    def test_the_median_move_sends_under_400_bytes(self) -> None:
+        self.browse()
+        fcntl.ioctl(self.terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
+        self.assert_falls_silent()
+        moves = [(b"k", b"robot"), (b"k", b"main"), (b"l", b"worker"), (b"h", b"main")]
+        sizes = [self.bytes_of_move(key, name) for key, name in moves]
+        self.assertLess(statistics.median(sizes), 400, sizes)
 
     def test_folded_output_is_escaped_for_a_terminal(self) -> None:
         self.start("fold", self.write("profile", "main;a\x1b[2Jb 1\n"))

@@ -95,18 +95,6 @@ static SCREEN *start_curses(const char *name, FILE *stream)
     return curses;
 }
 
-/*
- * Each change of style would also choose the plain character set, which is never left. That is a
- * tenth of what a move sends.
- */
-static void shorten_capability(const char *name, const char *needless)
-{
-    char *text = tigetstr(name);
-    size_t length = strlen(needless);
-    if (text && span_starts(span_of(text), needless))
-        memmove(text, text + length, strlen(text + length) + 1);
-}
-
 static enum color_depth depth_of_entry(void)
 {
     const char *no_color = getenv("NO_COLOR");
@@ -153,8 +141,6 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
         start_color();
         use_default_colors();
     }
-    shorten_capability("sgr0", "\033(B");
-    shorten_capability("sgr", "%?%p9%t\033(0%e\033(B%;");
     raw();
     noecho();
     nonl();
