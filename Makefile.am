@@ -1,8 +1,7 @@
 ARFLAGS = cr
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src \
-	$(CURSES_CFLAGS) $(PCRE2_CFLAGS) $(ZLIB_CFLAGS) $(ZSTD_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
-LDADD = src/libncflame.a $(CURSES_LIBS) $(PCRE2_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
+LDADD = src/libncflame.a $(LIBRARY_LIBS)
 
 bin_PROGRAMS = ncflame
 ncflame_SOURCES = src/cli/main.c

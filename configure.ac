@@ -13,26 +13,36 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_SEARCH_LIBS([sqrt], [m])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed; install it and run autoreconf again])])
-PKG_CHECK_MODULES([CURSES], [ncursesw >= 6.1], [],
-    [AC_MSG_ERROR([ncursesw 6.1 or later is needed (Debian: libncurses-dev)])])
-PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.30], [],
-    [AC_MSG_ERROR([PCRE2 10.30 or later is needed (Debian: libpcre2-dev)])])
+PKG_PROG_PKG_CONFIG
 
-dnl NCFLAME_OPTIONAL(PREFIX, NAME, PKG-CONFIG-MODULE, WHAT-IT-READS)
-AC_DEFUN([NCFLAME_OPTIONAL], [
-    AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do not read $4 files])])
-    AS_IF([test "$with_$2" != no], [
-        PKG_CHECK_MODULES([$1], [$3], [AC_DEFINE([HAVE_$1], [1])], [
-            AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([$3 was not found])],
-                [AC_MSG_WARN([$3 was not found, so $4 files will not be read])])])])])
-NCFLAME_OPTIONAL([ZLIB], [zlib], [zlib], [gzip])
-NCFLAME_OPTIONAL([ZSTD], [zstd], [libzstd], [zstd])
+dnl NCFLAME_FIND(PREFIX, MODULES, HEADER, LIBS): sets $found, PREFIX_CFLAGS and PREFIX_LIBS.
+m4_define([NCFLAME_FIND], [m4_ifval([$2],
+    [PKG_CHECK_MODULES([$1], [$2], [found=yes], [found=no])],
+    [AC_CHECK_HEADER([$3], [found=yes $1_LIBS="$4"], [found=no])
+     AC_SUBST([$1_CFLAGS])
+     AC_SUBST([$1_LIBS])])])
 
-AC_ARG_WITH([cmocka], [AS_HELP_STRING([--without-cmocka], [leave out the unit tests])])
-AS_IF([test "$with_cmocka" != no], [
-    PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
-        [AC_MSG_WARN([cmocka was not found, so 'make check' will leave out the unit tests])])])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+dnl The arguments are explained in data/libraries.m4.
+m4_define([NCFLAME_LIBRARY], [
+    m4_pushdef([PREFIX], m4_toupper([$1]))
+    m4_if([$2], [required], [with_$1=yes],
+        [AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [build without $3])])])
+    found=no
+    AS_IF([test "$with_$1" != no], [NCFLAME_FIND(PREFIX, [$5], [$6], [$7])])
+    missing="m4_default([$5], [$6]) was not found; it is needed for $3 (Debian: $4)"
+    AS_IF([test $found = yes], [
+            AC_DEFINE([HAVE_]PREFIX, [1])
+            m4_if([$2], [tests], [], [
+                LIBRARY_CFLAGS="$LIBRARY_CFLAGS $PREFIX[]_CFLAGS"
+                LIBRARY_LIBS="$LIBRARY_LIBS $PREFIX[]_LIBS"])],
+        [test "$with_$1" = yes], [AC_MSG_ERROR([$missing])],
+        [test "$with_$1" != no], [AC_MSG_WARN([$missing])])
+    AM_CONDITIONAL([HAVE_]PREFIX, [test $found = yes])
+    m4_popdef([PREFIX])])
+
+AC_SUBST([LIBRARY_CFLAGS], [""])
+AC_SUBST([LIBRARY_LIBS], [""])
+m4_include([data/libraries.m4])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [turn on strict warnings, as errors])])
 WARNINGS="-Wall -Wextra"

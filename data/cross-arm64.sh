@@ -13,7 +13,7 @@ top=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 
 mkdir -p -- "${1:-$top/build-arm64}"
 folder=$(CDPATH='' cd -- "${1:-$top/build-arm64}" && pwd)
-libraries=$folder/libraries
+sysroot=$folder/libraries
 host=aarch64-linux-gnu
 
 # apt-get for arm64, with package lists of its own.
@@ -26,20 +26,21 @@ apt_arm64() {
         -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
+# unpack_libraries PACKAGE...
 unpack_libraries() {
     say "downloading the libraries for arm64"
-    rm -rf "$folder/apt"
+    rm -rf "$folder/apt" "$sysroot" "$folder/source"
     mkdir -p "$folder/apt/lists/partial"
     apt_arm64 update || say "apt-get update failed; trying the package lists that came"
-    if ! (cd "$folder/apt" && apt_arm64 download libncurses-dev libpcre2-dev zlib1g-dev libzstd-dev)
-    then
+    if ! (cd "$folder/apt" && apt_arm64 download "$@"); then
         say "found no arm64 packages; set ARM64_SOURCES as doc/boards.md tells"
         return 1
     fi
     for package in "$folder"/apt/*.deb; do
         dpkg -x "$package" "$folder/apt/unpacked"
     done
-    mv "$folder/apt/unpacked" "$libraries"
+    mv "$folder/apt/unpacked" "$sysroot"
+    echo "$*" >"$sysroot/packages"
     rm -rf "$folder/apt"
 }
 
@@ -56,8 +57,9 @@ configure() {
     root=../libraries
     say "running autoreconf and configure"
     autoreconf -i 2>autoreconf.log || { cat autoreconf.log >&2 && return 1; }
+    # shellcheck disable=SC2046 # The options are split into words on purpose.
     ./configure -q --host=$host CC=$host-gcc CFLAGS='-O2 -ffunction-sections -fdata-sections' \
-        LDFLAGS='-static -s -Wl,--gc-sections' --with-zlib --with-zstd --without-cmocka \
+        LDFLAGS='-static -s -Wl,--gc-sections' $(libraries with optional) --without-cmocka \
         PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$root pkg-config --static" \
         PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="$root/usr/lib/$host/pkgconfig" \
         CPPFLAGS="-I$root/usr/include" LIBS="-L$root/usr/lib/$host"
@@ -69,7 +71,9 @@ if ! uses_apt; then
 fi
 [ -z "${ARM64_SOURCES-}" ] || ARM64_SOURCES=$(realpath -e -- "$ARM64_SOURCES")
 setup_packages gcc-$host libc6-dev-arm64-cross
-[ -d "$libraries" ] || unpack_libraries
+packages=$(libraries packages)
+# shellcheck disable=SC2086 # The list is split into words on purpose.
+[ "$packages" = "$(cat "$sysroot/packages" 2>/dev/null)" ] || unpack_libraries $packages
 copy_sources
 cd "$folder/source"
 [ -f Makefile ] || configure

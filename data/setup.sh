@@ -1,12 +1,17 @@
 # shellcheck shell=sh
-# The set-up shared by data/demo.sh, tests/run.sh and .ci/run, which source this file.
+# The set-up shared by data/demo.sh, tests/run.sh and .ci/run, which set `top` to the top of the
+# tree and source this file.
 # The setup_ functions write only to standard error, and leave standard input unread.
 # JOBS is the number of parallel make jobs; the default is one for each processor.
 
 : "${JOBS:=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)}"
 
+libraries() {
+    sh "${top:?}/data/libraries.sh" "$@"
+}
+
 build_packages='gcc libc6-dev make autoconf automake pkg-config'
-build_packages="$build_packages libncurses-dev libpcre2-dev zlib1g-dev libzstd-dev"
+build_packages="$build_packages $(libraries packages)"
 
 say() {
     printf 'setup: %s\n' "$*" >&2
@@ -69,6 +74,12 @@ setup_packages() (
     [ -z "$missing" ] || apt_install $missing
 ) </dev/null >&2
 
+# The same, with the libraries that only the tests link.
+setup_test_packages() (
+    build_packages="$build_packages $(libraries packages tests)"
+    setup_packages "$@"
+)
+
 # Installs perf if it can be had, and never fails. Ubuntu has a package for each kernel.
 setup_perf() (
     perf version >/dev/null 2>&1 && return 0
@@ -82,15 +93,6 @@ setup_perf() (
     say "going on without perf"
 ) </dev/null >&2
 
-# Prints the optional libraries that configure would find.
-optional_libraries() {
-    for library in zlib libzstd cmocka; do
-        if pkg-config --exists "$library" 2>/dev/null; then
-            echo "$library"
-        fi
-    done
-}
-
 # setup_build TOP: brings TOP/ncflame up to date, building in the source tree.
 setup_build() (
     cd "$1" || return
@@ -98,14 +100,14 @@ setup_build() (
         say "running autoreconf"
         autoreconf -i || return
     fi
-    libraries=$(optional_libraries)
+    found=$(libraries found optional tests)
     if [ ! -f Makefile ] || [ ! -f config.status ]; then
         say "running configure"
         ./configure -q || return
-    elif [ "$libraries" != "$(cat config.libraries 2>/dev/null)" ]; then
+    elif [ "$found" != "$(cat config.libraries 2>/dev/null)" ]; then
         say "running configure again, with the same options, to look for new libraries"
         ./config.status -q --recheck && ./config.status -q && make -s clean >/dev/null || return
     fi
-    echo "$libraries" >config.libraries
+    echo "$found" >config.libraries
     make -s -j "$JOBS"
 ) </dev/null >&2

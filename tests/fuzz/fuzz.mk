@@ -1,15 +1,13 @@
 # Builds the fuzzer; see run.sh. Run it from the top of the tree, with OUT set to a folder.
-libraries = libpcre2-8 zlib libzstd
-flags = -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Isrc \
-	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHAVE_ZLIB -DHAVE_ZSTD \
-	$(shell pkg-config --cflags $(libraries))
+flags := -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Isrc \
+	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(shell sh data/libraries.sh cflags)
 sources = $(wildcard src/base/*.c src/model/*.c src/formats/*.c src/formats/*/*.c) \
 	$(wildcard src/load/*.c src/query/*.c src/query/*/*.c src/layout/*.c src/render/*.c) \
 	src/output/folded.c src/output/sink.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(filter-out src/load/perf_script.c,$(sources)))
 
 $(OUT)/fuzz: $(OUT)/tests/fuzz/fuzz.o $(OUT)/library.a
-	clang $(flags) -fsanitize=fuzzer -o $@ $^ $(shell pkg-config --libs $(libraries)) -lm
+	clang $(flags) -fsanitize=fuzzer -o $@ $^ $(shell sh data/libraries.sh libs) -lm
 
 $(OUT)/library.a: $(objects)
 	rm -f $@

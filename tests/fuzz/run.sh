@@ -4,7 +4,7 @@
 # Needs clang with its runtime (Debian: clang, libclang-rt-dev) and GNU make.
 #
 # A format is a folder in seeds/. The one called "detect" names no format, and also starts from
-# the seeds of all the others, plain and packed.
+# the seeds of all the others, plain and compressed.
 #
 # FUZZ_DIR keeps the build, the corpus and the findings (default: build-fuzz). FUZZ_SEED fixes the
 # random seed. To replay a finding: FUZZ_FORMAT=FORMAT build-fuzz/fuzz FILE
@@ -29,7 +29,7 @@ if [ $# -eq 0 ]; then
     done
 fi
 
-# Copies every format's seeds into a folder, as they are and in each wrapping.
+# Copies every format's seeds into a folder, as they are and in each compression and encoding.
 wrap_seeds() {
     for seed in "$seeds"/*/*; do
         copy=$1/$(basename "$(dirname "$seed")")-$(basename "$seed")
