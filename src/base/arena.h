@@ -12,7 +12,7 @@ struct arena {
 };
 
 /*
- * A lasting copy of `text`, followed by a NUL. At least 64 readable bytes follow every copy,
+ * Copies `text` and adds a NUL. At least 64 readable bytes follow every copy,
  * because the JIT of PCRE2 before 10.42 reads past its subject on aarch64.
  */
 struct span arena_copy(struct arena *arena, struct span text);

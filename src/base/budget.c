@@ -18,13 +18,13 @@ enum statm {
     STATM_DATA = 5,
 };
 
-/* Word `index` after `label` in a small file of the kernel's; or `otherwise`. */
-static uint64_t read_number(const char *path, const char *label, unsigned index, uint64_t otherwise)
+/* Word `index` after `label` in a small /proc or /sys file; or `fallback`. */
+static uint64_t read_number(const char *path, const char *label, unsigned index, uint64_t fallback)
 {
     char bytes[1024];
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return otherwise;
+        return fallback;
     ssize_t length = read(fd, bytes, sizeof bytes);
     close(fd);
     struct span text = {bytes, (size_t)MAX(length, 0)};
@@ -33,7 +33,7 @@ static uint64_t read_number(const char *path, const char *label, unsigned index,
     while (index-- > 0)
         span_take_word(&line);
     uint64_t number = 0;
-    return span_to_u64(span_take_word(&line), &number) ? number : otherwise;
+    return span_to_u64(span_take_word(&line), &number) ? number : fallback;
 }
 
 static uint64_t read_statm(enum statm field)
@@ -67,9 +67,9 @@ static uint64_t available(void)
 static void tune_allocator(void)
 {
 #ifdef M_MMAP_THRESHOLD
-    /* Unless this is fixed, it rises, and large arrays leave holes in the heap as they grow. */
+    /* By default the threshold rises, and growing arrays then fragment the heap. */
     mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
-    /* A heap for each thread is faster, but takes address space for good. */
+    /* An arena for each thread is faster, but never gives back its address space. */
     struct rlimit space;
     if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
         mallopt(M_ARENA_MAX, 1);

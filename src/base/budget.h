@@ -9,7 +9,7 @@
 struct budget {
     uint64_t limit; /* in bytes */
     uint64_t used_at_start;
-    bool by_resident_size; /* under a sanitizer, whose address space says nothing */
+    bool by_resident_size; /* under a sanitizer, which reserves terabytes of address space */
 };
 
 /*

@@ -47,16 +47,16 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
 {
-    char brief[256];
-    va_list again;
-    va_copy(again, arguments);
-    int length = vsnprintf(brief, sizeof brief, format, arguments);
-    char *text = brief;
-    if (length < 0 || ((size_t)length >= sizeof brief && vasprintf(&text, format, again) < 0))
+    char small[256];
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(small, sizeof small, format, arguments);
+    char *text = small;
+    if (length < 0 || ((size_t)length >= sizeof small && vasprintf(&text, format, copy) < 0))
         memory_exhausted();
-    va_end(again);
+    va_end(copy);
     buffer_append(buffer, (struct span){text, (size_t)length});
-    if (text != brief)
+    if (text != small)
         free(text);
 }
 
@@ -69,10 +69,10 @@ void buffer_separate(struct buffer *buffer, const char *separator)
 void buffer_splice(struct buffer *buffer, size_t offset, size_t length, struct span text)
 {
     buffer_reserve(buffer, text.length);
-    char *place = buffer->data + offset;
-    memmove(place + text.length, place + length, buffer->length - offset - length);
+    char *start = buffer->data + offset;
+    memmove(start + text.length, start + length, buffer->length - offset - length);
     if (text.length)
-        memcpy(place, text.data, text.length);
+        memcpy(start, text.data, text.length);
     buffer->length = buffer->length - length + text.length;
 }
 

@@ -1,4 +1,4 @@
-/* A growing run of bytes. All zeros is the empty buffer. */
+/* A growing array of bytes. All zeros is the empty buffer. */
 #ifndef NCFLAME_BASE_BUFFER_H
 #define NCFLAME_BASE_BUFFER_H
 

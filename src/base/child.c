@@ -13,7 +13,7 @@
 #include "base/memory.h"
 
 enum {
-    COMPLAINT_BYTES = 640
+    MAX_MESSAGE_BYTES = 640
 };
 
 int scratch_file(void)
@@ -68,9 +68,9 @@ static void reset_process(void)
     }
 }
 
-static _Noreturn void become(const char *const argv[], const int streams[3], int report)
+static _Noreturn void exec_child(const char *const argv[], const int streams[3], int report)
 {
-    setsid(); /* in the background of our terminal, reading it would stop the child for good */
+    setsid(); /* a background child that read our terminal would be stopped by SIGTTIN */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     for (int i = 0; i < 3; i++)
         redirect(streams[i], i);
@@ -91,12 +91,12 @@ bool child_start(struct child *child, const char *const argv[], int input, int o
     int report[2]; /* closed by a successful exec; otherwise it carries errno */
     if (pipe2(report, O_CLOEXEC) != 0)
         return false;
-    int complaints = scratch_file();
+    int stderr_fd = scratch_file();
     pid_t pid = fork();
     if (pid == 0)
-        become(argv, (int[]){input, output, complaints}, report[1]);
+        exec_child(argv, (int[]){input, output, stderr_fd}, report[1]);
     int reason = pid < 0 ? errno : 0;
-    *child = (struct child){.pid = MAX(pid, 0), .complaints = MAX(complaints, 0)};
+    *child = (struct child){.pid = MAX(pid, 0), .complaints = MAX(stderr_fd, 0)};
     close(report[1]);
     while (read(report[0], &reason, sizeof reason) < 0 && errno == EINTR)
         continue;
@@ -126,7 +126,7 @@ bool child_succeeded(const struct child *child)
 
 void child_complaints(const struct child *child, struct buffer *out)
 {
-    char bytes[COMPLAINT_BYTES];
+    char bytes[MAX_MESSAGE_BYTES];
     ssize_t got = child->complaints ? pread(child->complaints, bytes, sizeof bytes, 0) : 0;
     struct span rest = {bytes, (size_t)MAX(got, 0)};
     size_t start = out->length;
@@ -138,7 +138,7 @@ void child_complaints(const struct child *child, struct buffer *out)
             buffer_append(out, word);
         }
     }
-    if (got == COMPLAINT_BYTES)
+    if (got == MAX_MESSAGE_BYTES)
         buffer_add(out, "...");
 }
 

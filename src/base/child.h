@@ -1,4 +1,4 @@
-/* Child processes, run without a shell, whose complaints are kept for error messages. */
+/* Child processes, run without a shell, whose standard error is kept for error messages. */
 #ifndef NCFLAME_BASE_CHILD_H
 #define NCFLAME_BASE_CHILD_H
 
@@ -30,7 +30,7 @@ void child_complaints(const struct child *child, struct buffer *out);
 /* Kills its process group if it still runs, and releases everything. */
 void child_stop(struct child *child);
 
-/* A nameless file that vanishes when it is closed, or -1. */
+/* An unlinked temporary file, or -1. */
 int scratch_file(void);
 
 /* Writes all of `bytes`, waiting as needed. On failure errno tells why. */

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static void keep(struct error *error, struct buffer *text)
+static void store(struct error *error, struct buffer *text)
 {
     snprintf(error->text, sizeof error->text, "%s", buffer_string(text));
     buffer_free(text);
@@ -15,7 +15,7 @@ void error_set(struct error *error, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    keep(error, &text);
+    store(error, &text);
 }
 
 void error_locate(struct error *error, const char *format, ...)
@@ -26,5 +26,5 @@ void error_locate(struct error *error, const char *format, ...)
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
     buffer_printf(&text, ": %s", error->text);
-    keep(error, &text);
+    store(error, &text);
 }

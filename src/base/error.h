@@ -1,4 +1,4 @@
-/* Failures travel up with their explanation, and are shown in one place. */
+/* Errors are returned with their message, and printed in one place. */
 #ifndef NCFLAME_BASE_ERROR_H
 #define NCFLAME_BASE_ERROR_H
 
@@ -10,10 +10,10 @@ struct error {
 
 void error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Puts the place, followed by ": ", before the cause that `error` holds. */
+/* Prefixes the message with a location and ": ". */
 void error_locate(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Sets the explanation and is false: `return FAIL(error, "why");` */
+/* Sets the message and evaluates to false: `return FAIL(error, "why");` */
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), false)
 
 #endif

@@ -11,7 +11,7 @@ static uint64_t load_word(const char *bytes)
     return le64toh(word);
 }
 
-static uint64_t stir(uint64_t state, uint64_t word)
+static uint64_t mix(uint64_t state, uint64_t word)
 {
     uint64_t product = (state ^ word) * 0x9fb21c651e98df25U;
     return product ^ (product >> 32);
@@ -29,16 +29,16 @@ uint32_t hash_bytes(struct span bytes)
     }
     size_t done = 0;
     for (; done + 16 < bytes.length; done += 16) {
-        even = stir(even, load_word(bytes.data + done));
-        odd = stir(odd, load_word(bytes.data + done + 8));
+        even = mix(even, load_word(bytes.data + done));
+        odd = mix(odd, load_word(bytes.data + done + 8));
     }
     size_t last = bytes.length - 8;
-    even = stir(even, load_word(bytes.data + MIN(done, last)));
-    odd = stir(odd, load_word(bytes.data + last));
+    even = mix(even, load_word(bytes.data + MIN(done, last)));
+    odd = mix(odd, load_word(bytes.data + last));
     return hash_pair(even, odd);
 }
 
-static void place(struct hash_index *index, struct hash_slot slot)
+static void insert(struct hash_index *index, struct hash_slot slot)
 {
     size_t mask = index->capacity - 1;
     size_t position = slot.hash & mask;
@@ -47,14 +47,14 @@ static void place(struct hash_index *index, struct hash_slot slot)
     index->slots[position] = slot;
 }
 
-static void enlarge(struct hash_index *index)
+static void grow(struct hash_index *index)
 {
     struct hash_index old = *index;
     index->capacity = old.capacity ? old.capacity * 2 : 64;
     index->slots = allocate(index->capacity, sizeof *index->slots);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].id)
-            place(index, old.slots[i]);
+            insert(index, old.slots[i]);
     }
     free(old.slots);
 }
@@ -62,8 +62,8 @@ static void enlarge(struct hash_index *index)
 void hash_add(struct hash_index *index, uint32_t hash, uint32_t id)
 {
     if (index->count * 8 >= index->capacity * 5)
-        enlarge(index);
-    place(index, (struct hash_slot){hash, id + 1});
+        grow(index);
+    insert(index, (struct hash_slot){hash, id + 1});
     index->count++;
 }
 

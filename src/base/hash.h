@@ -4,10 +4,10 @@
 
 #include "base/span.h"
 
-/* The id of nothing. */
+/* Stands for a missing id. */
 #define NO_ID UINT32_MAX
 
-/* The same on every machine, so that colours drawn from a hash are too. */
+/* Unkeyed, so that colours derived from it are the same in every run and on every machine. */
 uint32_t hash_bytes(struct span bytes);
 
 static inline uint32_t hash_pair(uint64_t a, uint64_t b)
@@ -28,7 +28,7 @@ struct hash_index {
     size_t count;
 };
 
-/* A search in progress. */
+/* A lookup in progress. */
 struct hash_probe {
     const struct hash_index *index;
     size_t position;
@@ -53,7 +53,7 @@ static inline uint32_t hash_next(struct hash_probe *probe)
     }
 }
 
-/* Starts to fetch what a probe for `hash` will look at first. */
+/* Prefetches the first slot that a probe for `hash` reads. */
 static inline void hash_prefetch(const struct hash_index *index, uint32_t hash)
 {
     if (index->capacity)

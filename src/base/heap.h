@@ -10,7 +10,7 @@
 struct heap_item {
     double key;
     uint32_t id;
-    uint32_t tag; /* for the user's own purposes */
+    uint32_t tag; /* free for the caller to use */
 };
 
 struct heap {

@@ -7,7 +7,7 @@
 
 static volatile sig_atomic_t pending;
 
-static void note(int number)
+static void handle_signal(int number)
 {
     pending = number;
 }
@@ -15,7 +15,7 @@ static void note(int number)
 void interrupt_catch(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = note};
+    struct sigaction action = {.sa_handler = handle_signal};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         /* What nohup or a shell's background job has set to be ignored stays so. */
         struct sigaction old;

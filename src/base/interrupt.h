@@ -1,8 +1,8 @@
-/* Requests to stop (Ctrl-C, a kill, a hangup), for commands that must tidy up first. */
+/* Requests to stop (Ctrl-C, a kill, a hangup), for commands that must clean up first. */
 #ifndef NCFLAME_BASE_INTERRUPT_H
 #define NCFLAME_BASE_INTERRUPT_H
 
-/* From now on SIGINT, SIGTERM and SIGHUP are only noted, and break waits with EINTR. */
+/* From now on SIGINT, SIGTERM and SIGHUP only set a flag, and interrupt waits with EINTR. */
 void interrupt_catch(void);
 
 /* The last such signal, or 0. */

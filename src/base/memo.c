@@ -3,15 +3,15 @@
 #include "base/memory.h"
 
 enum {
-    FEWEST_SLOTS = 256,
-    MOST_SLOTS = 1 << 18,
-    MOST_ENTRIES = MOST_SLOTS / 4 * 3,
+    MIN_SLOTS = 256,
+    MAX_SLOTS = 1 << 18,
+    MAX_ENTRIES = MAX_SLOTS / 4 * 3,
 };
 
-static void enlarge(struct memo *memo)
+static void grow(struct memo *memo)
 {
     struct memo old = *memo;
-    memo->capacity = MAX(old.capacity * 2, FEWEST_SLOTS);
+    memo->capacity = MAX(old.capacity * 2, MIN_SLOTS);
     memo->slots = allocate(memo->capacity, sizeof *memo->slots);
     for (size_t i = 0; i < old.capacity; i++) {
         struct memo_slot slot = old.slots[i];
@@ -25,10 +25,10 @@ void memo_add(struct memo *memo, struct memo_key key, uint32_t value)
 {
     if (value == 0)
         return;
-    if (memo->count == MOST_ENTRIES)
+    if (memo->count == MAX_ENTRIES)
         memo_free(memo);
-    if (memo->count * 2 >= memo->capacity && memo->capacity < MOST_SLOTS)
-        enlarge(memo);
+    if (memo->count * 2 >= memo->capacity && memo->capacity < MAX_SLOTS)
+        grow(memo);
     *memo_slot(memo, key) = (struct memo_slot){key.check, key.place, value};
     memo->count++;
 }

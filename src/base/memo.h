@@ -1,6 +1,6 @@
 /*
- * Remembers a number for each fingerprint. Where the texts would not fit the processor's cache,
- * fetching them to compare costs more than all else that a repeat needs.
+ * A cache from fingerprints to numbers. It does not store or compare the texts: once they outgrow
+ * the CPU cache, fetching them would cost more than the rest of a lookup.
  */
 #ifndef NCFLAME_BASE_MEMO_H
 #define NCFLAME_BASE_MEMO_H
@@ -10,7 +10,7 @@
 /* 96 bits of a fingerprint. */
 struct memo_key {
     uint64_t check;
-    uint32_t place;
+    uint32_t place; /* also chooses the first slot to probe */
 };
 
 struct memo_slot {
@@ -26,24 +26,24 @@ struct memo {
     size_t count;
 };
 
-/* Either half of a print may be all that a change reaches, so each part takes from both. */
-static inline struct memo_key memo_key(struct wide print)
+/* Mixes both halves of the hash: similar texts can differ in only one. */
+static inline struct memo_key memo_key(struct wide hash)
 {
-    return (struct memo_key){print.low + print.high * 0xc2b2ae3d27d4eb4fU,
-                             (uint32_t)((print.low * 0x9fb21c651e98df25U + print.high) >> 32)};
+    return (struct memo_key){hash.low + hash.high * 0xc2b2ae3d27d4eb4fU,
+                             (uint32_t)((hash.low * 0x9fb21c651e98df25U + hash.high) >> 32)};
 }
 
 /* The key's slot, or the free one that it would take. */
 static inline struct memo_slot *memo_slot(const struct memo *memo, struct memo_key key)
 {
-    for (size_t place = key.place;; place++) {
-        struct memo_slot *slot = &memo->slots[place & (memo->capacity - 1)];
+    for (size_t i = key.place;; i++) {
+        struct memo_slot *slot = &memo->slots[i & (memo->capacity - 1)];
         if ((slot->check == key.check && slot->place == key.place) || slot->value == 0)
             return slot;
     }
 }
 
-/* Starts to fetch a slot, so that the waits of several searches overlap. */
+/* Prefetches a slot, so that the cache misses of several lookups overlap. */
 static inline void memo_prefetch(const struct memo *memo, struct memo_key key)
 {
     if (memo->capacity)
@@ -56,7 +56,7 @@ static inline uint32_t memo_find(const struct memo *memo, struct memo_key key)
     return memo->capacity ? memo_slot(memo, key)->value : 0;
 }
 
-/* A memo holds at most 4 MiB. When it is full it forgets everything. */
+/* A memo holds at most 4 MiB. When it is full it is cleared. */
 void memo_add(struct memo *memo, struct memo_key key, uint32_t value);
 
 void memo_free(struct memo *memo);

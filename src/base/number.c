@@ -36,24 +36,24 @@ bool parse_real(struct span text, double *value)
 }
 
 /* Writes the digits of `value` with `mark` before each digit that `marks` has a bit for. */
-static struct number spell(uint64_t value, unsigned least_digits, uint32_t marks, char mark)
+static struct number format_digits(uint64_t value, unsigned min_digits, uint32_t marks, char mark)
 {
-    char backwards[48];
+    char reversed[48];
     size_t length = 0;
-    for (unsigned digit = 0; value || digit < least_digits; digit++, value /= 10) {
+    for (unsigned digit = 0; value || digit < min_digits; digit++, value /= 10) {
         if (marks >> digit & 1)
-            backwards[length++] = mark;
-        backwards[length++] = (char)('0' + value % 10);
+            reversed[length++] = mark;
+        reversed[length++] = (char)('0' + value % 10);
     }
     struct number number = {{0}};
     for (size_t i = 0; i < length; i++)
-        number.text[i] = backwards[length - 1 - i];
+        number.text[i] = reversed[length - 1 - i];
     return number;
 }
 
 struct number format_count(uint64_t count)
 {
-    return spell(count, 1, 01111110, ',');
+    return format_digits(count, 1, 01111110, ',');
 }
 
 struct number format_counted(uint64_t count, const char *noun)
@@ -65,7 +65,7 @@ struct number format_decimal(uint64_t value, unsigned decimals)
 {
     for (; decimals > 0 && value % 10 == 0; decimals--)
         value /= 10;
-    return spell(value, decimals + 1, decimals ? 1U << decimals : 0, '.');
+    return format_digits(value, decimals + 1, decimals ? 1U << decimals : 0, '.');
 }
 
 struct number format_fixed(double value, unsigned decimals)
@@ -73,7 +73,8 @@ struct number format_fixed(double value, unsigned decimals)
     double scaled = value * (double)power_of_ten(decimals);
     if (!(scaled >= 0 && scaled < 1e15))
         return number_printf("%.*f", (int)decimals, value);
-    return spell((uint64_t)llrint(scaled), decimals + 1, decimals ? 1U << decimals : 0, '.');
+    return format_digits((uint64_t)llrint(scaled), decimals + 1, decimals ? 1U << decimals : 0,
+                         '.');
 }
 
 struct number format_real(double value)

@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 
-/* The units that have a customary spelling. Any other is a plain word, such as "cycles". */
+/* The units that are formatted specially. Any other is a plain word, such as "cycles". */
 #define UNIT_UNSTATED ""
 #define UNIT_SAMPLES "samples"
 #define UNIT_NANOSECONDS "nanoseconds"
@@ -28,7 +28,7 @@ struct number format_decimal(uint64_t value, unsigned decimals);
 struct number format_fixed(double value, unsigned decimals);
 struct number format_real(double value);
 
-/* A share from 0 to 1 as 23.7%, or briefly as 24%. Only none is 0%, and only all is 100%. */
+/* A share from 0 to 1 as 23.7%, or briefly as 24%. Nothing is rounded to 0% or 100%. */
 struct number format_share(double share);
 struct number format_brief_share(double share);
 
@@ -41,7 +41,7 @@ struct number format_difference(double amount, const char *unit);
 /* 361 ms, 1.50 MiB, 12.4M cycles, 1,521 samples */
 struct number format_amount(double amount, const char *unit);
 
-/* The same without a plain word's unit, for columns whose heading gives it: 361 ms, 12.4M */
+/* Leaves out a unit that is a plain word, for columns whose heading gives it: 361 ms, 12.4M */
 struct number format_bare_amount(double amount, const char *unit);
 
 /* part / whole, or 0 when the whole is empty. */

@@ -1,4 +1,4 @@
-/* How long work tells someone who waits for it how far it is, and learns whether to go on. */
+/* Progress reports and cancellation for slow work. */
 #ifndef NCFLAME_BASE_PROGRESS_H
 #define NCFLAME_BASE_PROGRESS_H
 
@@ -7,7 +7,7 @@
 #define UNKNOWN_SHARE (-1.0)
 #define CANCELLED "Cancelled"
 
-/* The watcher's own state follows this, in a larger structure. NULL where nobody watches. */
+/* Embedded at the start of the observer's own state. A NULL pointer means no observer. */
 struct progress {
     /* Cheap enough to call often. False asks the work to stop. */
     bool (*report)(struct progress *progress, double share, bool can_fail);

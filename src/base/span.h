@@ -1,4 +1,4 @@
-/* Borrowed runs of bytes. They may hold any byte and need not end in NUL. */
+/* Byte strings that are not owned. They may hold any byte and need not end in NUL. */
 #ifndef NCFLAME_BASE_SPAN_H
 #define NCFLAME_BASE_SPAN_H
 
@@ -32,7 +32,7 @@ static inline bool is_digit(char c)
 
 static inline bool is_hex_digit(char c)
 {
-    /* Without branches, which the digits of an address would defeat. */
+    /* Without branches, which would be mispredicted on the digits of an address. */
     return ((uint8_t)(c - '0') < 10) | ((uint8_t)((c | 0x20) - 'a') < 6);
 }
 

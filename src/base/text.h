@@ -27,7 +27,7 @@ void utf8_append(struct buffer *out, uint32_t code);
 /* The first glyph of `text`, which must not be empty. */
 struct glyph text_glyph(struct span text);
 
-/* A stand-in from ASCII for any character: a look-alike for the interface's symbols, else '?'. */
+/* An ASCII replacement for any character: a look-alike for the interface's symbols, else '?'. */
 char text_ascii(uint32_t code);
 
 int text_width(struct span text);

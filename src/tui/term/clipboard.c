@@ -9,8 +9,8 @@
 #include "tui/term/screen.h"
 
 enum {
-    LONGEST_SEQUENCE = 64 * 1024, /* terminals drop long ones, and a serial line would stall */
-    TMUX_PATIENCE_MS = 1000,
+    MAX_SEQUENCE_BYTES = 64 * 1024, /* terminals drop long ones, and a serial line would stall */
+    TMUX_TIMEOUT_MS = 1000,
 };
 
 static void append_base64(struct buffer *out, struct span bytes)
@@ -31,7 +31,7 @@ static bool run_with_input(const char *const argv[], int input)
     struct child child;
     if (lseek(input, 0, SEEK_SET) != 0 || !child_start(&child, argv, input, -1))
         return false;
-    for (int64_t end = clock_ms() + TMUX_PATIENCE_MS;
+    for (int64_t end = clock_ms() + TMUX_TIMEOUT_MS;
          !child_ended(&child, false) && clock_ms() < end;)
         poll(NULL, 0, 2);
     child_stop(&child);
@@ -57,7 +57,7 @@ void clipboard_send(struct span text)
     append_base64(&sequence, text);
     buffer_add(&sequence, "\a");
     /* A real VT would print the sequence instead of ignoring it. */
-    if (sequence.length <= LONGEST_SEQUENCE && !span_starts(span_of(getenv("TERM")), "vt"))
+    if (sequence.length <= MAX_SEQUENCE_BYTES && !span_starts(span_of(getenv("TERM")), "vt"))
         screen_send(buffer_span(&sequence));
     buffer_free(&sequence);
     if (getenv("TMUX"))

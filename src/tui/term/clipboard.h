@@ -3,7 +3,7 @@
 
 #include "base/span.h"
 
-/* Offers `text` to the terminal's clipboard, and to tmux. Neither says whether it took it. */
+/* Sends `text` to the terminal's clipboard, and to tmux. Neither confirms that it arrived. */
 void clipboard_send(struct span text);
 
 #endif

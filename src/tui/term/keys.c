@@ -86,26 +86,26 @@ static size_t decode_escape(struct span bytes, struct key *key)
     if (end == bytes.length)
         return 0;
     if (bytes.data[end] < ' ')
-        return end; /* broken off by another key */
+        return end; /* interrupted by another key */
     *key = sequence_key(span_from(span_head(bytes, end), 2), bytes.data[end]);
     return end + 1;
 }
 
-size_t key_decode(struct span bytes, bool stale, struct key *key)
+size_t key_decode(struct span bytes, bool timed_out, struct key *key)
 {
     *key = (struct key){INPUT_NOTHING, 0, 0};
     if (bytes.length == 0)
         return 0;
     if (bytes.data[0] == INPUT_ESCAPE) {
         size_t length = decode_escape(bytes, key);
-        if (length || !stale)
+        if (length || !timed_out)
             return length;
         key->code = bytes.length <= 2 ? INPUT_ESCAPE : INPUT_NOTHING;
         return bytes.length <= 2 ? 1 : bytes.length;
     }
     size_t length = utf8_decode(bytes, &key->code);
     if (length == 0)
-        return stale || bytes.length >= 4 ? 1 : 0;
+        return timed_out || bytes.length >= 4 ? 1 : 0;
     if (key->code == '\n')
         key->code = INPUT_ENTER;
     else if (key->code == '\b')

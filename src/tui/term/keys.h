@@ -8,7 +8,7 @@
 
 /* Any other code is the Unicode character that was typed. */
 enum key_code {
-    INPUT_NOTHING = 0, /* a sequence that means nothing here */
+    INPUT_NOTHING = 0, /* an unknown or ignored sequence */
     INPUT_TAB = '\t',
     INPUT_ENTER = '\r',
     INPUT_ESCAPE = 0x1b,
@@ -50,9 +50,9 @@ static inline bool key_is_text(struct key key)
 
 /*
  * Decodes the first key of `bytes` and returns its length. Returns 0 if more bytes are needed,
- * which it never does for bytes that are `stale`: those have waited long enough.
+ * unless the wait for them has `timed_out`.
  */
-size_t key_decode(struct span bytes, bool stale, struct key *key);
+size_t key_decode(struct span bytes, bool timed_out, struct key *key);
 
 /* Appends the name of a key, as help shows it. */
 void key_append_name(struct buffer *out, uint32_t code);

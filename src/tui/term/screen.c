@@ -19,7 +19,7 @@
 enum {
     PALETTE = 257, /* xterm's colours and the default */
     DIRECT_COLORS = 1 << 24,
-    LARGEST_SIDE = 2000,
+    MAX_SIDE = 2000,
 };
 
 struct screen {
@@ -27,7 +27,7 @@ struct screen {
     FILE *stream;
     bool ascii;
     bool mouse;
-    bool erases_in_color;
+    bool has_bce;
     enum color_depth depth;
     struct canvas shown;
     bool caret_visible;
@@ -35,14 +35,14 @@ struct screen {
     short pair_count;
 };
 
-/* For the handlers of crashes and of exit(): the terminal that is taken, or 0; and its mouse. */
-static volatile sig_atomic_t taken_fd;
+/* For cleanup on a crash: the terminal in curses mode, or 0, and whether its mouse is on. */
+static volatile sig_atomic_t active_fd;
 static volatile sig_atomic_t mouse_on;
 
 void screen_send(struct span bytes)
 {
-    for (ssize_t sent = 0; taken_fd && bytes.length && sent >= 0;) {
-        sent = write(taken_fd, bytes.data, bytes.length);
+    for (ssize_t sent = 0; active_fd && bytes.length && sent >= 0;) {
+        sent = write(active_fd, bytes.data, bytes.length);
         bytes = span_from(bytes, (size_t)MAX(sent, 0));
     }
 }
@@ -51,14 +51,14 @@ void screen_leave(void)
 {
     if (mouse_on)
         screen_send(SPAN("\033[?1006l\033[?1002l\033[?1000l"));
-    if (taken_fd)
+    if (active_fd)
         endwin();
-    taken_fd = mouse_on = 0;
+    active_fd = mouse_on = 0;
 }
 
 void screen_return(struct screen *screen)
 {
-    taken_fd = fileno(screen->stream);
+    active_fd = fileno(screen->stream);
     mouse_on = screen->mouse;
     reset_prog_mode();
     clearok(curscr, TRUE);
@@ -75,9 +75,9 @@ static const char *load_entry(int fd)
         return name;
     if (span_is(span_of(name), "dumb"))
         return NULL;
-    char *saved = terminfo_offer(name);
+    char *saved = terminfo_set_env(name);
     bool built_in = setupterm(TERMINFO_NAME, fd, &found) == OK;
-    terminfo_withdraw(saved);
+    terminfo_restore_env(saved);
     if (built_in)
         return TERMINFO_NAME;
     /* Some builds of curses do not let root choose an entry through the environment. */
@@ -89,9 +89,9 @@ static SCREEN *start_curses(const char *name, FILE *stream)
 {
     if (strcmp(name, TERMINFO_NAME) != 0)
         return newterm(name, stream, stream);
-    char *saved = terminfo_offer(getenv("TERM"));
+    char *saved = terminfo_set_env(getenv("TERM"));
     SCREEN *curses = newterm(name, stream, stream);
-    terminfo_withdraw(saved);
+    terminfo_restore_env(saved);
     return curses;
 }
 
@@ -127,7 +127,7 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
         error_set(error, "cannot use this terminal; check TERM, or use 'ncflame print'");
         return NULL;
     }
-    taken_fd = own_fd;
+    active_fd = own_fd;
     fatal_set_cleanup(screen_leave);
     atexit(screen_leave); /* curses exits when it runs out of memory */
     struct screen *screen = allocate(1, sizeof *screen);
@@ -135,7 +135,7 @@ struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error)
     screen->stream = stream;
     screen->ascii = ascii;
     screen->mouse = mouse && tigetstr("kmous") != NULL;
-    screen->erases_in_color = tigetflag("bce") > 0;
+    screen->has_bce = tigetflag("bce") > 0;
     screen->depth = depth_of_entry();
     if (screen->depth != COLORS_NONE) {
         start_color();
@@ -166,8 +166,8 @@ void screen_fit(struct screen *screen, struct canvas *canvas)
     /* Asking the terminal overrides a stale LINES or COLUMNS. A serial line reports no size. */
     struct winsize size = {0};
     ioctl(fileno(screen->stream), TIOCGWINSZ, &size);
-    int width = MIN(size.ws_col ? size.ws_col : COLS, LARGEST_SIDE);
-    int height = MIN(size.ws_row ? size.ws_row : LINES, LARGEST_SIDE);
+    int width = MIN(size.ws_col ? size.ws_col : COLS, MAX_SIDE);
+    int height = MIN(size.ws_row ? size.ws_row : LINES, MAX_SIDE);
     if (width != screen->shown.width || height != screen->shown.height) {
         resize_term(height, width);
         clear();
@@ -209,10 +209,10 @@ static void put_cell(struct screen *screen, int x, int y, struct cell cell)
                         (cell.style.attributes & STYLE_UNDERLINE ? A_UNDERLINE : 0) |
                         (cell.style.attributes & STYLE_REVERSE ? A_REVERSE : 0);
     /*
-     * Curses would paint blanks by erasing, where the entry says that keeps their colour. Under a
-     * multiplexer it often does not. An attribute that no terminal has makes it write them out.
+     * With "bce", curses draws coloured blanks by erasing, which often loses the colour under a
+     * multiplexer. An attribute that no terminal supports makes it write spaces instead.
      */
-    if (screen->erases_in_color && cell.style.paper != DEFAULT_COLOR)
+    if (screen->has_bce && cell.style.paper != DEFAULT_COLOR)
         attributes |= A_HORIZONTAL;
     wchar_t text[3] = {(wchar_t)cell.code, (wchar_t)cell.mark, 0};
     if (screen->ascii) {

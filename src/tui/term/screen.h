@@ -19,7 +19,7 @@ bool screen_probe(int fd, enum color_depth *depth);
 struct screen *screen_open(int fd, bool ascii, bool mouse, struct error *error);
 void screen_close(struct screen *screen);
 
-/* Hands the terminal back for a while, and takes it again. */
+/* Leave curses mode for a while, and resume it. */
 void screen_leave(void);
 void screen_return(struct screen *screen);
 

@@ -12,29 +12,29 @@
 #include "base/memory.h"
 
 enum {
-    ESCAPE_MS = 50,    /* a lone Esc waits this long to become a sequence */
-    SEQUENCE_MS = 500, /* and one that has begun waits this long for its end */
+    ESCAPE_MS = 50,    /* how long to wait for a sequence after a lone Esc */
+    SEQUENCE_MS = 500, /* and for the end of one that has begun */
     DOUBLE_PRESS_MS = 400,
     READ_SIZE = 4096,
 };
 
 static volatile sig_atomic_t resized;
-static volatile sig_atomic_t stop_wanted;
+static volatile sig_atomic_t stop_requested;
 static volatile sig_atomic_t continued;
 
-static void note(int number)
+static void handle_signal(int number)
 {
     if (number == SIGWINCH)
         resized = 1;
     else if (number == SIGTSTP)
-        stop_wanted = 1;
+        stop_requested = 1;
     else
         continued = 1;
 }
 
 static void catch_signal(int number)
 {
-    struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = handle_signal, .sa_flags = SA_RESTART};
     sigaction(number, &action, NULL);
 }
 
@@ -69,11 +69,11 @@ void terminal_close(struct terminal *terminal)
     buffer_free(&terminal->typed);
 }
 
-static void stop(struct terminal *terminal, pid_t whom)
+static void stop(struct terminal *terminal, pid_t target)
 {
     screen_leave();
     signal(SIGTSTP, SIG_DFL);
-    kill(whom, SIGTSTP);
+    kill(target, SIGTSTP);
     catch_signal(SIGTSTP);
     screen_return(terminal->screen);
 }
@@ -83,8 +83,8 @@ void terminal_suspend(struct terminal *terminal)
     stop(terminal, 0); /* the whole pipeline, as the terminal driver would */
 }
 
-/* How much longer the bytes of an incomplete key may wait; at most 0 once they are stale. */
-static int64_t patience(const struct terminal *terminal)
+/* Milliseconds left to wait for the rest of a key sequence; 0 or less after the timeout. */
+static int64_t key_timeout_left(const struct terminal *terminal)
 {
     return terminal->typed_at + (terminal->typed.length == 1 ? ESCAPE_MS : SEQUENCE_MS) -
            clock_ms();
@@ -101,15 +101,15 @@ static void read_keys(struct terminal *terminal)
     }
 }
 
-/* With signals held back until the sleep begins, so that none is noted too late. */
-static void sleep_on(struct pollfd fds[2], int64_t timeout_ms)
+/* Blocks signals until ppoll() starts, so that none is missed after the flags are checked. */
+static void wait_for_input(struct pollfd fds[2], int64_t timeout_ms)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     struct timespec timeout = {(time_t)(timeout_ms / 1000), (long)(timeout_ms % 1000 * 1000000)};
-    if (!resized && !stop_wanted && !continued && !interrupt_pending())
+    if (!resized && !stop_requested && !continued && !interrupt_pending())
         ppoll(fds, 2, timeout_ms < 0 ? NULL : &timeout, &before);
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
@@ -117,22 +117,22 @@ static void sleep_on(struct pollfd fds[2], int64_t timeout_ms)
 bool terminal_wait(struct terminal *terminal, int other_fd, int timeout_ms)
 {
     int64_t timeout = timeout_ms;
-    if (terminal->typed.length && (timeout < 0 || patience(terminal) < timeout))
-        timeout = MAX(patience(terminal), 0);
+    if (terminal->typed.length && (timeout < 0 || key_timeout_left(terminal) < timeout))
+        timeout = MAX(key_timeout_left(terminal), 0);
     struct pollfd fds[2] = {{.fd = terminal->fd, .events = POLLIN},
                             {.fd = other_fd, .events = POLLIN}};
-    sleep_on(fds, timeout);
+    wait_for_input(fds, timeout);
     if (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL))
         terminal->gone = true;
     else if (fds[0].revents)
         read_keys(terminal);
 
-    if (stop_wanted)
+    if (stop_requested)
         stop(terminal, getpid());
     else if (continued)
         screen_return(terminal->screen);
-    bool redraw = resized || stop_wanted || continued;
-    resized = stop_wanted = continued = 0;
+    bool redraw = resized || stop_requested || continued;
+    resized = stop_requested = continued = 0;
     return redraw;
 }
 
@@ -158,19 +158,19 @@ bool terminal_key(struct terminal *terminal, struct key *key)
         *key = (struct key){.code = CONTROL('c')};
         return true;
     }
-    size_t length = key_decode(buffer_span(&terminal->typed), patience(terminal) <= 0, key);
+    size_t length = key_decode(buffer_span(&terminal->typed), key_timeout_left(terminal) <= 0, key);
     buffer_splice(&terminal->typed, 0, length, SPAN(""));
     if (key->code == INPUT_PRESS)
         detect_double_press(terminal, key);
     return length > 0;
 }
 
-bool terminal_peek(const struct terminal *terminal, size_t places, struct key *key)
+bool terminal_peek(const struct terminal *terminal, size_t ahead, struct key *key)
 {
     *key = (struct key){.code = CONTROL('c')};
     struct span rest = buffer_span(&terminal->typed);
-    for (size_t place = interrupt_pending() == SIGINT; place <= places; place++) {
-        size_t length = key_decode(rest, patience(terminal) <= 0, key);
+    for (size_t i = interrupt_pending() == SIGINT; i <= ahead; i++) {
+        size_t length = key_decode(rest, key_timeout_left(terminal) <= 0, key);
         if (length == 0)
             return false;
         rest = span_from(rest, length);

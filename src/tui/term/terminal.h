@@ -1,4 +1,4 @@
-/* The user's terminal as a source of events: keys, size changes, signals and its going away. */
+/* The user's terminal as a source of events: keys, resizes, signals and hangups. */
 #ifndef NCFLAME_TUI_TERM_TERMINAL_H
 #define NCFLAME_TUI_TERM_TERMINAL_H
 
@@ -31,14 +31,14 @@ void terminal_close(struct terminal *terminal);
  */
 bool terminal_wait(struct terminal *terminal, int other_fd, int timeout_ms);
 
-/* Whether it has gone away, or a signal has come to end the program. */
+/* Whether it has hung up, or a signal has come to end the program. */
 bool terminal_is_over(const struct terminal *terminal);
 
 /* Takes the next key that has arrived. Ctrl-C is a key like any other. */
 bool terminal_key(struct terminal *terminal, struct key *key);
 
-/* Looks at the key that is so many places after the next, and leaves it. */
-bool terminal_peek(const struct terminal *terminal, size_t places, struct key *key);
+/* Reads the key `ahead` positions after the next one, without consuming any. */
+bool terminal_peek(const struct terminal *terminal, size_t ahead, struct key *key);
 
 /* Stops the job as Ctrl-Z does, and returns when it is continued. */
 void terminal_suspend(struct terminal *terminal);

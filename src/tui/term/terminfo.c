@@ -1,4 +1,4 @@
-/* Curses reads a compiled entry, laid out as term(5) tells, from TERMINFO=hex:DIGITS. */
+/* Curses reads a compiled entry, in the format of term(5), from TERMINFO=hex:DIGITS. */
 #include "tui/term/terminfo.h"
 
 #include <curses.h>
@@ -14,7 +14,7 @@ enum {
     ABSENT = 0xffff,
 };
 
-/* Each can do all that those before it can. */
+/* Each has all the capabilities of those before it. */
 enum model {
     VT100,
     VT220,
@@ -24,7 +24,7 @@ enum model {
 
 /* Of two rows with one name, the later wins. Keys are left out: keys.c decodes them. */
 static const struct capability {
-    enum model least;
+    enum model min_model;
     int number;
     const char *name;
     const char *text;
@@ -87,7 +87,7 @@ static enum model model_of(struct span term)
 static const struct capability *find(enum model model, const char *name)
 {
     for (size_t i = COUNT_OF(capabilities); i-- > 0;) {
-        if (capabilities[i].least <= model && strcmp(capabilities[i].name, name) == 0)
+        if (capabilities[i].min_model <= model && strcmp(capabilities[i].name, name) == 0)
             return &capabilities[i];
     }
     return NULL;
@@ -139,7 +139,7 @@ static void add_entry(struct buffer *out, enum model model)
     buffer_free(&texts);
 }
 
-char *terminfo_offer(const char *term)
+char *terminfo_set_env(const char *term)
 {
     const char *old = getenv("TERMINFO");
     char *saved = old ? strdup(old) : NULL;
@@ -152,7 +152,7 @@ char *terminfo_offer(const char *term)
     return saved;
 }
 
-void terminfo_withdraw(char *saved)
+void terminfo_restore_env(char *saved)
 {
     if (saved)
         setenv("TERMINFO", saved, true);

@@ -6,9 +6,9 @@
 
 /*
  * Lets curses load TERMINFO_NAME, made to suit the terminal called `term`, which may be NULL.
- * This changes the environment, so pass the result to terminfo_withdraw() once it is loaded.
+ * This changes the environment, so pass the result to terminfo_restore_env() once it is loaded.
  */
-char *terminfo_offer(const char *term);
-void terminfo_withdraw(char *saved);
+char *terminfo_set_env(const char *term);
+void terminfo_restore_env(char *saved);
 
 #endif
