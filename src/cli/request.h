@@ -44,7 +44,7 @@ struct request {
     bool json;
     enum sort sort;
     int limit;         /* -1 for the default */
-    double fail_above; /* in percent; negative for no gate */
+    double fail_above; /* in percent; negative for no threshold */
     struct record_options record;
     const char *save;
     uint64_t max_memory; /* 0 for the default */

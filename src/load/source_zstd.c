@@ -25,7 +25,7 @@ static enum source_state read_zstd(struct source *source, struct buffer *out, st
     ZSTD_outBuffer to = {buffer_reserve(out, SOURCE_BLOCK), SOURCE_BLOCK, 0};
     size_t result = ZSTD_decompressStream(zstd->stream, &to, &from);
     if (ZSTD_isError(result)) {
-        error_set(error, "cannot unpack the zstd data (%s); try 'zstd -dc' on it",
+        error_set(error, "cannot decompress the zstd data (%s); try 'zstd -dc' on it",
                   ZSTD_getErrorName(result));
         return SOURCE_FAILED;
     }

@@ -1,4 +1,5 @@
-/* Names written in the sky above a graph, for boxes that matter but are too narrow to read. */
+/* Names written in the free rows above a graph, for boxes that matter but are too narrow to read.
+ */
 #ifndef NCFLAME_RENDER_CALLOUT_H
 #define NCFLAME_RENDER_CALLOUT_H
 

@@ -70,9 +70,9 @@ class Refusals(CommandTest):
         self.assert_fails(self.ncflame("fold", "\x1b[2Jx\ny"), r"\x1b[2Jx\x0ay")
 
     def test_damaged_gzip(self) -> None:
-        packed = bytearray(gzip.compress(ROBOT.encode()))
-        packed[-6] ^= 1
-        self.assert_fails(self.ncflame("fold", stdin=bytes(packed)), "damaged gzip")
+        compressed = bytearray(gzip.compress(ROBOT.encode()))
+        compressed[-6] ^= 1
+        self.assert_fails(self.ncflame("fold", stdin=bytes(compressed)), "damaged gzip")
 
 
 class SkippedLines(CommandTest):
@@ -111,14 +111,14 @@ class CutOff(CommandTest):
         self.assert_loads_a_start(MANY.encode("utf-16")[:100_001])
 
     def test_gzip(self) -> None:
-        packed = gzip.compress(MANY.encode())
-        self.assert_loads_a_start(packed[: len(packed) // 2])
+        compressed = gzip.compress(MANY.encode())
+        self.assert_loads_a_start(compressed[: len(compressed) // 2])
 
     def test_zstd(self) -> None:
         self.need("zstd")
         self.execute(["zstd", "-q", self.write("whole", MANY)])
-        packed = (self.folder / "whole.zst").read_bytes()
-        self.assert_loads_a_start(packed[: len(packed) * 3 // 4])
+        compressed = (self.folder / "whole.zst").read_bytes()
+        self.assert_loads_a_start(compressed[: len(compressed) * 3 // 4])
 
     def test_folded_stacks(self) -> None:
         result = self.ncflame("fold", stdin=ROBOT + "robot;ma")

@@ -1,4 +1,4 @@
-"""Comparisons on the command line: inputs, matching, normalising, verdicts, the gate and SVG."""
+"""Comparisons on the command line: inputs, matching, normalising, verdicts, thresholds and SVG."""
 
 import gzip
 import json
@@ -285,27 +285,27 @@ class Verdicts(CompareTest):
         self.assertEqual(flagged(report)[0], ("cache", "gone"))
 
 
-class Gate(CompareTest):
-    def gate(self, percent: str, before: str = BEFORE, after: str = AFTER) -> Result:
+class Threshold(CompareTest):
+    def check(self, percent: str, before: str = BEFORE, after: str = AFTER) -> Result:
         return self.ncflame("top", *COUNTS, *self.pair(before, after), "--fail-above", percent)
 
     def test_growth_above_the_limit_is_named_and_the_table_still_written(self) -> None:
-        result = self.gate("19")
+        result = self.check("19")
         self.assertEqual(result.status, 3)
         self.assertRegex(result.err, r"\Ancflame: slow grew by 20.0% .* 19%\n\Z")
         self.assertIn("legacy", result.out)
 
     def test_growth_at_the_limit_passes(self) -> None:
-        self.assertEqual(self.gate("20").status, 0)
+        self.assertEqual(self.check("20").status, 0)
 
     def test_the_total_trips_it_too(self) -> None:
-        result = self.gate("25", after=scaled(BEFORE, 1.3))
+        result = self.check("25", after=scaled(BEFORE, 1.3))
         self.assertEqual(result.status, 3)
         self.assertRegex(result.err, r"\Ancflame: the total grew by 30.0%[^\n]*\n\Z")
 
     def test_noise_and_shrinkage_pass(self) -> None:
-        self.assertEqual(self.gate("1", "main;a 10\n", "main;a 15\n").status, 0)
-        self.assertEqual(self.gate("0", after=scaled(BEFORE, 0.5, "parse")).status, 0)
+        self.assertEqual(self.check("1", "main;a 10\n", "main;a 15\n").status, 0)
+        self.assertEqual(self.check("0", after=scaled(BEFORE, 0.5, "parse")).status, 0)
 
     def test_growth_that_cannot_be_judged_trips_it(self) -> None:
         self.assertEqual(self.ncflame("top", *self.pair(), "--fail-above", "19").status, 3)

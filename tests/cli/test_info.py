@@ -145,8 +145,8 @@ class Diagnostics(InfoTest):
         self.assertEqual(self.info("--event", "cycles", stdin=profile)["warnings"], [])
 
     def test_a_file_that_was_cut_off(self) -> None:
-        packed = gzip.compress("".join(f"main;f{i} 1\n" for i in range(2000)).encode())
-        self.assert_raises(packed[: len(packed) // 2], "incomplete", None, "cut off")
+        compressed = gzip.compress("".join(f"main;f{i} 1\n" for i in range(2000)).encode())
+        self.assert_raises(compressed[: len(compressed) // 2], "incomplete", None, "cut off")
 
     def test_the_worst_comes_first(self) -> None:
         info = self.info(stdin=perf_sample("spin") * 9)
@@ -204,3 +204,10 @@ class RealRecordings(InfoTest):
 
     def test_without_call_graphs(self) -> None:
         self.assertEqual(self.diagnose(self.FRAME_POINTERS, how=""), ["no-call-graphs"])
+
+
+class Reshaped(InfoTest):
+    def test_grouping_by_module_hides_no_problem(self) -> None:
+        profile = with_leaf("[unknown]", "/lib/libbare.so") * 200
+        self.assertEqual(self.kinds(self.info(stdin=profile)), ["unknown-symbols"])
+        self.assertEqual(self.kinds(self.info("--by-module", stdin=profile)), ["unknown-symbols"])

@@ -57,7 +57,7 @@ class StandIn(CommandTest):
             ["script", "-i", name, "--header", "--show-lost-events", "-F", "+pid"],
         )
 
-    def test_piped_and_packed_recordings_reach_perf_whole(self) -> None:
+    def test_piped_and_compressed_recordings_reach_perf_whole(self) -> None:
         self.install_perf(WORKING)
         for recording in [FILE, STREAM]:
             self.assert_passed_on(recording, recording)

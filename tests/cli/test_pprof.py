@@ -92,6 +92,15 @@ class Binary(EventsTest):
         name = self.write("difference", difference)
         self.assert_fails(self.ncflame("fold", "--base", name, name), "cannot be the base")
 
+    def test_naming_options_mark_kernel_and_jit_frames(self) -> None:
+        for path, option, mark in [
+            (b"[kernel.kallsyms]", "--kernel", "_[k]"),
+            (b"/tmp/perf-7.map", "--jit", "_[j]"),
+        ]:
+            moved = profile().replace(field(6, b"/bin/app"), field(6, path))
+            self.assertEqual(self.fold(moved), STACKS)
+            self.assertIn(f"main{mark};walk{mark};mix{mark} 30", self.fold(moved, option))
+
     def test_frames_to_drop(self) -> None:
         drop = field(7, at("mi.|main"))
         self.assertEqual(self.fold(profile() + drop), ["main;0x4003 10", "main;walk 30"])

@@ -38,13 +38,13 @@ class Sources(CommandTest):
         self.assert_reads("mv profile ./--pid; ncflame fold -- --pid")
 
     def test_gzip(self) -> None:
-        self.write("packed", gzip.compress(MANY.encode()))
-        self.assert_reads("ncflame fold packed", MANY)
-        self.assert_reads("cat packed | ncflame fold", MANY)
+        self.write("compressed", gzip.compress(MANY.encode()))
+        self.assert_reads("ncflame fold compressed", MANY)
+        self.assert_reads("cat compressed | ncflame fold", MANY)
 
     def test_zstd(self) -> None:
         self.need("zstd")
-        self.assert_reads("zstd -q profile -o packed; ncflame fold packed", MANY)
+        self.assert_reads("zstd -q profile -o compressed; ncflame fold compressed", MANY)
 
     def test_joined_gzip_files(self) -> None:
         content = gzip.compress(b"a;b 1\na;") + gzip.compress(b"") + gzip.compress(b"c 2\n")
@@ -54,7 +54,7 @@ class Sources(CommandTest):
         self.need("zstd")
         self.assert_reads("(head -c 40 profile | zstd; tail -c +41 profile | zstd) | ncflame fold")
 
-    def test_packed_utf16(self) -> None:
+    def test_compressed_utf16(self) -> None:
         self.assertEqual(self.fold(gzip.compress(ROBOT.encode("utf-16"))), ROBOT.splitlines())
 
 

@@ -73,32 +73,18 @@ class Output(CommandTest):
         self.assert_untouched()
 
     def test_a_signal_while_writing_leaves_the_old_file(self) -> None:
-        # The palette is read once the temporary file is open, so a FIFO holds the writer there.
-        os.mkfifo(self.folder / "palette.map")
+        stacks = (f"f{i};" + "deep;" * 100 + "leaf 1\n" for i in range(5000))
+        self.write("large", "".join(stacks))
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            holder = os.open(self.folder / "palette.map", os.O_RDWR)
-            process = self.start("--cp", "in", "-o", "old.svg")
-            self.wait_until(self.temporaries, lambda: "no temporary file appeared")
+            process = self.start("large", "-o", "old.svg")
             self.wait_until(
-                lambda: process.send_signal(number) or process.poll() is not None,
-                lambda: "the signal did not end it",
+                lambda: any((self.folder / name).stat().st_size for name in self.temporaries()),
+                lambda: "nothing was written",
             )
-            os.close(holder)
-            self.assertIn(b"nterrupted", process.communicate(timeout=PATIENCE)[1])
+            process.send_signal(number)
+            self.assertIn(b"old.svg: interrupted", process.communicate(timeout=PATIENCE)[1])
             self.assertEqual(process.returncode, 1)
             self.assert_untouched()
-
-    def test_ctrl_c_in_the_middle_of_a_large_picture(self) -> None:
-        stacks = (f"f{i};" + "deep;" * 100 + "leaf 1\n" for i in range(5000))
-        process = self.start(self.write("large", "".join(stacks)), "-o", "old.svg")
-        self.wait_until(
-            lambda: any((self.folder / name).stat().st_size for name in self.temporaries()),
-            lambda: "nothing was written",
-        )
-        process.send_signal(signal.SIGINT)
-        self.assertIn(b"old.svg: interrupted", process.communicate(timeout=PATIENCE)[1])
-        self.assertEqual(process.returncode, 1)
-        self.assert_untouched()
 
     def test_places_that_cannot_be_written(self) -> None:
         (self.folder / "loop").symlink_to("loop")

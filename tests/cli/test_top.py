@@ -4,7 +4,7 @@ import json
 from typing import Any, Dict, List, Tuple
 
 from harness.command import CommandTest
-from harness.profiles import ROBOT, perf_sample
+from harness.profiles import ROBOT, frame_line, perf_sample
 
 
 class TopTest(CommandTest):
@@ -18,6 +18,39 @@ class TopTest(CommandTest):
     def rows(self, profile: str, *options: str) -> List[List[str]]:
         lines = self.output("top", *options, stdin=profile).splitlines()
         return [line.split() for line in lines[3:]]
+
+
+def in_modules(weight: int, *frames: str) -> str:
+    """A sample whose frames, from the root on, are written "name@module"."""
+    header = perf_sample("main", weight).split("\n")[0]
+    lines = (frame_line(*frame.replace("@", "@/lib/").split("@")) for frame in reversed(frames))
+    return f"{header}\n{''.join(lines)}\n"
+
+
+class SharedNames(TopTest):
+    LIGHT = in_modules(10, "main@app", "init@liba.so")
+    HEAVY = in_modules(90, "main@app", "init@libb.so")
+
+    def modules(self, profile: str, *options: str) -> Tuple[str, List[str]]:
+        functions = self.top(profile, *options)["functions"]
+        init = next(each for each in functions if each["name"] == "init")
+        return init["module"], init["other_modules"]
+
+    def test_the_heaviest_module_is_named_and_the_others_are_counted(self) -> None:
+        for profile in (self.LIGHT + self.HEAVY, self.HEAVY + self.LIGHT):
+            self.assertEqual(self.rows(profile)[0][-3:], ["init", "(libb.so", "+1)"])
+            self.assertEqual(self.modules(profile), ("libb.so", ["liba.so"]))
+            table = self.output("print", "--view", "functions", stdin=profile)
+            self.assertRegex(table, r"init +libb\.so \+1")
+            self.assertRegex(self.output("print", "--view", "tree", stdin=profile), "init +libb")
+
+    def test_recursion_adds_no_weight(self) -> None:
+        deep = in_modules(10, "main@app", *["init@liba.so"] * 20)
+        self.assertEqual(self.modules(deep + self.HEAVY), ("libb.so", ["liba.so"]))
+
+    def test_only_what_the_filters_keep_counts(self) -> None:
+        profile = self.LIGHT + in_modules(90, "other@app", "init@libb.so")
+        self.assertEqual(self.modules(profile, "--ignore", "other"), ("liba.so", []))
 
 
 class Table(TopTest):

@@ -47,8 +47,8 @@ class TextFormatTest(CommandTest):
         self.assertEqual(self.stacks("\n\n" + self.TEXT.rstrip()), self.STACKS)
 
     def test_compressed_and_utf16(self) -> None:
-        packed = gzip.compress(self.TEXT.encode("utf-16"))
-        self.assertEqual(self.ncflame("fold", stdin=packed).out.splitlines(), self.STACKS)
+        compressed = gzip.compress(self.TEXT.encode("utf-16"))
+        self.assertEqual(self.ncflame("fold", stdin=compressed).out.splitlines(), self.STACKS)
 
     def test_a_pasted_prompt(self) -> None:
         text = "me@robot:~$ sudo profiler -p 41 10\n" + self.TEXT

@@ -67,9 +67,9 @@ TEST(children_never_exceed_their_parent)
 static void check_functions(const struct subject *subject)
 {
     static const struct function absent = {0};
-    const struct strings *names = &analysis_frames(subject->analysis)->names;
+    const struct frames *frames = analysis_frames(subject->analysis);
     for (uint32_t i = 0; i < RANDOM_NAMES; i++) {
-        uint32_t name = strings_find(names, span_of(random_name(i)));
+        uint32_t name = frames_find_text(frames, span_of(random_name(i)));
         const struct function *found = functions_find(&subject->analysis->functions, name);
         found = found ? found : &absent;
         assert_int_equal(weight_of(found->total), naive_weight(&subject->plain, 1U << i, false));

@@ -302,7 +302,7 @@ static bool holds(struct plain_stack stack, unsigned names, bool self)
 
 static uint32_t id_of(const struct subject *subject, uint32_t name)
 {
-    return strings_find(&subject->fixture.builder.profile.frames.names, span_of(name_of(name)));
+    return frames_find_text(analysis_frames(subject->analysis), span_of(name_of(name)));
 }
 
 /* The names that a graph should show for a sample, beyond its root. False if it is not in it. */

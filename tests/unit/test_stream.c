@@ -217,27 +217,67 @@ TEST(so_is_a_folded_stack_cut_before_its_weight)
 TEST(gzip_cut_at_any_byte_gives_whole_samples_and_a_warning)
 {
 #ifdef HAVE_ZLIB
-    struct buffer packed = {0};
-    encode_gzip(&packed, SPAN(FIRST SECOND));
-    for (size_t length = 0; length < packed.length; length++) {
-        struct outcome outcome = load(span_head(buffer_span(&packed), length), UINT32_MAX, 0);
+    struct buffer compressed = {0};
+    encode_gzip(&compressed, SPAN(FIRST SECOND));
+    for (size_t length = 0; length < compressed.length; length++) {
+        struct outcome outcome = load(span_head(buffer_span(&compressed), length), UINT32_MAX, 0);
         struct span rest = buffer_span(&outcome.folded);
         assert_int_equal(span_drop_prefix(&rest, "app;main;one 100\n"), outcome.loaded);
         span_drop_prefix(&rest, "app;main;two 200\n");
         assert_span(rest, "");
         assert_int_equal(outcome.warnings, outcome.loaded);
-        assert_true(outcome.loaded || length < packed.length - 8);
+        assert_true(outcome.loaded || length < compressed.length - 8);
         buffer_free(&outcome.folded);
     }
-    buffer_free(&packed);
+    buffer_free(&compressed);
 #else
     skip();
 #endif
 }
 
+/* A pprof profile with one type, and `count` samples of one location. */
+static void append_pprof(struct buffer *out, size_t count)
+{
+    buffer_append(out, SPAN("\x0a\x04\x08\x01\x10\x02"));
+    for (size_t i = 0; i < count; i++)
+        buffer_append(out, SPAN("\x12\x04\x08\x01\x10\x01"));
+    buffer_append(out, SPAN("\x22\x04\x08\x01\x18\x07\x32\x00\x32\x07samples\x32\x05"
+                            "count"));
+}
+
+TEST(a_binary_reader_works_in_steps_and_can_be_stopped_between_them)
+{
+    enum {
+        COUNT = 500000
+    };
+    struct buffer bytes = {0};
+    struct builder builder;
+    struct stream stream;
+    struct error error;
+    append_pprof(&bytes, COUNT);
+    builder_init(&builder, ALL_DETAIL);
+    struct reader_context context = {.builder = &builder,
+                                     .options = &(struct read_options){0},
+                                     .input = builder_add_input(&builder, "test", SIDE_MAIN)};
+    stream_open(&stream, source_in_blocks(buffer_span(&bytes), SOURCE_BLOCK, 0), NULL, context);
+
+    while (!builder_has_samples(&builder))
+        assert_in_range(stream_step(&stream, &error), LOAD_MORE, LOAD_WAIT);
+    double share = stream.context.share;
+    assert_int_equal(stream_step(&stream, &error), LOAD_MORE);
+    assert_true(stream.context.share > share && stream.context.share < 1);
+    stream_stop(&stream);
+    assert_in_range(builder.profile.total[SIDE_MAIN], 1, COUNT / 4);
+
+    stream_close(&stream);
+    builder_free(&builder);
+    buffer_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_binary_reader_works_in_steps_and_can_be_stopped_between_them),
         cmocka_unit_test(any_split_of_random_input_gives_the_same_tree),
         cmocka_unit_test(any_split_of_a_misleading_start_gives_the_same_tree),
         cmocka_unit_test(fold_load_fold_is_the_identity),

@@ -14,7 +14,7 @@ enum variety {
     MODULE = 6,
 };
 
-static struct wide print_of(const struct perf_stack *stack, struct span text, enum variety variety)
+static struct wide hash_of(const struct perf_stack *stack, struct span text, enum variety variety)
 {
     return fingerprint(&stack->secret, text, variety + stack->java);
 }
@@ -42,14 +42,14 @@ static inline struct memo_key key_of_line(const struct perf_stack *stack, struct
 {
     size_t skipped = !stack->namer.addrs && has_usual_address(raw) ? ADDRESS_END : 0;
     struct span rest = {raw.data + skipped, raw.length - skipped};
-    return memo_key(print_of(stack, rest, skipped ? AFTER_ADDRESS : WHOLE_LINE));
+    return memo_key(hash_of(stack, rest, skipped ? AFTER_ADDRESS : WHOLE_LINE));
 }
 
 /* Returns the frame that it added, or 0 if there were several. */
 static uint32_t add_symbol(struct perf_stack *stack, const struct perf_frame *line)
 {
-    struct wide symbol = print_of(stack, line->symbol, SYMBOL);
-    struct wide module = print_of(stack, line->module, MODULE);
+    struct wide symbol = hash_of(stack, line->symbol, SYMBOL);
+    struct wide module = hash_of(stack, line->module, MODULE);
     /* Scaled, or a change in one could cancel the opposite change in the other. */
     struct memo_key key = memo_key((struct wide){symbol.low + module.low * 0xa3b195354a39b70dU,
                                                  symbol.high + module.high * 0x2545f4914f6cdd1dU});

@@ -22,7 +22,7 @@ static pcre2_code *compile(struct span pattern)
 {
     int code = 0;
     PCRE2_SIZE offset = 0;
-    return pcre2_compile((PCRE2_SPTR)pattern.data, pattern.length,
+    return pcre2_compile((PCRE2_SPTR)(pattern.length ? pattern.data : ""), pattern.length,
                          PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_NEVER_UTF, &code, &offset,
                          NULL);
 }
