@@ -107,7 +107,7 @@ static inline struct cost analysis_cost_of(const struct analysis *analysis,
 }
 
 /* Moves to the next sample that is in the tree. */
-static inline bool analysis_next(const struct analysis *analysis, struct selected *at)
+static ALWAYS_INLINE bool analysis_next(const struct analysis *analysis, struct selected *at)
 {
     while (selection_next(&analysis->selection, at)) {
         at->node = analysis->node_of_stack[at->sample->stack];

@@ -148,6 +148,19 @@ static bool *find_idle_stacks(const struct profile *profile)
     return idle;
 }
 
+/* Returns whether any sample may be the idle task's. */
+static bool find_idle(struct selection *selection, const struct profile *profile)
+{
+    selection->idle_stack = find_idle_stacks(profile);
+    bool any = selection->idle_stack != NULL;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        selection->idle_thread[i] = thread->tid == 0 || is_idle_name(thread->comm);
+        any = any || selection->idle_thread[i];
+    }
+    return any;
+}
+
 static bool choose_threads(struct selection *selection, const struct profile *profile,
                            const char *text, struct error *error)
 {
@@ -203,10 +216,9 @@ bool selection_build(struct selection *selection, const struct profile *profile,
     place_series(selection, profile, query);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
         measure_side(selection, profile, side);
-    for (size_t i = 0; i < profile->threads.count; i++)
-        selection->idle_thread[i] =
-            profile->threads.items[i].tid == 0 || is_idle_name(profile->threads.items[i].comm);
-    selection->idle_stack = find_idle_stacks(profile);
+    bool any_idle = find_idle(selection, profile);
+    selection->omits =
+        (selection->hides_idle && any_idle) || selection->timed || query->thread || query->cpus;
     return (!query->thread || choose_threads(selection, profile, query->thread, error)) &&
            (!query->cpus || choose_cpus(selection, profile, query->cpus, error));
 }

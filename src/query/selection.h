@@ -5,6 +5,10 @@
 #include "model/profile.h"
 #include "query/query.h"
 
+/* As a call, the iterator costs more than most loops' bodies, and gcc finds it too large to inline.
+ */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* Why a sample is left out, in the order that the reasons are tried. */
 enum omission {
     OMIT_NOTHING,
@@ -39,6 +43,7 @@ struct selection {
     bool *idle_stack; /* for samples without a thread; may be NULL */
     bool hides_idle;
     bool *cpu_on; /* NULL takes all */
+    bool omits;   /* false if no sample can be left out */
 
     bool comparing;
     bool one_recording;  /* its sides are two time ranges of the same inputs */
@@ -76,8 +81,8 @@ static inline bool selection_is_idle(const struct selection *selection, const st
     return selection->idle_stack && selection->idle_stack[sample->stack];
 }
 
-static inline enum omission selection_test(const struct selection *selection,
-                                           const struct sample *sample, enum side side)
+static ALWAYS_INLINE enum omission selection_test(const struct selection *selection,
+                                                  const struct sample *sample, enum side side)
 {
     const struct series_choice *choice = &selection->series[sample->series];
 
@@ -98,24 +103,37 @@ struct selected {
     enum side side;
     enum omission omission;
     uint32_t node; /* where it ends in the call tree; only analysis_next() sets it */
-    size_t next;
+
+    const struct sample *next;
+    const struct sample *end;
+    bool comes_again; /* on the base's side */
 };
 
 /* Moves to the next sample of the chosen events, left out or not. One on both sides comes twice. */
-static inline bool selection_next(const struct selection *selection, struct selected *at)
+static ALWAYS_INLINE bool selection_next(const struct selection *selection, struct selected *at)
 {
-    /* Loading may have dropped samples since the selection was made. */
-    size_t count = MIN(selection->sample_count, selection->profile->samples.count);
-    while (at->next < count * SIDES) {
-        at->sample = &selection->profile->samples.items[at->next / SIDES];
-        at->side = (enum side)(at->next % SIDES);
-        at->next += selection->comparing ? 1 : SIDES;
-        if (selection->series[at->sample->series].on[at->side]) {
-            at->omission = selection_test(selection, at->sample, at->side);
-            return true;
-        }
+    if (at->next == at->end && !at->sample && selection->sample_count) {
+        /* Loading may have dropped samples since the selection was made. */
+        at->next = selection->profile->samples.items;
+        at->end = at->next + MIN(selection->sample_count, selection->profile->samples.count);
     }
-    return false;
+    if (at->comes_again) {
+        at->comes_again = false;
+        at->side = SIDE_BASE;
+    } else {
+        const bool *on = NULL;
+        do {
+            if (at->next == at->end)
+                return false;
+            at->sample = at->next++;
+            on = selection->series[at->sample->series].on;
+        } while (!on[SIDE_MAIN] && !on[SIDE_BASE]);
+        at->side = on[SIDE_MAIN] ? SIDE_MAIN : SIDE_BASE;
+        at->comes_again = on[SIDE_MAIN] && on[SIDE_BASE];
+    }
+    at->omission =
+        selection->omits ? selection_test(selection, at->sample, at->side) : OMIT_NOTHING;
+    return true;
 }
 
 #endif

@@ -83,24 +83,41 @@ static struct traits *find_traits(const struct profile *profile)
     return traits;
 }
 
-/* By stack, whether a sample of the chosen events passes through it. */
-static bool *find_used_stacks(const struct selection *selection)
+/* What the stacks of the chosen events hold. The profile has those of unused inputs too. */
+struct usage {
+    uint32_t deepest;  /* in user frames */
+    bool *has_symbols; /* by module: whether a function of that program is named */
+};
+
+static struct usage find_usage(const struct selection *selection, const struct traits *traits)
 {
     const struct stacks *stacks = &selection->profile->stacks;
-    bool *used = allocate(stacks_count(stacks), sizeof *used);
+    const struct frames *frames = &selection->profile->frames;
+    struct usage usage = {0, allocate(frames_name_count(frames), sizeof(bool))};
+    bool *used_stack = allocate(stacks_count(stacks), sizeof *used_stack);
+    bool *used_frame = allocate(frames_count(frames), sizeof *used_frame);
     for (struct selected at = {0}; selection_next(selection, &at);)
-        used[at.sample->stack] = true;
-    for (uint32_t id = stacks_count(stacks) - 1; id > ROOT_STACK; id--)
-        used[stacks_at(stacks, id)->parent] |= used[id];
-    return used;
+        used_stack[at.sample->stack] = true;
+    for (uint32_t id = stacks_count(stacks) - 1; id > ROOT_STACK; id--) {
+        if (!used_stack[id])
+            continue;
+        used_stack[stacks_at(stacks, id)->parent] = true;
+        used_frame[stacks_at(stacks, id)->label] = true;
+        usage.deepest = MAX(usage.deepest, traits[id].user_depth);
+    }
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        const struct frame *frame = frames_at(frames, id);
+        if (used_frame[id] && frame->kind == KIND_PROGRAM && frame->module != NO_ID)
+            usage.has_symbols[frame->module] = true;
+    }
+    free(used_stack);
+    free(used_frame);
+    return usage;
 }
 
 /* A raised limit shows as a deepest stack of a round size. Returns 0 if none was reached. */
-static uint32_t find_depth_limit(const struct traits *traits, const bool *used, uint32_t count)
+static uint32_t find_depth_limit(uint32_t deepest)
 {
-    uint32_t deepest = 0;
-    for (uint32_t id = 0; id < count; id++)
-        deepest = MAX(deepest, used[id] ? traits[id].user_depth : 0U);
     bool round = (deepest & (deepest + 1)) == 0 || (deepest & (deepest - 1)) == 0;
     if (deepest <= PERF_DEPTH_LIMIT)
         return PERF_DEPTH_LIMIT;
@@ -121,16 +138,10 @@ static void blame_unknown(struct stack_quality *quality, const struct profile *p
 }
 
 /* By stack, its last frame in a program that has no symbol; NULL if there is none anywhere. */
-static uint32_t *find_nameless_callers(const struct profile *profile, const bool *used)
+static uint32_t *find_nameless_callers(const struct profile *profile, const bool *has_symbols)
 {
     const struct frames *frames = &profile->frames;
     bool *is_nameless = allocate(frames_count(frames), sizeof *is_nameless);
-    bool *has_symbols = allocate(frames_name_count(frames), sizeof *has_symbols);
-    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
-        const struct frame *frame = frames_at(frames, stacks_at(&profile->stacks, id)->label);
-        if (used[id] && frame->kind == KIND_PROGRAM && frame->module != NO_ID)
-            has_symbols[frame->module] = true;
-    }
     bool any = false;
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         const struct frame *frame = frames_at(frames, id);
@@ -145,7 +156,6 @@ static uint32_t *find_nameless_callers(const struct profile *profile, const bool
         nameless[id] = is_nameless[node->label] ? node->label : nameless[node->parent];
     }
     free(is_nameless);
-    free(has_symbols);
     return nameless;
 }
 
@@ -179,10 +189,10 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
     *quality = (struct stack_quality){.obscured =
                                           allocate(frames_count(&profile->frames), sizeof(double))};
     struct traits *traits = find_traits(profile);
-    bool *used = find_used_stacks(selection);
-    uint32_t *nameless = find_nameless_callers(profile, used);
-    uint32_t limit = find_depth_limit(traits, used, stacks_count(&profile->stacks));
-    free(used);
+    struct usage usage = find_usage(selection, traits);
+    uint32_t *nameless = find_nameless_callers(profile, usage.has_symbols);
+    uint32_t limit = find_depth_limit(usage.deepest);
+    free(usage.has_symbols);
 
     for (struct selected at = {0}; selection_next(selection, &at);) {
         const struct sample *sample = at.sample;
