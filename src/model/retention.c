@@ -68,6 +68,7 @@ void retention_compact(struct builder *builder, id_holder *remap_ids, void *hold
         remap_sample(&remap, &builder->profile.samples.items[i]);
     for (size_t i = 0; i < builder->held.count; i++)
         remap_sample(&remap, &builder->held.items[i].sample);
+    builder->profile.revision++;
     remap_ids(holder, &remap);
     remap_free(&remap);
     tables_free(&old);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "query/events.h"
-#include "query/stack_quality.h"
 
 /* The shares from which something is worth a warning. */
 #define MUCH_UNKNOWN 0.05
@@ -311,18 +310,18 @@ static int compare_harm(const void *left, const void *right)
     return order ? order : strcmp(a->finding, b->finding);
 }
 
-void evidence_build(struct evidence *evidence, const struct analysis *analysis)
+void evidence_build_with(struct evidence *evidence, const struct analysis *analysis,
+                         struct stack_quality *quality)
 {
     const struct profile *profile = analysis->profile;
-    struct stack_quality quality;
-    stack_quality_measure(&quality, analysis);
+    stack_quality_measure(quality, analysis);
     *evidence = (struct evidence){
-        .unknown_share = share_of(quality.unknown, quality.total),
-        .truncated_share = quality.knows_cuts ? share_of(quality.cut, quality.total) : NO_SHARE,
+        .unknown_share = share_of(quality->unknown, quality->total),
+        .truncated_share = quality->knows_cuts ? share_of(quality->cut, quality->total) : NO_SHARE,
     };
-    check_symbols(evidence, &quality, &profile->frames);
-    check_cuts(evidence, &quality);
-    check_stacks(evidence, &quality);
+    check_symbols(evidence, quality, &profile->frames);
+    check_cuts(evidence, quality);
+    check_stacks(evidence, quality);
     check_counts(evidence, analysis);
     for (size_t i = 0; i < analysis->selection.inputs.count; i++)
         check_input(evidence, selection_input(&analysis->selection, i));
@@ -330,6 +329,12 @@ void evidence_build(struct evidence *evidence, const struct analysis *analysis)
     check_events(evidence, analysis);
     check_warnings(evidence, &analysis->warnings);
     ARRAY_SORT(evidence->diagnostics, compare_harm);
+}
+
+void evidence_build(struct evidence *evidence, const struct analysis *analysis)
+{
+    struct stack_quality quality = {0};
+    evidence_build_with(evidence, analysis, &quality);
     stack_quality_free(&quality);
 }
 

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_QUERY_EVIDENCE_H
 #define NCFLAME_QUERY_EVIDENCE_H
 
-#include "query/analysis.h"
+#include "query/stack_quality.h"
 
 /* A share that cannot be told. */
 #define NO_SHARE (-1.0)
@@ -28,5 +28,9 @@ struct evidence {
 
 void evidence_build(struct evidence *evidence, const struct analysis *analysis);
 void evidence_free(struct evidence *evidence);
+
+/* Builds with `quality`, which the caller keeps so that it need not always be measured again. */
+void evidence_build_with(struct evidence *evidence, const struct analysis *analysis,
+                         struct stack_quality *quality);
 
 #endif

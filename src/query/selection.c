@@ -6,11 +6,6 @@
 #include "query/events.h"
 #include "query/pattern.h"
 
-static bool is_chosen(const struct series_choice *choice)
-{
-    return choice->on[SIDE_MAIN] || choice->on[SIDE_BASE];
-}
-
 /* Time */
 
 static int64_t resolve(struct time_point point, const struct input *input, bool is_end)
@@ -49,7 +44,7 @@ static bool check_times(const struct selection *selection, const struct profile 
         return FAIL(error, "--base-time rest needs a --time range to be the rest of");
     for (size_t i = 0; selection->timed && i < profile->series.count; i++) {
         const struct input *input = &profile->inputs.items[profile->series.items[i].input];
-        if (is_chosen(&selection->series[i]) && input->first_time == NO_TIME)
+        if (series_is_chosen(&selection->series[i]) && input->first_time == NO_TIME)
             return FAIL(error, "%s has no time stamps, so no time range can be taken of it",
                         input->name);
     }
@@ -78,7 +73,7 @@ static void place_series(struct selection *selection, const struct profile *prof
         const struct input *input = &profile->inputs.items[profile->series.items[i].input];
         struct series_choice old = selection->series[i];
         struct series_choice *choice = &selection->series[i];
-        if (!is_chosen(choice))
+        if (!series_is_chosen(choice))
             continue;
         choice->on[main] = old.on[SIDE_MAIN];
         choice->on[base] = two_ranges && !two_inputs ? old.on[SIDE_MAIN] : old.on[SIDE_BASE];

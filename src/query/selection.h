@@ -31,6 +31,11 @@ struct series_choice {
     struct time_window window[SIDES];
 };
 
+static inline bool series_is_chosen(const struct series_choice *choice)
+{
+    return choice->on[SIDE_MAIN] || choice->on[SIDE_BASE];
+}
+
 struct selection {
     const struct profile *profile;
     size_t sample_count;    /* of the profile, when this was made */
@@ -121,15 +126,15 @@ static ALWAYS_INLINE bool selection_next(const struct selection *selection, stru
         at->comes_again = false;
         at->side = SIDE_BASE;
     } else {
-        const bool *on = NULL;
+        const struct series_choice *choice = NULL;
         do {
             if (at->next == at->end)
                 return false;
             at->sample = at->next++;
-            on = selection->series[at->sample->series].on;
-        } while (!on[SIDE_MAIN] && !on[SIDE_BASE]);
-        at->side = on[SIDE_MAIN] ? SIDE_MAIN : SIDE_BASE;
-        at->comes_again = on[SIDE_MAIN] && on[SIDE_BASE];
+            choice = &selection->series[at->sample->series];
+        } while (!series_is_chosen(choice));
+        at->side = choice->on[SIDE_MAIN] ? SIDE_MAIN : SIDE_BASE;
+        at->comes_again = choice->on[SIDE_MAIN] && choice->on[SIDE_BASE];
     }
     at->omission =
         selection->omits ? selection_test(selection, at->sample, at->side) : OMIT_NOTHING;

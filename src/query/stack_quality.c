@@ -182,12 +182,33 @@ static void add_stack(struct stack_quality *quality, const struct input *input,
         quality->shallow += weight;
 }
 
+static bool is_current(const struct stack_quality *quality, const struct selection *selection)
+{
+    bool current = quality->obscured && quality->revision == selection->profile->revision &&
+                   quality->frame_count == frames_count(&selection->profile->frames) &&
+                   quality->chosen.count == selection->series_count;
+    for (size_t i = 0; current && i < selection->series_count; i++)
+        current = quality->chosen.items[i] == series_is_chosen(&selection->series[i]);
+    return current;
+}
+
+static void reset(struct stack_quality *quality, const struct selection *selection)
+{
+    stack_quality_free(quality);
+    quality->revision = selection->profile->revision;
+    quality->frame_count = frames_count(&selection->profile->frames);
+    quality->obscured = allocate(quality->frame_count, sizeof *quality->obscured);
+    for (size_t i = 0; i < selection->series_count; i++)
+        ARRAY_PUSH(quality->chosen, series_is_chosen(&selection->series[i]));
+}
+
 void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
     const struct selection *selection = &analysis->selection;
-    *quality = (struct stack_quality){.obscured =
-                                          allocate(frames_count(&profile->frames), sizeof(double))};
+    if (is_current(quality, selection))
+        return;
+    reset(quality, selection);
     struct traits *traits = find_traits(profile);
     struct usage usage = find_usage(selection, traits);
     uint32_t *nameless = find_nameless_callers(profile, usage.has_symbols);
@@ -211,4 +232,6 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
 void stack_quality_free(struct stack_quality *quality)
 {
     free(quality->obscured);
+    ARRAY_FREE(quality->chosen);
+    *quality = (struct stack_quality){0};
 }

@@ -18,8 +18,17 @@ struct stack_quality {
 
     /* By frame: the weight that its missing symbol obscures. */
     double *obscured;
+
+    /* What was measured. */
+    uint64_t revision;
+    uint32_t frame_count;
+    ARRAY(bool) chosen; /* by series */
 };
 
+/*
+ * `quality` is all zeros or an earlier result for the same profile. That is kept if the same
+ * samples are chosen, as they are after a change of filters.
+ */
 void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis);
 void stack_quality_free(struct stack_quality *quality);
 

@@ -64,6 +64,7 @@ void scene_free(struct scene *scene)
         free(scene->states[id]);
     }
     free_analysis(scene);
+    stack_quality_free(&scene->quality);
     frames_free(&scene->kept_names);
     ARRAY_FREE(scene->undo);
     buffer_free(&scene->message);
@@ -108,7 +109,7 @@ bool scene_analyse(struct scene *scene, enum task task)
     if (!run_query(scene, error))
         return false;
     palette_init(&scene->palette, &scene->analysis, scene->show.colors);
-    evidence_build(&scene->evidence, &scene->analysis);
+    evidence_build_with(&scene->evidence, &scene->analysis, &scene->quality);
     if ((scene->analysis.comparing && !find_changes(scene, error)) ||
         !progress_report(scene->progress, 0.99, error)) {
         free_analysis(scene);

@@ -34,6 +34,7 @@ struct scene {
     bool seek_function;  /* the view has yet to go to it */
     /* While there is no analysis: the names that `function` and the views hold. */
     struct frames kept_names;
+    struct stack_quality quality; /* outlasts an analysis, as no filter changes it */
 
     bool ready;         /* the analysis, and all that follows from it, is there */
     struct error error; /* why it is not */

@@ -8,7 +8,6 @@
 
 /* Must stay where it is. */
 struct rig {
-
     struct loader loader;
     struct browser browser;
     struct canvas canvas;

@@ -147,6 +147,20 @@ static void check_cursor(struct monkey *monkey)
         assert_non_null(functions_find(&browser->scene.analysis.functions, name));
 }
 
+/* The scene keeps some measurements from one query to the next, which must not show. */
+static void check_evidence(const struct scene *scene)
+{
+    if (!scene->ready)
+        return;
+    struct evidence fresh;
+    evidence_build(&fresh, &scene->analysis);
+    assert_int_equal(scene->evidence.diagnostics.count, fresh.diagnostics.count);
+    for (size_t i = 0; i < fresh.diagnostics.count; i++)
+        assert_string_equal(scene->evidence.diagnostics.items[i].finding,
+                            fresh.diagnostics.items[i].finding);
+    evidence_free(&fresh);
+}
+
 static void step(struct monkey *monkey)
 {
     struct rig *rig = &monkey->rig;
@@ -208,8 +222,9 @@ static void check_undone(struct monkey *monkey, struct span base, struct span te
         load_more(monkey);
     if (browser->loader->builder.frozen)
         command_freeze(browser);
-    while (scene_undo(&browser->scene))
-        continue;
+    do
+        check_evidence(&browser->scene);
+    while (scene_undo(&browser->scene));
 
     struct rig fresh;
     struct buffer results[2] = {{0}};
