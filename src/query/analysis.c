@@ -21,16 +21,17 @@
 static bool weights_are_counts(const struct analysis *analysis, enum side side)
 {
     const struct profile *profile = analysis->profile;
+    uint64_t one = analysis->weight_of_one;
     size_t stacks = 0;
     size_t ones = 0;
     for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
         const struct sample *sample = at.sample;
         if (at.side != side || sample->count || !sample->weight)
             continue;
-        if (*profile->series.items[sample->series].unit || profile->decimals)
+        if (*profile->series.items[sample->series].unit || sample->weight % one != 0)
             return false;
         stacks++;
-        ones += sample->weight == 1;
+        ones += sample->weight == one;
     }
     return stacks == 0 || (ones >= 3 && ones * 20 >= stacks);
 }
@@ -246,6 +247,7 @@ bool analysis_run(struct analysis *analysis, const struct profile *profile,
         .progress = progress,
         .query = *query,
         .decimals = profile->decimals,
+        .weight_of_one = power_of_ten(profile->decimals),
         .scale = {scale, scale},
         .unit_scale = scale,
     };

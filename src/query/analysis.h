@@ -29,7 +29,8 @@ struct analysis {
     bool counts_inferred; /* they are weights that are evidently counts */
     const char *event;
     const char *unit;
-    unsigned decimals; /* of the weights */
+    unsigned decimals;      /* of the weights; an input that is not in use may have raised it */
+    uint64_t weight_of_one; /* 10^decimals */
 
     /* Turns a weight into an amount in `unit`, with runs averaged and sides normalised. */
     double scale[SIDES];
@@ -101,9 +102,9 @@ static inline double analysis_change(const struct analysis *analysis, struct cos
 static inline struct cost analysis_cost_of(const struct analysis *analysis,
                                            const struct sample *sample)
 {
-    return (struct cost){sample->weight, analysis->counts_inferred && !sample->count
-                                             ? sample->weight
-                                             : sample->count};
+    bool inferred = analysis->counts_inferred && !sample->count;
+    return (struct cost){sample->weight,
+                         inferred ? sample->weight / analysis->weight_of_one : sample->count};
 }
 
 /* Moves to the next sample that is in the tree. */

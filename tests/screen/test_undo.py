@@ -41,6 +41,16 @@ class Undo(ScreenTest):
         self.expect("No problems found")
         self.expect_gone("other")
 
+    def test_fractions_in_the_other_file_leave_counts_as_counts(self) -> None:
+        rare = "".join(f"main;rare{i} 1\n" for i in range(9))
+        self.browse(profile="main;hot 540\n" + rare, width=100)
+        self.compare_with("main;hot 0.125\n")
+        self.expect("other 0.125")
+        self.press("u")
+        self.expect_gone("other")
+        self.compare_with("main;hot 580\n" + rare)
+        self.expect("no function stands out")
+
     def test_the_cursor_stays_on_a_module_when_the_query_changes(self) -> None:
         self.browse("--by-module", "--view", "functions", profile=STRIPPED)
         self.press("/")
