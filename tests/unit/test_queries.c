@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/options.h"
 #include "query/activity.h"
 #include "query/pattern.h"
 
@@ -483,6 +484,20 @@ TEST(time_buckets_hold_the_samples_of_their_time)
     check_random_queries(check_activity);
 }
 
+/* Queries name their steps in messages, and cannot include the option table. */
+TEST(steps_are_named_as_their_options)
+{
+    size_t steps = 0;
+    for (size_t i = 0; option_at(i); i++) {
+        const struct option_entry *option = option_at(i);
+        if (option->field != REQUEST_FIELD(query.steps) || option_is_alias(option))
+            continue;
+        assert_string_equal(step_name((enum step_kind)option->parameter), option->name);
+        steps++;
+    }
+    assert_true(steps > STEP_REVERSE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -491,6 +506,7 @@ int main(void)
         cmocka_unit_test(functions_follow_the_filters),
         cmocka_unit_test(callers_and_callees_count_recursion_once),
         cmocka_unit_test(time_buckets_hold_the_samples_of_their_time),
+        cmocka_unit_test(steps_are_named_as_their_options),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
