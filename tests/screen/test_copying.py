@@ -141,3 +141,15 @@ class Command(CopyTest):
         self.press("Y")
         self.expect("the input was piped")
         self.assertEqual(self.copied(), "ncflame -")
+
+    def test_a_piped_base_that_was_replaced_is_not(self) -> None:
+        name = self.write("profile", ROBOT)
+        self.start(f"cat {name} | ncflame --base - {name}")
+        self.expect("stdin")
+        self.press("d")
+        self.type(self.write("other", ROBOT))
+        self.press("Enter")
+        self.expect_gone("stdin")
+        self.press("Y")
+        self.expect("Command for this view")
+        self.assertNotIn("piped", "\n".join(self.lines))

@@ -38,9 +38,11 @@ void command_copy_stack(struct browser *browser)
     copy(browser, "Stack");
 }
 
-static bool reads_a_pipe(const struct profile *profile)
+static bool reads_a_pipe(const struct profile *profile, const struct query *query)
 {
-    for (size_t i = 0; i < profile->inputs.count; i++) {
+    for (uint32_t i = 0; i < profile->inputs.count; i++) {
+        if (!query_uses_input(query, profile, i))
+            continue;
         struct span path = span_of(profile->inputs.items[i].path);
         if (span_is(path, "-") || span_starts(path, "/dev/") || span_starts(path, "/proc/"))
             return true;
@@ -54,7 +56,7 @@ void command_copy_command(struct browser *browser)
     browser->clipboard.length = 0;
     browser->write_command(&browser->clipboard, browser->scene.profile, &browser->loader->options,
                            &browser->scene.query, &show);
-    copy(browser, reads_a_pipe(browser->scene.profile)
+    copy(browser, reads_a_pipe(browser->scene.profile, &browser->scene.query)
                       ? "Command for this view; the input was piped, and must be again"
                       : "Command for this view");
 }
