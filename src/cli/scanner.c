@@ -34,8 +34,7 @@ void scanner_init(struct scanner *scanner, int argc, char *const *argv, enum com
 {
     *scanner = (struct scanner){.argc = argc, .argv = argv, .command = command};
 
-    /* '-' returns operands in order, even under POSIXLY_CORRECT; ':' turns getopt's messages off.
-     */
+    /* '-' returns operands in order, even under POSIXLY_CORRECT; ':' silences getopt. */
     buffer_add(&scanner->short_options, "-:");
     for (size_t i = 0; option_at(i); i++) {
         const struct option_entry *option = option_at(i);

@@ -47,6 +47,7 @@ struct format {
      * there, and sets the context's share. Keys are handled between the calls.
      */
     enum step_result (*step)(void *reader);
+
     /* Renumbers or forgets the ids that it holds. NULL if the format never streams for long. */
     void (*remap_ids)(void *reader, struct remap *remap);
 

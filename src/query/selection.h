@@ -12,7 +12,6 @@
 /* Why a sample is left out, in the order that the reasons are tried. */
 enum omission {
     OMIT_NOTHING,
-
     OMIT_IDLE,
     OMIT_TIME,
     OMIT_THREAD,

@@ -35,7 +35,6 @@ static const struct question name_question = {.label = "Save as: ", .accept = ac
 
 static bool save(struct browser *browser, const char *path, struct error *error)
 {
-
     if (access(path, F_OK) == 0)
         return FAIL(error, "%s exists; choose another name", path);
     thaw(browser);
