@@ -131,7 +131,6 @@ static bool end_paragraph(struct perf *perf)
 
 static void read_comment(struct perf *perf, struct span line)
 {
-
     struct input *input = reader_input(perf->context);
     if (!input->command && span_drop_prefix(&line, "# cmdline :"))
         input->command = reader_keep(perf->context, span_trim(line));

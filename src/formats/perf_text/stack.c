@@ -6,7 +6,7 @@ enum {
     SHALLOW = 8, /* so few frames are followed through the tree sooner than they are looked up */
 };
 
-/* Keeps the prints of different things apart. Each has one variety more for a JVM. */
+/* Keeps the hashes of different things apart. For a JVM, each takes the number after its own. */
 enum variety {
     WHOLE_LINE = 0,
     AFTER_ADDRESS = 2,

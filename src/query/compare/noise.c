@@ -22,7 +22,7 @@
 #define LEAST_EFFECT_APART 0.6
 
 /* And this many deviations of the spread between runs, and between functions. */
-#define SPREAD_BAR 3.0
+#define SPREAD_THRESHOLD 3.0
 
 /* The runs on each side that are enough to show the spread. */
 #define SOLID_RUNS 3
@@ -52,7 +52,7 @@ static double even_ratio(const struct analysis *analysis)
 }
 
 /* The deviation that a normal variable passes, either way, with this chance. */
-static double normal_bar(double chance)
+static double normal_threshold(double chance)
 {
     double low = 0;
     double high = 10;
@@ -90,8 +90,8 @@ static enum verdict judge_total(const struct analysis *analysis, double error)
 {
     struct costs total = analysis_total(analysis);
     double change = analysis_change(analysis, total);
-    if (fabs(deviations(total, even_ratio(analysis))) < normal_bar(FALSE_ALARM) ||
-        fabs(change) < fmax(LEAST_SHARE, SPREAD_BAR * error))
+    if (fabs(deviations(total, even_ratio(analysis))) < normal_threshold(FALSE_ALARM) ||
+        fabs(change) < fmax(LEAST_SHARE, SPREAD_THRESHOLD * error))
         return VERDICT_NOISE;
     return change > 0 ? VERDICT_GREW : VERDICT_SHRANK;
 }
@@ -107,8 +107,8 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
     noise->shift = shift.count_ratio / even;
     noise->scatter = shift.scatter;
     noise->least_effect = has_solid_runs(analysis) ? LEAST_EFFECT : LEAST_EFFECT_OF_ONE_RUN;
-    noise->bar =
-        normal_bar(FALSE_ALARM / (double)MAX(MEASURES * analysis->functions.list.count, 1));
+    noise->threshold =
+        normal_threshold(FALSE_ALARM / (double)MAX(MEASURES * analysis->functions.list.count, 1));
     if (!has_solid_runs(analysis) && !analysis->selection.one_recording)
         noise->drifts_apart = shift_mark_kernel_work(analysis);
     noise->total = judge_total(analysis, measure_runs(noise, analysis));
@@ -139,7 +139,7 @@ static double least_share(const struct analysis *analysis, struct costs costs,
     if (!function || !analysis->noise.run_variance)
         return least;
     ptrdiff_t index = function - analysis->functions.list.items;
-    return fmax(least, SPREAD_BAR * sqrt(analysis->noise.run_variance[index][measure]));
+    return fmax(least, SPREAD_THRESHOLD * sqrt(analysis->noise.run_variance[index][measure]));
 }
 
 /* The smallest factor beyond the shift that is flagged. */
@@ -157,7 +157,7 @@ static double bar_for(const struct noise *noise, struct costs costs)
     double ratio = noise->count_ratio;
     double samples = count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN);
     double precision = sqrt(samples * ratio) / (1 + ratio); /* of the log of the counts' ratio */
-    return hypot(noise->bar, SPREAD_BAR * noise->scatter * precision);
+    return hypot(noise->threshold, SPREAD_THRESHOLD * noise->scatter * precision);
 }
 
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,

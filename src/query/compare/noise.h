@@ -26,7 +26,7 @@ struct noise {
     double count_ratio;  /* samples after to samples before, for a function that did not change */
     double shift;        /* the same in amounts: the factor that all functions share */
     double scatter;      /* of functions around the shift, beyond counting: a log deviation */
-    double bar;          /* in standard deviations of counting noise */
+    double threshold;    /* in standard deviations of counting noise */
     double least_effect; /* the smallest relative change beyond the shift that is flagged */
     enum verdict total;
 
