@@ -10,6 +10,9 @@ ncflame_SOURCES = src/cli/main.c
 include src/sources.am
 noinst_LIBRARIES = src/libncflame.a
 src_libncflame_a_SOURCES = $(library_sources)
+if HAVE_ELFUTILS
+src_libncflame_a_SOURCES += $(elfutils_sources)
+endif
 
 # The SVG's script and style are built into the program.
 nodist_src_libncflame_a_SOURCES = src/output/svg_assets.c

@@ -37,12 +37,17 @@ m4_define([NCFLAME_LIBRARY], [
                 LIBRARY_LIBS="$LIBRARY_LIBS $PREFIX[]_LIBS"])],
         [test "$with_$1" = yes], [AC_MSG_ERROR([$missing])],
         [test "$with_$1" != no], [AC_MSG_WARN([$missing])])
+    m4_if([$2], [optional], [AS_IF([test $found = yes],
+        [parts="${parts}with $1, for $3\\n"],
+        [parts="${parts}without $1, for $3 (Debian: $4)\\n"])])
     AM_CONDITIONAL([HAVE_]PREFIX, [test $found = yes])
     m4_popdef([PREFIX])])
 
 AC_SUBST([LIBRARY_CFLAGS], [""])
 AC_SUBST([LIBRARY_LIBS], [""])
+parts=
 m4_include([data/libraries.m4])
+AC_DEFINE_UNQUOTED([OPTIONAL_PARTS], ["$parts"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [turn on strict warnings, as errors])])
 WARNINGS="-Wall -Wextra"

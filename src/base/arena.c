@@ -35,6 +35,15 @@ struct span arena_copy(struct arena *arena, struct span text)
     return (struct span){copy, text.length};
 }
 
+const char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    const char *kept = arena_copy(arena, buffer_span(&text)).data;
+    buffer_free(&text);
+    return kept;
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->newest) {

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_BASE_ARENA_H
 #define NCFLAME_BASE_ARENA_H
 
+#include "base/buffer.h"
 #include "base/span.h"
 
 struct arena {
@@ -16,6 +17,10 @@ struct arena {
  * because the JIT of PCRE2 before 10.42 reads past its subject on aarch64.
  */
 struct span arena_copy(struct arena *arena, struct span text);
+
+/* The formatted text, in the arena. */
+const char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
 
 void arena_free(struct arena *arena);
 

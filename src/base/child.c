@@ -151,3 +151,11 @@ void child_stop(struct child *child)
         close(child->complaints);
     child->complaints = 0;
 }
+
+void arguments_add_option(struct arguments *arguments, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    ARRAY_PUSH(*arguments, name);
+    ARRAY_PUSH(*arguments, value);
+}

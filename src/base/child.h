@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 
 /* All zeros is no child. */
 struct child {
@@ -12,6 +13,15 @@ struct child {
     int status;     /* as from waitpid(), once it has ended */
     int complaints; /* a file that holds its standard error, or 0 */
 };
+
+struct arguments {
+    const char **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds both, unless `value` is NULL. */
+void arguments_add_option(struct arguments *arguments, const char *name, const char *value);
 
 /*
  * Runs argv[0], found on PATH. `input` and `output` become its standard streams; -1 stands for

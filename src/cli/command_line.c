@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/options.h"
+#include "cli/values.h"
 
 /* The option that sets this member of a request. */
 #define OPTION(member) option_by_field(REQUEST_FIELD(member))
@@ -91,6 +92,13 @@ static void append_reading(struct buffer *out, const struct read_options *read)
     append_flag(out, OPTION(read.naming.jit), read->naming.jit);
     append_flag(out, OPTION(read.naming.addrs), read->naming.addrs);
     append_flag(out, OPTION(read.naming.no_comm), read->naming.no_comm);
+    if (read->inlining != INLINE_UNWOUND)
+        append_name(out, option_by_parameter(REQUEST_FIELD(read.inlining), (int)read->inlining));
+    if (read->naming.unknown == UNKNOWN_BY_MODULE) /* the browser's default is the other */
+        append_text(out, OPTION(read.naming.unknown), unknown_choice(0));
+    append_text(out, OPTION(read.symbols.symfs), read->symbols.symfs);
+    append_text(out, OPTION(read.symbols.kallsyms), read->symbols.kallsyms);
+    append_flag(out, OPTION(read.via_perf), read->via_perf);
 }
 
 static void append_query(struct buffer *out, const struct query *query)

@@ -96,3 +96,8 @@ void help_write(struct sink *sink, enum command command)
         write_option(sink, i);
     }
 }
+
+void help_write_version(struct sink *sink)
+{
+    sink_write(sink, SPAN(PACKAGE_STRING "\n" OPTIONAL_PARTS));
+}

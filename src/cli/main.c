@@ -19,7 +19,7 @@ static enum status write_help_or_version(const struct request *request, struct e
     if (request->help)
         help_write(&sink, request->command);
     else
-        sink_write(&sink, SPAN(PACKAGE_STRING "\n"));
+        help_write_version(&sink);
     return sink_close(&sink, error) ? STATUS_OK : STATUS_FAILED;
 }
 

@@ -211,6 +211,8 @@ static bool check_recording(const struct request *request, struct error *error)
                     first);
     if (record->pids && !is_pid_list(record->pids))
         return FAIL(error, "-p '%s': expected process ids, such as 123 or 123,456", record->pids);
+    if (record->period && record->frequency)
+        return FAIL(error, "-c and -F both say how often to sample; give one of them");
     if (record->pids && record->all_cpus)
         return FAIL(error, "-a records all processes, so it cannot go with -p");
     if (!record->command && !record->pids && !record->all_cpus)
@@ -252,4 +254,5 @@ bool request_parse(struct request *request, int argc, char *const *argv, struct 
 void request_free(struct request *request)
 {
     ARRAY_FREE(request->files);
+    ARRAY_FREE(request->record.events);
 }

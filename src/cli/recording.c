@@ -42,7 +42,7 @@ bool recording_start(struct recording *recording, const struct request *request,
     interrupt_catch();
     if (request->save && !open_file(recording, request->save, error))
         return false;
-    if (!recorder_start(&recording->recorder, &request->record,
+    if (!recorder_start(&recording->recorder, &request->record, reads_perf_natively(&request->read),
                         request->save ? recording->file : -1, error))
         return false;
     loader_add_recording(loader, &recording->recorder, request->save);
@@ -122,6 +122,8 @@ bool recording_end(struct recording *recording, struct loader *loader, bool ok, 
         show_output(buffer_span(&recorder->output));
     if (recorder->options.command && recorded && ended_by_itself)
         show_ending(recorder->perf.status);
+    if (recorded && recorder->plan.choice)
+        report("%s", recorder->plan.choice);
     if (recording->path && recorded)
         ok = keep_file(recording, error) && ok;
     else if (recording->path)

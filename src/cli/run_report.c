@@ -77,6 +77,7 @@ enum status run_svg(const struct request *request, struct error *error)
     if (request->svg.flame_chart && !check_flame_chart(request, error))
         return STATUS_USAGE;
     struct request adjusted = *request;
+    adjusted.query.merges_junk = true;
     if (!request->order_given)
         adjusted.show.order = ORDER_NAME;
     /* These vary a classic palette, and would mean nothing for heat. */

@@ -47,6 +47,7 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
 enum status run_print(const struct request *request, struct error *error)
 {
     struct query query = request->query;
+    query.merges_junk = true;
     if (query.idle == IDLE_DEFAULT)
         query.idle = IDLE_SHOWN;
     struct job job;
@@ -77,12 +78,16 @@ enum status run_browse(const struct request *request, struct error *error)
     if (terminal < 0)
         return run_print(request, error);
 
-    struct job job;
-    bool ok = job_init(&job, request, error);
+    struct request adjusted = *request;
+    adjusted.query.merges_junk = true;
+    if (request->read.naming.unknown == UNKNOWN_DEFAULT)
+        adjusted.read.naming.unknown = UNKNOWN_BY_FUNCTION;
 
+    struct job job;
+    bool ok = job_init(&job, &adjusted, error);
     if (ok) {
         struct browser browser;
-        browser_init(&browser, &job.loader, &request->query, &request->show, command_line_append);
+        browser_init(&browser, &job.loader, &adjusted.query, &request->show, command_line_append);
         ok = loop_run(&browser, terminal, error);
         if (browser.saved_as)
             report("saved the recording as %s", browser.saved_as);

@@ -1,6 +1,9 @@
 #include "cli/values.h"
 
+#include <errno.h>
 #include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "query/pattern.h"
 
@@ -46,6 +49,26 @@ bool set_pattern(const struct option_entry *option, struct request *request, con
                  struct error *error)
 {
     return check_pattern(value, error) && set_text(option, request, value, error);
+}
+
+bool set_path(const struct option_entry *option, struct request *request, const char *value,
+              struct error *error)
+{
+    struct stat status;
+    if (stat(value, &status) != 0 || access(value, R_OK) != 0)
+        return FAIL(error, "%s", strerror(errno));
+    if (option->parameter ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
+        return FAIL(error, "expected a %s", option->parameter ? "folder" : "regular file");
+    return set_text(option, request, value, error);
+}
+
+bool set_count(const struct option_entry *option, struct request *request, const char *value,
+               struct error *error)
+{
+    uint64_t count = 0;
+    return span_to_u64(span_of(value), &count) && count > 0
+               ? set_text(option, request, value, error)
+               : FAIL(error, "expected a whole number above 0");
 }
 
 bool set_constant(const struct option_entry *option, struct request *request, const char *value,
@@ -228,6 +251,25 @@ bool set_memory(const struct option_entry *option, struct request *request, cons
     return true;
 }
 
+bool set_unknown(const struct option_entry *option, struct request *request, const char *value,
+                 struct error *error)
+{
+    int index = 0;
+    if (!find_choice(option, value, &index, error))
+        return false;
+    request->read.naming.unknown = (enum unknown_naming)(UNKNOWN_BY_MODULE + index);
+    return true;
+}
+
+bool add_event(const struct option_entry *option, struct request *request, const char *value,
+               struct error *error)
+{
+    (void)option;
+    (void)error;
+    ARRAY_PUSH(request->record.events, value);
+    return true;
+}
+
 bool add_base(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {
@@ -255,5 +297,11 @@ const char *colors_choice(size_t index)
 const char *sort_choice(size_t index)
 {
     static const char *const names[] = {"self", "total", "name", NULL};
+    return names[index];
+}
+
+const char *unknown_choice(size_t index)
+{
+    static const char *const names[] = {"module", "function", NULL};
     return names[index];
 }

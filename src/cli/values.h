@@ -11,6 +11,8 @@ typedef bool option_setter(const struct option_entry *option, struct request *re
 option_setter set_flag;
 option_setter set_text;
 option_setter set_pattern;
+option_setter set_path;     /* of a folder if the parameter is set, otherwise of a file */
+option_setter set_count;    /* as text */
 option_setter set_constant; /* an enum, to the parameter */
 option_setter set_choice;   /* an enum, to the index of the value */
 option_setter set_integer;  /* an int, to at least the parameter */
@@ -32,11 +34,14 @@ option_setter set_cpus;
 option_setter set_normalization;
 option_setter set_fail_above;
 option_setter set_memory;
+option_setter set_unknown;
 option_setter add_base;
+option_setter add_event;
 
 const char *format_choice(size_t index);
 const char *weights_choice(size_t index);
 const char *colors_choice(size_t index);
 const char *sort_choice(size_t index);
+const char *unknown_choice(size_t index);
 
 #endif

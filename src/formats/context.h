@@ -5,11 +5,22 @@
 #include "base/budget.h"
 #include "formats/naming.h"
 #include "model/builder.h"
+#include "symbols/origin.h"
+
+/* Which stacks get frames for inlined calls. */
+enum inlining {
+    INLINE_UNWOUND,
+    INLINE_ALWAYS,
+    INLINE_NEVER,
+};
 
 struct read_options {
     const struct format *format; /* NULL to find it from the content */
     struct naming naming;
     struct detail_kept keep;
+    struct symbol_options symbols;
+    enum inlining inlining;
+    bool via_perf;
     bool strict; /* an unrecognised line is an error */
     bool weights_are_samples;
     double window; /* the seconds of samples to keep; 0 for all */
@@ -18,13 +29,30 @@ struct read_options {
     size_t slice_size; /* of their portions; 0 but in tests */
 };
 
+/* Whether ncflame reads perf.data itself, and not through `perf script`. */
+static inline bool reads_perf_natively(const struct read_options *options)
+{
+#ifdef HAVE_ELFUTILS
+    return !options->via_perf;
+#else
+    (void)options;
+    return false;
+#endif
+}
+
 struct reader_context {
     struct builder *builder;
     const struct read_options *options;
     uint32_t input;
+    const char *path; /* of a regular file that holds just the input; or NULL */
+    int64_t modified; /* in nanoseconds since 1970; 0 for a pipe */
+    bool is_saved;    /* it is a recording that is being written to a file too */
+
     uint64_t line;     /* the number of the line being read; 0 in a binary format */
     bool unterminated; /* that line is the last and had no line end, so it may be a fragment */
     bool cut;          /* the end of the input is missing; a reader may find this out too */
+    struct error cut_reason; /* may be empty */
+    const char *needs_perf;  /* what it holds that only perf can read; or NULL */
     /* For a reader with steps. */
     int file; /* holds the whole input from offset 0, under READS_FILE */
     uint64_t file_size;
@@ -77,6 +105,20 @@ static inline uint32_t reader_thread(struct reader_context *context, struct span
 static inline const char *reader_keep(struct reader_context *context, struct span text)
 {
     return builder_keep(context->builder, text);
+}
+
+/* Notes a module that has code without a name. `build_id` may be empty. */
+static inline void reader_module(struct reader_context *context, struct span path,
+                                 struct span build_id, enum module_state state)
+{
+    builder_module(context->builder, context->input, path, build_id, state);
+}
+
+/* Fails in such a way that the input goes to `perf script`. Only before the first sample. */
+static inline bool reader_leave_to_perf(struct reader_context *context, const char *reason)
+{
+    context->needs_perf = reason;
+    return FAIL(&context->error, "it holds %s, which only perf can read; use --via-perf", reason);
 }
 
 /* Warns about the input. Its name is put in front. */

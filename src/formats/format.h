@@ -82,6 +82,10 @@ extern const struct format callgrind_format;
 extern const struct format folded_format;
 extern const struct format diff_format;
 
+/* These two are not in the table: their first bytes tell them. Only with HAVE_ELFUTILS. */
+extern const struct format perf_file_format;
+extern const struct format perf_stream_format;
+
 /* The formats in the order that they are tried, then NULL. */
 const struct format *format_at(size_t index);
 

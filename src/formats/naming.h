@@ -4,7 +4,14 @@
 
 #include "model/profile.h"
 
-/* All but `no_comm` are the options of stackcollapse-perf.pl. */
+/* What code without a symbol is named after. */
+enum unknown_naming {
+    UNKNOWN_DEFAULT, /* its module, except in the browser */
+    UNKNOWN_BY_MODULE,
+    UNKNOWN_BY_FUNCTION,
+};
+
+/* Those before `no_comm` are the options of stackcollapse-perf.pl. */
 struct naming {
     bool pid;
     bool tid;
@@ -12,6 +19,7 @@ struct naming {
     bool jit;
     bool addrs;
     bool no_comm; /* no frame for the process */
+    enum unknown_naming unknown;
 };
 
 /*

@@ -57,4 +57,43 @@ static inline uint8_t wire_byte(struct wire *wire)
 
 uint64_t wire_big_endian(struct wire *wire, unsigned bytes);
 
+/* Integers in this machine's byte order. */
+static inline void wire_copy(struct wire *wire, void *value, size_t size)
+{
+    if (wire_left(wire) < size) {
+        wire_fail(wire, "a value runs past the end of its record");
+        return;
+    }
+    memcpy(value, wire->file->bytes.data + wire->at, size);
+    wire->at += size;
+}
+
+static inline uint64_t wire_u64(struct wire *wire)
+{
+    uint64_t value = 0;
+    wire_copy(wire, &value, sizeof value);
+    return value;
+}
+
+static inline uint32_t wire_u32(struct wire *wire)
+{
+    uint32_t value = 0;
+    wire_copy(wire, &value, sizeof value);
+    return value;
+}
+
+/* Takes `count` items of `size` bytes. */
+static inline struct span wire_array(struct wire *wire, uint64_t count, size_t size)
+{
+    uint64_t length = 0;
+    return wire_text(wire, __builtin_mul_overflow(count, size, &length) ? UINT64_MAX : length);
+}
+
+/* Takes a field of `length` bytes, and returns what precedes its first NUL. */
+static inline struct span wire_string(struct wire *wire, uint64_t length)
+{
+    struct span field = wire_text(wire, length);
+    return span_head(field, span_find_byte(field, '\0'));
+}
+
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "model/batch.h"
 #include "model/retention.h"
 
@@ -130,7 +131,7 @@ static bool fail_to_open(const char *path, int reason, struct error *error)
 }
 
 static void begin_input(struct loader *loader, struct load_item item, struct source *source,
-                        const char *shared_path)
+                        const char *shared_path, int64_t modified)
 {
     if (item.later)
         begin_staging(loader);
@@ -138,40 +139,70 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .builder = target(loader),
         .options = &loader->options,
         .input = add_input(target(loader), item),
+        .modified = modified,
+        .is_saved = item.recorded && loader->recorder->copy >= 0,
     };
-    if (item.recorded) {
-        reader_input(&context)->command =
-            reader_keep(&context, buffer_span(&loader->recorder->command_line));
+    context.path = shared_path ? reader_keep(&context, span_of(shared_path)) : NULL;
+    if (item.recorded)
         loader->recorded_input = context.input;
-    }
-    stream_open(&loader->stream, source, shared_path, context);
+    stream_open(&loader->stream, source, context);
     loader->reading = true;
+}
+
+/* A folder from `perf record --threads` stands for its file "data", which `path` becomes. */
+static int open_path(struct buffer *path, struct stat *status)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+    int fd = is_stdin(buffer_string(path))
+                 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                 : open(buffer_string(path), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, status) != 0)
+        return -1;
+    if (!S_ISDIR(status->st_mode))
+        return fd;
+    close(fd);
+    buffer_add(path, "/data");
+    fd = file_open_regular(buffer_string(path), status);
+    errno = fd < 0 && errno == EACCES ? EACCES : EISDIR;
+    return fd;
 }
 
 static bool open_input(struct loader *loader, struct load_item item, struct error *error)
 {
     if (item.recorded) {
-        begin_input(loader, item, &loader->recorder->source, NULL);
+        begin_input(loader, item, &loader->recorder->source, NULL, 0);
         return true;
     }
-    /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
-    int fd = is_stdin(item.path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                                 : open(item.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct buffer path = {0};
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0)
-        return fail_to_open(item.path, errno, error);
-    if (S_ISDIR(status.st_mode)) {
-        close(fd);
-        return fail_to_open(item.path, EISDIR, error);
+    buffer_add(&path, item.path);
+    int fd = open_path(&path, &status);
+    if (fd >= 0) {
+        bool regular = S_ISREG(status.st_mode);
+        /* Names of our own descriptors would mean something else to a child process. */
+        bool shareable = regular && !is_stdin(item.path) &&
+                         !span_starts(span_of(item.path), "/dev/") &&
+                         !span_starts(span_of(item.path), "/proc/");
+        begin_input(loader, item, source_from_fd(fd), shareable ? buffer_string(&path) : NULL,
+                    regular ? nanoseconds_of(status.st_mtim) : 0);
+        loader->file = regular ? fd : -1;
+        loader->file_size = (uint64_t)status.st_size;
+    } else {
+        fail_to_open(item.path, errno, error);
     }
-    bool regular = S_ISREG(status.st_mode);
-    /* Names of our own descriptors would mean something else to a child process. */
-    bool shareable = regular && !is_stdin(item.path) && !span_starts(span_of(item.path), "/dev/") &&
-                     !span_starts(span_of(item.path), "/proc/");
-    begin_input(loader, item, source_from_fd(fd), shareable ? item.path : NULL);
-    loader->file = regular ? fd : -1;
-    loader->file_size = (uint64_t)status.st_size;
-    return true;
+    buffer_free(&path);
+    return fd >= 0;
+}
+
+/* The recorder may change its command until the first bytes have come. */
+static void note_command(struct loader *loader)
+{
+    struct reader_context *context = &loader->stream.context;
+    if (!loader->items.items[loader->next_item - 1].recorded || loader->stream.bytes_read)
+        return;
+    struct span command = buffer_span(&loader->recorder->command_line);
+    if (!span_equal(command, span_of(reader_input(context)->command)))
+        reader_input(context)->command = reader_keep(context, command);
 }
 
 enum load_state loader_step(struct loader *loader, struct error *error)
@@ -183,6 +214,7 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         /* A window over a pipe without time stamps goes by when its lines arrive. */
         bool by_arrival = loader->options.window > 0 && loader->file < 0;
         target(loader)->arrival_time = by_arrival ? clock_ms() * 1000000 : 0;
+        note_command(loader);
         state = stream_step(&loader->stream, error);
     }
     if (state == LOAD_DONE)

@@ -1,35 +1,13 @@
-/* See tools/perf/Documentation/perf.data-file-format.txt in the Linux sources. */
 #include "load/perf_repair.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/span.h"
+#include "formats/perf_data/layout.h"
 
 enum {
-    FEATURES = 256,
+
     WALK_BLOCK = 32 * 1024,
-};
-
-struct section {
-    uint64_t offset;
-    uint64_t size;
-};
-
-struct file_header {
-    uint64_t magic;
-    uint64_t size;
-    uint64_t attribute_size;
-    struct section attributes;
-    struct section data;
-    struct section event_types;
-    uint64_t features[FEATURES / 64]; /* each bit has a section, listed in order after the data */
-};
-
-struct record_header {
-    uint32_t type;
-    uint16_t flags;
-    uint16_t size;
 };
 
 static bool read_at(int fd, void *bytes, size_t size, uint64_t offset)
@@ -43,20 +21,20 @@ static uint64_t file_size(int fd)
     return fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-static bool is_within(struct section section, uint64_t size)
+static bool is_within(struct perf_section section, uint64_t size)
 {
     return section.offset <= size && section.size <= size - section.offset;
 }
 
 /* Clears the features from the first whose section is missing. Returns whether there was one. */
-static bool drop_missing_features(int fd, struct file_header *header)
+static bool drop_missing_features(int fd, struct perf_file_header *header)
 {
     uint64_t size = file_size(fd);
     uint64_t entry = header->data.offset + header->data.size;
     bool missing = false;
-    for (unsigned feature = 0; feature < FEATURES; feature++) {
+    for (unsigned feature = 0; feature < PERF_FEATURES; feature++) {
         uint64_t bit = UINT64_C(1) << feature % 64;
-        struct section section;
+        struct perf_section section;
         if (!(header->features[feature / 64] & bit))
             continue;
         if (missing || !read_at(fd, &section, sizeof section, entry) || !is_within(section, size)) {
@@ -73,7 +51,7 @@ static uint64_t end_of_records(int fd, uint64_t offset)
 {
     char block[WALK_BLOCK];
     struct span rest = SPAN("");
-    struct record_header record;
+    struct perf_record_header record;
     for (uint64_t size = file_size(fd);; offset += record.size) {
         if (rest.length < sizeof record) {
             ssize_t got = pread(fd, block, sizeof block, (off_t)offset);
@@ -90,7 +68,7 @@ static uint64_t end_of_records(int fd, uint64_t offset)
 
 enum perf_file_state perf_file_check(int fd)
 {
-    struct file_header header;
+    struct perf_file_header header;
     if (!read_at(fd, &header, sizeof header, 0))
         return PERF_FILE_CUT;
     if (header.size != sizeof header)
@@ -101,9 +79,9 @@ enum perf_file_state perf_file_check(int fd)
     return cut ? PERF_FILE_CUT : PERF_FILE_WHOLE;
 }
 
-bool perf_file_mend(int fd)
+bool perf_file_repair(int fd)
 {
-    struct file_header header;
+    struct perf_file_header header;
     if (!read_at(fd, &header, sizeof header, 0))
         return false;
     if (header.data.size > 0 && is_within(header.data, file_size(fd))) {

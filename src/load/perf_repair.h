@@ -13,6 +13,6 @@ enum perf_file_state {
 enum perf_file_state perf_file_check(int fd);
 
 /* Rewrites the header to describe only what is there. False if that is not even one record. */
-bool perf_file_mend(int fd);
+bool perf_file_repair(int fd);
 
 #endif

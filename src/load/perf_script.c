@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "load/perf_repair.h"
 
@@ -24,8 +26,16 @@ enum route {
     ROUTE_STREAM,
 };
 
+/* perf refuses options that it does not know, so it is asked for less and less. */
+enum perf_age {
+    PERF_RECENT,
+    PERF_BEFORE_4_15, /* it cannot show losses */
+    PERF_BEFORE_4_13, /* or add to its usual fields, which a recording may also lack */
+};
+
 struct perf_data {
     struct source_filter filter;
+    const struct reader_context *context;
     enum route route;
     struct buffer path;
     int copy;   /* the scratch file of ROUTE_COPY */
@@ -33,7 +43,7 @@ struct perf_data {
     int waiter; /* an epoll set of what ROUTE_STREAM waits for */
     struct child perf;
     struct source *text; /* perf's standard output */
-    bool plain;          /* run without the options that an old perf refuses */
+    enum perf_age age;
     bool has_text;
     struct buffer sent; /* the start of a stream, in case perf must be run again */
     enum perf_file_state state;
@@ -56,19 +66,71 @@ static void close_fd(int *fd)
     *fd = -1;
 }
 
+static struct arguments arguments_for(struct perf_data *data)
+{
+    const struct read_options *options = data->context->options;
+    struct arguments arguments = {0};
+
+    arguments_add_option(&arguments, "perf", "script");
+    arguments_add_option(&arguments, "-i", buffer_string(&data->path));
+    arguments_add_option(&arguments, "--symfs", options->symbols.symfs);
+    arguments_add_option(&arguments, "--kallsyms", options->symbols.kallsyms);
+    if (options->inlining != INLINE_UNWOUND)
+        ARRAY_PUSH(arguments, options->inlining == INLINE_ALWAYS ? "--inline" : "--no-inline");
+    if (data->age == PERF_RECENT)
+        ARRAY_PUSH(arguments, "--show-lost-events");
+    if (data->age < PERF_BEFORE_4_13) {
+        ARRAY_PUSH(arguments, "--header");
+        /* Without the others, tracepoints have no stacks and no periods. */
+        arguments_add_option(&arguments, "-F", "+pid,+ip,+sym,+dso,+period");
+        arguments_add_option(&arguments, "--max-stack", "8192");
+    }
+    ARRAY_PUSH(arguments, NULL);
+    return arguments;
+}
+
+/*
+ * With "order = caller" in its configuration, perf prints each stack from the root, and no option
+ * overrides that. Such a file is therefore hidden from it; others stay, as they may move its cache.
+ */
+static void hide_reversing_config(void)
+{
+    enum {
+        MOST_CONFIG = 64 * 1024
+    };
+    struct buffer own = {0};
+    struct buffer text = {0};
+    buffer_printf(&own, "%.*s/.perfconfig", SPAN_ARGS(span_of(getenv("HOME"))));
+    const char *files[][3] = {{"/etc/perfconfig", "PERF_CONFIG_NOSYSTEM", "1"},
+                              {buffer_string(&own), "PERF_CONFIG_NOGLOBAL", "1"},
+                              {getenv("PERF_CONFIG"), "PERF_CONFIG", "/dev/null"}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (files[i][0] && file_read(files[i][0], &text, MOST_CONFIG) &&
+            span_contains(buffer_span(&text), "caller"))
+            setenv(files[i][1], files[i][2], true);
+    }
+    buffer_free(&own);
+    buffer_free(&text);
+}
+
+static void explain_missing(const struct perf_data *data, int reason, struct error *error)
+{
+    perf_explain_missing(error, reason);
+    if (data->context->needs_perf)
+        error_locate(error, "it holds %s", data->context->needs_perf);
+}
+
 static bool start_perf(struct perf_data *data, int input, struct error *error)
 {
-    const char *argv[] = {
-        "perf", "script", "-i", buffer_string(&data->path), "--header", "--show-lost-events",
-        "-F",   "+pid",   NULL};
-    if (data->plain)
-        argv[4] = NULL;
     int output[2];
     if (pipe2(output, O_CLOEXEC) != 0)
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
-    bool started = child_start(&data->perf, argv, input, output[1]);
+    hide_reversing_config();
+    struct arguments arguments = arguments_for(data);
+    bool started = child_start(&data->perf, arguments.items, input, output[1]);
     if (!started)
-        perf_explain_missing(error, errno);
+        explain_missing(data, errno, error);
+    ARRAY_FREE(arguments);
     close(output[1]);
     data->text = source_from_fd(output[0]);
     return started;
@@ -114,7 +176,7 @@ static enum source_state copy_block(struct perf_data *data, struct error *error)
     if (state != SOURCE_END && state != SOURCE_CUT)
         return state;
     data->state = perf_file_check(data->copy);
-    if (data->state != PERF_FILE_WHOLE && !perf_file_mend(data->copy))
+    if (data->state != PERF_FILE_WHOLE && !perf_file_repair(data->copy))
         return end_of_recording(data, error);
     if (state == SOURCE_CUT)
         data->state = PERF_FILE_CUT;
@@ -193,13 +255,13 @@ static bool found_stream_cut(const struct child *perf)
     return cut;
 }
 
-static void start_over_plainly(struct perf_data *data)
+static void start_over_with_less(struct perf_data *data)
 {
     stop_perf(data);
     close_fd(&data->feed);
     buffer_splice(&data->filter.pending, 0, data->filter.used, buffer_span(&data->sent));
-    data->filter.used = 0;
-    data->plain = true;
+    data->filter.used = data->sent.length = 0;
+    data->age++;
 }
 
 static enum source_state conclude(struct perf_data *data, struct error *error)
@@ -207,8 +269,8 @@ static enum source_state conclude(struct perf_data *data, struct error *error)
     child_ended(&data->perf, true);
     if (child_succeeded(&data->perf))
         return found_stream_cut(&data->perf) ? SOURCE_CUT : end_of_recording(data, error);
-    if (!data->has_text && !data->plain && data->sent.length < MOST_KEPT) {
-        start_over_plainly(data);
+    if (!data->has_text && data->age < PERF_BEFORE_4_13 && data->sent.length < MOST_KEPT) {
+        start_over_with_less(data);
         return SOURCE_MORE;
     }
     explain_failure(data, error);
@@ -248,19 +310,26 @@ static void close_perf_data(struct source *source)
     source_filter_close(source);
 }
 
-struct source *source_perf_data(struct source *inner, struct buffer *head, const char *path)
+struct source *source_perf_data(struct source *inner, struct buffer *head,
+                                const struct reader_context *context)
 {
+    const char *path = context->path;
     /* The magic is followed by the header's size, which is 16 only in a stream. */
     bool stream = head->length >= PERF_DATA_HEAD && head->data[8] == PERF_DATA_HEAD;
     struct perf_data *data = allocate(1, sizeof *data);
     source_filter_init(&data->filter, inner, head);
     data->filter.source.read = read_text;
     data->filter.source.close = close_perf_data;
+    data->context = context;
     data->copy = data->feed = data->waiter = -1;
     if (stream)
         data->route = ROUTE_STREAM;
     else if (!path || perf_file_check(inner->fd) != PERF_FILE_WHOLE)
         data->route = ROUTE_COPY;
     buffer_add(&data->path, stream ? "-" : path);
+    /* Given the header of a folder, perf wants the folder. */
+    if (!stream && path && span_ends(span_of(path), "/data") &&
+        !span_is(span_of(path), reader_input(context)->path))
+        data->path.length -= strlen("/data");
     return &data->filter.source;
 }

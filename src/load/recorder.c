@@ -12,10 +12,8 @@
 
 #include "base/memory.h"
 #include "load/perf_script.h"
-
-/* Not round, so that sampling does not keep step with timers. The whole system gets the lower. */
-#define SYSTEM_FREQUENCY "99"
-#define PROCESS_FREQUENCY "997"
+#include "load/record_failure.h"
+#include "load/relay.h"
 
 enum {
     STOP_SECONDS = 3,
@@ -23,93 +21,13 @@ enum {
     LEAST_RECORDING = 64, /* perf writes a header even when it goes on to fail */
 };
 
-struct arguments {
-    const char **items;
-    size_t count;
-    size_t capacity;
-};
-
-static void add_option(struct arguments *arguments, const char *name, const char *value)
-{
-    if (!value)
-        return;
-    ARRAY_PUSH(*arguments, name);
-    ARRAY_PUSH(*arguments, value);
-}
-
-static struct arguments arguments_for(const struct record_options *options)
-{
-    const char *frequency = options->all_cpus ? SYSTEM_FREQUENCY : PROCESS_FREQUENCY;
-    struct arguments arguments = {0};
-    add_option(&arguments, "perf", "record");
-    ARRAY_PUSH(arguments, "--no-buffering"); /* or nothing would arrive until the end */
-    add_option(&arguments, "-o", "-");
-    add_option(&arguments, "-F", options->frequency ? options->frequency : frequency);
-    add_option(&arguments, "-e", options->event);
-    add_option(&arguments, "--call-graph", options->call_graph ? options->call_graph : "fp");
-    add_option(&arguments, "-p", options->pids);
-    if (options->all_cpus)
-        ARRAY_PUSH(arguments, "-a");
-    if (options->command)
-        ARRAY_PUSH(arguments, "--");
-    for (size_t i = 0; options->command && options->command[i]; i++)
-        ARRAY_PUSH(arguments, options->command[i]);
-    ARRAY_PUSH(arguments, NULL);
-    return arguments;
-}
-
-/* Failures */
-
-static const char *remedy_for(struct span said)
-{
-    static const struct {
-        const char *sign;
-        const char *remedy;
-    } remedies[] = {
-        {"perf_event_paranoid", "this user may not record: run 'sudo sysctl "
-                                "kernel.perf_event_paranoid=1' (0 for -a), or use sudo"},
-        {"No permission", "this user may not record that; use sudo"},
-        {"not found for kernel", "install the perf package for this kernel"},
-        {"Workload failed", "the command cannot be run; check its name"},
-        {"' workload: ", "the command cannot be run; check its name"},
-        {"No such process", "there is no such process; check the pid"},
-        {"create thread/CPU maps", "there is no such process; check the pid"},
-        {"not supported", "the event is not supported here; try -e cpu-clock, or see 'perf list'"},
-        {"doesn't support",
-         "the event is not supported here; try -e cpu-clock, or see 'perf list'"},
-        {"event syntax error", "there is no such event; try -e cpu-clock, or see 'perf list'"},
-        {"call-graph", "--call-graph takes fp, dwarf or lbr"},
-        {"mmap", "perf may not lock enough memory; raise kernel.perf_event_mlock_kb"},
-    };
-    for (size_t i = 0; i < COUNT_OF(remedies); i++) {
-        if (span_contains(said, remedies[i].sign))
-            return remedies[i].remedy;
-    }
-    return NULL;
-}
-
 /* The command's own exit status is perf's too, so only perf's words tell that it failed. */
-static bool explain_failure(const struct recorder *recorder, struct error *error)
+static bool has_failed(const struct recorder *recorder)
 {
-    enum {
-        QUOTED = 160
-    };
-    struct buffer said = {0};
-    child_complaints(&recorder->perf, &said);
-    bool finished = span_contains(buffer_span(&recorder->output), "[ perf record:");
-    bool workload = span_starts(buffer_span(&said), "Workload failed") ||
-                    (span_starts(buffer_span(&said), "Failed to collect '") &&
-                     span_contains(buffer_span(&said), "' workload: "));
-    bool failed =
-        workload || (!finished && !recorder->stopping && !child_succeeded(&recorder->perf));
-    const char *remedy = remedy_for(buffer_span(&said));
-    said.length = span_head(buffer_span(&said), span_find(buffer_span(&said), " Usage: ")).length;
-    if (failed)
-        error_set(error, "%s; perf said: %.*s%s", remedy ? remedy : "the recording failed",
-                  SPAN_ARGS(span_head(buffer_span(&said), QUOTED)),
-                  said.length > QUOTED ? "..." : "");
-    buffer_free(&said);
-    return failed;
+    struct span said = buffer_span(&recorder->output);
+    bool finished = span_contains(said, "[ perf record:");
+    return record_failure_is_commands(said) ||
+           (!finished && !recorder->stopping && !child_succeeded(&recorder->perf));
 }
 
 bool recorder_lacks_kernel_symbols(const struct recorder *recorder)
@@ -197,6 +115,62 @@ static void take_block(struct recorder *recorder, struct span block)
     drop_old_output(recorder);
 }
 
+static struct source *source_for(int fd)
+{
+#ifdef HAVE_ELFUTILS
+    return source_relay(fd);
+#else
+    return source_from_fd(fd);
+#endif
+}
+
+static void release_perf(struct recorder *recorder)
+{
+    child_stop(&recorder->perf);
+    if (recorder->data)
+        recorder->data->close(recorder->data);
+    recorder->data = NULL;
+}
+
+static bool start_perf(struct recorder *recorder, struct error *error)
+{
+    int data[2];
+    if (pipe2(data, O_CLOEXEC) != 0)
+        return FAIL(error, "cannot start recording: %s", strerror(errno));
+
+    /* The terminal is the browser's, but a file or pipe on standard input is the command's. */
+    const struct arguments *arguments = &recorder->plan.arguments;
+    bool started = child_start(&recorder->perf, arguments->items,
+                               isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, data[1]);
+    if (!started)
+        perf_explain_missing(error, errno);
+    close(data[1]);
+    recorder->data = source_for(data[0]);
+    if (!recorder->data)
+        return FAIL(error, "cannot start recording: there is no thread to spare");
+    epoll_ctl(recorder->source.fd, EPOLL_CTL_ADD, recorder->data->fd,
+              &(struct epoll_event){.events = EPOLLIN});
+
+    recorder->command_line.length = 0;
+    for (size_t i = 0; arguments->items[i]; i++)
+        buffer_printf(&recorder->command_line, "%s%s", i ? " " : "", arguments->items[i]);
+    recorder->at_end = recorder->ended = !started;
+    return started;
+}
+
+/* perf runs the command only once it has begun to write, so until then it can be run again. */
+static enum source_state handle_failure(struct recorder *recorder, struct error *error)
+{
+    struct span said = buffer_span(&recorder->output);
+    record_failure_explain(said, error);
+    if (recorder->bytes > 0 || record_failure_is_commands(said) ||
+        !record_plan_retreat(&recorder->plan, &recorder->options, said))
+        return SOURCE_FAILED;
+    release_perf(recorder);
+    *error = (struct error){""};
+    return start_perf(recorder, error) ? SOURCE_MORE : SOURCE_FAILED;
+}
+
 static enum source_state read_recording(struct source *source, struct buffer *out,
                                         struct error *error)
 {
@@ -212,7 +186,7 @@ static enum source_state read_recording(struct source *source, struct buffer *ou
         return state;
     recorder->at_end = true;
     end_processes(recorder, true);
-    return explain_failure(recorder, error) ? SOURCE_FAILED : SOURCE_END;
+    return has_failed(recorder) ? handle_failure(recorder, error) : SOURCE_END;
 }
 
 static void close_recording(struct source *source)
@@ -220,8 +194,8 @@ static void close_recording(struct source *source)
     end_processes((struct recorder *)source, false);
 }
 
-bool recorder_start(struct recorder *recorder, const struct record_options *options, int copy,
-                    struct error *error)
+bool recorder_start(struct recorder *recorder, const struct record_options *options, bool unwinds,
+                    int copy, struct error *error)
 {
     *recorder = (struct recorder){
         .source = {read_recording, close_recording, epoll_create1(EPOLL_CLOEXEC)},
@@ -229,27 +203,12 @@ bool recorder_start(struct recorder *recorder, const struct record_options *opti
         .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
         .copy = copy,
     };
-    int data[2];
-    if (recorder->source.fd < 0 || recorder->timer < 0 || pipe2(data, O_CLOEXEC) != 0)
+    if (recorder->source.fd < 0 || recorder->timer < 0)
         return FAIL(error, "cannot start recording: %s", strerror(errno));
-    fcntl(data[0], F_SETPIPE_SZ, (int)SOURCE_BLOCK * 8);
-    recorder->data = source_from_fd(data[0]);
-    epoll_ctl(recorder->source.fd, EPOLL_CTL_ADD, data[0],
-              &(struct epoll_event){.events = EPOLLIN});
     epoll_ctl(recorder->source.fd, EPOLL_CTL_ADD, recorder->timer,
               &(struct epoll_event){.events = EPOLLIN});
-
-    /* The terminal is the browser's, but a file or pipe on standard input is the command's. */
-    struct arguments arguments = arguments_for(options);
-    bool started = child_start(&recorder->perf, arguments.items,
-                               isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, data[1]);
-    if (!started)
-        perf_explain_missing(error, errno);
-    close(data[1]);
-    for (size_t i = 0; arguments.items[i]; i++)
-        buffer_printf(&recorder->command_line, "%s%s", i ? " " : "", arguments.items[i]);
-    ARRAY_FREE(arguments);
-    return started;
+    record_plan_make(&recorder->plan, options, unwinds);
+    return start_perf(recorder, error);
 }
 
 void recorder_free(struct recorder *recorder)
@@ -257,9 +216,8 @@ void recorder_free(struct recorder *recorder)
     if (!recorder->source.read)
         return;
     end_processes(recorder, false);
-    child_stop(&recorder->perf);
-    if (recorder->data)
-        recorder->data->close(recorder->data);
+    release_perf(recorder);
+    record_plan_free(&recorder->plan);
     close(recorder->source.fd);
     close(recorder->timer);
     buffer_free(&recorder->command_line);

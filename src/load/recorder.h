@@ -3,21 +3,11 @@
 #define NCFLAME_LOAD_RECORDER_H
 
 #include "base/child.h"
+#include "load/record_plan.h"
 #include "load/source.h"
 
 #define KERNEL_SYMBOLS_ADVICE \
     "kernel symbols are hidden; run 'sudo sysctl kernel.kptr_restrict=0', or record with sudo"
-
-/* Strings are borrowed, and NULL is the default. */
-struct record_options {
-    const char *const *command; /* ends with NULL */
-    const char *pids;
-    const char *frequency;
-    const char *event;
-    const char *call_graph;
-    double duration; /* in seconds; 0 for no end */
-    bool all_cpus;
-};
 
 /* Must stay where it is. All zeros is a recorder that has not started. */
 struct recorder {
@@ -25,6 +15,7 @@ struct recorder {
     struct source *data;
     struct child perf;
     struct record_options options;
+    struct record_plan plan;
     struct buffer command_line; /* perf's */
     int timer;
     int copy;         /* gets all that perf writes; or -1 */
@@ -36,9 +27,9 @@ struct recorder {
     struct buffer output; /* the end of what the command and perf printed; set when it has ended */
 };
 
-/* Borrows `copy`. Free the recorder even if this fails. */
-bool recorder_start(struct recorder *recorder, const struct record_options *options, int copy,
-                    struct error *error);
+/* `unwinds` is as for the plan. Borrows `copy`. Free the recorder even if this fails. */
+bool recorder_start(struct recorder *recorder, const struct record_options *options, bool unwinds,
+                    int copy, struct error *error);
 void recorder_free(struct recorder *recorder);
 
 /* Asks perf to finish; the source ends within a few seconds. False if there was no need to. */

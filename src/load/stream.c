@@ -1,12 +1,14 @@
 #include "load/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/child.h"
 #include "base/number.h"
+#include "formats/perf_data/layout.h"
 #include "load/detect.h"
 #include "load/perf_script.h"
 
@@ -16,12 +18,12 @@ enum {
     MEMORY_CHECK_BYTES = 16 * 1024 * 1024,
     DETECT_ENOUGH = 64 * 1024,
     DETECT_MOST = 1024 * 1024,
+    MOST_REPLAYED = 64 * 1024 * 1024,
 };
 
-void stream_open(struct stream *stream, struct source *source, const char *path,
-                 struct reader_context context)
+void stream_open(struct stream *stream, struct source *source, struct reader_context context)
 {
-    *stream = (struct stream){.source = source, .path = path, .context = context};
+    *stream = (struct stream){.source = source, .context = context};
 }
 
 void stream_close(struct stream *stream)
@@ -35,10 +37,36 @@ void stream_close(struct stream *stream)
     if (stream->copying)
         close(stream->context.file);
     buffer_free(&stream->bytes);
+    buffer_free(&stream->replay);
     *stream = (struct stream){0};
 }
 
 /* Decoding */
+
+/* Its magic number, in either byte order, or that of its first version. */
+static bool is_perf_data(struct span head)
+{
+    return span_starts(head, "PERFILE2") || span_starts(head, "2ELIFREP") ||
+           span_starts(head, "PERFFILE");
+}
+
+/* NULL if perf is to read it. */
+static const struct format *native_perf_format(struct reader_context *context, struct span head)
+{
+#ifdef HAVE_ELFUTILS
+    if (context->options->via_perf || context->needs_perf)
+        return NULL;
+    if (word_at(head, 0) == PERF_MAGIC)
+        return word_count(head) > 1 && word_at(head, 1) == PERF_STREAM_HEADER_SIZE
+                   ? &perf_stream_format
+                   : &perf_file_format;
+    context->needs_perf = "another byte order or an early layout";
+#else
+    (void)context;
+    (void)head;
+#endif
+    return NULL;
+}
 
 /* Puts the filter that the first bytes call for over the source, or finds that none is needed. */
 static bool add_filter(struct stream *stream)
@@ -55,8 +83,12 @@ static bool add_filter(struct stream *stream)
         outer = source_zstd(stream->source, &stream->bytes, error);
     } else if (span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff")) {
         outer = source_utf16(stream->source, &stream->bytes, error);
-    } else if (span_starts(head, PERF_DATA_MAGIC)) {
-        outer = source_perf_data(stream->source, &stream->bytes, stream->path);
+    } else if (is_perf_data(head)) {
+        stream->format = native_perf_format(&stream->context, head);
+        stream->decoded = stream->format != NULL;
+        if (stream->decoded)
+            return true;
+        outer = source_perf_data(stream->source, &stream->bytes, &stream->context);
         stream->format = &perf_format;
         stream->converted = true;
     } else {
@@ -68,7 +100,7 @@ static bool add_filter(struct stream *stream)
     if (!outer)
         return false;
     stream->source = outer;
-    stream->path = NULL;
+    stream->context.path = NULL;
     stream->layers++;
     return true;
 }
@@ -203,6 +235,18 @@ static bool copy_to_file(struct stream *stream, struct span bytes)
                 strerror(errno));
 }
 
+static bool feed_chunk(struct stream *stream, struct span bytes)
+{
+    const struct format *format = stream->format;
+    bool keeps = format->undecided && format->undecided(stream->reader) &&
+                 stream->bytes_read <= MOST_REPLAYED;
+    if (keeps)
+        buffer_append(&stream->replay, bytes);
+    else
+        buffer_free(&stream->replay);
+    return format->feed(stream->reader, bytes);
+}
+
 static bool feed(struct stream *stream)
 {
     enum reading reading = stream->format->reading;
@@ -212,7 +256,7 @@ static bool feed(struct stream *stream)
     stream->stepping = reading == READS_FILE && !stream->copying && lend_file(stream);
     stream->bytes.length = 0;
     if (reading == READS_CHUNKS)
-        return stream->format->feed(stream->reader, bytes);
+        return feed_chunk(stream, bytes);
     return stream->stepping || copy_to_file(stream, bytes);
 }
 
@@ -332,13 +376,15 @@ static bool conclude(struct stream *stream)
 {
     struct reader_context *context = &stream->context;
     if (!has_samples(stream))
-        return fail_without_samples(context, stream->cut_reason.text);
+        return fail_without_samples(context, stream->context.cut_reason.text);
     if (stream->converted)
         context->line = 0;
+    if (context->needs_perf)
+        reader_warn(context, "it holds %s, so perf script has read it", context->needs_perf);
     if (context->cut && context->options->strict)
         return FAIL(&context->error, "cut off; without --strict the whole samples are loaded");
     if (context->cut)
-        warn_of_cut(context, stream->cut_reason.text);
+        warn_of_cut(context, stream->context.cut_reason.text);
     warn_of_skipped_lines(context);
     return true;
 }
@@ -367,8 +413,9 @@ static enum load_state step_reader(struct stream *stream)
 
 static enum load_state end_source(struct stream *stream, enum source_state state)
 {
-    stream->cut_reason = stream->context.error;
-    stream->context.cut = state == SOURCE_CUT;
+    if (!stream->context.cut)
+        stream->context.cut_reason = stream->context.error;
+    stream->context.cut |= state == SOURCE_CUT;
     stream->stepping = format_is_binary(stream->format);
     if (stream->stepping)
         return LOAD_MORE;
@@ -402,6 +449,28 @@ static enum load_state advance(struct stream *stream)
     return state == SOURCE_WAIT ? LOAD_WAIT : LOAD_MORE;
 }
 
+/* Starts again from the first byte, which now goes to perf. False if that is too late. */
+static bool start_over_with_perf(struct stream *stream)
+{
+    struct reader_context *context = &stream->context;
+    if (stream->converted || (!stream->stepping && stream->replay.length == 0))
+        return false;
+    if (stream->stepping) {
+        int file = fcntl(context->file, F_DUPFD_CLOEXEC, 3);
+        lseek(file, 0, SEEK_SET);
+        stream->source->close(stream->source);
+        stream->source = source_from_fd(file);
+    }
+    stream->format->close(stream->reader);
+    buffer_set(&stream->bytes, buffer_span(&stream->replay));
+    buffer_free(&stream->replay);
+    stream->format = NULL;
+    stream->reader = NULL;
+    stream->decoded = stream->stepping = context->cut = false;
+    context->error.text[0] = '\0';
+    return true;
+}
+
 enum load_state stream_step(struct stream *stream, struct error *error)
 {
     enum load_state state = LOAD_FAILED;
@@ -409,6 +478,8 @@ enum load_state stream_step(struct stream *stream, struct error *error)
         state = step_reader(stream);
     else
         state = stream->parallel ? follow_threads(stream) : advance(stream);
+    if (state == LOAD_FAILED && stream->context.needs_perf && start_over_with_perf(stream))
+        return LOAD_MORE;
     if (state == LOAD_FAILED) {
         *error = stream->context.error;
         if (stream->context.line)

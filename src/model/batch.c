@@ -38,6 +38,12 @@ static void pack_findings(struct batch *batch, struct profile *profile)
     batch->input.command = pack_text(batch, input->command);
     batch->input.version = pack_text(batch, input->version);
     input->lost_samples = input->skipped_lines = 0;
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        struct module module = profile->modules.items[i];
+        module.path = pack_text(batch, module.path);
+        module.build_id = pack_text(batch, module.build_id);
+        ARRAY_PUSH(batch->modules, module);
+    }
     batch->warnings = profile->warnings;
     profile->warnings = (struct warnings){0};
 }
@@ -98,6 +104,9 @@ static void unpack_findings(const struct input *found, struct builder *receiver,
     input->lines += found->lines;
     input->skipped_lines += found->skipped_lines;
     input->lost_samples += found->lost_samples;
+    input->throttles += found->throttles;
+    if (found->unwinding.used)
+        input->unwinding = found->unwinding;
     input->from_perf |= found->from_perf;
     input->marks_cuts |= found->marks_cuts;
     input->has_call_graphs |= found->has_call_graphs;
@@ -112,6 +121,11 @@ void batch_unpack(struct batch *batch, struct remap *remap, struct builder *rece
     remap_all(remap);
     unpack_samples(batch, remap, input);
     unpack_findings(&batch->input, receiver, &profile->inputs.items[input], lines_before);
+    for (size_t i = 0; i < batch->modules.count; i++) {
+        const struct module *module = &batch->modules.items[i];
+        builder_module(receiver, input, span_of(module->path), span_of(module->build_id),
+                       module->state);
+    }
     for (size_t i = 0; i < batch->warnings.list.count; i++) {
         const struct warning *warning = &batch->warnings.list.items[i];
         warnings_add(&profile->warnings, input, warning->kind, "%s", warning->text);
@@ -127,6 +141,7 @@ void batch_free(struct batch *batch)
 {
     tables_free(&batch->tables);
     ARRAY_FREE(batch->series);
+    ARRAY_FREE(batch->modules);
     free(batch->samples);
     warnings_free(&batch->warnings);
     *batch = (struct batch){0};

@@ -15,6 +15,7 @@ struct batch {
     size_t sample_count;
     double weight[SIDES];
     struct input input; /* what reading revealed, with lines counted from the batch's start */
+    ARRAY(struct module) modules; /* all of them */
     struct warnings warnings;
 };
 

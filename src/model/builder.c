@@ -35,6 +35,8 @@ void builder_free(struct builder *builder)
     free_tables(profile);
     ARRAY_FREE(profile->inputs);
     ARRAY_FREE(profile->series);
+    ARRAY_FREE(profile->modules);
+    strings_free(&builder->module_keys);
     ARRAY_FREE(profile->samples);
     warnings_free(&profile->warnings);
     arena_free(&profile->texts);
@@ -98,6 +100,29 @@ uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, 
         ARRAY_PUSH(profile->threads, (struct thread){kept, pid, tid});
     }
     return id;
+}
+
+void builder_module(struct builder *builder, uint32_t input, struct span path, struct span build_id,
+                    enum module_state state)
+{
+    struct profile *profile = &builder->profile;
+    struct buffer key = {0};
+    buffer_printf(&key, "%u %.*s %.*s", input, SPAN_ARGS(build_id), SPAN_ARGS(path));
+    uint32_t id = strings_intern(&builder->module_keys, buffer_span(&key));
+    buffer_free(&key);
+    if (id == profile->modules.count)
+        ARRAY_PUSH(profile->modules, (struct module){.path = builder_keep(builder, path),
+                                                     .build_id = builder_keep(builder, build_id),
+                                                     .input = input});
+    profile->modules.items[id].state = state;
+}
+
+void builder_rename_frame(struct builder *builder, uint32_t copy, uint32_t frame)
+{
+    struct profile *profile = &builder->profile;
+    profile->frames.list.items[copy] = profile->frames.list.items[frame];
+    profile->revision++;
+    profile->rewrites++;
 }
 
 /* Weights */

@@ -31,6 +31,7 @@ struct builder {
     bool frozen;          /* new samples are held back */
     ARRAY(struct held_sample) held;
     struct merge_index merged;
+    struct strings module_keys; /* numbered like the modules */
 };
 
 void builder_init(struct builder *builder, struct detail_kept keep);
@@ -46,6 +47,13 @@ bool builder_series(struct builder *builder, uint32_t input, enum side side, str
                     struct span unit, uint16_t *series, struct error *error);
 
 uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid);
+
+/* Adds a module, or updates the state of the one of that input and path. Strings are copied. */
+void builder_module(struct builder *builder, uint32_t input, struct span path, struct span build_id,
+                    enum module_state state);
+
+/* Makes a frame from frames_add_copy() the same as another, in all stacks that hold it. */
+void builder_rename_frame(struct builder *builder, uint32_t copy, uint32_t frame);
 
 /*
  * Adds a sample whose weight is in whole units, plus a fraction in billionths.

@@ -103,6 +103,13 @@ uint32_t frames_intern_frame(struct frames *frames, struct frame frame)
     return id;
 }
 
+uint32_t frames_add_copy(struct frames *frames, uint32_t frame)
+{
+    struct frame copy = *frames_at(frames, frame);
+    ARRAY_PUSH(frames->list, copy);
+    return frames_count(frames) - 1;
+}
+
 uint32_t frames_intern(struct frames *frames, struct span name, struct span module,
                        enum frame_kind kind)
 {
@@ -130,8 +137,9 @@ static enum frame_kind kind_of_name(struct span name)
     }
     bool address = span_starts(name, "0x") && span_all(span_from(name, 2), is_hex_digit);
     bool unknown =
-        span_starts(name, "[") && (span_starts(name, "[unknown") || span_contains(name, ".so") ||
-                                   span_starts(name, "[[") || span_ends(name, ".map]"));
+        span_starts(name, "[") &&
+        (span_starts(name, "[unknown") || span_contains(name, ".so") || span_starts(name, "[[") ||
+         span_ends(name, ".map]") || span_contains(name, "+0x"));
     return address || unknown ? KIND_UNKNOWN : KIND_PROGRAM;
 }
 

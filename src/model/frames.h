@@ -59,6 +59,9 @@ uint32_t frames_intern_text(struct frames *frames, struct span text);
 
 uint32_t frames_intern_frame(struct frames *frames, struct frame frame);
 
+/* A frame like `frame`, which interning never returns. Frames merge by name all the same. */
+uint32_t frames_add_copy(struct frames *frames, uint32_t frame);
+
 /* `module` may be empty. */
 uint32_t frames_intern(struct frames *frames, struct span name, struct span module,
                        enum frame_kind kind);

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "model/frames.h"
+#include "model/module.h"
 #include "model/stacks.h"
 #include "model/warnings.h"
 
@@ -53,6 +54,20 @@ struct thread {
     int64_t tid; /* or NO_PID */
 };
 
+/* The frame that stands for the callers of a stack that was cut short. */
+#define TRUNCATED_NAME "[truncated]"
+
+/* The most of a stack, in bytes, that perf copies with a sample. */
+#define LARGEST_STACK_COPY 65528U
+
+/* How the unwinding of copied stacks went. The counts are of samples. */
+struct unwinding {
+    bool used;
+    uint32_t copy_size;
+    uint64_t outgrown; /* the copy */
+    uint64_t lost;     /* its way */
+};
+
 /* One file or stream, and what reading it revealed. Strings last as long as the profile. */
 struct input {
     const char *name;
@@ -65,6 +80,8 @@ struct input {
     int64_t last_time;
     int64_t duration; /* in nanoseconds, where a format states it; otherwise 0 */
     uint64_t lost_samples;
+    uint64_t throttles; /* how often the kernel paused sampling */
+    struct unwinding unwinding;
     uint64_t lines;
     uint64_t skipped_lines;
     uint64_t first_skipped_line;
@@ -80,6 +97,7 @@ struct profile {
     struct stacks stacks; /* labelled with frames */
     ARRAY(struct input) inputs;
     ARRAY(struct series) series;
+    ARRAY(struct module) modules; /* those that have code without a name */
     ARRAY(struct thread) threads;
     struct strings thread_names; /* "comm pid/tid", numbered like `threads` */
 

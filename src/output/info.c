@@ -9,14 +9,11 @@ static void add(struct info *info, const char *label, enum role role, const char
 
 static void add(struct info *info, const char *label, enum role role, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
     ARRAY_PUSH(info->rows,
-               (struct info_row){label, arena_copy(&info->texts, buffer_span(&text)).data, role});
-    buffer_free(&text);
+               (struct info_row){label, arena_vprintf(&info->texts, format, arguments), role});
+    va_end(arguments);
 }
 
 static void add_gap(struct info *info)

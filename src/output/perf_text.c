@@ -56,7 +56,8 @@ void perf_text_write(struct sink *sink, const struct profile *profile, uint32_t 
         for (uint32_t at = sample->stack; at != ROOT_STACK;
              at = stacks_at(&profile->stacks, at)->parent) {
             uint32_t frame = stacks_at(&profile->stacks, at)->label;
-            if (frames_at(&profile->frames, frame)->kind != KIND_PROCESS)
+            if (frames_at(&profile->frames, frame)->kind != KIND_PROCESS ||
+                span_is(frames_name(&profile->frames, frame), TRUNCATED_NAME))
                 append_frame(&text, &profile->frames, frame);
         }
         buffer_add(&text, "\n");

@@ -55,13 +55,13 @@ static void classify_samples(struct analysis *analysis, const struct shape *shap
 }
 
 /* Marks the callers of the marked stacks too, and makes room for them all. */
-static void reserve_nodes(struct analysis *analysis)
+static void reserve_nodes(struct analysis *analysis, const struct shape *shape)
 {
     const struct stacks *stacks = &analysis->profile->stacks;
     uint32_t *marks = analysis->node_of_stack;
     size_t used = 1;
     for (uint32_t id = stacks_count(stacks) - 1; id > ROOT_STACK; id--) {
-        marks[stacks_at(stacks, id)->parent] |= marks[id];
+        marks[shape_caller(shape, id)] |= marks[id];
         used += marks[id];
     }
     ARRAY_RESERVE(analysis->tree.nodes.nodes, used);
@@ -79,7 +79,7 @@ static bool add_nodes(struct analysis *analysis, const struct shape *shape, stru
     node_of[ROOT_STACK] = ROOT_STACK;
     for (uint32_t id = ROOT_STACK + 1; id < count && ok; id++) {
         const struct stack_node *stack = stacks_at(stacks, id);
-        uint32_t parent = node_of[stack->parent];
+        uint32_t parent = node_of[shape_caller(shape, id)];
         uint32_t frame = shape->frame_of[stack->label];
         may_merge[id] = may_merge[stack->parent] || sole_name[stack->label] == NO_ID;
         if (!node_of[id])
@@ -120,7 +120,7 @@ static bool fill_tree(struct analysis *analysis, const struct shape *shape, stru
     analysis->reversed = shape->reversed;
     analysis->node_of_stack = allocate(stacks_count(shape->stacks), sizeof(uint32_t));
     classify_samples(analysis, shape);
-    reserve_nodes(analysis);
+    reserve_nodes(analysis, shape);
     if (!add_nodes(analysis, shape, error) || !progress_report(analysis->progress, AT_COSTS, error))
         return false;
 
@@ -135,6 +135,8 @@ static bool build_tree(struct analysis *analysis, struct error *error)
 {
     struct shape shape;
     shape_init(&shape, &analysis->profile->stacks, &analysis->frames);
+    if (analysis->query.merges_junk && selection_from_perf(&analysis->selection))
+        shape_merge_junk(&shape);
     if (analysis->query.strip_hex)
         pairing_strip_hex(&shape);
     if (analysis->comparing && !analysis->query.exact_names)

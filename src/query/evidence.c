@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "query/events.h"
+#include "query/symbol_advice.h"
+#include "symbols/package.h"
 
 /* The shares from which something is worth a warning. */
 #define MUCH_UNKNOWN 0.05
@@ -11,6 +13,9 @@
 #define MUCH_SHALLOW 0.25
 #define MUCH_LOST 0.001
 #define MUCH_IDLE 0.25
+#define MUCH_INTERPRETED 0.5
+
+#define DWARF_REMEDY "ncflame record, or perf record --call-graph dwarf,65528"
 
 enum {
     FEW_SAMPLES = 100,
@@ -21,13 +26,10 @@ static const char *text(struct evidence *evidence, const char *format, ...) PRIN
 
 static const char *text(struct evidence *evidence, const char *format, ...)
 {
-    struct buffer made = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&made, format, arguments);
+    const char *kept = arena_vprintf(&evidence->texts, format, arguments);
     va_end(arguments);
-    const char *kept = arena_copy(&evidence->texts, buffer_span(&made)).data;
-    buffer_free(&made);
     return kept;
 }
 
@@ -42,27 +44,6 @@ static void add_share(struct evidence *evidence, struct diagnostic diagnostic)
     ARRAY_PUSH(evidence->diagnostics, diagnostic);
 }
 
-static void advise_on_symbols(struct diagnostic *diagnostic, struct span module)
-{
-    enum frame_kind kind = frame_kind_of_module(module);
-    if (kind == KIND_KERNEL) {
-        diagnostic->cause = "Kernel addresses were hidden from perf.";
-        diagnostic->remedy = "sudo sysctl kernel.kptr_restrict=0, and record again";
-    } else if (module.length == 0 || kind == KIND_JIT || span_contains(module, "anon")) {
-        diagnostic->cause =
-            "Probably JIT code without a symbol map, or a file that has since gone.";
-        diagnostic->remedy =
-            "node --perf-basic-prof, or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit";
-    } else if (kind == KIND_LIBRARY) {
-        diagnostic->cause = "The library is stripped of its symbols.";
-        diagnostic->remedy = "install its debug symbols (Debian: apt install PACKAGE-dbgsym; "
-                             "libc6-dbg for libc), and open perf.data again";
-    } else {
-        diagnostic->cause = "The program is stripped, or was rebuilt after the recording.";
-        diagnostic->remedy = "build with cc -g, without -s or strip, and record again";
-    }
-}
-
 /* The module of a frame without a symbol. Folded stacks have it only in the name. */
 static struct span nameless_module(const struct frames *frames, uint32_t frame)
 {
@@ -73,24 +54,29 @@ static struct span nameless_module(const struct frames *frames, uint32_t frame)
     return bracketed && !span_starts(name, "unknown") ? name : SPAN("");
 }
 
-static void add_unknown_module(struct evidence *evidence, struct span module, double share)
+static void add_unknown_module(struct evidence *evidence, const struct selection *selection,
+                               struct span module, double share)
 {
+    struct symbol_advice advice = symbol_advice_for(selection, module);
     struct diagnostic diagnostic = {
         .kind = "unknown-symbols",
         .brief = "unknown symbols",
         .finding = module.length ? text(evidence, "of the weight is under unknown symbols in %.*s",
                                         SPAN_ARGS(module))
                                  : "of the weight is under unknown symbols in no known module",
+        .cause = advice.cause,
+        .remedy = advice.remedy,
+        .packaged_path = advice.packaged_path,
         .share = share,
         .harm = 1,
     };
-    advise_on_symbols(&diagnostic, module);
     add_share(evidence, diagnostic);
 }
 
 static void check_symbols(struct evidence *evidence, const struct stack_quality *quality,
-                          const struct frames *frames)
+                          const struct selection *selection)
 {
+    const struct frames *frames = &selection->profile->frames;
     struct strings modules = {0};
     double *shares = allocate(frames_count(frames), sizeof *shares);
     double all = 0;
@@ -107,14 +93,62 @@ static void check_symbols(struct evidence *evidence, const struct stack_quality 
             worst = shares[id] > shares[worst] ? id : worst;
         if (count > 0 && shares[worst] < MUCH_UNKNOWN_IN_MODULE)
             break;
-        add_unknown_module(evidence, strings_text(&modules, worst), shares[worst]);
+        add_unknown_module(evidence, selection, strings_text(&modules, worst), shares[worst]);
         shares[worst] = 0;
     }
     free(shares);
     strings_free(&modules);
 }
 
-static void check_cuts(struct evidence *evidence, const struct stack_quality *quality)
+/* The inputs' counts of cut stacks, added up. */
+static struct unwinding unwinding_of(const struct selection *selection)
+{
+    struct unwinding sum = {0};
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        struct unwinding own = selection_input(selection, i)->unwinding;
+        sum.outgrown += own.outgrown;
+        sum.lost += own.lost;
+        sum.copy_size = own.outgrown ? own.copy_size : sum.copy_size;
+    }
+    return sum;
+}
+
+static void explain_unwinding(struct diagnostic *diagnostic, struct evidence *evidence,
+                              struct unwinding unwinding)
+{
+    diagnostic->finding =
+        "of the weight is in stacks that lack their outer callers, under " TRUNCATED_NAME;
+    if (unwinding.lost > unwinding.outgrown) {
+        diagnostic->cause = "Unwinding met code that has neither unwind tables nor frame pointers, "
+                            "or whose file is missing.";
+        diagnostic->remedy =
+            "give --symfs for missing files; for Java, record java -XX:+PreserveFramePointer";
+        return;
+    }
+    diagnostic->cause =
+        text(evidence, "DWARF unwinding sees only the top of the stack, here %s bytes.",
+             format_count(unwinding.copy_size).text);
+    diagnostic->remedy = unwinding.copy_size < LARGEST_STACK_COPY
+                             ? DWARF_REMEDY
+                             : "perf copies no more; build with -fno-omit-frame-pointer, and "
+                               "record with --call-graph fp";
+}
+
+static void explain_depth_limit(struct diagnostic *diagnostic, struct evidence *evidence,
+                                uint32_t limit, bool is_text)
+{
+    uint32_t enough = (limit | 1) * 8 + 7;
+    diagnostic->finding = text(evidence, "%s of %u frames", diagnostic->finding, limit);
+    diagnostic->remedy =
+        text(evidence, "sudo sysctl kernel.perf_event_max_stack=%u, and record again", enough);
+    if (is_text)
+        diagnostic->remedy =
+            text(evidence, "%s; then open perf.data itself, or give perf script --max-stack %u",
+                 diagnostic->remedy, enough);
+}
+
+static void check_cuts(struct evidence *evidence, const struct stack_quality *quality,
+                       const struct selection *selection)
 {
     if (evidence->truncated_share < MUCH_CUT)
         return;
@@ -129,17 +163,56 @@ static void check_cuts(struct evidence *evidence, const struct stack_quality *qu
         .share = evidence->truncated_share,
         .harm = 2,
     };
-    if (quality->outgrown * 2 > quality->cut) {
+    struct unwinding unwinding = unwinding_of(selection);
+    if (unwinding.outgrown || unwinding.lost) {
+        explain_unwinding(&diagnostic, evidence, unwinding);
+    } else if (quality->depth_limit && quality->outgrown * 2 <= quality->cut) {
+        explain_depth_limit(&diagnostic, evidence, quality->depth_limit,
+                            selection_input(selection, 0)->lines > 0);
+    } else if (selection_from_perf(selection)) {
         diagnostic.cause = "DWARF unwinding sees only the top of the stack, 8 KB by default.";
-        diagnostic.remedy = "perf record --call-graph dwarf,65528";
-    } else if (quality->depth_limit) {
-        diagnostic.finding =
-            text(evidence, "%s of %u frames", diagnostic.finding, quality->depth_limit);
-        diagnostic.remedy =
-            text(evidence, "sudo sysctl kernel.perf_event_max_stack=%u, and record again",
-                 (quality->depth_limit | 1) * 8 + 7);
+        diagnostic.remedy = DWARF_REMEDY;
     }
     add_share(evidence, diagnostic);
+}
+
+static void check_interpreter(struct evidence *evidence, const struct stack_quality *quality)
+{
+    double share = share_of(quality->interpreted, quality->total - quality->idle);
+    if (share >= MUCH_INTERPRETED)
+        add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "interpreter",
+                .brief = "in Python's interpreter",
+                .finding =
+                    "of the weight is under Python's interpreter, with no Python function named",
+                .cause = "perf sees the interpreter's own functions, and not those that it runs.",
+                .remedy = PYTHON_REMEDY,
+                .share = share,
+                .harm = 0.1,
+            });
+}
+
+static void check_throttling(struct evidence *evidence, const struct selection *selection)
+{
+    uint64_t pauses = 0;
+    for (size_t i = 0; i < selection->inputs.count; i++)
+        pauses += selection_input(selection, i)->throttles;
+    if (pauses)
+        ARRAY_PUSH(
+            evidence->diagnostics,
+            (struct diagnostic){
+                .kind = "throttled",
+                .brief = "throttled",
+                .finding = text(
+                    evidence, "The kernel paused the sampling %s, so busy moments weigh too little",
+                    format_counted(pauses, "time").text),
+                .cause = "Samples came faster than kernel.perf_event_max_sample_rate allows.",
+                .remedy = "record at a lower rate, such as -F 999, or with a larger -c",
+                .share = NO_SHARE,
+                .harm = 0.12,
+            });
 }
 
 static void check_stacks(struct evidence *evidence, const struct stack_quality *quality)
@@ -151,7 +224,7 @@ static void check_stacks(struct evidence *evidence, const struct stack_quality *
                       .brief = "without call graphs",
                       .finding = "of the weight has no call graph, so no callers are known",
                       .cause = "It was recorded without -g.",
-                      .remedy = "perf record -g PROGRAM",
+                      .remedy = "ncflame record PROGRAM, or perf record --call-graph dwarf PROGRAM",
                       .share = share_of(quality->stackless, quality->total),
                       .harm = 3,
                   });
@@ -164,7 +237,8 @@ static void check_stacks(struct evidence *evidence, const struct stack_quality *
                 .brief = "one-frame stacks",
                 .finding = "of the weight is in one-frame stacks, which lack their callers",
                 .cause = "The code was probably built without frame pointers.",
-                .remedy = "build with -fno-omit-frame-pointer, or perf record --call-graph dwarf",
+                .remedy =
+                    "ncflame record, or perf record --call-graph dwarf; neither needs a rebuild",
                 .share = shallow,
                 .harm = 1.5,
             });
@@ -313,14 +387,15 @@ static int compare_harm(const void *left, const void *right)
 void evidence_build_with(struct evidence *evidence, const struct analysis *analysis,
                          struct stack_quality *quality)
 {
-    const struct profile *profile = analysis->profile;
     stack_quality_measure(quality, analysis);
     *evidence = (struct evidence){
         .unknown_share = share_of(quality->unknown, quality->total),
         .truncated_share = quality->knows_cuts ? share_of(quality->cut, quality->total) : NO_SHARE,
     };
-    check_symbols(evidence, quality, &profile->frames);
-    check_cuts(evidence, quality);
+    check_symbols(evidence, quality, &analysis->selection);
+    check_cuts(evidence, quality, &analysis->selection);
+    check_interpreter(evidence, quality);
+    check_throttling(evidence, &analysis->selection);
     check_stacks(evidence, quality);
     check_counts(evidence, analysis);
     for (size_t i = 0; i < analysis->selection.inputs.count; i++)
@@ -331,10 +406,26 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
     ARRAY_SORT(evidence->diagnostics, compare_harm);
 }
 
+void evidence_name_packages(struct evidence *evidence)
+{
+    struct buffer command = {0};
+    for (size_t i = 0; i < evidence->diagnostics.count; i++) {
+        struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
+        command.length = 0;
+        if (diagnostic->packaged_path &&
+            package_append_install(&command, span_of(diagnostic->packaged_path)))
+            diagnostic->remedy =
+                text(evidence, "%s; then open perf.data again", buffer_string(&command));
+        diagnostic->packaged_path = NULL;
+    }
+    buffer_free(&command);
+}
+
 void evidence_build(struct evidence *evidence, const struct analysis *analysis)
 {
     struct stack_quality quality = {0};
     evidence_build_with(evidence, analysis, &quality);
+    evidence_name_packages(evidence);
     stack_quality_free(&quality);
 }
 

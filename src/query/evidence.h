@@ -13,8 +13,9 @@ struct diagnostic {
     const char *finding; /* a sentence with the share */
     const char *cause;   /* this and the remedy are NULL where the finding says all */
     const char *remedy;
-    double share; /* or NO_SHARE */
-    double harm;  /* by which they are ranked */
+    const char *packaged_path; /* of the file whose package the remedy has yet to name; or NULL */
+    double share;              /* or NO_SHARE */
+    double harm;               /* by which they are ranked */
 };
 
 /* Of the chosen events' samples before any filter, since a filter fixes nothing. */
@@ -29,8 +30,13 @@ struct evidence {
 void evidence_build(struct evidence *evidence, const struct analysis *analysis);
 void evidence_free(struct evidence *evidence);
 
-/* Builds with `quality`, which the caller keeps so that it need not always be measured again. */
+/*
+ * Builds with `quality`, which the caller keeps so that it need not always be measured again. It
+ * leaves out evidence_name_packages(), which is slow and needed only where remedies are shown.
+ */
 void evidence_build_with(struct evidence *evidence, const struct analysis *analysis,
                          struct stack_quality *quality);
+
+void evidence_name_packages(struct evidence *evidence);
 
 #endif

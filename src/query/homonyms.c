@@ -72,7 +72,7 @@ static double *weigh_stacks(const struct selection *selection, const struct shap
             weights[shape_end(shape, at.sample->stack)] += (double)at.sample->weight;
     }
     for (uint32_t id = stacks_count(shape->stacks) - 1; id > ROOT_STACK; id--)
-        weights[stacks_at(shape->stacks, id)->parent] += weights[id];
+        weights[shape_caller(shape, id)] += weights[id];
     return weights;
 }
 

@@ -72,7 +72,7 @@ bool query_equal(const struct query *a, const struct query *b)
                  ranges_equal(a->base_time, b->base_time) && a->normalization == b->normalization &&
                  a->ops_before == b->ops_before && a->ops_after == b->ops_after &&
                  a->swapped == b->swapped && a->exact_names == b->exact_names &&
-                 a->strip_hex == b->strip_hex;
+                 a->strip_hex == b->strip_hex && a->merges_junk == b->merges_junk;
     for (size_t i = 0; equal && i < a->step_count; i++)
         equal = a->steps[i].kind == b->steps[i].kind && a->steps[i].pattern == b->steps[i].pattern;
     return equal;

@@ -65,6 +65,7 @@ struct query {
 
     struct step steps[MAX_STEPS];
     size_t step_count;
+    bool merges_junk; /* for pictures: see shape_merge_junk() */
 
     uint32_t added_base; /* an input added later, counted from 1, that replaces the base; or 0 */
     struct time_range base_time;

@@ -26,6 +26,7 @@ void shape_free(struct shape *shape)
     free(shape->hidden);
     free(shape->dropped_by);
     free(shape->end);
+    free(shape->caller);
 }
 
 /* By frame, whether its present name matches. NULL on failure. */
@@ -168,10 +169,35 @@ bool shape_apply(struct shape *shape, const struct query *query, struct progress
     return true;
 }
 
+void shape_merge_junk(struct shape *shape)
+{
+    const struct stacks *stacks = shape->stacks;
+    uint32_t junk = frames_find_text(shape->frames, SPAN("[unknown]"));
+    if (junk == NO_ID)
+        return;
+
+    /* By stack: what its callees extend, and whether it has real code. */
+    uint32_t *base = allocate(stacks_count(stacks), sizeof *base);
+    bool *has_code = allocate(stacks_count(stacks), sizeof *has_code);
+    bool *is_junk = allocate(stacks_count(stacks), sizeof *is_junk);
+    shape->caller = allocate(stacks_count(stacks), sizeof *shape->caller);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(stacks); id++) {
+        uint32_t parent = stacks_at(stacks, id)->parent;
+        const struct frame *frame = frames_at(shape->frames, stacks_at(stacks, id)->label);
+        is_junk[id] = frame->name == junk;
+        has_code[id] = has_code[parent] || (!is_junk[id] && frame->kind != KIND_PROCESS);
+        shape->caller[id] = is_junk[id] && is_junk[parent] ? shape->caller[parent] : base[parent];
+        base[id] = is_junk[id] && !has_code[id] ? base[parent] : id;
+    }
+    free(base);
+    free(has_code);
+    free(is_junk);
+}
+
 uint32_t *shape_sole_names(const struct shape *shape)
 {
     const struct frames *frames = shape->frames;
-    bool hides = memchr(shape->hidden, true, stacks_count(shape->stacks)) != NULL;
+    bool hides = shape->caller || memchr(shape->hidden, true, stacks_count(shape->stacks)) != NULL;
     uint32_t *names = allocate(shape->frame_count, sizeof *names);
     uint32_t *bearers = allocate(frames_name_count(frames), sizeof *bearers);
     for (size_t frame = 0; frame < shape->frame_count; frame++) {

@@ -17,6 +17,7 @@ struct shape {
     bool *hidden;        /* its last frame is left out */
     uint8_t *dropped_by; /* the step, counted from 1, that drops its samples; or 0 */
     uint32_t *end;       /* where its samples now end; NULL while no stack is shortened */
+    uint32_t *caller;    /* the stack that it now extends; NULL while that is always its parent */
 
     bool reversed; /* left to whoever reads the tree, as a reversed tree is much larger */
 };
@@ -29,6 +30,12 @@ bool shape_apply(struct shape *shape, const struct query *query, struct progress
                  struct error *error);
 
 /*
+ * A broken chain of frame pointers yields callers that lie in no module, more or fewer in each
+ * sample. This leaves out those at the root of a stack, and makes one frame of any other run.
+ */
+void shape_merge_junk(struct shape *shape);
+
+/*
  * By frame: the name that it has in this shape, if no other frame has it. A stack of such frames
  * merges with no other. NO_ID for the rest, and for all if anything is hidden. The caller frees it.
  */
@@ -37,6 +44,11 @@ uint32_t *shape_sole_names(const struct shape *shape);
 static inline uint32_t shape_end(const struct shape *shape, uint32_t stack)
 {
     return shape->end ? shape->end[stack] : stack;
+}
+
+static inline uint32_t shape_caller(const struct shape *shape, uint32_t stack)
+{
+    return shape->caller ? shape->caller[stack] : stacks_at(shape->stacks, stack)->parent;
 }
 
 #endif

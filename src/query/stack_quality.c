@@ -9,6 +9,8 @@ struct traits {
     uint16_t user_depth;
     uint8_t placed_user_frames; /* up to two: those whose module is known */
     bool marked_cut : 1;
+    bool in_python : 1;
+    bool names_python : 1;
     bool rootless : 1; /* it starts at no known address, nor just before a thread's first frame */
 };
 
@@ -18,6 +20,8 @@ struct frame_traits {
     bool in_user_code : 1;
     bool placed : 1;
     bool marks_cut : 1;
+    bool runs_python : 1;
+    bool is_python : 1;
 };
 
 static bool is_kernel(const struct frames *frames, uint32_t frame)
@@ -35,7 +39,8 @@ static bool starts_a_thread(struct span name)
 
 static struct frame_traits *find_frame_traits(const struct frames *frames)
 {
-    uint32_t marker = frames_find_text(frames, SPAN("[truncated]"));
+    uint32_t marker = frames_find_text(frames, SPAN(TRUNCATED_NAME));
+    uint32_t interpreter = frames_find_text(frames, SPAN("_PyEval_EvalFrameDefault"));
     struct frame_traits *traits = allocate(frames_count(frames), sizeof *traits);
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         const struct frame *frame = frames_at(frames, id);
@@ -45,6 +50,8 @@ static struct frame_traits *find_frame_traits(const struct frames *frames)
             /* An unwinder without frame pointers makes up callers that lie in no module. */
             .placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID,
             .marks_cut = frame->name == marker,
+            .runs_python = frame->name == interpreter,
+            .is_python = interpreter != NO_ID && span_starts(frames_name(frames, id), "py::"),
         };
     }
     return traits;
@@ -54,6 +61,8 @@ static void extend(struct traits *traits, struct frame_traits frame, const struc
                    uint32_t id)
 {
     traits->marked_cut |= frame.marks_cut;
+    traits->in_python |= frame.runs_python;
+    traits->names_python |= frame.is_python;
     if (!frame.counts || traits->depth == UINT16_MAX)
         return;
     traits->depth++;
@@ -170,15 +179,17 @@ static void add_stack(struct stack_quality *quality, const struct input *input,
                       struct traits traits, uint32_t limit, double weight)
 {
     bool perf = input->from_perf;
-    bool at_limit = perf && limit && (traits.depth == limit || traits.user_depth == limit);
+    bool guess = perf && !input->unwinding.used; /* the unwinder marks the stacks that it cuts */
+    bool at_limit = guess && limit && (traits.depth == limit || traits.user_depth == limit);
     quality->knows_cuts |= perf || traits.marked_cut || input->marks_cuts;
-    bool outgrown = !at_limit && outgrew_its_copy(input, traits);
+    bool outgrown = guess && !at_limit && outgrew_its_copy(input, traits);
     quality->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
     quality->outgrown += outgrown ? weight : 0;
     quality->depth_limit = at_limit ? limit : quality->depth_limit;
+    quality->interpreted += perf && traits.in_python && !traits.names_python ? weight : 0;
     if (perf && !input->has_call_graphs)
         quality->stackless += weight;
-    else if (perf && traits.user_depth > 0 && traits.placed_user_frames < 2)
+    else if (guess && traits.user_depth > 0 && traits.placed_user_frames < 2)
         quality->shallow += weight;
 }
 

@@ -8,11 +8,12 @@
 struct stack_quality {
     double total;
     double idle;
-    double unknown;   /* in a leaf without a symbol */
-    double cut;       /* in stacks that end at a depth limit */
-    double outgrown;  /* the part of that whose limit is the size of DWARF's copy of the stack */
-    double shallow;   /* in stacks with a single frame of user code */
-    double stackless; /* recorded without call graphs */
+    double unknown;     /* in a leaf without a symbol */
+    double cut;         /* in stacks that end at a depth limit */
+    double outgrown;    /* the part of that whose limit is the size of DWARF's copy of the stack */
+    double shallow;     /* in stacks with a single frame of user code */
+    double stackless;   /* recorded without call graphs */
+    double interpreted; /* under Python's interpreter, and no Python function */
     bool knows_cuts;
     uint32_t depth_limit; /* of the cut stacks; 0 if they are marked instead */
 

@@ -98,6 +98,8 @@ void loading_finish(struct browser *browser)
 static void check_recorder(struct browser *browser)
 {
     const struct recorder *recorder = browser->loader->recorder;
+    if (recorder && recorder->plan.choice && browser->loading.analysed_revision == 0)
+        scene_say(&browser->scene, ROLE_PLAIN, "ncflame %s", recorder->plan.choice);
     if (!recorder || browser->loading.kernel_advice_shown ||
         !recorder_lacks_kernel_symbols(recorder))
         return;

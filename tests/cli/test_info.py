@@ -90,8 +90,10 @@ class Diagnostics(InfoTest):
 
     def test_unknown_symbols_get_the_remedy_of_their_module(self) -> None:
         for module, phrases in {
-            "/usr/lib/libz.so.1": ("in libz.so.1", "dbgsym"),
-            "/usr/bin/tool": ("in tool", "strip"),
+            "/usr/lib/libz.so.1": ("in libz.so.1", "debug symbols"),
+            "/usr/bin/tool": ("in tool", "debug symbols"),
+            "/home/me/tool": ("in tool", "without -s or strip"),
+            "/usr/bin/python3.11": ("py-spy", "-X perf"),
             "[kernel.kallsyms]": ("kptr_restrict",),
             "/tmp/perf-41.map": ("--perf-basic-prof",),
         }.items():
@@ -100,10 +102,28 @@ class Diagnostics(InfoTest):
                 self.assert_raises(profile, "unknown-symbols", 0.2, *phrases)
                 self.assertEqual(self.info(stdin=profile)["unknown_share"], 0.2)
 
+    def test_the_remedy_names_the_package(self) -> None:
+        (self.folder / "info").mkdir()
+        self.env["DPKG_ADMINDIR"] = str(self.folder)
+        for package, listed, mapped, remedy in [
+            ("xz-utils", "/usr/bin/xz", "/usr/bin/xz", "apt install xz-utils-dbgsym"),
+            ("zlib1g:arm64", "/lib/libz.so.1", "/usr/lib/libz.so.1", "apt install zlib1g-dbgsym"),
+            ("libc6:amd64", "/lib/libm.so.6", "/usr/lib/libm.so.6", "apt install libc6-dbg;"),
+        ]:
+            self.write(f"info/{package}.list", f"/.\n{listed}.other\n{listed}\n")
+            profile = GOOD * 80 + with_leaf("[unknown]", mapped) * 20
+            self.assert_raises(profile, "unknown-symbols", 0.2, remedy)
+
+    def test_an_interpreter_without_pythons_names(self) -> None:
+        bare = perf_sample("main;_PyEval_EvalFrameDefault")
+        self.assert_raises(GOOD * 20 + bare * 80, "interpreter", 0.8, "py-spy", "-X perf")
+        named = perf_sample("main;py::f:a.py;_PyEval_EvalFrameDefault")
+        self.assertEqual(self.info(stdin=named * 100)["warnings"], [])
+
     def test_stacks_cut_at_the_depth_limit(self) -> None:
         for limit in 127, 256:
             profile = GOOD * 90 + deep(limit) * 10
-            self.assert_raises(profile, "cut-stacks", 0.1, f"{limit} frames", "max_stack")
+            self.assert_raises(profile, "cut-stacks", 0.1, f"{limit} frames", "max_stack", "--max-stack")
             self.assertEqual(self.info(stdin=profile)["truncated_share"], 0.1)
 
     def test_deep_stacks_that_are_whole_raise_none(self) -> None:
@@ -118,11 +138,11 @@ class Diagnostics(InfoTest):
 
     def test_one_frame_stacks(self) -> None:
         profile = GOOD * 40 + perf_sample("spin") * 60
-        self.assert_raises(profile, "one-frame-stacks", 0.6, "-fno-omit-frame-pointer")
+        self.assert_raises(profile, "one-frame-stacks", 0.6, "--call-graph dwarf")
 
     def test_no_call_graphs(self) -> None:
         line = "     app 41/42 [000] 100.000000: 1 cycles:      401a2b spin+0x1c (/usr/bin/app)\n"
-        self.assert_raises(line * 100, "no-call-graphs", 1, "perf record -g")
+        self.assert_raises(line * 100, "no-call-graphs", 1, "--call-graph dwarf")
 
     def test_lost_samples(self) -> None:
         lost = "app 41/42 [000] 100.000000: PERF_RECORD_LOST lost 25\n"

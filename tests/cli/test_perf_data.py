@@ -1,4 +1,4 @@
-"""perf.data, which is read by running perf: a stand-in, and where it works the real one."""
+"""perf.data by way of `perf script`: a stand-in, and where it works the real one."""
 
 import gzip
 import re
@@ -44,6 +44,9 @@ class StandIn(CommandTest):
         (self.folder / self.write("perf", "#!/bin/sh" + script)).chmod(0o755)
         self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
 
+    def ncflame(self, *arguments, stdin=None):
+        return super().ncflame(*arguments, "--via-perf", stdin=stdin)
+
     def assert_passed_on(self, recording: bytes, content: bytes) -> None:
         self.assertEqual(self.fold(content), ["app;main;a 5"])
         self.assertEqual((self.folder / "received").read_bytes(), recording)
@@ -54,7 +57,8 @@ class StandIn(CommandTest):
         self.assertEqual(self.output("fold", name), "app;main;a 5\n")
         self.assertEqual(
             self.read("arguments").splitlines(),
-            ["script", "-i", name, "--header", "--show-lost-events", "-F", "+pid"],
+            ["script", "-i", name, "--show-lost-events", "--header"]
+            + ["-F", "+pid,+ip,+sym,+dso,+period", "--max-stack", "8192"],
         )
 
     def test_piped_and_compressed_recordings_reach_perf_whole(self) -> None:
@@ -136,6 +140,13 @@ class RealPerf(CommandTest):
         self.assertEqual(re.findall(r"Event count \(approx.\): (\d+)", report), [str(total)])
         for source in ["perf script -i perf.data", "cat perf.data", "gzip <perf.data"]:
             self.assertEqual(self.shell(f"{source} | ncflame fold"), (0, folded, ""))
+
+    def test_a_config_that_reverses_stacks_is_ignored(self) -> None:
+        self.record()
+        folded = self.output("fold", "--via-perf")
+        self.assertIn(";main;spin ", folded)
+        self.write(".perfconfig", "[call-graph]\n\torder = caller\n")
+        self.assertEqual(self.output("fold", "--via-perf"), folded)
 
     def test_a_cut_or_unfinished_file_loads_what_is_whole(self) -> None:
         self.record()

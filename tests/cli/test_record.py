@@ -16,6 +16,10 @@ class Usage(CommandTest):
         self.assert_fails(self.ncflame("record", "-a", "-p", "1"), "cannot go with", status=2)
         self.assert_fails(self.ncflame("record", "-p", "top"), "process ids", status=2)
 
+    def test_one_way_to_say_how_often(self) -> None:
+        self.assert_fails(self.ncflame("record", "-a", "-c", "9", "-F", "9"), "-c and -F", status=2)
+        self.assert_fails(self.ncflame("record", "-a", "-c", "0"), "above 0", status=2)
+
 
 class StandIn(CommandTest):
     def install_perf(self, complaint: str) -> None:
@@ -29,9 +33,49 @@ class StandIn(CommandTest):
         self.ncflame("record", *options, "./prog", "-a", "$(x) y")
         self.assertEqual(
             self.read("arguments").splitlines(),
-            "record --no-buffering -o - -F 49 -e cycles:u --call-graph dwarf --".split()
+            "record --no-buffering -o - --call-graph dwarf -F 49 -e cycles:u --".split()
             + ["./prog", "-a", "$(x) y"],
         )
+
+    def arguments_for(self, *options):
+        """Those of the first attempt."""
+        script = '#!/bin/sh\n[ -e arguments ] || echo "$@" >arguments\nexit 1\n'
+        (self.folder / self.write("perf", script)).chmod(0o755)
+        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
+        (self.folder / "arguments").unlink(missing_ok=True)
+        self.ncflame("record", *options)
+        return self.read("arguments")
+
+    def test_stacks_are_copied_by_default(self) -> None:
+        self.need_part("elfutils")
+        self.assertRegex(self.arguments_for("true"), r"--call-graph dwarf,65528 -m \d+K -F ")
+        self.assertRegex(self.arguments_for("-a"), r"--call-graph dwarf,32768 -m \d+K -F 99 -a")
+        self.assertIn("--call-graph fp -F 997", self.arguments_for("--via-perf", "true"))
+
+    def test_tracepoints_are_counted_and_not_sampled(self) -> None:
+        for options, expected in [
+            ("-e sched:sched_switch", "fp -e sched:sched_switch --"),
+            ("-e a:first,b:second -c 7", "fp -c 7 -e a:first -e b:second --"),
+            ("-e cpu/event=1,umask=2/u,cycles:pp", "fp -F 997 -e cpu/event=1,umask=2/u -e cycles:pp"),
+            ("-e cpu-clock -e a:first:u", "fp -F 997 -e cpu-clock -e a:first/period=1/u --"),
+        ]:
+            self.assertIn(expected, self.arguments_for("--call-graph=fp", *options.split(), "true"))
+
+    def test_less_is_asked_of_a_perf_that_refuses(self) -> None:
+        self.need_part("elfutils")
+        script = '#!/bin/sh\necho "$@" >>arguments\necho "failed to mmap with 12" >&2\nexit 1\n'
+        (self.folder / self.write("perf", script)).chmod(0o755)
+        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
+        self.assert_fails(self.ncflame("record", "true"), "failed to mmap")
+        attempts = self.read("arguments").splitlines()
+        self.assertIn("dwarf,65528 -F 127 --", attempts[1])
+        self.assertEqual(attempts[2:], ["record --no-buffering -o - --call-graph fp -F 997 -- true"])
+
+    def test_a_warning_does_not_hide_the_complaint(self) -> None:
+        warning = "WARNING: Kernel address maps are restricted,\nsee perf_event_paranoid.\n" * 20
+        self.install_perf(warning + "Workload failed: No such file or directory")
+        result = self.ncflame("record", "absent")
+        self.assert_fails(result, "check its name; perf said: Workload failed: No such file")
 
     def test_each_refusal_has_its_remedy(self) -> None:
         for complaint, remedy in [

@@ -15,7 +15,10 @@ class UsageTest(CommandTest):
 
 class Usage(UsageTest):
     def test_version(self) -> None:
-        self.assertRegex(self.output("--version"), r"\Ancflame \d+\.\d+\.\d+\n\Z")
+        version, *parts = self.output("--version").splitlines()
+        self.assertRegex(version, r"\Ancflame \d+\.\d+\.\d+\Z")
+        for name in "zlib", "zstd", "elfutils":
+            self.assertRegex("\n".join(parts), rf"(?m)^(with {name}, |without {name}, .*-dev)")
 
     def test_help_names_commands_and_options_in_80_columns(self) -> None:
         text = self.output("--help")

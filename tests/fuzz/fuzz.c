@@ -48,11 +48,12 @@ static struct source *source_from_memory(struct span bytes, size_t block)
 }
 
 /* Linked in place of perf_script.c, so that no input can start perf. */
-struct source *source_perf_data(struct source *inner, struct buffer *head, const char *path)
+struct source *source_perf_data(struct source *inner, struct buffer *head,
+                                const struct reader_context *context)
 {
     (void)inner;
     (void)head;
-    (void)path;
+    (void)context;
     return NULL;
 }
 
@@ -99,7 +100,7 @@ static bool load(struct builder *builder, struct span bytes, uint32_t dice)
     size_t block = (dice >> 10) % 2 ? SOURCE_BLOCK : 1 + (dice >> 11) % 256;
     struct stream stream;
     struct error error;
-    stream_open(&stream, source_from_memory(bytes, block), NULL, context);
+    stream_open(&stream, source_from_memory(bytes, block), context);
     enum load_state state = LOAD_MORE;
     while ((state == LOAD_MORE || state == LOAD_WAIT) && stream.bytes_read < MOST_TEXT)
         state = stream_step(&stream, &error);

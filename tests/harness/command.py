@@ -53,6 +53,14 @@ class CommandTest(unittest.TestCase):
             if not shutil.which(program):
                 self.skipTest(f"{program} is not installed")
 
+    def has_part(self, name: str) -> bool:
+        """Whether an optional library is built in."""
+        return f"\nwith {name}," in self.execute([NCFLAME, "--version"]).out
+
+    def need_part(self, name: str) -> None:
+        if not self.has_part(name):
+            self.skipTest(f"this build is without {name}")
+
     def need_real_processor(self, reason: str) -> None:
         """For what qemu is too slow for or does not emulate; see tests/emulate.sh."""
         if os.environ.get("NCFLAME_EMULATED"):

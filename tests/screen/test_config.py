@@ -41,7 +41,7 @@ class Config(ScreenTest):
 
     def test_an_abbreviation_on_the_command_line_wins(self) -> None:
         self.configure("view tree\n")
-        self.browse("-vi", "functions")
+        self.browse("-vie", "functions")
         self.expect("Functions", row=TOP_BAR)
 
     def test_other_commands_ignore_it(self) -> None:

@@ -163,7 +163,7 @@ class Evidence(ScreenTest):
         self.press("6")
         self.expect("2 problems", "more below", row=DETAIL_LINE)
         self.press("End")
-        self.expect("-fno-omit-frame-pointer", "Few samples")
+        self.expect("--call-graph dwarf", "Few samples")
 
     def test_it_follows_the_filters(self) -> None:
         self.browse()

@@ -70,7 +70,7 @@ bool load_source(struct builder *builder, struct source *source, enum side side,
         .input = builder_add_input(builder, "test", side),
     };
     struct stream stream;
-    stream_open(&stream, source, NULL, context);
+    stream_open(&stream, source, context);
     enum load_state state = LOAD_MORE;
     while (state == LOAD_MORE || state == LOAD_WAIT)
         state = stream_step(&stream, error);

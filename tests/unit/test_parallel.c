@@ -75,7 +75,7 @@ static struct outcome load(struct span text, const struct read_options *options,
                                      .options = options,
                                      .input = builder_add_input(&builder, "test", SIDE_MAIN)};
     struct stream stream;
-    stream_open(&stream, open_copy(text), NULL, context);
+    stream_open(&stream, open_copy(text), context);
 
     struct outcome outcome = {0};
     struct error error = {""};

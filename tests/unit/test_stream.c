@@ -259,7 +259,7 @@ TEST(a_binary_reader_works_in_steps_and_can_be_stopped_between_them)
     struct reader_context context = {.builder = &builder,
                                      .options = &(struct read_options){0},
                                      .input = builder_add_input(&builder, "test", SIDE_MAIN)};
-    stream_open(&stream, source_in_blocks(buffer_span(&bytes), SOURCE_BLOCK, 0), NULL, context);
+    stream_open(&stream, source_in_blocks(buffer_span(&bytes), SOURCE_BLOCK, 0), context);
 
     while (!builder_has_samples(&builder))
         assert_in_range(stream_step(&stream, &error), LOAD_MORE, LOAD_WAIT);

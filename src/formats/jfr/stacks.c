@@ -102,7 +102,7 @@ static uint32_t build_stack(struct jfr_stacks *stacks, struct jfr_value trace)
             ARRAY_PUSH(stacks->path, frame);
     }
     if (truncated || stacks->path.count == 0)
-        ARRAY_PUSH(stacks->path, marker(stacks, truncated ? "[truncated]" : "[unknown]"));
+        ARRAY_PUSH(stacks->path, marker(stacks, truncated ? TRUNCATED_NAME : "[unknown]"));
     if (wire_ok(&trace.wire) && !reader_check_depth(stacks->context, stacks->path.count))
         wire_locate_error(&trace.wire);
     return reader_stack_from_leaf(stacks->context, ROOT_STACK, stacks->path.items,

@@ -148,7 +148,7 @@ static bool end_event(struct jfr_text *jfr)
     jfr->deepest = MAX(jfr->deepest, jfr->stack.frames.count);
     jfr->has_cut_stacks = jfr->has_cut_stacks || jfr->truncated;
     jfr->has_samples = true;
-    struct span marker = span_of(jfr->truncated ? "[truncated]" : "[unknown]");
+    struct span marker = span_of(jfr->truncated ? TRUNCATED_NAME : "[unknown]");
     if ((jfr->truncated || jfr->stack.frames.count == 0) &&
         !stack_builder_push(&jfr->stack, marker, SPAN(""), KIND_UNKNOWN))
         return false;

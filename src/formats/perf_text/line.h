@@ -24,6 +24,7 @@ struct perf_frame {
     struct span symbol; /* without its offset */
     struct span module; /* without its offset and " (deleted)" */
     bool has_module;
+    uint64_t function_start; /* of code without a symbol; or 0, as always in text */
 };
 
 /* False if the line holds no time stamp. */

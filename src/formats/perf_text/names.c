@@ -1,6 +1,7 @@
 #include "formats/perf_text/names.h"
 
 #include "base/number.h"
+#include <inttypes.h>
 
 /* Whether the text after a parenthesised group shows it to be inside the name, not its end. */
 static bool continues_name(struct span after)
@@ -49,6 +50,8 @@ static void append_unknown(struct perf_namer *namer, const struct perf_frame *li
     buffer_append(name, has_module ? span_basename(line->module) : SPAN("unknown"));
     if (namer->addrs)
         buffer_printf(name, " <%.*s>", SPAN_ARGS(line->address));
+    else if (line->function_start)
+        buffer_printf(name, "+0x%" PRIx64, line->function_start);
     buffer_add(name, "]");
 }
 
@@ -102,6 +105,12 @@ void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, b
     ARRAY_PUSH(*out, name_frame(namer, line, symbol, java, false));
 }
 
+uint32_t perf_name_inlined(struct perf_namer *namer, struct span symbol, struct span module)
+{
+    return reader_frame(namer->context, without_arguments(symbol), span_basename(module),
+                        KIND_INLINED);
+}
+
 uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t pid, int64_t tid)
 {
     const struct naming *naming = &namer->context->options->naming;
@@ -114,16 +123,11 @@ uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t p
     return reader_frame(namer->context, buffer_span(name), SPAN(""), KIND_PROCESS);
 }
 
-static bool is_modifier(char c)
-{
-    return is_one_of(c, "ukhIGHpPSDWeb");
-}
-
 struct span perf_event_unit(struct span event)
 {
     struct span name = event;
     size_t colon = span_find_last_byte(name, ':');
-    if (colon != NOT_FOUND && span_all(span_from(name, colon + 1), is_modifier))
+    if (colon != NOT_FOUND && span_all(span_from(name, colon + 1), perf_is_modifier))
         name.length = colon;
 
     /* "pmu/name/" names the event inside, and "name/term=value/" before. */

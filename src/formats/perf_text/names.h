@@ -1,4 +1,4 @@
-/* How the processes, symbols and events of `perf script` are named in a profile. */
+/* How the processes, symbols and events of perf are named in a profile. */
 #ifndef NCFLAME_FORMATS_PERF_TEXT_NAMES_H
 #define NCFLAME_FORMATS_PERF_TEXT_NAMES_H
 
@@ -24,8 +24,17 @@ struct perf_namer {
 void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, bool java,
                       struct frame_list *out);
 
+/* The frame of a function that was inlined into code of `module`. */
+uint32_t perf_name_inlined(struct perf_namer *namer, struct span symbol, struct span module);
+
 /* The frame of a sample's process, or NO_ID if it gets none. */
 uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t pid, int64_t tid);
+
+/* The letters that may follow an event's name, as in "cycles:ppp". */
+static inline bool perf_is_modifier(char c)
+{
+    return is_one_of(c, "ukhIGHpPSDWeb");
+}
 
 /* What the periods of an event count: "cycles" for "cpu_core/cycles/u". */
 struct span perf_event_unit(struct span event);

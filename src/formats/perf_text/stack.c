@@ -63,8 +63,11 @@ static uint32_t add_symbol(struct perf_stack *stack, const struct perf_frame *li
     if (stack->frames.count > before + 1)
         return 0;
     frame = ARRAY_LAST(stack->frames);
-    if (!stack->namer.addrs ||
-        frames_at(&stack->namer.context->builder->profile.frames, frame)->kind != KIND_UNKNOWN)
+    struct reader_context *context = stack->namer.context;
+    struct frame named = *frames_at(&context->builder->profile.frames, frame);
+    if (named.kind == KIND_UNKNOWN && named.module != NO_ID)
+        reader_module(context, line->module, SPAN(""), MODULE_UNSOUGHT);
+    if (!stack->namer.addrs || named.kind != KIND_UNKNOWN)
         memo_add(&stack->symbols, key, frame);
     return frame;
 }

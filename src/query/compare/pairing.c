@@ -110,7 +110,10 @@ static void strip_names(struct pairing *pairing)
         struct span name = frames_name(frames, now);
         struct span bare = symbol_unmarked(name);
         out->length = 0;
-        if (is_bare_id(name)) {
+        if (frames_at(frames, now)->kind == KIND_UNKNOWN && span_contains(name, "+0x")) {
+            /* Where a nameless function starts differs from build to build. */
+            buffer_printf(out, "%.*s]", SPAN_ARGS(span_head(name, span_find(name, "+0x"))));
+        } else if (is_bare_id(name)) {
             buffer_printf(out, "%c*", name.data[0]);
         } else if (!append_without_id(out, name)) {
             buffer_append(out, symbol_without_suffixes(bare));

@@ -40,6 +40,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
     if (report->width != region.width) {
         release(report);
         report->width = region.width;
+        evidence_name_packages(&scene->evidence);
         info_build(&report->info, &scene->analysis, &scene->evidence);
         for (size_t i = 0; i < report->info.rows.count; i++) {
             struct info_row row = report->info.rows.items[i];

@@ -1,0 +1,42 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+#define READ_BLOCK ((size_t)64 * 1024)
+
+int file_open_regular(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
+        return -1;
+    /* It may have been replaced since. */
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 || (fstat(fd, status) == 0 && S_ISREG(status->st_mode)))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+void file_read_rest(int fd, struct buffer *out, size_t most)
+{
+    for (ssize_t got; most > 0; most -= (size_t)got) {
+        got = read(fd, buffer_reserve(out, READ_BLOCK), MIN(most, READ_BLOCK));
+        if (got <= 0)
+            return;
+        out->length += (size_t)got;
+    }
+}
+
+bool file_read(const char *path, struct buffer *out, size_t most)
+{
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+    out->length = 0;
+    if (fd < 0)
+        return false;
+    file_read_rest(fd, out, most);
+    close(fd);
+    return true;
+}

@@ -1,0 +1,25 @@
+/* Reading files that an input names, and which may therefore be anything. */
+#ifndef NCFLAME_BASE_FILE_H
+#define NCFLAME_BASE_FILE_H
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+
+/* A descriptor for reading, or -1. Only a regular file is opened: a device might act on it. */
+int file_open_regular(const char *path, struct stat *status);
+
+/* Appends what is left to read of `fd`, up to `most` bytes. */
+void file_read_rest(int fd, struct buffer *out, size_t most);
+
+/* Sets `out` to the content of a regular file, up to `most` bytes. False if there is none. */
+bool file_read(const char *path, struct buffer *out, size_t most);
+
+static inline int64_t nanoseconds_of(struct timespec time)
+{
+    return time.tv_sec < INT64_MAX / 1000000000 && time.tv_sec >= 0
+               ? (int64_t)time.tv_sec * 1000000000 + time.tv_nsec
+               : 0;
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* All that a recording maps code from, each once, however many processes do. */
+#ifndef NCFLAME_FORMATS_PERF_DATA_DSOS_H
+#define NCFLAME_FORMATS_PERF_DATA_DSOS_H
+
+#include "formats/context.h"
+#include "formats/perf_data/records.h"
+#include "symbols/maps.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* Must stay where it is. */
+struct dsos {
+    struct origin origin;
+    struct kernel kernel;
+    ARRAY(struct dso *) list;
+    struct strings keys;        /* numbered like the list */
+    struct strings paths;       /* of all files that were mapped or have a build id */
+    ARRAY(struct build_id) ids; /* by path */
+    bool ids_are_late;
+};
+
+void dsos_init(struct dsos *dsos, const struct reader_context *context);
+void dsos_free(struct dsos *dsos);
+
+/* Takes the body of a record that gives a build id. It holds for the mappings that follow. */
+void dsos_read_build_id(struct dsos *dsos, struct perf_record_header header, struct wire body);
+
+/* Whether code that is mapped from `path` comes from a file of that name. */
+bool is_file_mapping(struct span path);
+
+/* What a mapping of code is of. */
+struct dso *dsos_of_mapping(struct dsos *dsos, const struct perf_mapping *mapping);
+
+struct dso *dsos_of_bpf_function(struct dsos *dsos, struct span name);
+
+/* Warns of the files that samples lay in and that have changed. */
+void dsos_warn_of_changes(const struct dsos *dsos, struct reader_context *context);
+
+/* Keeps the files that samples lay in in perf's cache, or warns that this failed. */
+void dsos_add_to_cache(const struct dsos *dsos, struct reader_context *context);
+
+#endif

@@ -1,0 +1,142 @@
+#include "formats/perf_data/events.h"
+
+#include <inttypes.h>
+
+#define FIRST_ATTRIBUTES_SIZE 64U
+
+void perf_events_add(struct perf_events *events, struct span attributes, struct span ids)
+{
+    struct perf_event event = {0};
+    memcpy(&event.attributes, attributes.data, MIN(attributes.length, sizeof event.attributes));
+    for (size_t i = 0; i < word_count(ids); i++)
+        id_map_set(&events->by_id, 0, word_at(ids, i), (uint32_t)events->list.count);
+    ARRAY_PUSH(events->list, event);
+}
+
+void perf_events_read(struct perf_events *events, struct wire body)
+{
+    struct wire start = body;
+    wire_u32(&start);
+    uint32_t size = wire_u32(&start);
+    struct span attributes = wire_text(&body, size ? size : FIRST_ATTRIBUTES_SIZE);
+    if (wire_ok(&body))
+        perf_events_add(events, attributes, wire_text(&body, wire_left(&body)));
+}
+
+struct perf_event *perf_events_find(const struct perf_events *events, uint64_t id)
+{
+    uint32_t index = id_map_get(&events->by_id, 0, id);
+    return index == NO_ID ? NULL : &events->list.items[index];
+}
+
+/*
+ * The word that holds a field, or 0 if it is absent. A sample has `before` ahead of it; any other
+ * record has such fields at its end, with `after` behind it.
+ */
+static uint64_t find_field(const struct perf_record *record, uint64_t fields, uint64_t before,
+                           uint64_t after)
+{
+    struct span body = span_from(record->bytes, sizeof record->header);
+    bool sample = record->header.type == RECORD_SAMPLE;
+    size_t skipped = 0;
+    for (uint64_t bits = fields & (sample ? before : after); bits; bits &= bits - 1)
+        skipped++;
+    if (skipped >= word_count(body))
+        return 0;
+    return sample ? word_at(body, skipped)
+                  : word_at(span_from(body, body.length - (skipped + 1) * sizeof(uint64_t)), 0);
+}
+
+struct perf_event *perf_events_of(const struct perf_events *events,
+                                  const struct perf_record *record)
+{
+    if (events->list.count <= 1)
+        return events->list.count ? events->list.items : NULL;
+    /* The id is at the same place for all events. */
+    struct perf_event *first = events->list.items;
+    uint64_t fields = first->attributes.fields;
+    bool sample = record->header.type == RECORD_SAMPLE;
+    uint64_t id = 0;
+    if (!sample && !(first->attributes.flags & FLAG_SAMPLE_ID_ALL))
+        return first;
+    if (fields & FIELD_IDENTIFIER)
+        id = find_field(record, fields, 0, 0);
+    else if (fields & FIELD_ID)
+        id = find_field(record, fields, FIELD_IP | FIELD_TID | FIELD_TIME | FIELD_ADDRESS,
+                        FIELD_STREAM_ID | FIELD_CPU);
+    /* Records that perf makes up have the id 0. */
+    struct perf_event *event = id ? perf_events_find(events, id) : first;
+    return event || sample ? event : first;
+}
+
+uint64_t perf_event_time(const struct perf_event *event, const struct perf_record *record)
+{
+    uint64_t fields = event->attributes.fields;
+    /* Where only samples have times, the others would be sorted ahead of them all. */
+    if (!(fields & FIELD_TIME) || !(event->attributes.flags & FLAG_SAMPLE_ID_ALL))
+        return 0;
+    return find_field(record, fields, FIELD_IDENTIFIER | FIELD_IP | FIELD_TID,
+                      FIELD_ID | FIELD_STREAM_ID | FIELD_CPU | FIELD_IDENTIFIER);
+}
+
+static bool append_cache_name(struct buffer *out, uint64_t config)
+{
+    static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
+                                         "iTLB",      "branch",    "node"};
+    static const char *const accesses[][2] = {
+        {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
+    uint8_t cache = config & 0xff;
+    uint8_t access = config >> 8 & 0xff;
+    uint8_t misses = config >> 16 & 0xff;
+    bool known = cache < COUNT_OF(caches) && access < COUNT_OF(accesses) && misses <= 1;
+    if (known)
+        buffer_printf(out, "%s-%s", caches[cache], accesses[access][misses]);
+    return known;
+}
+
+static void append_generic_name(struct buffer *out, const struct perf_attributes *attributes)
+{
+    static const char *const hardware[] = {"cycles",
+                                           "instructions",
+                                           "cache-references",
+                                           "cache-misses",
+                                           "branches",
+                                           "branch-misses",
+                                           "bus-cycles",
+                                           "stalled-cycles-frontend",
+                                           "stalled-cycles-backend",
+                                           "ref-cycles"};
+    static const char *const software[] = {
+        "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+        "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+        "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
+    uint32_t generic = (uint32_t)attributes->config; /* the rest names a kind of core */
+    if (attributes->type == TYPE_HARDWARE && generic < COUNT_OF(hardware))
+        buffer_add(out, hardware[generic]);
+    else if (attributes->type == TYPE_SOFTWARE && generic < COUNT_OF(software))
+        buffer_add(out, software[generic]);
+    else if (attributes->type == TYPE_TRACEPOINT)
+        buffer_printf(out, "tracepoint:%" PRIu64, attributes->config);
+    else if (attributes->type == TYPE_RAW)
+        buffer_printf(out, "r%" PRIx64, attributes->config);
+    else if (attributes->type != TYPE_CACHE || !append_cache_name(out, generic))
+        buffer_printf(out, "type%" PRIu32 "-r%" PRIx64, attributes->type, attributes->config);
+
+    if (attributes->flags & (FLAG_NO_USER | FLAG_NO_KERNEL))
+        buffer_add(out, attributes->flags & FLAG_NO_USER ? ":k" : ":u");
+}
+
+struct span perf_event_name(struct perf_event *event)
+{
+    if (event->name.length == 0)
+        append_generic_name(&event->name, &event->attributes);
+    return buffer_span(&event->name);
+}
+
+void perf_events_free(struct perf_events *events)
+{
+    for (size_t i = 0; i < events->list.count; i++)
+        buffer_free(&events->list.items[i].name);
+    ARRAY_FREE(events->list);
+    id_map_free(&events->by_id);
+}

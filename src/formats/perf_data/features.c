@@ -1,0 +1,141 @@
+#include "formats/perf_data/features.h"
+
+static struct span take_string(struct wire *content)
+{
+    return wire_string(content, wire_u32(content));
+}
+
+/* NULL for an empty one. */
+static const char *keep_string(struct session *session, struct wire content)
+{
+    struct span text = take_string(&content);
+    return text.length ? reader_keep(session->context, text) : NULL;
+}
+
+static void read_build_ids(struct session *session, struct wire content)
+{
+    session->dsos.ids_are_late = true;
+    while (wire_left(&content)) {
+        struct perf_record_header header = {0};
+        wire_copy(&content, &header, sizeof header);
+        dsos_read_build_id(&session->dsos, header,
+                           wire_take(&content, header.size - sizeof header));
+    }
+}
+
+static void read_command(struct session *session, struct wire content)
+{
+    struct input *input = reader_input(session->context);
+    struct buffer command = {0};
+    for (uint32_t count = wire_u32(&content); count > 0 && wire_ok(&content); count--) {
+        buffer_separate(&command, " ");
+        buffer_append(&command, take_string(&content));
+    }
+    if (command.length && !input->command)
+        input->command = reader_keep(session->context, buffer_span(&command));
+    buffer_free(&command);
+}
+
+static void read_event_names(struct session *session, struct wire content)
+{
+    struct perf_events *events = &session->events;
+    uint32_t count = wire_u32(&content);
+    uint32_t attributes_size = wire_u32(&content);
+    for (uint32_t i = 0; i < count && wire_ok(&content); i++) {
+        wire_text(&content, attributes_size);
+        uint32_t id_count = wire_u32(&content);
+        struct span name = take_string(&content);
+        struct span ids = wire_array(&content, id_count, sizeof(uint64_t));
+        struct perf_event *event =
+            word_count(ids) ? perf_events_find(events, word_at(ids, 0)) : NULL;
+        if (!event && count == events->list.count)
+            event = &events->list.items[i];
+        if (event && wire_ok(&content))
+            buffer_set(&event->name, name);
+    }
+}
+
+/* Keys and values end in NUL. One value has a line "NAME,TYPE,CONFIG" for each event. */
+static void read_simpleperf_facts(struct session *session, struct span facts)
+{
+    while (facts.length) {
+        struct span key = span_take_field(&facts, '\0');
+        struct span value = span_take_field(&facts, '\0');
+        for (size_t i = 0;
+             span_is(key, "event_type_info") && value.length && i < session->events.list.count;
+             i++) {
+            struct span line = span_take_line(&value);
+            buffer_set(&session->events.list.items[i].name, span_take_field(&line, ','));
+        }
+    }
+}
+
+static void read_sample_times(struct origin *origin, struct wire content)
+{
+    uint64_t first = wire_u64(&content);
+    uint64_t duration = wire_u64(&content) - first;
+    origin->duration = wire_ok(&content) && duration <= INT64_MAX ? (int64_t)duration : 0;
+}
+
+bool feature_is_wanted(uint64_t feature)
+{
+    return (feature >= FEATURE_BUILD_IDS && feature <= FEATURE_ARCHITECTURE) ||
+           feature == FEATURE_COMMAND || feature == FEATURE_EVENTS ||
+           feature == FEATURE_SAMPLE_TIMES || feature == FEATURE_SIMPLEPERF_FACTS;
+}
+
+void feature_read(struct session *session, uint64_t feature, struct span content)
+{
+    struct error ignored;
+    struct wire_file file = {.bytes = content, .format = "perf", .error = &ignored};
+    struct wire all = wire_whole(&file);
+    struct origin *origin = &session->dsos.origin;
+    switch (feature) {
+    case FEATURE_BUILD_IDS:
+        read_build_ids(session, all);
+        break;
+    case FEATURE_HOST:
+        origin->host = keep_string(session, all);
+        break;
+    case FEATURE_RELEASE:
+        origin->release = keep_string(session, all);
+        break;
+    case FEATURE_VERSION:
+        reader_input(session->context)->version = keep_string(session, all);
+        break;
+    case FEATURE_ARCHITECTURE:
+        origin->architecture = keep_string(session, all);
+        session->stacks.machine = machine_of(origin->architecture, 0);
+        break;
+    case FEATURE_COMMAND:
+        read_command(session, all);
+        break;
+    case FEATURE_EVENTS:
+        read_event_names(session, all);
+        break;
+    case FEATURE_SAMPLE_TIMES:
+        read_sample_times(origin, all);
+        break;
+    case FEATURE_SIMPLEPERF_FACTS:
+        read_simpleperf_facts(session, content);
+        break;
+    default:
+        break;
+    }
+}
+
+void feature_read_event_types(struct session *session, struct span content)
+{
+    enum {
+        ENTRY_SIZE = 72
+    };
+    for (; content.length > sizeof(uint64_t); content = span_from(content, ENTRY_SIZE)) {
+        struct span name = span_from(span_head(content, ENTRY_SIZE), sizeof(uint64_t));
+        for (size_t i = 0; i < session->events.list.count; i++) {
+            struct perf_event *event = &session->events.list.items[i];
+            if (event->attributes.type == TYPE_TRACEPOINT &&
+                event->attributes.config == word_at(content, 0))
+                buffer_set(&event->name, span_head(name, span_find_byte(name, '\0')));
+        }
+    }
+}

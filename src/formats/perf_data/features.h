@@ -1,0 +1,16 @@
+/* What perf notes about a recording: its machine, its command, its files and its events' names. */
+#ifndef NCFLAME_FORMATS_PERF_DATA_FEATURES_H
+#define NCFLAME_FORMATS_PERF_DATA_FEATURES_H
+
+#include "formats/perf_data/session.h"
+
+/* A feature that makes no sense is ignored, as the samples are of use without it. */
+void feature_read(struct session *session, uint64_t feature, struct span content);
+
+/* Whether feature_read() has a use for it. */
+bool feature_is_wanted(uint64_t feature);
+
+/* Old versions name tracepoints in entries of their own. */
+void feature_read_event_types(struct session *session, struct span content);
+
+#endif

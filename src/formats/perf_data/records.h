@@ -1,0 +1,57 @@
+/* The fields of samples and mappings. Spans point into the record. */
+#ifndef NCFLAME_FORMATS_PERF_DATA_RECORDS_H
+#define NCFLAME_FORMATS_PERF_DATA_RECORDS_H
+
+#include "formats/perf_data/events.h"
+#include "symbols/build_id.h"
+
+#define NO_TASK (-1)
+
+struct perf_sample {
+    uint64_t ip;
+    int32_t pid; /* or NO_TASK */
+    int32_t tid;
+    uint64_t time;
+    uint32_t cpu; /* or UINT32_MAX */
+    uint64_t period;
+    struct span counters; /* each starts with its value */
+    size_t counter_size;
+    size_t counter_id; /* which of its words holds the id */
+    struct span chain;
+    uint64_t register_abi;
+    struct span registers;
+    struct span stack; /* the part of its room that was filled */
+    size_t stack_room;
+};
+
+struct perf_mapping {
+    int32_t pid;
+    uint64_t start;
+    uint64_t size;
+    uint64_t offset;
+    uint64_t inode;
+    uint64_t generation;
+    struct build_id id;
+    struct span path;
+    bool is_code;
+    bool in_kernel;
+};
+
+/* Sets up the reading of a record's body. A fault goes to `error`. */
+struct wire record_body(struct wire_file *file, const struct perf_record *record,
+                        struct error *error);
+
+bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *attributes,
+                      struct wire body);
+
+/* Appends a sample's record without the unused room for its stack, which is mostly most of it. */
+void perf_sample_append_trimmed(struct buffer *out, const struct perf_record *record,
+                                const struct perf_sample *sample);
+
+bool perf_mapping_read(struct perf_mapping *mapping, struct perf_record_header header,
+                       struct wire body);
+
+/* Appends the record that gives the build id of a file. */
+void perf_append_build_id(struct buffer *out, struct span path, struct build_id id, bool in_kernel);
+
+#endif

@@ -1,0 +1,401 @@
+#include "formats/perf_data/session.h"
+
+#include "base/number.h"
+#include "formats/perf_data/features.h"
+
+/* A thread that stays in the kernel never gets its user parts. */
+#define MOST_DEFERRED 4096U
+
+/* Later than this, a time is none: perf gives one to the samples that it makes up for --off-cpu. */
+#define LATEST_TIME ((uint64_t)INT64_MAX / 2)
+
+void session_init(struct session *session, struct reader_context *context, bool is_live)
+{
+    *session = (struct session){.context = context, .stacks.tasks = &session->tasks};
+    dsos_init(&session->dsos, context);
+    sites_init(&session->stacks.sites, context, is_live);
+    reader_input(context)->from_perf = true;
+}
+
+void session_free(struct session *session)
+{
+    for (size_t i = 0; i < session->deferred.count; i++)
+        buffer_free(&session->deferred.items[i].record);
+    ARRAY_FREE(session->deferred);
+    ARRAY_FREE(session->counters);
+    id_map_free(&session->counter_index);
+    stack_maker_free(&session->stacks);
+    tasks_free(&session->tasks);
+    dsos_free(&session->dsos);
+    queue_free(&session->queue);
+    perf_events_free(&session->events);
+}
+
+void session_note_damage(struct session *session, const struct error *cause)
+{
+    if (!session->damaged)
+        session->context->cut_reason = *cause;
+    session->damaged = session->context->cut = true;
+}
+
+/* Samples, in the order of time */
+
+static bool add_sample(struct session *session, struct perf_event *event, struct sample sample)
+{
+    if (!event->has_series) {
+        struct span name = perf_event_name(event);
+        if (!reader_series(session->context, name, perf_event_unit(name), &event->series))
+            return false;
+        event->has_series = true;
+    }
+    sample.series = event->series;
+    return reader_add(session->context, sample);
+}
+
+/* One record stands for each member of a group whose counter has moved. */
+static bool add_counters(struct session *session, const struct perf_sample *record,
+                         const struct perf_attributes *attributes, struct sample sample)
+{
+    uint32_t thread = attributes->flags & FLAG_INHERIT ? (uint32_t)record->tid : 0;
+    for (struct span rest = record->counters; rest.length;
+         rest = span_from(rest, record->counter_size)) {
+        uint64_t id = word_at(rest, record->counter_id);
+        struct perf_event *event = perf_events_find(&session->events, id);
+        uint32_t index = id_map_get(&session->counter_index, thread, id);
+        if (index == NO_ID) {
+            index = (uint32_t)session->counters.count;
+            id_map_set(&session->counter_index, thread, id, index);
+            ARRAY_PUSH(session->counters, 0);
+        }
+        uint64_t before = session->counters.items[index];
+        session->counters.items[index] = word_at(rest, 0);
+        /* One that has gone back belongs to a new thread with an old id. */
+        sample.weight = word_at(rest, 0) - (word_at(rest, 0) >= before ? before : 0);
+        if (event && sample.weight && !add_sample(session, event, sample))
+            return false;
+    }
+    return true;
+}
+
+static bool is_deferred(const struct perf_sample *sample)
+{
+    size_t count = word_count(sample->chain);
+    return count >= 2 && word_at(sample->chain, count - 2) == CONTEXT_USER_DEFERRED;
+}
+
+/* With `may_wait`, one that lacks its user part is kept for later. */
+static bool deliver_sample(struct session *session, const struct perf_record *record,
+                           struct span user_chain, bool may_wait)
+{
+    struct wire_file file;
+    struct error cause;
+    struct perf_sample parsed;
+    struct perf_event *event = perf_events_of(&session->events, record);
+    if (!event ||
+        !perf_sample_read(&parsed, &event->attributes, record_body(&file, record, &cause)))
+        return true; /* it was checked as it was read, so the file has changed since */
+    if (may_wait && is_deferred(&parsed) && session->deferred.count < MOST_DEFERRED) {
+        ARRAY_PUSH(session->deferred,
+                   (struct deferred_sample){
+                       .cookie = word_at(parsed.chain, word_count(parsed.chain) - 1)});
+        buffer_append(&ARRAY_LAST(session->deferred).record, record->bytes);
+        return true;
+    }
+
+    struct stack_source source = {&parsed, &event->attributes, record->header.misc & MISC_MODE,
+                                  tasks_find(&session->tasks, parsed.pid, parsed.tid), user_chain};
+    bool timed = event->attributes.fields & FIELD_TIME && parsed.time <= LATEST_TIME;
+    struct sample sample = {.time = timed ? (int64_t)parsed.time : NO_TIME,
+                            .weight = parsed.period,
+                            .count = 1,
+                            .cpu = (uint16_t)MIN(parsed.cpu, NO_CPU)};
+    if (!stack_make(&session->stacks, source, &sample.stack))
+        return false;
+    sample.thread = source.task->thread;
+    return parsed.counters.length ? add_counters(session, &parsed, &event->attributes, sample)
+                                  : add_sample(session, event, sample);
+}
+
+/* Delivers the samples that wait for this cookie; or, for NULL, all with what they have. */
+static bool deliver_deferred(struct session *session, const uint64_t *cookie, struct span chain)
+{
+    bool ok = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < session->deferred.count; i++) {
+        struct deferred_sample sample = session->deferred.items[i];
+        if (cookie && sample.cookie != *cookie) {
+            session->deferred.items[kept++] = sample;
+            continue;
+        }
+        struct perf_record record = {.bytes = buffer_span(&sample.record)};
+        memcpy(&record.header, record.bytes.data, sizeof record.header);
+        ok = ok && deliver_sample(session, &record, chain, false);
+        buffer_free(&sample.record);
+    }
+    session->deferred.count = kept;
+    return ok;
+}
+
+static void add_kernel_symbol(struct session *session, struct wire body)
+{
+    enum {
+        UNREGISTERS = 1 << 16
+    };
+    struct perf_mapping mapping = {.in_kernel = true, .start = wire_u64(&body)};
+    mapping.size = wire_u32(&body);
+    bool ends = wire_u32(&body) & UNREGISTERS;
+    struct span name = wire_string(&body, wire_left(&body));
+    if (wire_ok(&body))
+        tasks_map(&session->tasks, &mapping,
+                  ends ? NULL : dsos_of_bpf_function(&session->dsos, name));
+}
+
+static bool deliver(struct session *session, const struct perf_record *record, uint32_t dso)
+{
+    if (record->header.type == RECORD_SAMPLE)
+        return deliver_sample(session, record, SPAN(""), true);
+    struct wire_file file;
+    struct error ignored;
+    struct perf_mapping mapping;
+    struct wire body = record_body(&file, record, &ignored);
+    switch (record->header.type) {
+    case RECORD_CALLCHAIN_DEFERRED: {
+        uint64_t cookie = wire_u64(&body);
+        return deliver_deferred(session, &cookie,
+                                wire_array(&body, wire_u64(&body), sizeof cookie));
+    }
+    case RECORD_COMM:
+        tasks_rename(&session->tasks, body);
+        break;
+    case RECORD_FORK:
+        tasks_fork(&session->tasks, record->header, body);
+        break;
+    case RECORD_EXIT:
+        tasks_exit(&session->tasks, body);
+        break;
+    case RECORD_KSYMBOL:
+        add_kernel_symbol(session, body);
+        break;
+    default:
+        if (perf_mapping_read(&mapping, record->header, body))
+            tasks_map(&session->tasks, &mapping,
+                      dso == NO_ID ? NULL : session->dsos.list.items[dso]);
+    }
+    return true;
+}
+
+bool session_deliver(struct session *session, size_t most)
+{
+    for (; most > 0 && queue_has_due(&session->queue); most--) {
+        struct perf_record record;
+        uint32_t dso = NO_ID;
+        if (!queue_take(&session->queue, &record, &dso))
+            return FAIL(&session->context->error, "it has shrunk while it was being read");
+        if (!deliver(session, &record, dso))
+            return false;
+    }
+    return true;
+}
+
+/* Records, in the order of the file */
+
+/* Why perf must read this event's samples; or NULL. */
+static const char *unsupported(const struct session *session,
+                               const struct perf_attributes *attributes)
+{
+    const char *architecture = session->dsos.origin.architecture;
+    if (attributes->fields & ~(uint64_t)KNOWN_FIELDS)
+        return "fields of a kind that is newer than ncflame";
+    if (attributes->fields & FIELD_BRANCHES && attributes->branch_fields & BRANCH_CALL_STACK)
+        return "LBR call stacks";
+    if (attributes->fields & FIELD_USER_STACK &&
+        !machine_of(architecture, attributes->user_registers))
+        return "stacks of a processor that ncflame cannot unwind";
+    return NULL;
+}
+
+static bool check_support(struct session *session)
+{
+    session->has_samples = true;
+    for (size_t i = 0; i < session->events.list.count; i++) {
+        const char *reason = unsupported(session, &session->events.list.items[i].attributes);
+        if (reason)
+            return reader_leave_to_perf(session->context, reason);
+    }
+    return true;
+}
+
+static uint64_t sort_time(const struct session *session, const struct perf_event *event,
+                          const struct perf_record *record)
+{
+    uint64_t time = event ? perf_event_time(event, record) : 0;
+    return time <= LATEST_TIME ? time : session->queue.newest;
+}
+
+static void read_sample(struct session *session, const struct perf_record *record, struct wire body,
+                        uint16_t file)
+{
+    const struct perf_event *event = perf_events_of(&session->events, record);
+    struct perf_sample sample;
+    if (!event)
+        session->strays++;
+    else if (perf_sample_read(&sample, &event->attributes, body))
+        queue_add(&session->queue, record, &sample,
+                  (struct queued){.time = sort_time(session, event, record), .file = file});
+}
+
+static void read_in_order(struct session *session, const struct perf_record *record, uint32_t dso,
+                          uint16_t file)
+{
+    const struct perf_event *event = perf_events_of(&session->events, record);
+
+    queue_add(&session->queue, record, NULL,
+              (struct queued){.time = sort_time(session, event, record), .tag = dso, .file = file});
+}
+
+/* Its file is chosen now, as a stream may go on to give the same path another build id. */
+static void read_mapping(struct session *session, const struct perf_record *record,
+                         struct wire body, uint16_t file)
+{
+    struct perf_mapping mapping;
+    if ((record->header.misc & MISC_MODE) < MODE_HYPERVISOR &&
+        perf_mapping_read(&mapping, record->header, body))
+        read_in_order(session, record,
+                      mapping.is_code ? dsos_of_mapping(&session->dsos, &mapping)->index : NO_ID,
+                      file);
+}
+
+static void read_loss(struct session *session, const struct perf_record *record, struct wire body)
+{
+    struct losses *losses = &session->losses;
+    const struct perf_event *event = perf_events_of(&session->events, record);
+    uint64_t first = wire_u64(&body);
+    uint64_t count = record->header.type == RECORD_LOST ? wire_u64(&body) : first;
+    if (record->header.type == RECORD_LOST) {
+        losses->records += MIN(count, UINT32_MAX);
+    } else if (event && !(record->header.misc & MISC_LOST_TO_FILTER)) {
+        losses->samples += perf_event_is_dummy(event) ? 0 : MIN(count, UINT32_MAX);
+        losses->counted_twice |= (event->attributes.read_format & READ_LOST) != 0;
+    }
+    reader_input(session->context)->lost_samples =
+        losses->samples + (losses->counted_twice ? 0 : losses->records);
+}
+
+static void read_event_update(struct session *session, struct wire body)
+{
+    enum {
+        UPDATES_NAME = 2
+    };
+    uint64_t what = wire_u64(&body);
+    struct perf_event *event = perf_events_find(&session->events, wire_u64(&body));
+    if (event && what == UPDATES_NAME)
+        buffer_set(&event->name, wire_string(&body, wire_left(&body)));
+}
+
+/* Those that perf writes about the recording. */
+static void read_description(struct session *session, const struct perf_record *record,
+                             struct wire body)
+{
+    uint64_t feature = record->header.type == RECORD_FEATURE ? wire_u64(&body) : 0;
+    if (record->header.type == RECORD_ATTRIBUTES)
+        perf_events_read(&session->events, body);
+    else if (record->header.type == RECORD_EVENT_TYPE)
+        feature_read_event_types(session, wire_text(&body, wire_left(&body)));
+    else if (record->header.type == RECORD_BUILD_ID)
+        dsos_read_build_id(&session->dsos, record->header, body);
+    else if (record->header.type == RECORD_EVENT_UPDATE)
+        read_event_update(session, body);
+    else if (record->header.type == RECORD_FEATURE)
+        feature_read(session, feature, wire_text(&body, wire_left(&body)));
+}
+
+static bool read_record(struct session *session, const struct perf_record *record, struct wire body,
+                        uint16_t file)
+{
+    switch (record->header.type) {
+    case RECORD_SAMPLE:
+        if (!session->has_samples && !check_support(session))
+            return false;
+        read_sample(session, record, body, file);
+        break;
+    case RECORD_MMAP:
+    case RECORD_MMAP2:
+        read_mapping(session, record, body, file);
+        break;
+    case RECORD_COMM:
+    case RECORD_FORK:
+    case RECORD_EXIT:
+    case RECORD_KSYMBOL:
+    case RECORD_CALLCHAIN_DEFERRED:
+        read_in_order(session, record, NO_ID, file);
+        break;
+    case RECORD_LOST:
+    case RECORD_LOST_SAMPLES:
+        read_loss(session, record, body);
+        break;
+    case RECORD_THROTTLE:
+        reader_input(session->context)->throttles++;
+        break;
+    case RECORD_FINISHED_ROUND:
+        if (!session->ignores_rounds)
+            queue_end_round(&session->queue);
+        break;
+    case RECORD_AUXTRACE_INFO:
+        return session->has_samples || reader_leave_to_perf(session->context, "a hardware trace");
+    default:
+        read_description(session, record, body);
+    }
+    return true;
+}
+
+bool session_read(struct session *session, struct framing *framing, uint16_t file, bool *needs_more)
+{
+    struct error cause;
+    *needs_more = false;
+    while (!session->damaged && !queue_has_due(&session->queue)) {
+        struct perf_record record;
+        struct wire_file bytes = {0};
+        enum framing_result result = framing_next(framing, &record, &cause);
+        *needs_more = result == FRAMING_NEEDS_MORE;
+        if (*needs_more)
+            return true;
+        if (result == FRAMING_RECORD &&
+            !read_record(session, &record, record_body(&bytes, &record, &cause), file))
+            return false;
+        if (result == FRAMING_DAMAGED || bytes.failed)
+            session_note_damage(session, &cause);
+    }
+    return true;
+}
+
+/* The end */
+
+void session_update_jit(struct session *session)
+{
+    for (size_t i = 0; i < session->dsos.list.count; i++) {
+        struct dso *dso = session->dsos.list.items[i];
+        if (dso->kind == DSO_JIT && dso->state != MODULE_UNSOUGHT)
+            sites_update_jit(&session->stacks.sites, dso);
+    }
+}
+
+bool session_finish(struct session *session)
+{
+    struct reader_context *context = session->context;
+    if (!deliver_deferred(session, NULL, SPAN("")))
+        return false;
+    if (session->stacks.sites.is_live)
+        session_update_jit(session);
+    if (session->strays)
+        reader_warn(context, "left out %s of no known event",
+                    format_counted(session->strays, "sample").text);
+    dsos_warn_of_changes(&session->dsos, context);
+    return true;
+}
+
+void session_forget_ids(struct session *session)
+{
+    sites_forget(&session->stacks.sites);
+    for (size_t i = 0; i < session->tasks.list.count; i++)
+        session->tasks.list.items[i].root = NO_ID;
+}

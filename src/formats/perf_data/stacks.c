@@ -1,0 +1,284 @@
+#include "formats/perf_data/stacks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* perf's numbers for registers. */
+enum {
+    X86_IP = 8,
+    X86_R8 = 16,
+    X86_FIRST_TWELVE = 0xfff,
+    X86_SEGMENTS = 0xf000, /* which it leaves out on x86-64 */
+    ARM64_LR = 30,
+    ARM64_PC = 32,
+};
+
+uint16_t machine_of(const char *architecture, uint64_t registers)
+{
+    struct span name = span_of(architecture);
+    if (span_is(name, "aarch64") || span_is(name, "arm64") ||
+        (!architecture && (registers >> ARM64_PC & 1 || registers == 1U << ARM64_LR)))
+        return EM_AARCH64;
+    if (span_is(name, "x86_64") ||
+        (!architecture && (registers & (X86_SEGMENTS | X86_FIRST_TWELVE)) == X86_FIRST_TWELVE))
+        return EM_X86_64;
+    return name.length == 4 && name.data[0] == 'i' && span_ends(name, "86") ? EM_386 : 0;
+}
+
+/* Registers */
+
+static const struct processor *processor_for(const struct stack_maker *maker,
+                                             const struct stack_source *source)
+{
+    uint16_t machine =
+        maker->machine ? maker->machine : machine_of(NULL, source->attributes->user_registers);
+    if (source->sample->register_abi == REGISTERS_ABI_32)
+        machine = machine == EM_X86_64 || machine == EM_386 ? EM_386 : 0;
+    return processor_of(machine);
+}
+
+/* DWARF's number for perf's; REGISTERS if it has none. */
+static unsigned dwarf_number(uint16_t machine, unsigned number)
+{
+    /* perf has ax, bx, cx, dx, si, di, bp and sp. */
+    static const uint8_t of_x86_64[] = {0, 3, 2, 1, 4, 5, 6, 7};
+    static const uint8_t of_i386[] = {0, 3, 1, 2, 6, 7, 5, 4};
+    if (machine == EM_AARCH64)
+        return MIN(number, REGISTERS);
+    if (number < X86_IP)
+        return (machine == EM_386 ? of_i386 : of_x86_64)[number];
+    return machine == EM_X86_64 && number >= X86_R8 && number < X86_R8 + 8 ? number - 8 : REGISTERS;
+}
+
+static struct registers read_registers(const struct stack_source *source,
+                                       const struct processor *processor)
+{
+    struct registers registers = {0};
+    uint64_t left = source->attributes->user_registers;
+    for (size_t i = 0; i < word_count(source->sample->registers); i++, left &= left - 1) {
+        unsigned number = (unsigned)__builtin_ctzll(left);
+        unsigned target = dwarf_number(processor->machine, number);
+        uint64_t value = word_at(source->sample->registers, i);
+        if (number == (processor->machine == EM_AARCH64 ? ARM64_PC : X86_IP))
+            registers.pc = value;
+        if (target < REGISTERS) {
+            registers.values[target] = value;
+            registers.known |= 1U << target;
+        }
+    }
+    return registers;
+}
+
+/* Frames */
+
+/* `maps` may be NULL, for code of which nothing is known. */
+static inline void add_address(struct stack_maker *maker, const struct maps *maps, uint64_t address,
+                               unsigned flags)
+{
+    struct site site =
+        sites_find(&maker->sites, maps ? maps_find(maps, address) : NULL, address, flags);
+    size_t count = site.count;
+    /* A function whose start was inlined into its caller would appear twice. */
+    if (maker->after_fragment && count > 1) {
+        const struct frames *frames = &maker->sites.namer.context->builder->profile.frames;
+        count -= frames_at(frames, site_frame(&maker->sites, site, count - 1))->name ==
+                 frames_at(frames, ARRAY_LAST(maker->frames))->name;
+    }
+    while (count-- > 0)
+        ARRAY_PUSH(maker->frames, site_frame(&maker->sites, site, count));
+    maker->after_fragment = site.is_fragment;
+}
+
+static const struct maps *maps_for(const struct stack_maker *maker,
+                                   const struct stack_source *source, unsigned mode)
+{
+    if (mode == MODE_KERNEL)
+        return &maker->tasks->kernel;
+    return mode < MODE_HYPERVISOR ? tasks_maps(maker->tasks, source->task) : NULL;
+}
+
+static unsigned flags_for(const struct stack_maker *maker, const struct stack_source *source,
+                          bool unwound)
+{
+    enum inlining inlining = maker->sites.namer.context->options->inlining;
+    bool inlines = inlining == INLINE_ALWAYS || (inlining == INLINE_UNWOUND && unwound);
+    return (inlines ? SITE_INLINES : 0U) | (source->task->java ? SITE_JAVA : 0U);
+}
+
+/* A leaf on aarch64 often saves no frame pointer, so a chain lacks its caller. */
+static void add_link_register(struct stack_maker *maker, const struct stack_source *source,
+                              uint64_t leaf, unsigned flags)
+{
+    const struct processor *processor = processor_for(maker, source);
+    if (!processor || processor->machine != EM_AARCH64)
+        return;
+    const struct maps *maps = tasks_maps(maker->tasks, source->task);
+    struct registers registers = read_registers(source, processor);
+    if (registers.known >> ARM64_LR & 1 && unwind_is_frameless(maps, leaf))
+        add_address(maker, maps, unwind_strip_signature(maps, registers.values[ARM64_LR]),
+                    flags | SITE_RETURN);
+}
+
+/* The mode that a marker in a chain stands for; 0 if it is junk that looks like one. */
+static unsigned mode_of_marker(uint64_t marker)
+{
+    if (marker == CONTEXT_KERNEL)
+        return MODE_KERNEL;
+    if (marker == CONTEXT_USER || marker == CONTEXT_USER_DEFERRED)
+        return MODE_USER;
+    return marker == CONTEXT_HYPERVISOR || marker == CONTEXT_GUEST ||
+                   marker == CONTEXT_GUEST_KERNEL || marker == CONTEXT_GUEST_USER
+               ? MODE_HYPERVISOR
+               : 0;
+}
+
+/* Whether the kernel frame that was added last is where an interrupt or a fault came in. */
+static bool follows_exception(const struct stack_maker *maker)
+{
+    const struct frames *frames = &maker->sites.namer.context->builder->profile.frames;
+    struct span name = frames_name(frames, ARRAY_LAST(maker->frames));
+    return span_starts(name, "asm_") || span_starts(name, "el1") ||
+           span_contains(name, "interrupt") || span_starts(name, "ret_from_") ||
+           span_contains(name, "page_fault");
+}
+
+static void add_caller(struct stack_maker *maker, const struct maps *maps, uint64_t address,
+                       unsigned flags)
+{
+    if (maps != &maker->tasks->kernel) {
+        bool may_be_signed = maps && maker->machine == EM_AARCH64 && address >> 39;
+        add_address(maker, maps, may_be_signed ? unwind_strip_signature(maps, address) : address,
+                    flags | SITE_RETURN);
+        return;
+    }
+    /* The kernel's code is not at hand to tell a return address from an interrupted one. */
+    struct site site =
+        sites_find(&maker->sites, maps_find(maps, address), address, flags | SITE_RETURN);
+    if (site.is_ambiguous && follows_exception(maker))
+        add_address(maker, maps, address, flags);
+    else
+        ARRAY_PUSH(maker->frames, site_frame(&maker->sites, site, 0));
+}
+
+static void add_chain(struct stack_maker *maker, const struct stack_source *source,
+                      struct span chain, unsigned mode)
+{
+    unsigned flags = flags_for(maker, source, false);
+    const struct maps *maps = maps_for(maker, source, mode);
+    bool first = true;
+    bool in_user_part = false;
+    for (size_t i = 0; i < word_count(chain); i++) {
+        uint64_t address = word_at(chain, i);
+        if (address >= FIRST_CONTEXT) {
+            /* The user's part is the last, so what looks like a marker in it is junk. */
+            mode = in_user_part ? 0 : mode_of_marker(address);
+            if (mode == 0 || address == CONTEXT_USER_DEFERRED)
+                return;
+            maps = maps_for(maker, source, mode);
+            first = true;
+        } else if (first) {
+            add_address(maker, maps, address, flags);
+            if (mode == MODE_USER && source->sample->registers.length)
+                add_link_register(maker, source, address, flags);
+            in_user_part = mode == MODE_USER;
+            first = false;
+        } else {
+            add_caller(maker, maps, address, flags);
+        }
+    }
+}
+
+static void mark_cut(struct stack_maker *maker, const struct stack_source *source,
+                     enum unwind_end end)
+{
+    struct reader_context *context = maker->sites.namer.context;
+    struct unwinding *unwinding = &reader_input(context)->unwinding;
+    unwinding->outgrown += end == UNWIND_OUTGROWN;
+    unwinding->lost += end == UNWIND_LOST;
+    unwinding->copy_size = source->attributes->user_stack_size;
+    ARRAY_PUSH(maker->frames, reader_frame(context, SPAN(TRUNCATED_NAME), SPAN(""), KIND_PROCESS));
+}
+
+static void add_unwound(struct stack_maker *maker, const struct stack_source *source)
+{
+    const struct maps *maps = tasks_maps(maker->tasks, source->task);
+    struct thread_state state = {.processor = processor_for(maker, source),
+                                 .stack = source->sample->stack};
+    enum unwind_end end = UNWIND_LOST;
+    maker->addresses.count = 0;
+    if (state.processor) {
+        state.registers = read_registers(source, state.processor);
+        state.stack_start = state.registers.values[state.processor->stack_pointer];
+        end = unwind(&state, maps, &maker->addresses);
+    } else if (source->mode == MODE_USER) {
+        ARRAY_PUSH(maker->addresses, source->sample->ip);
+    }
+    unsigned flags = flags_for(maker, source, true);
+    for (size_t i = 0; i < maker->addresses.count; i++)
+        add_address(maker, maps, maker->addresses.items[i], flags);
+    if (end != UNWIND_WHOLE)
+        mark_cut(maker, source, end);
+}
+
+/* Stacks */
+
+static void name_task(struct stack_maker *maker, struct task *task)
+{
+    struct reader_context *context = maker->sites.namer.context;
+    char nameless[sizeof ":-2147483648"];
+    snprintf(nameless, sizeof nameless, ":%" PRId32, task->tid);
+    struct span comm =
+        task->comm == NO_ID ? span_of(nameless) : strings_text(&maker->tasks->comms, task->comm);
+    int64_t pid = task->pid < 0 ? NO_PID : task->pid;
+    int64_t tid = task->tid < 0 ? NO_PID : task->tid;
+    uint32_t frame = perf_name_process(&maker->sites.namer, comm, pid, tid);
+    task->thread = reader_thread(context, comm, pid, tid);
+    task->root = frame == NO_ID ? ROOT_STACK : reader_child(context, ROOT_STACK, frame);
+    task->java = span_starts(comm, "java");
+}
+
+/* simpleperf keeps the fields of a stack that it has unwound, and empties them. */
+static bool has_user_part(struct span chain)
+{
+    for (size_t i = 0; i + 1 < word_count(chain); i++) {
+        if (word_at(chain, i) == CONTEXT_USER)
+            return true;
+    }
+    return false;
+}
+
+bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack)
+{
+    struct reader_context *context = maker->sites.namer.context;
+    const struct perf_sample *sample = source.sample;
+    if (source.task->root == NO_ID)
+        name_task(maker, source.task);
+    maker->frames.count = 0;
+    maker->after_fragment = false;
+
+    add_chain(maker, &source, sample->chain, source.mode);
+    add_chain(maker, &source, source.deferred_chain, MODE_USER);
+    /* In the kernel, a thread has no stack to copy while it is being replaced or ended. */
+    bool unwinds = sample->registers.length &&
+                   (sample->stack.length || (sample->stack_room && source.mode == MODE_USER));
+    if (unwinds && !has_user_part(sample->chain))
+        add_unwound(maker, &source);
+    if (maker->frames.count == 0 && source.attributes->fields & FIELD_IP)
+        add_address(maker, maps_for(maker, &source, source.mode), sample->ip,
+                    flags_for(maker, &source, false));
+
+    reader_input(context)->has_call_graphs |= (source.attributes->fields & FIELD_CALLCHAIN) != 0;
+    reader_input(context)->unwinding.used |= unwinds;
+    if (!reader_check_depth(context, maker->frames.count + 1))
+        return false;
+    *stack = reader_stack_from_leaf(context, source.task->root, maker->frames.items,
+                                    maker->frames.count);
+    return true;
+}
+
+void stack_maker_free(struct stack_maker *maker)
+{
+    sites_free(&maker->sites);
+    ARRAY_FREE(maker->frames);
+    ARRAY_FREE(maker->addresses);
+}

@@ -1,0 +1,35 @@
+/* Makes the stack of a sample from its call chain, its registers and the copy of its stack. */
+#ifndef NCFLAME_FORMATS_PERF_DATA_STACKS_H
+#define NCFLAME_FORMATS_PERF_DATA_STACKS_H
+
+#include "formats/perf_data/sites.h"
+#include "formats/perf_data/tasks.h"
+#include "symbols/unwind.h"
+
+struct stack_maker {
+    struct sites sites;
+    const struct tasks *tasks;
+    uint16_t machine;         /* that was recorded, as in ELF; 0 if it is not known */
+    struct frame_list frames; /* of the sample in hand, from the leaf on */
+    bool after_fragment;
+    struct address_list addresses;
+};
+
+/* What a stack is made from. */
+struct stack_source {
+    const struct perf_sample *sample;
+    const struct perf_attributes *attributes;
+    unsigned mode;
+    struct task *task;
+    struct span deferred_chain; /* its user part, if that came in a record of its own */
+};
+
+/* Also gives the task its thread in the profile. False after setting the context's error. */
+bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack);
+
+/* The processor for an architecture's name, or if that is NULL for the registers in samples. */
+uint16_t machine_of(const char *architecture, uint64_t registers);
+
+void stack_maker_free(struct stack_maker *maker);
+
+#endif

@@ -1,0 +1,90 @@
+/* A recording that perf wrote to a pipe, in which records tell what a file has in its header. */
+#include "base/clock.h"
+#include "formats/format.h"
+#include "formats/perf_data/session.h"
+
+enum {
+    RECORDS_PER_STEP = 2048,
+    JIT_UPDATE_MS = 500,
+};
+
+struct perf_stream {
+    struct session session;
+    struct framing framing;
+    int64_t next_jit_update;
+};
+
+static void *open_reader(struct reader_context *context)
+{
+    struct perf_stream *stream = allocate(1, sizeof *stream);
+    session_init(&stream->session, context, context->modified == 0);
+    stream->framing.outer.to_skip = PERF_STREAM_HEADER_SIZE;
+    return stream;
+}
+
+static bool feed(void *reader, struct span bytes)
+{
+    struct perf_stream *stream = reader;
+    struct session *session = &stream->session;
+    if (session->damaged)
+        return true;
+    if (session->stacks.sites.is_live && clock_ms() >= stream->next_jit_update) {
+        session_update_jit(session);
+        stream->next_jit_update = clock_ms() + JIT_UPDATE_MS;
+    }
+    framing_make_room(&stream->framing);
+    buffer_append(&stream->framing.outer.bytes, bytes);
+    for (bool needs_more = false; !needs_more && !session->damaged;) {
+        if (!session_read(session, &stream->framing, 0, &needs_more) ||
+            !session_deliver(session, SIZE_MAX))
+            return false;
+    }
+    return true;
+}
+
+static enum step_result step(void *reader)
+{
+    struct perf_stream *stream = reader;
+    struct session *session = &stream->session;
+    session->context->cut |= framing_is_partial(&stream->framing);
+    session->context->share = 1;
+    if (!queue_has_due(&session->queue))
+        queue_release_all(&session->queue);
+    if (!session_deliver(session, RECORDS_PER_STEP))
+        return STEP_FAILED;
+    if (queue_has_due(&session->queue))
+        return STEP_MORE;
+    return session_finish(session) ? STEP_DONE : STEP_FAILED;
+}
+
+static void remap_ids(void *reader, struct remap *remap)
+{
+    (void)remap;
+    session_forget_ids(&((struct perf_stream *)reader)->session);
+}
+
+static bool undecided(const void *reader)
+{
+    return !((const struct perf_stream *)reader)->session.has_samples;
+}
+
+static void close_reader(void *reader)
+{
+    struct perf_stream *stream = reader;
+    if (stream->session.context->is_saved)
+        dsos_add_to_cache(&stream->session.dsos, stream->session.context);
+    session_free(&stream->session);
+    framing_free(&stream->framing);
+    free(stream);
+}
+
+const struct format perf_stream_format = {
+    .name = "perf",
+    .reading = READS_CHUNKS,
+    .open = open_reader,
+    .feed = feed,
+    .step = step,
+    .remap_ids = remap_ids,
+    .undecided = undecided,
+    .close = close_reader,
+};

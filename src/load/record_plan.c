@@ -1,0 +1,232 @@
+#include "load/record_plan.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "formats/perf_text/names.h"
+#include "model/profile.h"
+
+#define KIB UINT64_C(1024)
+#define MIB (KIB * KIB)
+
+/* perf's buffer for each CPU: what any user may lock, and the most that is of use. */
+#define SMALL_BUFFER (512 * KIB)
+#define LARGE_BUFFER (16 * MIB)
+#define ALL_BUFFERS (256 * MIB)
+
+/* A sample takes the room of a whole copy. The buffer must last while perf waits for a CPU. */
+#define BUFFERED_MS 60U
+
+/* Rates are not round, so that sampling does not keep step with timers. */
+#define PROCESS_RATE 997U
+#define SYSTEM_RATE 99U
+#define SYSTEM_STACK_COPY 32768U
+
+static const char *keep(struct record_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static const char *keep(struct record_plan *plan, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&plan->texts, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+/* Events */
+
+/* Takes an event off a list. Commas also stand within a group's braces and between slashes. */
+static struct span take_event(struct span *list)
+{
+    size_t length = 0;
+    for (bool in_group = false, in_terms = false; length < list->length; length++) {
+        char c = list->data[length];
+        if (c == ',' && !in_group && !in_terms)
+            break;
+        in_group = c == '{' || (in_group && c != '}');
+        in_terms = in_terms != (c == '/');
+    }
+    struct span event = span_head(*list, length);
+    *list = span_from(*list, length + 1);
+    return event;
+}
+
+/* The length of "sched:sched_switch" at the start of an event; 0 if it is no plain tracepoint. */
+static size_t tracepoint_length(struct span event)
+{
+    struct span rest = event;
+    struct span system = span_take_field(&rest, ':');
+    struct span name = span_take_field(&rest, ':');
+    bool plain =
+        !span_contains(event, "/") && !span_contains(event, "{") && !span_is(system, "mem");
+    return plain && name.length && !span_all(name, perf_is_modifier)
+               ? system.length + 1 + name.length
+               : 0;
+}
+
+static bool has_only_tracepoints(const struct record_options *options)
+{
+    bool only = options->events.count > 0;
+    for (size_t i = 0; i < options->events.count; i++) {
+        for (struct span rest = span_of(options->events.items[i]); rest.length;)
+            only = tracepoint_length(take_event(&rest)) && only;
+    }
+    return only;
+}
+
+/* With `terms`, each tracepoint gets those, so that the options for the other events spare it. */
+static void add_events(struct record_plan *plan, const struct record_options *options,
+                       const char *terms)
+{
+    for (size_t i = 0; i < options->events.count; i++) {
+        for (struct span rest = span_of(options->events.items[i]); rest.length;) {
+            struct span event = take_event(&rest);
+            size_t length = terms ? tracepoint_length(event) : 0;
+            arguments_add_option(&plan->arguments, "-e",
+                                 length ? keep(plan, "%.*s/%s/%.*s", (int)length, event.data, terms,
+                                               SPAN_ARGS(span_from(event, length + 1)))
+                                        : keep(plan, "%.*s", SPAN_ARGS(event)));
+        }
+    }
+}
+
+/* Stacks */
+
+static bool is_automatic(const struct record_options *options)
+{
+    return !options->call_graph || strcmp(options->call_graph, "auto") == 0;
+}
+
+static bool can_unwind_here(void)
+{
+    struct utsname own = {0};
+    uname(&own);
+    return span_is(span_of(own.machine), "x86_64") || span_is(span_of(own.machine), "aarch64");
+}
+
+/* The largest power of two that may be locked for each CPU. */
+static uint64_t largest_buffer(void)
+{
+    uint64_t cpus = (uint64_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    uint64_t memory = (uint64_t)MAX(sysconf(_SC_PHYS_PAGES), 0) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t room = MIN(ALL_BUFFERS, memory / 32) / cpus;
+    struct rlimit locked = {0};
+    getrlimit(RLIMIT_MEMLOCK, &locked);
+    if (geteuid() != 0)
+        room = MIN(room, SMALL_BUFFER + locked.rlim_cur / cpus);
+    uint64_t size = LARGE_BUFFER;
+    while (size > SMALL_BUFFER && size > room)
+        size /= 2;
+    return size;
+}
+
+static unsigned rate_for(uint64_t buffer, unsigned copy, unsigned wanted)
+{
+    static const unsigned lower[] = {499, 251, 127};
+    for (size_t i = 0; i < COUNT_OF(lower) && (uint64_t)wanted * copy * BUFFERED_MS / 1000 > buffer;
+         i++)
+        wanted = MIN(wanted, lower[i]);
+    return wanted;
+}
+
+/* Returns the rate that the buffer allows. */
+static unsigned choose_dwarf(struct record_plan *plan, const struct record_options *options,
+                             unsigned wanted)
+{
+    uint64_t buffer = plan->method == METHOD_DWARF ? largest_buffer() : SMALL_BUFFER;
+    unsigned copy = options->all_cpus ? SYSTEM_STACK_COPY : LARGEST_STACK_COPY;
+    unsigned rate = rate_for(buffer, copy, wanted);
+    arguments_add_option(&plan->arguments, "--call-graph", keep(plan, "dwarf,%u", copy));
+    if (plan->method == METHOD_DWARF)
+        arguments_add_option(&plan->arguments, "-m", keep(plan, "%" PRIu64 "K", buffer / KIB));
+    if (options->frequency || options->period)
+        return rate;
+    if (options->all_cpus)
+        plan->choice =
+            keep(plan, "chose -F %u --call-graph dwarf,%u, to keep the load low", rate, copy);
+    else if (rate < wanted)
+        plan->choice = keep(
+            plan, "chose -F %u, as this user may lock too little memory for more; sudo gives %u",
+            rate, wanted);
+    return rate;
+}
+
+static void add_sampling(struct record_plan *plan, const struct record_options *options)
+{
+    unsigned rate = options->all_cpus ? SYSTEM_RATE : PROCESS_RATE;
+    bool counts = has_only_tracepoints(options);
+    bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
+    if (copies)
+        rate = choose_dwarf(plan, options, rate);
+    else
+        arguments_add_option(&plan->arguments, "--call-graph",
+                             is_automatic(options) ? "fp" : options->call_graph);
+
+    /* A tracepoint comes in bursts, which a frequency would flatten and stack copies overflow. */
+    arguments_add_option(&plan->arguments, "-c", options->period);
+    arguments_add_option(&plan->arguments, "-F",
+                         options->frequency || options->period || counts ? options->frequency
+                                                                         : keep(plan, "%u", rate));
+    add_events(plan, options,
+               counts || options->period ? NULL
+               : copies                  ? "period=1,call-graph=fp"
+                                         : "period=1");
+}
+
+static void list_arguments(struct record_plan *plan, const struct record_options *options)
+{
+    plan->arguments.count = 0;
+    arguments_add_option(&plan->arguments, "perf", "record");
+    ARRAY_PUSH(plan->arguments, "--no-buffering"); /* or nothing would arrive until the end */
+    arguments_add_option(&plan->arguments, "-o", "-");
+    add_sampling(plan, options);
+    arguments_add_option(&plan->arguments, "-p", options->pids);
+    if (options->all_cpus)
+        ARRAY_PUSH(plan->arguments, "-a");
+    if (options->command)
+        ARRAY_PUSH(plan->arguments, "--");
+    for (size_t i = 0; options->command && options->command[i]; i++)
+        ARRAY_PUSH(plan->arguments, options->command[i]);
+    ARRAY_PUSH(plan->arguments, NULL);
+}
+
+void record_plan_make(struct record_plan *plan, const struct record_options *options, bool unwinds)
+{
+    const char *reason = NULL;
+    if (has_only_tracepoints(options))
+        reason = "so that no event is lost";
+    else if (!unwinds)
+        reason = "as perf script is slow to unwind";
+    else if (!can_unwind_here())
+        reason = "as ncflame cannot unwind on this processor";
+
+    *plan = (struct record_plan){.method = reason ? METHOD_FRAME_POINTERS : METHOD_DWARF};
+    if (reason && is_automatic(options))
+        plan->choice =
+            keep(plan, "chose --call-graph fp, %s; dwarf needs no frame pointers", reason);
+    list_arguments(plan, options);
+}
+
+bool record_plan_retreat(struct record_plan *plan, const struct record_options *options,
+                         struct span complaint)
+{
+    if (!is_automatic(options) || plan->method == METHOD_FRAME_POINTERS)
+        return false;
+    bool lacks_memory = span_contains(complaint, "mlock") || span_contains(complaint, "mmap");
+    plan->method =
+        lacks_memory && plan->method == METHOD_DWARF ? METHOD_DWARF_SMALL : METHOD_FRAME_POINTERS;
+    plan->choice = plan->method == METHOD_FRAME_POINTERS
+                       ? "chose --call-graph fp, as perf cannot copy stacks here"
+                       : NULL;
+    list_arguments(plan, options);
+    return true;
+}
+
+void record_plan_free(struct record_plan *plan)
+{
+    ARRAY_FREE(plan->arguments);
+    arena_free(&plan->texts);
+}

@@ -1,0 +1,43 @@
+/* How perf is asked to record: what the user chose, and what ncflame chooses for the rest. */
+#ifndef NCFLAME_LOAD_RECORD_PLAN_H
+#define NCFLAME_LOAD_RECORD_PLAN_H
+
+#include "base/arena.h"
+#include "base/child.h"
+
+/* Strings are borrowed, and NULL is the default. */
+struct record_options {
+    const char *const *command; /* ends with NULL */
+    const char *pids;
+    const char *frequency;
+    const char *period;
+    struct arguments events;
+    const char *call_graph;
+    double duration; /* in seconds; 0 for no end */
+    bool all_cpus;
+};
+
+/* What --call-graph auto tries, in turn, while perf refuses to start. */
+enum record_method {
+    METHOD_DWARF,
+    METHOD_DWARF_SMALL, /* with the buffer that any user gets */
+    METHOD_FRAME_POINTERS,
+};
+
+struct record_plan {
+    struct arguments arguments; /* perf's, ending with NULL */
+    const char *choice;         /* what ncflame chose that the user should know; or NULL */
+    enum record_method method;
+    struct arena texts;
+};
+
+/* `unwinds` says that ncflame itself will read the recording. */
+void record_plan_make(struct record_plan *plan, const struct record_options *options, bool unwinds);
+
+/* Changes the plan to one that asks less, given perf's complaint. False if there is none. */
+bool record_plan_retreat(struct record_plan *plan, const struct record_options *options,
+                         struct span complaint);
+
+void record_plan_free(struct record_plan *plan);
+
+#endif

@@ -1,0 +1,13 @@
+/*
+ * Takes the output of `perf record` on a thread of its own. perf loses samples whenever it has to
+ * wait, as it would while debug information is read or a query runs.
+ */
+#ifndef NCFLAME_LOAD_RELAY_H
+#define NCFLAME_LOAD_RELAY_H
+
+#include "load/source.h"
+
+/* Reads `fd`, and closes it in the end. NULL if no thread can be started. */
+struct source *source_relay(int fd);
+
+#endif

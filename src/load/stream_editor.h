@@ -1,0 +1,25 @@
+/*
+ * Improves the stream that `perf record` writes to a pipe, and leaves it readable by perf. It drops
+ * the unused room in samples, and adds the build ids that perf gives only to files.
+ */
+#ifndef NCFLAME_LOAD_STREAM_EDITOR_H
+#define NCFLAME_LOAD_STREAM_EDITOR_H
+
+#include "base/strings.h"
+#include "formats/perf_data/events.h"
+
+/* All zeros at the start of a stream. */
+struct stream_editor {
+    bool started;
+    uint64_t to_pass; /* bytes that are no records */
+    struct perf_events events;
+    struct strings paths;
+    ARRAY(uint64_t) identities; /* by path: of the file that its last build id is of */
+};
+
+/* Appends what becomes of the whole records at the start of `bytes`, and returns their length. */
+size_t stream_editor_run(struct stream_editor *editor, struct span bytes, struct buffer *out);
+
+void stream_editor_free(struct stream_editor *editor);
+
+#endif

@@ -1,0 +1,25 @@
+/* A file of code that an input names, and what became of the search for its symbols. */
+#ifndef NCFLAME_MODEL_MODULE_H
+#define NCFLAME_MODEL_MODULE_H
+
+#include <stdint.h>
+
+enum module_state {
+    MODULE_UNSOUGHT, /* the input came with its names */
+    MODULE_FOUND,
+    MODULE_MISSING,
+    MODULE_DIFFERENT, /* the file here is another build */
+    MODULE_DOUBTFUL,  /* there is no build id, and the file's inode or time speaks against it */
+    MODULE_HIDDEN,    /* the kernel shows no addresses */
+};
+
+/* Strings last as long as the profile. */
+struct module {
+    const char *path;     /* frames have its last part */
+    const char *build_id; /* in hexadecimal; empty if it is not known */
+
+    enum module_state state;
+    uint32_t input;
+};
+
+#endif

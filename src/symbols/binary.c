@@ -1,0 +1,190 @@
+#include "symbols/binary.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "symbols/build_cache.h"
+#include "symbols/locate.h"
+
+void binary_init(struct binary *binary, struct elf_file file, const char *path,
+                 const struct origin *origin)
+{
+    *binary = (struct binary){
+        .file = file, .path = path, .origin = origin, .cfi = dwarf_getcfi_elf(file.elf)};
+}
+
+void binary_free(struct binary *binary)
+{
+    for (size_t i = 0; i < binary->rules.count; i++)
+        free(binary->rules.items[i]);
+    ARRAY_FREE(binary->rules);
+    id_map_free(&binary->rule_at);
+    dwarf_cfi_end(binary->cfi);
+    symbol_table_free(&binary->functions);
+    symbol_table_free(&binary->symbols);
+    symbol_table_free(&binary->stubs);
+    inlines_free(&binary->inlines);
+    dwarf_end(binary->inlines.dwarf);
+    dwarf_end(binary->supplement_dwarf);
+    elf_file_close(&binary->supplement);
+    elf_file_close(&binary->debug);
+    elf_file_close(&binary->file);
+}
+
+static bool has_debug_section(const struct elf_file *file, const char *name)
+{
+    struct buffer old_name = {0};
+    buffer_printf(&old_name, ".z%s", name + 1); /* of a compressed one */
+    bool found = elf_file_section(file, name, NULL) ||
+                 elf_file_section(file, buffer_string(&old_name), NULL);
+    buffer_free(&old_name);
+    return found;
+}
+
+static void read_symbols(struct binary *binary)
+{
+    if (binary->has_symbols)
+        return;
+    binary->has_symbols = true;
+    bool separate = !has_debug_section(&binary->file, ".debug_info") &&
+                    locate_debug_file(&binary->debug, &binary->file, binary->path, binary->origin);
+    bool complete = (separate && elf_symbols_add(&binary->symbols, &binary->debug)) ||
+                    elf_symbols_add(&binary->symbols, &binary->file);
+    if (!complete && !separate && elf_file_open_embedded(&binary->debug, &binary->file))
+        elf_symbols_add(&binary->symbols, &binary->debug);
+    symbol_table_sort(&binary->symbols, SYMBOL_UNSIZED);
+    elf_symbols_add_stubs(&binary->stubs, &binary->symbols, &binary->file);
+}
+
+const struct symbol *binary_symbol(struct binary *binary, uint64_t offset)
+{
+    uint64_t address = 0;
+    if (!elf_file_address(&binary->file, offset, &address))
+        return NULL;
+    read_symbols(binary);
+    const struct symbol *stub = symbol_table_find(&binary->stubs, address, symbol_is_newer);
+    return stub ? stub : elf_symbols_find(&binary->symbols, address);
+}
+
+/* Left to itself, libdw would open whatever the link names, and not check what it finds. */
+static bool attach_supplement(struct binary *binary, Dwarf *dwarf)
+{
+    const char *path = NULL;
+    const void *id = NULL;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
+    if (size <= 0)
+        return size == 0;
+    if (locate_by_id(&binary->supplement, build_id_from((struct span){id, (size_t)size}), path,
+                     binary->origin))
+        binary->supplement_dwarf = dwarf_begin_elf(binary->supplement.elf, DWARF_C_READ, NULL);
+    if (!binary->supplement_dwarf ||
+        dwelf_dwarf_gnu_debugaltlink(binary->supplement_dwarf, &path, &id) != 0)
+        return false;
+    dwarf_setalt(dwarf, binary->supplement_dwarf);
+    return true;
+}
+
+/* This inflates all compressed sections, which is most of what a debug file costs. */
+static Dwarf *read_dwarf(struct binary *binary)
+{
+    if (binary->has_dwarf)
+        return binary->inlines.dwarf;
+    binary->has_dwarf = true;
+    read_symbols(binary);
+    bool separate = has_debug_section(&binary->debug, ".debug_info");
+    Dwarf *dwarf =
+        dwarf_begin_elf((separate ? binary->debug : binary->file).elf, DWARF_C_READ, NULL);
+    if (dwarf && attach_supplement(binary, dwarf))
+        binary->inlines.dwarf = dwarf;
+    else
+        dwarf_end(dwarf);
+    return binary->inlines.dwarf;
+}
+
+void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *out)
+{
+    uint64_t address = 0;
+    if (elf_file_address(&binary->file, offset, &address) && read_dwarf(binary))
+        inlines_find(&binary->inlines, address, out);
+}
+
+uint64_t binary_function_start(struct binary *binary, uint64_t offset)
+{
+    uint64_t address = 0;
+    if (!elf_file_address(&binary->file, offset, &address))
+        return 0;
+    if (!binary->has_functions) {
+        cfi_add_functions(&binary->functions, &binary->file);
+        symbol_table_sort(&binary->functions, 0);
+        binary->has_functions = true;
+    }
+    const struct symbol *function = symbol_table_find(&binary->functions, address, symbol_is_newer);
+    return function ? function->start : 0;
+}
+
+static struct unwind_rule *find_rule(struct binary *binary, uint64_t offset)
+{
+    const struct processor *processor = processor_of(binary->file.machine);
+    uint64_t address = 0;
+    if (!processor || !elf_file_address(&binary->file, offset, &address))
+        return NULL;
+    struct unwind_rule *rule = cfi_rule(binary->cfi, address, processor);
+    if (rule)
+        return rule;
+    read_symbols(binary);
+    bool has_table = has_debug_section(&binary->file, ".debug_frame") ||
+                     has_debug_section(&binary->debug, ".debug_frame");
+    return has_table ? cfi_rule(dwarf_getcfi(read_dwarf(binary)), address, processor) : NULL;
+}
+
+const struct unwind_rule *binary_rule(struct binary *binary, uint64_t offset)
+{
+    if (!binary->file.elf)
+        return NULL;
+    uint32_t index = id_map_get(&binary->rule_at, 0, offset);
+    if (index == NO_ID) {
+        index = (uint32_t)binary->rules.count;
+        id_map_set(&binary->rule_at, 0, offset, index);
+        ARRAY_PUSH(binary->rules, find_rule(binary, offset));
+    }
+    return binary->rules.items[index];
+}
+
+/* "call distance", or "call *operand" in one of its lengths. */
+static bool ends_with_x86_call(const uint8_t *end)
+{
+    bool call = end[-5] == 0xe8;
+    for (int length = 2; length <= 7; length++)
+        call = call || (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10);
+    return call;
+}
+
+/* bl, or blr with or without authentication. */
+static bool ends_with_arm64_call(const uint8_t *end)
+{
+    uint32_t word = 0;
+    memcpy(&word, end - sizeof word, sizeof word);
+    return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
+}
+
+bool binary_follows_call(const struct binary *binary, uint64_t offset)
+{
+    struct span bytes = elf_file_bytes(&binary->file);
+    if (offset < sizeof(uint64_t) || offset > bytes.length)
+        return false;
+    const uint8_t *end = (const uint8_t *)bytes.data + offset;
+    if (binary->file.machine == EM_AARCH64)
+        return ends_with_arm64_call(end);
+    return (binary->file.machine != EM_X86_64 && binary->file.machine != EM_386) ||
+           ends_with_x86_call(end);
+}
+
+bool binary_add_to_cache(const struct binary *binary, const char *entry)
+{
+    struct span path = span_of(binary->path);
+    struct build_id id = binary->file.id;
+    bool own_debug_file = binary->debug.elf && !binary->debug.image.length &&
+                          !span_starts(path, "/usr/") && !span_starts(path, "/lib");
+    return id.size == 0 || (build_cache_add(path, id, entry, elf_file_bytes(&binary->file)) &&
+                            (!own_debug_file ||
+                             build_cache_add(path, id, "debug", elf_file_bytes(&binary->debug))));
+}

@@ -1,0 +1,60 @@
+/*
+ * A program or library with its debug file: what is at each offset in it. Each part is read when
+ * it is first needed.
+ */
+#ifndef NCFLAME_SYMBOLS_BINARY_H
+#define NCFLAME_SYMBOLS_BINARY_H
+
+#include "symbols/cfi.h"
+#include "symbols/elf_symbols.h"
+#include "symbols/inlines.h"
+#include "symbols/origin.h"
+
+/* All zeros is a binary that was not found, of which nothing is known. */
+struct binary {
+    struct elf_file file;
+    const char *path;
+    const struct origin *origin;
+
+    bool has_symbols;
+    struct elf_file debug; /* or the MiniDebugInfo */
+    struct symbol_table symbols;
+    struct symbol_table stubs;
+
+    bool has_dwarf;
+    struct inlines inlines;
+    struct elf_file supplement; /* what dwz moved out of the debug file */
+    Dwarf *supplement_dwarf;
+
+    bool has_functions;
+    struct symbol_table functions;
+
+    Dwarf_CFI *cfi;
+    struct id_map rule_at;
+    ARRAY(struct unwind_rule *) rules;
+};
+
+/* Takes over `file`, and borrows the rest. */
+void binary_init(struct binary *binary, struct elf_file file, const char *path,
+                 const struct origin *origin);
+void binary_free(struct binary *binary);
+
+/* NULL if there is none. */
+const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
+
+/* Appends the functions that are inlined there, outermost first. */
+void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *out);
+
+/* The address where the function starts, as far as unwinding information tells; or 0. */
+uint64_t binary_function_start(struct binary *binary, uint64_t offset);
+
+/* NULL if there is none. */
+const struct unwind_rule *binary_rule(struct binary *binary, uint64_t offset);
+
+/* Whether the instruction that ends there may be a call. */
+bool binary_follows_call(const struct binary *binary, uint64_t offset);
+
+/* Keeps it in perf's cache under `entry`, with a debug file that no package provides. */
+bool binary_add_to_cache(const struct binary *binary, const char *entry);
+
+#endif

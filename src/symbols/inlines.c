@@ -1,0 +1,298 @@
+#include "symbols/inlines.h"
+
+#include <dwarf.h>
+
+#include "symbols/demangle.h"
+
+enum {
+    MOST_NESTING = 256,
+    MOST_REFERENCES = 8, /* from a concrete function to its declaration */
+};
+
+static uint64_t key_of(const Dwarf_Die *die)
+{
+    return (uintptr_t)die->addr;
+}
+
+static void add_ranges(struct symbol_table *table, Dwarf_Die *die, size_t index)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        /* The linker leaves code that it dropped at address 0 or 1. */
+        if (start > 1)
+            symbol_table_add(table, start, end, NULL, (uint32_t)index);
+    }
+}
+
+/* Indexing */
+
+static uint32_t add_unit(struct inlines *inlines, const Dwarf_Die *die)
+{
+    uint32_t index = id_map_get(&inlines->unit_of, 0, key_of(die));
+    if (index != NO_ID)
+        return index;
+    struct unit *unit = allocate(1, sizeof *unit);
+    unit->die = *die;
+    index = (uint32_t)inlines->units.count;
+    id_map_set(&inlines->unit_of, 0, key_of(die), index);
+    ARRAY_PUSH(inlines->units, unit);
+    return index;
+}
+
+/* .debug_aranges would be quicker, but clang leaves it out. */
+static void list_units(struct inlines *inlines)
+{
+    Dwarf_Die die;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(inlines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+        if (die.addr && dwarf_tag(&die) == DW_TAG_compile_unit)
+            add_ranges(&inlines->ranges, &die, add_unit(inlines, &die));
+    }
+    symbol_table_sort(&inlines->ranges, 0);
+    inlines->listed = true;
+}
+
+static bool is_class(int tag)
+{
+    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+static bool is_c(Dwarf_Die *unit)
+{
+    int language = dwarf_srclang(unit);
+    return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+           language == DW_LANG_C11;
+}
+
+/* The DIEs that are being walked at one depth. */
+struct level {
+    Dwarf_Die die;
+    uint32_t scope;
+};
+
+/* Returns the scope that the children of `die` are in, and sets whether they matter. */
+static uint32_t index_die(struct unit *unit, struct level at, bool *descend)
+{
+    int tag = dwarf_tag(&at.die);
+    *descend = tag == DW_TAG_lexical_block;
+    if (tag != DW_TAG_subprogram && tag != DW_TAG_namespace && tag != DW_TAG_module &&
+        !is_class(tag))
+        return at.scope;
+    bool declaration = tag == DW_TAG_subprogram && dwarf_hasattr(&at.die, DW_AT_declaration);
+    if (tag == DW_TAG_subprogram && !declaration)
+        add_ranges(&unit->functions, &at.die, unit->scopes.count);
+    *descend = true;
+    ARRAY_PUSH(unit->scopes, (struct scope){at.die, at.scope, 0});
+    return (uint32_t)unit->scopes.count - 1;
+}
+
+static void number_nameless_classes(struct unit *unit)
+{
+    uint32_t *counts = allocate(unit->scopes.count + 1, sizeof *counts);
+    for (size_t i = 0; i < unit->scopes.count; i++) {
+        struct scope *scope = &unit->scopes.items[i];
+        if (is_class(dwarf_tag(&scope->die)) && !dwarf_hasattr(&scope->die, DW_AT_name))
+            scope->ordinal = ++counts[(uint32_t)(scope->parent + 1)];
+    }
+    free(counts);
+}
+
+static void index_unit(struct unit *unit)
+{
+    struct level levels[MOST_NESTING];
+    bool flat = is_c(&unit->die);
+    levels[0].scope = NO_ID;
+    size_t depth = dwarf_child(&unit->die, &levels[0].die) == 0;
+    while (depth > 0) {
+        bool descend = false;
+        uint32_t scope = index_die(unit, levels[depth - 1], &descend);
+        if (descend && !flat && depth < MOST_NESTING &&
+            dwarf_child(&levels[depth - 1].die, &levels[depth].die) == 0) {
+            levels[depth++].scope = scope;
+            continue;
+        }
+        while (depth > 0 && dwarf_siblingof(&levels[depth - 1].die, &levels[depth - 1].die) != 0)
+            depth--;
+    }
+    if (!flat)
+        number_nameless_classes(unit);
+    symbol_table_sort(&unit->functions, 0);
+    unit->indexed = true;
+}
+
+static const struct unit *unit_at(struct inlines *inlines, uint32_t index)
+{
+    if (!inlines->units.items[index]->indexed)
+        index_unit(inlines->units.items[index]);
+    return inlines->units.items[index];
+}
+
+/* Naming */
+
+/* The DIE that declares a function, which stands in its class or namespace. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die next;
+    for (int i = 0; i < MOST_REFERENCES; i++) {
+        if (!(dwarf_attr(&die, DW_AT_abstract_origin, &attribute) ||
+              dwarf_attr(&die, DW_AT_specification, &attribute)) ||
+            !dwarf_formref_die(&attribute, &next))
+            break;
+        die = next;
+    }
+    return die;
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* Only a mangled one: in C it would be an alias such as "__GI_memcpy". */
+static const char *linkage_name(Dwarf_Die *die)
+{
+    const char *name = text_of(die, DW_AT_linkage_name);
+    name = name ? name : text_of(die, DW_AT_MIPS_linkage_name);
+    return span_starts(span_of(name), "_Z") || span_starts(span_of(name), "_R") ? name : NULL;
+}
+
+static int compare_to_scope(const void *key, const void *scope)
+{
+    return COMPARE(key_of(key), key_of(&((const struct scope *)scope)->die));
+}
+
+/* The scope around a declaration, or NULL. */
+static const struct scope *scope_around(struct inlines *inlines, Dwarf_Die *die)
+{
+    Dwarf_Die top;
+    if (!dwarf_diecu(die, &top, NULL, NULL) || is_c(&top))
+        return NULL;
+    const struct unit *unit = unit_at(inlines, add_unit(inlines, &top));
+    const struct scope *own =
+        unit->scopes.count
+            ? bsearch(die, unit->scopes.items, unit->scopes.count, sizeof *own, compare_to_scope)
+            : NULL;
+    return own && own->parent != NO_ID ? &unit->scopes.items[own->parent] : NULL;
+}
+
+/* Appends the name that a scope has by itself. Returns whether that is qualified already. */
+static bool append_own_name(struct buffer *out, struct scope scope)
+{
+    const char *mangled =
+        dwarf_tag(&scope.die) == DW_TAG_subprogram ? linkage_name(&scope.die) : NULL;
+    const char *name = text_of(&scope.die, DW_AT_name);
+    if (mangled)
+        demangle_append(out, mangled);
+    else if (name)
+        buffer_add(out, name);
+    else if (scope.ordinal)
+        buffer_printf(out, "{lambda#%u}", scope.ordinal);
+    else if (dwarf_tag(&scope.die) == DW_TAG_namespace)
+        buffer_add(out, "(anonymous namespace)");
+    return mangled != NULL;
+}
+
+/* GCC gives no linkage name to what is local to a file, so that is named after its scopes. */
+static void append_name(struct buffer *out, struct inlines *inlines, Dwarf_Die function)
+{
+    struct buffer part = {0};
+    struct scope scope = {function, NO_ID, 0};
+    for (int depth = 0; depth < MOST_NESTING; depth++) {
+        part.length = 0;
+        bool whole = append_own_name(&part, scope);
+        if (part.length == 0)
+            break;
+        buffer_add(&part, out->length ? "::" : "");
+        buffer_splice(out, 0, 0, buffer_span(&part));
+        Dwarf_Die declaration = declaration_of(scope.die);
+        const struct scope *outer = whole ? NULL : scope_around(inlines, &declaration);
+        if (!outer)
+            break;
+        scope = *outer;
+    }
+    buffer_free(&part);
+}
+
+static struct span name_of(struct inlines *inlines, Dwarf_Die call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die function;
+    if (!dwarf_formref_die(dwarf_attr(&call, DW_AT_abstract_origin, &attribute), &function))
+        return SPAN("");
+    uint32_t id = id_map_get(&inlines->name_of, 0, key_of(&function));
+    if (id == NO_ID) {
+        struct buffer name = {0};
+        append_name(&name, inlines, function);
+        id = strings_intern(&inlines->names, buffer_span(&name));
+        id_map_set(&inlines->name_of, 0, key_of(&function), id);
+        buffer_free(&name);
+    }
+    return strings_text(&inlines->names, id);
+}
+
+/* Searching */
+
+/* Moves `die` to its block or inlined call that holds the address. */
+static bool step_inward(Dwarf_Die *die, uint64_t address)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(die, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
+             tag == DW_TAG_try_block || tag == DW_TAG_catch_block) &&
+            dwarf_haspc(&child, address) > 0) {
+            *die = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_older(const struct symbol *a, const struct symbol *b)
+{
+    return a->order < b->order;
+}
+
+void inlines_find(struct inlines *inlines, uint64_t address, struct name_list *out)
+{
+    if (!inlines->listed)
+        list_units(inlines);
+    /* Each unit that uses a template claims its code, and the linker keeps that of the first. */
+    const struct symbol *range = symbol_table_find(&inlines->ranges, address, is_older);
+    const struct unit *unit = range ? unit_at(inlines, range->flags) : NULL;
+    const struct symbol *function =
+        unit ? symbol_table_find(&unit->functions, address, symbol_is_newer) : NULL;
+    if (!function)
+        return;
+
+    Dwarf_Die die = unit->scopes.items[function->flags].die;
+    Dwarf_Die caller = declaration_of(die);
+    for (int depth = 0; depth < MOST_NESTING && step_inward(&die, address); depth++) {
+        if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
+            continue;
+        /* GCC describes a function that it has split or cloned as inlined into itself. */
+        Dwarf_Die callee = declaration_of(die);
+        struct span name = key_of(&callee) == key_of(&caller) ? SPAN("") : name_of(inlines, die);
+        if (name.length)
+            ARRAY_PUSH(*out, name);
+        caller = callee;
+    }
+}
+
+void inlines_free(struct inlines *inlines)
+{
+    for (size_t i = 0; i < inlines->units.count; i++) {
+        ARRAY_FREE(inlines->units.items[i]->scopes);
+        symbol_table_free(&inlines->units.items[i]->functions);
+        free(inlines->units.items[i]);
+    }
+    ARRAY_FREE(inlines->units);
+    symbol_table_free(&inlines->ranges);
+    id_map_free(&inlines->unit_of);
+    id_map_free(&inlines->name_of);
+    strings_free(&inlines->names);
+}

@@ -1,0 +1,47 @@
+/* The functions that were inlined at an address, from DWARF. Units are indexed on first use. */
+#ifndef NCFLAME_SYMBOLS_INLINES_H
+#define NCFLAME_SYMBOLS_INLINES_H
+
+#include <elfutils/libdw.h>
+
+#include "base/id_map.h"
+#include "base/strings.h"
+#include "symbols/symbol_table.h"
+
+/* A DIE that may give its name to those inside it. */
+struct scope {
+    Dwarf_Die die;
+    uint32_t parent;  /* NO_ID in the unit itself */
+    uint32_t ordinal; /* of a class without a name: among those of its function, from 1 */
+};
+
+struct unit {
+    Dwarf_Die die;
+    bool indexed;
+    ARRAY(struct scope) scopes;    /* in the order of the file */
+    struct symbol_table functions; /* whose flags are indexes of scopes */
+};
+
+/* All zeros, with `dwarf` set, is the empty index. */
+struct inlines {
+    Dwarf *dwarf;
+    bool listed;
+    struct symbol_table ranges; /* whose flags are indexes of units */
+    ARRAY(struct unit *) units;
+    struct id_map unit_of; /* by the address of a unit's DIE */
+    struct strings names;
+    struct id_map name_of; /* by the address of a function's DIE */
+};
+
+struct name_list {
+    struct span *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Appends their qualified names, outermost first. The function that holds them all is left out. */
+void inlines_find(struct inlines *inlines, uint64_t address, struct name_list *out);
+
+void inlines_free(struct inlines *inlines);
+
+#endif

@@ -1,0 +1,31 @@
+/* Finds the callers of a sample from its registers and a copy of the top of its stack. */
+#ifndef NCFLAME_SYMBOLS_UNWIND_H
+#define NCFLAME_SYMBOLS_UNWIND_H
+
+#include "symbols/expression.h"
+#include "symbols/maps.h"
+
+/* An address within the instruction that each frame was at, from the leaf on. */
+struct address_list {
+    uint64_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+enum unwind_end {
+    UNWIND_WHOLE,
+    UNWIND_OUTGROWN, /* the stack is larger than its copy */
+    UNWIND_LOST,     /* no rule and no frame pointer leads on */
+};
+
+/* Appends to `out`, and uses up `state`. */
+enum unwind_end unwind(struct thread_state *state, const struct maps *maps,
+                       struct address_list *out);
+
+/* Whether the aarch64 code at `pc` has its return address only in the link register. */
+bool unwind_is_frameless(const struct maps *maps, uint64_t pc);
+
+/* An aarch64 return address without the signature that pointer authentication gives it. */
+uint64_t unwind_strip_signature(const struct maps *maps, uint64_t address);
+
+#endif
