@@ -61,8 +61,7 @@ bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file)
 
 static int rank_of(const struct symbol *symbol)
 {
-    return !(symbol->flags & SYMBOL_UNSIZED) * 4 + !(symbol->flags & SYMBOL_WEAK) * 2 +
-           !!(symbol->flags & SYMBOL_GLOBAL);
+    return !(symbol->flags & SYMBOL_WEAK) * 2 + !!(symbol->flags & SYMBOL_GLOBAL);
 }
 
 /* Fewer leading underscores are better, and then a longer name. */
@@ -81,7 +80,11 @@ static int compare_spellings(const char *a, const char *b)
 
 static bool is_better(const struct symbol *a, const struct symbol *b)
 {
-    int order = COMPARE(a->start, b->start);
+    /* A label within a function names no function of its own. */
+    int order = COMPARE(b->flags & SYMBOL_UNSIZED, a->flags & SYMBOL_UNSIZED);
+    order = order ? order : COMPARE(a->start, b->start);
+    if (order == 0 && a->flags & SYMBOL_UNSIZED)
+        return a->order > b->order; /* perf gives the code to the last of several labels */
     order = order ? order : COMPARE(rank_of(a), rank_of(b));
     order = order ? order : compare_spellings(a->name, b->name);
     return order ? order > 0 : a->order < b->order;

@@ -115,8 +115,9 @@ static struct dso *add_kernel(struct dsos *dsos, const struct perf_mapping *mapp
 
 static bool is_anonymous(struct span path)
 {
-    static const char *const prefixes[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
-                                           "/memfd:", "[anon",     "[heap]",         "[stack"};
+    static const char *const prefixes[] = {
+        "//anon",     "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:doublemapper",
+        "/memfd:jit", "[anon",     "[heap]",         "[stack"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (span_starts(path, prefixes[i]))
             return true;

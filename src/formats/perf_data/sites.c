@@ -78,12 +78,19 @@ static struct span module_of(const struct dso *dso)
  */
 static bool follows_call(struct dso *dso, uint64_t place)
 {
-    if (dso_has_offsets(dso))
-        return binary_follows_call(dso_binary(dso), place);
+    if (dso_has_offsets(dso)) {
+        /* Assembly code runs on into a label, which is then no other function. */
+        const struct symbol *next = binary_symbol(dso_binary(dso), place);
+        return !(next && next->flags & SYMBOL_UNSIZED) &&
+               binary_follows_call(dso_binary(dso), place);
+    }
     if (dso->kind != DSO_KERNEL && dso->kind != DSO_KERNEL_MODULE)
         return false;
     const struct symbol *symbol = kernel_symbol(dso->kernel, dso_kernel_module(dso), place);
-    return symbol && !span_starts(span_of(symbol->name), "ret_from_");
+    const struct symbol *before = kernel_symbol(dso->kernel, dso_kernel_module(dso), place - 1);
+    struct span padding = span_of(before ? before->name : NULL); /* that precedes a function */
+    return symbol && !span_starts(span_of(symbol->name), "ret_from_") &&
+           !span_starts(padding, "__cfi_") && !span_starts(padding, "__pfx_");
 }
 
 /* Keeps what is needed to tell why it has nameless code. */

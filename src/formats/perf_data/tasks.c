@@ -1,5 +1,8 @@
 #include "formats/perf_data/tasks.h"
 
+/* The code that starts the kernel, and stays on the idle stack, lies beyond the mapping. */
+#define STARTUP_CODE_REACH (UINT64_C(64) * 1024 * 1024)
+
 enum space {
     BY_TID,
     BY_PID,
@@ -113,6 +116,8 @@ void tasks_map(struct tasks *tasks, const struct perf_mapping *mapping, struct d
     /* Where the kernel hides its addresses, all its parts are empty and at 0. */
     if (dso && dso->kind == DSO_KERNEL && mapping->start == 0 && mapping->size == 0)
         added.end = UINT64_MAX;
+    else if (dso && dso->kind == DSO_KERNEL)
+        added.end += MIN(STARTUP_CODE_REACH, ~added.end);
     if (mapping->in_kernel) {
         maps_add(&tasks->kernel, added);
         return;
