@@ -71,6 +71,9 @@ bool span_hex_to_u64(struct span digits, uint64_t *value)
 {
     if (digits.length > 16 || !span_all(digits, is_hex_digit))
         return false;
-    *value = strtoull(memcpy((char[17]){0}, digits.data, digits.length), NULL, 16);
+    /* strtoull() would need a copy, and is much of the time that kallsyms takes. */
+    *value = 0;
+    for (size_t i = 0; i < digits.length; i++)
+        *value = *value << 4 | (uint64_t)((digits.data[i] & 0xf) + (digits.data[i] >> 6) * 9);
     return true;
 }

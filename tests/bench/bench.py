@@ -1,7 +1,6 @@
 """Measures ncflame beside md5sum, wc and each peer that is on PATH; see doc/performance.md."""
 
 import argparse
-import operator
 import os
 import random
 import shutil
@@ -11,10 +10,11 @@ from typing import Dict, List, NamedTuple, Sequence
 
 import commands
 import inputs
+import perf_data
 from commands import Cost
+from report import announce, show
 from terminal import Reply, Session
 
-TESTS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt}
 PERL_FOLD = "stackcollapse-perf.pl"
 INFERNO_FOLD = "inferno-collapse-perf -n 1"
 PERF_COMMANDS = [
@@ -43,20 +43,6 @@ PAGE_UP = "\x1b[5~"
 PAGE_DOWN = "\x1b[6~"
 WHEEL_DOWN = "\x1b[<65;10;10M"
 ALL_VIEWS = "234561r2341"  # top-down, then bottom-up
-
-
-def show(what: str, value: float, unit: str, test: str = "", target: float = 0) -> None:
-    figure = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-    verdict = (
-        f"target {test} {target:g}: {'met' if TESTS[test](value, target) else 'MISSED'}"
-        if test
-        else ""
-    )
-    print(f"  {what:56}{figure:>7} {unit:7}{verdict}".rstrip(), flush=True)
-
-
-def announce(path: Path, kind: str) -> None:
-    print(f"\n{kind}: {path.name}, {path.stat().st_size / 1e6:.0f} MB", flush=True)
 
 
 def compare(path: Path, names: Sequence[str]) -> Dict[str, Cost]:
@@ -250,22 +236,6 @@ def bench_scale(folder: Path) -> None:
     show("start, draw and quit", median(seconds) * 1000, "ms", "<", 20)
 
 
-def bench_perf_data(path: Path) -> None:
-    announce(path, "perf.data")
-    script = ["perf", "script", "--header", "--show-lost-events", "-F", "+pid", "-i", str(path)]
-    rounds = []
-    for _ in range(SESSIONS):
-        commands.warm(path)
-        alone = commands.run(script).wall
-        with Session(["ncflame", str(path)]) as session:
-            rounds.append((alone, session.picture().last, session.cpu_seconds()))
-    alone, whole, own = map(median, zip(*rounds))
-    show("complete first picture", whole, "s")
-    show("perf script alone, to /dev/null", alone, "s")
-    show("what ncflame and the pipe add to that", whole - alone, "s")
-    show("ncflame's own CPU time, redrawing included", own, "s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ncflame", type=Path, help="the program, which must have that name")
@@ -305,7 +275,9 @@ def main() -> None:
         bench_scale(folder)
     if options.only in (None, "perf-data"):
         for path in options.perf_data or usual_recording(".data"):
-            bench_perf_data(path)
+            perf_data.bench_file(path, over_perf=5, over_samply=2)
+        if not options.perf_data:
+            perf_data.bench_recordings(folder)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Times whole commands."""
 
+import contextlib
+import ctypes
 import os
 import statistics
 import subprocess
@@ -9,6 +11,7 @@ from typing import Dict, List, NamedTuple, Sequence
 
 ROUNDS = 15
 SLOW_SECONDS = 2.5  # what takes longer runs in every fifth round
+PR_SET_CHILD_SUBREAPER = 36
 
 
 class Cost(NamedTuple):
@@ -23,13 +26,19 @@ def warm(path: Path) -> None:
 
 
 def run(argv: Sequence[str]) -> Cost:
+    """Its CPU time includes the children that it abandons, as perf does its addr2line."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     start = time.perf_counter()
     with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, process.returncode, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - start
     if process.returncode:
         raise SystemExit(f"bench: {' '.join(argv)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+    cpu = usage.ru_utime + usage.ru_stime
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            cpu += sum(os.wait4(-1, 0)[2][:2])
+    return Cost(cpu, wall, usage.ru_maxrss / 1024)
 
 
 def alternate(commands: Dict[str, List[str]]) -> Dict[str, Cost]:

@@ -2,7 +2,8 @@
 
 #include <unistd.h>
 
-/* Past this, a record that can be read again is not kept. */
+/* Past either, a record that can be read again is not kept. */
+#define LARGE_RECORD 4096U
 #define ROOMY_BYTES ((size_t)16 * 1024 * 1024)
 /* Past this, the older half is released, in the hope that nothing older is still to come. */
 #define MOST_BYTES ((size_t)48 * 1024 * 1024)
@@ -78,7 +79,8 @@ void queue_add(struct record_queue *queue, const struct perf_record *record,
 {
     if (queue->due)
         compact(queue);
-    if (entry.file && !record->was_compressed && queue->bytes.length > ROOMY_BYTES) {
+    if (entry.file && !record->was_compressed &&
+        (record->header.size > LARGE_RECORD || queue->bytes.length > ROOMY_BYTES)) {
         entry.place = record->offset;
         entry.size = record->header.size;
     } else {

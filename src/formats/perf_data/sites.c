@@ -79,10 +79,12 @@ static struct span module_of(const struct dso *dso)
 static bool follows_call(struct dso *dso, uint64_t place)
 {
     if (dso_has_offsets(dso)) {
+        struct binary *binary = dso_binary(dso);
+        const struct symbol *next = binary_symbol(binary, place);
+        if (next == binary_symbol(binary, place - 1))
+            return true; /* the name is the same, so the code need not be paged in */
         /* Assembly code runs on into a label, which is then no other function. */
-        const struct symbol *next = binary_symbol(dso_binary(dso), place);
-        return !(next && next->flags & SYMBOL_UNSIZED) &&
-               binary_follows_call(dso_binary(dso), place);
+        return !(next && next->flags & SYMBOL_UNSIZED) && binary_follows_call(binary, place);
     }
     if (dso->kind != DSO_KERNEL && dso->kind != DSO_KERNEL_MODULE)
         return false;
