@@ -2,7 +2,7 @@
 
 static const struct command_entry commands[COMMANDS] = {
     [COMMAND_BROWSE] = {"", "[FILE...]", "browse a profile; several files are merged",
-                        "perf record -g ./prog && ncflame\trecord, then open ./perf.data\n"
+                        "perf record --call-graph dwarf ./prog && ncflame\trecord, then open ./perf.data\n"
                         "perf script | ncflame\tread a pipe\n"
                         "ncflame --search alloc app.folded.gz\topen with matches highlighted\n",
                         run_browse},
