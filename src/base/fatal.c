@@ -24,6 +24,7 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SI
 
 static pthread_t main_thread;
 static void (*_Atomic registered_cleanup)(void);
+static const char *_Atomic temporary_path;
 static atomic_bool failing;
 static atomic_bool cleaned_up;
 
@@ -47,6 +48,9 @@ static void handle_cleanup_signal(int number)
 
 static void clean_up(void)
 {
+    const char *temporary = temporary_path;
+    if (temporary)
+        unlink(temporary);
     if (atomic_exchange(&failing, true)) {
         wait_for(NULL); /* the first thread to fail ends the process */
     } else if (registered_cleanup && pthread_equal(pthread_self(), main_thread)) {
@@ -80,6 +84,11 @@ void fatal_set_cleanup(void (*cleanup)(void))
         if (sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(fatal_signals[i], &action, NULL);
     }
+}
+
+void fatal_set_temporary(const char *path)
+{
+    temporary_path = path;
 }
 
 void fatal_remove_signals(sigset_t *mask)

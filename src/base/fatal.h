@@ -13,6 +13,9 @@
  */
 void fatal_set_cleanup(void (*cleanup)(void));
 
+/* Has a file removed at such an end too; NULL for none. The path is borrowed. */
+void fatal_set_temporary(const char *path);
+
 /* Takes the fatal signals out of a mask. A blocked one would kill without the cleanup. */
 void fatal_remove_signals(sigset_t *mask);
 

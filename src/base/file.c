@@ -1,10 +1,12 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 
+#define MAX_LINKS 40
 #define READ_BLOCK ((size_t)64 * 1024)
 
 int file_open_regular(const char *path, struct stat *status)
@@ -39,4 +41,21 @@ bool file_read(const char *path, struct buffer *out, size_t most)
     file_read_rest(fd, out, most);
     close(fd);
     return true;
+}
+
+void file_resolve_links(struct buffer *path)
+{
+    char link[PATH_MAX];
+    for (int i = 0; i < MAX_LINKS && !span_starts(buffer_span(path), "/proc/"); i++) {
+        ssize_t length = readlink(buffer_string(path), link, sizeof link);
+        if (length <= 0)
+            return;
+        path->length = link[0] == '/' ? 0 : path->length - span_basename(buffer_span(path)).length;
+        buffer_append(path, (struct span){link, (size_t)length});
+    }
+}
+
+bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }

@@ -1,4 +1,4 @@
-/* Reading files that an input names, and which may therefore be anything. */
+/* Files that an input or the user names, and which may therefore be anything. */
 #ifndef NCFLAME_BASE_FILE_H
 #define NCFLAME_BASE_FILE_H
 
@@ -14,6 +14,11 @@ void file_read_rest(int fd, struct buffer *out, size_t most);
 
 /* Sets `out` to the content of a regular file, up to `most` bytes. False if there is none. */
 bool file_read(const char *path, struct buffer *out, size_t most);
+
+/* Follows symbolic links, even to nothing, so that the file can be replaced and the links stay. */
+void file_resolve_links(struct buffer *path);
+
+bool file_is_same(const struct stat *a, const struct stat *b);
 
 static inline int64_t nanoseconds_of(struct timespec time)
 {

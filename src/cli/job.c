@@ -52,12 +52,13 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
         has_main = has_main || request->files.items[i].side == SIDE_MAIN;
     }
     if (request->command == COMMAND_RECORD)
-        return recording_start(&job->recording, request, &job->loader, error);
+        return recording_start(&job->recorder, request, &job->loader, error);
     if (has_main)
         return true;
     if (!stdin_has_data() && access(DEFAULT_FILE, F_OK) != 0)
-        return FAIL(error, "no file is named and there is no ./" DEFAULT_FILE
-                           "; record one with 'perf record -g PROGRAM', or see 'ncflame --help'");
+        return FAIL(error,
+                    "no file is named and there is no ./" DEFAULT_FILE
+                    "; record one with 'ncflame record -- PROGRAM', or see 'ncflame --help'");
     loader_add(&job->loader, stdin_has_data() ? "-" : DEFAULT_FILE, SIDE_MAIN);
     return true;
 }
@@ -66,9 +67,9 @@ bool job_end_recording(struct job *job, bool ok, struct error *error)
 {
     if (job->request->command != COMMAND_RECORD)
         return ok;
-    if (recorder_lacks_kernel_symbols(&job->recording.recorder))
+    if (recorder_lacks_kernel_symbols(&job->recorder))
         loader_warn_of_recording(&job->loader, WARNING_OTHER, KERNEL_SYMBOLS_ADVICE);
-    return recording_end(&job->recording, &job->loader, ok, error);
+    return recording_end(&job->recorder, &job->loader, ok, error);
 }
 
 static void take_warnings(struct job *job, const struct warnings *warnings)

@@ -9,7 +9,7 @@ struct job {
     const struct request *request;
 
     struct loader loader;
-    struct recording recording;
+    struct recorder recorder;
     struct warnings warnings; /* for the end */
 };
 

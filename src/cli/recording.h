@@ -4,23 +4,14 @@
 
 #include "cli/request.h"
 
-/* All zeros is no recording. Must stay where it is. */
-struct recording {
-    struct recorder recorder;
-    const char *path; /* of --save, or NULL */
-    int file;
-    struct buffer set_aside; /* where the file that had its name now is; or empty */
-};
-
 /* Starts perf, and lines its samples up in the loader. */
-bool recording_start(struct recording *recording, const struct request *request,
+bool recording_start(struct recorder *recorder, const struct request *request,
                      struct loader *loader, struct error *error);
 
 /*
  * Ends the recording and all its processes, shows the end of the command's output, and closes
  * the saved file. `ok` says whether all went well so far; returns whether it still has.
  */
-bool recording_end(struct recording *recording, struct loader *loader, bool ok,
-                   struct error *error);
+bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, struct error *error);
 
 #endif

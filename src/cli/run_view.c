@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "cli/report.h"
+#include "output/writer.h"
 #include "tui/loop.h"
 #include "tui/print.h"
 #include "tui/term/terminal.h"
@@ -28,6 +29,7 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
     }
     struct sink sink;
     if (!scene_check_zoom(scene, error) || !scene_check_selection(scene, error) ||
+        !output_spares_inputs(OUTPUTS, request->output, scene->profile, error) ||
         !sink_open(&sink, request->output, error))
         return false;
     job_report_events(job, &scene->analysis);

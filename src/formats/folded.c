@@ -4,7 +4,9 @@
 #include "formats/format.h"
 
 enum {
-    BATCH = 32
+    BATCH = 32,
+    /* Most of the work is to build the tree, which the main thread then has to do again. */
+    LEAST_CORES = 4,
 };
 
 struct decimal {
@@ -46,19 +48,50 @@ struct folded {
     uint64_t overflow_line; /* where the first column became too large, if it is one */
 };
 
+/* Takes "e+06" off a number. An exponent that no weight could have is none. */
+static int take_exponent(struct span *word)
+{
+    size_t mark = MIN(span_find_byte(*word, 'e'), span_find_byte(*word, 'E'));
+    struct span digits = mark == NOT_FOUND ? SPAN("") : span_from(*word, mark + 1);
+    bool negative = span_drop_prefix(&digits, "-");
+    uint64_t exponent = 0;
+    if (!negative)
+        span_drop_prefix(&digits, "+");
+    if (digits.length > 3 || !span_to_u64(digits, &exponent))
+        return 0;
+    word->length = mark;
+    return negative ? -(int)exponent : (int)exponent;
+}
+
+/* The digit at `index` of the two runs together; 0 outside them. */
+static uint32_t digit_at(struct span whole, struct span fraction, ptrdiff_t index)
+{
+    struct span rest = (size_t)index < whole.length
+                           ? span_from(whole, (size_t)index)
+                           : span_from(fraction, (size_t)index - whole.length);
+    return index >= 0 && rest.length ? (uint32_t)(rest.data[0] - '0') : 0;
+}
+
 static bool parse_decimal(struct span word, struct decimal *number)
 {
+    *number = (struct decimal){0};
+    if (span_to_u64(word, &number->whole))
+        return true;
+    int exponent = take_exponent(&word);
     struct span fraction = word;
     struct span whole = span_take_field(&fraction, '.');
     if (whole.length + fraction.length == 0 || span_count(whole, is_digit) != whole.length ||
         span_count(fraction, is_digit) != fraction.length)
         return false;
-    *number = (struct decimal){0};
-    number->too_large = whole.length && !span_to_u64(whole, &number->whole);
-    for (size_t i = 0; fraction.length && i < 9; i++) {
-        uint32_t digit = i < fraction.length ? (uint32_t)(fraction.data[i] - '0') : 0;
-        number->billionths = number->billionths * 10 + digit;
-    }
+
+    ptrdiff_t point = (ptrdiff_t)whole.length + exponent;
+    number->whole = 0;
+    for (ptrdiff_t i = 0; i < point && !number->too_large; i++)
+        number->too_large =
+            __builtin_mul_overflow(number->whole, 10, &number->whole) ||
+            __builtin_add_overflow(number->whole, digit_at(whole, fraction, i), &number->whole);
+    for (ptrdiff_t i = point; i < point + 9; i++)
+        number->billionths = number->billionths * 10 + digit_at(whole, fraction, i);
     return true;
 }
 
@@ -188,10 +221,13 @@ static bool take_back_guesses(struct folded *folded)
     for (size_t i = 0; i < folded->guesses.count && ok; i++) {
         struct guess guess = folded->guesses.items[i];
         struct stack_node leaf = *stacks_at(&profile->stacks, guess.stack);
-        buffer_set(&name, guess.stack ? frames_name(&profile->frames, leaf.label) : SPAN(""));
-        buffer_append(&name, strings_text(&folded->tails, guess.tail));
+        struct span tail = strings_text(&folded->tails, guess.tail);
+        bool is_own_frame = span_drop_prefix(&tail, ";") || guess.stack == ROOT_STACK;
+        buffer_set(&name, is_own_frame ? SPAN("") : frames_name(&profile->frames, leaf.label));
+        buffer_append(&name, tail);
         uint32_t frame = frames_intern_name(&profile->frames, buffer_span(&name));
-        ok = add(folded, SIDE_MAIN, stacks_child(&profile->stacks, leaf.parent, frame),
+        ok = add(folded, SIDE_MAIN,
+                 stacks_child(&profile->stacks, is_own_frame ? guess.stack : leaf.parent, frame),
                  guess.weight);
     }
     buffer_free(&name);
@@ -227,7 +263,9 @@ static bool read_line(struct folded *folded, struct span line)
         return false;
 
     uint32_t stack = ROOT_STACK;
-    if (!find_stack(folded, two ? frames : text, &stack))
+    frames = two ? frames : text;
+    span_drop_suffix(&frames, ";"); /* heaptrack ends each frame with one */
+    if (!find_stack(folded, frames, &stack))
         return false;
     if (folded->columns == COLUMNS_TWO_SO_FAR) {
         uint32_t tail = strings_intern(&folded->tails, span_from(text, frames.length));
@@ -259,6 +297,7 @@ static void *open_reader(struct reader_context *context)
 {
     struct folded *folded = allocate(1, sizeof *folded);
     folded->context = context;
+    reader_input(context)->is_folded = true;
     fingerprint_secret_init(&folded->secret);
     folded->columns = COLUMNS_TWO_SO_FAR;
     if (context->options->format)
@@ -311,6 +350,27 @@ static bool has_joint(struct span frames)
            !is_blank(frames.data[joint + 1]);
 }
 
+static bool is_in_figure(char c)
+{
+    return is_digit(c) || is_one_of(c, ".,%+-:");
+}
+
+/* Whether what precedes a weight is the rest of a table's row, and so no single frame. */
+static bool is_row(struct span text)
+{
+    size_t figures = 0;
+    size_t gaps = 0;
+    bool separated = span_ends(text, ",") || span_ends(text, "|") || span_ends(text, "=");
+    for (text = span_trim_start(text); text.length;) {
+        gaps += span_count(text, is_blank) > 1 || text.data[0] == '\t';
+        struct span word = span_take_word(&text);
+        figures +=
+            span_starts(word, "0x") || (span_all(word, is_in_figure) && is_digit(word.data[0]));
+    }
+    /* One figure may be in a name, and one more the first weight of a comparison. */
+    return separated || figures > 2 || (gaps > 1 && figures > 0) || gaps > 2;
+}
+
 static enum confidence detect(struct span head)
 {
     size_t lines = 0;
@@ -322,7 +382,7 @@ static enum confidence detect(struct span head)
         if (is_comment(line) || span_trim_end(line).length == 0)
             continue;
         lines++;
-        if (take_number(&line, &weight)) {
+        if (take_number(&line, &weight) && (has_joint(line) || !is_row(line))) {
             weighted++;
             jointed += has_joint(line);
         }
@@ -341,6 +401,7 @@ const struct format folded_format = {
     .finish = finish,
     .remap_ids = remap_ids,
     .starts_sample = has_a_weight,
+    .least_cores = LEAST_CORES,
     .undecided = undecided,
     .close = close_reader,
 };
@@ -351,5 +412,6 @@ const struct format diff_format = {
     .feed = feed,
     .remap_ids = remap_ids,
     .starts_sample = has_two_weights,
+    .least_cores = LEAST_CORES,
     .close = close_reader,
 };

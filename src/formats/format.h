@@ -57,6 +57,9 @@ struct format {
      */
     bool (*starts_sample)(struct span line);
 
+    /* With fewer, threads gain too little to be the default. */
+    unsigned least_cores;
+
     /* Whether it may yet take back what it has read, so that no other can join in. May be NULL. */
     bool (*undecided)(const void *reader);
 

@@ -30,14 +30,21 @@ const struct format *detect_format(struct span head, enum confidence least)
     return best_confidence >= least ? best : NULL;
 }
 
+/* "v 10400 3", and then lines that each start with one letter. */
+static bool is_heaptrack(struct span head)
+{
+    struct span line = span_take_line(&head);
+    return span_is(span_take_word(&line), "v") && span_all(span_take_word(&line), is_hex_digit) &&
+           (span_starts(head, "X ") || span_starts(head, "x ") || span_starts(head, "I "));
+}
+
 static const char *mistake_of(struct span head)
 {
     static const struct {
         const char *magic;
         const char *advice;
     } magics[] = {
-        {"\177ELF", "an executable, not a profile; profile it with 'perf record -g PROGRAM', then "
-                    "run ncflame"},
+        {"\177ELF", "an executable, not a profile; profile it with 'ncflame record -- PROGRAM'"},
         {"\3757zXZ", "an xz file; decompress it with 'xz -dc FILE | ncflame'"},
         {"\004\"M\030", "an lz4 file; decompress it with 'lz4 -dc FILE | ncflame'"},
         {"PK\003\004", "a zip archive; extract it and open the profile inside"},
@@ -52,6 +59,11 @@ static const char *mistake_of(struct span head)
         return "a bzip2 file; decompress it with 'bzip2 -dc FILE | ncflame'";
     if (span_starts(span_from(head, 257), "ustar") && is_binary(span_head(head, 257)))
         return "a tar archive; extract it and open the profile inside";
+    if (is_heaptrack(head))
+        return "heaptrack's own format; run 'heaptrack_print -F out.folded FILE', and open that";
+    if (span_starts(head, "<?xml") && span_contains(span_head(head, 200), "<trace-"))
+        return "the XML of xctrace; convert it with inferno-collapse-xctrace, or record with "
+               "'sample PID'";
     if (span_starts(head, "<?xml") && span_contains(span_head(head, 200), "<recording"))
         return "the XML of 'jfr print'; open the .jfr file itself";
     if (span_starts(head, "<?xml") || span_starts(head, "<svg ") || span_starts(head, "<!DOCTYPE"))

@@ -113,8 +113,9 @@ void loader_add_later(struct loader *loader, const char *path)
     ARRAY_PUSH(loader->items, (struct load_item){.path = path, .side = SIDE_BASE, .later = true});
 }
 
-void loader_add_recording(struct loader *loader, struct recorder *recorder, const char *saved_as)
+void loader_add_recording(struct loader *loader, struct recorder *recorder)
 {
+    const char *saved_as = recorder->saved.path;
     loader->recorder = recorder;
     ARRAY_PUSH(loader->items,
                (struct load_item){.path = saved_as ? saved_as : "perf record", .recorded = true});
@@ -140,7 +141,7 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .options = &loader->options,
         .input = add_input(target(loader), item),
         .modified = modified,
-        .is_saved = item.recorded && loader->recorder->copy >= 0,
+        .is_saved = item.recorded && loader->recorder->saved.path,
     };
     context.path = shared_path ? reader_keep(&context, span_of(shared_path)) : NULL;
     if (item.recorded)
@@ -198,7 +199,7 @@ static bool open_input(struct loader *loader, struct load_item item, struct erro
 static void note_command(struct loader *loader)
 {
     struct reader_context *context = &loader->stream.context;
-    if (!loader->items.items[loader->next_item - 1].recorded || loader->stream.bytes_read)
+    if (!loader_is_recording(loader) || loader->stream.bytes_read)
         return;
     struct span command = buffer_span(&loader->recorder->command_line);
     if (!span_equal(command, span_of(reader_input(context)->command)))
@@ -216,6 +217,10 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         target(loader)->arrival_time = by_arrival ? clock_ms() * 1000000 : 0;
         note_command(loader);
         state = stream_step(&loader->stream, error);
+        if (loader_is_recording(loader) && stream_has_samples(&loader->stream)) {
+            loader->has_recorded = true;
+            saved_recording_begin(&loader->recorder->saved);
+        }
     }
     if (state == LOAD_DONE)
         close_input(loader);
@@ -223,7 +228,7 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         state = LOAD_FAILED;
     if (state == LOAD_FAILED)
         loader_close(loader);
-    if (state == LOAD_FAILED || state == LOAD_DONE)
+    if (!loader_busy(loader))
         builder_seal(&loader->builder);
     return state == LOAD_DONE && loader_busy(loader) ? LOAD_MORE : state;
 }

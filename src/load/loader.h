@@ -27,6 +27,7 @@ struct loader {
 
     struct recorder *recorder; /* borrowed; or NULL */
     uint32_t recorded_input;
+    bool has_recorded; /* a sample */
 
     /* Under a window: what was left the last time that each was trimmed. */
     size_t samples_kept;
@@ -59,8 +60,13 @@ void loader_close(struct loader *loader);
 
 void loader_add(struct loader *loader, const char *path, enum side side);
 
-/* Adds a recording that has been started. `saved_as` may be NULL. */
-void loader_add_recording(struct loader *loader, struct recorder *recorder, const char *saved_as);
+/* Adds a recording that has been started.  */
+void loader_add_recording(struct loader *loader, struct recorder *recorder);
+
+static inline bool loader_is_recording(const struct loader *loader)
+{
+    return loader->reading && loader->items.items[loader->next_item - 1].recorded;
+}
 
 /* Adds a base to compare with, while browsing. The profile changes only once it has loaded. */
 void loader_add_later(struct loader *loader, const char *path);

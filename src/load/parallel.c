@@ -177,9 +177,11 @@ static unsigned count_cores(void)
     return (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
-unsigned parallel_jobs(const struct read_options *options, uint64_t bytes)
+unsigned parallel_jobs(const struct read_options *options, const struct format *format,
+                       uint64_t bytes)
 {
-    uint64_t size = options->jobs ? (uint64_t)options->jobs : count_cores();
+    unsigned cores = count_cores() < format->least_cores ? 1 : count_cores();
+    uint64_t size = options->jobs ? (uint64_t)options->jobs : cores;
     size = MIN(size, bytes / parallel_slice_size(options) / LEAST_SLICES_EACH);
     if (size < 2)
         return 1;

@@ -19,7 +19,8 @@ enum parallel_state {
 size_t parallel_slice_size(const struct read_options *options);
 
 /* How many threads the options and the memory limit allow for so many bytes. */
-unsigned parallel_jobs(const struct read_options *options, uint64_t bytes);
+unsigned parallel_jobs(const struct read_options *options, const struct format *format,
+                       uint64_t bytes);
 
 /* `rest` starts at a sample and ends with the file. NULL if no thread can be started. */
 struct parallel_loader *parallel_start(struct reader_context *context, const struct format *format,

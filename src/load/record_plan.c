@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "formats/perf_text/names.h"
+#include "model/event_name.h"
 #include "model/profile.h"
 
 #define KIB UINT64_C(1024)
@@ -38,33 +38,13 @@ static const char *keep(struct record_plan *plan, const char *format, ...)
 
 /* Events */
 
-/* Takes an event off a list. Commas also stand within a group's braces and between slashes. */
-static struct span take_event(struct span *list)
-{
-    size_t length = 0;
-    for (bool in_group = false, in_terms = false; length < list->length; length++) {
-        char c = list->data[length];
-        if (c == ',' && !in_group && !in_terms)
-            break;
-        in_group = c == '{' || (in_group && c != '}');
-        in_terms = in_terms != (c == '/');
-    }
-    struct span event = span_head(*list, length);
-    *list = span_from(*list, length + 1);
-    return event;
-}
-
 /* The length of "sched:sched_switch" at the start of an event; 0 if it is no plain tracepoint. */
 static size_t tracepoint_length(struct span event)
 {
-    struct span rest = event;
-    struct span system = span_take_field(&rest, ':');
-    struct span name = span_take_field(&rest, ':');
+    struct span base = event_name_parse(event).base;
     bool plain =
-        !span_contains(event, "/") && !span_contains(event, "{") && !span_is(system, "mem");
-    return plain && name.length && !span_all(name, perf_is_modifier)
-               ? system.length + 1 + name.length
-               : 0;
+        !span_contains(event, "/") && !span_contains(event, "{") && !span_starts(event, "mem:");
+    return plain && span_contains(base, ":") ? base.length : 0;
 }
 
 static bool has_only_tracepoints(const struct record_options *options)
@@ -72,7 +52,7 @@ static bool has_only_tracepoints(const struct record_options *options)
     bool only = options->events.count > 0;
     for (size_t i = 0; i < options->events.count; i++) {
         for (struct span rest = span_of(options->events.items[i]); rest.length;)
-            only = tracepoint_length(take_event(&rest)) && only;
+            only = tracepoint_length(event_name_take(&rest)) && only;
     }
     return only;
 }
@@ -83,7 +63,7 @@ static void add_events(struct record_plan *plan, const struct record_options *op
 {
     for (size_t i = 0; i < options->events.count; i++) {
         for (struct span rest = span_of(options->events.items[i]); rest.length;) {
-            struct span event = take_event(&rest);
+            struct span event = event_name_take(&rest);
             size_t length = terms ? tracepoint_length(event) : 0;
             arguments_add_option(&plan->arguments, "-e",
                                  length ? keep(plan, "%.*s/%s/%.*s", (int)length, event.data, terms,

@@ -2,12 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
-#include <signal.h>
-#include <sys/epoll.h>
 #include <sys/stat.h>
-#include <sys/timerfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -16,9 +11,8 @@
 #include "load/relay.h"
 
 enum {
-    STOP_SECONDS = 3,
+
     OUTPUT_KEPT = 16 * 1024,
-    LEAST_RECORDING = 64, /* perf writes a header even when it goes on to fail */
 };
 
 /* The command's own exit status is perf's too, so only perf's words tell that it failed. */
@@ -58,60 +52,38 @@ static void drop_old_output(const struct recorder *recorder)
                   OUTPUT_KEPT, middle);
 }
 
-static void end_processes(struct recorder *recorder, bool wait)
+/* perf has closed its output. What is left of the command is ended too. */
+static void note_end(struct recorder *recorder)
 {
-    if (recorder->ended)
-        return;
     recorder->ended = true;
-    /* Until perf is reaped its group id cannot be reused, so the group is safe to kill. */
-    siginfo_t info;
-    if (wait && recorder->perf.pid)
-        waitid(P_PID, (id_t)recorder->perf.pid, &info, WEXITED | WNOWAIT);
-    if (recorder->perf.pid)
-        kill(-recorder->perf.pid, SIGKILL);
     child_ended(&recorder->perf, true);
+    recorder->stopping |= watchdog_has_acted(&recorder->watchdog);
+    watchdog_stop_recording(&recorder->watchdog);
 
     off_t start = MAX(output_size(recorder) - OUTPUT_KEPT, 0);
+    recorder->output.length = 0;
     ssize_t got = pread(recorder->perf.complaints, buffer_reserve(&recorder->output, OUTPUT_KEPT),
                         OUTPUT_KEPT, start);
     recorder->output.length = recorder->perf.complaints ? (size_t)MAX(got, 0) : 0;
-}
-
-static void set_timer(const struct recorder *recorder, double seconds)
-{
-    seconds = fmin(seconds, INT32_MAX);
-    struct itimerspec when = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
-    timerfd_settime(recorder->timer, 0, &when, NULL);
 }
 
 bool recorder_stop(struct recorder *recorder)
 {
     if (recorder->stopping || recorder->ended || !recorder->perf.pid)
         return false;
-    kill(recorder->perf.pid, SIGINT); /* it ends a command, and leaves an attached process */
-    set_timer(recorder, STOP_SECONDS);
+    watchdog_stop_recording(&recorder->watchdog);
     recorder->stopping = true;
     return true;
 }
 
-/* perf waits for its command, which may ignore being asked to end. */
-static void time_out(struct recorder *recorder)
-{
-    if (!recorder_stop(recorder) && recorder->perf.pid)
-        kill(-recorder->perf.pid, SIGKILL);
-}
-
 static void take_block(struct recorder *recorder, struct span block)
 {
-    /* The duration counts from when perf is up, which on a slow board takes a while. */
-    if (!recorder->stopping && recorder->bytes < LEAST_RECORDING &&
-        recorder->bytes + block.length >= LEAST_RECORDING)
-        set_timer(recorder, recorder->options.duration);
+    if (recorder->bytes == 0)
+        watchdog_start_clock(&recorder->watchdog);
     recorder->bytes += block.length;
-    if (recorder->copy >= 0 && !recorder->copy_failure && !write_all(recorder->copy, block)) {
-        recorder->copy_failure = errno;
+    saved_recording_write(&recorder->saved, block);
+    if (recorder->saved.failure)
         recorder_stop(recorder);
-    }
     drop_old_output(recorder);
 }
 
@@ -126,10 +98,11 @@ static struct source *source_for(int fd)
 
 static void release_perf(struct recorder *recorder)
 {
-    child_stop(&recorder->perf);
     if (recorder->data)
         recorder->data->close(recorder->data);
     recorder->data = NULL;
+    watchdog_free(&recorder->watchdog);
+    child_stop(&recorder->perf);
 }
 
 static bool start_perf(struct recorder *recorder, struct error *error)
@@ -145,16 +118,18 @@ static bool start_perf(struct recorder *recorder, struct error *error)
     if (!started)
         perf_explain_missing(error, errno);
     close(data[1]);
+    bool watched = !started || watchdog_start(&recorder->watchdog, recorder->perf.pid, data[0],
+                                              recorder->options.duration);
     recorder->data = source_for(data[0]);
-    if (!recorder->data)
-        return FAIL(error, "cannot start recording: there is no thread to spare");
-    epoll_ctl(recorder->source.fd, EPOLL_CTL_ADD, recorder->data->fd,
-              &(struct epoll_event){.events = EPOLLIN});
+    recorder->ended = !started || !watched || !recorder->data;
+    if (!watched || !recorder->data)
+        return FAIL(error, "cannot start recording: there is no process or thread to spare");
+    recorder->source.fd = recorder->data->fd;
 
     recorder->command_line.length = 0;
     for (size_t i = 0; arguments->items[i]; i++)
         buffer_printf(&recorder->command_line, "%s%s", i ? " " : "", arguments->items[i]);
-    recorder->at_end = recorder->ended = !started;
+
     return started;
 }
 
@@ -175,51 +150,35 @@ static enum source_state read_recording(struct source *source, struct buffer *ou
                                         struct error *error)
 {
     struct recorder *recorder = (struct recorder *)source;
-    uint64_t expirations = 0;
-    if (read(recorder->timer, &expirations, sizeof expirations) > 0)
-        time_out(recorder);
+
     size_t start = out->length;
     enum source_state state = recorder->data->read(recorder->data, out, error);
     if (state == SOURCE_MORE)
         take_block(recorder, span_from(buffer_span(out), start));
     if (state != SOURCE_END)
         return state;
-    recorder->at_end = true;
-    end_processes(recorder, true);
+    note_end(recorder);
     return has_failed(recorder) ? handle_failure(recorder, error) : SOURCE_END;
 }
 
 static void close_recording(struct source *source)
 {
-    end_processes((struct recorder *)source, false);
+    recorder_stop((struct recorder *)source);
 }
 
 bool recorder_start(struct recorder *recorder, const struct record_options *options, bool unwinds,
-                    int copy, struct error *error)
+                    const char *save, struct error *error)
 {
-    *recorder = (struct recorder){
-        .source = {read_recording, close_recording, epoll_create1(EPOLL_CLOEXEC)},
-        .options = *options,
-        .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
-        .copy = copy,
-    };
-    if (recorder->source.fd < 0 || recorder->timer < 0)
-        return FAIL(error, "cannot start recording: %s", strerror(errno));
-    epoll_ctl(recorder->source.fd, EPOLL_CTL_ADD, recorder->timer,
-              &(struct epoll_event){.events = EPOLLIN});
+    *recorder =
+        (struct recorder){.source = {read_recording, close_recording, -1}, .options = *options};
     record_plan_make(&recorder->plan, options, unwinds);
-    return start_perf(recorder, error);
+    return saved_recording_init(&recorder->saved, save, error) && start_perf(recorder, error);
 }
 
 void recorder_free(struct recorder *recorder)
 {
-    if (!recorder->source.read)
-        return;
-    end_processes(recorder, false);
     release_perf(recorder);
     record_plan_free(&recorder->plan);
-    close(recorder->source.fd);
-    close(recorder->timer);
     buffer_free(&recorder->command_line);
     buffer_free(&recorder->output);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -16,7 +17,14 @@ struct fd_source {
     struct source source;
     bool roomy_pipe; /* its writer can go on through a pause */
     bool drained;
+    off_t size; /* at the start; 0 unless it is a regular file */
 };
+
+static off_t size_of(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+}
 
 static enum source_state read_fd(struct source *source, struct buffer *out, struct error *error)
 {
@@ -39,7 +47,12 @@ static enum source_state read_fd(struct source *source, struct buffer *out, stru
     }
     out->length += (size_t)got;
     own->drained = (size_t)got < SOURCE_BLOCK;
-    return got ? SOURCE_MORE : SOURCE_END;
+    if (got > 0)
+        return SOURCE_MORE;
+    if (size_of(source->fd) >= own->size)
+        return SOURCE_END;
+    error_set(error, "it shrank while it was being read");
+    return SOURCE_CUT;
 }
 
 static void close_fd(struct source *source)
@@ -52,6 +65,7 @@ struct source *source_from_fd(int fd)
 {
     struct fd_source *own = allocate(1, sizeof *own);
     own->source = (struct source){read_fd, close_fd, fd};
+    own->size = size_of(fd);
     own->roomy_pipe = fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE;
     return &own->source;
 }

@@ -293,7 +293,7 @@ static bool consider_threads(struct stream *stream)
     struct slice rest;
     if (!format->starts_sample || options->window > 0 || !find_rest(stream, &rest))
         return true;
-    unsigned size = parallel_jobs(options, rest.end - rest.start);
+    unsigned size = parallel_jobs(options, format, rest.end - rest.start);
     struct slice own = {rest.fd, rest.start, rest.start};
     struct buffer scratch = {0};
     bool ok = true;
@@ -326,7 +326,7 @@ int stream_fd(const struct stream *stream)
 
 /* Reporting */
 
-static bool has_samples(const struct stream *stream)
+bool stream_has_samples(const struct stream *stream)
 {
     const struct builder *builder = stream->context.builder;
     const struct profile *profile = &builder->profile;
@@ -375,7 +375,7 @@ static bool fail_without_samples(struct reader_context *context, const char *cut
 static bool conclude(struct stream *stream)
 {
     struct reader_context *context = &stream->context;
-    if (!has_samples(stream))
+    if (!stream_has_samples(stream))
         return fail_without_samples(context, stream->context.cut_reason.text);
     if (stream->converted)
         context->line = 0;

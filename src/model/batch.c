@@ -63,7 +63,13 @@ bool batch_fits(const struct batch *batch, const struct profile *profile)
         if (batch->weight[side] > 0 && total + batch->weight[side] > SAFE_WEIGHT)
             return false;
     }
-    return profile->series.count + batch->series.count <= MAX_SERIES;
+    size_t own = 0;
+    while (own < profile->series.count &&
+           profile->series.items[profile->series.count - 1 - own].input + 1 ==
+               profile->inputs.count)
+        own++;
+    return own + batch->series.count <= MAX_EVENTS &&
+           profile->series.count + batch->series.count <= MAX_SERIES;
 }
 
 /* Nothing here fails, since the batch fits. */
@@ -110,6 +116,7 @@ static void unpack_findings(const struct input *found, struct builder *receiver,
     input->from_perf |= found->from_perf;
     input->marks_cuts |= found->marks_cuts;
     input->has_call_graphs |= found->has_call_graphs;
+    input->is_folded |= found->is_folded;
     input->estimated |= found->estimated;
 }
 

@@ -60,6 +60,9 @@ uint32_t builder_add_input(struct builder *builder, const char *name, enum side 
         .last_time = NO_TIME,
     };
     input.path = input.name;
+    builder->has_stamps = false;
+    builder->merged.floor = (uint32_t)profile->samples.count;
+    hash_free(&builder->merged.others);
     ARRAY_PUSH(profile->inputs, input);
     return (uint32_t)profile->inputs.count - 1;
 }
@@ -69,15 +72,21 @@ bool builder_series(struct builder *builder, uint32_t input, enum side side, str
 {
     struct profile *profile = &builder->profile;
     event = span_head(event, span_find_byte(event, '\0'));
-    for (size_t i = profile->series.count; i-- > 0;) {
+    size_t own = 0;
+    for (size_t i = profile->series.count; i-- > 0 && profile->series.items[i].input == input;
+         own++) {
         const struct series *known = &profile->series.items[i];
-        if (known->input == input && known->side == side && span_is(event, known->event)) {
+        if (known->side == side && span_is(event, known->event)) {
             *series = (uint16_t)i;
             return true;
         }
     }
+    if (own == MAX_EVENTS)
+        return FAIL(error, "more than the limit of %d events", MAX_EVENTS);
     if (profile->series.count == MAX_SERIES)
-        return FAIL(error, "more than the limit of %d events over all inputs", MAX_SERIES);
+        return FAIL(error,
+                    "more than the limit of %d events over all inputs; merge some with fold first",
+                    MAX_SERIES);
     *series = (uint16_t)profile->series.count;
     ARRAY_PUSH(profile->series, (struct series){.event = builder_keep(builder, event),
                                                 .unit = builder_keep(builder, unit),
@@ -207,7 +216,7 @@ static bool merge(struct builder *builder, const struct sample *sample)
     while (index->first_of_stack.count <= sample->stack)
         ARRAY_PUSH(index->first_of_stack, NO_ID);
     uint32_t *first = &index->first_of_stack.items[sample->stack];
-    if (*first == NO_ID) {
+    if (*first == NO_ID || *first < index->floor) {
         *first = (uint32_t)profile->samples.count;
         return false;
     }
@@ -228,6 +237,7 @@ static bool merge(struct builder *builder, const struct sample *sample)
 void builder_seal(struct builder *builder)
 {
     ARRAY_FREE(builder->merged.first_of_stack);
+    builder->merged.floor = 0;
     hash_free(&builder->merged.others);
 }
 
@@ -242,8 +252,10 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
                  struct error *error)
 {
     struct profile *profile = &builder->profile;
-    if (sample.time == NO_TIME && builder->arrival_time)
-        sample.time = builder->arrival_time;
+    builder->has_stamps |= sample.time != NO_TIME;
+    if (sample.time < 0 || sample.time > LATEST_TIME)
+        sample.time =
+            builder->arrival_time && !builder->has_stamps ? builder->arrival_time : NO_TIME;
     if (builder->frozen) {
         ARRAY_PUSH(builder->held, (struct held_sample){sample, billionths});
         return true;
@@ -252,6 +264,7 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
         return FAIL(error, "the total weight passes the limit of 2^63");
     struct series *series = &profile->series.items[sample.series];
     series->samples += sample.count;
+    series->timed |= sample.time != NO_TIME;
     count_weight(profile, &sample);
     if (sample.time != NO_TIME)
         note_time(&profile->inputs.items[series->input], sample.time);

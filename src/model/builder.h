@@ -20,6 +20,7 @@ struct held_sample {
 /* Finds the sample that a new one merges into. Most stacks have one, which needs no hashing. */
 struct merge_index {
     ARRAY(uint32_t) first_of_stack; /* or NO_ID */
+    uint32_t floor;                 /* samples before it are of earlier inputs, and count as none */
     struct hash_index others;
 };
 
@@ -28,6 +29,7 @@ struct builder {
     struct profile profile;
     struct detail_kept keep;
     int64_t arrival_time; /* if it is not 0, the time of samples that come without one */
+    bool has_stamps;      /* the newest input's samples bring times, so that one is not used */
     bool frozen;          /* new samples are held back */
     ARRAY(struct held_sample) held;
     struct merge_index merged;
@@ -42,7 +44,7 @@ const char *builder_keep(struct builder *builder, struct span text);
 
 uint32_t builder_add_input(struct builder *builder, const char *name, enum side side);
 
-/* Finds or adds a series. Fails when there are too many. */
+/* Finds or adds a series of the newest input. Fails when there are too many. */
 bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
                     struct span unit, uint16_t *series, struct error *error);
 

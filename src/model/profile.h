@@ -18,7 +18,11 @@
 /* The limit of each side's total weight. */
 #define MAX_WEIGHT (UINT64_C(1) << 63)
 
-#define MAX_SERIES 4096
+#define MAX_EVENTS 4096 /* of one input */
+#define MAX_SERIES UINT16_MAX
+
+/* A later time, or a negative one, is none: perf stamps what it makes up for --off-cpu so. */
+#define LATEST_TIME (INT64_MAX / 2)
 
 /* A plain profile is all SIDE_MAIN. In a comparison that is "after", and SIDE_BASE "before". */
 enum side {
@@ -44,6 +48,7 @@ struct series {
     uint32_t input;
     enum side side;
     bool preferred; /* the format's choice of default; otherwise the first series is */
+    bool timed;     /* some sample has a time */
     uint64_t weight;
     uint64_t samples;
 };
@@ -89,6 +94,7 @@ struct input {
     bool marks_cuts;      /* a stack that was cut short starts with "[truncated]" */
     bool has_call_graphs; /* in perf's format: some sample has frame lines */
     bool added_later;     /* while browsing; it is used only by a query that names it */
+    bool is_folded;       /* so `fold` loses nothing of it */
     bool estimated;       /* the format holds no stacks, so they were inferred */
 };
 

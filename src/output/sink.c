@@ -8,27 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fatal.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 enum {
     FLUSH_SIZE = 64 * 1024,
-    MAX_LINKS = 40,
 };
-
-/* Follows symbolic links, even to nothing, so that the file is replaced and the links stay. */
-static void resolve_links(struct buffer *path)
-{
-    char link[PATH_MAX];
-    for (int i = 0; i < MAX_LINKS && !span_starts(buffer_span(path), "/proc/"); i++) {
-        ssize_t length = readlink(buffer_string(path), link, sizeof link);
-        if (length <= 0)
-            return;
-        path->length = link[0] == '/' ? 0 : path->length - span_basename(buffer_span(path)).length;
-        buffer_append(path, (struct span){link, (size_t)length});
-    }
-}
 
 static int open_temporary(struct sink *sink, mode_t mode)
 {
@@ -37,10 +25,12 @@ static int open_temporary(struct sink *sink, mode_t mode)
     buffer_add(&sink->temporary, ".ncflame-XXXXXX");
     buffer_string(&sink->temporary);
     int fd = mkostemp(sink->temporary.data, O_CLOEXEC);
-    if (fd < 0)
+    if (fd < 0) {
         sink->temporary.length = 0;
-    else
-        fchmod(fd, mode);
+        return fd;
+    }
+    fatal_set_temporary(sink->temporary.data);
+    fchmod(fd, mode);
     return fd;
 }
 
@@ -54,7 +44,7 @@ static int open_path(struct sink *sink, const char *path)
 {
     buffer_add(&sink->target, path);
     if (!span_starts(span_of(path), "/dev/fd/"))
-        resolve_links(&sink->target);
+        file_resolve_links(&sink->target);
     struct span target = buffer_span(&sink->target);
     /* These name a descriptor, and the shell may have opened it for appending. */
     if (span_starts(target, "/proc/") || span_starts(target, "/dev/fd/"))
@@ -143,6 +133,7 @@ void sink_abandon(struct sink *sink)
         close(sink->fd);
     if (sink->temporary.length)
         unlink(buffer_string(&sink->temporary));
+    fatal_set_temporary(NULL);
     buffer_free(&sink->name);
     buffer_free(&sink->target);
     buffer_free(&sink->temporary);

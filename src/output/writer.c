@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/file.h"
 #include "output/folded.h"
 #include "output/info.h"
 #include "output/perf_text.h"
@@ -82,11 +83,40 @@ void output_append_endings(struct buffer *out)
     }
 }
 
+static bool is_file_of(const struct input *input, const struct stat *file)
+{
+    struct stat status;
+    struct buffer path = {0};
+    buffer_add(&path, span_is(span_of(input->path), "-") ? "/dev/stdin" : input->path);
+    if (stat(buffer_string(&path), &status) == 0 && S_ISDIR(status.st_mode))
+        buffer_add(&path, "/data");
+    bool same = stat(buffer_string(&path), &status) == 0 && file_is_same(&status, file);
+    buffer_free(&path);
+    return same;
+}
+
+bool output_spares_inputs(enum output output, const char *path, const struct profile *profile,
+                          struct error *error)
+{
+    struct stat file;
+    if (!path || span_is(span_of(path), "-") || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return true;
+    for (size_t i = 0; i < profile->inputs.count; i++) {
+        const struct input *input = &profile->inputs.items[i];
+        if (!(output == OUTPUT_FOLDED && input->is_folded) && is_file_of(input, &file))
+            return FAIL(error, "%s is one of the inputs, and would be lost; write to another file",
+                        path);
+    }
+    return true;
+}
+
 bool output_write(enum output output, const char *path, const struct content *content,
                   struct progress *progress, struct error *error)
 {
     struct sink sink;
-    if (!sink_open(&sink, path, error))
+    const struct profile *profile =
+        content->analysis ? content->analysis->profile : content->profile;
+    if (!output_spares_inputs(output, path, profile, error) || !sink_open(&sink, path, error))
         return false;
     sink.progress = progress;
     if (writers[output].write(&sink, content, error))

@@ -38,6 +38,10 @@ enum output output_for_path(const char *path);
 /* Appends the endings that output_for_path() knows, separated by ", ". */
 void output_append_endings(struct buffer *out);
 
+/* Fails if `path` is an input, unless folded stacks replace folded stacks. OUTPUTS is any other. */
+bool output_spares_inputs(enum output output, const char *path, const struct profile *profile,
+                          struct error *error);
+
 /* A failure leaves the file as it was. A NULL `path` is standard output; `progress` may be NULL. */
 bool output_write(enum output output, const char *path, const struct content *content,
                   struct progress *progress, struct error *error);

@@ -1,9 +1,20 @@
 #include "query/events.h"
 
 #include "base/number.h"
+#include "model/event_name.h"
 
 /* Totals further apart than this are not in one unit, whatever changed in the program. */
 #define PLAUSIBLE_RATIO 200.0
+
+/* With less of an input's samples, its first event is probably not the one that was meant. */
+#define SCANT_SHARE 0.05
+
+static bool count_alike(struct span one, const char *other)
+{
+    struct event_name a = event_name_parse(one);
+    struct event_name b = event_name_parse(span_of(other));
+    return event_names_agree(&a, &b);
+}
 
 static bool is_in_use(const struct profile *profile, const struct query *query,
                       const struct series *series)
@@ -68,39 +79,6 @@ static bool fail_unknown(struct span name, const struct event_list *events, stru
     return false;
 }
 
-static bool check_names(const struct profile *profile, const struct query *query,
-                        struct error *error)
-{
-    struct event_list events = events_list(profile, query);
-    bool ok = true;
-    for (struct span rest = span_of(query->events); rest.length && ok;) {
-        size_t length = 0;
-        for (size_t i = 0; i < events.count; i++)
-            length = MAX(length, leading_name(rest, events.items[i].name));
-        if (length == 0)
-            ok = fail_unknown(span_take_field(&rest, ','), &events, error);
-        rest = span_from(rest, length + 1);
-    }
-    ARRAY_FREE(events);
-    return ok;
-}
-
-/* The event to show of one input: `wanted` if it has that, otherwise its own first choice. */
-static const char *default_event(const struct profile *profile, uint32_t input, const char *wanted)
-{
-    const struct series *best = NULL;
-    for (size_t i = 0; i < profile->series.count; i++) {
-        const struct series *series = &profile->series.items[i];
-        if (series->input != input)
-            continue;
-        if (wanted && strcmp(series->event, wanted) == 0)
-            return wanted;
-        if (!best || (series->preferred && !best->preferred))
-            best = series;
-    }
-    return best ? best->event : "";
-}
-
 static const char *unit_words(const char *unit)
 {
     return *unit ? unit : "an unstated unit";
@@ -125,7 +103,8 @@ static bool check_units(const struct profile *profile, const struct series *a,
     const char *a_name = profile->inputs.items[a->input].name;
     const char *b_name = profile->inputs.items[b->input].name;
     if (strcmp(a->unit, b->unit) == 0 || (is_count(a->unit) && is_count(b->unit))) {
-        if (a->input != b->input && *a->event && *b->event && strcmp(a->event, b->event) != 0)
+        if (a->input != b->input && *a->event && *b->event &&
+            !count_alike(span_of(a->event), b->event))
             warnings_add(warnings, NO_ID, WARNING_OTHER,
                          "different events: %s has %s and %s has %s", a_name, a->event, b_name,
                          b->event);
@@ -140,9 +119,40 @@ static bool check_units(const struct profile *profile, const struct series *a,
                 a_name, unit_words(a->unit), b_name, unit_words(b->unit));
 }
 
-static void take(struct selection *selection, const struct series *series, size_t index)
+/* The work of choosing, with the series of one input in hand. */
+struct chooser {
+    struct selection *selection;
+    const struct query *query;
+    struct warnings *warnings;
+    struct error *error;
+    const struct series *start;
+    const struct series *end;
+};
+
+static bool next_input(struct chooser *chooser)
 {
-    selection->series[index].on[series->side] = true;
+    const struct profile *profile = chooser->selection->profile;
+    if (profile->series.count == 0)
+        return false;
+    const struct series *last = profile->series.items + profile->series.count;
+    chooser->start = chooser->end = chooser->end ? chooser->end : profile->series.items;
+    while (chooser->end < last && chooser->end->input == chooser->start->input)
+        chooser->end++;
+    return chooser->start < last;
+}
+
+static bool is_taken(const struct chooser *chooser, const struct series *series)
+{
+    const struct selection *selection = chooser->selection;
+    return series_is_chosen(&selection->series[series - selection->profile->series.items]);
+}
+
+static void take(const struct chooser *chooser, const struct series *series)
+{
+    struct selection *selection = chooser->selection;
+    if (!is_in_use(selection->profile, chooser->query, series))
+        return;
+    selection->series[series - selection->profile->series.items].on[series->side] = true;
     if (*series->event && !events_include(buffer_string(&selection->event), series->event)) {
         buffer_separate(&selection->event, ",");
         buffer_add(&selection->event, series->event);
@@ -151,29 +161,140 @@ static void take(struct selection *selection, const struct series *series, size_
         selection->unit = series->unit;
 }
 
-static bool choose_named(struct selection *selection, const struct query *query,
-                         struct warnings *warnings, struct error *error)
+/* Whether `series` is the event of `first` on a kind of core that is not taken yet. */
+static bool adds_cores(const struct chooser *chooser, const struct series *first,
+                       const struct series *series)
 {
-    const struct profile *profile = selection->profile;
-    const char *names = query->events;
-    for (size_t i = 0; i < profile->series.count; i++) {
-        const struct series *series = &profile->series.items[i];
-        if (!events_include(names, series->event) || !is_in_use(profile, query, series))
+    struct event_name wanted = event_name_parse(span_of(first->event));
+    struct event_name name = event_name_parse(span_of(series->event));
+    bool adds = wanted.core.length && name.core.length && event_names_agree(&wanted, &name);
+    for (const struct series *other = chooser->start; adds && other < chooser->end; other++) {
+        struct event_name known = event_name_parse(span_of(other->event));
+        adds = !(is_taken(chooser, other) && span_equal(known.core, name.core) &&
+                 event_names_agree(&known, &name));
+    }
+    return adds;
+}
+
+/* Takes an event on both sides; with `all_cores`, also where other kinds of core count it. */
+static void take_event(const struct chooser *chooser, const struct series *first, bool all_cores)
+{
+    for (const struct series *series = chooser->start; series < chooser->end; series++) {
+        if (strcmp(series->event, first->event) == 0)
+            take(chooser, series);
+    }
+    for (const struct series *series = chooser->start; all_cores && series < chooser->end;
+         series++) {
+        if (adds_cores(chooser, first, series))
+            take(chooser, series);
+    }
+}
+
+/* The input's series of this name, or else one that counts the same; or NULL. */
+static const struct series *find_event(const struct chooser *chooser, struct span name)
+{
+    const struct series *alike = NULL;
+    for (const struct series *series = chooser->start; series < chooser->end; series++) {
+        if (!is_in_use(chooser->selection->profile, chooser->query, series))
             continue;
-        for (size_t j = 0; j < i; j++) {
-            const struct series *other = &profile->series.items[j];
-            if (strcmp(other->event, series->event) == 0 && is_in_use(profile, query, other) &&
-                !check_units(profile, other, series, warnings, error))
-                return false;
-        }
-        take(selection, series, i);
-        if (strcmp(selection->unit, series->unit) != 0) {
-            warnings_add(warnings, NO_ID, WARNING_OTHER,
-                         "the events %s have different units and are added as they are", names);
-            selection->unit = "events";
-        }
+        if (span_is(name, series->event))
+            return series;
+        alike = !alike && *series->event && count_alike(name, series->event) ? series : alike;
+    }
+    return alike;
+}
+
+/* The default */
+
+/* NULL if the input is not in use. */
+static const struct series *first_choice(const struct chooser *chooser)
+{
+    const struct series *best = NULL;
+    for (const struct series *series = chooser->start; series < chooser->end; series++) {
+        if (is_in_use(chooser->selection->profile, chooser->query, series) &&
+            (!best || (series->preferred && !best->preferred)))
+            best = series;
+    }
+    return best;
+}
+
+static void warn_if_scant(const struct chooser *chooser, const struct series *shown)
+{
+    const struct series *largest = shown;
+    uint64_t taken = 0;
+    uint64_t all = 0;
+    for (const struct series *series = chooser->start; series < chooser->end; series++) {
+        taken += is_taken(chooser, series) ? series->samples : 0;
+        all += series->samples;
+        largest = series->samples > largest->samples ? series : largest;
+    }
+    if ((double)taken < (double)all * SCANT_SHARE && !is_taken(chooser, largest))
+        warnings_add(chooser->warnings, NO_ID, WARNING_OTHER,
+                     "%s: %s has only %s of %s; --event %s has %s",
+                     chooser->selection->profile->inputs.items[shown->input].name, shown->event,
+                     format_count(taken).text, format_counted(all, "sample").text, largest->event,
+                     format_count(largest->samples).text);
+}
+
+/* Each input shows the event of the first if it has that, and otherwise its own first choice. */
+static bool choose_default(struct chooser chooser)
+{
+    const struct series *first = NULL;
+    while (next_input(&chooser)) {
+        const struct series *series = first ? find_event(&chooser, span_of(first->event)) : NULL;
+        series = series ? series : first_choice(&chooser);
+        if (!series)
+            continue;
+        if (first && !check_units(chooser.selection->profile, first, series, chooser.warnings,
+                                  chooser.error))
+            return false;
+        first = first ? first : series;
+        take_event(&chooser, series, true);
+        warn_if_scant(&chooser, series);
     }
     return true;
+}
+
+/* Named events */
+
+/* Takes the next name off a list. One that an event has may hold any comma. */
+static struct span take_name(struct span *names, const struct event_list *events)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < events->count; i++)
+        length = MAX(length, leading_name(*names, events->items[i].name));
+    if (length == 0)
+        return event_name_take(names);
+    struct span name = span_head(*names, length);
+    *names = span_from(*names, length + 1);
+    return name;
+}
+
+static bool choose_one(struct chooser chooser, struct span name, const struct event_list *events)
+{
+    struct selection *selection = chooser.selection;
+    bool names_core = event_name_parse(name).core.length > 0;
+    const struct series *first = NULL;
+    while (next_input(&chooser)) {
+        const struct series *series = find_event(&chooser, name);
+        bool other_core =
+            series && names_core &&
+            !span_equal(event_name_parse(name).core, event_name_parse(span_of(series->event)).core);
+        if (!series || other_core)
+            continue;
+        if (first &&
+            !check_units(selection->profile, first, series, chooser.warnings, chooser.error))
+            return false;
+        first = first ? first : series;
+        take_event(&chooser, series, !names_core);
+    }
+    if (first && strcmp(selection->unit, first->unit) != 0) {
+        warnings_add(chooser.warnings, NO_ID, WARNING_OTHER,
+                     "the events %s have different units and are added as they are",
+                     chooser.query->events);
+        selection->unit = "events";
+    }
+    return first || fail_unknown(name, events, chooser.error);
 }
 
 static bool has_base(const struct profile *profile, const struct query *query)
@@ -187,20 +308,17 @@ static bool has_base(const struct profile *profile, const struct query *query)
 }
 
 /* An input without the event would otherwise count as a run in which nothing happened. */
-static bool check_inputs(const struct selection *selection, const struct profile *profile,
-                         const struct query *query, struct error *error)
+static bool check_inputs(struct chooser chooser)
 {
-    bool taken = false;
-    for (size_t i = 0; i < profile->series.count; i++) {
-        const struct series *series = &profile->series.items[i];
-        taken =
-            taken || selection->series[i].on[series->side] || !is_in_use(profile, query, series);
-        if (i + 1 < profile->series.count && series[1].input == series->input)
-            continue;
+    const struct profile *profile = chooser.selection->profile;
+    while (next_input(&chooser)) {
+        bool taken = false;
+        for (const struct series *series = chooser.start; series < chooser.end; series++)
+            taken =
+                taken || is_taken(&chooser, series) || !is_in_use(profile, chooser.query, series);
         if (!taken)
-            return FAIL(error, "%s has no event '%s'", profile->inputs.items[series->input].name,
-                        query->events);
-        taken = false;
+            return FAIL(chooser.error, "%s has no event '%s'",
+                        profile->inputs.items[chooser.start->input].name, chooser.query->events);
     }
     return true;
 }
@@ -208,25 +326,15 @@ static bool check_inputs(const struct selection *selection, const struct profile
 bool events_choose(struct selection *selection, const struct query *query,
                    struct warnings *warnings, struct error *error)
 {
-    const struct profile *profile = selection->profile;
+    struct chooser chooser = {selection, query, warnings, error, NULL, NULL};
     selection->unit = UNIT_UNSTATED;
-    if (query->events)
-        return check_names(profile, query, error) &&
-               choose_named(selection, query, warnings, error) &&
-               (!has_base(profile, query) || check_inputs(selection, profile, query, error));
+    if (!query->events)
+        return choose_default(chooser);
 
-    const struct series *first = NULL;
-    const char *event = "";
-    for (size_t i = 0; i < profile->series.count; i++) {
-        const struct series *series = &profile->series.items[i];
-        if (i == 0 || series->input != series[-1].input)
-            event = default_event(profile, series->input, first ? first->event : NULL);
-        if (strcmp(series->event, event) != 0 || !is_in_use(profile, query, series))
-            continue;
-        if (first && !check_units(profile, first, series, warnings, error))
-            return false;
-        first = first ? first : series;
-        take(selection, series, i);
-    }
-    return true;
+    struct event_list events = events_list(selection->profile, query);
+    bool ok = true;
+    for (struct span rest = span_of(query->events); rest.length && ok;)
+        ok = choose_one(chooser, take_name(&rest, &events), &events);
+    ARRAY_FREE(events);
+    return ok && (!has_base(selection->profile, query) || check_inputs(chooser));
 }

@@ -345,8 +345,7 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
                 .brief = "in other events",
                 .finding = text(evidence, "of the samples belong to other events: %s",
                                 buffer_string(&others)),
-                .cause =
-                    "Several events were recorded, or the CPU has two kinds of core. One is shown.",
+                .cause = "Several events were recorded, and one is shown.",
                 .remedy = text(evidence, "ncflame --event %s, or --event A,B to add them", example),
                 .share = share_of(hidden, all),
                 .harm = 0.2,

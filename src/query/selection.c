@@ -44,9 +44,16 @@ static bool check_times(const struct selection *selection, const struct profile 
         return FAIL(error, "--base-time rest needs a --time range to be the rest of");
     for (size_t i = 0; selection->timed && i < profile->series.count; i++) {
         const struct input *input = &profile->inputs.items[profile->series.items[i].input];
-        if (series_is_chosen(&selection->series[i]) && input->first_time == NO_TIME)
+        const struct series *series = &profile->series.items[i];
+        if (!series_is_chosen(&selection->series[i]) || series->timed)
+            continue;
+        if (input->first_time == NO_TIME)
             return FAIL(error, "%s has no time stamps, so no time range can be taken of it",
                         input->name);
+        if (series->weight)
+            return FAIL(error,
+                        "the samples of %s have no times, so no time range can be taken of them",
+                        series->event);
     }
     return true;
 }
@@ -96,6 +103,7 @@ static void measure_side(struct selection *selection, const struct profile *prof
         all_known = all_known && duration > 0 && duration < INT64_MAX - selection->duration[side];
         selection->duration[side] = all_known ? selection->duration[side] + duration : 0;
         selection->runs[side]++;
+        selection->on_side[input][side] = true;
     }
 }
 
@@ -197,6 +205,8 @@ bool selection_build(struct selection *selection, const struct profile *profile,
         .sample_count = profile->samples.count,
         .series = allocate(profile->series.count, sizeof *selection->series),
         .series_count = profile->series.count,
+        .on_side = allocate(profile->inputs.count, sizeof *selection->on_side),
+        .input_count = profile->inputs.count,
         .idle_thread = allocate(profile->threads.count, sizeof *selection->idle_thread),
         .hides_idle = query->idle == IDLE_HIDDEN,
         .timed = query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL,
@@ -218,20 +228,11 @@ bool selection_build(struct selection *selection, const struct profile *profile,
            (!query->cpus || choose_cpus(selection, profile, query->cpus, error));
 }
 
-bool selection_uses(const struct selection *selection, uint32_t input, enum side side)
-{
-    const struct profile *profile = selection->profile;
-    for (size_t i = 0; i < MIN(selection->series_count, profile->series.count); i++) {
-        if (profile->series.items[i].input == input && selection->series[i].on[side])
-            return true;
-    }
-    return false;
-}
-
 void selection_free(struct selection *selection)
 {
     ARRAY_FREE(selection->inputs);
     free(selection->series);
+    free(selection->on_side);
     free(selection->thread_off);
     free(selection->idle_thread);
     free(selection->idle_stack);

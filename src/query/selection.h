@@ -42,6 +42,8 @@ struct selection {
 
     struct series_choice *series;
     size_t series_count;
+    bool (*on_side)[SIDES]; /* by input */
+    size_t input_count;
     bool *thread_off; /* NULL takes all */
     bool *idle_thread;
     bool *idle_stack; /* for samples without a thread; may be NULL */
@@ -64,7 +66,10 @@ bool selection_build(struct selection *selection, const struct profile *profile,
 void selection_free(struct selection *selection);
 
 /* Whether an input is one of the runs on a side. */
-bool selection_uses(const struct selection *selection, uint32_t input, enum side side);
+static inline bool selection_uses(const struct selection *selection, uint32_t input, enum side side)
+{
+    return input < selection->input_count && selection->on_side[input][side];
+}
 
 /* The input at `index` among those in use. */
 static inline const struct input *selection_input(const struct selection *selection, size_t index)

@@ -51,7 +51,9 @@ static void give_head_start(struct browser *browser, int fd)
 static bool drain_keys(struct browser *browser, struct terminal *terminal)
 {
     bool any = false;
-    for (struct key key; !browser->quit && terminal_key(terminal, &key); any = true) {
+    for (struct key key;
+         !browser->quit && !terminal_is_over(terminal) && terminal_key(terminal, &key);
+         any = true) {
         if (action_of_key(key) == ACTION_SUSPEND)
             terminal_suspend(terminal);
         else if (action_of_key(key) == ACTION_REDRAW)

@@ -11,8 +11,12 @@ MANY = "".join(perf_sample(f"main;f{i:05};leaf", 7) for i in range(5000))
 
 
 class Refusals(CommandTest):
+    def test_the_xml_of_xctrace(self) -> None:
+        text = '<?xml version="1.0"?>\n<trace-query-result>\n</trace-query-result>\n'
+        self.assert_fails(self.ncflame("fold", stdin=text), "xctrace")
+
     def test_no_input_at_all(self) -> None:
-        self.assert_fails(self.ncflame("fold"), "./perf.data", "perf record")
+        self.assert_fails(self.ncflame("fold"), "./perf.data", "ncflame record")
 
     def test_a_missing_file(self) -> None:
         self.assert_fails(self.ncflame("fold", "lost"), "lost: No such file", "check the name")
@@ -53,7 +57,7 @@ class Refusals(CommandTest):
 
     def test_files_mistaken_for_profiles(self) -> None:
         for content, advice in [
-            (b"\x7fELF\2\1\1" + bytes(64), "perf record -g"),
+            (b"\x7fELF\2\1\1" + bytes(64), "ncflame record"),
             (b"\xfd7zXZ\0" + bytes(64), "xz -dc"),
             (b"BZh11AY&SY" + bytes(64), "bzip2 -dc"),
             (b"<svg width='9'>\n</svg>\n", "an SVG"),

@@ -8,6 +8,35 @@ class Reading(CommandTest):
     def test_equal_stacks_add_up_whatever_the_blanks(self) -> None:
         self.assertEqual(self.fold("a;b 1\na;b\t2\na;b   4 \t\na;b 8"), ["a;b 15"])
 
+    def test_exponents_in_either_column(self) -> None:
+        text = "a 1.5e+06\nb 2E3\nc 25e-3\nd 0.001e3\ne 9007199254740993e0\n"
+        self.assertEqual(self.fold(text), ["a 1500000", "b 2000", "c 0.025", "d 1", "e 9007199254740993"])
+        self.assertEqual(self.fold("a;b 1e2 3e-1\n"), ["a;b 100 0.3"])
+        self.assertEqual(self.fold("a;b 1e2 3\nc 4\n"), ["a;b 1e2 3", "c 4"])
+        self.assert_fails(self.ncflame("fold", stdin="a;b 1e+30\n"), "limit of 2^63")
+
+    def test_a_semicolon_after_the_last_frame(self) -> None:
+        self.assertEqual(self.fold("a;b; 1\na;b 2\na; 4\n"), ["a 4", "a;b 3"])
+        self.assertEqual(self.fold("a;b; 1 2\n"), ["a;b 1 2"])
+        self.assertEqual(self.fold("a;b; 1 2\nc 4\n"), ["a;b; 1 2", "c 4"])
+
+    def test_tables_are_no_stacks(self) -> None:
+        for row in [
+            " step{0}   Oven   Oven.hs:1:1-20  2{0}   5   12.5   12.5",
+            "SampledProfile, 10{0}, oven.exe (12), 34, 0x00007ff6, 1",
+            " 1  0  0 81234{0} 2044 0 0 12",
+            "| step{0} | 12",
+            "size{0} = 12",
+        ]:
+            text = "".join(row.format(i) + "\n" for i in range(9))
+            self.assert_fails(self.ncflame("fold", stdin=text), "not a known profile format")
+        raw = "v 10400 3\nX ./oven\nt 1 0\nt 2 1\n+ 20 2 5\n"
+        self.assert_fails(self.ncflame("fold", stdin=raw), "heaptrack_print")
+
+    def test_odd_names_are_stacks_all_the_same(self) -> None:
+        for name in ["GC  thread", "f(int, char)", " lead", "Thread 1 pool", "a;1  2  3  4  x", "+"]:
+            self.assertEqual(self.fold(f"{name} 7\n"), [f"{name} 7"])
+
     def test_fractions_are_exact(self) -> None:
         text = "a;b 0.1\na;b 0.2\na;c 7\na;d 1234567.000001\n"
         self.assertEqual(self.fold(text), ["a;b 0.3", "a;c 7", "a;d 1234567.000001"])

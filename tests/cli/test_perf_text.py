@@ -26,6 +26,32 @@ class Headers(CommandTest):
                     header = f"app {subject} {time}          7 cycles:u: "
                     self.assertEqual(self.fold_header(header), ["app;main;leaf 7"])
 
+    def test_the_time_of_day_is_no_part_of_the_process(self) -> None:
+        for time in "5.000001:", "":
+            header = f"app 42 [003] 2026-01-02 03:04:05.678901 {time}          7 cycles: "
+            self.assertEqual(self.fold_header(header, "--tid"), ["app-?/42;main;leaf 7"])
+
+    def test_microseconds_without_their_leading_zeros(self) -> None:
+        stamps = {"a": "8.999000", "b": "9.5", "c": "9.2000"}
+        text = "".join(f"{c}\t42 [001] {t}:\t\t3 task-clock:\n{STACK}\n" for c, t in stamps.items())
+        self.assertEqual(self.fold(text, "--strict", "--time", "0.001-0.002"), ["b;main;leaf 3"])
+
+    def test_columns_after_the_module(self) -> None:
+        line = "app 42 5.000001:  7 cycles:            401a2b spin+0x1 (/bin/app)"
+        for columns in [
+            " ABI:2    AX:0xf1    SP:0x7ffe ",
+            " ilen: 2 insn: 74 05",
+            "        1a2b3c4d5 4K",
+            " 0x401a/0x401b/P/-/-/0  0x401c/0x401d/M/-/-/3 ",
+        ]:
+            self.assertEqual(self.fold(f"{line}{columns}\n" * 2, "--strict"), ["app;spin 14"])
+        text = f"app 42 5.000001: 7 cycles: \n{STACK} ABI:2    AX:0xf1 \n"
+        self.assertEqual(self.fold(text * 2, "--strict"), ["app;main;leaf 14"])
+
+    def test_a_module_without_a_name(self) -> None:
+        text = "app 42 5.000001: 7 cycles: \n" + frame_line("[unknown]", "/ (deleted)")
+        self.assertEqual(self.fold(text), ["app;[unknown] 7"])
+
     def test_comm_is_free_text(self) -> None:
         for comm in ["Worker 3", "x", "1234", "pool 1 2", "kworker/0:1", ":42", "a [1]", "cafe"]:
             with self.subTest(comm=comm):

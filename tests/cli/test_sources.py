@@ -59,6 +59,10 @@ class Sources(CommandTest):
 
 
 class Merging(CommandTest):
+    def test_thousands_of_files(self) -> None:
+        names = [self.write(f"{i}", f"a;b{i % 2} 1\n") for i in range(4200)]
+        self.assertEqual(self.output("fold", *names), "a;b0 2100\na;b1 2100\n")
+
     def test_files_and_standard_input_add_up(self) -> None:
         one = self.write("one", perf_sample("main;a", 1))
         two = self.write("two", gzip.compress(perf_sample("main;a", 2).encode()))

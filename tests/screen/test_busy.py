@@ -57,3 +57,13 @@ class Writing(ScreenTest):
         self.type("w\x15out.folded\rq")
         self.expect("[exit 0]")
         self.assertEqual(self.read("out.folded").count("\n"), 10_000)
+
+
+class Depth(ScreenTest):
+    def test_both_ends_of_the_deepest_tower_are_reached(self) -> None:
+        tower = ";".join(f"f{i}" for i in range(65000)) + " 1\n"
+        self.browse("--chains", "show", profile=tower)
+        for key, name in ("G", "all"), ("g", "f64999"), ("G", "all"):
+            self.press(key)
+            self.expect_selected(name)
+        self.quit()

@@ -285,18 +285,47 @@ TEST(the_memory_limit_and_the_size_of_the_file_bound_the_threads)
 {
     const uint64_t mib = UINT64_C(1024) * 1024;
     struct read_options options = {.jobs = 8};
-    assert_int_equal(parallel_jobs(&options, 1000 * mib), 8);
-    assert_int_equal(parallel_jobs(&options, 24 * mib), 3);
-    assert_int_equal(parallel_jobs(&options, 10 * mib), 1);
+    assert_int_equal(parallel_jobs(&options, &perf_format, 1000 * mib), 8);
+    assert_int_equal(parallel_jobs(&options, &perf_format, 24 * mib), 3);
+    assert_int_equal(parallel_jobs(&options, &perf_format, 10 * mib), 1);
     options.budget = budget_impose(1024 * mib);
-    assert_in_range(parallel_jobs(&options, 1000 * mib), 5, 6);
+    assert_in_range(parallel_jobs(&options, &perf_format, 1000 * mib), 5, 6);
     options.budget.limit = 256 * mib;
-    assert_int_equal(parallel_jobs(&options, 1000 * mib), 1);
+    assert_int_equal(parallel_jobs(&options, &perf_format, 1000 * mib), 1);
+}
+
+static void a_file_that_shrinks_is_cut_off(void **state)
+{
+    (void)state;
+    struct buffer text = {0};
+    for (int i = 0; text.length < (size_t)4 * FILE_SIZE; i++)
+        buffer_printf(&text, "main;f%d 1\n", i % 100);
+
+    for (int jobs = 1; jobs <= 2; jobs++) {
+        struct builder builder;
+        struct read_options options = {.strict = true, .jobs = jobs, .slice_size = 4096};
+        builder_init(&builder, (struct detail_kept){0});
+        struct reader_context context = {.builder = &builder,
+                                         .options = &options,
+                                         .input = builder_add_input(&builder, "test", SIDE_MAIN)};
+        struct stream stream;
+        struct error error = {""};
+        stream_open(&stream, open_copy(buffer_span(&text)), context);
+        enum load_state load_state = stream_step(&stream, &error);
+        assert_int_equal(ftruncate(stream.source->fd, 0), 0);
+        while (load_state == LOAD_MORE || load_state == LOAD_WAIT)
+            load_state = stream_step(&stream, &error);
+        assert_non_null(strstr(error.text, "cut off"));
+        stream_close(&stream);
+        builder_free(&builder);
+    }
+    buffer_free(&text);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_that_shrinks_is_cut_off),
         cmocka_unit_test(perf_text),
         cmocka_unit_test(perf_text_with_other_lines_and_names),
         cmocka_unit_test(samples_of_one_line),

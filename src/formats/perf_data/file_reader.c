@@ -62,7 +62,7 @@ static bool read_events(struct session *session, const struct perf_file_header *
     struct buffer ids = {0};
     if (header->attribute_size <= sizeof(struct perf_section) ||
         header->attribute_size > header->attributes.size ||
-        header->attributes.size / header->attribute_size > MAX_SERIES)
+        header->attributes.size / header->attribute_size > MAX_EVENTS)
         return FAIL(&context->error,
                     "perf data, byte 16: the header's list of events makes no sense; record again");
     bool whole = read_section(context, header->attributes, &table);

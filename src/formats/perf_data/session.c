@@ -6,9 +6,6 @@
 /* A thread that stays in the kernel never gets its user parts. */
 #define MOST_DEFERRED 4096U
 
-/* Later than this, a time is none: perf gives one to the samples that it makes up for --off-cpu. */
-#define LATEST_TIME ((uint64_t)INT64_MAX / 2)
-
 void session_init(struct session *session, struct reader_context *context, bool is_live)
 {
     *session = (struct session){.context = context, .stacks.tasks = &session->tasks};

@@ -6,6 +6,7 @@
 enum {
     ADDRESS_COLUMNS = 16,
     PERIOD_COLUMNS = 10,
+    MOST_LATE_COLUMNS = 80, /* two for each of 32 branches, and a few more */
 };
 
 static bool is_integer(struct span word)
@@ -42,6 +43,26 @@ static struct span take_last_if(struct span *text, bool (*test)(struct span))
     return word;
 }
 
+/* Whether `word` has a digit wherever `form` has a 0, and is otherwise the same. */
+static bool has_form(struct span word, struct span form)
+{
+    bool same = word.length == form.length;
+    for (size_t i = 0; same && i < form.length; i++)
+        same = form.data[i] == '0' ? is_digit(word.data[i]) : word.data[i] == form.data[i];
+    return same;
+}
+
+/* "-F +tod" puts "2026-03-01 10:00:00.013177" after the subject. */
+static struct span without_time_of_day(struct span text)
+{
+    struct span rest = text;
+    struct span time = span_take_last_word(&rest);
+    return has_form(span_head(time, 9), SPAN("00:00:00.")) &&
+                   has_form(span_take_last_word(&rest), SPAN("0000-00-00"))
+               ? rest
+               : text;
+}
+
 /* Reads the mode, cpu, id and comm, from right to left. */
 void perf_parse_subject(struct perf_header *header)
 {
@@ -61,20 +82,25 @@ void perf_parse_subject(struct perf_header *header)
     header->comm = span_trim(text);
 }
 
-/* Reads "5120.737519:", with six to nine decimals. */
-static bool parse_stamp(struct span word, int64_t *time)
+/*
+ * Reads "5120.737519:", with six to nine decimals. simpleperf writes microseconds without their
+ * leading zeros; that counts only after an id or a CPU, with which `before` must end.
+ */
+static bool parse_stamp(struct span word, struct span before, int64_t *time)
 {
-    if (word.length < 9 || word.data[word.length - 1] != ':')
-        return false;
-    struct span decimals = span_head(word, word.length - 1);
+    struct span decimals = word;
     uint64_t seconds = 0;
     uint64_t fraction = 0;
-    if (!span_to_u64(span_take_field(&decimals, '.'), &seconds) || decimals.length < 6 ||
-        decimals.length > 9 || !span_to_u64(decimals, &fraction))
+    if (!span_drop_suffix(&decimals, ":") ||
+        !span_to_u64(span_take_field(&decimals, '.'), &seconds) || decimals.length > 9 ||
+        !span_to_u64(decimals, &fraction))
+        return false;
+    if (decimals.length < 6 && !take_last_if(&before, is_cpu).length &&
+        !take_last_if(&before, is_id).length)
         return false;
     uint64_t latest = INT64_MAX / 1000000000 - 1;
     *time = (int64_t)(MIN(seconds, latest) * 1000000000 +
-                      fraction * power_of_ten(9 - (unsigned)decimals.length));
+                      fraction * power_of_ten(9 - (unsigned)MAX(decimals.length, 6)));
     return true;
 }
 
@@ -140,8 +166,9 @@ bool perf_split_header(struct span line, struct perf_header *header)
         if (end < line.length && !is_blank(line.data[end]))
             continue;
         struct span before = span_head(line, end);
-        if (parse_stamp(span_take_last_word(&before), &header->time)) {
-            header->subject = before;
+        struct span word = span_take_last_word(&before);
+        if (parse_stamp(word, before, &header->time)) {
+            header->subject = without_time_of_day(before);
             parse_predicate(span_from(line, end), header);
             return true;
         }
@@ -177,7 +204,8 @@ bool perf_parse_stampless_header(struct span line, struct perf_header *header)
     for (struct span rest = line, word; (word = span_take_word(&rest)).length; previous = word) {
         header->side_band = span_starts(word, "PERF_RECORD_");
         /* A comm may end in a colon too, so a later word that follows a number is preferred. */
-        bool follows_number = is_id(previous) || is_cpu(previous);
+        bool follows_number = is_id(previous) || is_cpu(previous) ||
+                              has_form(span_head(previous, 9), SPAN("00:00:00."));
         if (!header->side_band && !(is_event(word) && (follows_number || !header->event.length)))
             continue;
         before = span_head(line, (size_t)(word.data - line.data));
@@ -195,22 +223,9 @@ bool perf_parse_stampless_header(struct span line, struct perf_header *header)
     }
     span_drop_suffix(&header->event, ":");
     take_padded_period(&before, header);
-    header->subject = before;
+    header->subject = without_time_of_day(before);
     perf_parse_subject(header);
     return header->id.length && header->event.length;
-}
-
-struct span perf_payload_frame(struct span payload)
-{
-    struct span frame = SPAN("");
-    for (struct span rest = payload; rest.length;) {
-        size_t length = rest.length;
-        struct span word = span_take_word(&rest);
-        if (length - rest.length > ADDRESS_COLUMNS && word.length <= ADDRESS_COLUMNS &&
-            span_all(word, is_hex_digit))
-            frame = (struct span){word.data, word.length + rest.length};
-    }
-    return frame;
 }
 
 static struct span without_offset(struct span text)
@@ -238,6 +253,38 @@ static size_t final_group(struct span text)
             return i;
     }
     return NOT_FOUND;
+}
+
+/* Registers, instructions, branches and physical addresses follow the module, if there is one. */
+static struct span without_late_columns(struct span payload)
+{
+    static const char *const labels[] = {" ABI:", " ilen: ", " insn: "};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        payload = span_head(payload, span_find(payload, labels[i]));
+    struct span text = span_trim_end(payload);
+    for (int column = 0; column < MOST_LATE_COLUMNS; column++, text = span_trim_end(text)) {
+        size_t open = final_group(text);
+        if (open != NOT_FOUND && open > 0 && is_blank(text.data[open - 1]) &&
+            is_one_of(text.data[open + 1], "/["))
+            return text;
+        span_take_last_word(&text);
+    }
+    return payload;
+}
+
+struct span perf_payload_frame(struct span payload)
+{
+    struct span frame = SPAN("");
+    for (struct span rest = payload.length > ADDRESS_COLUMNS ? without_late_columns(payload)
+                                                             : SPAN("");
+         rest.length;) {
+        size_t length = rest.length;
+        struct span word = span_take_word(&rest);
+        if (length - rest.length > ADDRESS_COLUMNS && word.length <= ADDRESS_COLUMNS &&
+            span_all(word, is_hex_digit))
+            frame = (struct span){word.data, word.length + rest.length};
+    }
+    return frame;
 }
 
 bool perf_parse_frame(struct span line, struct perf_frame *frame)
@@ -282,5 +329,6 @@ bool perf_is_source_line(struct span line)
 
 bool perf_is_instruction_line(struct span line)
 {
-    return span_starts(line, " ilen: ") || span_starts(line, " insn: ");
+    return span_starts(line, " ABI:") || span_starts(line, " ilen: ") ||
+           span_starts(line, " insn: ");
 }

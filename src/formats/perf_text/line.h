@@ -48,7 +48,7 @@ bool perf_is_untabbed_frame(struct span line);
 /* Whether the line is one that +srcline or +srccode puts after a frame. */
 bool perf_is_source_line(struct span line);
 
-/* Whether the line is the text that +insnlen or +insn puts in place of the blank line. */
+/* Whether the line is the text that +insnlen, +insn or +uregs puts in place of the blank line. */
 bool perf_is_instruction_line(struct span line);
 
 #endif

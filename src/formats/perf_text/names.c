@@ -1,6 +1,7 @@
 #include "formats/perf_text/names.h"
 
 #include "base/number.h"
+#include "model/event_name.h"
 #include <inttypes.h>
 
 /* Whether the text after a parenthesised group shows it to be inside the name, not its end. */
@@ -45,7 +46,7 @@ static struct span without_arguments(struct span name)
 static void append_unknown(struct perf_namer *namer, const struct perf_frame *line)
 {
     struct buffer *name = &namer->scratch;
-    bool has_module = line->module.length && !span_is(line->module, "[unknown]");
+    bool has_module = span_basename(line->module).length && !span_is(line->module, "[unknown]");
     buffer_add(name, "[");
     buffer_append(name, has_module ? span_basename(line->module) : SPAN("unknown"));
     if (namer->addrs)
@@ -125,20 +126,8 @@ uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t p
 
 struct span perf_event_unit(struct span event)
 {
-    struct span name = event;
-    size_t colon = span_find_last_byte(name, ':');
-    if (colon != NOT_FOUND && span_all(span_from(name, colon + 1), perf_is_modifier))
-        name.length = colon;
-
-    /* "pmu/name/" names the event inside, and "name/term=value/" before. */
-    struct span terms = name;
-    name = span_take_field(&terms, '/');
-    struct span inside = span_take_field(&terms, '/');
-    inside = span_take_field(&inside, ',');
-    if (inside.length && !span_contains(inside, "=") && !span_ends(name, "-clock"))
-        name = inside;
-
-    if (span_is(name, "cpu-clock") || span_is(name, "task-clock") ||
+    struct span name = event_name_parse(event).base;
+    if (span_is(name, "cpu-clock") || span_is(name, "task-clock") || span_is(name, "offcpu-time") ||
         span_is(name, "sched:sched_stat_runtime"))
         return SPAN(UNIT_NANOSECONDS);
     if (span_is(name, "cpu-cycles"))

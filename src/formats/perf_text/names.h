@@ -30,12 +30,6 @@ uint32_t perf_name_inlined(struct perf_namer *namer, struct span symbol, struct 
 /* The frame of a sample's process, or NO_ID if it gets none. */
 uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t pid, int64_t tid);
 
-/* The letters that may follow an event's name, as in "cycles:ppp". */
-static inline bool perf_is_modifier(char c)
-{
-    return is_one_of(c, "ukhIGHpPSDWeb");
-}
-
 /* What the periods of an event count: "cycles" for "cpu_core/cycles/u". */
 struct span perf_event_unit(struct span event);
 

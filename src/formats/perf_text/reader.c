@@ -153,7 +153,7 @@ static bool read_header(struct perf *perf, const struct perf_header *header)
     }
     buffer_set(&perf->held_text, perf_payload_frame(header->payload));
     if (perf->held_text.length) {
-        perf->stack.last_had_module = span_ends(span_trim_end(header->payload), ")");
+        perf->stack.last_had_module = span_ends(span_trim_end(buffer_span(&perf->held_text)), ")");
         buffer_add_byte(&perf->held_text, '\n');
     }
     return begin_sample(perf, header);

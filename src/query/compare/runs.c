@@ -20,31 +20,95 @@ static double variance_of_mean(struct moments moments, double runs)
                : fmax(moments.squares - moments.sum * moments.sum / runs, 0) / (runs * (runs - 1));
 }
 
-/* Adds one input's share of each function to `shares`, and returns its number of samples. */
-static double add_run(struct moments (*shares)[MEASURES], const struct analysis *analysis,
-                      uint32_t input, enum side side)
+/* One input's samples on one side. Its work follows the nodes that it has, and not all. */
+struct run {
+    const struct analysis *analysis;
+    const bool *recurs;         /* by node */
+    double *of_node;            /* with its callees, once they are summed */
+    bool *reached;              /* by node */
+    ARRAY(uint32_t) nodes;      /* those, each after its parent */
+    double (*counts)[MEASURES]; /* by function */
+};
+
+static void add_sample(struct run *run, uint32_t node, double count)
 {
-    const struct profile *profile = analysis->profile;
-    struct calltree run = {.nodes = analysis->tree.nodes,
-                           .frames = analysis->tree.frames}; /* borrowed */
-    for (struct selected at = {0}; analysis_next(analysis, &at);) {
-        if (at.side == side && profile->series.items[at.sample->series].input == input)
-            calltree_charge(&run, at.node, SIDE_MAIN,
-                            (struct cost){.weight = analysis_cost_of(analysis, at.sample).samples});
+    size_t first = run->nodes.count;
+    run->of_node[node] += count;
+    for (; node != ROOT_STACK && !run->reached[node];
+         node = calltree_at(&run->analysis->tree, node)->parent) {
+        run->reached[node] = true;
+        ARRAY_PUSH(run->nodes, node);
     }
-    calltree_sum(&run);
-    struct functions functions;
-    functions_build(&functions, &run, analysis_frames(analysis));
-    double total = (double)calltree_total(&run, ROOT_STACK).side[SIDE_MAIN].weight;
-    for (size_t i = 0; i < functions.list.count; i++) {
+    for (size_t end = run->nodes.count; first + 1 < end; first++, end--) {
+        node = run->nodes.items[first];
+        run->nodes.items[first] = run->nodes.items[end - 1];
+        run->nodes.items[end - 1] = node;
+    }
+}
+
+static size_t function_of(const struct analysis *analysis, uint32_t node)
+{
+    return analysis->functions.index_of_name[calltree_at(&analysis->tree, node)->label] - 1;
+}
+
+/* Adds the run's share of each function to `shares`, and empties it. Returns its samples. */
+static double end_run(struct run *run, struct moments (*shares)[MEASURES])
+{
+    for (size_t i = 0; i < run->nodes.count; i++)
+        run->counts[function_of(run->analysis, run->nodes.items[i])][MEASURE_SELF] +=
+            run->of_node[run->nodes.items[i]];
+    for (size_t i = run->nodes.count; i-- > 0;) {
+        uint32_t node = run->nodes.items[i];
+        run->counts[function_of(run->analysis, node)][MEASURE_TOTAL] +=
+            run->recurs[node] ? 0 : run->of_node[node];
+        run->of_node[calltree_at(&run->analysis->tree, node)->parent] += run->of_node[node];
+        run->of_node[node] = 0;
+        run->reached[node] = false;
+    }
+
+    double total = run->of_node[ROOT_STACK];
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        size_t function = function_of(run->analysis, run->nodes.items[i]);
         for (enum measure measure = 0; measure < MEASURES; measure++) {
-            struct costs costs = function_costs(&functions.list.items[i], measure);
-            add_moment(&shares[i][measure], share_of((double)costs.side[SIDE_MAIN].weight, total));
+            add_moment(&shares[function][measure], share_of(run->counts[function][measure], total));
+            run->counts[function][measure] = 0;
         }
     }
-    functions_free(&functions);
-    free(run.weight[SIDE_MAIN]);
+    run->of_node[ROOT_STACK] = 0;
+    run->nodes.count = 0;
     return total;
+}
+
+/* Returns the moments of the runs' totals. An input's samples follow each other. */
+static struct moments add_runs(struct moments (*shares)[MEASURES], const struct analysis *analysis,
+                               enum side side)
+{
+    uint32_t node_count = calltree_count(&analysis->tree);
+    bool *recurs =
+        stacks_find_recursion(&analysis->tree.nodes, NULL, analysis->functions.name_count);
+    struct run run = {.analysis = analysis,
+                      .recurs = recurs,
+                      .of_node = allocate(node_count, sizeof *run.of_node),
+                      .reached = allocate(node_count, sizeof *run.reached),
+                      .counts = allocate(analysis->functions.list.count, sizeof *run.counts)};
+    struct moments totals = {0};
+    uint32_t input = NO_ID;
+    for (struct selected at = {0}; analysis_next(analysis, &at);) {
+        uint32_t own = analysis->profile->series.items[at.sample->series].input;
+        if (at.side != side)
+            continue;
+        if (own != input)
+            add_moment(&totals, end_run(&run, shares));
+        input = own;
+        add_sample(&run, at.node, (double)analysis_cost_of(analysis, at.sample).samples);
+    }
+    add_moment(&totals, end_run(&run, shares));
+    free(recurs);
+    free(run.of_node);
+    free(run.reached);
+    free(run.counts);
+    ARRAY_FREE(run.nodes);
+    return totals;
 }
 
 /* Adds one side's variances to `variances`, and returns that of its total. */
@@ -54,11 +118,7 @@ static double add_side_variances(double (*variances)[MEASURES], const struct ana
     size_t count = analysis->functions.list.count;
     double runs = analysis->selection.runs[side];
     struct moments(*shares)[MEASURES] = allocate(count, sizeof *shares);
-    struct moments totals = {0};
-    for (uint32_t input = 0; input < analysis->profile->inputs.count; input++) {
-        if (selection_uses(&analysis->selection, input, side))
-            add_moment(&totals, add_run(shares, analysis, input, side));
-    }
+    struct moments totals = add_runs(shares, analysis, side);
     double size = share_of(analysis_amount(analysis, analysis_total(analysis), side),
                            analysis_base(analysis));
     for (size_t i = 0; i < count; i++) {

@@ -76,7 +76,8 @@ void command_quit(struct browser *browser)
     static const struct question question = {
         .label = "Save the recording? (y/n, Esc stays) ", .accept = accept_answer, .one_key = true};
     const struct recorder *recorder = browser->loader->recorder;
-    if (recorder && recorder->copy < 0 && loader_has_samples(browser->loader))
+    if (recorder && (!recorder->saved.path || recorder->saved.failure) &&
+        loader_has_samples(browser->loader))
         prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
     else
         browser->quit = true;

@@ -43,7 +43,8 @@ static bool is_pipe(const char *path)
 static bool write_screen(struct browser *browser, const char *path, struct error *error)
 {
     struct sink sink;
-    if (!sink_open(&sink, path, error))
+    if (!output_spares_inputs(OUTPUTS, path, browser->scene.profile, error) ||
+        !sink_open(&sink, path, error))
         return false;
     sink.progress = browser->scene.progress;
     print_view(&sink, browser, browser->width, browser->height, COLORS_NONE);

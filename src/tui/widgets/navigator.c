@@ -111,21 +111,25 @@ static void change_graph(struct navigator *nav, bool fold, const struct place *p
     go_to_place(nav, place);
 }
 
-/* Finds the cursor's box, and scrolls to it. */
-static void settle(struct navigator *nav)
+static void scroll_to_cursor(struct navigator *nav)
 {
-    bool exact = false;
-    nav->box = layout_find(&nav->layout, nav->graph, nav->cursor, &exact);
     const struct box *box = navigator_box(nav);
-    if (!exact)
-        nav->cursor = box->last;
-
     uint32_t rows = window_rows(nav);
     uint32_t margin = MIN(SCROLL_MARGIN, (rows - 1) / 3);
     if (box->row + margin >= nav->scroll + rows)
         nav->scroll = box->row + margin + 1 - rows;
     nav->scroll = MIN(nav->scroll, box->row - MIN(box->row, margin));
     nav->scroll = MIN(nav->scroll, nav->layout.rows - MIN(nav->layout.rows, rows));
+}
+
+/* Finds the cursor's box, which takes as many steps as it is deep, and scrolls to it. */
+static void settle(struct navigator *nav)
+{
+    bool exact = false;
+    nav->box = layout_find(&nav->layout, nav->graph, nav->cursor, &exact);
+    if (!exact)
+        nav->cursor = navigator_box(nav)->last;
+    scroll_to_cursor(nav);
 }
 
 /* Recursion is folded first, and chains only if that is not enough. */
@@ -205,8 +209,9 @@ void navigator_reset(struct navigator *nav)
 void navigator_select(struct navigator *nav, uint32_t box)
 {
     nav->cursor = layout_at(&nav->layout, box)->last;
+    nav->box = box;
     nav->moved = true;
-    settle(nav);
+    scroll_to_cursor(nav);
 }
 
 /* A box without a cell is a stop only on the base, where no zoom could widen it. */

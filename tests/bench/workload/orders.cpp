@@ -1,8 +1,8 @@
 // Usage: orders SECONDS
 // Ordinary C++ to record: containers, strings and lambdas, most of which the compiler inlines.
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -49,11 +49,11 @@ double settle(const std::vector<Order> &orders, const std::function<bool(const O
 
 int main(int, char **argv)
 {
-    auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(std::stod(argv[1]));
+    double end = std::stod(argv[1]) * CLOCKS_PER_SEC;
     std::mt19937 random(1);
     std::regex odd("[13579]$");
     double sum = 0;
-    while (std::chrono::steady_clock::now() < end) {
+    while (std::clock() < end) {
         auto orders = shop::invent(random);
         sum += shop::settle<std::map<std::string, double>>(
             orders, [](const auto &order) { return order.prices[0] < 9; });

@@ -1,0 +1,30 @@
+/*
+ * The file of `record --save`. Nothing old is touched until there is something new to keep. From
+ * then on it is written in place, so that no crash can lose what has been recorded.
+ */
+#ifndef NCFLAME_LOAD_SAVED_RECORDING_H
+#define NCFLAME_LOAD_SAVED_RECORDING_H
+
+#include "base/error.h"
+
+/* All zeros saves nothing. */
+struct saved_recording {
+    const char *path;   /* borrowed */
+    struct buffer held; /* until it is begun */
+    bool begun;
+    int fd;
+    int failure; /* errno */
+};
+
+/* Only checks that the file can be made. */
+bool saved_recording_init(struct saved_recording *saved, const char *path, struct error *error);
+
+/* Makes the file, unless that is done. As with perf, one of that name becomes NAME.old. */
+void saved_recording_begin(struct saved_recording *saved);
+
+void saved_recording_write(struct saved_recording *saved, struct span bytes);
+
+/* Fails if anything could not be written. */
+bool saved_recording_close(struct saved_recording *saved, struct error *error);
+
+#endif

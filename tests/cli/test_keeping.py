@@ -1,0 +1,119 @@
+"""Nothing that a user has is lost, and nothing is left behind."""
+
+import gzip
+import os
+import signal
+import subprocess
+
+from harness.command import NCFLAME, CommandTest
+from harness.profiles import ROBOT, perf_sample
+from harness.recording import build_busy, busy_pid, is_running
+
+RECORD = "record", "-e", "cpu-clock"
+
+# Takes a while to end after SIGTERM, and notes each one that it gets.
+FLUSHING = """
+trap 'echo term >>signals; sleep 0.5; echo flushed >>signals; exit' TERM
+./busy &
+while :; do sleep 0.1; done
+"""
+
+
+class Outputs(CommandTest):
+    def test_no_output_replaces_an_input(self) -> None:
+        recording = gzip.compress(perf_sample("main").encode())
+        self.write("r.gz", recording)
+        os.symlink("r.gz", self.folder / "soft")
+        os.link(self.folder / "r.gz", self.folder / "hard")
+        for line in [
+            *(f"{command} r.gz -o r.gz" for command in ["", "svg", "fold", "top", "info", "print"]),
+            "svg r.gz -o ./soft",
+            "svg soft -o hard",
+            "svg -o r.gz <r.gz",
+            "top --base r.gz -o r.gz <(cat r.gz)",
+        ]:
+            self.assert_fails(self.shell(f"ncflame {line}"), "is one of the inputs")
+            self.assertEqual((self.folder / "r.gz").read_bytes(), recording)
+
+    def test_only_folded_stacks_replace_folded_stacks(self) -> None:
+        self.write("a", "x;y 1\nx;y 2\n")
+        self.assert_fails(self.ncflame("svg", "a", "-o", "a"), "is one of the inputs")
+        self.output("fold", "a", "-o", "a")
+        self.assertEqual(self.read("a"), "x;y 3\n")
+
+    def test_running_out_of_memory_leaves_no_temporary_file(self) -> None:
+        self.need_real_processor("memory is not limited")
+        if "SAN_OPTIONS" in " ".join(self.env):
+            self.skipTest("a sanitizer has its own allocator")
+        # Reversing these stacks, which only the writing does, takes hundreds of megabytes.
+        callers = ";".join(f"f{i}" for i in range(3000))
+        self.write("a", "".join(f"{callers};leaf{i} 1\n" for i in range(3000)))
+        self.write("out", ROBOT)
+        self.output("fold", "--max-memory", "32M", "a", "-o", "/dev/null")
+        result = self.ncflame("svg", "--reverse", "--max-memory", "32M", "a", "-o", "out")
+        self.assert_fails(result, "memory")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a", "out"])
+        self.assertEqual(self.read("out"), ROBOT)
+
+
+class Saving(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        build_busy(self)
+        self.write("run.data", "precious")
+        self.write("run.data.old", "older")
+        os.symlink("run.data", self.folder / "latest")
+
+    def test_a_typing_error_touches_nothing(self) -> None:
+        for name in "run.data", "latest", "new":
+            self.assert_fails(self.ncflame(*RECORD, "--save", name, "./typo"), "check its name")
+        self.assertEqual((self.read("run.data"), self.read("run.data.old")), ("precious", "older"))
+        self.assertFalse((self.folder / "new").exists())
+
+    def test_a_link_stays_and_its_file_is_set_aside(self) -> None:
+        self.assertEqual(self.ncflame(*RECORD, "--save", "latest", "./busy", "100").status, 0)
+        self.assertEqual(self.read("run.data.old"), "precious")
+        self.assertTrue((self.folder / "latest").is_symlink())
+        self.assertIn("hot_spot", self.ncflame("fold", "run.data").out)
+
+    def test_a_bad_place_is_refused_before_the_command_runs(self) -> None:
+        for name in "absent/run.data", ".":
+            self.assert_fails(self.ncflame(*RECORD, "--save", name, "./busy", "1"), "cannot write")
+        self.assertFalse((self.folder / "busy.pid").exists())
+
+
+class Stopping(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        build_busy(self)
+
+    def start(self, *arguments):
+        argv = [NCFLAME, *RECORD, *arguments]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(argv, cwd=self.folder, env=self.env, text=True, **streams)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def test_each_process_is_asked_once_and_has_time_to_end(self) -> None:
+        self.write("node.sh", FLUSHING)
+        for command in ["sh", "node.sh"], ["sh", "-c", "sh node.sh; true"]:
+            self.write("signals", "")
+            self.assertIn("hot_spot", self.ncflame(*RECORD, "--duration", "1", *command).out)
+            self.assertEqual(self.read("signals"), "term\nflushed\n")
+
+    def test_a_duration_holds_while_suspended(self) -> None:
+        process = self.start("--duration", "1", "./busy")
+        pid = busy_pid(self)
+        process.send_signal(signal.SIGSTOP)
+        self.wait_until(lambda: not is_running(pid), lambda: "it still runs")
+        process.send_signal(signal.SIGCONT)
+        out, err = process.communicate()
+        self.assertIn("hot_spot", out)
+        self.assertNotIn("killed", err)
+
+    def test_nothing_outlives_a_killed_ncflame(self) -> None:
+        process = self.start("sh", "-c", "trap '' TERM INT; echo $PPID >perf.pid; ./busy; true")
+        pids = busy_pid(self), int(self.read("perf.pid"))
+        process.kill()
+        self.wait_until(lambda: not any(map(is_running, pids)), lambda: "something still runs")
