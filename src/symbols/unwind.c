@@ -24,6 +24,12 @@ static void set(struct registers *registers, uint8_t number, uint64_t value)
     registers->known |= 1U << number;
 }
 
+/* Its value stays, which for the stack pointer is then a lower bound. */
+static void forget(struct registers *registers, uint8_t number)
+{
+    registers->known &= ~(1U << number);
+}
+
 /* A recipe's value, or the address where that is saved. */
 static bool evaluate(struct thread_state *state, const struct recipe *recipe, uint64_t cfa,
                      uint64_t *value)
@@ -37,6 +43,28 @@ static bool evaluate(struct thread_state *state, const struct recipe *recipe, ui
     return true;
 }
 
+/* Where only a bound of the stack pointer is known, the place of the frame's record tells more. */
+static bool find_cfa(struct thread_state *state, const struct unwind_rule *rule, uint64_t *cfa)
+{
+    const struct processor *processor = state->processor;
+    struct registers *registers = &state->registers;
+    if (is_known(registers, processor->stack_pointer))
+        return evaluate(state, &rule->cfa, 0, cfa);
+
+    uint64_t bound = registers->values[processor->stack_pointer];
+    uint64_t record = registers->values[processor->frame_pointer];
+    bool has_record = is_known(registers, processor->frame_pointer) && record >= bound;
+    set(registers, processor->stack_pointer, bound);
+    for (size_t i = 0; i < rule->count && has_record; i++) {
+        const struct recipe *saved = &rule->registers[i];
+        if (saved->target == processor->frame_pointer && saved->base == FROM_CFA) {
+            *cfa = record - (uint64_t)saved->offset;
+            return true;
+        }
+    }
+    return evaluate(state, &rule->cfa, 0, cfa);
+}
+
 static enum step follow_rule(struct thread_state *state, const struct unwind_rule *rule)
 {
     const struct processor *processor = state->processor;
@@ -44,7 +72,7 @@ static enum step follow_rule(struct thread_state *state, const struct unwind_rul
     uint64_t cfa = 0;
     if (rule->is_outermost)
         return STEP_END;
-    if (!evaluate(state, &rule->cfa, 0, &cfa))
+    if (!find_cfa(state, rule, &cfa))
         return STEP_LOST;
 
     /* All recipes speak of the old registers. */
@@ -90,6 +118,39 @@ static enum step follow_frame_pointer(struct thread_state *state)
     set(registers, processor->stack_pointer, record + (uint64_t)2 * processor->word_size);
     set(registers, processor->frame_pointer, next);
     set(registers, processor->return_address, caller);
+    if (processor->machine == EM_AARCH64)
+        forget(registers, processor->stack_pointer); /* the record may lie anywhere in the frame */
+    return STEP_CALLER;
+}
+
+/*
+ * Whether aarch64 code without a rule has yet to save its link register. A call of its own would
+ * have left an address of its own there, and a frame record would hold the same address.
+ */
+static bool is_link_unsaved(const struct maps *maps, const struct mapping *mapping, uint64_t link,
+                            uint64_t saved)
+{
+    link = unwind_strip_signature(maps, link);
+    const struct mapping *caller = maps_find(maps, link - 1);
+    if (!caller || link == unwind_strip_signature(maps, saved))
+        return false;
+    return caller->dso != mapping->dso ||
+           binary_rule(dso_binary(caller->dso), link - 1 + caller->bias);
+}
+
+/* For code without a rule, such as the vdso of aarch64. */
+static enum step guess_caller(struct thread_state *state, const struct maps *maps,
+                              const struct mapping *mapping)
+{
+    const struct processor *processor = state->processor;
+    struct registers *registers = &state->registers;
+    if (processor->machine != EM_AARCH64 || !is_known(registers, processor->return_address))
+        return follow_frame_pointer(state);
+    uint64_t saved = 0;
+    thread_state_read(state, registers->values[processor->frame_pointer] + sizeof saved, &saved);
+    if (!is_link_unsaved(maps, mapping, registers->values[processor->return_address], saved))
+        return follow_frame_pointer(state);
+    forget(registers, processor->stack_pointer); /* it may have made room for variables */
     return STEP_CALLER;
 }
 
@@ -127,8 +188,8 @@ static bool is_stub(const struct mapping *mapping, uint64_t address)
 }
 
 /* `address` is the frame's, and `exact` says that no call was made from there. */
-static enum step leave_frame(struct thread_state *state, const struct mapping *mapping,
-                             uint64_t address, bool exact)
+static enum step leave_frame(struct thread_state *state, const struct maps *maps,
+                             const struct mapping *mapping, uint64_t address, bool exact)
 {
     struct binary *binary = dso_binary(mapping->dso);
     const struct unwind_rule *rule = binary->file.machine == state->processor->machine
@@ -140,14 +201,14 @@ static enum step leave_frame(struct thread_state *state, const struct mapping *m
     else if (exact && is_stub(mapping, address))
         step = leave_stub(state);
     else
-        step = follow_frame_pointer(state);
+        step = guess_caller(state, maps, mapping);
     /* Code that could not be read may have had other uses for its frame pointer. */
     if (step == STEP_END && !binary->file.elf && mapping->dso->kind != DSO_JIT)
         return STEP_LOST;
 
     struct registers *registers = &state->registers;
     registers->pc = registers->values[state->processor->return_address];
-    registers->known &= ~(1U << state->processor->return_address);
+    forget(registers, state->processor->return_address);
     return step == STEP_CALLER && registers->pc == 0 && rule ? STEP_END : step;
 }
 
@@ -174,7 +235,8 @@ enum unwind_end unwind(struct thread_state *state, const struct maps *maps,
         bool signal = arm && !exact && !in_vdso && mapping->dso->kind == DSO_VDSO;
         in_vdso = mapping->dso->kind == DSO_VDSO;
         state->outgrown = false;
-        step = signal ? leave_arm64_signal(state) : leave_frame(state, mapping, address, exact);
+        step =
+            signal ? leave_arm64_signal(state) : leave_frame(state, maps, mapping, address, exact);
         /* No call came from a trampoline: its address is its start. */
         ARRAY_PUSH(*out, signal || step == STEP_INTERRUPTED ? pc : address);
         if (step == STEP_CALLER && registers->values[stack_pointer] + exact <= top)
@@ -185,13 +247,15 @@ enum unwind_end unwind(struct thread_state *state, const struct maps *maps,
     return state->outgrown ? UNWIND_OUTGROWN : UNWIND_LOST;
 }
 
-bool unwind_is_frameless(const struct maps *maps, uint64_t pc)
+bool unwind_is_frameless(const struct maps *maps, uint64_t pc, uint64_t link, uint64_t saved)
 {
     const struct mapping *mapping = maps_find(maps, pc);
     if (!mapping)
         return false;
     const struct unwind_rule *rule = binary_rule(dso_binary(mapping->dso), pc + mapping->bias);
-    return rule ? !rule->sets_return_address && !rule->is_outermost : is_stub(mapping, pc);
+    if (rule)
+        return !rule->sets_return_address && !rule->is_outermost;
+    return is_stub(mapping, pc) || is_link_unsaved(maps, mapping, link, saved);
 }
 
 uint64_t unwind_strip_signature(const struct maps *maps, uint64_t address)

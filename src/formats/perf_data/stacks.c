@@ -107,16 +107,16 @@ static unsigned flags_for(const struct stack_maker *maker, const struct stack_so
 
 /* A leaf on aarch64 often saves no frame pointer, so a chain lacks its caller. */
 static void add_link_register(struct stack_maker *maker, const struct stack_source *source,
-                              uint64_t leaf, unsigned flags)
+                              uint64_t leaf, uint64_t next, unsigned flags)
 {
     const struct processor *processor = processor_for(maker, source);
     if (!processor || processor->machine != EM_AARCH64)
         return;
     const struct maps *maps = tasks_maps(maker->tasks, source->task);
     struct registers registers = read_registers(source, processor);
-    if (registers.known >> ARM64_LR & 1 && unwind_is_frameless(maps, leaf))
-        add_address(maker, maps, unwind_strip_signature(maps, registers.values[ARM64_LR]),
-                    flags | SITE_RETURN);
+    uint64_t link = registers.values[ARM64_LR];
+    if (registers.known >> ARM64_LR & 1 && unwind_is_frameless(maps, leaf, link, next))
+        add_address(maker, maps, unwind_strip_signature(maps, link), flags | SITE_RETURN);
 }
 
 /* The mode that a marker in a chain stands for; 0 if it is junk that looks like one. */
@@ -179,7 +179,8 @@ static void add_chain(struct stack_maker *maker, const struct stack_source *sour
         } else if (first) {
             add_address(maker, maps, address, flags);
             if (mode == MODE_USER && source->sample->registers.length)
-                add_link_register(maker, source, address, flags);
+                add_link_register(maker, source, address,
+                                  i + 1 < word_count(chain) ? word_at(chain, i + 1) : 0, flags);
             in_user_part = mode == MODE_USER;
             first = false;
         } else {
