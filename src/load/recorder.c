@@ -71,6 +71,7 @@ static void end_processes(struct recorder *recorder, bool wait)
         kill(-recorder->perf.pid, SIGKILL);
     child_ended(&recorder->perf, true);
 
+    recorder->output.length = 0; /* it may hold the words of an earlier attempt */
     off_t start = MAX(output_size(recorder) - OUTPUT_KEPT, 0);
     ssize_t got = pread(recorder->perf.complaints, buffer_reserve(&recorder->output, OUTPUT_KEPT),
                         OUTPUT_KEPT, start);

@@ -71,6 +71,13 @@ class StandIn(CommandTest):
         self.assertIn("dwarf,65528 -F 127 --", attempts[1])
         self.assertEqual(attempts[2:], ["record --no-buffering -o - --call-graph fp -F 997 -- true"])
 
+    def test_the_last_attempt_is_quoted(self) -> None:
+        self.need_part("elfutils")
+        script = "#!/bin/sh\ncase $* in *dwarf*) echo first ;; *) echo second ;; esac >&2\nexit 1\n"
+        (self.folder / self.write("perf", script)).chmod(0o755)
+        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
+        self.assert_fails(self.ncflame("record", "true"), "perf said: second")
+
     def test_a_warning_does_not_hide_the_complaint(self) -> None:
         warning = "WARNING: Kernel address maps are restricted,\nsee perf_event_paranoid.\n" * 20
         self.install_perf(warning + "Workload failed: No such file or directory")
