@@ -10,6 +10,7 @@ void binary_init(struct binary *binary, struct elf_file file, const char *path,
 {
     *binary = (struct binary){
         .file = file, .path = path, .origin = origin, .cfi = dwarf_getcfi_elf(file.elf)};
+    cfi_hide_signing(&binary->eh_frame, &file, true);
 }
 
 void binary_free(struct binary *binary)
@@ -28,6 +29,8 @@ void binary_free(struct binary *binary)
     elf_file_close(&binary->supplement);
     elf_file_close(&binary->debug);
     elf_file_close(&binary->file);
+    buffer_free(&binary->eh_frame);
+    buffer_free(&binary->debug_frame);
 }
 
 static bool has_debug_section(const struct elf_file *file, const char *name)
@@ -91,8 +94,9 @@ static Dwarf *read_dwarf(struct binary *binary)
     binary->has_dwarf = true;
     read_symbols(binary);
     bool separate = has_debug_section(&binary->debug, ".debug_info");
-    Dwarf *dwarf =
-        dwarf_begin_elf((separate ? binary->debug : binary->file).elf, DWARF_C_READ, NULL);
+    const struct elf_file *file = separate ? &binary->debug : &binary->file;
+    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    cfi_hide_signing(&binary->debug_frame, file, false);
     if (dwarf && attach_supplement(binary, dwarf))
         binary->inlines.dwarf = dwarf;
     else

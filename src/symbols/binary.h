@@ -30,6 +30,8 @@ struct binary {
     struct symbol_table functions;
 
     Dwarf_CFI *cfi;
+    struct buffer eh_frame; /* see cfi_hide_signing() */
+    struct buffer debug_frame;
     struct id_map rule_at;
     ARRAY(struct unwind_rule *) rules;
 };

@@ -1,6 +1,7 @@
 #include "symbols/cfi.h"
 
 #include <dwarf.h>
+#include <elfutils/version.h>
 
 const struct processor *processor_of(uint16_t machine)
 {
@@ -43,16 +44,6 @@ static bool read_recipe(struct recipe *recipe, const Dwarf_Op *operations, size_
     return true;
 }
 
-/*
- * elfutils before 0.181 takes the instruction that marks a signed return address for SPARC's, which
- * saves x16 to x31 above the frame. Real code saves them below its CFA.
- */
-static bool is_misread(struct recipe recipe, const struct processor *processor)
-{
-    return processor->machine == EM_AARCH64 && recipe.base == FROM_CFA && recipe.in_memory &&
-           recipe.offset == (recipe.target - 16) * 8;
-}
-
 static void add_register(struct unwind_rule *rule, Dwarf_Frame *frame, int column, uint8_t target,
                          const struct processor *processor)
 {
@@ -72,8 +63,6 @@ static void add_register(struct unwind_rule *rule, Dwarf_Frame *frame, int colum
         (operations == room && recipe.base == FROM_EXPRESSION))
         return;
     recipe.target = target;
-    if (is_misread(recipe, processor))
-        return;
     rule->registers[rule->count++] = recipe;
     rule->sets_return_address |= is_return_address;
 }
@@ -123,26 +112,137 @@ static bool has_usual_encoding(const Dwarf_CIE *cie)
                (DW_EH_PE_pcrel | DW_EH_PE_sdata4);
 }
 
+/* A walk over the functions that a section describes. */
+struct entries {
+    const struct elf_file *file;
+    Elf_Data *data;
+    bool is_eh_frame;
+    Dwarf_Off next;
+    Dwarf_CFI_Entry function;
+    Dwarf_CFI_Entry common;
+};
+
+static bool read_entry(const struct entries *entries, Dwarf_Off at, Dwarf_Off *next,
+                       Dwarf_CFI_Entry *entry)
+{
+    const unsigned char *ident = (const unsigned char *)elf_getident(entries->file->elf, NULL);
+    return dwarf_next_cfi(ident, entries->data, entries->is_eh_frame, at, next, entry) == 0;
+}
+
+static bool next_function(struct entries *entries)
+{
+    Dwarf_Off unused = 0;
+    while (read_entry(entries, entries->next, &entries->next, &entries->function)) {
+        if (!dwarf_cfi_cie_p(&entries->function) &&
+            read_entry(entries, entries->function.fde.CIE_pointer, &unused, &entries->common) &&
+            dwarf_cfi_cie_p(&entries->common))
+            return true;
+    }
+    return false;
+}
+
 void cfi_add_functions(struct symbol_table *table, const struct elf_file *file)
 {
     GElf_Shdr header;
     Elf_Data *data = elf_rawdata(elf_file_section(file, ".eh_frame", &header), NULL);
     if (!data || !data->d_buf)
         return;
-    const unsigned char *ident = (const unsigned char *)elf_getident(file->elf, NULL);
-    Dwarf_CFI_Entry entry;
-    Dwarf_CFI_Entry common;
-    Dwarf_Off unused = 0;
-    for (Dwarf_Off at = 0; dwarf_next_cfi(ident, data, true, at, &at, &entry) == 0;) {
+    struct entries entries = {.file = file, .data = data, .is_eh_frame = true};
+    while (next_function(&entries)) {
+        const Dwarf_FDE *fde = &entries.function.fde;
         int32_t range[2];
-        if (dwarf_cfi_cie_p(&entry) || entry.fde.end - entry.fde.start < (ptrdiff_t)sizeof range ||
-            dwarf_next_cfi(ident, data, true, entry.fde.CIE_pointer, &unused, &common) != 0 ||
-            !dwarf_cfi_cie_p(&common) || !has_usual_encoding(&common.cie))
+        if (fde->end - fde->start < (ptrdiff_t)sizeof range ||
+            !has_usual_encoding(&entries.common.cie))
             continue;
-        memcpy(range, entry.fde.start, sizeof range);
-        uint64_t start = header.sh_addr +
-                         (uint64_t)(entry.fde.start - (const uint8_t *)data->d_buf) +
+        memcpy(range, fde->start, sizeof range);
+        uint64_t start = header.sh_addr + (uint64_t)(fde->start - (const uint8_t *)data->d_buf) +
                          (uint64_t)range[0];
         symbol_table_add(table, start, start + (uint32_t)range[1], NULL, 0);
     }
+}
+
+/* Signed return addresses under an old elfutils */
+
+/* For each operand: its size, 'n' for a number of variable size, or 'b' for a block. */
+static const char *operands_of(uint8_t opcode)
+{
+    static const char *const operands[DW_CFA_advance_loc] = {
+        [DW_CFA_nop] = "",
+        [DW_CFA_advance_loc1] = "1",
+        [DW_CFA_advance_loc2] = "2",
+        [DW_CFA_advance_loc4] = "4",
+        [DW_CFA_offset_extended] = "nn",
+        [DW_CFA_restore_extended] = "n",
+        [DW_CFA_undefined] = "n",
+        [DW_CFA_same_value] = "n",
+        [DW_CFA_register] = "nn",
+        [DW_CFA_remember_state] = "",
+        [DW_CFA_restore_state] = "",
+        [DW_CFA_def_cfa] = "nn",
+        [DW_CFA_def_cfa_register] = "n",
+        [DW_CFA_def_cfa_offset] = "n",
+        [DW_CFA_def_cfa_expression] = "b",
+        [DW_CFA_expression] = "nb",
+        [DW_CFA_offset_extended_sf] = "nn",
+        [DW_CFA_def_cfa_sf] = "nn",
+        [DW_CFA_def_cfa_offset_sf] = "n",
+        [DW_CFA_val_offset] = "nn",
+        [DW_CFA_val_offset_sf] = "nn",
+        [DW_CFA_val_expression] = "nb",
+        [DW_CFA_GNU_window_save] = "",
+        [DW_CFA_GNU_args_size] = "n",
+    };
+    if (opcode < COUNT_OF(operands))
+        return operands[opcode];
+    return opcode >= DW_CFA_offset && opcode < DW_CFA_restore ? "n" : "";
+}
+
+static struct span skip_operand(struct span code, char kind)
+{
+    if (kind != 'n' && kind != 'b')
+        return span_from(code, (size_t)(kind - '0'));
+    uint64_t number = 0;
+    uint8_t byte = 0x80;
+    for (unsigned shift = 0; byte & 0x80 && code.length; shift += 7, code = span_from(code, 1)) {
+        byte = (uint8_t)code.data[0];
+        number |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+    }
+    return kind == 'b' ? span_from(code, (size_t)MIN(number, code.length)) : code;
+}
+
+/* `code` lies in `section`. An unknown opcode ends it, as nothing tells where the next one is. */
+static void blank_signing(struct buffer *section, struct span code)
+{
+    for (const char *operands; code.length && (operands = operands_of((uint8_t)code.data[0]));) {
+        if (code.data[0] == DW_CFA_GNU_window_save)
+            section->data[code.data - section->data] = DW_CFA_nop;
+        for (code = span_from(code, 1); *operands; operands++)
+            code = skip_operand(code, *operands);
+    }
+}
+
+/* They follow the function's start and length, and the data of an augmentation. */
+static struct span instructions_of(const Dwarf_FDE *fde, const Dwarf_CIE *cie)
+{
+    struct span rest = {(const char *)fde->start, (size_t)(fde->end - fde->start)};
+    if (!*cie->augmentation)
+        return span_from(rest, 2 * sizeof(uint64_t));
+    return has_usual_encoding(cie) ? skip_operand(span_from(rest, 2 * sizeof(int32_t)), 'b')
+                                   : SPAN("");
+}
+
+void cfi_hide_signing(struct buffer *copy, const struct elf_file *file, bool is_eh_frame)
+{
+    if (_ELFUTILS_PREREQ(0, 181) || file->machine != EM_AARCH64)
+        return;
+    Elf_Data *data = is_eh_frame ? elf_rawdata(elf_file_section(file, ".eh_frame", NULL), NULL)
+                                 : elf_getdata(elf_file_section(file, ".debug_frame", NULL), NULL);
+    if (!data || !data->d_buf)
+        return;
+    buffer_set(copy, (struct span){data->d_buf, data->d_size});
+    data->d_buf = copy->data;
+
+    struct entries entries = {.file = file, .data = data, .is_eh_frame = is_eh_frame};
+    while (next_function(&entries))
+        blank_signing(copy, instructions_of(&entries.function.fde, &entries.common.cie));
 }

@@ -51,4 +51,11 @@ struct unwind_rule *cfi_rule(Dwarf_CFI *cfi, uint64_t address, const struct proc
 /* Adds the functions that .eh_frame describes, without names. */
 void cfi_add_functions(struct symbol_table *table, const struct elf_file *file);
 
+/*
+ * elfutils before 0.181 takes the aarch64 opcode that marks a signed return address for SPARC's,
+ * and overwrites the rules of x8 to x31. This gives it a copy of .eh_frame or .debug_frame without
+ * that opcode. `copy` must last as long as `file`.
+ */
+void cfi_hide_signing(struct buffer *copy, const struct elf_file *file, bool is_eh_frame);
+
 #endif
