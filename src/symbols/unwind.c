@@ -123,24 +123,27 @@ static enum step follow_frame_pointer(struct thread_state *state)
     return STEP_CALLER;
 }
 
+static uint64_t function_at(const struct mapping *mapping, uint64_t address)
+{
+    return binary_function_start(dso_binary(mapping->dso), address + mapping->bias);
+}
+
 /*
- * Whether aarch64 code without a rule has yet to save its link register. A call of its own would
- * have left an address of its own there, and a frame record would hold the same address.
+ * Whether the aarch64 code at `pc` has yet to make a frame record. That would hold the link
+ * register's address, and a later call would have left one in the function itself there.
  */
-static bool is_link_unsaved(const struct maps *maps, const struct mapping *mapping, uint64_t link,
-                            uint64_t saved)
+static bool lacks_record(const struct maps *maps, uint64_t pc, uint64_t link, uint64_t saved)
 {
     link = unwind_strip_signature(maps, link);
+    const struct mapping *callee = maps_find(maps, pc);
     const struct mapping *caller = maps_find(maps, link - 1);
-    if (!caller || link == unwind_strip_signature(maps, saved))
+    if (!callee || !caller || link == unwind_strip_signature(maps, saved))
         return false;
-    return caller->dso != mapping->dso ||
-           binary_rule(dso_binary(caller->dso), link - 1 + caller->bias);
+    return caller->dso != callee->dso || function_at(caller, link - 1) != function_at(callee, pc);
 }
 
 /* For code without a rule, such as the vdso of aarch64. */
-static enum step guess_caller(struct thread_state *state, const struct maps *maps,
-                              const struct mapping *mapping)
+static enum step guess_caller(struct thread_state *state, const struct maps *maps)
 {
     const struct processor *processor = state->processor;
     struct registers *registers = &state->registers;
@@ -148,7 +151,7 @@ static enum step guess_caller(struct thread_state *state, const struct maps *map
         return follow_frame_pointer(state);
     uint64_t saved = 0;
     thread_state_read(state, registers->values[processor->frame_pointer] + sizeof saved, &saved);
-    if (!is_link_unsaved(maps, mapping, registers->values[processor->return_address], saved))
+    if (!lacks_record(maps, registers->pc, registers->values[processor->return_address], saved))
         return follow_frame_pointer(state);
     forget(registers, processor->stack_pointer); /* it may have made room for variables */
     return STEP_CALLER;
@@ -201,7 +204,7 @@ static enum step leave_frame(struct thread_state *state, const struct maps *maps
     else if (exact && is_stub(mapping, address))
         step = leave_stub(state);
     else
-        step = guess_caller(state, maps, mapping);
+        step = guess_caller(state, maps);
     /* Code that could not be read may have had other uses for its frame pointer. */
     if (step == STEP_END && !binary->file.elf && mapping->dso->kind != DSO_JIT)
         return STEP_LOST;
@@ -253,9 +256,10 @@ bool unwind_is_frameless(const struct maps *maps, uint64_t pc, uint64_t link, ui
     if (!mapping)
         return false;
     const struct unwind_rule *rule = binary_rule(dso_binary(mapping->dso), pc + mapping->bias);
-    if (rule)
-        return !rule->sets_return_address && !rule->is_outermost;
-    return is_stub(mapping, pc) || is_link_unsaved(maps, mapping, link, saved);
+    if (rule && !rule->sets_return_address)
+        return !rule->is_outermost;
+    /* A prologue saves the link register some instructions before it sets the frame pointer. */
+    return (!rule && is_stub(mapping, pc)) || lacks_record(maps, pc, link, saved);
 }
 
 uint64_t unwind_strip_signature(const struct maps *maps, uint64_t address)

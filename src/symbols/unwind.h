@@ -23,8 +23,8 @@ enum unwind_end unwind(struct thread_state *state, const struct maps *maps,
                        struct address_list *out);
 
 /*
- * Whether the aarch64 code at `pc` has its return address only in the link register. `saved` is the
- * return address in the record that the frame pointer leads to, or 0.
+ * Whether only the link register, and no frame record, names the caller of the aarch64 code at
+ * `pc`. `saved` is the return address in the record that the frame pointer leads to, or 0.
  */
 bool unwind_is_frameless(const struct maps *maps, uint64_t pc, uint64_t link, uint64_t saved);
 
