@@ -20,13 +20,17 @@ TRUE_STACKS = {
     "enter_kernel",
     "call_assembly;bare_leaf",
     "call_assembly;bare_frame;leaf",
+    "call_assembly;switches_signing;leaf",
+    "call_assembly;long_prologue",
     "read_clock;[[vdso]]",
 }
 # Where it may be caught in passing.
 BRIEF_STACKS = {
+    "outer",
     "send_signal;interrupted",
     "send_signal;interrupted;[[vdso]];on_signal",
     "send_signal;[[vdso]]",
+    "call_assembly",
     "read_clock",
 }
 
@@ -56,7 +60,7 @@ class Towers(CommandTest):
         stacks = set()
         for line in self.folded(recording, "--kallsyms", str(KALLSYMS), *options).splitlines():
             user_part = line.rsplit(" ", 1)[0].split(";el0t_64_")[0]
-            before_main = ";__arm64_sys_execve;" in line or user_part == "towers;_start"
+            before_main = ";__arm64_sys_execve;" in line or user_part.endswith(";_start")
             if not before_main:
                 self.assertRegex(user_part, "^towers(-pac)?;_start;main;")
                 stacks.add(user_part.split(";", 3)[3])

@@ -119,10 +119,30 @@ void bare_frame(void (*callee)(void));
 FUNCTION(bare_leaf, "sub sp, sp, 48; 1: subs x0, x0, 1; b.ne 1b; add sp, sp, 48; ret");
 FUNCTION(bare_frame, "stp x29, x30, [sp, -80]!; mov x29, sp; blr x0; ldp x29, x30, [sp], 80; ret");
 
+#define SAVE \
+    "stp x29, x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 29, -16; .cfi_offset 30, -8; "
+#define RETURN \
+    "ldp x29, x30, [sp], 16; .cfi_restore 29; .cfi_restore 30; .cfi_def_cfa_offset 0; ret; "
+
+/* Its rules switch signing on and off after the registers are saved, as gcc's do between blocks. */
+void switches_signing(void (*callee)(void));
+
+FUNCTION(switches_signing,
+         ".cfi_startproc; " SAVE
+         "mov x29, sp; .cfi_negate_ra_state; .cfi_negate_ra_state; blr x0; " RETURN ".cfi_endproc");
+
+/* It spins where a prologue has saved the registers, but not yet set the frame pointer. */
+void long_prologue(unsigned long rounds);
+
+FUNCTION(long_prologue,
+         ".cfi_startproc; " SAVE "1: subs x0, x0, 1; b.ne 1b; " RETURN ".cfi_endproc");
+
 static APART void call_assembly(void)
 {
     bare_leaf(2 * ROUNDS);
     bare_frame(leaf);
+    switches_signing(leaf);
+    long_prologue(2 * ROUNDS);
     sink++;
 }
 
