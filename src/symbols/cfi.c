@@ -81,7 +81,7 @@ static struct unwind_rule *read_rule(Dwarf_Frame *frame, const struct processor 
         !read_recipe(&rule->cfa, operations, count, true))
         return NULL;
 
-    for (uint8_t target = 0; target < REGISTERS; target++) {
+    for (uint8_t target = 0; target < (uint8_t)REGISTERS; target++) {
         if (target == processor->return_address)
             add_register(rule, frame, return_column, target, processor);
         else if (rule->is_signal_frame || target == processor->stack_pointer ||
