@@ -132,6 +132,7 @@ class RealPerf(CommandTest):
         self.assertEqual((self.folder / "cut").read_bytes(), content)
 
     def test_every_route_agrees_with_perf(self) -> None:
+        self.need_real_processor("the vdso of the recorded processor is out of reach")
         self.record()
         folded = self.output("fold")
         self.assertIn(";main;spin ", folded)
