@@ -60,6 +60,7 @@ static void note_end(struct recorder *recorder)
     recorder->stopping |= watchdog_has_acted(&recorder->watchdog);
     watchdog_stop_recording(&recorder->watchdog);
 
+    recorder->output.length = 0; /* it may hold the words of an earlier attempt */
     off_t start = MAX(output_size(recorder) - OUTPUT_KEPT, 0);
     recorder->output.length = 0;
     ssize_t got = pread(recorder->perf.complaints, buffer_reserve(&recorder->output, OUTPUT_KEPT),
