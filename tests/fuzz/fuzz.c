@@ -1,12 +1,11 @@
 /*
- * The libFuzzer target: loads the bytes, analyses each event and folds it. FUZZ_FORMAT names the
- * reader, or is "detect" to find it from the content.
+ * The entry for libFuzzer, and the target for readers. FUZZ_FORMAT names a reader or one of the
+ * other targets, or is "detect" to find the reader from the content.
  */
-#include <stdio.h>
-
 #include "load/perf_script.h"
 #include "load/stream.h"
 #include "output/folded.h"
+#include "targets.h"
 
 /* A few compressed bytes can stand for gigabytes, which is slow but no fault. */
 #define MOST_TEXT ((uint64_t)1024 * 1024)
@@ -60,7 +59,7 @@ struct source *source_perf_data(struct source *inner, struct buffer *head,
 static const struct format *chosen_format(void)
 {
     const char *name = getenv("FUZZ_FORMAT");
-    if (!name || strcmp(name, "detect") == 0)
+    if (!name || strcmp(name, "detect") == 0 || strcmp(name, "perf-data") == 0)
         return NULL;
     const struct format *format = format_at(0);
     for (size_t i = 1; format && strcmp(format->name, name) != 0; i++)
@@ -83,9 +82,14 @@ static struct read_options options_from(uint32_t dice)
         .jit = dice & 8,
         .addrs = dice & 16,
         .no_comm = dice & 32,
+        .unknown = (dice >> 21) % 2 ? UNKNOWN_BY_FUNCTION : UNKNOWN_BY_MODULE,
     };
     options.weights_are_samples = dice & 64;
+    options.jobs = 1;
     options.strict = (dice >> 7) % 8 == 0;
+    options.inlining = (dice >> 22) % 2 ? INLINE_ALWAYS : INLINE_UNWOUND;
+    options.symbols.symfs = (dice >> 23) % 4 ? "/symfs" : NULL;
+    options.symbols.kallsyms = (dice >> 25) % 2 ? "kallsyms" : NULL;
     return options;
 }
 
@@ -100,7 +104,12 @@ static bool load(struct builder *builder, struct span bytes, uint32_t dice)
     size_t block = (dice >> 10) % 2 ? SOURCE_BLOCK : 1 + (dice >> 11) % 256;
     struct stream stream;
     struct error error;
-    stream_open(&stream, source_from_memory(bytes, block), context);
+    bool from_file = (dice >> 26) % 2;
+    context.modified = from_file ? INT64_MAX : 0;
+    stream_open(&stream,
+                from_file ? source_from_fd(file_in_memory(bytes))
+                          : source_from_memory(bytes, block),
+                context);
     enum load_state state = LOAD_MORE;
     while ((state == LOAD_MORE || state == LOAD_WAIT) && stream.bytes_read < MOST_TEXT)
         state = stream_step(&stream, &error);
@@ -125,18 +134,35 @@ static void fold(const struct profile *profile, const char *event)
     analysis_free(&analysis);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+uint64_t fuzz_reader(struct span bytes, uint32_t dice)
 {
-    struct span bytes = {(const char *)data, size};
-    uint32_t dice = hash_bytes(bytes);
     struct builder builder;
     const struct profile *profile = &builder.profile;
+    uint64_t samples = 0;
     builder_init(&builder, (struct detail_kept){.times = (dice >> 20) % 2, .cpus = true});
     if (load(&builder, bytes, dice)) {
         fold(profile, NULL);
         for (size_t i = 1; i < MIN(profile->series.count, MOST_EVENTS); i++)
             fold(profile, profile->series.items[i].event);
+        for (size_t i = 0; i < profile->samples.count; i++)
+            samples += profile->samples.items[i].count;
     }
     builder_free(&builder);
+    return samples;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span bytes = {(const char *)data, size};
+    struct span target = span_of(getenv("FUZZ_FORMAT"));
+    uint32_t dice = hash_bytes(bytes);
+    if (span_is(target, "perf-data"))
+        fuzz_perf_data(bytes, dice);
+    else if (span_is(target, "unwind"))
+        fuzz_unwind(bytes, dice);
+    else if (span_is(target, "jit-map"))
+        fuzz_jit_map(bytes, dice);
+    else
+        fuzz_reader(bytes, dice);
     return 0;
 }

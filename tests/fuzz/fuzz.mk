@@ -6,9 +6,12 @@ sources = $(wildcard src/base/*.c src/model/*.c src/formats/*.c src/formats/*/*.
 	$(wildcard src/load/*.c src/query/*.c src/query/*/*.c src/layout/*.c src/render/*.c) \
 	src/output/folded.c src/output/sink.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(filter-out src/load/perf_script.c,$(sources)))
+targets = $(patsubst %.c,$(OUT)/%.o,$(wildcard tests/fuzz/*.c))
+# See files.c.
+confine := -Wl,--wrap=file_open_regular,--wrap=file_read
 
-$(OUT)/fuzz: $(OUT)/tests/fuzz/fuzz.o $(OUT)/library.a
-	clang $(flags) -fsanitize=fuzzer -o $@ $^ $(shell sh data/libraries.sh libs) -lm
+$(OUT)/fuzz: $(targets) $(OUT)/library.a
+	clang $(flags) $(confine) -fsanitize=fuzzer -o $@ $^ $(shell sh data/libraries.sh libs) -lm
 
 $(OUT)/library.a: $(objects)
 	rm -f $@
@@ -18,4 +21,4 @@ $(OUT)/%.o: %.c
 	mkdir -p $(@D)
 	clang $(flags) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
--include $(objects:.o=.d) $(OUT)/tests/fuzz/fuzz.d
+-include $(objects:.o=.d) $(targets:.o=.d)

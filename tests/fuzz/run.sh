@@ -4,14 +4,17 @@
 # Needs clang with its runtime (Debian: clang, libclang-rt-dev) and GNU make.
 #
 # A format is a folder in seeds/. The one called "detect" names no format, and also starts from
-# the seeds of all the others, plain and compressed.
+# the seeds of all the others, plain and compressed. "unwind" and "jit-map" are parts of the reader
+# "perf-data". Whatever path an input names, it can open only what is in files/.
 #
 # FUZZ_DIR keeps the build, the corpus and the findings (default: build-fuzz). FUZZ_SEED fixes the
-# random seed. To replay a finding: FUZZ_FORMAT=FORMAT build-fuzz/fuzz FILE
+# random seed. To replay a finding, from the top of the tree:
+#     FUZZ_FORMAT=FORMAT build-fuzz/fuzz FILE
 set -eu
 
 top=$(CDPATH='' cd -- "$(dirname -- "$0")/../.." && pwd)
 seeds=$top/tests/fuzz/seeds
+export FUZZ_FILES="$top/tests/fuzz/files"
 mkdir -p "${FUZZ_DIR:=$top/build-fuzz}"
 out=$(CDPATH='' cd -- "$FUZZ_DIR" && pwd)
 
