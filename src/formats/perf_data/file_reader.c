@@ -1,5 +1,4 @@
-/* A perf.data file; or the folder of `perf record --threads`, whose header is in the file "data".
- */
+/* A perf.data file, or the folder of `perf record --threads`, whose header is in "data". */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -119,12 +118,17 @@ static bool add_folder(struct perf_file *file)
     struct reader_context *context = file->session.context;
     struct buffer path = {0};
     struct stat status;
+    unsigned expected = 0;
     for (unsigned number = 0; context->path && number < MOST_PARTS; number++) {
         path.length = 0;
         buffer_printf(&path, "%s.%u", context->path, number);
         int fd = file_open_regular(buffer_string(&path), &status);
         if (fd < 0)
-            break;
+            continue;
+        if (number > expected)
+            reader_warn(context, "data.%u is missing, with its samples; copy the whole folder",
+                        expected);
+        expected = number + 1;
         add_part(file, fd, 0, (uint64_t)status.st_size);
     }
     buffer_free(&path);
