@@ -31,11 +31,15 @@ static void end_task(struct tasks *tasks, struct task *task)
     if (task->ended)
         return;
     task->ended = true;
-    if (--tasks->processes.items[task->process].threads > 0)
+    struct process *process = &tasks->processes.items[task->process];
+    if (--process->threads > 0)
         return;
     uint32_t *slot = &tasks->ended[tasks->ended_count % ENDED_KEPT];
-    if (tasks->ended_count++ >= ENDED_KEPT && tasks->processes.items[*slot].threads == 0)
-        ARRAY_FREE(tasks->processes.items[*slot].maps);
+    struct process *oldest = &tasks->processes.items[*slot];
+    process->ended_as = tasks->ended_count++;
+    /* It may have been started again since, and even have ended again. */
+    if (oldest->threads == 0 && oldest->ended_as + ENDED_KEPT == process->ended_as)
+        ARRAY_FREE(oldest->maps);
     *slot = task->process;
 }
 
