@@ -17,12 +17,17 @@ static void add_line(struct kernel_table *table, struct span line)
     bool valid = span_hex_to_u64(span_take_word(&line), &address);
     struct span type = span_take_word(&line);
     struct span name = span_take_word(&line);
+    struct span module = span_trim(line); /* a copy from a terminal may have gained spaces */
     if (!valid || address == 0 || type.length != 1 || !is_one_of(type.data[0], "tTwW") ||
         name.length == 0 || name.data[0] == '$')
         return;
     char *end = table->text.data + (name.data - table->text.data) + name.length;
-    end[0] = end[line.length] = '\0';
-    uint32_t flags = SYMBOL_UNSIZED | (line.length ? SYMBOL_IN_MODULE : 0);
+    end[0] = '\0';
+    if (module.length) {
+        memmove(end + 1, module.data, module.length);
+        end[1 + module.length] = '\0';
+    }
+    uint32_t flags = SYMBOL_UNSIZED | (module.length ? SYMBOL_IN_MODULE : 0);
     symbol_table_add(&table->symbols, address, address + MIN(LONGEST_FUNCTION, ~address), name.data,
                      flags);
 }
