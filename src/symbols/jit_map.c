@@ -54,6 +54,13 @@ static void find_container_path(struct jit_map *map, int32_t pid)
     buffer_free(&status);
 }
 
+/* Process ids start again at each boot, so a map from its other side is another process's. */
+static bool is_of_another_boot(const struct stat *map, const struct origin *origin)
+{
+    struct origin written = {.ended = nanoseconds_of(map->st_mtim)};
+    return origin_is_since_boot(&written) != origin_is_since_boot(origin);
+}
+
 static int open_map(struct jit_map *map, int32_t pid, const struct origin *origin,
                     struct stat *status)
 {
@@ -68,7 +75,10 @@ static int open_map(struct jit_map *map, int32_t pid, const struct origin *origi
     buffer_printf(&path, "%" PRId32 ".map", pid);
     fd = file_open_regular(buffer_string(&path), status);
     buffer_free(&path);
-    return fd;
+    if (fd < 0 || !here || !is_of_another_boot(status, origin))
+        return fd;
+    close(fd);
+    return -1;
 }
 
 /* A JVM writes its whole map again each time that it is asked to. */

@@ -10,7 +10,6 @@
 struct jit_map {
     struct symbol_table table;
     struct arena names;
-
     struct buffer container_path; /* which can be told only while the process lives */
 
     uint64_t size;            /* that has been read */
