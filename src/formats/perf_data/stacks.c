@@ -81,8 +81,9 @@ static inline void add_address(struct stack_maker *maker, const struct maps *map
     /* A function whose start was inlined into its caller would appear twice. */
     if (maker->after_fragment && count > 1) {
         const struct frames *frames = &maker->sites.namer.context->builder->profile.frames;
-        count -= frames_at(frames, site_frame(&maker->sites, site, count - 1))->name ==
-                 frames_at(frames, ARRAY_LAST(maker->frames))->name;
+        struct span fragment = frames_name(frames, ARRAY_LAST(maker->frames));
+        count -= span_equal(frames_name(frames, site_frame(&maker->sites, site, count - 1)),
+                            span_head(fragment, span_find(fragment, ".part.")));
     }
     while (count-- > 0)
         ARRAY_PUSH(maker->frames, site_frame(&maker->sites, site, count));
