@@ -245,7 +245,6 @@ static void read_in_order(struct session *session, const struct perf_record *rec
                           uint16_t file)
 {
     const struct perf_event *event = perf_events_of(&session->events, record);
-
     queue_add(&session->queue, record, NULL,
               (struct queued){.time = sort_time(session, event, record), .tag = dso, .file = file});
 }

@@ -9,7 +9,6 @@
 
 /* A sample whose user part is still to come, in a record of its own. */
 struct deferred_sample {
-
     uint64_t cookie;
     struct buffer record;
 };
