@@ -70,7 +70,9 @@ def dwarf(machine: str, at: Dict[str, int]) -> Recording:
     mask = perf.AARCH64_REGISTERS if arm else perf.X86_64_REGISTERS
     recording = start(machine, Event(fields=perf.DWARF, registers=mask, stack_size=128))
     leaf, caller = BASE + at["leaf"], BASE + at["framed"] + 40
-    registers = {29: STACK, 30: caller, 31: STACK, 32: leaf} if arm else {6: STACK, 7: STACK, 8: leaf}
+    registers = {6: STACK, 7: STACK, 8: leaf}
+    if arm:
+        registers = {29: STACK, 30: caller, 31: STACK, 32: leaf}
     stack = words(caller, BASE + at["entry"] + 20, 0, BASE + at["outermost"] + 4)
     recording.sample(leaf, registers=registers, stack=stack)
     return recording

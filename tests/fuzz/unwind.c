@@ -110,7 +110,6 @@ static void describe(const struct maps *maps, uint64_t address)
     binary_function_start(binary, offset);
     binary_follows_call(binary, offset);
     binary_inlines(binary, offset, &inlined);
-    unwind_is_frameless(maps, address);
     ARRAY_FREE(inlined);
 }
 
