@@ -1,4 +1,4 @@
-"""Writes perf.data, after include/uapi/linux/perf_event.h and perf.data-file-format.txt in Linux."""
+"""Writes perf.data, after Linux's perf_event.h and perf.data-file-format.txt."""
 
 import enum
 import struct
@@ -74,6 +74,7 @@ class Feature(enum.IntEnum):
     ARCH = 6
     EVENT_DESC = 12
     AUXTRACE = 18
+    SAMPLE_TIME = 21
     DIR_FORMAT = 24
 
 
