@@ -42,6 +42,9 @@ TEST(each_terminal_has_its_own_spelling)
         {INPUT_END, {"\033[F", "\033OF", "\033[4~", "\033[8~"}},
         {INPUT_PAGE_DOWN, {"\033[6~", "\033[6;2~"}},
         {INPUT_BACK_TAB, {"\033[Z"}},
+        {INPUT_F1, {"\033OP", "\033[11~", "\033[[A", "\033[11^"}},
+        {INPUT_DELETE, {"\033[3~", "\033[3$", "\033[3^", "\033[3@"}},
+        {INPUT_RIGHT, {"\033[C", "\033[c", "\033Oc"}},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         for (const char *const *spelling = keys[i].spellings; *spelling; spelling++)
@@ -54,6 +57,17 @@ TEST(unknown_sequences_are_swallowed_whole)
     assert_int_equal(decode("\033[24~").code, INPUT_NOTHING);
     assert_int_equal(decode("\033[[B").code, INPUT_NOTHING);
     assert_int_equal(decode("\033[?62;1c").code, INPUT_NOTHING);
+}
+
+TEST(a_sequence_leaves_the_next_key_alone)
+{
+    static const char *const inputs[] = {
+        "\033[2$q", "\033[3$q", "\033[8$q", "\033[23$q", "\033[[Eq", "\033[[\003", "\033[?1;2$yq",
+    };
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        struct key key;
+        assert_int_equal(key_decode(span_of(inputs[i]), false, &key), strlen(inputs[i]) - 1);
+    }
 }
 
 TEST(escape_is_a_key_once_nothing_continues_it)
@@ -104,6 +118,7 @@ int main(void)
         cmocka_unit_test(characters_stand_for_themselves),
         cmocka_unit_test(each_terminal_has_its_own_spelling),
         cmocka_unit_test(unknown_sequences_are_swallowed_whole),
+        cmocka_unit_test(a_sequence_leaves_the_next_key_alone),
         cmocka_unit_test(escape_is_a_key_once_nothing_continues_it),
         cmocka_unit_test(mouse_reports_count_from_zero),
         cmocka_unit_test(stale_bytes_never_get_stuck),

@@ -45,16 +45,19 @@ static uint32_t numbered_key(int number)
 static struct key sequence_key(struct span parameters, char final)
 {
     static const uint32_t codes[] = {
-        ['A'] = INPUT_UP,    ['B'] = INPUT_DOWN, ['C'] = INPUT_RIGHT,
-        ['D'] = INPUT_LEFT,  ['F'] = INPUT_END,  ['H'] = INPUT_HOME,
-        ['M'] = INPUT_ENTER, ['P'] = INPUT_F1,   ['Z'] = INPUT_BACK_TAB,
+        ['A'] = INPUT_UP,       ['B'] = INPUT_DOWN, ['C'] = INPUT_RIGHT, ['D'] = INPUT_LEFT,
+        ['F'] = INPUT_END,      ['H'] = INPUT_HOME, ['M'] = INPUT_ENTER, ['P'] = INPUT_F1,
+        ['Z'] = INPUT_BACK_TAB, ['a'] = INPUT_UP,   ['b'] = INPUT_DOWN,  ['c'] = INPUT_RIGHT,
+        ['d'] = INPUT_LEFT,
     };
     if (span_drop_prefix(&parameters, "<")) {
         int buttons = take_parameter(&parameters);
         int x = take_parameter(&parameters);
         return mouse_key(buttons, x, take_parameter(&parameters), final == 'm');
     }
-    if (final == '~')
+    if (span_starts(parameters, "?") || span_starts(parameters, ">"))
+        return (struct key){.code = INPUT_NOTHING}; /* a report */
+    if (is_one_of(final, "~$^@")) /* the last three are rxvt's, with Shift, Ctrl or both */
         return (struct key){.code = numbered_key(take_parameter(&parameters))};
     return (struct key){.code = (uint8_t) final < COUNT_OF(codes) ? codes[(uint8_t) final] : 0};
 }
@@ -62,6 +65,25 @@ static struct key sequence_key(struct span parameters, char final)
 static bool is_parameter_byte(char c)
 {
     return c >= ' ' && c < '@';
+}
+
+/* Where the final byte is. rxvt ends a key's number with '$', which by the standard ends nothing.
+ */
+static size_t find_final(struct span bytes)
+{
+    size_t digits = span_count(span_from(bytes, 2), is_digit);
+    if (digits && span_starts(span_from(bytes, 2 + digits), "$"))
+        return 2 + digits;
+    return 2 + span_count(span_from(bytes, 2), is_parameter_byte);
+}
+
+/* The Linux console sends "ESC [ [ A" to "ESC [ [ E" for F1 to F5. */
+static size_t decode_console_key(struct span bytes, struct key *key)
+{
+    if (bytes.length < 4)
+        return 0;
+    key->code = bytes.data[3] == 'A' ? INPUT_F1 : INPUT_NOTHING;
+    return bytes.data[3] < ' ' ? 3 : 4;
 }
 
 /* Returns 0 if the sequence is not all there. */
@@ -80,9 +102,9 @@ static size_t decode_escape(struct span bytes, struct key *key)
         *key = mouse_key(report[0] - ' ', report[1] - ' ', report[2] - ' ', false);
         return 6;
     }
-    if (span_starts(bytes, "\033[[")) /* a function key of the Linux console */
-        return bytes.length < 4 ? 0 : 4;
-    size_t end = 2 + span_count(span_from(bytes, 2), is_parameter_byte);
+    if (span_starts(bytes, "\033[["))
+        return decode_console_key(bytes, key);
+    size_t end = find_final(bytes);
     if (end == bytes.length)
         return 0;
     if (bytes.data[end] < ' ')
