@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
-#include "base/span.h"
 
 #define KIB UINT64_C(1024)
 #define SANITIZER_SIZE (KIB * KIB * KIB * KIB)
@@ -54,13 +54,117 @@ static uint64_t room_under(const struct rlimit *limit, enum statm field)
                : limit->rlim_cur - MIN(read_statm(field), limit->rlim_cur);
 }
 
+/* Control groups */
+
+struct hierarchy {
+    const char *file_system;
+    const char *controller; /* version 2 names none */
+    const char *usual_mount;
+    const char *limit_file;
+};
+
+static bool has_controller(struct span list, const char *controller)
+{
+    while (list.length) {
+        if (span_is(span_take_field(&list, ','), controller))
+            return true;
+    }
+    return false;
+}
+
+/* The path in the hierarchy's line of /proc/self/cgroup, "id:controllers:path". */
+static struct span find_group(const struct hierarchy *hierarchy, struct span lines)
+{
+    while (lines.length) {
+        struct span line = span_take_line(&lines);
+        span_take_field(&line, ':');
+        struct span list = span_take_field(&line, ':');
+        if (*hierarchy->controller ? has_controller(list, hierarchy->controller) : !list.length)
+            return line;
+    }
+    return SPAN("");
+}
+
+/* Where the group is mounted. A container mounts only a subtree, whose path is taken off `group`.
+ */
+static struct span find_mount(const struct hierarchy *hierarchy, struct span lines,
+                              struct span *group)
+{
+    while (lines.length) {
+        /* "id parent device subtree mount ... - type source options" */
+        struct span line = span_take_line(&lines);
+        for (int i = 0; i < 3; i++)
+            span_take_word(&line);
+        struct span subtree = span_take_word(&line);
+        struct span mount = span_take_word(&line);
+        line = span_from(span_from(line, span_find(line, " - ")), 3);
+        if (!span_is(span_take_word(&line), hierarchy->file_system) ||
+            (*hierarchy->controller &&
+             !has_controller(span_take_last_word(&line), hierarchy->controller)))
+            continue;
+        span_drop_suffix(&subtree, "/");
+        struct span below = span_from(*group, subtree.length);
+        if (span_equal(span_head(*group, subtree.length), subtree) &&
+            (below.length == 0 || below.data[0] == '/')) {
+            *group = below;
+            return mount;
+        }
+    }
+    return span_of(hierarchy->usual_mount);
+}
+
+static uint64_t least_up_to_mount(const char *root, struct span mount, struct span group,
+                                  const char *file)
+{
+    struct buffer path = {0};
+    uint64_t least = UINT64_MAX;
+    for (size_t end = group.length; end != NOT_FOUND; end = span_find_last_byte(group, '/')) {
+        group = span_head(group, end);
+        path.length = 0;
+        buffer_printf(&path, "%s%.*s%.*s/%s", root, SPAN_ARGS(mount), SPAN_ARGS(group), file);
+        uint64_t limit = read_number(buffer_string(&path), "", 0, UINT64_MAX);
+        least = MIN(least, limit);
+    }
+    buffer_free(&path);
+    return least;
+}
+
+static void read_own(const char *root, const char *name, struct buffer *out)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/proc/self/%s", root, name);
+    file_read(buffer_string(&path), out, KIB * KIB);
+    buffer_free(&path);
+}
+
+uint64_t budget_cgroup_limit(const char *root)
+{
+    static const struct hierarchy hierarchies[] = {
+        {"cgroup2", "", "/sys/fs/cgroup", "memory.max"},
+        {"cgroup", "memory", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"},
+    };
+    struct buffer groups = {0};
+    struct buffer mounts = {0};
+    read_own(root, "cgroup", &groups);
+    read_own(root, "mountinfo", &mounts);
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(hierarchies); i++) {
+        struct span group = find_group(&hierarchies[i], buffer_span(&groups));
+        struct span mount = find_mount(&hierarchies[i], buffer_span(&mounts), &group);
+        uint64_t limit = least_up_to_mount(root, mount, group, hierarchies[i].limit_file);
+        least = MIN(least, limit);
+    }
+    buffer_free(&groups);
+    buffer_free(&mounts);
+    return least;
+}
+
+/* The budget */
+
 static uint64_t available(void)
 {
     uint64_t system = read_number("/proc/meminfo", "MemAvailable:", 0, UINT64_MAX / KIB) * KIB;
-    /* A container's limit, under either version of cgroups. */
-    uint64_t group =
-        MIN(read_number("/sys/fs/cgroup/memory.max", "", 0, UINT64_MAX),
-            read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 0, UINT64_MAX));
+    uint64_t group = budget_cgroup_limit("");
     return MIN(system, group);
 }
 

@@ -21,4 +21,10 @@ struct budget budget_impose(uint64_t limit);
 /* What can still be used before loading must stop, which leaves some for the analysis. */
 uint64_t budget_left(const struct budget *budget);
 
+/*
+ * The least memory limit of the process's cgroup and those above it, or UINT64_MAX. `root` is the
+ * folder that holds /proc and /sys: "" but in tests.
+ */
+uint64_t budget_cgroup_limit(const char *root);
+
 #endif
