@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "formats/context.h"
 
 enum {
     PIPE_SIZE = 1024 * 1024,
@@ -73,6 +74,24 @@ enum source_state source_filter_refill(struct source_filter *filter, struct erro
     enum source_state state = filter->inner->read(filter->inner, &filter->pending, error);
     filter->source.fd = filter->inner->fd;
     return state;
+}
+
+void source_filter_skip_padding(struct source_filter *filter)
+{
+    while (filter->used < filter->pending.length && filter->pending.data[filter->used] == '\0')
+        filter->used++;
+}
+
+enum source_state source_end_at_trailer(struct reader_context *context, const char *compression,
+                                        struct error *error)
+{
+    if (context->options->strict) {
+        error_set(error, "trailing bytes follow the %s data; without --strict they are ignored",
+                  compression);
+        return SOURCE_FAILED;
+    }
+    reader_warn(context, "ignored trailing bytes after the end of the %s data", compression);
+    return SOURCE_END;
 }
 
 void source_filter_close(struct source *source)

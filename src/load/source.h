@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+struct reader_context;
+
 /* The most that one read appends. */
 #define SOURCE_BLOCK ((size_t)128 * 1024)
 
@@ -45,15 +47,30 @@ static inline struct span source_filter_input(const struct source_filter *filter
 /* Reads more from the inner source, keeping the input that is not used yet. */
 enum source_state source_filter_refill(struct source_filter *filter, struct error *error);
 
+/* Passes over zero bytes, with which tapes and block devices pad a file. */
+void source_filter_skip_padding(struct source_filter *filter);
+
+/* Ends a source at bytes that follow its compressed data: with a warning, or under --strict an
+ * error. */
+enum source_state source_end_at_trailer(struct reader_context *context, const char *compression,
+                                        struct error *error);
+
 /* Frees a filter that is the first member of its allocation. */
 void source_filter_close(struct source *source);
 
 /*
  * The filters, which take `inner` and `head` as above. Those that this build lacks take nothing
- * and return NULL.
+ * and return NULL, after setting the context's error.
  */
-struct source *source_gzip(struct source *inner, struct buffer *head, struct error *error);
-struct source *source_zstd(struct source *inner, struct buffer *head, struct error *error);
+struct source *source_gzip(struct source *inner, struct buffer *head,
+                           struct reader_context *context);
+struct source *source_zstd(struct source *inner, struct buffer *head,
+                           struct reader_context *context);
 struct source *source_utf16(struct source *inner, struct buffer *head, struct error *error);
+
+#define GZIP_MAGIC "\x1f\x8b"
+
+/* Whether the bytes start a zstd frame, which may be one of the 16 kinds that are skipped. */
+bool starts_zstd_frame(struct span bytes);
 
 #endif

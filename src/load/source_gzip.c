@@ -1,5 +1,7 @@
 #include "load/source.h"
 
+#include "formats/context.h"
+
 #ifdef HAVE_ZLIB
 
 #define ZLIB_CONST
@@ -9,22 +11,15 @@
 
 struct gzip {
     struct source_filter filter;
+    struct reader_context *context;
     z_stream stream;
     bool in_member;  /* files joined with cat have several */
     bool has_output; /* zlib may hold output that did not fit */
 };
 
-static enum source_state read_gzip(struct source *source, struct buffer *out, struct error *error)
+static enum source_state inflate_some(struct gzip *gzip, struct buffer *out, struct error *error)
 {
-    struct gzip *gzip = (struct gzip *)source;
     struct span input = source_filter_input(&gzip->filter);
-    if (input.length == 0 && !gzip->has_output) {
-        enum source_state state = source_filter_refill(&gzip->filter, error);
-        return state == SOURCE_END && gzip->in_member ? SOURCE_CUT : state;
-    }
-    if (!gzip->in_member && input.length && input.data[0] == '\0')
-        return SOURCE_END; /* padding, as from a tape or a block device */
-
     z_stream *stream = &gzip->stream;
     stream->next_in = (const Bytef *)input.data;
     stream->avail_in = (uInt)input.length;
@@ -47,19 +42,36 @@ static enum source_state read_gzip(struct source *source, struct buffer *out, st
     return SOURCE_MORE;
 }
 
+static enum source_state read_gzip(struct source *source, struct buffer *out, struct error *error)
+{
+    struct gzip *gzip = (struct gzip *)source;
+    if (!gzip->in_member)
+        source_filter_skip_padding(&gzip->filter);
+    struct span input = source_filter_input(&gzip->filter);
+    bool half_magic = !gzip->in_member && span_is(input, "\x1f");
+    if ((input.length == 0 && !gzip->has_output) || half_magic) {
+        enum source_state state = source_filter_refill(&gzip->filter, error);
+        return state == SOURCE_END && (gzip->in_member || half_magic) ? SOURCE_CUT : state;
+    }
+    if (!gzip->in_member && !span_starts(input, GZIP_MAGIC))
+        return source_end_at_trailer(gzip->context, "gzip", error);
+    return inflate_some(gzip, out, error);
+}
+
 static void close_gzip(struct source *source)
 {
     inflateEnd(&((struct gzip *)source)->stream);
     source_filter_close(source);
 }
 
-struct source *source_gzip(struct source *inner, struct buffer *head, struct error *error)
+struct source *source_gzip(struct source *inner, struct buffer *head,
+                           struct reader_context *context)
 {
-    (void)error;
     struct gzip *gzip = allocate(1, sizeof *gzip);
     if (inflateInit2(&gzip->stream, 16 + MAX_WBITS) != Z_OK)
         memory_exhausted();
     source_filter_init(&gzip->filter, inner, head);
+    gzip->context = context;
     gzip->filter.source.read = read_gzip;
     gzip->filter.source.close = close_gzip;
     return &gzip->filter.source;
@@ -67,11 +79,12 @@ struct source *source_gzip(struct source *inner, struct buffer *head, struct err
 
 #else
 
-struct source *source_gzip(struct source *inner, struct buffer *head, struct error *error)
+struct source *source_gzip(struct source *inner, struct buffer *head,
+                           struct reader_context *context)
 {
     (void)inner;
     (void)head;
-    error_set(error, "this build cannot read gzip; pipe the file through 'gzip -dc'");
+    error_set(&context->error, "this build cannot read gzip; pipe the file through 'gzip -dc'");
     return NULL;
 }
 

@@ -77,10 +77,10 @@ static bool add_filter(struct stream *stream)
     if (stream->layers == MAX_LAYERS)
         return FAIL(error, "compressed more than %d times over; decompress it first",
                     MAX_LAYERS - 1);
-    if (span_starts(head, "\x1f\x8b")) {
-        outer = source_gzip(stream->source, &stream->bytes, error);
-    } else if (span_starts(head, "\x28\xb5\x2f\xfd") || span_starts(head, "\x50\x2a\x4d\x18")) {
-        outer = source_zstd(stream->source, &stream->bytes, error);
+    if (span_starts(head, GZIP_MAGIC)) {
+        outer = source_gzip(stream->source, &stream->bytes, &stream->context);
+    } else if (starts_zstd_frame(head)) {
+        outer = source_zstd(stream->source, &stream->bytes, &stream->context);
     } else if (span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff")) {
         outer = source_utf16(stream->source, &stream->bytes, error);
     } else if (is_perf_data(head)) {

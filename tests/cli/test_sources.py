@@ -9,6 +9,12 @@ from harness.profiles import ROBOT, perf_sample
 MANY = "".join(sorted(f"main;f{i**5:x};g{i**3:x} {i}\n" for i in range(1, 30_000)))
 
 
+def zstd_frame(content: bytes, window_log: int = 17) -> bytes:
+    """One block that is stored as it is."""
+    block = (len(content) << 3 | 1).to_bytes(3, "little") + content
+    return b"\x28\xb5\x2f\xfd\0" + bytes([window_log - 10 << 3]) + block
+
+
 class Sources(CommandTest):
     def assert_reads(self, script: str, expected: str = ROBOT) -> None:
         self.write("profile", expected)
@@ -53,6 +59,37 @@ class Sources(CommandTest):
     def test_joined_zstd_files(self) -> None:
         self.need("zstd")
         self.assert_reads("(head -c 40 profile | zstd; tail -c +41 profile | zstd) | ncflame fold")
+
+    def test_members_after_padding(self) -> None:
+        for compress in gzip.compress, zstd_frame:
+            for padding in bytes(1), bytes(300_000):
+                content = compress(b"a;b 1\n") + padding + compress(b"a;c 2\n") + padding
+                self.assertEqual(self.fold(content, "--strict"), ["a;b 1", "a;c 2"])
+
+    def test_trailing_text_is_a_warning(self) -> None:
+        for compress in gzip.compress, zstd_frame:
+            for trailer in b"\n", b"Connection closed.\n", b"\0\0done", b"\x1f?":
+                content = compress(b"a;b 1\n") + trailer
+                result = self.ncflame("fold", stdin=content)
+                self.assertEqual((result.status, result.out), (0, "a;b 1\n"))
+                self.assertIn("ignored trailing bytes", result.err)
+                self.assert_fails(self.ncflame("fold", "--strict", stdin=content), "trailing bytes")
+
+    def test_the_start_of_another_member_is_a_cut(self) -> None:
+        for compress in gzip.compress, zstd_frame:
+            content = compress(b"a;b 1\n")
+            self.assertIn("cut off", self.ncflame("fold", stdin=content + content[:1]).err)
+
+    def test_skippable_zstd_frames(self) -> None:
+        for first in range(0x50, 0x60):
+            skipped = bytes([first]) + b"\x2a\x4d\x18\3\0\0\0x\ny"
+            self.assertEqual(self.fold(skipped + zstd_frame(b"a;b 1\n") + skipped), ["a;b 1"])
+
+    def test_a_long_zstd_window_must_fit_the_memory_limit(self) -> None:
+        content = zstd_frame(b"a;b 1\n", window_log=28)
+        self.assertEqual(self.fold(content, "--max-memory", "512M"), ["a;b 1"])
+        result = self.ncflame("fold", "--max-memory", "128M", stdin=content)
+        self.assert_fails(result, "zstd window", "128 MiB", "--max-memory")
 
     def test_compressed_utf16(self) -> None:
         self.assertEqual(self.fold(gzip.compress(ROBOT.encode("utf-16"))), ROBOT.splitlines())
