@@ -1,4 +1,4 @@
-/* bpfbuilder's maps: "@name[", keys of which each stack has lines of its own, then "]: value". */
+/* bpftrace's maps: "@name[", keys of which each stack has lines of its own, then "]: value". */
 #include "base/number.h"
 #include "formats/bpf_frame.h"
 #include "formats/format.h"
@@ -140,9 +140,22 @@ static bool read_keys(struct bpftrace *bpf, struct span text)
     return closing == NOT_FOUND || end_entry(bpf, span_trim(span_from(text, closing + 2)));
 }
 
+/* In "build_id" mode a frame is "BUILD_ID 0xOFFSET". The id is all that is known of the module. */
+static bool parse_build_id_frame(struct span line, struct bpf_frame *frame)
+{
+    enum {
+        BUILD_ID_DIGITS = 40
+    };
+    struct span id = span_take_word(&line);
+    *frame = (struct bpf_frame){.name = span_trim(line), .module = id, .kind = KIND_UNKNOWN};
+    return id.length == BUILD_ID_DIGITS && span_all(id, is_hex_digit) && is_address(frame->name);
+}
+
 static bool read_frame(struct bpftrace *bpf, struct span line)
 {
-    struct bpf_frame frame = bpf_parse_frame(line);
+    struct bpf_frame frame;
+    if (!parse_build_id_frame(line, &frame))
+        frame = bpf_parse_frame(line);
     if (!bpf->in_part)
         ARRAY_PUSH(bpf->parts, (struct part){.from = bpf->stack.frames.count});
     bpf->in_part = true;
@@ -175,10 +188,12 @@ static bool is_chatter(struct span line)
            map_name(line, ":").length || (is_one_of(line.data[0], "[(") && span_ends(line, "|"));
 }
 
-/* In "raw" mode a frame is an address that is not indented. */
+/* Frames are not indented in the modes "raw", where they are addresses, and "build_id". */
 static bool is_frame_line(struct span line)
 {
-    return is_blank(line.data[0]) || span_all(line, is_hex_digit);
+    struct bpf_frame frame;
+    return is_blank(line.data[0]) || span_all(line, is_hex_digit) ||
+           parse_build_id_frame(line, &frame);
 }
 
 static bool read_line(struct bpftrace *bpf, struct span line)
@@ -196,7 +211,7 @@ static bool read_line(struct bpftrace *bpf, struct span line)
         return read_keys(bpf, line);
     if (bpf->first_line && is_frame_line(line))
         return read_frame(bpf, line);
-    if (bpf->context->unterminated && map_name(line, "").length == line.length)
+    if (bpf->context->unterminated && (bpf->first_line || map_name(line, "").length == line.length))
         bpf->context->cut = true;
     return bpf->context->cut || is_chatter(line) || reader_skip(bpf->context);
 }

@@ -65,3 +65,11 @@ class Bpftrace(text_format.TextFormatTest):
         self.assertEqual(self.fold("@[\n401a2b\n401000\n]: 1\n"), ["401000;401a2b 1"])
         debug = "@[\n    [inlined] lift+2@arm.c:3\n    puts@plt+6\n]: 1\n"
         self.assertEqual(self.fold(debug), ["puts@plt;lift 1"])
+
+    def test_build_id_mode(self) -> None:
+        app, library = "ab" * 20, "0c" * 20
+        user = f"\n{library} 0x2f10\n7f0000001000\n{app} 0x08\n"
+        text = f"@[{user}, \nffffffff81000010\n, arm]: 3\n"
+        self.assertEqual(self.fold(text, "--strict"), ["arm;0x08;7f0000001000;0x2f10;ffffffff81000010 3"])
+        text = f"@[\n{library} 0x2f10\n{app} 0x08\n]: 2\n"
+        self.assertEqual(self.fold(text, "--by-module"), [f"[{app}];[{library}] 2"])
