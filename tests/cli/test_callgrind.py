@@ -96,6 +96,18 @@ class Syntax(EventsTest):
     def test_undefined_name(self) -> None:
         self.assert_fails(self.ncflame("fold", stdin=graph("fn=(7)\n")), "line 2", "(7)")
 
+    def test_an_object_or_file_may_lack_its_name(self) -> None:
+        text = graph("ob=(1) /bin/app\nfn=f\n1 1\ncob=(2)\ncfi=(3)\ncfn=g\ncalls=1 1\n1 2\n")
+        text += "ob=(2)\nfl=(3)\nfn=g\n1 2\n"
+        self.assertEqual(self.fold(text, "--strict"), ["f 1", "f;g 2"])
+
+    def test_negative_costs_are_reported(self) -> None:
+        text = "events: Time Memory\nfn=f\n1 5 -64\n-1 1 -0x10\n2 1 -0\n3 1 8\n"
+        result = self.ncflame("fold", "--event", "Memory", stdin=text)
+        self.assertEqual((result.status, result.out), (0, "f 8\n"))
+        self.assertIn("2 negative costs of Memory", result.err)
+        self.assertNotIn("of Time", result.err)
+
     def test_overflow(self) -> None:
         self.assert_fails(self.ncflame("fold", stdin=graph(function("a", 2**63) * 2)), "2^63")
 

@@ -30,6 +30,7 @@ struct callgrind_event {
     uint16_t series;
     cost_list self;      /* by function */
     cost_list inclusive; /* by call */
+    uint64_t negatives;  /* costs that were taken for zero */
 };
 
 /* All zeros is the empty graph. */

@@ -1,6 +1,7 @@
 /* The Callgrind format, which Cachegrind, Xdebug and others write too. */
 #include <inttypes.h>
 
+#include "base/number.h"
 #include "formats/callgrind/graph.h"
 #include "formats/callgrind/units.h"
 #include "formats/format.h"
@@ -57,15 +58,26 @@ static bool skip(struct callgrind *reader)
     return !reader->started || reader->context->unterminated || reader_skip(reader->context);
 }
 
-static bool parse_cost(struct span word, uint64_t *cost)
+static bool parse_magnitude(struct span word, uint64_t *cost)
 {
-    *cost = 0;
-    if (span_to_u64(word, cost))
+    return span_to_u64(word, cost) ||
+           (span_drop_prefix(&word, "0x") && span_hex_to_u64(word, cost));
+}
+
+/* Cachegrind writes a dot for nothing, and Xdebug negative costs for memory that was freed. */
+static bool parse_cost(struct span word, uint64_t *cost, bool *negative)
+{
+    *negative = false;
+    if (parse_magnitude(word, cost))
         return true;
-    if (span_drop_prefix(&word, "0x"))
-        return span_hex_to_u64(word, cost);
-    /* Cachegrind writes a dot for nothing, and Xdebug negative costs for memory that was freed. */
-    return span_is(word, ".") || (span_drop_prefix(&word, "-") && span_all(word, is_digit));
+    bool valid = span_is(word, ".");
+    if (span_drop_prefix(&word, "-")) {
+        bool fits = parse_magnitude(word, cost);
+        valid = fits || span_all(word, is_digit);
+        *negative = !fits || *cost > 0;
+    }
+    *cost = 0;
+    return valid;
 }
 
 /* Costs */
@@ -93,15 +105,17 @@ static bool read_costs(struct callgrind *reader, struct span line)
     for (size_t i = 0; i < reader->positions && line.length; i++)
         span_take_word(&line);
     uint64_t costs[MOST_EVENTS];
+    bool negative[MOST_EVENTS];
     size_t count = 0;
     for (; count < reader->column_count && line.length; count++) {
-        if (!parse_cost(span_take_word(&line), &costs[count]))
+        if (!parse_cost(span_take_word(&line), &costs[count], &negative[count]))
             return skip(reader);
     }
     uint32_t index = in_call ? take_call(reader) : reader->function;
     for (size_t i = 0; i < count; i++) {
         struct callgrind_event *event = &reader->graph.events.items[reader->columns[i]];
         cost_add(in_call ? &event->inclusive : &event->self, index, costs[i]);
+        event->negatives += negative[i];
     }
     if (count && !in_call)
         reader->part_total += MIN(costs[0], UINT64_MAX - reader->part_total);
@@ -119,6 +133,9 @@ static bool read_name(struct callgrind *reader, enum space space, struct span te
                        span_to_u64(span_take_field(&rest, ')'), &id);
     if (abbreviated && rest.length == 0) {
         *name = id_map_get(&reader->abbreviations, space, id);
+        /* Some writers never name an object or a file, and the stacks can do without. */
+        if (*name == NO_ID && space != SPACE_FUNCTION)
+            *name = strings_intern(&reader->graph.texts, SPAN("???"));
         return *name != NO_ID || FAIL(&reader->context->error,
                                       "callgrind: the name (%" PRIu64 ") was never defined", id);
     }
@@ -225,7 +242,10 @@ static void read_description(struct callgrind *reader, struct span value)
 static void check_totals(struct callgrind *reader, struct span value)
 {
     uint64_t stated = 0;
-    if (parse_cost(span_take_word(&value), &stated) && stated != reader->part_total)
+    bool has_negatives =
+        reader->column_count && reader->graph.events.items[reader->columns[0]].negatives;
+    if (!has_negatives && parse_magnitude(span_take_word(&value), &stated) &&
+        stated != reader->part_total)
         reader_warn(reader->context,
                     "its costs do not add up to its 'totals:' line; it may be damaged");
     reader->wants_totals = false;
@@ -294,12 +314,24 @@ static bool feed(void *state, struct span lines)
     return true;
 }
 
+static void warn_of_negatives(struct callgrind *reader)
+{
+    for (size_t i = 0; i < reader->graph.events.count; i++) {
+        const struct callgrind_event *event = &reader->graph.events.items[i];
+        if (event->negatives)
+            reader_warn(reader->context, "took %s of %s for zero, so its total is too high",
+                        format_counted(event->negatives, "negative cost").text,
+                        reader_series_at(reader->context, event->series)->event);
+    }
+}
+
 static bool finish(void *state)
 {
     struct callgrind *reader = state;
     if (!reader->started)
         return FAIL(&reader->context->error, "callgrind: there is no 'events:' line");
     reader->context->cut = reader->context->cut || reader->wants_totals;
+    warn_of_negatives(reader);
     callgrind_link_calls(&reader->graph);
     return callgrind_add_stacks(&reader->graph, reader->context);
 }
