@@ -18,11 +18,14 @@ struct jstack {
     bool in_dump;    /* its heading has come, but not its last line */
     bool by_hotspot; /* which always prints that line */
     bool after_blank;
+    bool wants_version; /* which follows the time in Thread.dump_to_file */
 
     /* The current thread. */
     struct buffer name;
     int64_t tid;
     bool runnable;
+    bool in_file_form;    /* as Thread.dump_to_file writes it */
+    size_t carrier_depth; /* the frames that came before those of a mounted virtual thread */
     struct stack_builder stack;
 };
 
@@ -38,11 +41,24 @@ static bool add(struct jstack *jstack, struct sample sample, bool runnable)
     return reader_add(context, sample);
 }
 
+/* A virtual thread is printed after its carrier, but runs on top of it. */
+static void put_carrier_last(struct stack_builder *stack, size_t depth)
+{
+    size_t count = stack->frames.count;
+    for (size_t i = 0; i < depth; i++) {
+        struct pending_frame frame = stack->frames.items[i];
+        ARRAY_PUSH(stack->frames, frame);
+    }
+    memmove(stack->frames.items, stack->frames.items + depth, count * sizeof *stack->frames.items);
+    stack->frames.count = count;
+}
+
 static bool end_thread(struct jstack *jstack, enum place next)
 {
     jstack->place = next;
     if (jstack->stack.frames.count == 0)
         return true;
+    put_carrier_last(&jstack->stack, jstack->carrier_depth);
     struct span name = buffer_span(&jstack->name);
     if (!stack_builder_push_process(&jstack->stack, name, NO_PID, jstack->tid))
         return false;
@@ -52,43 +68,89 @@ static bool end_thread(struct jstack *jstack, enum place next)
     return (!jstack->runnable || add(jstack, sample, true)) && add(jstack, sample, false);
 }
 
-/* Splits `"name" details`. The name may hold quotes, and the details may name a lock's owner. */
-static bool parse_header(struct span line, struct span *name, struct span *details)
+struct header {
+    struct span id; /* only Thread.dump_to_file puts one first */
+    struct span name;
+    struct span details;
+};
+
+/* Splits `[#id] "name" details`. The name may hold quotes, and the details a lock's owner. */
+static bool parse_header(struct span line, struct header *header)
 {
+    header->id = SPAN("");
+    if (span_drop_prefix(&line, "#")) {
+        header->id = span_take_field(&line, ' ');
+        if (!span_all(header->id, is_digit))
+            return false;
+    }
     if (!span_drop_prefix(&line, "\""))
         return false;
-    *name =
+    header->name =
         span_head(line, span_find_last_byte(span_head(line, span_find(line, " owned by \"")), '"'));
-    *details = span_from(line, name->length + 1);
-    return name->length < line.length && (details->length == 0 || is_blank(details->data[0]));
+    header->details = span_from(line, header->name.length + 1);
+    return header->name.length < line.length &&
+           (header->details.length == 0 || is_blank(header->details.data[0]));
 }
 
-static bool begin_thread(struct jstack *jstack, struct span name, struct span details)
+static void read_detail(struct jstack *jstack, struct span word)
+{
+    /* A carrier of a virtual thread has no "nid=", only the same id in brackets. */
+    bool in_brackets =
+        span_drop_prefix(&word, "[") && span_drop_suffix(&word, "]") && span_all(word, is_digit);
+    if (in_brackets || span_drop_prefix(&word, "nid=")) {
+        jstack->tid = thread_parse_id(word);
+        jstack->by_hotspot = jstack->tid != NO_PID;
+    } else if (span_is(word, "runnable") || span_is(word, "RUNNABLE")) {
+        jstack->runnable = true; /* unless a line with the state follows */
+    } else if (span_is(word, "virtual") && jstack->name.length == 0) {
+        buffer_add(&jstack->name, "virtual threads");
+        jstack->tid = NO_PID; /* there may be millions */
+    }
+}
+
+static bool begin_thread(struct jstack *jstack, struct header header)
 {
     if (!end_thread(jstack, IN_THREAD))
         return false;
-    buffer_set(&jstack->name, name);
-    jstack->tid = NO_PID;
-    jstack->runnable = false;
-    for (struct span word; (word = span_take_word(&details)).length;) {
-        if (span_drop_prefix(&word, "nid="))
-            jstack->tid = thread_parse_id(word);
-        else if (span_is(word, "runnable") || span_is(word, "RUNNABLE"))
-            jstack->runnable = true; /* unless a line with the state follows */
-    }
-    jstack->by_hotspot = jstack->tid != NO_PID;
+    buffer_set(&jstack->name, header.name);
+    jstack->in_file_form = header.id.length > 0;
+    jstack->tid = thread_parse_id(header.id);
+    jstack->runnable = jstack->by_hotspot = false;
+    jstack->carrier_depth = 0;
+    for (struct span word; (word = span_take_word(&header.details)).length;)
+        read_detail(jstack, word);
     return true;
 }
 
-/* "java.lang.Thread.run(java.base@17/Thread.java:840)" */
+/* Takes "loader/module/" or "module/" off a name. A lambda's "/0x1f" is part of its class. */
+static struct span take_module(struct span *name)
+{
+    size_t slash = span_find_last_byte(span_head(*name, span_find(*name, "/0x")), '/');
+    if (slash == NOT_FOUND)
+        return SPAN("");
+    struct span prefix = span_head(*name, slash);
+    *name = span_from(*name, slash + 1);
+    return span_from(prefix, span_find_last_byte(prefix, '/') + 1);
+}
+
+/* "java.lang.Thread.run(java.base@17/Thread.java:840)"; in the file form the module comes first. */
 static bool read_frame(struct jstack *jstack, struct span text)
 {
     struct span name = span_take_field(&text, '(');
     size_t slash = span_find_byte(text, '/');
-    struct span module = span_head(text, slash == NOT_FOUND ? 0 : slash);
+    struct span module =
+        jstack->in_file_form ? take_module(&name) : span_head(text, slash == NOT_FOUND ? 0 : slash);
     module = span_take_field(&module, '@');
+    if (jstack->carrier_depth && span_is(name, "java.lang.VirtualThread.parkOnCarrierThread"))
+        jstack->runnable = false; /* it is pinned, and its carrier waits with it */
     bool of_jdk = span_starts(module, "java.") || span_starts(module, "jdk.");
     return stack_builder_push(&jstack->stack, name, module, of_jdk ? KIND_LIBRARY : KIND_PROGRAM);
+}
+
+/* JDK 21's Thread.dump_to_file writes no "at". */
+static bool is_bare_frame(struct span text)
+{
+    return span_ends(text, ")") && span_contains(text, "(") && !span_starts(text, "- ");
 }
 
 /* Locks, the compiler's task, virtual threads, and native threads that have no name. */
@@ -114,15 +176,22 @@ static bool read_thread_line(struct jstack *jstack, struct span text)
         jstack->runnable = span_is(span_take_word(&text), "RUNNABLE");
         return true;
     }
+    if (jstack->in_file_form && is_bare_frame(text))
+        return read_frame(jstack, text);
+    if (span_starts(text, "Carrying virtual"))
+        jstack->runnable = true; /* this line stands in for the state */
+    else if (span_starts(text, "Mounted virtual"))
+        jstack->carrier_depth = jstack->stack.frames.count;
     return is_remark(text) || jstack->context->unterminated || reader_skip(jstack->context);
 }
 
 /* Dumps */
 
-/* "2026-12-25 11:43:14" in nanoseconds, or NO_TIME. */
+/* "2026-12-25 11:43:14" or "2026-12-25T11:43:14.25Z" in nanoseconds, or NO_TIME. */
 static int64_t parse_date(struct span text)
 {
-    static const char separators[] = "-- ::\n";
+    bool is_instant = span_drop_suffix(&text, "Z");
+    const char *separators = is_instant ? "--T::." : "-- ::\n";
     int fields[6];
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         uint64_t value = 0;
@@ -139,28 +208,41 @@ static int64_t parse_date(struct span text)
         .tm_min = fields[4],
         .tm_sec = fields[5],
     };
-    return (int64_t)timegm(&date) * 1000000000;
+    uint64_t fraction = 0;
+    if (text.length && (text.length > 9 || !span_to_u64(text, &fraction)))
+        return NO_TIME;
+    return (int64_t)timegm(&date) * 1000000000 +
+           (int64_t)(fraction * power_of_ten(9 - (unsigned)text.length));
 }
 
-static bool begin_dump(struct jstack *jstack, struct span version)
+static void note_version(struct jstack *jstack, struct span version)
 {
     struct input *input = reader_input(jstack->context);
     span_drop_suffix(&version, ":");
     if (!input->version && version.length)
         input->version = reader_keep(jstack->context, span_trim(version));
-    jstack->in_dump = true;
-    return end_thread(jstack, OUTSIDE);
+}
+
+/* jcmd starts with "41:", and the file that it writes with "41". */
+static bool is_pid(struct span text)
+{
+    span_drop_suffix(&text, ":");
+    return span_all(text, is_digit);
 }
 
 static bool read_line(struct jstack *jstack, struct span line)
 {
     struct span text = span_trim(line);
-    struct span name;
-    struct span details;
-    if (parse_header(text, &name, &details))
-        return begin_thread(jstack, name, details);
-    if (span_drop_prefix(&text, "Full thread dump"))
-        return begin_dump(jstack, text);
+    bool is_version = jstack->wants_version && is_digit(text.data[0]);
+    jstack->wants_version = false;
+    struct header header;
+    if (parse_header(text, &header))
+        return begin_thread(jstack, header);
+    if (is_version || span_drop_prefix(&text, "Full thread dump")) {
+        note_version(jstack, text);
+        jstack->in_dump = !is_version;
+        return end_thread(jstack, OUTSIDE);
+    }
     if (span_starts(text, "JNI global ref")) {
         jstack->in_dump = false;
         return end_thread(jstack, IN_APPENDIX);
@@ -171,10 +253,10 @@ static bool read_line(struct jstack *jstack, struct span line)
     if (time != NO_TIME) {
         bool ok = end_thread(jstack, OUTSIDE);
         jstack->time = time;
+        jstack->wants_version = span_ends(text, "Z");
         return ok;
     }
-    bool is_pid = span_ends(text, ":") && span_count(text, is_digit) == text.length - 1; /* jcmd */
-    if (is_pid || is_comment(line) || jstack->place == IN_APPENDIX)
+    if (is_pid(text) || is_comment(line) || jstack->place == IN_APPENDIX)
         return true;
     return jstack->place == IN_THREAD ? read_thread_line(jstack, text)
                                       : reader_skip(jstack->context);
@@ -220,19 +302,23 @@ static void close_reader(void *reader)
     free(jstack);
 }
 
+static bool continues_thread(struct header header, struct span text)
+{
+    return (is_bare_frame(text) && (header.id.length || span_starts(text, "at "))) ||
+           span_starts(text, "java.lang.Thread.State:") || span_starts(text, "Carrying virtual");
+}
+
 static enum confidence detect(struct span head)
 {
+    struct header header;
     bool after_header = false;
     while (head.length) {
         struct span text = span_trim(span_take_line(&head));
-        struct span name;
-        struct span details;
-        bool is_frame = span_starts(text, "at ") && span_ends(text, ")");
         if (span_starts(text, "Full thread dump ") ||
-            (after_header && (is_frame || span_starts(text, "java.lang.Thread.State:"))))
+            (after_header && continues_thread(header, text)))
             return CONFIDENCE_HIGH;
         if (text.length)
-            after_header = parse_header(text, &name, &details);
+            after_header = parse_header(text, &header);
     }
     return CONFIDENCE_NONE;
 }

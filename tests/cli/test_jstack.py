@@ -72,3 +72,47 @@ class Jstack(text_format.TextFormatTest):
         text += '"b" Id=2 BLOCKED on A@1 owned by "a" Id=1\n\tat A.g(A.java:2)\n'
         self.assertEqual(self.stacks(text), ["a;A.f 1"])
         self.assertEqual(self.stacks(text, "--event", "all"), ["a;A.f 1", "b;A.g 1"])
+
+    def test_a_virtual_thread_runs_on_top_of_its_carrier(self) -> None:
+        def carrier(*mounted: str) -> str:
+            text = '"pool-1" #30 [77] daemon prio=5 tid=0x00007f00  [0x00007f10]\n'
+            text += "   Carrying virtual thread #29\n\tat Pool.mount(P.java:1)\n\tat Pool.run(P.java:2)\n"
+            text += "   Mounted virtual thread #29\n" if mounted else ""
+            return text + "".join(f"\tat {name}(A.java:1)\n" for name in mounted) + "\n"
+
+        text = dump(carrier("A.h", "A.g", "A.f"), thread("b", "RUNNABLE", "B.g", "B.f"), carrier())
+        below = "pool-1-?/77;Pool.run;Pool.mount"
+        self.assertEqual(
+            self.stacks(text, "--strict", "--tid"),
+            ["b-?/42;B.f;B.g 1", below + " 1", below + ";A.f;A.g;A.h 1"],
+        )
+        pinned = carrier("java.lang.VirtualThread.parkOnCarrierThread", "A.f")
+        self.assertEqual(self.stacks(dump(pinned, thread("b", "RUNNABLE", "B.f"))), ["b;B.f 1"])
+
+    def test_dump_to_file_of_jdk_21_has_no_states(self) -> None:
+        text = (
+            '41\n2026-01-02T03:04:05.250Z\n21.0.4+7-LTS\n\n#1 "main"\n'
+            "      java.base/java.lang.Thread.sleep(Thread.java:5)\n"
+            "      app//Robot.main(Robot.java:3)\n\n"
+            '#9 "Signal Dispatcher"\n\n#30 "" virtual\n'
+            "      loader/arm@1.2/Arm.lift(Arm.java:3)\n      Arm$$Lambda/0x1f.run(Unknown Source)\n\n"
+        )
+        stacks = ["main;Robot.main;java.lang.Thread.sleep", "virtual threads;Arm$$Lambda/0x1f.run;Arm.lift"]
+        both = text + text.replace("05.250Z", "06Z")
+        self.assertEqual(self.fold(both, "--strict"), [stack + " 2" for stack in stacks])
+        self.assertEqual(self.fold(both, "--time", "0.7-0.8"), [stack + " 1" for stack in stacks])
+        self.assertIn("[arm] 1", self.fold(text, "--by-module")[1])
+
+    def test_dump_to_file_of_jdk_25_has_states(self) -> None:
+        text = (
+            "41\n2026-01-02T03:04:05.123456789Z\n25+36\n\n"
+            '#3 "main" WAITING 2026-01-02T03:04:05.2Z\n'
+            "    at java.base/java.lang.Object.wait0(Native Method)\n"
+            "    - waiting on <Robot@1f>\n    at Robot.main(Robot.java:3)\n\n"
+            '#30 "arm" virtual RUNNABLE 2026-01-02T03:04:05.3Z\n    at Arm.lift(Arm.java:3)\n\n'
+        )
+        self.assertEqual(self.stacks(text, "--strict"), ["arm;Arm.lift 1"])
+        self.assertEqual(
+            self.stacks(text, "--event", "all"),
+            ["arm;Arm.lift 1", "main;Robot.main;java.lang.Object.wait0 1"],
+        )
