@@ -200,3 +200,26 @@ class Raw(EventsTest):
     def test_sample_with_too_few_values(self) -> None:
         result = self.ncflame("fold", "--strict", stdin=RAW.replace(" 640 ", " "))
         self.assert_fails(result, "line 5", "pprof-raw")
+
+
+def one_sample(name: str, weight: int, unit: str = "nanoseconds", event: str = "cpu") -> bytes:
+    strings = b"".join(field(6, word.encode()) for word in ["", event, unit, name])
+    tables = field(4, field(1, 1) + field(4, field(1, 1))) + field(5, field(1, 1) + field(2, 3))
+    return field(1, field(1, 1) + field(2, 2)) + sample([1], weight) + tables + strings
+
+
+class Names(EventsTest):
+    def test_symbols_are_demangled(self) -> None:
+        self.need_part("iberty")
+        for symbol, name in [
+            ("_ZN5robot3Arm4liftEi", "robot::Arm::lift"),
+            ("__ZN5robot4walkEv", "robot::walk"),
+            ("_ZN5robot4walk17h0123456789abcdefE", "robot::walk"),
+            ("_RNvCs1234_5robot4walk", "robot::walk"),
+        ]:
+            self.assertEqual(self.fold(one_sample(symbol, 1)), [name + " 1"])
+            self.assertIn(f"main.main;{name};", self.fold(RAW.replace("main.fill", symbol))[1])
+
+    def test_other_names_stay(self) -> None:
+        for name in "_Zebra", "__Run", "camlList__map_12", "walk(int)":
+            self.assertEqual(self.fold(one_sample(name, 1)), [name + " 1"])

@@ -171,6 +171,7 @@ static bool add_line(struct raw *raw, struct span text)
         return reader_skip(raw->context);
     if (ARRAY_LAST(raw->locations).count++)
         ARRAY_LAST(raw->lines).inlined = true;
+    name = pprof_demangle(&raw->samples, name);
     name = strings_text(&raw->texts, strings_intern(&raw->texts, name));
     ARRAY_PUSH(raw->lines, (struct pprof_line){.name = name});
     return true;

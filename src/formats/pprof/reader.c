@@ -107,6 +107,7 @@ static void read_function(struct pprof *pprof, struct wire message)
     struct span name = string_at(pprof, &message, fields[FUNCTION_NAME]);
     if (name.length == 0)
         name = string_at(pprof, &message, fields[FUNCTION_SYSTEM_NAME]);
+    name = pprof_demangle(&pprof->samples, name);
     if (wire_ok(&message) && !pprof_charge_name(&pprof->samples, name))
         wire_locate_error(&message);
     id_map_set(&pprof->ids, PROFILE_FUNCTION, fields[FUNCTION_ID],

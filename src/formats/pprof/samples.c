@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "symbols/demangle.h"
 
 /* A unit of work is one frame of a stack, or 64 bytes of a name. Real profiles need 1 to 3. */
 enum {
@@ -12,6 +13,7 @@ enum {
 
 void pprof_samples_free(struct pprof_samples *samples)
 {
+    strings_free(&samples->demangled);
     strings_free(&samples->types);
     ARRAY_FREE(samples->series);
     ARRAY_FREE(samples->base_series);
@@ -33,6 +35,24 @@ static bool charge(struct pprof_samples *samples, uint64_t work)
 bool pprof_charge_name(struct pprof_samples *samples, struct span name)
 {
     return charge(samples, name.length / 64);
+}
+
+struct span pprof_demangle(struct pprof_samples *samples, struct span name)
+{
+    /* macOS puts one more underscore in front. */
+    struct span symbol = span_from(name, span_starts(name, "__"));
+    if (!span_starts(symbol, "_Z") && !span_starts(symbol, "_R"))
+        return name;
+    struct buffer mangled = {0};
+    struct buffer plain = {0};
+    buffer_set(&mangled, symbol);
+    demangle_append(&plain, buffer_string(&mangled));
+    if (!span_is(buffer_span(&plain), buffer_string(&mangled)))
+        name = strings_text(&samples->demangled,
+                            strings_intern(&samples->demangled, buffer_span(&plain)));
+    buffer_free(&mangled);
+    buffer_free(&plain);
+    return name;
 }
 
 /* Types */
@@ -57,6 +77,15 @@ static struct span unit_of(struct span type, struct span unit)
     return SPAN("events");
 }
 
+/* Text may hold several dumps, whose types of one name share a series. */
+static bool check_unit(struct reader_context *context, uint16_t index, struct span unit)
+{
+    const struct series *series = reader_series_at(context, index);
+    return span_is(span_head(unit, span_find_byte(unit, '\0')), series->unit) ||
+           FAIL(&context->error, "%s is in %s and then in %.*s; give each dump a file of its own",
+                series->event, series->unit, SPAN_ARGS(unit));
+}
+
 bool pprof_add_type(struct pprof_samples *samples, struct span type, struct span unit)
 {
     enum {
@@ -70,8 +99,9 @@ bool pprof_add_type(struct pprof_samples *samples, struct span type, struct span
     strings_intern(&samples->types, buffer_span(&event));
 
     uint16_t series = 0;
-    bool ok = reader_series(samples->context, buffer_span(&event),
-                            span_head(unit_of(type, unit), LONGEST), &series);
+    unit = span_head(unit_of(type, unit), LONGEST);
+    bool ok = reader_series(samples->context, buffer_span(&event), unit, &series) &&
+              check_unit(samples->context, series, unit);
     ARRAY_PUSH(samples->series, series);
     buffer_free(&event);
     return ok;

@@ -28,6 +28,7 @@ struct pprof_samples {
     uint64_t input_size; /* bounds the work, since a short file can name long things often */
     uint64_t work;
 
+    struct strings demangled;
     struct strings types;
     ARRAY(uint16_t) series;      /* by type */
     ARRAY(uint16_t) base_series; /* by type, once a negative value has been seen */
@@ -45,6 +46,9 @@ void pprof_prefer_type(struct pprof_samples *samples, struct span type);
 
 /* Accounts for handling a name. Fails when the work is out of proportion to the input. */
 bool pprof_charge_name(struct pprof_samples *samples, struct span name);
+
+/* The name in the source, if this is a C++ or Rust symbol. It lasts as long as `samples`. */
+struct span pprof_demangle(struct pprof_samples *samples, struct span name);
 
 /* `lines` run innermost first. The address stands in for missing names. */
 bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t address,
