@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/buffer.h"
 #include "base/memory.h"
@@ -119,16 +120,36 @@ static struct number scaled(double amount, const struct scale *scale)
     for (; amount >= 999.5 && scale->suffixes[step + 1]; step++)
         amount /= scale->step;
     if (amount >= 99.95 || (step == 0 && amount == floor(amount)))
-        return number_printf("%s%s", format_count((uint64_t)round(amount)).text,
+        return number_printf("%s%s", format_count((uint64_t)round(fmin(amount, 1e19))).text,
                              scale->suffixes[step]);
     return number_printf("%.*f%s", amount >= 9.995 ? 1 : 2, amount, scale->suffixes[step]);
 }
 
+uint64_t unit_nanoseconds(const char *unit)
+{
+    static const struct {
+        const char *names[6];
+        uint64_t size;
+    } units[] = {
+        {{UNIT_NANOSECONDS, "nanosecond", "ns"}, 1},
+        {{UNIT_MICROSECONDS, "microsecond", "us", "µs", "μs"}, 1000}, /* micro, and mu */
+        {{"milliseconds", "millisecond", "ms"}, 1000000},
+        {{"seconds", "second", "secs", "sec", "s"}, 1000000000},
+        {{"minutes", "minute"}, 60 * UINT64_C(1000000000)},
+        {{"hours", "hour", "hrs", "hr"}, 3600 * UINT64_C(1000000000)},
+    };
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        for (const char *const *name = units[i].names; *name; name++) {
+            if (strcasecmp(unit, *name) == 0)
+                return units[i].size;
+        }
+    }
+    return 0;
+}
+
 static bool has_symbol(const char *unit)
 {
-    struct span name = span_of(unit);
-    return span_is(name, UNIT_NANOSECONDS) || span_is(name, UNIT_MICROSECONDS) ||
-           span_is(name, UNIT_BYTES);
+    return unit_nanoseconds(unit) || span_is(span_of(unit), UNIT_BYTES);
 }
 
 struct number format_bare_amount(double amount, const char *unit)
@@ -138,8 +159,9 @@ struct number format_bare_amount(double amount, const char *unit)
         return number_printf("0");
     if (span_is(name, UNIT_BYTES))
         return scaled(amount, &byte_scale);
-    if (has_symbol(unit))
-        return scaled(span_is(name, UNIT_MICROSECONDS) ? amount * 1000 : amount, &time_scale);
+    uint64_t nanoseconds = unit_nanoseconds(unit);
+    if (nanoseconds)
+        return scaled(amount * (double)nanoseconds, &time_scale);
     if (amount >= 1e6)
         return scaled(amount, &count_scale);
     if (amount >= 1000 || amount == floor(amount))

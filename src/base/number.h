@@ -44,6 +44,9 @@ struct number format_amount(double amount, const char *unit);
 /* Leaves out a unit that is a plain word, for columns whose heading gives it: 361 ms, 12.4M */
 struct number format_bare_amount(double amount, const char *unit);
 
+/* The nanoseconds in a unit such as "milliseconds" or "ms"; 0 if it is no unit of time. */
+uint64_t unit_nanoseconds(const char *unit);
+
 /* part / whole, or 0 when the whole is empty. */
 static inline double share_of(double part, double whole)
 {

@@ -47,6 +47,9 @@ TEST(times_and_sizes_have_three_digits)
     assert_string_equal(format_amount(999.7e6, UNIT_NANOSECONDS).text, "1.00 s");
     assert_string_equal(format_amount(7200e9, UNIT_NANOSECONDS).text, "7,200 s");
     assert_string_equal(format_amount(12.34, UNIT_MICROSECONDS).text, "12.3 µs");
+    assert_string_equal(format_amount(1500, "milliseconds").text, "1.50 s");
+    assert_string_equal(format_amount(0.25, "Seconds").text, "250 ms");
+    assert_string_equal(format_amount(7, "us").text, "7.00 µs");
     assert_string_equal(format_amount(1.5 * 1024 * 1024, UNIT_BYTES).text, "1.50 MiB");
 }
 
