@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "model/batch.h"
 #include "model/retention.h"
+#include "model/time_units.h"
 
 /* Trimming waits until things have doubled, and grown by at least this much. */
 enum {
@@ -221,6 +222,8 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         close_input(loader);
     if (state == LOAD_DONE && loader->staging && !commit_staging(loader, error))
         state = LOAD_FAILED;
+    if (state == LOAD_DONE && !time_units_reconcile(&loader->builder, error))
+        state = LOAD_FAILED;
     if (state == LOAD_FAILED)
         loader_close(loader);
     if (state == LOAD_FAILED || state == LOAD_DONE)
@@ -250,6 +253,7 @@ void loader_stop(struct loader *loader)
     close_input(loader);
     if (loader->staging && builder_has_samples(loader->staging))
         commit_staging(loader, &(struct error){""});
+    time_units_reconcile(&loader->builder, &(struct error){""});
     loader_close(loader);
 }
 

@@ -223,3 +223,39 @@ class Names(EventsTest):
     def test_other_names_stay(self) -> None:
         for name in "_Zebra", "__Run", "camlList__map_12", "walk(int)":
             self.assertEqual(self.fold(one_sample(name, 1)), [name + " 1"])
+
+
+class TimeUnits(EventsTest):
+    def timed(self, weight: int, unit: str, event: str = "cpu") -> str:
+        return self.write(f"{event}-{weight}-{unit}", one_sample("f", weight, unit, event))
+
+    def test_one_unit_is_kept(self) -> None:
+        files = self.timed(1000, "milliseconds"), self.timed(500, "milliseconds")
+        info = json.loads(self.output("info", "--json", *files))
+        self.assertEqual((info["unit"], info["weight"]), ("milliseconds", 1500))
+        self.assertIn("1.50 s", self.output("info", *files))
+
+    def test_inputs_meet_in_the_finest_unit(self) -> None:
+        files = self.timed(2, "seconds"), self.timed(3, "ms"), self.timed(4, "microseconds")
+        for order in files, files[::-1]:
+            info = json.loads(self.output("info", "--json", *order))
+            self.assertEqual((info["unit"], info["weight"]), ("microseconds", 2_003_004))
+
+    def test_comparing(self) -> None:
+        base = self.timed(3, "milliseconds")
+        for other in self.timed(3_000_000, "nanoseconds"), self.timed(3_000_000, "ns", "wall"):
+            self.assertEqual(self.ncflame("fold", "--base", base, other).out, "f 3000000 3000000\n")
+        self.assertEqual(self.output("fold", "--base", base, self.timed(3, "ms")), "f 3 3\n")
+
+    def test_types_that_never_meet_keep_their_units(self) -> None:
+        name = self.write("raw", RAW.replace("/bytes[dflt]", "/ms[dflt]").replace("/bytes", "/ns"))
+        self.assertIn("take 1280\n", self.ncflame("fold", name, name).out)
+
+    def test_dumps_in_one_file_must_agree(self) -> None:
+        text = RAW.replace("/bytes[", "/ms[") + RAW.replace("/bytes[", "/ns[")
+        self.assert_fails(self.ncflame("fold", stdin=text), "in ms and then in ns")
+
+    def test_what_cannot_be_converted(self) -> None:
+        fine = self.timed(1, "nanoseconds")
+        self.assert_fails(self.ncflame("fold", self.timed(10**10, "seconds"), fine), "2^63")
+        self.assert_fails(self.ncflame("fold", self.timed(1, "bytes"), fine), "different units")
