@@ -2,7 +2,7 @@
 
 import json
 import struct
-from typing import Dict, List, Sequence
+from typing import Dict, List, Sequence, Tuple
 
 from harness.events import EventsTest
 
@@ -64,8 +64,10 @@ WALK, CUT, LAMBDA, ODD = 1, 2, 3, 1 << 63
 class Chunk:
     """Its clock ticks once a microsecond."""
 
+    types = TYPES
+
     def __init__(self, first_id: int = 20, second: int = 0) -> None:
-        self.ids = {name: first_id + i for i, name in enumerate(TYPES)}
+        self.ids = {name: first_id + i for i, name in enumerate(self.types)}
         self.second = second
 
     def metadata(self) -> bytes:
@@ -84,7 +86,7 @@ class Chunk:
 
         classes = [
             element("class", {"name": name, "id": str(self.ids[name])}, list(map(field, fields.split())))
-            for name, fields in TYPES.items()
+            for name, fields in self.types.items()
         ]
         root = element("root", {}, [element("metadata", {}, classes)])
         return record(0, integers(0, 0, 1, len(words)) + b"".join(map(utf8, words)) + root)
@@ -131,6 +133,54 @@ class Chunk:
         return self.wrap(b"".join(events) + self.metadata() + self.pools())
 
 
+class AsyncChunk(Chunk):
+    """As async-profiler writes it. Its one stack goes from Java through C and C++ into the kernel."""
+
+    STATES = ["DEFAULT", "RUNNABLE", "SLEEPING"]
+    SAMPLE = "startTime:long sampledThread:*Thread stackTrace:*Trace state:*State"
+    types = {
+        **TYPES,
+        "State": "name:java.lang.String",
+        "FrameType": "description:java.lang.String",
+        "Class": "name:java.lang.String",
+        "Method": "type:*Class name:java.lang.String descriptor:java.lang.String",
+        "Frame": "method:*Method type:*FrameType",
+        "jdk.ExecutionSample": SAMPLE,
+        "profiler.WallClockSample": SAMPLE + " samples:long",
+        "jdk.ThreadPark": EVENT + "duration:long",
+        "profiler.Malloc": EVENT + "size:long",
+        "profiler.Free": EVENT,
+        "jdk.CPULoad": "startTime:long",
+    }
+    FRAMES = [
+        ("", "schedule", "(Lk;)L;", "Kernel"),
+        ("libjvm.so", "os::sleep", "()L;", "C++"),
+        ("launcher", "nap", "()L;", "Native"),
+        ("demo/App", "nap0", "()V", "Native"),
+    ]
+
+    def pools(self) -> bytes:
+        frames = list(enumerate(self.FRAMES))
+        return (
+            self.pool("State", {i: utf8("STATE_" + name) for i, name in enumerate(self.STATES)})
+            + self.pool("FrameType", {i: utf8(f[3]) for i, f in frames})
+            + self.pool("Class", {i: utf8(f[0]) for i, f in frames})
+            + self.pool("Method", {i: integer(i) + utf8(f[1]) + utf8(f[2]) for i, f in frames})
+            + self.pool("Trace", {1: integers(0, len(frames)) + b"".join(integers(i, i) for i, _ in frames)})
+        )
+
+    def other(self, name: str, *fields: int) -> bytes:
+        return record(self.ids[name], integers(500, 0, 1, *fields))
+
+    def samples(self, *states: str) -> bytes:
+        return b"".join(self.other("jdk.ExecutionSample", self.STATES.index(s)) for s in states)
+
+
+class JvmChunk(AsyncChunk):
+    types = {**AsyncChunk.types, "jdk.NativeMethodSample": AsyncChunk.SAMPLE}
+
+
+A = AsyncChunk()
 C = Chunk()
 MAIN_WALK = "org.demo.App.main;org.demo.App.walk"
 
@@ -213,3 +263,48 @@ class Jfr(EventsTest):
             C.cpu(9),
         )
         self.assert_fails(self.ncflame("fold", stdin=recording), "out of all proportion")
+
+
+class AsyncProfiler(EventsTest):
+    def shown(self, recording: bytes, *options: str) -> Tuple[str, int, int]:
+        info = json.loads(self.ncflame("info", "--json", *options, stdin=recording).out)
+        return info["event"], info["weight"], info["samples"]
+
+    def test_cpu_and_wall_clock_are_kept_apart(self) -> None:
+        recording = A.of(A.samples("RUNNABLE", "SLEEPING", "DEFAULT", "SLEEPING"))
+        self.assertEqual(self.shown(recording), ("cpu", 1, 1))
+        self.assertEqual(self.shown(recording, "--event", "wall"), ("wall", 3, 3))
+
+    def test_runnable_is_cpu_unless_any_chunk_has_another_state(self) -> None:
+        busy = A.of(A.samples("RUNNABLE", "RUNNABLE"))
+        idle = A.of(A.samples("SLEEPING"))
+        self.assertEqual(self.shown(busy), ("cpu", 2, 2))
+        self.assertEqual(self.shown(busy + idle + busy), ("wall", 5, 5))
+
+    def test_batched_samples(self) -> None:
+        batches = A.other("profiler.WallClockSample", 1, 1) + A.other("profiler.WallClockSample", 2, 40)
+        self.assertEqual(self.shown(A.of(batches)), ("wall", 41, 41))
+
+    def test_parks_are_locks(self) -> None:
+        waits = A.other("jdk.ThreadPark", 5) + A.other("jdk.JavaMonitorEnter", 2)
+        self.assertEqual(self.shown(A.of(waits)), ("lock", 7000, 2))
+
+    def test_the_jvm_records_idle_parks_and_only_running_threads(self) -> None:
+        jvm = JvmChunk()
+        waits = jvm.other("jdk.ThreadPark", 5) + jvm.other("jdk.JavaMonitorEnter", 2)
+        recording = jvm.of(waits, jvm.samples("RUNNABLE")) + A.of(A.samples("SLEEPING"))
+        for expected in ("cpu", 1, 1), ("lock", 2000, 1), ("park", 5000, 1):
+            self.assertEqual(self.shown(recording, "--event", expected[0]), expected)
+
+    def test_native_memory(self) -> None:
+        recording = A.of(A.other("profiler.Malloc", 48), A.other("profiler.Free"))
+        self.assertEqual(self.shown(recording), ("malloc", 48, 1))
+
+    def test_native_frames_have_modules(self) -> None:
+        recording = A.of(A.samples("DEFAULT"))
+        self.assertEqual(self.fold(recording, "--kernel"), ["demo.App.nap0;nap;os::sleep;schedule_[k] 1"])
+        self.assertIn(";[launcher];[libjvm.so];", self.fold(recording, "--by-module")[0])
+
+    def test_events_that_are_not_read_are_named(self) -> None:
+        recording = A.of(A.other("jdk.CPULoad") * 2, A.other("profiler.Free"))
+        self.assert_fails(self.ncflame("fold", stdin=recording), "holds profiler.Free, jdk.CPULoad;")

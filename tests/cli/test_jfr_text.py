@@ -8,7 +8,8 @@ def event(kind: str, stack: str, *fields: str) -> str:
     lines = ["startTime = 10:00:00.250", *fields, "stackTrace = ["]
     for name in reversed(stack.split(";")):
         lines.append("  ..." if name == "..." else f"  {name}(int, String[]) line: 3")
-    return f"jdk.{kind} {{\n" + "".join(f"  {line}\n" for line in lines) + "  ]\n}\n\n"
+    kind = kind if "." in kind else "jdk." + kind
+    return f"{kind} {{\n" + "".join(f"  {line}\n" for line in lines) + "  ]\n}\n\n"
 
 
 def cpu(stack: str) -> str:
@@ -87,4 +88,47 @@ class JfrText(text_format.TextFormatTest):
         self.assert_fails(self.ncflame("fold", stdin=text), "jfr print", ".jfr file")
 
     def test_no_event_of_use(self) -> None:
-        self.assert_fails(self.ncflame("fold", stdin=THREAD_DUMP), "no JFR event", "profile")
+        self.assert_fails(self.ncflame("fold", stdin=THREAD_DUMP), "no JFR event", "holds jdk.ThreadDump;")
+
+    def test_cpu_and_wall_clock_are_kept_apart(self) -> None:
+        def sample(stack: str, state: str) -> str:
+            return event("ExecutionSample", stack, f'state = "STATE_{state}"')
+
+        busy, idle = sample("A.f", "RUNNABLE"), sample("A.nap", "SLEEPING")
+        self.assertEqual(self.fold(busy, "--event", "cpu"), ["A.f 1"])
+        self.assertEqual(self.fold(busy + idle + busy), ["A.f 2", "A.nap 1"])
+        self.assert_fails(self.ncflame("fold", "--event", "cpu", stdin=busy + idle), "are: wall")
+        both = busy + sample("A.g", "DEFAULT") + idle
+        self.assertEqual(self.stacks(both), ["A.g 1"])
+        self.assertEqual(self.stacks(both, "--event", "wall"), ["A.f 1", "A.nap 1"])
+
+    def test_events_of_async_profiler(self) -> None:
+        text = event("profiler.Malloc", "A.new", "size = 2.0 kB")
+        text += event("profiler.WallClockSample", "A.nap", "samples = 40")
+        text += event("ThreadPark", "A.park", "duration = 5 ns")
+        text += event("JavaMonitorEnter", "A.enter", "duration = 2 ns")
+        self.assertEqual(self.stacks(text), ["A.nap 40"])
+        self.assertEqual(self.stacks(text, "--event", "malloc"), ["A.new 2048"])
+        self.assertEqual(self.stacks(text, "--event", "lock"), ["A.enter 2", "A.park 5"])
+
+    def test_the_parks_of_the_jvm_are_no_locks(self) -> None:
+        text = self.TEXT + event("ThreadPark", "A.idle", "duration = 5 ns")
+        self.assertEqual(self.stacks(text, "--event", "park"), ["A.idle 5"])
+        self.assertEqual(len(self.stacks(text, "--event", "lock")), 1)
+
+    def test_native_frames_have_modules(self) -> None:
+        frames = [
+            ".schedule(k)",
+            "libc.so.6.wait.part.0()",
+            "libz-1.2.so (deleted).inflate()",
+            "libjvm.so.Task<(Kind)2>::operator()()",
+            ".stub()",
+            "org.so.App.nap0()",
+        ]
+        lines = "".join(f"    {frame} line: 0\n" for frame in frames)
+        text = f"jdk.ExecutionSample {{\n  stackTrace = [\n{lines}    so.so.App.f() line: 4\n  ]\n}}\n"
+        self.assertEqual(
+            self.fold(text, "--kernel"),
+            ["so.so.App.f;org.so.App.nap0;stub;Task<(Kind)2>::operator();inflate;wait.part.0;schedule_[k] 1"],
+        )
+        self.assertIn(";[libjvm.so];[libz-1.2.so];[libc.so.6];", self.fold(text, "--by-module")[0])

@@ -4,31 +4,11 @@
 #include "base/number.h"
 #include "formats/format.h"
 #include "formats/jfr/chunk.h"
+#include "formats/jfr/events.h"
 #include "formats/jfr/stacks.h"
 
 /* Times beyond this are damage, and differences of those below it cannot overflow. */
 #define LATEST_TIME (INT64_MAX / 2)
-
-struct source_event {
-    const char *type;
-    const char *event;
-    const char *unit;
-    const char *weight; /* the field that holds it; NULL for 1 */
-    const char *thread;
-    bool by_buffer; /* the older account of allocation, which the newer would count again */
-};
-
-#define ALLOCATION_SAMPLE "jdk.ObjectAllocationSample"
-
-/* In the order in which the events are listed, and preferred. */
-static const struct source_event sources[] = {
-    {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, NULL, "sampledThread", false},
-    {"jdk.CPUTimeSample", "cpu-time", UNIT_SAMPLES, NULL, "eventThread", false},
-    {ALLOCATION_SAMPLE, "alloc", UNIT_BYTES, "weight", "eventThread", false},
-    {"jdk.ObjectAllocationInNewTLAB", "alloc", UNIT_BYTES, "tlabSize", "eventThread", true},
-    {"jdk.ObjectAllocationOutsideTLAB", "alloc", UNIT_BYTES, "allocationSize", "eventThread", true},
-    {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, "duration", "eventThread", false},
-};
 
 /* What is done to each chunk, in this order. */
 enum stage {
@@ -48,13 +28,17 @@ struct jfr {
     uint64_t offset; /* of the current chunk */
     enum stage stage;
     int64_t pid;
+    struct jfr_clock clock;
+    struct jfr_census census;
+    bool has_samples;
 
     /* Of the current chunk. */
     struct jfr_chunk chunk;
     struct jfr_stacks stacks;
-    bool present[COUNT_OF(sources)];
-    bool samples_allocation;
-    uint16_t series[COUNT_OF(sources)];
+    bool by_jvm; /* rather than by async-profiler */
+    bool present[JFR_SOURCES];
+    bool has_runnable; /* samples, whose source is known only after the scan */
+    uint16_t series[JFR_SOURCES];
     struct wire events; /* that the stage has yet to visit */
     ARRAY(struct sample) samples;
     size_t added;
@@ -65,13 +49,30 @@ static struct span type_name(const struct jfr *jfr, struct jfr_value event)
     return jfr->chunk.values.types.list.items[event.type].name;
 }
 
-/* An index into `sources`, or their count. */
-static size_t source_of(const struct jfr *jfr, struct jfr_value event)
+/* Only the JVM defines this type, and it does so whether or not there are such events. */
+static bool is_by_jvm(const struct jfr_types *types)
 {
-    size_t i = 0;
-    while (i < COUNT_OF(sources) && !span_is(type_name(jfr, event), sources[i].type))
-        i++;
-    return i;
+    for (size_t i = 0; i < types->list.count; i++) {
+        if (span_is(types->list.items[i].name, "jdk.NativeMethodSample"))
+            return true;
+    }
+    return false;
+}
+
+/* The JVM samples only threads that run, whatever it says of their state. */
+static enum jfr_state state_of(struct jfr *jfr, struct jfr_value event)
+{
+    if (jfr->by_jvm)
+        return JFR_STATE_OTHER;
+    jfr->stacks.name.length = 0;
+    jfr_get_text(&jfr->chunk.values, event, "state", &jfr->stacks.name);
+    return jfr_state_of(buffer_span(&jfr->stacks.name));
+}
+
+static enum jfr_source source_of_type(const struct jfr *jfr, struct jfr_value event)
+{
+    enum jfr_source source = jfr_source_of(type_name(jfr, event));
+    return source == JFR_PARK && !jfr->by_jvm ? JFR_LOCK_PARK : source;
 }
 
 /* The recording as a whole */
@@ -94,16 +95,33 @@ static void read_jvm_information(struct jfr *jfr, struct jfr_value event)
     buffer_free(&text);
 }
 
+static void scan_sample(struct jfr *jfr, struct jfr_value event, enum jfr_source source)
+{
+    jfr->has_samples = true;
+    if (source == JFR_CPU) {
+        enum jfr_state state = state_of(jfr, event);
+        jfr->clock.has_jvm_samples = jfr->clock.has_jvm_samples || jfr->by_jvm;
+        jfr_clock_note(&jfr->clock, jfr->context, state);
+        if (state == JFR_STATE_RUNNABLE) {
+            jfr->has_runnable = true;
+            return;
+        }
+        source = jfr_clock_source(&jfr->clock, state);
+    }
+    jfr->present[source] = true;
+}
+
 /* Notes what must be known before any sample is made. */
 static void scan_event(struct jfr *jfr, struct jfr_value event)
 {
     struct span type = type_name(jfr, event);
-    size_t source = source_of(jfr, event);
-    if (source < COUNT_OF(sources))
-        jfr->present[source] = true;
-    if (span_is(type, ALLOCATION_SAMPLE))
-        jfr->samples_allocation = true;
-    else if (span_is(type, "jdk.JVMInformation"))
+    enum jfr_source source = source_of_type(jfr, event);
+    if (source < JFR_SOURCES)
+        scan_sample(jfr, event, source);
+    else if (!jfr->has_samples)
+        jfr_census_add(&jfr->census, type)->has_stacks |=
+            jfr_exists(jfr_get(&jfr->chunk.values, event, "stackTrace"));
+    if (span_is(type, "jdk.JVMInformation"))
         read_jvm_information(jfr, event);
     else if (span_is(type, "jdk.DataLoss"))
         reader_warn(jfr->context,
@@ -112,13 +130,15 @@ static void scan_event(struct jfr *jfr, struct jfr_value event)
 
 static bool add_series(struct jfr *jfr)
 {
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+    if (jfr->has_runnable)
+        jfr->present[jfr_clock_source(&jfr->clock, JFR_STATE_RUNNABLE)] = true;
+    for (size_t i = 0; i < JFR_SOURCES; i++) {
         if (!jfr->present[i])
             continue;
-        if (!reader_series(jfr->context, span_of(sources[i].event), span_of(sources[i].unit),
-                           &jfr->series[i]))
+        if (!reader_series(jfr->context, span_of(jfr_sources[i].event),
+                           span_of(jfr_sources[i].unit), &jfr->series[i]))
             return false;
-        reader_series_at(jfr->context, jfr->series[i])->preferred = i == 0;
+        reader_series_at(jfr->context, jfr->series[i])->preferred = i == JFR_CPU;
     }
     return true;
 }
@@ -136,7 +156,7 @@ static int64_t time_of(struct jfr *jfr, struct jfr_value event)
 }
 
 static uint64_t weight_of(struct jfr *jfr, struct jfr_value event,
-                          const struct source_event *source)
+                          const struct jfr_source_info *source)
 {
     if (!source->weight)
         return 1;
@@ -151,15 +171,19 @@ static uint64_t weight_of(struct jfr *jfr, struct jfr_value event,
 static void collect_sample(struct jfr *jfr, struct jfr_value event)
 {
     struct jfr_values *values = &jfr->chunk.values;
-    size_t index = source_of(jfr, event);
-    if (index == COUNT_OF(sources) || (sources[index].by_buffer && jfr->samples_allocation))
-        return;
-    const struct source_event *source = &sources[index];
+    enum jfr_source index = source_of_type(jfr, event);
+    bool by_buffer = index == JFR_IN_TLAB || index == JFR_OUTSIDE_TLAB;
+    if (index == JFR_SOURCES || (by_buffer && jfr->present[JFR_ALLOCATION]))
+        return; /* the two accounts of allocation cover the same bytes */
+    if (index == JFR_CPU)
+        index = jfr_clock_source(&jfr->clock, state_of(jfr, event));
+    const struct jfr_source_info *source = &jfr_sources[index];
     uint32_t stack = jfr_stack(&jfr->stacks, jfr_get(values, event, "stackTrace"));
     if (jfr->chunk.cut && jfr->stacks.incomplete)
         return;
+    uint64_t weight = weight_of(jfr, event, source);
     struct sample sample =
-        plain_sample(jfr->series[index], stack, weight_of(jfr, event, source), 1);
+        plain_sample(jfr->series[index], stack, weight, jfr_sample_count(index, weight));
     sample.time = time_of(jfr, event);
     sample.thread = jfr_thread(&jfr->stacks, jfr_get(values, event, source->thread), jfr->pid);
     ARRAY_PUSH(jfr->samples, sample);
@@ -191,7 +215,7 @@ static bool begin_chunk(struct jfr *jfr)
 {
     jfr_chunk_begin(&jfr->chunk, jfr->context, jfr->offset);
     memset(jfr->present, 0, sizeof jfr->present);
-    jfr->samples_allocation = false;
+    jfr->has_runnable = false;
     jfr->samples.count = jfr->added = 0;
     jfr->stacks = (struct jfr_stacks){.context = jfr->context, .values = &jfr->chunk.values};
     return true;
@@ -202,6 +226,7 @@ static bool load_chunk(struct jfr *jfr)
     if (jfr_chunk_load(&jfr->chunk, jfr->context->file))
         return false;
     jfr_chunk_index(&jfr->chunk);
+    jfr->by_jvm = is_by_jvm(&jfr->chunk.values.types);
     jfr->events = jfr->chunk.events;
     return true;
 }
@@ -247,6 +272,14 @@ static void end_chunk(struct jfr *jfr)
     jfr_chunk_free(&jfr->chunk);
 }
 
+static enum step_result conclude(struct jfr *jfr)
+{
+    if (jfr->has_samples || jfr->context->cut || jfr->census.tallies.count == 0)
+        return STEP_DONE;
+    jfr_census_fail(&jfr->census, &jfr->context->error);
+    return STEP_FAILED;
+}
+
 static enum step_result step(void *reader)
 {
     static bool (*const stages[])(struct jfr * jfr) = {
@@ -256,7 +289,7 @@ static enum step_result step(void *reader)
     struct jfr *jfr = reader;
     struct reader_context *context = jfr->context;
     if (jfr->offset >= context->file_size)
-        return STEP_DONE;
+        return conclude(jfr);
     bool ended = stages[jfr->stage](jfr);
     if (jfr->chunk.file.failed)
         return STEP_FAILED;
@@ -283,6 +316,7 @@ static void close_reader(void *reader)
     struct jfr *jfr = reader;
     jfr_stacks_free(&jfr->stacks);
     jfr_chunk_free(&jfr->chunk);
+    jfr_census_free(&jfr->census);
     ARRAY_FREE(jfr->samples);
     free(jfr);
 }

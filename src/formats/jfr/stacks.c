@@ -29,24 +29,29 @@ static void note(struct jfr_stacks *stacks, uint32_t space, struct jfr_value val
         id_map_set(&stacks->known, space, value.constant, result);
 }
 
-static enum frame_kind kind_of(struct jfr_stacks *stacks, struct jfr_value frame)
+struct frame_type {
+    const char *description;
+    enum frame_kind kind;
+    bool outside_java; /* for certain */
+};
+
+static struct frame_type type_of(struct jfr_stacks *stacks, struct jfr_value frame)
 {
     /* The last two are async-profiler's. */
-    static const struct {
-        const char *description;
-        enum frame_kind kind;
-    } kinds[] = {
-        {"Interpreted", KIND_INTERPRETED}, {"Inlined", KIND_INLINED},
-        {"Native", KIND_LIBRARY},          {"C++", KIND_LIBRARY},
-        {"Kernel", KIND_KERNEL},
+    static const struct frame_type types[] = {
+        {"Interpreted", KIND_INTERPRETED, false},
+        {"Inlined", KIND_INLINED, false},
+        {"Native", KIND_LIBRARY, false},
+        {"C++", KIND_LIBRARY, true},
+        {"Kernel", KIND_KERNEL, true},
     };
     stacks->name.length = 0;
     jfr_get_text(stacks->values, frame, "type", &stacks->name);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (span_is(buffer_span(&stacks->name), kinds[i].description))
-            return kinds[i].kind;
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (span_is(buffer_span(&stacks->name), types[i].description))
+            return types[i];
     }
-    return KIND_JIT;
+    return (struct frame_type){"", KIND_JIT, false};
 }
 
 static uint32_t marker(struct jfr_stacks *stacks, const char *name)
@@ -54,14 +59,41 @@ static uint32_t marker(struct jfr_stacks *stacks, const char *name)
     return reader_frame(stacks->context, span_of(name), SPAN(""), KIND_UNKNOWN);
 }
 
+/* "Native" is a Java method to the JVM, but C to async-profiler, which makes up a signature. */
+static bool is_c_function(struct jfr_stacks *stacks, struct jfr_value method,
+                          struct jfr_value class)
+{
+    stacks->name.length = stacks->module.length = 0;
+    jfr_get_text(stacks->values, method, "descriptor", &stacks->name);
+    jfr_get_text(stacks->values, class, "name", &stacks->module);
+    return span_is(buffer_span(&stacks->name), "()L;") ||
+           frame_kind_of_module(buffer_span(&stacks->module)) == KIND_LIBRARY;
+}
+
+/* async-profiler gives the library in place of the class. */
+static uint32_t name_function(struct jfr_stacks *stacks, struct jfr_value method,
+                              struct jfr_value class, enum frame_kind kind)
+{
+    stacks->name.length = stacks->module.length = 0;
+    jfr_get_text(stacks->values, method, "name", &stacks->name);
+    jfr_get_text(stacks->values, class, "name", &stacks->module);
+    if (stacks->name.length == 0)
+        return NO_ID;
+    struct span module = span_basename(buffer_span(&stacks->module));
+    span_drop_suffix(&module, " (deleted)");
+    return reader_frame(stacks->context, buffer_span(&stacks->name), module, kind);
+}
+
 /* NO_ID if the method or its name is missing. */
 static uint32_t name_method(struct jfr_stacks *stacks, struct jfr_value method,
-                            enum frame_kind kind)
+                            struct frame_type type)
 {
     struct jfr_values *values = stacks->values;
     if (jfr_get_integer(values, method, "hidden"))
         return HIDDEN_FRAME;
     struct jfr_value class = jfr_get(values, method, "type");
+    if (type.outside_java || (type.kind == KIND_LIBRARY && is_c_function(stacks, method, class)))
+        return name_function(stacks, method, class, type.kind);
     stacks->name.length = stacks->module.length = 0;
     jfr_get_text(values, class, "name", &stacks->name);
     buffer_replace(&stacks->name, '/', '.');
@@ -73,18 +105,18 @@ static uint32_t name_method(struct jfr_stacks *stacks, struct jfr_value method,
     jfr_get_text(values, jfr_get(values, jfr_get(values, class, "package"), "module"), "name",
                  &stacks->module);
     return reader_frame(stacks->context, buffer_span(&stacks->name), buffer_span(&stacks->module),
-                        kind);
+                        type.kind);
 }
 
 static uint32_t frame_of(struct jfr_stacks *stacks, struct jfr_value item)
 {
     struct jfr_value method = jfr_get(stacks->values, item, "method");
-    enum frame_kind kind = kind_of(stacks, item);
-    uint32_t frame = recall(stacks, kind, method);
+    struct frame_type type = type_of(stacks, item);
+    uint32_t frame = recall(stacks, type.kind, method);
     if (frame != NO_ID)
         return frame;
-    frame = name_method(stacks, method, kind);
-    note(stacks, kind, method, frame);
+    frame = name_method(stacks, method, type);
+    note(stacks, type.kind, method, frame);
     stacks->incomplete = stacks->incomplete || frame == NO_ID;
     return frame == NO_ID ? marker(stacks, "[unknown]") : frame;
 }

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/jfr/events.h"
 #include "formats/stack_builder.h"
 
 #define SECOND INT64_C(1000000000)
@@ -13,23 +14,6 @@
 
 /* The older allocation events cover the same bytes as the sampled one, so they are kept apart. */
 #define TLAB_EVENT "alloc-tlab"
-
-struct event_type {
-    const char *name;
-    const char *event;
-    const char *unit;
-    const char *weight_field; /* NULL if each counts once */
-};
-
-/* The first is the default. */
-static const struct event_type event_types[] = {
-    {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, NULL},
-    {"jdk.CPUTimeSample", "cpu-time", UNIT_SAMPLES, NULL},
-    {"jdk.ObjectAllocationSample", "alloc", UNIT_BYTES, "weight"},
-    {"jdk.ObjectAllocationInNewTLAB", TLAB_EVENT, UNIT_BYTES, "tlabSize"},
-    {"jdk.ObjectAllocationOutsideTLAB", TLAB_EVENT, UNIT_BYTES, "allocationSize"},
-    {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, "duration"},
-};
 
 enum place {
     OUTSIDE,
@@ -46,9 +30,14 @@ struct jfr_text {
     size_t deepest;
     bool has_samples;
     bool has_cut_stacks;
+    bool by_jvm; /* some event is one that async-profiler never writes */
+    struct jfr_clock clock;
+    struct jfr_census census;
 
     /* The current event. */
-    const struct event_type *type;
+    enum jfr_source source;
+    enum jfr_state state;
+    struct jfr_tally *tally; /* if it is no sample */
     uint64_t first_line;
     struct sample sample;
     struct stack_builder stack;
@@ -86,9 +75,11 @@ static double size_of_unit(struct span word)
     return 0;
 }
 
-/* "22.2 MB", "32.2 ms" or "1 m 20 s". */
+/* "9", "22.2 MB", "32.2 ms" or "1 m 20 s". */
 static bool parse_amount(struct span text, uint64_t *amount)
 {
+    if (span_to_u64(text, amount))
+        return true;
     double total = 0;
     for (struct span word; (word = span_take_word(&text)).length;) {
         double value = 0;
@@ -141,9 +132,25 @@ static void read_thread(struct jfr_text *jfr, struct span value)
 
 /* Events */
 
-static bool end_event(struct jfr_text *jfr)
+static bool add_sample(struct jfr_text *jfr)
 {
     struct reader_context *context = jfr->context;
+    enum jfr_source source = jfr->source;
+    if (source == JFR_CPU) {
+        jfr_clock_note(&jfr->clock, context, jfr->state);
+        source = jfr_clock_source(&jfr->clock, jfr->state);
+    }
+    bool by_buffer = source == JFR_IN_TLAB || source == JFR_OUTSIDE_TLAB;
+    if (!reader_series(context, span_of(by_buffer ? TLAB_EVENT : jfr_sources[source].event),
+                       span_of(jfr_sources[source].unit), &jfr->sample.series))
+        return false;
+    reader_series_at(context, jfr->sample.series)->preferred = source == JFR_CPU;
+    jfr->sample.count = jfr_sample_count(source, jfr->sample.weight);
+    return reader_add(context, jfr->sample);
+}
+
+static bool end_event(struct jfr_text *jfr)
+{
     jfr->place = OUTSIDE;
     jfr->deepest = MAX(jfr->deepest, jfr->stack.frames.count);
     jfr->has_cut_stacks = jfr->has_cut_stacks || jfr->truncated;
@@ -153,11 +160,35 @@ static bool end_event(struct jfr_text *jfr)
         !stack_builder_push(&jfr->stack, marker, SPAN(""), KIND_UNKNOWN))
         return false;
     jfr->sample.stack = stack_builder_take(&jfr->stack, ROOT_STACK);
-    if (!reader_series(context, span_of(jfr->type->event), span_of(jfr->type->unit),
-                       &jfr->sample.series))
+    return add_sample(jfr);
+}
+
+static bool is_only_by_jvm(struct span type)
+{
+    static const char *const shared[] = {
+        "ExecutionSample",
+        "ObjectAllocationInNewTLAB",
+        "ObjectAllocationOutsideTLAB",
+        "JavaMonitorEnter",
+        "ThreadPark",
+        "CPULoad",
+        "ActiveRecording",
+        "ActiveSetting",
+        "OSInformation",
+        "CPUInformation",
+        "JVMInformation",
+        "InitialSystemProperty",
+        "NativeLibrary",
+        "GCHeapSummary",
+        "MethodTrace",
+    };
+    if (!span_drop_prefix(&type, "jdk."))
         return false;
-    reader_series_at(context, jfr->sample.series)->preferred = jfr->type == &event_types[0];
-    return reader_add(context, jfr->sample);
+    for (size_t i = 0; i < COUNT_OF(shared); i++) {
+        if (span_is(type, shared[i]))
+            return false;
+    }
+    return true;
 }
 
 static bool begin_event(struct jfr_text *jfr, struct span name)
@@ -165,17 +196,19 @@ static bool begin_event(struct jfr_text *jfr, struct span name)
     bool unfinished = jfr->place == IN_EVENT || jfr->place == IN_STACK;
     if (unfinished && !reader_skip_line(jfr->context, jfr->first_line))
         return false;
-    jfr->place = IN_OTHER_EVENT;
-    for (size_t i = 0; i < COUNT_OF(event_types); i++) {
-        if (!span_is(name, event_types[i].name))
-            continue;
-        jfr->place = IN_EVENT;
-        jfr->type = &event_types[i];
-        jfr->first_line = jfr->context->line;
-        jfr->sample = plain_sample(0, ROOT_STACK, !jfr->type->weight_field, 1);
-        jfr->truncated = false;
-        stack_builder_clear(&jfr->stack);
+    jfr->by_jvm = jfr->by_jvm || is_only_by_jvm(name);
+    jfr->source = jfr_source_of(name);
+    if (jfr->source == JFR_SOURCES) {
+        jfr->place = IN_OTHER_EVENT;
+        jfr->tally = jfr_census_add(&jfr->census, name);
+        return true;
     }
+    jfr->place = IN_EVENT;
+    jfr->state = JFR_STATE_OTHER;
+    jfr->first_line = jfr->context->line;
+    jfr->sample = plain_sample(0, ROOT_STACK, !jfr_sources[jfr->source].weight, 1);
+    jfr->truncated = false;
+    stack_builder_clear(&jfr->stack);
     return true;
 }
 
@@ -191,9 +224,52 @@ static bool read_field(struct jfr_text *jfr, struct span text)
         read_time(jfr, value);
     else if (span_is(name, "sampledThread") || span_is(name, "eventThread"))
         read_thread(jfr, value);
-    else if (span_is(name, jfr->type->weight_field) && !parse_amount(value, &jfr->sample.weight))
+    else if (span_is(name, "state") && span_drop_prefix(&value, "\"") &&
+             span_drop_suffix(&value, "\""))
+        jfr->state = jfr_state_of(value);
+    else if (span_is(name, jfr_sources[jfr->source].weight) &&
+             !parse_amount(value, &jfr->sample.weight))
         return jfr->context->unterminated || reader_skip(jfr->context);
     return true;
+}
+
+/* The length of the library in "libc.so.6.read", or 0. A Java package may be called "so" too. */
+static size_t library_length(struct span name)
+{
+    if (span_starts(name, "vdso."))
+        return strlen("vdso");
+    const char *ending = span_contains(name, ".dylib.") ? ".dylib" : ".so";
+    struct span stem = span_head(name, span_find(name, ending));
+    struct span rest = span_from(name, stem.length + strlen(ending));
+    while (rest.length > 1 && rest.data[0] == '.' && is_digit(rest.data[1]))
+        rest = span_from(rest, 1 + span_count(span_from(rest, 1), is_digit));
+    if (span_starts(rest, ";") || span_starts(rest, " (deleted)"))
+        rest = span_from(rest, span_find_byte(rest, '.'));
+    bool is_file = span_starts(stem, "lib") || span_contains(stem, "-") ||
+                   (!span_contains(stem, ".") && !span_contains(span_from(rest, 1), "."));
+    return is_file && !span_starts(stem, ".") && span_starts(rest, ".") ? name.length - rest.length
+                                                                        : 0;
+}
+
+/* async-profiler's native frames are "library.function() line: 0", with "(k)" in the kernel. */
+static bool push_frame(struct jfr_text *jfr, struct span text)
+{
+    struct span name = span_head(text, span_find_last_byte(text, '('));
+    struct span rest = span_from(text, name.length);
+    struct span line = span_from(rest, span_find_byte(rest, ')') + 1);
+    bool in_kernel = span_starts(rest, "(k)");
+    bool may_be_native = (in_kernel || span_starts(rest, "()")) &&
+                         (line.length == 0 || span_is(span_take_last_word(&line), "0"));
+    size_t length = 0;
+    if (may_be_native)
+        length =
+            in_kernel && span_starts(name, "kernel.") ? strlen("kernel") : library_length(name);
+    if (length == 0 && !span_starts(name, "."))
+        return stack_builder_push(&jfr->stack, name, SPAN(""), KIND_PROGRAM);
+    struct span module = span_head(name, length);
+    span_drop_suffix(&module, " (deleted)");
+    return stack_builder_push(&jfr->stack, span_from(name, length + 1), module,
+                              in_kernel ? KIND_KERNEL : KIND_LIBRARY);
 }
 
 static bool read_frame(struct jfr_text *jfr, struct span text)
@@ -203,7 +279,7 @@ static bool read_frame(struct jfr_text *jfr, struct span text)
     else if (span_is(text, "..."))
         jfr->truncated = true;
     else
-        return stack_builder_push(&jfr->stack, span_take_field(&text, '('), SPAN(""), KIND_PROGRAM);
+        return push_frame(jfr, text);
     return true;
 }
 
@@ -230,12 +306,14 @@ static bool read_line(struct jfr_text *jfr, struct span line)
         return read_frame(jfr, span_trim(line));
     case IN_OTHER_EVENT:
     case AFTER_OTHER_EVENT:
+        jfr->tally->has_stacks |= span_is(span_trim(line), "stackTrace = [");
         jfr->place = span_is(line, "}") ? AFTER_OTHER_EVENT : jfr->place;
         return true;
     case OUTSIDE:
         break;
     }
-    if (jfr->context->unterminated && (span_starts(line, "jdk.") || line.length <= 3))
+    if (jfr->context->unterminated &&
+        (span_starts(line, "jdk.") || span_starts(line, "profiler.") || line.length <= 3))
         jfr->context->cut = true;
     return jfr->context->cut || is_comment(line) || reader_skip(jfr->context);
 }
@@ -251,14 +329,19 @@ static bool feed(void *reader, struct span lines)
     return true;
 }
 
-static struct series *find_series(const struct reader_context *context, const char *event)
+/* What only the whole text can tell. */
+static void settle_events(struct jfr_text *jfr)
 {
-    for (size_t i = 0; i < context->builder->profile.series.count; i++) {
-        struct series *series = reader_series_at(context, (uint16_t)i);
-        if (series->input == context->input && strcmp(series->event, event) == 0)
-            return series;
-    }
-    return NULL;
+    struct reader_context *context = jfr->context;
+    struct series *tlab = jfr_find_series(context, TLAB_EVENT);
+    if (tlab && !jfr_find_series(context, jfr_sources[JFR_ALLOCATION].event))
+        tlab->event = jfr_sources[JFR_ALLOCATION].event;
+    struct series *park = jfr_find_series(context, jfr_sources[JFR_PARK].event);
+    if (park && (!jfr->by_jvm || jfr->clock.by_wall))
+        park->event = jfr_sources[JFR_LOCK_PARK].event;
+    struct series *wall = jfr_find_series(context, jfr_sources[JFR_WALL].event);
+    if (wall)
+        wall->preferred = !jfr_find_series(context, jfr_sources[JFR_CPU].event);
 }
 
 static bool finish(void *reader)
@@ -268,12 +351,8 @@ static bool finish(void *reader)
     if (jfr->place != OUTSIDE && jfr->place != AFTER_OTHER_EVENT)
         context->cut = true;
     if (!jfr->has_samples && jfr->place == AFTER_OTHER_EVENT)
-        return FAIL(&context->error,
-                    "no JFR event is a CPU, allocation or lock sample; record with "
-                    "settings=profile, and print jdk.ExecutionSample");
-    struct series *tlab = find_series(context, TLAB_EVENT);
-    if (tlab && !find_series(context, "alloc"))
-        tlab->event = "alloc";
+        return jfr_census_fail(&jfr->census, &context->error);
+    settle_events(jfr);
     if (jfr->has_cut_stacks && jfr->deepest <= DEFAULT_DEPTH)
         reader_warn(context,
                     "stacks were cut at five frames or fewer; open the .jfr file itself, or "
@@ -294,6 +373,7 @@ static void close_reader(void *reader)
 {
     struct jfr_text *jfr = reader;
     stack_builder_free(&jfr->stack);
+    jfr_census_free(&jfr->census);
     free(jfr);
 }
 
