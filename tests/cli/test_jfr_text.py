@@ -61,6 +61,16 @@ class JfrText(text_format.TextFormatTest):
             lock = event("JavaMonitorEnter", "A.f", f"duration = {text}")
             self.assertEqual(self.fold(lock), [f"A.f {nanoseconds}"])
 
+    def test_values_printed_without_units(self) -> None:
+        def lock(stack: str, duration: str, time: str) -> str:
+            return event("JavaMonitorEnter", stack, f"duration = {duration}").replace("10:00:00.250", time)
+
+        text = lock("A.f", "PT0.0000716S", "2026-01-02T23:59:59Z")
+        text += lock("A.g", "PT1M2.5S", "2026-01-03T00:00:01.5Z")
+        self.assertEqual(self.fold(text), ["A.f 71600", "A.g 62500000000"])
+        self.assertEqual(self.fold(text, "--time", "2-3"), ["A.g 62500000000"])
+        self.assertEqual(self.fold(event("profiler.Malloc", "A.f", "size = 4097")), ["A.f 4097"])
+
     def test_no_allocation_counts_twice(self) -> None:
         sizes = ["allocationSize = 8 bytes", "tlabSize = 1 kB"]
         old = event("ObjectAllocationInNewTLAB", "A.f", *sizes)
@@ -123,12 +133,13 @@ class JfrText(text_format.TextFormatTest):
             "libz-1.2.so (deleted).inflate()",
             "libjvm.so.Task<(Kind)2>::operator()()",
             ".stub()",
+            "java.main()",
             "org.so.App.nap0()",
         ]
         lines = "".join(f"    {frame} line: 0\n" for frame in frames)
         text = f"jdk.ExecutionSample {{\n  stackTrace = [\n{lines}    so.so.App.f() line: 4\n  ]\n}}\n"
         self.assertEqual(
             self.fold(text, "--kernel"),
-            ["so.so.App.f;org.so.App.nap0;stub;Task<(Kind)2>::operator();inflate;wait.part.0;schedule_[k] 1"],
+            ["so.so.App.f;org.so.App.nap0;main;stub;Task<(Kind)2>::operator();inflate;wait.part.0;schedule_[k] 1"],
         )
         self.assertIn(";[libjvm.so];[libz-1.2.so];[libc.so.6];", self.fold(text, "--by-module")[0])

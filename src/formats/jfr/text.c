@@ -75,27 +75,52 @@ static double size_of_unit(struct span word)
     return 0;
 }
 
-/* "9", "22.2 MB", "32.2 ms" or "1 m 20 s". */
-static bool parse_amount(struct span text, uint64_t *amount)
+/* "22.2 MB", "32.2 ms" or "1 m 20 s". */
+static bool parse_terms(struct span text, double *total)
 {
-    if (span_to_u64(text, amount))
-        return true;
-    double total = 0;
     for (struct span word; (word = span_take_word(&text)).length;) {
         double value = 0;
         double size = size_of_unit(span_take_word(&text));
         if (!parse_local_real(word, &value) || size == 0)
             return false;
-        total += value * size;
+        *total += value * size;
     }
+    return true;
+}
+
+/* The "1M20.5S" of an ISO 8601 duration. */
+static bool parse_iso_terms(struct span text, double *total)
+{
+    static const double sizes[] = {3600e9, 60e9, 1e9};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        double value = 0;
+        if (span_find_byte(text, "HMS"[i]) != NOT_FOUND &&
+            !parse_real(span_take_field(&text, "HMS"[i]), &value))
+            return false;
+        *total += value * sizes[i];
+    }
+    return text.length == 0;
+}
+
+/* Older recordings of async-profiler are printed without units: "4096", or "PT0.25S". */
+static bool parse_amount(struct span text, uint64_t *amount)
+{
+    if (span_to_u64(text, amount))
+        return true;
+    double total = 0;
+    bool is_iso = span_drop_prefix(&text, "PT");
+    if (!(is_iso ? parse_iso_terms(text, &total) : parse_terms(text, &total)))
+        return false;
     *amount = total < 0x1p64 ? (uint64_t)round(total) : UINT64_MAX;
     return true;
 }
 
-/* "11:43:06.399" as nanoseconds since midnight, or NO_TIME. */
+/* "11:43:06.399" or "2026-12-25T11:43:06.399Z" as nanoseconds since midnight, or NO_TIME. */
 static int64_t parse_clock(struct span text)
 {
     struct span clock = span_take_word(&text);
+    if (span_drop_suffix(&clock, "Z"))
+        span_take_field(&clock, 'T');
     uint64_t hours = 0;
     uint64_t minutes = 0;
     double seconds = 0;
@@ -236,8 +261,9 @@ static bool read_field(struct jfr_text *jfr, struct span text)
 /* The length of the library in "libc.so.6.read", or 0. A Java package may be called "so" too. */
 static size_t library_length(struct span name)
 {
-    if (span_starts(name, "vdso."))
-        return strlen("vdso");
+    size_t dot = span_find_last_byte(name, '.');
+    if (span_is(span_head(name, dot), "vdso") || span_is(span_head(name, dot), "java"))
+        return dot < name.length ? dot : 0; /* the latter is the launcher */
     const char *ending = span_contains(name, ".dylib.") ? ".dylib" : ".so";
     struct span stem = span_head(name, span_find(name, ending));
     struct span rest = span_from(name, stem.length + strlen(ending));
