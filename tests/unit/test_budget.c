@@ -49,37 +49,40 @@ static uint64_t limit_with(const char *const *files)
 
 #define GROUPS "proc/self/cgroup"
 #define MOUNTS "proc/self/mountinfo"
-#define V2 "sys/fs/cgroup/"
-#define V1 "sys/fs/cgroup/memory/"
 
 TEST(the_least_limit_on_the_way_to_the_root_holds)
 {
-    assert_int_equal(LIMIT_WITH(GROUPS, "0::/a/b:c", V2 "a/b:c/memory.max", "300",
-                                V2 "a/memory.max", "500", V2 "a/other/memory.max", "1"),
+    assert_int_equal(LIMIT_WITH(GROUPS, "0::/a/b:c", "sys/fs/cgroup/a/b:c/memory.max", "300",
+                                "sys/fs/cgroup/a/memory.max", "500",
+                                "sys/fs/cgroup/a/other/memory.max", "1"),
                      300);
-    assert_int_equal(LIMIT_WITH(GROUPS, "0::/a/b/c", V2 "a/b/c/memory.max", "900",
-                                V2 "a/b/memory.max", "max", V2 "a/memory.max", "500"),
+    assert_int_equal(LIMIT_WITH(GROUPS, "0::/a/b/c", "sys/fs/cgroup/a/b/c/memory.max", "900",
+                                "sys/fs/cgroup/a/b/memory.max", "max", "sys/fs/cgroup/a/memory.max",
+                                "500"),
                      500);
-    assert_int_equal(LIMIT_WITH(GROUPS, "0::/a", V2 "a/memory.max", "max"), UINT64_MAX);
+    assert_int_equal(LIMIT_WITH(GROUPS, "0::/a", "sys/fs/cgroup/a/memory.max", "max"), UINT64_MAX);
 }
 
 TEST(version_1_follows_the_memory_controller)
 {
     assert_int_equal(LIMIT_WITH(GROUPS, "5:cpu:/other\n4:blkio,memory:/a/b\n0::/other",
-                                V1 "a/b/memory.limit_in_bytes", "9223372036854771712",
-                                V1 "a/memory.limit_in_bytes", "700",
-                                V1 "other/memory.limit_in_bytes", "1"),
+                                "sys/fs/cgroup/memory/a/b/memory.limit_in_bytes",
+                                "9223372036854771712",
+                                "sys/fs/cgroup/memory/a/memory.limit_in_bytes", "700",
+                                "sys/fs/cgroup/memory/other/memory.limit_in_bytes", "1"),
                      700);
 }
 
 TEST(a_container_sees_only_its_subtree)
 {
-    assert_int_equal(LIMIT_WITH(V2 "memory.max", "400"), 400);
-    assert_int_equal(LIMIT_WITH(GROUPS, "4:memory:/box/7", V1 "memory.limit_in_bytes", "400"), 400);
-    assert_int_equal(LIMIT_WITH(GROUPS, "4:memory:/box/77/job", MOUNTS,
-                                "8 1 0:5 / /cpu rw - cgroup cgroup rw,cpu\n"
-                                "9 1 0:6 /box/7 /other rw - cgroup cgroup rw,memory\n"
-                                "10 1 0:6 /box/77 /mem rw shared:3 - cgroup cgroup rw,memory",
+    const char *mounts = "8 1 0:5 / /cpu rw - cgroup cgroup rw,cpu\n"
+                         "9 1 0:6 /box/7 /other rw - cgroup cgroup rw,memory\n"
+                         "10 1 0:6 /box/77 /mem rw shared:3 - cgroup cgroup rw,memory";
+    assert_int_equal(LIMIT_WITH("sys/fs/cgroup/memory.max", "400"), 400);
+    assert_int_equal(
+        LIMIT_WITH(GROUPS, "4:memory:/box/7", "sys/fs/cgroup/memory/memory.limit_in_bytes", "400"),
+        400);
+    assert_int_equal(LIMIT_WITH(GROUPS, "4:memory:/box/77/job", MOUNTS, mounts,
                                 "mem/job/memory.limit_in_bytes", "200"),
                      200);
 }
