@@ -68,10 +68,13 @@ static void reset_process(void)
     }
 }
 
-static _Noreturn void exec_child(const char *const argv[], const int streams[3], int report)
+static _Noreturn void exec_child(const char *const argv[], const int streams[3], bool detached,
+                                 int report)
 {
-    setsid(); /* a background child that read our terminal would be stopped by SIGTTIN */
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (detached) {
+        setsid(); /* a background child that read our terminal would be stopped by SIGTTIN */
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+    }
     for (int i = 0; i < 3; i++)
         redirect(streams[i], i);
     reset_process();
@@ -86,15 +89,18 @@ static _Noreturn void exec_child(const char *const argv[], const int streams[3],
     _exit(127);
 }
 
-bool child_start(struct child *child, const char *const argv[], int input, int output)
+/* One that is not `detached` has `output` as its standard error too. */
+static bool start(struct child *child, const char *const argv[], int input, int output,
+                  bool detached)
 {
     int report[2]; /* closed by a successful exec; otherwise it carries errno */
     if (pipe2(report, O_CLOEXEC) != 0)
         return false;
-    int stderr_fd = scratch_file();
+    int stderr_fd = detached ? scratch_file() : -1;
     pid_t pid = fork();
     if (pid == 0)
-        exec_child(argv, (int[]){input, output, stderr_fd}, report[1]);
+        exec_child(argv, (int[]){input, output, detached ? stderr_fd : output}, detached,
+                   report[1]);
     int reason = pid < 0 ? errno : 0;
     *child = (struct child){.pid = MAX(pid, 0), .complaints = MAX(stderr_fd, 0)};
     close(report[1]);
@@ -105,6 +111,17 @@ bool child_start(struct child *child, const char *const argv[], int input, int o
         child_stop(child);
     errno = reason;
     return reason == 0;
+}
+
+bool child_start(struct child *child, const char *const argv[], int input, int output)
+{
+    return start(child, argv, input, output, true);
+}
+
+bool child_run_on(int terminal, const char *const argv[])
+{
+    struct child child;
+    return start(&child, argv, terminal, terminal, false) && child_ended(&child, true);
 }
 
 bool child_ended(struct child *child, bool wait)

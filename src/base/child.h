@@ -29,6 +29,9 @@ void arguments_add_option(struct arguments *arguments, const char *name, const c
  */
 bool child_start(struct child *child, const char *const argv[], int input, int output);
 
+/* Runs a program in the foreground of a terminal, and waits for it. On failure errno tells why. */
+bool child_run_on(int terminal, const char *const argv[]);
+
 /* Whether it has ended. Waits for that if `wait` is set. */
 bool child_ended(struct child *child, bool wait);
 

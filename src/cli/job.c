@@ -35,6 +35,9 @@ static struct detail_kept detail_needed(const struct request *request)
         .times = views || query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL ||
                  request->read.window > 0,
         .cpus = views || query->cpus,
+        .lines = command_at(request->command)->run == run_browse ||
+                 request->show.view == VIEW_SOURCE || request->lines ||
+                 query_count_steps(query, STEP_OWN_CODE),
         .order = request->svg.flame_chart,
     };
 }

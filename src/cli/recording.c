@@ -9,7 +9,7 @@
 
 enum {
 
-    OUTPUT_LINES = 20,
+    SHOWN_LINES = 20,
 };
 
 bool recording_start(struct recorder *recorder, const struct request *request,
@@ -56,8 +56,8 @@ static void show_output(struct span output)
             ARRAY_PUSH(lines, line);
     }
     if (lines.count)
-        report("the command's output%s:", lines.count > OUTPUT_LINES ? " ended with" : "");
-    for (size_t i = lines.count - MIN(lines.count, OUTPUT_LINES); i < lines.count; i++)
+        report("the command's output%s:", lines.count > SHOWN_LINES ? " ended with" : "");
+    for (size_t i = lines.count - MIN(lines.count, SHOWN_LINES); i < lines.count; i++)
         report_quote(lines.items[i]);
     ARRAY_FREE(lines);
 }

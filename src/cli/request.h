@@ -42,6 +42,8 @@ struct request {
     bool svg_hash;
     bool svg_keep_colors;
     bool json;
+    bool lines; /* rank those */
+    bool waits;
     enum sort sort;
     int limit;         /* -1 for the default */
     double fail_above; /* in percent; negative for no threshold */

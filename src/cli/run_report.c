@@ -3,6 +3,7 @@
 #include "cli/job.h"
 #include "cli/report.h"
 #include "output/writer.h"
+#include "query/symbol_advice.h"
 
 enum {
     DEFAULT_ROWS = 20
@@ -165,9 +166,52 @@ static enum status write_top(const struct request *request, const struct analysi
     return status;
 }
 
+static enum status write_lines(const struct request *request, const struct analysis *analysis,
+                               struct error *error)
+{
+    struct search search = {0};
+    struct line_costs lines = {0};
+    enum measure measure = request->sort == SORT_TOTAL ? MEASURE_TOTAL : MEASURE_SELF;
+    if (request->show.search && !search_run(&search, analysis, request->show.search, error))
+        return STATUS_FAILED;
+    line_costs_build(&lines, analysis, NO_ID, error);
+
+    size_t kept = 0;
+    bool any_known = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        any_known = any_known || lines.items[i].line.number;
+        if (!search.active || search_matches(&search, lines.items[i].name))
+            lines.items[kept++] = lines.items[i];
+    }
+    lines.count = kept;
+    if (!any_known)
+        report("warning: no lines are known; %s", line_remedy(&analysis->selection));
+    line_costs_rank(&lines, analysis, measure);
+
+    struct content table = {
+        .analysis = analysis, .lines = &lines, .measure = measure, .limit = row_limit(request)};
+    enum status status =
+        write_output(request->json ? OUTPUT_LINES_JSON : OUTPUT_LINES, request, table, error);
+    ARRAY_FREE(lines);
+    search_free(&search);
+    return status;
+}
+
 enum status run_top(const struct request *request, struct error *error)
 {
-    return run(request, write_top, error);
+    if (!request->lines)
+        return run(request, write_top, error);
+    if (request->fail_above >= 0 || request->sort == SORT_NAME) {
+        error_set(error,
+                  "--fail-above and --sort name are for functions, and cannot go with --lines");
+        return STATUS_USAGE;
+    }
+
+    /* Each line counts in the function that it is written in. */
+    struct request adjusted = *request;
+    if (request->read.inlining == INLINE_UNWOUND)
+        adjusted.read.inlining = INLINE_ALWAYS;
+    return run(&adjusted, write_lines, error);
 }
 
 static enum status write_info(const struct request *request, const struct analysis *analysis,

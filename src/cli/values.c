@@ -270,6 +270,21 @@ bool add_event(const struct option_entry *option, struct request *request, const
     return true;
 }
 
+bool add_source_map(const struct option_entry *option, struct request *request, const char *value,
+                    struct error *error)
+{
+    (void)option;
+    struct source_maps *maps = &request->show.source_maps;
+    if (!strchr(value, '='))
+        return FAIL(
+            error,
+            "expected FROM=TO, such as /build/app=$HOME/app, or =src for paths that are relative");
+    if (maps->count == COUNT_OF(maps->items))
+        return FAIL(error, "more than the limit of %zu", maps->count);
+    maps->items[maps->count++] = value;
+    return true;
+}
+
 bool add_base(const struct option_entry *option, struct request *request, const char *value,
               struct error *error)
 {

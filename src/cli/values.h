@@ -37,6 +37,7 @@ option_setter set_memory;
 option_setter set_unknown;
 option_setter add_base;
 option_setter add_event;
+option_setter add_source_map;
 
 const char *format_choice(size_t index);
 const char *weights_choice(size_t index);

@@ -41,10 +41,26 @@ uint32_t reader_frame(struct reader_context *context, struct span name, struct s
                       enum frame_kind kind)
 {
     struct buffer scratch = {0};
+    if (span_contains(module, "/")) {
+        buffer_append(&scratch, module);
+        reader_module(context, (struct module){.path = buffer_string(&scratch), .build_id = ""});
+        module = span_basename(module);
+    }
     name = naming_function(&context->options->naming, name, module, kind, &scratch);
     uint32_t frame = frames_intern(&context->builder->profile.frames, name, module, kind);
     buffer_free(&scratch);
     return frame;
+}
+
+uint32_t reader_line(struct reader_context *context, struct span file, uint64_t line)
+{
+    struct locations *locations = &context->builder->profile.locations;
+    line = line <= UINT32_MAX ? line : 0;
+    if (!reader_keeps_lines(context) || (file.length == 0 && line == 0))
+        return NO_LOCATION;
+    uint32_t id = file.length ? strings_intern(&locations->files, file) : NO_ID;
+    return locations_intern(locations,
+                            (struct location){.module = NO_ID, .file = id, .line = (uint32_t)line});
 }
 
 bool reader_check_depth(struct reader_context *context, size_t depth)
@@ -61,5 +77,15 @@ uint32_t reader_stack_from_leaf(struct reader_context *context, uint32_t root,
     uint32_t stack = root;
     while (count-- > 0)
         stack = stacks_child(stacks, stack, frames[count]);
+    return stack;
+}
+
+uint32_t reader_stack_at(struct reader_context *context, uint32_t root,
+                         const struct frame_list *frames, const struct frame_list *locations)
+{
+    uint32_t stack = root;
+    for (size_t i = frames->count; i-- > 0;)
+        stack = reader_child_at(context, stack, frames->items[i],
+                                i < locations->count ? locations->items[i] : NO_LOCATION);
     return stack;
 }

@@ -40,13 +40,20 @@ static inline bool reads_perf_natively(const struct read_options *options)
 #endif
 }
 
+struct frame_list {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
+};
+
 struct reader_context {
     struct builder *builder;
     const struct read_options *options;
     uint32_t input;
-    const char *path; /* of a regular file that holds just the input; or NULL */
-    int64_t modified; /* in nanoseconds since 1970; 0 for a pipe */
-    bool is_saved;    /* it is a recording that is being written to a file too */
+    const char *path;   /* of a regular file that holds just the input; or NULL */
+    int64_t modified;   /* in nanoseconds since 1970; 0 for a pipe */
+    bool reads_a_slice; /* in a worker, which can leave anything to the main thread by failing */
+    bool is_saved;      /* it is a recording that is being written to a file too */
 
     uint64_t line;     /* the number of the line being read; 0 in a binary format */
     bool unterminated; /* that line is the last and had no line end, so it may be a fragment */
@@ -107,12 +114,20 @@ static inline const char *reader_keep(struct reader_context *context, struct spa
     return builder_keep(context->builder, text);
 }
 
-/* Notes a module that has code without a name. `build_id` may be empty. */
-static inline void reader_module(struct reader_context *context, struct span path,
-                                 struct span build_id, enum module_state state)
+/* Finds or adds a module of this input; see builder_module(). */
+static inline uint32_t reader_module(struct reader_context *context, struct module module)
 {
-    builder_module(context->builder, context->input, path, build_id, state);
+    module.input = context->input;
+    return builder_module(context->builder, module);
 }
+
+static inline bool reader_keeps_lines(const struct reader_context *context)
+{
+    return context->builder->keep.lines;
+}
+
+/* The location of a line; NO_LOCATION if lines are not kept, or neither part is known. */
+uint32_t reader_line(struct reader_context *context, struct span file, uint64_t line);
 
 /* Fails in such a way that the input goes to `perf script`. Only before the first sample. */
 static inline bool reader_leave_to_perf(struct reader_context *context, const char *reason)
@@ -124,7 +139,10 @@ static inline bool reader_leave_to_perf(struct reader_context *context, const ch
 /* Warns about the input. Its name is put in front. */
 void reader_warn(struct reader_context *context, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The frame of a function, under the name that the naming options give it. */
+/*
+ * The frame of a function, under the name that the naming options give it. A `module` that is a
+ * path is also noted among the input's modules.
+ */
 uint32_t reader_frame(struct reader_context *context, struct span name, struct span module,
                       enum frame_kind kind);
 
@@ -132,6 +150,12 @@ uint32_t reader_frame(struct reader_context *context, struct span name, struct s
 static inline uint32_t reader_child(struct reader_context *context, uint32_t caller, uint32_t frame)
 {
     return stacks_child(&context->builder->profile.stacks, caller, frame);
+}
+
+static inline uint32_t reader_child_at(struct reader_context *context, uint32_t caller,
+                                       uint32_t frame, uint32_t location)
+{
+    return stacks_child_at(&context->builder->profile.stacks, caller, frame, location);
 }
 
 /* Fails if a stack of `depth` frames is past the limit. */
@@ -153,5 +177,9 @@ static inline bool reader_add(struct reader_context *context, struct sample samp
 /* The stack made of `root` and then `frames`, which run from the leaf towards the root. */
 uint32_t reader_stack_from_leaf(struct reader_context *context, uint32_t root,
                                 const uint32_t *frames, size_t count);
+
+/* The same with the frames' locations, of which there may be fewer. */
+uint32_t reader_stack_at(struct reader_context *context, uint32_t root,
+                         const struct frame_list *frames, const struct frame_list *locations);
 
 #endif

@@ -60,7 +60,8 @@ struct format {
     /* With fewer, threads gain too little to be the default. */
     unsigned least_cores;
 
-    /* Whether it may yet take back what it has read, so that no other can join in. May be NULL. */
+    /* Whether it may yet take back what it has read, or must read all, so that no other can join
+     * in. May be NULL. */
     bool (*undecided)(const void *reader);
 
     void (*close)(void *reader);

@@ -128,8 +128,8 @@ void flat_boxes_in_order(struct flat_boxes *boxes, const struct analysis *analys
     struct chart chart = {.boxes = boxes, .analysis = analysis, .least = least};
     open_box(&chart, ROOT_FRAME);
     for (struct selected at = {0}; analysis_next(analysis, &at);) {
-        if (at.side == SIDE_MAIN && at.sample->weight)
-            add_sample(&chart, at.node, (struct cost){at.sample->weight, at.sample->count});
+        if (at.side == SIDE_MAIN && at.weight)
+            add_sample(&chart, at.node, (struct cost){at.weight, at.sample->count, 0});
     }
     close_boxes(&chart, 0);
     ARRAY_FREE(chart.open);

@@ -144,6 +144,8 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .modified = modified,
         .is_saved = item.recorded && loader->recorder->saved.path,
     };
+    reader_input(&context)->modified = modified;
+    reader_input(&context)->symfs = loader->options.symbols.symfs;
     context.path = shared_path ? reader_keep(&context, span_of(shared_path)) : NULL;
     if (item.recorded)
         loader->recorded_input = context.input;

@@ -80,6 +80,7 @@ static struct arguments arguments_for(struct perf_data *data)
     if (data->age == PERF_RECENT)
         ARRAY_PUSH(arguments, "--show-lost-events");
     if (data->age < PERF_BEFORE_4_13) {
+        arguments_add_option(&arguments, "--show-switch-events", "--show-task-events");
         ARRAY_PUSH(arguments, "--header");
         /* Without the others, tracepoints have no stacks and no periods. */
         arguments_add_option(&arguments, "-F", "+pid,+ip,+sym,+dso,+period");

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "formats/waits.h"
 #include "model/event_name.h"
 #include "model/profile.h"
 
@@ -25,6 +26,9 @@
 #define SYSTEM_RATE 99U
 #define SYSTEM_STACK_COPY 32768U
 
+/* Switches come far faster than samples. */
+#define SWITCH_STACK_COPY "16384"
+
 static const char *keep(struct record_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static const char *keep(struct record_plan *plan, const char *format, ...)
@@ -38,37 +42,55 @@ static const char *keep(struct record_plan *plan, const char *format, ...)
 
 /* Events */
 
-/* The length of "sched:sched_switch" at the start of an event; 0 if it is no plain tracepoint. */
-static size_t tracepoint_length(struct span event)
+static bool is_tracepoint(struct span event)
 {
-    struct span base = event_name_parse(event).base;
-    bool plain =
-        !span_contains(event, "/") && !span_contains(event, "{") && !span_starts(event, "mem:");
-    return plain && span_contains(base, ":") ? base.length : 0;
+    return span_contains(event_name_parse(event).base, ":") && !span_contains(event, "{") &&
+           !span_starts(event, "mem:");
+}
+
+static bool has_event(const struct record_options *options, bool tracepoint)
+{
+    bool found = options->events.count == 0 && !tracepoint;
+    for (size_t i = 0; i < options->events.count; i++) {
+        for (struct span rest = span_of(options->events.items[i]); rest.length;)
+            found = is_tracepoint(event_name_take(&rest)) == tracepoint || found;
+    }
+    return found;
 }
 
 static bool has_only_tracepoints(const struct record_options *options)
 {
-    bool only = options->events.count > 0;
-    for (size_t i = 0; i < options->events.count; i++) {
-        for (struct span rest = span_of(options->events.items[i]); rest.length;)
-            only = tracepoint_length(event_name_take(&rest)) && only;
-    }
-    return only;
+    return !has_event(options, false);
 }
 
-/* With `terms`, each tracepoint gets those, so that the options for the other events spare it. */
-static void add_events(struct record_plan *plan, const struct record_options *options,
-                       const char *terms)
+/* A plain event keeps its name, which would otherwise include the terms. */
+static const char *with_terms(struct record_plan *plan, struct span event, const char *terms)
 {
+    size_t slash = span_find_last_byte(event, '/');
+    struct span base = event_name_parse(event).base;
+    struct span modifiers = span_from(event, base.length + 1);
+    if (!terms || span_contains(event, "{") || span_starts(event, "mem:"))
+        return keep(plan, "%.*s", SPAN_ARGS(event));
+    if (slash != NOT_FOUND)
+        return keep(plan, "%.*s,%s%.*s", (int)slash, event.data, terms,
+                    SPAN_ARGS(span_from(event, slash)));
+    if (modifiers.length || is_tracepoint(event))
+        return keep(plan, "%.*s/%s/%.*s", SPAN_ARGS(base), terms, SPAN_ARGS(modifiers));
+    return keep(plan, "%.*s/%s,name=%.*s/", SPAN_ARGS(base), terms, SPAN_ARGS(base));
+}
+
+/* Either terms may be NULL. */
+static void add_events(struct record_plan *plan, const struct record_options *options,
+                       const char *terms, const char *tracepoint_terms)
+{
+    if (options->events.count == 0 && options->off_cpu)
+        arguments_add_option(&plan->arguments, "-e", with_terms(plan, SPAN("cpu-clock"), terms));
     for (size_t i = 0; i < options->events.count; i++) {
         for (struct span rest = span_of(options->events.items[i]); rest.length;) {
             struct span event = event_name_take(&rest);
-            size_t length = terms ? tracepoint_length(event) : 0;
-            arguments_add_option(&plan->arguments, "-e",
-                                 length ? keep(plan, "%.*s/%s/%.*s", (int)length, event.data, terms,
-                                               SPAN_ARGS(span_from(event, length + 1)))
-                                        : keep(plan, "%.*s", SPAN_ARGS(event)));
+            arguments_add_option(
+                &plan->arguments, "-e",
+                with_terms(plan, event, is_tracepoint(event) ? tracepoint_terms : terms));
         }
     }
 }
@@ -145,15 +167,38 @@ static void add_sampling(struct record_plan *plan, const struct record_options *
         arguments_add_option(&plan->arguments, "--call-graph",
                              is_automatic(options) ? "fp" : options->call_graph);
 
-    /* A tracepoint comes in bursts, which a frequency would flatten and stack copies overflow. */
+    /*
+     * A tracepoint comes in bursts, which a frequency would flatten and stack copies overflow. It
+     * takes no period of its own, so beside one it is the other events that get their rate as
+     * terms.
+     */
+    const char *frequency = options->frequency ? options->frequency : keep(plan, "%u", rate);
+    if (options->off_cpu || (has_event(options, true) && !counts && !options->period)) {
+        const char *terms = options->period ? keep(plan, "period=%s", options->period)
+                                            : keep(plan, "freq=%s", frequency);
+        add_events(plan, options, terms, copies ? "call-graph=fp" : NULL);
+        return;
+    }
     arguments_add_option(&plan->arguments, "-c", options->period);
     arguments_add_option(&plan->arguments, "-F",
-                         options->frequency || options->period || counts ? options->frequency
-                                                                         : keep(plan, "%u", rate));
-    add_events(plan, options,
-               counts || options->period ? NULL
-               : copies                  ? "period=1,call-graph=fp"
-                                         : "period=1");
+                         options->period || counts ? options->frequency : frequency);
+    add_events(plan, options, NULL, NULL);
+}
+
+static void add_switches(struct record_plan *plan, const struct record_options *options)
+{
+    bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
+    const char *terms = copies ? "call-graph=dwarf,stack-size=" SWITCH_STACK_COPY : NULL;
+    ARRAY_PUSH(plan->arguments, "--switch-events");
+
+    arguments_add_option(&plan->arguments, "-e",
+                         keep(plan, "context-switches/period=1,%s%sname=" OWN_SWITCH_EVENT "/",
+                              terms ? terms : "", terms ? "," : ""));
+    if (plan->without_wakers && !plan->choice)
+        plan->choice = "could not record sched:sched_waking, so waits do not name who ended them";
+    else if (!plan->without_wakers)
+        arguments_add_option(&plan->arguments, "-e",
+                             with_terms(plan, SPAN("sched:sched_waking"), terms));
 }
 
 static void list_arguments(struct record_plan *plan, const struct record_options *options)
@@ -163,6 +208,8 @@ static void list_arguments(struct record_plan *plan, const struct record_options
     ARRAY_PUSH(plan->arguments, "--no-buffering"); /* or nothing would arrive until the end */
     arguments_add_option(&plan->arguments, "-o", "-");
     add_sampling(plan, options);
+    if (options->off_cpu)
+        add_switches(plan, options);
     arguments_add_option(&plan->arguments, "-p", options->pids);
     if (options->all_cpus)
         ARRAY_PUSH(plan->arguments, "-a");
@@ -176,7 +223,7 @@ static void list_arguments(struct record_plan *plan, const struct record_options
 void record_plan_make(struct record_plan *plan, const struct record_options *options, bool unwinds)
 {
     const char *reason = NULL;
-    if (has_only_tracepoints(options))
+    if (has_only_tracepoints(options) && !options->off_cpu)
         reason = "so that no event is lost";
     else if (!unwinds)
         reason = "as perf script is slow to unwind";
@@ -193,6 +240,12 @@ void record_plan_make(struct record_plan *plan, const struct record_options *opt
 bool record_plan_retreat(struct record_plan *plan, const struct record_options *options,
                          struct span complaint)
 {
+    if (options->off_cpu && !plan->without_wakers &&
+        (span_contains(complaint, "sched_waking") || span_contains(complaint, "trac"))) {
+        plan->without_wakers = true;
+        list_arguments(plan, options);
+        return true;
+    }
     if (!is_automatic(options) || plan->method == METHOD_FRAME_POINTERS)
         return false;
     bool lacks_memory = span_contains(complaint, "mlock") || span_contains(complaint, "mmap");

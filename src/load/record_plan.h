@@ -15,6 +15,7 @@ struct record_options {
     const char *call_graph;
     double duration; /* in seconds; 0 for no end */
     bool all_cpus;
+    bool off_cpu;
 };
 
 /* What --call-graph auto tries, in turn, while perf refuses to start. */
@@ -28,6 +29,7 @@ struct record_plan {
     struct arguments arguments; /* perf's, ending with NULL */
     const char *choice;         /* what ncflame chose that the user should know; or NULL */
     enum record_method method;
+    bool without_wakers; /* their tracepoint cannot be had */
     struct arena texts;
 };
 

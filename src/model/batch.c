@@ -80,8 +80,11 @@ static void unpack_samples(struct batch *batch, struct remap *remap, uint32_t in
     uint16_t *ids = allocate(batch->series.count, sizeof *ids);
     for (size_t i = 0; i < batch->series.count; i++) {
         const struct series *series = &batch->series.items[i];
-        builder_series(receiver, input, series->side, span_of(series->event), span_of(series->unit),
-                       &ids[i], &unused);
+        if (series->state)
+            builder_state_series(receiver, input, series->side, series->state, &ids[i], &unused);
+        else
+            builder_series(receiver, input, series->side, span_of(series->event),
+                           span_of(series->unit), &ids[i], &unused);
         receiver->profile.series.items[ids[i]].preferred |= series->preferred;
     }
     /* A loop of its own lets the cache misses for these ids overlap. */
@@ -106,6 +109,9 @@ static void unpack_findings(const struct input *found, struct builder *receiver,
         input->version = builder_keep(receiver, span_of(found->version));
     if (found->skipped_lines && !input->skipped_lines)
         input->first_skipped_line = lines_before + found->first_skipped_line;
+    input->symfs = found->symfs ? found->symfs : input->symfs;
+    input->modified = MAX(input->modified, found->modified);
+    input->frequency = MAX(input->frequency, found->frequency);
     input->duration += found->duration;
     input->lines += found->lines;
     input->skipped_lines += found->skipped_lines;
@@ -124,15 +130,16 @@ void batch_unpack(struct batch *batch, struct remap *remap, struct builder *rece
                   uint32_t input, uint64_t lines_before)
 {
     struct profile *profile = &receiver->profile;
+    remap->modules.count = 0;
+    for (size_t i = 0; i < batch->modules.count; i++) {
+        batch->modules.items[i].input = input;
+        ARRAY_PUSH(remap->modules, builder_module(receiver, batch->modules.items[i]));
+    }
     remap_continue(remap, &batch->tables, receiver);
     remap_all(remap);
     unpack_samples(batch, remap, input);
     unpack_findings(&batch->input, receiver, &profile->inputs.items[input], lines_before);
-    for (size_t i = 0; i < batch->modules.count; i++) {
-        const struct module *module = &batch->modules.items[i];
-        builder_module(receiver, input, span_of(module->path), span_of(module->build_id),
-                       module->state);
-    }
+
     for (size_t i = 0; i < batch->warnings.list.count; i++) {
         const struct warning *warning = &batch->warnings.list.items[i];
         warnings_add(&profile->warnings, input, warning->kind, "%s", warning->text);

@@ -1,6 +1,7 @@
 #include "model/builder.h"
 
 #include "base/number.h"
+#include "model/event_name.h"
 
 enum {
     MAX_DECIMALS = 9
@@ -17,12 +18,14 @@ static void free_tables(struct profile *profile)
 {
     frames_free(&profile->frames);
     stacks_free(&profile->stacks);
+    locations_free(&profile->locations);
     ARRAY_FREE(profile->threads);
     strings_free(&profile->thread_names);
 }
 
 void builder_clear_tables(struct builder *builder)
 {
+    builder->profile.renumberings++;
     free_tables(&builder->profile);
     frames_init(&builder->profile.frames);
     stacks_init(&builder->profile.stacks);
@@ -37,6 +40,7 @@ void builder_free(struct builder *builder)
     ARRAY_FREE(profile->series);
     ARRAY_FREE(profile->modules);
     strings_free(&builder->module_keys);
+    buffer_free(&builder->key);
     ARRAY_FREE(profile->samples);
     warnings_free(&profile->warnings);
     arena_free(&profile->texts);
@@ -67,16 +71,39 @@ uint32_t builder_add_input(struct builder *builder, const char *name, enum side 
     return (uint32_t)profile->inputs.count - 1;
 }
 
-bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
-                    struct span unit, uint16_t *series, struct error *error)
+static enum quantity quantity_of(struct span event)
+{
+    static const struct {
+        const char *event;
+        enum quantity quantity;
+    } known[] = {
+        {"cpu-clock", QUANTITY_CPU_TIME},  {"task-clock", QUANTITY_CPU_TIME},
+        {"cpu", QUANTITY_CPU_TIME},        {"cpu-time", QUANTITY_CPU_TIME},
+        {EVENT_OFF_CPU, QUANTITY_WAITING}, {"offcpu-time", QUANTITY_WAITING},
+        {"lock", QUANTITY_WAITING},        {"native-lock", QUANTITY_WAITING},
+        {"park", QUANTITY_WAITING},        {"delay", QUANTITY_WAITING},
+        {EVENT_WALL, QUANTITY_WALL},
+    };
+    struct span base = event_name_parse(event).base;
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (span_is(base, known[i].event))
+            return known[i].quantity;
+    }
+    return QUANTITY_OTHER;
+}
+
+/* `wanted` has the input, the side and the state. */
+static bool find_series(struct builder *builder, struct series wanted, struct span event,
+                        struct span unit, uint16_t *series, struct error *error)
 {
     struct profile *profile = &builder->profile;
     event = span_head(event, span_find_byte(event, '\0'));
     size_t own = 0;
-    for (size_t i = profile->series.count; i-- > 0 && profile->series.items[i].input == input;
-         own++) {
+    for (size_t i = profile->series.count;
+         i-- > 0 && profile->series.items[i].input == wanted.input; own++) {
         const struct series *known = &profile->series.items[i];
-        if (known->side == side && span_is(event, known->event)) {
+        if (known->side == wanted.side && known->state == wanted.state &&
+            span_is(event, known->event)) {
             *series = (uint16_t)i;
             return true;
         }
@@ -88,11 +115,27 @@ bool builder_series(struct builder *builder, uint32_t input, enum side side, str
                     "more than the limit of %d events over all inputs; merge some with fold first",
                     MAX_SERIES);
     *series = (uint16_t)profile->series.count;
-    ARRAY_PUSH(profile->series, (struct series){.event = builder_keep(builder, event),
-                                                .unit = builder_keep(builder, unit),
-                                                .input = input,
-                                                .side = side});
+    wanted.event = builder_keep(builder, event);
+    wanted.unit = builder_keep(builder, unit);
+    wanted.quantity = quantity_of(event);
+    ARRAY_PUSH(profile->series, wanted);
     return true;
+}
+
+bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
+                    struct span unit, uint16_t *series, struct error *error)
+{
+    return find_series(builder, (struct series){.input = input, .side = side}, event, unit, series,
+                       error);
+}
+
+bool builder_state_series(struct builder *builder, uint32_t input, enum side side,
+                          enum run_state state, uint16_t *series, struct error *error)
+{
+    const char *event = state == STATE_RUNNING ? EVENT_WALL : EVENT_OFF_CPU;
+    return find_series(builder, (struct series){.input = input, .side = side, .state = state},
+                       span_of(state == STATE_WAKING ? "" : event), SPAN(UNIT_NANOSECONDS), series,
+                       error);
 }
 
 uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid)
@@ -111,19 +154,25 @@ uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, 
     return id;
 }
 
-void builder_module(struct builder *builder, uint32_t input, struct span path, struct span build_id,
-                    enum module_state state)
+uint32_t builder_module(struct builder *builder, struct module module)
 {
     struct profile *profile = &builder->profile;
-    struct buffer key = {0};
-    buffer_printf(&key, "%u %.*s %.*s", input, SPAN_ARGS(build_id), SPAN_ARGS(path));
-    uint32_t id = strings_intern(&builder->module_keys, buffer_span(&key));
-    buffer_free(&key);
+    buffer_set(&builder->key, (struct span){(const char *)&module.input, sizeof module.input});
+    buffer_add(&builder->key, module.build_id);
+    buffer_add(&builder->key, " ");
+    buffer_add(&builder->key, module.path);
+    uint32_t id = strings_intern(&builder->module_keys, buffer_span(&builder->key));
     if (id == profile->modules.count)
-        ARRAY_PUSH(profile->modules, (struct module){.path = builder_keep(builder, path),
-                                                     .build_id = builder_keep(builder, build_id),
-                                                     .input = input});
-    profile->modules.items[id].state = state;
+        ARRAY_PUSH(profile->modules,
+                   (struct module){.path = builder_keep(builder, span_of(module.path)),
+                                   .build_id = builder_keep(builder, span_of(module.build_id)),
+                                   .input = module.input});
+
+    struct module *known = &profile->modules.items[id];
+    known->state = module.state ? module.state : known->state;
+    known->inode = module.inode ? module.inode : known->inode;
+    known->modified = module.modified ? module.modified : known->modified;
+    return id;
 }
 
 void builder_rename_frame(struct builder *builder, uint32_t copy, uint32_t frame)
@@ -241,11 +290,11 @@ void builder_seal(struct builder *builder)
     hash_free(&builder->merged.others);
 }
 
-static void note_time(struct input *input, int64_t time)
+static void note_time(struct input *input, int64_t time, int64_t end)
 {
     if (input->first_time == NO_TIME || time < input->first_time)
         input->first_time = time;
-    input->last_time = MAX(input->last_time, time);
+    input->last_time = MAX(input->last_time, end);
 }
 
 bool builder_add(struct builder *builder, struct sample sample, uint32_t billionths,
@@ -267,9 +316,10 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
     series->timed |= sample.time != NO_TIME;
     count_weight(profile, &sample);
     if (sample.time != NO_TIME)
-        note_time(&profile->inputs.items[series->input], sample.time);
+        note_time(&profile->inputs.items[series->input], sample.time, sample_end(profile, &sample));
 
-    bool apart = builder->keep.order || (builder->keep.times && sample.time != NO_TIME);
+    bool apart =
+        builder->keep.order || ((builder->keep.times || series->state) && sample.time != NO_TIME);
     if (!builder->keep.cpus)
         sample.cpu = NO_CPU;
     if (!apart)

@@ -8,6 +8,7 @@
 struct detail_kept {
     bool times;
     bool cpus;
+    bool lines; /* stacks have locations */
     bool order; /* no samples are merged */
 };
 
@@ -34,6 +35,7 @@ struct builder {
     ARRAY(struct held_sample) held;
     struct merge_index merged;
     struct strings module_keys; /* numbered like the modules */
+    struct buffer key;
 };
 
 void builder_init(struct builder *builder, struct detail_kept keep);
@@ -48,11 +50,14 @@ uint32_t builder_add_input(struct builder *builder, const char *name, enum side 
 bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
                     struct span unit, uint16_t *series, struct error *error);
 
+/* The same for the intervals of one state. */
+bool builder_state_series(struct builder *builder, uint32_t input, enum side side,
+                          enum run_state state, uint16_t *series, struct error *error);
+
 uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid);
 
-/* Adds a module, or updates the state of the one of that input and path. Strings are copied. */
-void builder_module(struct builder *builder, uint32_t input, struct span path, struct span build_id,
-                    enum module_state state);
+/* Finds or adds a module by its input, path and build id, and updates what it tells of the rest. */
+uint32_t builder_module(struct builder *builder, struct module module);
 
 /* Makes a frame from frames_add_copy() the same as another, in all stacks that hold it. */
 void builder_rename_frame(struct builder *builder, uint32_t copy, uint32_t frame);

@@ -19,6 +19,8 @@ struct module {
     const char *build_id; /* in hexadecimal; empty if it is not known */
 
     enum module_state state;
+    uint64_t inode;   /* of the file that was found; or 0 */
+    int64_t modified; /* that file, in nanoseconds since 1970; or 0 */
     uint32_t input;
 };
 

@@ -30,3 +30,10 @@ int64_t thread_parse_id(struct span text)
         return NO_PID;
     return negative ? -(int64_t)id : (int64_t)id;
 }
+
+const char *run_state_name(enum run_state state)
+{
+    static const char *const names[RUN_STATES] = {"",          "running", "blocked",
+                                                  "preempted", "waiting", "waking"};
+    return names[state];
+}

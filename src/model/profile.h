@@ -6,7 +6,9 @@
 #define NCFLAME_MODEL_PROFILE_H
 
 #include "base/error.h"
+#include "base/number.h"
 #include "model/frames.h"
+#include "model/locations.h"
 #include "model/module.h"
 #include "model/stacks.h"
 #include "model/warnings.h"
@@ -41,12 +43,48 @@ struct sample {
     uint16_t series;
 };
 
-/* The samples of one event in one input, on one side. */
+/* What the weight of an event is. */
+enum quantity {
+    QUANTITY_OTHER,
+    QUANTITY_CPU_TIME,
+    QUANTITY_WAITING,
+    QUANTITY_WALL, /* running and waiting, added over threads */
+};
+
+/*
+ * What a thread did during a sample that is an interval: from its time on, for as long as its
+ * weight. The event "off-cpu" holds the waits, and "wall" holds those and the running.
+ */
+enum run_state {
+    STATE_NONE, /* the samples are instants */
+    STATE_RUNNING,
+    STATE_BLOCKED,
+    STATE_PREEMPTED,
+    STATE_WAITING, /* for one of those two reasons */
+    STATE_WAKING,  /* in no event: the thread and stack that ended the wait just before this sample
+                    */
+    RUN_STATES,
+};
+
+#define EVENT_WALL "wall"
+#define EVENT_OFF_CPU "off-cpu"
+
+static inline bool state_is_waiting(enum run_state state)
+{
+    return state >= STATE_BLOCKED && state <= STATE_WAITING;
+}
+
+/* "running", "blocked" and so on; "" for STATE_NONE. */
+const char *run_state_name(enum run_state state);
+
+/* The samples of one event in one input, on one side, and in one state. */
 struct series {
     const char *event; /* empty if the format names none */
     const char *unit;  /* see base/number.h */
     uint32_t input;
     enum side side;
+    enum quantity quantity;
+    enum run_state state;
     bool preferred; /* the format's choice of default; otherwise the first series is */
     bool timed;     /* some sample has a time */
     uint64_t weight;
@@ -81,9 +119,12 @@ struct input {
     enum side side;
     const char *command; /* that recorded it, or NULL */
     const char *version; /* of the profiler, or NULL */
+    const char *symfs;   /* under which its modules were sought, as given; or NULL */
+    int64_t modified;    /* its file, in nanoseconds since 1970; 0 if not known */
     int64_t first_time;  /* or NO_TIME */
     int64_t last_time;
-    int64_t duration; /* in nanoseconds, where a format states it; otherwise 0 */
+    int64_t duration;   /* in nanoseconds, where a format states it; otherwise 0 */
+    uint64_t frequency; /* samples for a second of CPU time; 0 if not known */
     uint64_t lost_samples;
     uint64_t throttles; /* how often the kernel paused sampling */
     struct unwinding unwinding;
@@ -100,10 +141,11 @@ struct input {
 
 struct profile {
     struct frames frames;
-    struct stacks stacks; /* labelled with frames */
+    struct stacks stacks;       /* labelled with frames */
+    struct locations locations; /* of those, if the builder keeps lines */
     ARRAY(struct input) inputs;
     ARRAY(struct series) series;
-    ARRAY(struct module) modules; /* those that have code without a name */
+    ARRAY(struct module) modules;
     ARRAY(struct thread) threads;
     struct strings thread_names; /* "comm pid/tid", numbered like `threads` */
 
@@ -114,6 +156,7 @@ struct profile {
     uint64_t revision; /* changes whenever the samples do */
     uint64_t rewrites; /* of existing samples, which an older analysis then misreads */
 
+    uint64_t renumberings; /* of frames, stacks, locations and threads */
     struct warnings warnings;
     struct arena texts;
 };
@@ -126,5 +169,24 @@ int64_t thread_parse_id(struct span text);
 
 /* The time that an input covers, in nanoseconds; 0 if not known. */
 int64_t input_duration(const struct input *input);
+
+/* Where a sample with a time ends. That is its time, unless it is an interval. */
+static inline int64_t sample_end(const struct profile *profile, const struct sample *sample)
+{
+    if (profile->series.items[sample->series].state == STATE_NONE)
+        return sample->time;
+    uint64_t length =
+        profile->decimals ? sample->weight / power_of_ten(profile->decimals) : sample->weight;
+    return sample->time + (int64_t)MIN(length, (uint64_t)(LATEST_TIME - sample->time));
+}
+
+/* The sample that tells who ended a wait, or NULL. */
+static inline const struct sample *sample_waker(const struct profile *profile,
+                                                const struct sample *wait)
+{
+    bool has_next = wait + 1 < profile->samples.items + profile->samples.count;
+    return has_next && profile->series.items[wait[1].series].state == STATE_WAKING ? wait + 1
+                                                                                   : NULL;
+}
 
 #endif

@@ -4,10 +4,24 @@ enum {
     LOOK_AHEAD = 24
 };
 
+static void copy_locations(struct tables *tables, const struct profile *profile,
+                           struct table_sizes *copied)
+{
+    const struct locations *locations = &profile->locations;
+    for (; copied->files < strings_count(&locations->files); copied->files++)
+        ARRAY_PUSH(tables->files,
+                   arena_copy(&tables->texts, strings_text(&locations->files, copied->files)));
+    for (; copied->locations < locations->list.count; copied->locations++)
+        ARRAY_PUSH(tables->locations, locations->list.items[copied->locations]);
+    for (uint32_t stack = tables->first.stacks; stack < profile->stacks.locations.count; stack++)
+        ARRAY_PUSH(tables->stack_locations, stacks_location(&profile->stacks, stack));
+}
+
 void tables_copy(struct tables *tables, const struct profile *profile, struct table_sizes *copied)
 {
     const struct frames *frames = &profile->frames;
     *tables = (struct tables){.first = *copied};
+    copy_locations(tables, profile, copied);
     for (; copied->names < frames_name_count(frames); copied->names++)
         ARRAY_PUSH(tables->names, arena_copy(&tables->texts, frames_text(frames, copied->names)));
     for (; copied->frames < frames_count(frames); copied->frames++)
@@ -26,7 +40,8 @@ size_t tables_size(const struct tables *tables)
 {
     return tables->names.count * sizeof(struct span) + tables->frames.count * sizeof(struct frame) +
            tables->stacks.count * sizeof(struct stack_node) +
-           tables->threads.count * sizeof(struct thread) + tables->texts.size;
+           tables->threads.count * sizeof(struct thread) +
+           tables->locations.count * sizeof(struct location) + tables->texts.size;
 }
 
 void tables_free(struct tables *tables)
@@ -35,6 +50,9 @@ void tables_free(struct tables *tables)
     ARRAY_FREE(tables->frames);
     ARRAY_FREE(tables->stacks);
     ARRAY_FREE(tables->threads);
+    ARRAY_FREE(tables->stack_locations);
+    ARRAY_FREE(tables->files);
+    ARRAY_FREE(tables->locations);
     arena_free(&tables->texts);
 }
 
@@ -54,6 +72,8 @@ void remap_continue(struct remap *remap, const struct tables *from, struct build
     add_unknown(&remap->frames, from->first.frames, from->frames.count);
     add_unknown(&remap->stacks, from->first.stacks, from->stacks.count);
     add_unknown(&remap->threads, from->first.threads, from->threads.count);
+    add_unknown(&remap->files, from->first.files, from->files.count);
+    add_unknown(&remap->locations, from->first.locations, from->locations.count);
     remap->names.items[ROOT_NAME] = ROOT_NAME;
     remap->frames.items[ROOT_FRAME] = ROOT_FRAME;
     remap->stacks.items[ROOT_STACK] = ROOT_STACK;
@@ -85,6 +105,41 @@ static struct stack_node old_stack(const struct remap *remap, uint32_t stack)
     return remap->from->stacks.items[stack - remap->from->first.stacks];
 }
 
+static uint32_t remap_file(struct remap *remap, uint32_t file)
+{
+    if (file == NO_ID)
+        return NO_ID;
+    if (remap->files.items[file] == NO_ID)
+        remap->files.items[file] =
+            strings_intern(&remap->to->profile.locations.files,
+                           remap->from->files.items[file - remap->from->first.files]);
+    return remap->files.items[file];
+}
+
+uint32_t remap_location(struct remap *remap, uint32_t location)
+{
+    if (location == NO_LOCATION)
+        return NO_LOCATION;
+    uint32_t *id = &remap->locations.items[location - 1];
+    if (*id == NO_ID) {
+        struct location copy =
+            remap->from->locations.items[location - 1 - remap->from->first.locations];
+        copy.file = remap_file(remap, copy.file);
+        copy.module =
+            copy.module < remap->modules.count ? remap->modules.items[copy.module] : copy.module;
+        *id = locations_intern(&remap->to->profile.locations, copy);
+    }
+    return *id;
+}
+
+static uint32_t location_of(struct remap *remap, uint32_t stack)
+{
+    size_t index = stack - remap->from->first.stacks;
+    return index < remap->from->stack_locations.count
+               ? remap_location(remap, remap->from->stack_locations.items[index])
+               : NO_LOCATION;
+}
+
 uint32_t remap_stack(struct remap *remap, uint32_t stack)
 {
     uint32_t *ids = remap->stacks.items;
@@ -93,8 +148,8 @@ uint32_t remap_stack(struct remap *remap, uint32_t stack)
     while (remap->path.count) {
         uint32_t next = remap->path.items[--remap->path.count];
         struct stack_node node = old_stack(remap, next);
-        ids[next] = stacks_child(&remap->to->profile.stacks, ids[node.parent],
-                                 remap_frame(remap, node.label));
+        ids[next] = stacks_child_at(&remap->to->profile.stacks, ids[node.parent],
+                                    remap_frame(remap, node.label), location_of(remap, next));
     }
     return ids[stack];
 }
@@ -122,7 +177,8 @@ static void remap_all_stacks(struct remap *remap)
         if (ahead.parent < remap->from->first.stacks)
             stacks_prefetch(stacks, ids[ahead.parent], frames[ahead.label]);
         struct stack_node node = old_stack(remap, id);
-        ids[id] = stacks_child(stacks, ids[node.parent], frames[node.label]);
+        ids[id] =
+            stacks_child_at(stacks, ids[node.parent], frames[node.label], location_of(remap, id));
     }
 }
 
@@ -133,6 +189,10 @@ void remap_all(struct remap *remap)
         remap_name(remap, id);
     for (uint32_t id = first->frames; id < remap->frames.count; id++)
         remap_frame(remap, id);
+    for (uint32_t id = first->files; id < remap->files.count; id++)
+        remap_file(remap, id);
+    for (uint32_t id = first->locations; id < remap->locations.count; id++)
+        remap_location(remap, id + 1);
     remap_all_stacks(remap);
     for (uint32_t id = first->threads; id < remap->threads.count; id++)
         remap_thread(remap, id);
@@ -144,5 +204,8 @@ void remap_free(struct remap *remap)
     ARRAY_FREE(remap->frames);
     ARRAY_FREE(remap->stacks);
     ARRAY_FREE(remap->threads);
+    ARRAY_FREE(remap->files);
+    ARRAY_FREE(remap->locations);
+    ARRAY_FREE(remap->modules);
     ARRAY_FREE(remap->path);
 }

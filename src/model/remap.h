@@ -13,6 +13,8 @@ struct table_sizes {
     uint32_t frames;
     uint32_t stacks;
     uint32_t threads;
+    uint32_t files;
+    uint32_t locations;
 };
 
 /* A copy of a profile's tables from some ids on. It shares no memory with the profile. */
@@ -21,7 +23,10 @@ struct tables {
     ARRAY(struct span) names;
     ARRAY(struct frame) frames;
     ARRAY(struct stack_node) stacks;
+    ARRAY(uint32_t) stack_locations; /* as far as any has one */
     ARRAY(struct thread) threads;
+    ARRAY(struct span) files;
+    ARRAY(struct location) locations;
     struct arena texts;
 };
 
@@ -47,6 +52,9 @@ struct remap {
     struct id_list frames;
     struct id_list stacks;
     struct id_list threads;
+    struct id_list files;
+    struct id_list locations; /* from the first on */
+    struct id_list modules;   /* set by the owner; those past its end keep their ids */
     struct id_list path;
 };
 
@@ -60,7 +68,8 @@ void remap_all(struct remap *remap);
 uint32_t remap_frame(struct remap *remap, uint32_t frame);
 uint32_t remap_stack(struct remap *remap, uint32_t stack);
 
-/* NO_ID stays NO_ID. */
+/* NO_LOCATION and NO_ID stay as they are. */
+uint32_t remap_location(struct remap *remap, uint32_t location);
 uint32_t remap_thread(struct remap *remap, uint32_t thread);
 
 static inline void remap_sample(struct remap *remap, struct sample *sample)

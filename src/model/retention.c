@@ -7,11 +7,13 @@ static struct input *input_of(const struct profile *profile, const struct sample
 
 static void trim_held(struct builder *builder, int64_t window)
 {
+    const struct profile *profile = &builder->profile;
     int64_t newest = builder->held.count ? ARRAY_LAST(builder->held).sample.time : NO_TIME;
     size_t kept = 0;
     for (size_t i = 0; i < builder->held.count; i++) {
-        int64_t time = builder->held.items[i].sample.time;
-        if (time == NO_TIME || newest == NO_TIME || newest - time <= window)
+        const struct sample *sample = &builder->held.items[i].sample;
+        if (sample->time == NO_TIME || newest == NO_TIME ||
+            newest - sample_end(profile, sample) <= window)
             builder->held.items[kept++] = builder->held.items[i];
     }
     builder->held.count = kept;
@@ -26,6 +28,20 @@ static void forget_sample(struct profile *profile, const struct sample *sample)
     profile->revision++;
 }
 
+/* Forgets what lies before `start`. Returns whether that leaves part of an interval. */
+static bool cut_sample(struct profile *profile, struct sample *sample, int64_t start)
+{
+    if (sample_end(profile, sample) < start) {
+        forget_sample(profile, sample);
+        return false;
+    }
+    uint64_t weight = (uint64_t)(start - sample->time) * power_of_ten(profile->decimals);
+    forget_sample(profile, &(struct sample){.weight = weight, .series = sample->series});
+    sample->weight -= weight;
+    sample->time = start;
+    return true;
+}
+
 void retention_trim(struct builder *builder, int64_t window)
 {
     struct profile *profile = &builder->profile;
@@ -35,14 +51,15 @@ void retention_trim(struct builder *builder, int64_t window)
     }
     size_t kept = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        struct input *input = input_of(profile, sample);
-        if (sample->time == NO_TIME || input->last_time - sample->time <= window) {
-            profile->samples.items[kept++] = *sample;
-        } else {
-            forget_sample(profile, sample);
+        struct sample sample = profile->samples.items[i];
+        struct input *input = input_of(profile, &sample);
+        bool stays = sample.time == NO_TIME || input->last_time - sample.time <= window;
+        if (!stays) {
             input->first_time = input->last_time - window;
+            stays = cut_sample(profile, &sample, input->first_time);
         }
+        if (stays)
+            profile->samples.items[kept++] = sample;
     }
     if (kept < profile->samples.count)
         builder_seal(builder);
@@ -53,6 +70,7 @@ size_t profile_table_size(const struct profile *profile)
 {
     return stacks_count(&profile->stacks) * sizeof(struct stack_node) +
            profile->frames.names.arena.size +
+           profile->locations.list.count * sizeof(struct location) +
            profile->frames.list.count * 3 * sizeof(struct frame) +
            profile->threads.count * 3 * sizeof(struct thread);
 }

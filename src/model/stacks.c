@@ -9,6 +9,7 @@ void stacks_init(struct stacks *stacks)
 void stacks_free(struct stacks *stacks)
 {
     ARRAY_FREE(stacks->nodes);
+    ARRAY_FREE(stacks->locations);
     hash_free(&stacks->later_children);
 }
 
@@ -29,19 +30,30 @@ uint32_t stacks_add_child(struct stacks *stacks, uint32_t parent, uint32_t label
     return child;
 }
 
-uint32_t stacks_later_child(struct stacks *stacks, uint32_t parent, uint32_t label)
+static uint32_t add_child_at(struct stacks *stacks, uint32_t parent, uint32_t label,
+                             uint32_t location)
+{
+    uint32_t child = stacks_add_child(stacks, parent, label);
+    while (location != NO_LOCATION && stacks->locations.count <= child)
+        ARRAY_PUSH(stacks->locations, stacks->locations.count == child ? location : NO_LOCATION);
+    return child;
+}
+
+uint32_t stacks_later_child(struct stacks *stacks, uint32_t parent, uint32_t label,
+                            uint32_t location)
 {
     const struct stack_node *nodes = stacks->nodes.items;
     if (nodes[parent].first_child == ROOT_STACK)
-        return stacks_add_child(stacks, parent, label);
+        return add_child_at(stacks, parent, label, location);
 
-    uint32_t hash = hash_pair(parent, label);
+    uint32_t hash = hash_pair(parent, (uint64_t)location << 32 | label);
     struct hash_probe probe = hash_probe(&stacks->later_children, hash);
     for (uint32_t id = hash_next(&probe); id != NO_ID; id = hash_next(&probe)) {
-        if (nodes[id].parent == parent && nodes[id].label == label)
+        if (nodes[id].parent == parent && nodes[id].label == label &&
+            stacks_location(stacks, id) == location)
             return id;
     }
-    uint32_t child = stacks_add_child(stacks, parent, label);
+    uint32_t child = add_child_at(stacks, parent, label, location);
     hash_add(&stacks->later_children, hash, child);
     return child;
 }
@@ -56,14 +68,22 @@ uint32_t stacks_next(const struct stacks *stacks, uint32_t node, uint32_t top, b
     return node == top ? ROOT_STACK : nodes[node].next_sibling;
 }
 
-bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of, uint32_t key_count)
+static inline uint32_t key_at(const struct stacks *stacks, uint32_t node, const uint32_t *keys,
+                              bool by_node)
+{
+    uint32_t index = by_node ? node : stacks_at(stacks, node)->label;
+    return keys ? keys[index] : index;
+}
+
+static inline bool *find_repeats(const struct stacks *stacks, const uint32_t *keys, bool by_node,
+                                 uint32_t key_count)
 {
     bool *recurs = allocate(stacks_count(stacks), sizeof *recurs);
     bool *on_path = allocate(key_count, sizeof *on_path);
     uint32_t node = stacks_at(stacks, ROOT_STACK)->first_child;
     while (node != ROOT_STACK) {
         const struct stack_node *at = stacks_at(stacks, node);
-        uint32_t key = key_of ? key_of[at->label] : at->label;
+        uint32_t key = key_at(stacks, node, keys, by_node);
         recurs[node] = on_path[key];
         on_path[key] = true;
         if (at->first_child != ROOT_STACK) {
@@ -72,7 +92,7 @@ bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of,
         }
         for (; node != ROOT_STACK; node = at->parent) {
             at = stacks_at(stacks, node);
-            on_path[key_of ? key_of[at->label] : at->label] = recurs[node];
+            on_path[key_at(stacks, node, keys, by_node)] = recurs[node];
             if (at->next_sibling != ROOT_STACK) {
                 node = at->next_sibling;
                 break;
@@ -81,4 +101,15 @@ bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of,
     }
     free(on_path);
     return recurs;
+}
+
+bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of, uint32_t key_count)
+{
+    return find_repeats(stacks, key_of, false, key_count);
+}
+
+bool *stacks_find_repeats(const struct stacks *stacks, const uint32_t *key_of_node,
+                          uint32_t key_count)
+{
+    return find_repeats(stacks, key_of_node, true, key_count);
 }

@@ -11,6 +11,8 @@
 /* The empty stack. Being nobody's child or sibling, it also ends those lists. */
 #define ROOT_STACK 0U
 
+#define NO_LOCATION 0U
+
 #define MAX_STACK_DEPTH 65536U
 
 struct stack_node {
@@ -23,6 +25,9 @@ struct stack_node {
 struct stacks {
     ARRAY(struct stack_node) nodes;
     struct hash_index later_children; /* most nodes have one child, which needs no index */
+    /* By node, as far as any has one. Siblings of one label stay apart if their locations differ.
+     */
+    ARRAY(uint32_t) locations;
 };
 
 void stacks_init(struct stacks *stacks);
@@ -38,16 +43,29 @@ static inline const struct stack_node *stacks_at(const struct stacks *stacks, ui
     return &stacks->nodes.items[node];
 }
 
-/* The part of stacks_child() that is not worth inlining. */
-uint32_t stacks_later_child(struct stacks *stacks, uint32_t parent, uint32_t label);
+static inline uint32_t stacks_location(const struct stacks *stacks, uint32_t node)
+{
+    return node < stacks->locations.count ? stacks->locations.items[node] : NO_LOCATION;
+}
 
-/* The child of `parent` with this label, added if it is new. */
-static inline uint32_t stacks_child(struct stacks *stacks, uint32_t parent, uint32_t label)
+/* The part of stacks_child_at() that is not worth inlining. */
+uint32_t stacks_later_child(struct stacks *stacks, uint32_t parent, uint32_t label,
+                            uint32_t location);
+
+/* The child of `parent` with this label and location, added if it is new. */
+static inline uint32_t stacks_child_at(struct stacks *stacks, uint32_t parent, uint32_t label,
+                                       uint32_t location)
 {
     uint32_t first = stacks->nodes.items[parent].first_child;
-    if (first != ROOT_STACK && stacks->nodes.items[first].label == label)
+    if (first != ROOT_STACK && stacks->nodes.items[first].label == label &&
+        stacks_location(stacks, first) == location)
         return first;
-    return stacks_later_child(stacks, parent, label);
+    return stacks_later_child(stacks, parent, label, location);
+}
+
+static inline uint32_t stacks_child(struct stacks *stacks, uint32_t parent, uint32_t label)
+{
+    return stacks_child_at(stacks, parent, label, NO_LOCATION);
 }
 
 /* Starts to fetch what stacks_child() may need. */
@@ -72,5 +90,9 @@ uint32_t stacks_next(const struct stacks *stacks, uint32_t node, uint32_t top, b
  */
 bool *stacks_find_recursion(const struct stacks *stacks, const uint32_t *key_of,
                             uint32_t key_count);
+
+/* The same with a key for each node. */
+bool *stacks_find_repeats(const struct stacks *stacks, const uint32_t *key_of_node,
+                          uint32_t key_count);
 
 #endif

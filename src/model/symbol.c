@@ -1,6 +1,7 @@
 #include "model/symbol.h"
 
 #include "base/memory.h"
+#include <stdint.h>
 
 char symbol_mark(struct span name)
 {
@@ -66,4 +67,65 @@ struct span symbol_without_suffixes(struct span name)
     while (drop_clone_note(&bare) || drop_copy_suffix(&bare) || drop_rust_hash(&bare))
         continue;
     return bare.length ? bare : name;
+}
+
+static size_t find_last(struct span text, const char *needle)
+{
+    size_t last = NOT_FOUND;
+    for (size_t at = 0, found; (found = span_find(span_from(text, at), needle)) != NOT_FOUND;
+         at = last + 1)
+        last = at + found;
+    return last;
+}
+
+bool symbol_has_line(struct span name, struct named_line *found)
+{
+    struct span text = symbol_unmarked(name);
+    bool enclosed = span_drop_suffix(&text, ")");
+    size_t colon = text.length && is_digit(text.data[text.length - 1])
+                       ? span_find_last_byte(text, ':')
+                       : NOT_FOUND;
+    uint64_t line = 0;
+    if (colon == NOT_FOUND || !span_to_u64(span_from(text, colon + 1), &line) || line > UINT32_MAX)
+        return false;
+
+    *found = (struct named_line){span_head(text, colon), span_from(name, text.length), SPAN(""),
+                                 (uint32_t)line};
+    const char *opener = enclosed ? " (" : " - ";
+    size_t start = find_last(found->before, opener);
+    if (start != NOT_FOUND)
+        found->file = span_from(found->before, start + strlen(opener));
+    else if (!enclosed && span_contains(found->before, ".py:"))
+        found->file = span_head(text, span_find(text, ".py:") + strlen(".py"));
+    return found->file.length > 0;
+}
+
+bool symbol_enters_interrupt(struct span name)
+{
+    static const char *const starts[] = {"asm_sysvec_",
+                                         "sysvec_",
+                                         "asm_common_interrupt",
+                                         "common_interrupt",
+                                         "ret_from_intr",
+                                         "apic_timer_interrupt",
+                                         "reschedule_interrupt",
+                                         "call_function_interrupt",
+                                         "call_function_single_interrupt",
+                                         "irq_exit",
+                                         "__irq_exit",
+                                         "el0t_64_irq",
+                                         "el1h_64_irq",
+                                         "el0t_32_irq",
+                                         "el0_irq",
+                                         "el1_irq",
+                                         "el0_interrupt",
+                                         "el1_interrupt",
+                                         "__irq_svc",
+                                         "__irq_usr",
+                                         "gic_handle_irq"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+        if (span_starts(name, starts[i]))
+            return true;
+    }
+    return false;
 }

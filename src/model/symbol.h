@@ -12,4 +12,17 @@ struct span symbol_unmarked(struct span name);
 /* Without what changes from one build to the next: Rust's hash, ".part.0", ".llvm.123" and such. */
 struct span symbol_without_suffixes(struct span name);
 
+/* Whether a function of the kernel is where an interrupt, or work that one put off, comes in. */
+bool symbol_enters_interrupt(struct span name);
+
+/* A name that holds a line: py-spy's "f (a.py:12)", rbspy's "f - a.rb:12", Austin's "a.py:f:12". */
+struct named_line {
+    struct span before; /* the name up to the colon of the line */
+    struct span after;  /* and from the end of its digits on */
+    struct span file;
+    uint32_t line;
+};
+
+bool symbol_has_line(struct span name, struct named_line *found);
+
 #endif

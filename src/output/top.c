@@ -2,14 +2,17 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/ioctl.h>
 
 #include "base/text.h"
+#include "layout/shorten.h"
 #include "output/json.h"
 #include "query/summary.h"
 
 enum {
     AMOUNT_WIDTH = 10,
     SHARE_WIDTH = 8,
+    LEAST_NAME = 16,
 };
 
 /* Text */
@@ -26,23 +29,33 @@ static void append_amount(struct buffer *out, const struct analysis *analysis, s
                 format_bare_amount(analysis_amount(analysis, costs, side), analysis->unit).text);
 }
 
-static void append_costs(struct buffer *out, const struct analysis *analysis,
-                         const struct function *function, enum measure measure)
+void top_append_costs(struct buffer *out, const struct analysis *analysis, struct costs self,
+                      struct costs total, enum measure measure)
 {
-    append_amount(out, analysis, function->self, SIDE_MAIN);
-    append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, function->self)).text);
-    append_amount(out, analysis, function->total, SIDE_MAIN);
-    append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, function->total)).text);
+    append_amount(out, analysis, self, SIDE_MAIN);
+    append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, self)).text);
+    append_amount(out, analysis, total, SIDE_MAIN);
+    append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, total)).text);
     if (analysis->counted)
-        append_cell(out, AMOUNT_WIDTH,
-                    format_count(function_costs(function, measure).side[SIDE_MAIN].samples).text);
+        append_cell(
+            out, AMOUNT_WIDTH,
+            format_count((measure == MEASURE_SELF ? self : total).side[SIDE_MAIN].samples).text);
 }
 
-static void append_change(struct buffer *out, const struct analysis *analysis,
-                          const struct function *function, enum measure measure)
+void top_append_name(struct buffer *out, const struct sink *sink, struct span name, int spared)
 {
-    enum verdict verdict = noise_judge_function(analysis, function, measure);
-    struct costs costs = ranking_costs(function, measure, verdict);
+    struct winsize size = {0};
+    struct buffer fitted = {0};
+    if (sink->terminal && ioctl(sink->fd, TIOCGWINSZ, &size) == 0 && size.ws_col)
+        shorten(&fitted, name,
+                MAX(size.ws_col - text_width(buffer_span(out)) - spared, LEAST_NAME));
+    text_append_safe(out, fitted.length ? buffer_span(&fitted) : name);
+    buffer_free(&fitted);
+}
+
+void top_append_change(struct buffer *out, const struct analysis *analysis, struct costs costs,
+                       enum verdict verdict)
+{
     append_amount(out, analysis, costs, SIDE_BASE);
     append_amount(out, analysis, costs, SIDE_MAIN);
     append_cell(out, AMOUNT_WIDTH, summary_difference(analysis, costs).text);
@@ -61,7 +74,8 @@ static void write_advice(struct sink *sink, const struct analysis *analysis)
                                     : "if the weights count samples, say --weights samples");
 }
 
-static void write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure)
+void top_write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure,
+                       const char *last)
 {
     struct buffer line = {0};
     summary_append_profile(&line, analysis);
@@ -73,39 +87,53 @@ static void write_heading(struct sink *sink, const struct analysis *analysis, en
                       measure == MEASURE_SELF ? "self" : "total");
         sink_line(sink, buffer_span(&line));
         write_advice(sink, analysis);
-        sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  function\n", "before", "after", "change",
-                    "of base", "ratio", "verdict");
+        sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  %s\n", "before", "after", "change",
+                    "of base", "ratio", "verdict", last);
     } else {
-        sink_printf(sink, "\n%10s%8s%10s%8s%s  function\n", "self", "", "total", "",
-                    analysis->counted ? "   samples" : "");
+        sink_printf(sink, "\n%10s%8s%10s%8s%s  %s\n", "self", "", "total", "",
+                    analysis->counted ? "   samples" : "", last);
     }
     buffer_free(&line);
+}
+
+static void append_module(struct buffer *out, const struct analysis *analysis,
+                          const struct function *function)
+{
+    struct span module = frames_module(analysis_frames(analysis), function->frame);
+    size_t others = homonyms_others(&analysis->homonyms, function->name).count;
+    if (module.length == 0)
+        return;
+    buffer_add(out, "  (");
+    text_append_safe(out, module);
+    if (others)
+        buffer_printf(out, " +%zu", others);
+    buffer_add(out, ")");
 }
 
 void top_write_text(struct sink *sink, const struct analysis *analysis,
                     const struct ranking *ranking, enum measure measure, size_t limit)
 {
-    const struct frames *frames = analysis_frames(analysis);
     struct buffer line = {0};
-    write_heading(sink, analysis, measure);
+    struct buffer module = {0};
+    top_write_heading(sink, analysis, measure, "function");
     for (size_t i = 0; i < MIN(limit, ranking->count) && sink_ok(sink); i++) {
         const struct function *function = ranking->items[i].function;
-        struct span module = frames_module(frames, function->frame);
-        line.length = 0;
-        (analysis->comparing ? append_change : append_costs)(&line, analysis, function, measure);
-        buffer_add(&line, "  ");
-        text_append_safe(&line, frames_text(frames, function->name));
-        if (module.length) {
-            buffer_add(&line, "  (");
-            text_append_safe(&line, module);
-            size_t others = homonyms_others(&analysis->homonyms, function->name).count;
-            if (others)
-                buffer_printf(&line, " +%zu", others);
-            buffer_add(&line, ")");
+        line.length = module.length = 0;
+        if (analysis->comparing) {
+            enum verdict verdict = noise_judge_function(analysis, function, measure);
+            top_append_change(&line, analysis, ranking_costs(function, measure, verdict), verdict);
+        } else {
+            top_append_costs(&line, analysis, function->self, function->total, measure);
         }
+        buffer_add(&line, "  ");
+        append_module(&module, analysis, function);
+        top_append_name(&line, sink, frames_text(analysis_frames(analysis), function->name),
+                        text_width(buffer_span(&module)));
+        buffer_append(&line, buffer_span(&module));
         sink_line(sink, buffer_span(&line));
     }
     buffer_free(&line);
+    buffer_free(&module);
 }
 
 /* JSON */
@@ -160,7 +188,7 @@ static void append_function(struct buffer *out, const struct analysis *analysis,
     buffer_add(out, "}");
 }
 
-static void append_totals(struct buffer *out, const struct analysis *analysis)
+void top_append_json_totals(struct buffer *out, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     buffer_add(out, "{\"unit\": ");
@@ -186,7 +214,7 @@ void top_write_json(struct sink *sink, const struct analysis *analysis,
                     const struct ranking *ranking, enum measure measure, size_t limit)
 {
     struct buffer out = {0};
-    append_totals(&out, analysis);
+    top_append_json_totals(&out, analysis);
     buffer_add(&out, ", \"functions\": [");
     for (size_t i = 0; i < MIN(limit, ranking->count) && sink_ok(sink); i++) {
         buffer_add(&out, i ? ",\n  " : "\n  ");

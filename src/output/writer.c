@@ -7,6 +7,7 @@
 #include "output/info.h"
 #include "output/perf_text.h"
 #include "output/top.h"
+#include "output/top_lines.h"
 
 static bool write_svg(struct sink *sink, const struct content *content, struct error *error)
 {
@@ -39,6 +40,20 @@ static bool write_top_json(struct sink *sink, const struct content *content, str
     return true;
 }
 
+static bool write_lines(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    top_lines_write_text(sink, content->analysis, content->lines, content->measure, content->limit);
+    return true;
+}
+
+static bool write_lines_json(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    top_lines_write_json(sink, content->analysis, content->lines, content->limit);
+    return true;
+}
+
 static bool write_info(struct sink *sink, const struct content *content, struct error *error)
 {
     (void)error;
@@ -57,9 +72,14 @@ static const struct {
     bool (*write)(struct sink *sink, const struct content *content, struct error *error);
     const char *ending; /* that chooses it in the browser; or NULL */
 } writers[OUTPUTS] = {
-    [OUTPUT_SVG] = {write_svg, ".svg"},           [OUTPUT_FOLDED] = {write_folded, ".folded"},
-    [OUTPUT_PERF_TEXT] = {write_perf_text, NULL}, [OUTPUT_TOP] = {write_top, NULL},
-    [OUTPUT_TOP_JSON] = {write_top_json, NULL},   [OUTPUT_INFO] = {write_info, NULL},
+    [OUTPUT_SVG] = {write_svg, ".svg"},
+    [OUTPUT_FOLDED] = {write_folded, ".folded"},
+    [OUTPUT_PERF_TEXT] = {write_perf_text, NULL},
+    [OUTPUT_TOP] = {write_top, NULL},
+    [OUTPUT_TOP_JSON] = {write_top_json, NULL},
+    [OUTPUT_LINES] = {write_lines, NULL},
+    [OUTPUT_LINES_JSON] = {write_lines_json, NULL},
+    [OUTPUT_INFO] = {write_info, NULL},
     [OUTPUT_INFO_JSON] = {write_info_json, NULL},
 };
 

@@ -3,6 +3,7 @@
 #define NCFLAME_OUTPUT_WRITER_H
 
 #include "output/svg.h"
+#include "query/line_costs.h"
 #include "query/ranking.h"
 
 enum output {
@@ -11,6 +12,8 @@ enum output {
     OUTPUT_PERF_TEXT,
     OUTPUT_TOP,
     OUTPUT_TOP_JSON,
+    OUTPUT_LINES,
+    OUTPUT_LINES_JSON,
     OUTPUT_INFO,
     OUTPUT_INFO_JSON,
     OUTPUTS,
@@ -24,6 +27,7 @@ struct content {
 
     /* A table's rows. */
     const struct ranking *ranking;
+    const struct line_costs *lines;
     enum measure measure;
     size_t limit;
 

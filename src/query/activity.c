@@ -38,7 +38,7 @@ static bool next_timed_sample(const struct activity *activity, const struct anal
     bool marked = activity->rules.self
                       ? search_matches(search, calltree_at(&analysis->tree, at->node)->label)
                       : search_in_stack(search, at->node);
-    double amount = (double)at->sample->weight * analysis->unit_scale;
+    double amount = (double)at->weight * analysis->unit_scale;
     uint32_t input = profile->series.items[at->sample->series].input;
     timed->time = at->sample->time - profile->inputs.items[input].first_time;
     timed->thread = at->sample->thread;

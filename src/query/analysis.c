@@ -41,10 +41,15 @@ static void classify_samples(struct analysis *analysis, const struct shape *shap
 {
     analysis->counted = true;
     for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
-        struct cost cost = analysis_cost_of(analysis, at.sample);
+        struct cost cost = analysis_cost_of(analysis, &at);
         uint8_t step = shape->dropped_by[at.sample->stack];
         cost_add(&analysis->whole.side[at.side], cost);
-        analysis->counted = analysis->counted && (cost.samples || !cost.weight);
+        if (analysis->selection.intervals) {
+            analysis->whole.side[at.side].weight += at.sample->weight - at.weight;
+            analysis->omitted[OMIT_TIME].side[at.side].weight += at.sample->weight - at.weight;
+        } else {
+            analysis->counted = analysis->counted && (cost.samples || !cost.weight);
+        }
         if (at.omission != OMIT_NOTHING)
             cost_add(&analysis->omitted[at.omission].side[at.side], cost);
         else if (step)
@@ -109,9 +114,8 @@ static void charge_samples(struct analysis *analysis, const struct shape *shape)
         node_of[id] = shape->dropped_by[id] ? NO_ID : node_of[shape_end(shape, id)];
 
     for (struct selected at = {0}; analysis_next(analysis, &at);) {
-        if (at.sample->weight)
-            calltree_charge(&analysis->tree, at.node, at.side,
-                            analysis_cost_of(analysis, at.sample));
+        if (at.weight)
+            calltree_charge(&analysis->tree, at.node, at.side, analysis_cost_of(analysis, &at));
     }
 }
 
@@ -133,19 +137,18 @@ static bool fill_tree(struct analysis *analysis, const struct shape *shape, stru
 
 static bool build_tree(struct analysis *analysis, struct error *error)
 {
-    struct shape shape;
-    shape_init(&shape, &analysis->profile->stacks, &analysis->frames);
+    struct shape *shape = &analysis->shape;
+    shape_init(shape, &analysis->profile->stacks, &analysis->frames);
     if (analysis->query.merges_junk && selection_from_perf(&analysis->selection))
-        shape_merge_junk(&shape);
+        shape_merge_junk(shape);
     if (analysis->query.strip_hex)
-        pairing_strip_hex(&shape);
+        pairing_strip_hex(shape);
     if (analysis->comparing && !analysis->query.exact_names)
-        pairing_apply(&shape, &analysis->selection);
-    bool ok = shape_apply(&shape, &analysis->query, analysis->progress, error) &&
-              progress_report(analysis->progress, AT_SAMPLES, error) &&
-              fill_tree(analysis, &shape, error);
-    shape_free(&shape);
-    return ok;
+        pairing_apply(shape, &analysis->selection);
+    return shape_apply(shape, &analysis->query, &analysis->caches->ownership, analysis->progress,
+                       error) &&
+           progress_report(analysis->progress, AT_SAMPLES, error) &&
+           fill_tree(analysis, shape, error);
 }
 
 static void list_functions(struct analysis *analysis)
@@ -226,7 +229,8 @@ static bool answer(struct analysis *analysis, struct error *error)
     analysis->comparing = selection->comparing;
     analysis->event = buffer_string(&selection->event);
     analysis->unit = selection->unit;
-    analysis->counts_inferred = analysis->comparing && weights_are_counts(analysis, SIDE_MAIN) &&
+    analysis->counts_inferred = analysis->comparing && !selection->intervals &&
+                                weights_are_counts(analysis, SIDE_MAIN) &&
                                 weights_are_counts(analysis, SIDE_BASE);
     if (!progress_report(analysis->progress, 0, error) || !build_tree(analysis, error) ||
         (analysis->comparing && !scale_sides(analysis, error)) ||
@@ -240,19 +244,24 @@ static bool answer(struct analysis *analysis, struct error *error)
     return true;
 }
 
-bool analysis_run(struct analysis *analysis, const struct profile *profile,
-                  const struct query *query, struct progress *progress, struct error *error)
+bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
+                       const struct query *query, struct line_table *lines,
+                       struct progress *progress, struct error *error)
 {
     double scale = 1 / (double)power_of_ten(profile->decimals);
     *analysis = (struct analysis){
         .profile = profile,
         .progress = progress,
         .query = *query,
+        .caches = allocate(1, sizeof *analysis->caches),
         .decimals = profile->decimals,
         .weight_of_one = power_of_ten(profile->decimals),
         .scale = {scale, scale},
         .unit_scale = scale,
     };
+    analysis->lines = lines ? lines : &analysis->caches->lines;
+    analysis->caches->ownership = (struct ownership){
+        .profile = profile, .frames = &analysis->frames, .lines = analysis->lines};
     frames_extend(&analysis->frames, &profile->frames);
     calltree_init(&analysis->tree);
     bool ok = answer(analysis, error);
@@ -261,9 +270,22 @@ bool analysis_run(struct analysis *analysis, const struct profile *profile,
     return ok;
 }
 
+bool analysis_run(struct analysis *analysis, const struct profile *profile,
+                  const struct query *query, struct progress *progress, struct error *error)
+{
+    return analysis_run_with(analysis, profile, query, NULL, progress, error);
+}
+
 void analysis_free(struct analysis *analysis)
 {
     selection_free(&analysis->selection);
+    shape_free(&analysis->shape);
+    if (analysis->caches) {
+        line_table_free(&analysis->caches->lines);
+        ownership_free(&analysis->caches->ownership);
+        free(analysis->caches->hottest_stacks);
+    }
+    free(analysis->caches);
     calltree_free(&analysis->tree);
     functions_free(&analysis->functions);
     ARRAY_FREE(analysis->homonyms);

@@ -6,7 +6,15 @@
 #include "base/progress.h"
 #include "query/compare/noise.h"
 #include "query/homonyms.h"
+#include "query/reshape.h"
 #include "query/selection.h"
+
+/* What is worked out only when it is first asked for. */
+struct analysis_caches {
+    struct line_table lines;
+    struct ownership ownership;
+    uint32_t *hottest_stacks; /* see line_of_function(); or NULL */
+};
 
 /* Owns all that it derives, and changes nothing in the profile. */
 struct analysis {
@@ -15,10 +23,14 @@ struct analysis {
     struct query query;
     struct selection selection;
     struct frames frames; /* the profile's, and those that the query makes up */
+    struct shape shape;
     struct calltree tree;
     struct functions functions;
     struct homonyms homonyms;
     struct warnings warnings; /* about the inputs in use, and then about the query */
+
+    struct analysis_caches *caches;
+    struct line_table *lines; /* a cache too; its own or a borrowed one */
 
     /* By the profile's stack: the node where its selected samples end, or NO_ID. */
     uint32_t *node_of_stack;
@@ -49,6 +61,12 @@ struct analysis {
  */
 bool analysis_run(struct analysis *analysis, const struct profile *profile,
                   const struct query *query, struct progress *progress, struct error *error);
+
+/* The same with a table of lines that outlasts it. */
+bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
+                       const struct query *query, struct line_table *lines,
+                       struct progress *progress, struct error *error);
+
 void analysis_free(struct analysis *analysis);
 
 /* Applies query_toggle_reverse() to its query, which takes no work. */
@@ -57,6 +75,12 @@ void analysis_reverse(struct analysis *analysis);
 static inline const struct frames *analysis_frames(const struct analysis *analysis)
 {
     return &analysis->frames;
+}
+
+/* Whose code a frame is, as far as its module and name tell. */
+static inline enum owner analysis_owner(const struct analysis *analysis, uint32_t frame)
+{
+    return ownership_of_frame(&analysis->caches->ownership, frame);
 }
 
 static inline struct costs analysis_total(const struct analysis *analysis)
@@ -100,11 +124,15 @@ static inline double analysis_change(const struct analysis *analysis, struct cos
 }
 
 static inline struct cost analysis_cost_of(const struct analysis *analysis,
-                                           const struct sample *sample)
+                                           const struct selected *at)
 {
-    bool inferred = analysis->counts_inferred && !sample->count;
-    return (struct cost){sample->weight,
-                         inferred ? sample->weight / analysis->weight_of_one : sample->count};
+    bool inferred = analysis->counts_inferred && !at->sample->count;
+    struct cost cost = {.weight = at->weight,
+                        .samples =
+                            inferred ? at->weight / analysis->weight_of_one : at->sample->count};
+    if (analysis->selection.intervals)
+        cost.squares = (double)at->weight * (double)at->weight;
+    return cost;
 }
 
 /* Moves to the next sample that is in the tree. */

@@ -16,6 +16,7 @@ void calltree_free(struct calltree *tree)
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         free(tree->weight[side]);
         free(tree->samples[side]);
+        free(tree->squares[side]);
     }
     *tree = (struct calltree){0};
 }
@@ -48,6 +49,10 @@ void calltree_charge(struct calltree *tree, uint32_t node, enum side side, struc
 {
     charge(&tree->weight[side], tree, node, cost.weight);
     charge(&tree->samples[side], tree, node, cost.samples);
+    if (cost.squares > 0 && !tree->squares[side])
+        tree->squares[side] = allocate(calltree_count(tree), sizeof(double));
+    if (cost.squares > 0)
+        tree->squares[side][node] += cost.squares;
 }
 
 static void sum_column(const struct calltree *tree, uint64_t *column)
@@ -62,6 +67,9 @@ void calltree_sum(struct calltree *tree)
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         sum_column(tree, tree->weight[side]);
         sum_column(tree, tree->samples[side]);
+        for (uint32_t node = calltree_count(tree) - 1; tree->squares[side] && node > ROOT_STACK;
+             node--)
+            tree->squares[side][calltree_at(tree, node)->parent] += tree->squares[side][node];
     }
 }
 

@@ -8,6 +8,7 @@
 struct cost {
     uint64_t weight;
     uint64_t samples;
+    double squares; /* of the weights of intervals, which differ too much to be judged by count */
 };
 
 /* A cost on each side. */
@@ -19,6 +20,7 @@ static inline void cost_add(struct cost *sum, struct cost cost)
 {
     sum->weight += cost.weight;
     sum->samples += cost.samples;
+    sum->squares += cost.squares;
 }
 
 static inline void costs_add(struct costs *sum, struct costs costs)
@@ -32,6 +34,7 @@ static inline void costs_subtract(struct costs *sum, struct costs costs)
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         sum->side[side].weight -= costs.side[side].weight;
         sum->side[side].samples -= costs.side[side].samples;
+        sum->side[side].squares -= costs.side[side].squares;
     }
 }
 
@@ -47,6 +50,7 @@ struct calltree {
     /* By node, including its descendants. NULL where all would be zero. */
     uint64_t *weight[SIDES];
     uint64_t *samples[SIDES];
+    double *squares[SIDES];
 };
 
 void calltree_init(struct calltree *tree);
@@ -76,6 +80,7 @@ static inline struct costs calltree_total(const struct calltree *tree, uint32_t 
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         costs.side[side].weight = tree->weight[side] ? tree->weight[side][node] : 0;
         costs.side[side].samples = tree->samples[side] ? tree->samples[side][node] : 0;
+        costs.side[side].squares = tree->squares[side] ? tree->squares[side][node] : 0;
     }
     return costs;
 }

@@ -8,6 +8,7 @@
 
 /* With less of an input's samples, its first event is probably not the one that was meant. */
 #define SCANT_SHARE 0.05
+#define SCANT_SAMPLES 1000
 
 static bool count_alike(struct span one, const char *other)
 {
@@ -19,26 +20,40 @@ static bool count_alike(struct span one, const char *other)
 static bool is_in_use(const struct profile *profile, const struct query *query,
                       const struct series *series)
 {
+    if (series->state == STATE_WAKING)
+        return false;
     if (profile->inputs.items[series->input].added_later)
         return series->input + 1 == query->added_base && series->side == SIDE_BASE;
     return series->side == SIDE_MAIN || !query->added_base;
 }
 
+static void add_to_list(struct event_list *list, const char *name, const struct series *series,
+                        unsigned decimals)
+{
+    size_t known = 0;
+    while (known < list->count && strcmp(list->items[known].name, name) != 0)
+        known++;
+    if (known == list->count)
+        ARRAY_PUSH(*list, (struct event){.name = name,
+                                         .unit = series->unit,
+                                         .derived = series->state != STATE_NONE});
+    list->items[known].weight += (double)series->weight / (double)power_of_ten(decimals);
+    list->items[known].samples += series->samples;
+}
+
 struct event_list events_list(const struct profile *profile, const struct query *query)
 {
     struct event_list list = {0};
-    for (size_t i = 0; i < profile->series.count; i++) {
-        const struct series *series = &profile->series.items[i];
-        if (!*series->event || !is_in_use(profile, query, series))
-            continue;
-        size_t known = 0;
-        while (known < list.count && strcmp(list.items[known].name, series->event) != 0)
-            known++;
-        if (known == list.count)
-            ARRAY_PUSH(list, (struct event){.name = series->event, .unit = series->unit});
-        list.items[known].weight +=
-            (double)series->weight / (double)power_of_ten(profile->decimals);
-        list.items[known].samples += series->samples;
+    for (int derived = 0; derived <= 1; derived++) {
+        for (size_t i = 0; i < profile->series.count; i++) {
+            const struct series *series = &profile->series.items[i];
+            if (!*series->event || !is_in_use(profile, query, series) ||
+                (series->state != STATE_NONE) != derived)
+                continue;
+            add_to_list(&list, series->event, series, profile->decimals);
+            if (state_is_waiting(series->state))
+                add_to_list(&list, EVENT_WALL, series, profile->decimals);
+        }
     }
     return list;
 }
@@ -147,15 +162,21 @@ static bool is_taken(const struct chooser *chooser, const struct series *series)
     return series_is_chosen(&selection->series[series - selection->profile->series.items]);
 }
 
-static void take(const struct chooser *chooser, const struct series *series)
+/* `event` is the series' own, or one that it is part of. */
+static void take(const struct chooser *chooser, const struct series *series, const char *event)
 {
     struct selection *selection = chooser->selection;
     if (!is_in_use(selection->profile, chooser->query, series))
         return;
     selection->series[series - selection->profile->series.items].on[series->side] = true;
-    if (*series->event && !events_include(buffer_string(&selection->event), series->event)) {
+    selection->intervals |= series->state != STATE_NONE;
+    if (*event && !events_include(buffer_string(&selection->event), event)) {
+        selection->quantity =
+            selection->event.length == 0 || selection->quantity == series->quantity
+                ? series->quantity
+                : QUANTITY_OTHER;
         buffer_separate(&selection->event, ",");
-        buffer_add(&selection->event, series->event);
+        buffer_add(&selection->event, event);
     }
     if (!*selection->unit)
         selection->unit = series->unit;
@@ -181,12 +202,16 @@ static void take_event(const struct chooser *chooser, const struct series *first
 {
     for (const struct series *series = chooser->start; series < chooser->end; series++) {
         if (strcmp(series->event, first->event) == 0)
-            take(chooser, series);
+            take(chooser, series, series->event);
+    }
+    for (const struct series *series = chooser->start; series < chooser->end; series++) {
+        if (first->state == STATE_RUNNING && state_is_waiting(series->state))
+            take(chooser, series, first->event);
     }
     for (const struct series *series = chooser->start; all_cores && series < chooser->end;
          series++) {
         if (adds_cores(chooser, first, series))
-            take(chooser, series);
+            take(chooser, series, series->event);
     }
 }
 
@@ -206,13 +231,18 @@ static const struct series *find_event(const struct chooser *chooser, struct spa
 
 /* The default */
 
+static int rank_of(const struct series *series)
+{
+    return series->preferred * 2 + (series->state == STATE_NONE);
+}
+
 /* NULL if the input is not in use. */
 static const struct series *first_choice(const struct chooser *chooser)
 {
     const struct series *best = NULL;
     for (const struct series *series = chooser->start; series < chooser->end; series++) {
         if (is_in_use(chooser->selection->profile, chooser->query, series) &&
-            (!best || (series->preferred && !best->preferred)))
+            (!best || rank_of(series) > rank_of(best)))
             best = series;
     }
     return best;
@@ -224,11 +254,14 @@ static void warn_if_scant(const struct chooser *chooser, const struct series *sh
     uint64_t taken = 0;
     uint64_t all = 0;
     for (const struct series *series = chooser->start; series < chooser->end; series++) {
+        if (series->state || shown->state)
+            continue;
         taken += is_taken(chooser, series) ? series->samples : 0;
         all += series->samples;
         largest = series->samples > largest->samples ? series : largest;
     }
-    if ((double)taken < (double)all * SCANT_SHARE && !is_taken(chooser, largest))
+    if ((double)taken < (double)all * SCANT_SHARE && taken < SCANT_SAMPLES &&
+        !is_taken(chooser, largest))
         warnings_add(chooser->warnings, NO_ID, WARNING_OTHER,
                      "%s: %s has only %s of %s; --event %s has %s",
                      chooser->selection->profile->inputs.items[shown->input].name, shown->event,
@@ -314,8 +347,8 @@ static bool check_inputs(struct chooser chooser)
     while (next_input(&chooser)) {
         bool taken = false;
         for (const struct series *series = chooser.start; series < chooser.end; series++)
-            taken =
-                taken || is_taken(&chooser, series) || !is_in_use(profile, chooser.query, series);
+            taken = taken || is_taken(&chooser, series) ||
+                    (series->state != STATE_WAKING && !is_in_use(profile, chooser.query, series));
         if (!taken)
             return FAIL(chooser.error, "%s has no event '%s'",
                         profile->inputs.items[chooser.start->input].name, chooser.query->events);

@@ -9,6 +9,7 @@ struct event {
     const char *unit;
     double weight; /* in whole units */
     uint64_t samples;
+    bool derived; /* from switch records */
 };
 
 struct event_list {

@@ -264,7 +264,8 @@ static void check_counts(struct evidence *evidence, const struct analysis *analy
     for (size_t i = 0; i < analysis->selection.inputs.count; i++)
         lost += (double)selection_input(&analysis->selection, i)->lost_samples;
     for (size_t i = 0; i < profile->series.count; i++) {
-        if (query_uses_input(&analysis->query, profile, profile->series.items[i].input))
+        if (!profile->series.items[i].state &&
+            query_uses_input(&analysis->query, profile, profile->series.items[i].input))
             recorded += (double)profile->series.items[i].samples;
     }
     if (share_of(lost, lost + recorded) >= MUCH_LOST)
@@ -326,6 +327,8 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
 {
     struct event_list events = events_list(analysis->profile, &analysis->query);
     struct buffer others = {0};
+    while (events.count && ARRAY_LAST(events).derived)
+        events.count--;
     events_append_others(&others, &events, analysis->event);
     double all = 0;
     double hidden = 0;
@@ -337,7 +340,8 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
         example = other ? events.items[i].name : example;
     }
     /* Formats that measure each sample in several ways leave no samples out. */
-    if (example && selection_from_perf(&analysis->selection) && !analysis->query.events)
+    if (example && selection_from_perf(&analysis->selection) && !analysis->selection.intervals &&
+        !analysis->query.events)
         add_share(
             evidence,
             (struct diagnostic){

@@ -41,11 +41,19 @@ static void add_side(struct functions *functions, const struct calltree *tree, c
         struct function *function = &functions->list.items[i];
         struct sums weight = weights ? weights[function->name] : (struct sums){0};
         struct sums count = samples ? samples[function->name] : (struct sums){0};
-        function->self.side[side] = (struct cost){weight.self, count.self};
-        function->total.side[side] = (struct cost){weight.total, count.total};
+        function->self.side[side] = (struct cost){weight.self, count.self, 0};
+        function->total.side[side] = (struct cost){weight.total, count.total, 0};
     }
     free(weights);
     free(samples);
+
+    for (uint32_t node = ROOT_STACK + 1; tree->squares[side] && node < calltree_count(tree);
+         node++) {
+        struct function *function =
+            &functions->list.items[functions->index_of_name[calltree_at(tree, node)->label] - 1];
+        function->self.side[side].squares += calltree_self(tree, node).side[side].squares;
+        function->total.side[side].squares += recurs[node] ? 0 : tree->squares[side][node];
+    }
 }
 
 void functions_build(struct functions *functions, const struct calltree *tree,

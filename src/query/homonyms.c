@@ -69,7 +69,7 @@ static double *weigh_stacks(const struct selection *selection, const struct shap
     double *weights = allocate(stacks_count(shape->stacks), sizeof *weights);
     for (struct selected at = {0}; selection_next(selection, &at);) {
         if (at.omission == OMIT_NOTHING && !shape->dropped_by[at.sample->stack])
-            weights[shape_end(shape, at.sample->stack)] += (double)at.sample->weight;
+            weights[shape_end(shape, at.sample->stack)] += (double)at.weight;
     }
     for (uint32_t id = stacks_count(shape->stacks) - 1; id > ROOT_STACK; id--)
         weights[shape_caller(shape, id)] += weights[id];

@@ -95,6 +95,8 @@ const char *step_name(enum step_kind kind)
         [STEP_COLLAPSE_RECURSION] = "collapse-recursion",
         [STEP_BY_MODULE] = "by-module",
         [STEP_REVERSE] = "reverse",
+        [STEP_OWN_CODE] = "own-code",
+        [STEP_MERGE_LINES] = "merge-lines",
     };
     return names[kind];
 }

@@ -15,6 +15,8 @@ enum step_kind {
     STEP_COLLAPSE_RECURSION,
     STEP_BY_MODULE,
     STEP_REVERSE,
+    STEP_OWN_CODE,
+    STEP_MERGE_LINES,
 };
 
 struct step {

@@ -1,5 +1,6 @@
 #include "query/reshape.h"
 
+#include "model/symbol.h"
 #include "query/pattern.h"
 
 #define REPORT_EVERY 16U
@@ -13,6 +14,7 @@ void shape_init(struct shape *shape, const struct stacks *stacks, struct frames 
         .frames = frames,
         .frame_of = allocate(frames_count(frames), sizeof *shape->frame_of),
         .frame_count = frames_count(frames),
+        .stack_count = count,
         .hidden = allocate(count, sizeof *shape->hidden),
         .dropped_by = allocate(count, sizeof *shape->dropped_by),
     };
@@ -61,7 +63,8 @@ static uint32_t *find_innermost(const struct shape *shape, const struct stacks *
     uint32_t *innermost = allocate(stacks_count(stacks), sizeof *innermost);
     for (uint32_t id = 1; id < stacks_count(stacks); id++) {
         const struct stack_node *node = stacks_at(stacks, id);
-        innermost[id] = matches[node->label] && !shape->hidden[id] ? id : innermost[node->parent];
+        innermost[id] =
+            matches[node->label] && !shape->hidden[id] ? id : innermost[shape_caller(shape, id)];
     }
     return innermost;
 }
@@ -106,8 +109,8 @@ static void collapse_repeats(struct shape *shape)
     for (uint32_t id = 1; id < stacks_count(stacks); id++) {
         const struct stack_node *node = stacks_at(stacks, id);
         uint32_t name = frames_at(shape->frames, shape->frame_of[node->label])->name;
-        shape->hidden[id] = shape->hidden[id] || name == last_name[node->parent];
-        last_name[id] = shape->hidden[id] ? last_name[node->parent] : name;
+        shape->hidden[id] = shape->hidden[id] || name == last_name[shape_caller(shape, id)];
+        last_name[id] = shape->hidden[id] ? last_name[shape_caller(shape, id)] : name;
     }
     free(last_name);
 }
@@ -147,8 +150,76 @@ static void group_by_module(struct shape *shape)
     buffer_free(&name);
 }
 
-bool shape_apply(struct shape *shape, const struct query *query, struct progress *progress,
-                 struct error *error)
+static void merge_lines(struct shape *shape)
+{
+    struct buffer name = {0};
+    for (size_t id = ROOT_FRAME + 1; id < shape->frame_count; id++) {
+        struct frame frame = *frames_at(shape->frames, shape->frame_of[id]);
+        struct named_line named;
+        if (!symbol_has_line(frames_text(shape->frames, frame.name), &named))
+            continue;
+        buffer_set(&name, named.before);
+        buffer_append(&name, named.after);
+        frame.name = frames_intern_text(shape->frames, buffer_span(&name));
+        shape->frame_of[id] = frames_intern_frame(shape->frames, frame);
+    }
+    buffer_free(&name);
+}
+
+/* Folded stacks do not mark a process, but a root that calls the start of a thread is one. */
+static bool is_unmarked_process(const struct shape *shape, struct ownership *ownership, uint32_t id)
+{
+    const struct stack_node *node = stacks_at(shape->stacks, id);
+    for (uint32_t child = node->parent == ROOT_STACK ? node->first_child : ROOT_STACK;
+         child != ROOT_STACK; child = stacks_at(shape->stacks, child)->next_sibling) {
+        uint32_t frame = stacks_at(shape->stacks, child)->label;
+        struct span name = frames_name(ownership->frames, frame);
+        if (span_is(name, "_start") || span_contains(name, "clone") ||
+            span_starts(name, "__libc_start") || span_is(name, "[unknown]") ||
+            frames_at(ownership->frames, frame)->kind == KIND_KERNEL)
+            return frames_at(ownership->frames, node->label)->module == NO_ID;
+    }
+    return false;
+}
+
+/*
+ * Hides the system's frames. The outermost stays, for the stacks that have no other; the user's
+ * frames beyond it are moved to its caller.
+ */
+static bool keep_own_code(struct shape *shape, struct ownership *ownership,
+                          struct progress *progress, struct error *error)
+{
+    uint32_t count = stacks_count(shape->stacks);
+    uint32_t *caller = allocate(count, sizeof *caller);
+    uint32_t *stand_in =
+        allocate(count, sizeof *stand_in); /* that outermost frame, or ROOT_STACK */
+    bool *has_own = allocate(count, sizeof *has_own);
+    bool ok = true;
+    for (uint32_t id = ROOT_STACK + 1; id < count && ok; id++) {
+        uint32_t parent = caller[id] = shape_caller(shape, id);
+        enum owner owner = shape->hidden[id] || is_unmarked_process(shape, ownership, id)
+                               ? OWNER_NOBODY
+                               : ownership_of_stack(ownership, id);
+        has_own[id] = has_own[parent] || owner == OWNER_USER;
+        stand_in[id] = has_own[id] ? ROOT_STACK : stand_in[parent];
+        if (owner == OWNER_USER && stand_in[parent])
+            caller[id] = caller[stand_in[parent]];
+        else if (owner == OWNER_SYSTEM && !has_own[id] && !stand_in[id])
+            stand_in[id] = id;
+        else if (owner == OWNER_SYSTEM)
+            shape->hidden[id] = true;
+        ok =
+            id % REPORT_EVERY != 0 || progress_report(progress, MATCHING_SHARE * id / count, error);
+    }
+    free(shape->caller);
+    shape->caller = caller;
+    free(stand_in);
+    free(has_own);
+    return ok;
+}
+
+bool shape_apply(struct shape *shape, const struct query *query, struct ownership *ownership,
+                 struct progress *progress, struct error *error)
 {
     for (size_t i = 0; i < query->step_count; i++) {
         struct step step = query->steps[i];
@@ -158,6 +229,11 @@ bool shape_apply(struct shape *shape, const struct query *query, struct progress
             collapse_repeats(shape);
         } else if (step.kind == STEP_BY_MODULE) {
             group_by_module(shape);
+        } else if (step.kind == STEP_MERGE_LINES) {
+            merge_lines(shape);
+        } else if (step.kind == STEP_OWN_CODE) {
+            if (!keep_own_code(shape, ownership, progress, error))
+                return false;
         } else {
             bool *matches = match_frames(shape, step, progress, error);
             if (!matches)
@@ -197,7 +273,8 @@ void shape_merge_junk(struct shape *shape)
 uint32_t *shape_sole_names(const struct shape *shape)
 {
     const struct frames *frames = shape->frames;
-    bool hides = shape->caller || memchr(shape->hidden, true, stacks_count(shape->stacks)) != NULL;
+    bool hides = shape->caller || shape->stacks->locations.count ||
+                 memchr(shape->hidden, true, stacks_count(shape->stacks)) != NULL;
     uint32_t *names = allocate(shape->frame_count, sizeof *names);
     uint32_t *bearers = allocate(frames_name_count(frames), sizeof *bearers);
     for (size_t frame = 0; frame < shape->frame_count; frame++) {

@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "model/profile.h"
+#include "query/own_code.h"
 #include "query/query.h"
 
 struct shape {
@@ -12,6 +13,7 @@ struct shape {
 
     uint32_t *frame_of; /* by frame: the one that takes its place */
     size_t frame_count;
+    uint32_t stack_count; /* a profile that is still loading gains more */
 
     /* By stack. */
     bool *hidden;        /* its last frame is left out */
@@ -26,8 +28,8 @@ struct shape {
 void shape_init(struct shape *shape, const struct stacks *stacks, struct frames *frames);
 void shape_free(struct shape *shape);
 
-bool shape_apply(struct shape *shape, const struct query *query, struct progress *progress,
-                 struct error *error);
+bool shape_apply(struct shape *shape, const struct query *query, struct ownership *ownership,
+                 struct progress *progress, struct error *error);
 
 /*
  * A broken chain of frame pointers yields callers that lie in no module, more or fewer in each

@@ -6,6 +6,9 @@
 #include "query/events.h"
 #include "query/pattern.h"
 
+#define IDLE_RUNNING 0.005
+#define IDLE_IN_ONE_PLACE 0.97
+
 /* Time */
 
 static int64_t resolve(struct time_point point, const struct input *input, bool is_end)
@@ -35,6 +38,18 @@ static int64_t duration_in(struct time_window window, const struct input *input)
         return input_duration(input);
     int64_t inside = MAX(MIN(window.to, input->last_time) - window.from, 0);
     return window.outside ? input->last_time - input->first_time - inside : inside;
+}
+
+uint64_t selection_clip(const struct selection *selection, const struct sample *sample,
+                        const struct time_window *window)
+{
+    if (sample->time == NO_TIME)
+        return 0;
+    int64_t from = MAX(sample->time, window->from);
+    int64_t to = MIN(sample_end(selection->profile, sample), window->to);
+    uint64_t inside =
+        from < to ? (uint64_t)(to - from) * power_of_ten(selection->profile->decimals) : 0;
+    return window->outside ? sample->weight - inside : inside;
 }
 
 static bool check_times(const struct selection *selection, const struct profile *profile,
@@ -151,6 +166,55 @@ static bool *find_idle_stacks(const struct profile *profile)
     return idle;
 }
 
+/* What a thread did over the whole recording. The vote finds the stack of most of its waiting. */
+struct thread_use {
+    double all;
+    double running;
+    uint32_t stack;
+    double lead;
+    double in_stack;
+    bool woke_another;
+};
+
+static void weigh_threads(struct thread_use *uses, const struct profile *profile, bool second_round)
+{
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        enum run_state state = profile->series.items[sample->series].state;
+        if (state == STATE_NONE || sample->thread == NO_ID)
+            continue;
+        struct thread_use *use = &uses[sample->thread];
+        double weight = (double)sample->weight;
+        if (second_round) {
+            use->all += weight;
+            use->running += state == STATE_RUNNING ? weight : 0;
+            use->in_stack += sample->stack == use->stack ? weight : 0;
+            use->woke_another |= state == STATE_WAKING;
+        } else if ((use->lead += sample->stack == use->stack ? weight : -weight) < 0) {
+            use->stack = sample->stack;
+            use->lead = -use->lead;
+        }
+    }
+}
+
+/* A thread of a pool that got no work hardly runs, and always waits in one place. */
+static bool find_idle_pools(struct selection *selection, const struct profile *profile)
+{
+    struct thread_use *uses = allocate(profile->threads.count, sizeof *uses);
+    weigh_threads(uses, profile, false);
+    weigh_threads(uses, profile, true);
+    bool any = false;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        struct thread_use use = uses[i];
+        selection->idle_thread[i] |= use.running < use.all * IDLE_RUNNING &&
+                                     use.in_stack > use.all * IDLE_IN_ONE_PLACE &&
+                                     !use.woke_another;
+        any = any || selection->idle_thread[i];
+    }
+    free(uses);
+    return any;
+}
+
 /* Returns whether any sample may be the idle task's. */
 static bool find_idle(struct selection *selection, const struct profile *profile)
 {
@@ -161,7 +225,8 @@ static bool find_idle(struct selection *selection, const struct profile *profile
         selection->idle_thread[i] = thread->tid == 0 || is_idle_name(thread->comm);
         any = any || selection->idle_thread[i];
     }
-    return any;
+    return (selection->intervals && selection->hides_idle && find_idle_pools(selection, profile)) ||
+           any;
 }
 
 static bool choose_threads(struct selection *selection, const struct profile *profile,

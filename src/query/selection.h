@@ -51,6 +51,8 @@ struct selection {
     bool *cpu_on; /* NULL takes all */
     bool omits;   /* false if no sample can be left out */
 
+    bool intervals; /* the samples are, so a time range clips them */
+    enum quantity quantity;
     bool comparing;
     bool one_recording;  /* its sides are two time ranges of the same inputs */
     bool timed;          /* a time range is in force */
@@ -90,17 +92,29 @@ static inline bool selection_is_idle(const struct selection *selection, const st
     return selection->idle_stack && selection->idle_stack[sample->stack];
 }
 
+/* The weight of the part of an interval that a window takes. */
+uint64_t selection_clip(const struct selection *selection, const struct sample *sample,
+                        const struct time_window *window);
+
+/* Clips `weight` to the time range, unless that leaves nothing. */
 static ALWAYS_INLINE enum omission selection_test(const struct selection *selection,
-                                                  const struct sample *sample, enum side side)
+                                                  const struct sample *sample, enum side side,
+                                                  uint64_t *weight)
 {
     const struct series_choice *choice = &selection->series[sample->series];
 
     if (selection->hides_idle && selection_is_idle(selection, sample))
         return OMIT_IDLE;
     const struct time_window *window = &choice->window[side];
-    if (selection->timed &&
-        (sample->time >= window->from && sample->time < window->to) == window->outside)
+    if (selection->timed && selection->profile->series.items[sample->series].state) {
+        uint64_t part = selection_clip(selection, sample, window);
+        if (part == 0)
+            return OMIT_TIME;
+        *weight = part;
+    } else if (selection->timed &&
+               (sample->time >= window->from && sample->time < window->to) == window->outside) {
         return OMIT_TIME;
+    }
     if (selection->thread_off && (sample->thread == NO_ID || selection->thread_off[sample->thread]))
         return OMIT_THREAD;
     return selection->cpu_on && !selection->cpu_on[sample->cpu] ? OMIT_CPU : OMIT_NOTHING;
@@ -109,6 +123,7 @@ static ALWAYS_INLINE enum omission selection_test(const struct selection *select
 /* A sample on one side. All zeros is the place before the first. */
 struct selected {
     const struct sample *sample;
+    uint64_t weight; /* the sample's, or the part of it that lies in the time range */
     enum side side;
     enum omission omission;
     uint32_t node; /* where it ends in the call tree; only analysis_next() sets it */
@@ -140,8 +155,9 @@ static ALWAYS_INLINE bool selection_next(const struct selection *selection, stru
         at->side = choice->on[SIDE_MAIN] ? SIDE_MAIN : SIDE_BASE;
         at->comes_again = choice->on[SIDE_MAIN] && choice->on[SIDE_BASE];
     }
-    at->omission =
-        selection->omits ? selection_test(selection, at->sample, at->side) : OMIT_NOTHING;
+    at->weight = at->sample->weight;
+    at->omission = selection->omits ? selection_test(selection, at->sample, at->side, &at->weight)
+                                    : OMIT_NOTHING;
     return true;
 }
 

@@ -88,3 +88,13 @@ struct symbol_advice symbol_advice_for(const struct selection *selection, struct
                       "--hide '^\\[\\[vdso' gives its cost to the callers");
     return advise_on_file(find_module(selection, module), module);
 }
+
+const char *line_remedy(const struct selection *selection)
+{
+    const struct input *input = selection->inputs.count ? selection_input(selection, 0) : NULL;
+    if (input && input->from_perf && input->lines == 0)
+        return "build with -g, or install the debug symbols of its package";
+    if (input && input->from_perf)
+        return "open perf.data itself, or give perf script -F +srcline --full-source-path";
+    return "they come from perf.data of a build with -g, pprof, Callgrind, JFR, jstack and py-spy";
+}

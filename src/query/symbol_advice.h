@@ -17,4 +17,7 @@ struct symbol_advice {
 /* `module` is a frame's, and may be empty. */
 struct symbol_advice symbol_advice_for(const struct selection *selection, struct span module);
 
+/* What gives source lines to inputs of this kind. */
+const char *line_remedy(const struct selection *selection);
+
 #endif

@@ -6,8 +6,8 @@ enum {
 
 const char *view_name(size_t view)
 {
-    static const char *const names[VIEWS + 1] = {"flame", "functions", "callers",
-                                                 "tree",  "timeline",  "evidence"};
+    static const char *const names[VIEWS + 1] = {"flame",    "functions", "callers", "tree",
+                                                 "timeline", "evidence",  "source"};
     return names[view];
 }
 

@@ -4,6 +4,7 @@
 
 #include "layout/boxes.h"
 #include "render/palette.h"
+#include "symbols/source_file.h"
 
 enum view_id {
     VIEW_FLAME,
@@ -12,6 +13,7 @@ enum view_id {
     VIEW_TREE,
     VIEW_TIMELINE,
     VIEW_EVIDENCE,
+    VIEW_SOURCE,
     VIEWS,
 };
 
@@ -39,6 +41,7 @@ struct presentation {
     enum scheme colors;
     enum order order;
     enum panes panes;
+    struct source_maps source_maps;
     const char *select; /* the function to start on, or NULL */
     const char *search; /* or NULL */
     const char *zoom;   /* "a;b;c", or NULL */

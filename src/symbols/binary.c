@@ -111,6 +111,13 @@ void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *ou
         inlines_find(&binary->inlines, address, out);
 }
 
+uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, struct buffer *path)
+{
+    uint64_t address = 0;
+    bool described = elf_file_address(&binary->file, offset, &address) && read_dwarf(binary);
+    return described ? inlines_find_line(&binary->inlines, address, depth, path) : 0;
+}
+
 uint64_t binary_function_start(struct binary *binary, uint64_t offset)
 {
     uint64_t address = 0;

@@ -33,7 +33,7 @@ struct binary {
     struct buffer eh_frame; /* see cfi_hide_signing() */
     struct buffer debug_frame;
     struct id_map rule_at;
-    ARRAY(struct unwind_rule *) rules;
+    ARRAY(void *) rules;
 };
 
 /* Takes over `file`, and borrows the rest. */
@@ -46,6 +46,9 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
 
 /* Appends the functions that are inlined there, outermost first. */
 void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *out);
+
+/* See inlines_find_line(). */
+uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, struct buffer *path);
 
 /* The address where the function starts, as far as unwinding information tells; or 0. */
 uint64_t binary_function_start(struct binary *binary, uint64_t offset);

@@ -257,30 +257,98 @@ static bool is_older(const struct symbol *a, const struct symbol *b)
     return a->order < b->order;
 }
 
-void inlines_find(struct inlines *inlines, uint64_t address, struct name_list *out)
+/* A walk inwards through the calls that are inlined at an address. */
+struct descent {
+    struct inlines *inlines;
+    uint64_t address;
+    Dwarf_Die unit;
+    Dwarf_Die die;
+    Dwarf_Die caller;
+    int steps_left;
+};
+
+/* False if no unit holds the address. */
+static bool begin_descent(struct descent *descent, struct inlines *inlines, uint64_t address)
 {
     if (!inlines->listed)
         list_units(inlines);
     /* Each unit that uses a template claims its code, and the linker keeps that of the first. */
     const struct symbol *range = symbol_table_find(&inlines->ranges, address, is_older);
-    const struct unit *unit = range ? unit_at(inlines, range->flags) : NULL;
-    const struct symbol *function =
-        unit ? symbol_table_find(&unit->functions, address, symbol_is_newer) : NULL;
-    if (!function)
-        return;
+    if (!range)
+        return false;
+    const struct unit *unit = unit_at(inlines, range->flags);
+    const struct symbol *function = symbol_table_find(&unit->functions, address, symbol_is_newer);
+    *descent = (struct descent){.inlines = inlines, .address = address, .unit = unit->die};
+    if (function) {
+        descent->die = unit->scopes.items[function->flags].die;
+        descent->caller = declaration_of(descent->die);
+        descent->steps_left = MOST_NESTING;
+    }
+    return true;
+}
 
-    Dwarf_Die die = unit->scopes.items[function->flags].die;
-    Dwarf_Die caller = declaration_of(die);
-    for (int depth = 0; depth < MOST_NESTING && step_inward(&die, address); depth++) {
-        if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
+/* Moves to the next call that gets a frame, and returns its name; empty after the last. */
+static struct span next_call(struct descent *descent)
+{
+    while (descent->steps_left-- > 0 && step_inward(&descent->die, descent->address)) {
+        if (dwarf_tag(&descent->die) != DW_TAG_inlined_subroutine)
             continue;
         /* GCC describes a function that it has split or cloned as inlined into itself. */
-        Dwarf_Die callee = declaration_of(die);
-        struct span name = key_of(&callee) == key_of(&caller) ? SPAN("") : name_of(inlines, die);
+        Dwarf_Die callee = declaration_of(descent->die);
+        bool is_itself = key_of(&callee) == key_of(&descent->caller);
+        struct span name = is_itself ? SPAN("") : name_of(descent->inlines, descent->die);
+        descent->caller = callee;
         if (name.length)
-            ARRAY_PUSH(*out, name);
-        caller = callee;
+            return name;
     }
+    return SPAN("");
+}
+
+void inlines_find(struct inlines *inlines, uint64_t address, struct name_list *out)
+{
+    struct descent descent;
+    if (!begin_descent(&descent, inlines, address))
+        return;
+    for (struct span name; (name = next_call(&descent)).length;)
+        ARRAY_PUSH(*out, name);
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
+}
+
+uint32_t inlines_find_line(struct inlines *inlines, uint64_t address, uint32_t depth,
+                           struct buffer *path)
+{
+    struct descent descent;
+    if (!begin_descent(&descent, inlines, address))
+        return 0;
+    bool calls = true;
+    for (uint32_t i = 0; i <= depth && calls; i++)
+        calls = next_call(&descent).length > 0;
+
+    const char *file = NULL;
+    int line = 0;
+    Dwarf_Files *files = NULL;
+    if (!calls) {
+        Dwarf_Line *row = dwarf_getsrc_die(&descent.unit, address);
+        file = dwarf_lineno(row, &line) == 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    } else if (dwarf_getsrcfiles(&descent.unit, &files, NULL) == 0) {
+        file = dwarf_filesrc(files, (size_t)number_of(&descent.die, DW_AT_call_file), NULL, NULL);
+        line = (int)number_of(&descent.die, DW_AT_call_line);
+    }
+
+    const char *folder = text_of(&descent.unit, DW_AT_comp_dir);
+    struct span name = span_of(file);
+    if (file && file[0] != '/' && folder && !span_starts(name, folder)) {
+        span_drop_prefix(&name, "./");
+        buffer_printf(path, "%s/", folder);
+    }
+    buffer_append(path, name);
+    return file && line > 0 ? (uint32_t)line : 0;
 }
 
 void inlines_free(struct inlines *inlines)

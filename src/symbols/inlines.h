@@ -42,6 +42,13 @@ struct name_list {
 /* Appends their qualified names, outermost first. The function that holds them all is left out. */
 void inlines_find(struct inlines *inlines, uint64_t address, struct name_list *out);
 
+/*
+ * The line that the function at `depth` is at, where 0 is the one that holds them all; or 0.
+ * Appends its file to `path`, if that is known.
+ */
+uint32_t inlines_find_line(struct inlines *inlines, uint64_t address, uint32_t depth,
+                           struct buffer *path);
+
 void inlines_free(struct inlines *inlines);
 
 #endif

@@ -18,6 +18,7 @@ void browser_free(struct browser *browser)
     prompt_free(&browser->prompt);
     panel_close(&browser->panel);
     buffer_free(&browser->clipboard);
+    ARRAY_FREE(browser->foreground);
 }
 
 bool browser_awaits_commands(const struct browser *browser)

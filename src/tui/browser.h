@@ -37,6 +37,7 @@ struct browser {
     void (*chosen)(struct browser *browser); /* reads the panel's marks */
     bool key_in_hand;        /* it may yet open a prompt, for which the waiting keys are meant */
     struct buffer clipboard; /* for the event loop to send */
+    struct arguments foreground; /* and a program for it to give the terminal to; ends with NULL */
 
     const char *saved_as; /* the recording, on quitting; or NULL */
     bool quit;

@@ -1,5 +1,6 @@
 #include "tui/loop.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 
@@ -63,6 +64,10 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
         if (browser->clipboard.length)
             clipboard_send(buffer_span(&browser->clipboard));
         browser->clipboard.length = 0;
+        if (browser->foreground.count && !terminal_run(terminal, browser->foreground.items))
+            scene_say(&browser->scene, ROLE_ERROR, "Cannot run %s: %s; set $EDITOR",
+                      browser->foreground.items[0], strerror(errno));
+        browser->foreground.count = 0;
     }
     return any;
 }

@@ -65,6 +65,7 @@ void scene_free(struct scene *scene)
     }
     free_analysis(scene);
     stack_quality_free(&scene->quality);
+    line_table_free(&scene->lines);
     frames_free(&scene->kept_names);
     ARRAY_FREE(scene->undo);
     buffer_free(&scene->message);
@@ -78,14 +79,15 @@ static bool run_query(struct scene *scene, struct error *error)
     struct query query = scene->query;
     if (query.idle == IDLE_DEFAULT)
         query.idle = IDLE_HIDDEN;
-    if (!analysis_run(analysis, scene->profile, &query, scene->progress, error))
+    if (!analysis_run_with(analysis, scene->profile, &query, &scene->lines, scene->progress, error))
         return false;
     struct costs busy = analysis->whole;
     costs_subtract(&busy, analysis->omitted[OMIT_IDLE]);
     if (costs_any(busy) || scene->query.idle != IDLE_DEFAULT)
         return true;
     analysis_free(analysis);
-    return analysis_run(analysis, scene->profile, &scene->query, scene->progress, error);
+    return analysis_run_with(analysis, scene->profile, &scene->query, &scene->lines,
+                             scene->progress, error);
 }
 
 static bool find_changes(struct scene *scene, struct error *error)
@@ -101,6 +103,23 @@ static bool find_changes(struct scene *scene, struct error *error)
     return true;
 }
 
+static bool would_own_code_help(const struct scene *scene)
+{
+    const struct analysis *analysis = &scene->analysis;
+    const struct function *hottest =
+        functions_find(&analysis->functions, scene->palette.hottest_name);
+    if (!hottest || query_count_steps(&scene->query, STEP_OWN_CODE) ||
+        analysis_owner(analysis, hottest->frame) != OWNER_SYSTEM)
+        return false;
+    for (size_t i = 0; i < analysis->functions.list.count; i++) {
+        const struct function *function = &analysis->functions.list.items[i];
+        if (analysis_share(analysis, function->total) >= scene->palette.hottest / 2 &&
+            analysis_owner(analysis, function->frame) == OWNER_USER)
+            return true;
+    }
+    return false;
+}
+
 bool scene_analyse(struct scene *scene, enum task task)
 {
     struct error *error = &scene->error;
@@ -109,6 +128,7 @@ bool scene_analyse(struct scene *scene, enum task task)
     if (!run_query(scene, error))
         return false;
     palette_init(&scene->palette, &scene->analysis, scene->show.colors);
+    scene->suggests_own_code = would_own_code_help(scene);
     evidence_build_with(&scene->evidence, &scene->analysis, &scene->quality);
     if ((scene->analysis.comparing && !find_changes(scene, error)) ||
         !progress_report(scene->progress, 0.99, error)) {

@@ -34,13 +34,16 @@ struct scene {
     bool seek_function;  /* the view has yet to go to it */
     /* While there is no analysis: the names that `function` and the views hold. */
     struct frames kept_names;
-    struct stack_quality quality; /* outlasts an analysis, as no filter changes it */
+    /* These outlast an analysis, as no filter changes them. */
+    struct stack_quality quality;
+    struct line_table lines;
 
     bool ready;         /* the analysis, and all that follows from it, is there */
     struct error error; /* why it is not */
     struct analysis analysis;
     struct evidence evidence;
     struct palette palette;
+    bool suggests_own_code; /* the hottest function is a library's, and there is other code */
     struct search search;
     struct error search_error; /* empty unless the pattern failed */
 

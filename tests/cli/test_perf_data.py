@@ -57,7 +57,8 @@ class StandIn(CommandTest):
         self.assertEqual(self.output("fold", name), "app;main;a 5\n")
         self.assertEqual(
             self.read("arguments").splitlines(),
-            ["script", "-i", name, "--show-lost-events", "--header"]
+            ["script", "-i", name, "--show-lost-events"]
+            + ["--show-switch-events", "--show-task-events", "--header"]
             + ["-F", "+pid,+ip,+sym,+dso,+period", "--max-stack", "8192"],
         )
 

@@ -79,6 +79,19 @@ uint64_t perf_event_time(const struct perf_event *event, const struct perf_recor
                       FIELD_ID | FIELD_STREAM_ID | FIELD_CPU | FIELD_IDENTIFIER);
 }
 
+struct perf_trailer perf_event_trailer(const struct perf_event *event,
+                                       const struct perf_record *record)
+{
+    uint64_t fields = event->attributes.flags & FLAG_SAMPLE_ID_ALL ? event->attributes.fields : 0;
+    uint64_t after_time = FIELD_ID | FIELD_STREAM_ID | FIELD_CPU | FIELD_IDENTIFIER;
+    uint64_t ids =
+        fields & FIELD_TID ? find_field(record, fields, 0, after_time | FIELD_TIME) : UINT64_MAX;
+    uint64_t cpu =
+        fields & FIELD_CPU ? find_field(record, fields, 0, FIELD_IDENTIFIER) : UINT32_MAX;
+    return (struct perf_trailer){(int32_t)(uint32_t)ids, (int32_t)(uint32_t)(ids >> 32),
+                                 perf_event_time(event, record), (uint32_t)cpu};
+}
+
 static bool append_cache_name(struct buffer *out, uint64_t config)
 {
     static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",

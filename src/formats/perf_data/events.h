@@ -4,6 +4,7 @@
 
 #include "base/id_map.h"
 #include "formats/perf_data/layout.h"
+#include "formats/waits.h"
 #include "formats/wire.h"
 
 struct perf_event {
@@ -11,6 +12,8 @@ struct perf_event {
     struct buffer name; /* empty until the recording gives one */
     uint16_t series;
     bool has_series;
+    enum wait_role role;
+    bool only_for_waits;
 };
 
 /* All zeros is no events. */
@@ -34,6 +37,17 @@ struct perf_event *perf_events_of(const struct perf_events *events,
 
 /* The time by which a record of this event is to be sorted; 0 if it has none. */
 uint64_t perf_event_time(const struct perf_event *event, const struct perf_record *record);
+
+/* What follows the fields of a record that is no sample. */
+struct perf_trailer {
+    int32_t pid; /* or -1 */
+    int32_t tid;
+    uint64_t time;
+    uint32_t cpu; /* or UINT32_MAX */
+};
+
+struct perf_trailer perf_event_trailer(const struct perf_event *event,
+                                       const struct perf_record *record);
 
 /* Made from its attributes, as perf does, if the recording gave none. */
 struct span perf_event_name(struct perf_event *event);

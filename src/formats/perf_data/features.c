@@ -77,9 +77,18 @@ static void read_sample_times(struct origin *origin, struct wire content)
     origin->duration = wire_ok(&content) && duration <= INT64_MAX ? (int64_t)duration : 0;
 }
 
+/* The data holds the format of each tracepoint as text. Its fields' places depend on the kernel. */
+static void read_tracing_data(struct session *session, struct span data)
+{
+    static const char field[] = "pid_t pid;\toffset:";
+    data = span_from(data, span_find(data, "name: sched_waking\n"));
+    data = span_from(span_from(data, span_find(data, field)), strlen(field));
+    span_to_u64(span_take_field(&data, ';'), &session->woken_offset);
+}
+
 bool feature_is_wanted(uint64_t feature)
 {
-    return (feature >= FEATURE_BUILD_IDS && feature <= FEATURE_ARCHITECTURE) ||
+    return (feature >= FEATURE_TRACING_DATA && feature <= FEATURE_ARCHITECTURE) ||
            feature == FEATURE_COMMAND || feature == FEATURE_EVENTS ||
            feature == FEATURE_SAMPLE_TIMES || feature == FEATURE_SIMPLEPERF_FACTS;
 }
@@ -91,6 +100,9 @@ void feature_read(struct session *session, uint64_t feature, struct span content
     struct wire all = wire_whole(&file);
     struct origin *origin = &session->dsos.origin;
     switch (feature) {
+    case FEATURE_TRACING_DATA:
+        read_tracing_data(session, content);
+        break;
     case FEATURE_BUILD_IDS:
         read_build_ids(session, all);
         break;
@@ -99,6 +111,7 @@ void feature_read(struct session *session, uint64_t feature, struct span content
         break;
     case FEATURE_RELEASE:
         origin->release = keep_string(session, all);
+        waits_note_release(&session->waits, span_of(origin->release));
         break;
     case FEATURE_VERSION:
         reader_input(session->context)->version = keep_string(session, all);

@@ -244,8 +244,7 @@ static void *open_reader(struct reader_context *context)
 
 static void remap_ids(void *reader, struct remap *remap)
 {
-    (void)remap;
-    session_forget_ids(&((struct perf_file *)reader)->session);
+    session_remap_ids(&((struct perf_file *)reader)->session, remap);
 }
 
 static void close_reader(void *reader)

@@ -8,6 +8,7 @@
 #include <zstd.h>
 #endif
 
+#define MOST_TRACING_DATA ((uint64_t)16 * 1024 * 1024)
 #define DECOMPRESSED_BLOCK ((size_t)256 * 1024)
 
 static void drop_used(struct record_run *run)
@@ -44,8 +45,15 @@ static enum framing_result take_record(struct record_run *run, struct perf_recor
     if (rest.length < record->header.size)
         return FRAMING_NEEDS_MORE;
     record->bytes = span_head(rest, record->header.size);
-    run->used += record->header.size;
-    run->to_skip = record->header.type == RECORD_SAMPLE ? 0 : record_payload_size(record);
+    uint64_t payload = record->header.type == RECORD_SAMPLE ? 0 : record_payload_size(record);
+    size_t kept = record->header.type == RECORD_TRACING_DATA && payload <= MOST_TRACING_DATA
+                      ? (size_t)payload
+                      : 0;
+    if (rest.length < record->header.size + kept)
+        return FRAMING_NEEDS_MORE;
+    record->bytes.length += kept;
+    run->used += record->bytes.length;
+    run->to_skip = payload - kept;
     return FRAMING_RECORD;
 }
 
@@ -117,7 +125,7 @@ enum framing_result framing_next(struct framing *framing, struct perf_record *re
         }
         if (result == FRAMING_NEEDS_MORE)
             return result;
-        record->offset = framing->offset - (record->was_compressed ? 0 : record->header.size);
+        record->offset = framing->offset - (record->was_compressed ? 0 : record->bytes.length);
         if (record->was_compressed ||
             (record->header.type != RECORD_COMPRESSED && record->header.type != RECORD_COMPRESSED2))
             return FRAMING_RECORD;

@@ -28,7 +28,7 @@ enum framing_result {
     FRAMING_DAMAGED,
 };
 
-/* The record lasts until the next call. */
+/* The record lasts until the next call. That of tracing data has its payload among its bytes. */
 enum framing_result framing_next(struct framing *framing, struct perf_record *record,
                                  struct error *error);
 

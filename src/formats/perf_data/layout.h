@@ -45,6 +45,8 @@ enum perf_record_type {
     RECORD_SAMPLE = 9,
     RECORD_MMAP2 = 10,
     RECORD_LOST_SAMPLES = 13,
+    RECORD_SWITCH = 14,
+    RECORD_SWITCH_CPU_WIDE = 15,
     RECORD_KSYMBOL = 17,
     RECORD_CALLCHAIN_DEFERRED = 22,
     /* perf's own. */
@@ -69,12 +71,15 @@ enum {
     MODE_HYPERVISOR = 3, /* those from here on are not the host's own code */
     MISC_MMAP_DATA = 1 << 13,
     MISC_FORK_IS_SYNTHETIC = 1 << 13,
+    MISC_SWITCH_OUT = 1 << 13,
+    MISC_SWITCH_PREEMPTED = 1 << 14,
     MISC_MMAP_HAS_BUILD_ID = 1 << 14,
     MISC_BUILD_ID_HAS_SIZE = 1 << 15,
     MISC_LOST_TO_FILTER = 1 << 15,
 };
 
 enum perf_feature {
+    FEATURE_TRACING_DATA = 1,
     FEATURE_BUILD_IDS = 2,
     FEATURE_HOST = 3,
     FEATURE_RELEASE = 4,
@@ -119,6 +124,7 @@ enum {
     FLAG_NO_KERNEL = 1 << 5,
     FLAG_FREQUENCY = 1 << 10,
     FLAG_SAMPLE_ID_ALL = 1 << 18,
+    FLAG_SWITCHES = 1 << 26,
 
     FIELD_IP = 1 << 0,
     FIELD_TID = 1 << 1,

@@ -85,7 +85,7 @@ bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *
     if (fields & FIELD_CALLCHAIN)
         sample->chain = wire_array(&body, wire_u64(&body), WORD);
     if (fields & FIELD_RAW)
-        wire_text(&body, wire_u32(&body));
+        sample->raw = wire_text(&body, wire_u32(&body));
     if (fields & FIELD_BRANCHES)
         skip_branches(attributes->branch_fields, &body);
     read_user_state(sample, attributes, &body);

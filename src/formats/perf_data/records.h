@@ -18,6 +18,7 @@ struct perf_sample {
     size_t counter_size;
     size_t counter_id; /* which of its words holds the id */
     struct span chain;
+    struct span raw; /* the fields of a tracepoint */
     uint64_t register_abi;
     struct span registers;
     struct span stack; /* the part of its room that was filled */

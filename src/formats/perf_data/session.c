@@ -8,7 +8,8 @@
 
 void session_init(struct session *session, struct reader_context *context, bool is_live)
 {
-    *session = (struct session){.context = context, .stacks.tasks = &session->tasks};
+    *session = (struct session){
+        .context = context, .stacks.tasks = &session->tasks, .waits.context = context};
     dsos_init(&session->dsos, context);
     sites_init(&session->stacks.sites, context, is_live);
     reader_input(context)->from_perf = true;
@@ -22,6 +23,7 @@ void session_free(struct session *session)
     ARRAY_FREE(session->counters);
     id_map_free(&session->counter_index);
     stack_maker_free(&session->stacks);
+    waits_free(&session->waits);
     tasks_free(&session->tasks);
     dsos_free(&session->dsos);
     queue_free(&session->queue);
@@ -74,6 +76,52 @@ static bool add_counters(struct session *session, const struct perf_sample *reco
     return true;
 }
 
+static bool tracks_waits(const struct session *session)
+{
+    return session->waits.has_switches && session->waits.has_stacks;
+}
+
+static struct actor actor_of(struct session *session, struct task *task, uint64_t time,
+                             uint32_t cpu)
+{
+    stack_name_task(&session->stacks, task);
+    return (struct actor){task->tid, task->thread, task->root, (int64_t)time,
+                          (uint16_t)MIN(cpu, NO_CPU)};
+}
+
+static bool tell_waits_of_sample(struct session *session, const struct perf_event *event,
+                                 struct stack_source source, uint32_t stack)
+{
+    int32_t woken = 0;
+    struct span field = span_from(source.sample->raw, (size_t)session->woken_offset);
+    if (session->woken_offset && field.length >= sizeof woken)
+        memcpy(&woken, field.data, sizeof woken);
+    return waits_sample(&session->waits,
+                        actor_of(session, source.task, source.sample->time, source.sample->cpu),
+                        event->role, stack, woken);
+}
+
+/* For a switch, a name or an exit. The last two start with their thread. */
+static bool tell_waits(struct session *session, const struct perf_record *record, struct wire body)
+{
+    struct perf_trailer who = perf_event_trailer(perf_events_of(&session->events, record), record);
+    uint32_t type = record->header.type;
+    if (type == RECORD_COMM || type == RECORD_EXIT) {
+        who.pid = (int32_t)wire_u32(&body);
+        wire_text(&body, type == RECORD_EXIT ? sizeof who.pid : 0);
+        who.tid = (int32_t)wire_u32(&body);
+    }
+    struct actor actor =
+        actor_of(session, tasks_find(&session->tasks, who.pid, who.tid), who.time, who.cpu);
+    if (type == RECORD_COMM)
+        waits_name(&session->waits, actor);
+    else if (type == RECORD_EXIT)
+        return waits_exit(&session->waits, actor);
+    return type == RECORD_COMM ||
+           waits_switch(&session->waits, actor, record->header.misc & MISC_SWITCH_OUT,
+                        record->header.misc & MISC_SWITCH_PREEMPTED);
+}
+
 static bool is_deferred(const struct perf_sample *sample)
 {
     size_t count = word_count(sample->chain);
@@ -109,6 +157,10 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
     if (!stack_make(&session->stacks, source, &sample.stack))
         return false;
     sample.thread = source.task->thread;
+    if (tracks_waits(session) && !tell_waits_of_sample(session, event, source, sample.stack))
+        return false;
+    if (event->only_for_waits)
+        return true;
     return parsed.counters.length ? add_counters(session, &parsed, &event->attributes, sample)
                                   : add_sample(session, event, sample);
 }
@@ -163,13 +215,16 @@ static bool deliver(struct session *session, const struct perf_record *record, u
     }
     case RECORD_COMM:
         tasks_rename(&session->tasks, body);
-        break;
+        return !tracks_waits(session) || tell_waits(session, record, body);
+    case RECORD_SWITCH:
+    case RECORD_SWITCH_CPU_WIDE:
+        return !tracks_waits(session) || tell_waits(session, record, body);
     case RECORD_FORK:
         tasks_fork(&session->tasks, record->header, body);
         break;
     case RECORD_EXIT:
         tasks_exit(&session->tasks, body);
-        break;
+        return !tracks_waits(session) || tell_waits(session, record, body);
     case RECORD_KSYMBOL:
         add_kernel_symbol(session, body);
         break;
@@ -181,8 +236,30 @@ static bool deliver(struct session *session, const struct perf_record *record, u
     return true;
 }
 
+/* Only when the first record is due, as a stream names its events after it has listed them. */
+static void take_up_events(struct session *session)
+{
+    struct input *input = reader_input(session->context);
+    session->knows_events = true;
+    for (size_t i = 0; i < session->events.list.count; i++) {
+        struct perf_event *event = &session->events.list.items[i];
+        event->role = waits_role_of(perf_event_name(event));
+        waits_note_event(&session->waits, perf_event_name(event));
+        session->waits.has_switches |= (event->attributes.flags & FLAG_SWITCHES) != 0;
+        if (event->role == TELLS_RUNNING && event->attributes.flags & FLAG_FREQUENCY)
+            input->frequency = event->attributes.period;
+    }
+    for (size_t i = 0; i < session->events.list.count; i++) {
+        struct perf_event *event = &session->events.list.items[i];
+        event->only_for_waits =
+            waits_note_event(&session->waits, perf_event_name(event)) && tracks_waits(session);
+    }
+}
+
 bool session_deliver(struct session *session, size_t most)
 {
+    if (!session->knows_events && queue_has_due(&session->queue))
+        take_up_events(session);
     for (; most > 0 && queue_has_due(&session->queue); most--) {
         struct perf_record record;
         uint32_t dso = NO_ID;
@@ -297,6 +374,8 @@ static void read_description(struct session *session, const struct perf_record *
         perf_events_read(&session->events, body);
     else if (record->header.type == RECORD_EVENT_TYPE)
         feature_read_event_types(session, wire_text(&body, wire_left(&body)));
+    else if (record->header.type == RECORD_TRACING_DATA)
+        feature_read(session, FEATURE_TRACING_DATA, record->bytes);
     else if (record->header.type == RECORD_BUILD_ID)
         dsos_read_build_id(&session->dsos, record->header, body);
     else if (record->header.type == RECORD_EVENT_UPDATE)
@@ -321,6 +400,8 @@ static bool read_record(struct session *session, const struct perf_record *recor
     case RECORD_COMM:
     case RECORD_FORK:
     case RECORD_EXIT:
+    case RECORD_SWITCH:
+    case RECORD_SWITCH_CPU_WIDE:
     case RECORD_KSYMBOL:
     case RECORD_CALLCHAIN_DEFERRED:
         read_in_order(session, record, NO_ID, file);
@@ -378,7 +459,7 @@ void session_update_jit(struct session *session)
 bool session_finish(struct session *session)
 {
     struct reader_context *context = session->context;
-    if (!deliver_deferred(session, NULL, SPAN("")))
+    if (!deliver_deferred(session, NULL, SPAN("")) || !waits_finish(&session->waits))
         return false;
     if (session->stacks.sites.is_live)
         session_update_jit(session);
@@ -389,8 +470,9 @@ bool session_finish(struct session *session)
     return true;
 }
 
-void session_forget_ids(struct session *session)
+void session_remap_ids(struct session *session, struct remap *remap)
 {
+    waits_remap(&session->waits, remap);
     sites_forget(&session->stacks.sites);
     for (size_t i = 0; i < session->tasks.list.count; i++)
         session->tasks.list.items[i].root = NO_ID;

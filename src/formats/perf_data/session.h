@@ -27,12 +27,15 @@ struct session {
     struct dsos dsos;
     struct tasks tasks;
     struct stack_maker stacks;
+    struct waits waits;
+    uint64_t woken_offset;       /* of the pid in a sample of sched_waking; or 0 */
     struct id_map counter_index; /* by thread and id */
     ARRAY(uint64_t) counters;
     ARRAY(struct deferred_sample) deferred;
     struct losses losses;
     uint64_t strays; /* samples of no known event */
     bool has_samples;
+    bool knows_events;
     bool ignores_rounds;
     bool damaged; /* so nothing more is read */
 };
@@ -60,7 +63,7 @@ void session_update_jit(struct session *session);
 /* After the last record has been delivered. */
 bool session_finish(struct session *session);
 
-/* Forgets the ids that it has of the profile's frames, stacks and threads. */
-void session_forget_ids(struct session *session);
+/* Forgets or renumbers the ids that it has of the profile's frames, stacks and threads. */
+void session_remap_ids(struct session *session, struct remap *remap);
 
 #endif

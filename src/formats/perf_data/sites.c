@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/file.h"
 #include "symbols/demangle.h"
 
 enum {
@@ -26,6 +27,7 @@ void sites_free(struct sites *sites)
     ARRAY_FREE(sites->frames);
     ARRAY_FREE(sites->nameless);
     ARRAY_FREE(sites->inlined);
+    ARRAY_FREE(sites->modules);
     buffer_free(&sites->symbol);
     buffer_free(&sites->namer.scratch);
 }
@@ -95,12 +97,39 @@ static bool follows_call(struct dso *dso, uint64_t place)
            !span_starts(padding, "__cfi_") && !span_starts(padding, "__pfx_");
 }
 
-/* Keeps what is needed to tell why it has nameless code. */
-static void note_module(struct sites *sites, const struct dso *dso)
+/* Its index among the profile's modules. Only after its symbols have been sought. */
+static uint32_t note_module(struct sites *sites, const struct dso *dso)
 {
-    sites->symbol.length = 0;
-    build_id_append(&sites->symbol, dso->mapped.id, false);
-    reader_module(sites->namer.context, module_of(dso), buffer_span(&sites->symbol), dso->state);
+    while (sites->modules.count <= dso->index)
+        ARRAY_PUSH(sites->modules, 0);
+    if (sites->modules.items[dso->index])
+        return sites->modules.items[dso->index] - 1;
+
+    const struct elf_file *file = &dso->binary.file;
+    struct buffer path = {0};
+    struct buffer id = {0};
+    buffer_append(&path, module_of(dso));
+    build_id_append(&id, file->elf ? file->id : dso->mapped.id, false);
+    uint32_t index = reader_module(
+        sites->namer.context, (struct module){.path = buffer_string(&path),
+                                              .build_id = buffer_string(&id),
+                                              .state = dso->state,
+                                              .inode = file->status.st_ino,
+                                              .modified = nanoseconds_of(file->status.st_mtim)});
+    buffer_free(&path);
+    buffer_free(&id);
+    sites->modules.items[dso->index] = index + 1;
+    return index;
+}
+
+/* Lines are looked up only when they are asked for, so a location is an address and a depth. */
+static void locate(struct sites *sites, struct site *site, struct location location)
+{
+    struct locations *locations = &sites->namer.context->builder->profile.locations;
+    site->is_located = true;
+    site->location = (uint32_t)locations->list.count + 1;
+    for (; location.depth < site->count; location.depth++)
+        locations_append(locations, location);
 }
 
 /* Appends the frames of a function, or of its lack, innermost first. */
@@ -124,8 +153,6 @@ static void add_function(struct sites *sites, struct dso *dso, uint64_t place, u
     else if (!symbol && dso && sites->namer.context->options->naming.unknown == UNKNOWN_BY_FUNCTION)
         line.function_start = binary_function_start(dso_binary(dso), place);
     perf_name_frames(&sites->namer, &line, flags & SITE_JAVA, &sites->frames);
-    if (dso && !symbol)
-        note_module(sites, dso);
 }
 
 /* Gives it a frame of its own, which can be renamed. */
@@ -174,6 +201,10 @@ static struct site name_site(struct sites *sites, struct dso *dso, uint64_t plac
         .is_fragment = dso && flags & SITE_INLINES &&
                        span_contains(span_of(dso_symbol(dso, within, &is_stub)), ".part."),
     };
+    uint32_t module =
+        dso && dso->kind != DSO_JIT && dso->kind != DSO_BPF ? note_module(sites, dso) : NO_ID;
+    if (module != NO_ID && dso_has_offsets(dso) && reader_keeps_lines(sites->namer.context))
+        locate(sites, &site, (struct location){.address = within, .module = module, .file = NO_ID});
     if (site.count == 1)
         site.frame = sites->frames.items[--sites->frames.count];
     return site;
@@ -183,7 +214,7 @@ static struct site name_site(struct sites *sites, struct dso *dso, uint64_t plac
 static bool is_current(struct site *site, const struct dso *dso)
 {
     const struct symbol_table *table = &dso->jit.table;
-    if (site->names_known == table->symbols.count)
+    if (dso->kind != DSO_JIT || site->names_known == table->symbols.count)
         return true;
     const struct symbol *symbol = symbol_table_find(table, site->place, symbol_is_newer);
     if (symbol && symbol->order >= site->names_known)
@@ -209,7 +240,8 @@ struct site sites_find(struct sites *sites, const struct mapping *mapping, uint6
 
     struct site site = name_site(sites, mapping->dso, place, flags);
     site.key = key;
-    site.names_known = (uint32_t)mapping->dso->jit.table.symbols.count;
+    if (mapping->dso->kind == DSO_JIT)
+        site.names_known = (uint32_t)mapping->dso->jit.table.symbols.count;
     sites->count -= known->key != 0;
     remember(sites, site);
     return site;

@@ -14,12 +14,16 @@ enum site_flag {
 
 struct site {
     uint64_t place;
-    uint32_t key;         /* the dso's index and the flags, plus one; 0 in a free slot */
-    uint32_t frame;       /* the only one; or where they start among the sites' frames */
-    uint32_t names_known; /* of its JIT map, when it was last looked up */
-    uint16_t count;       /* of frames, the outermost first */
-    bool is_ambiguous;    /* in the kernel: it returns from one function, or interrupts the next */
-    bool is_fragment;     /* its function is the part of another that was not inlined */
+    uint32_t key;   /* the dso's index and the flags, plus one; 0 in a free slot */
+    uint32_t frame; /* the only one; or where they start among the sites' frames */
+    union {
+        uint32_t names_known; /* of its JIT map, when it was last looked up */
+        uint32_t location;    /* in a file: that of the outermost frame, which the others follow */
+    };
+    uint16_t count; /* of frames, the outermost first */
+    bool is_located : 1;
+    bool is_ambiguous : 1; /* in the kernel: it returns from one function, or interrupts the next */
+    bool is_fragment : 1;  /* its function is the part of another that was not inlined */
 };
 
 /* A frame of JIT code that had no name when it was met. */
@@ -39,6 +43,7 @@ struct sites {
     struct frame_list frames;
     uint32_t unmapped_frame; /* or 0 */
     ARRAY(struct nameless_site) nameless;
+    struct frame_list modules; /* by dso: its index in the profile, plus one; or 0 */
     struct name_list inlined;
     struct buffer symbol;
 };
@@ -53,6 +58,11 @@ struct site sites_find(struct sites *sites, const struct mapping *mapping, uint6
 static inline uint32_t site_frame(const struct sites *sites, struct site site, size_t index)
 {
     return site.count == 1 ? site.frame : sites->frames.items[site.frame + index];
+}
+
+static inline uint32_t site_location(struct site site, size_t index)
+{
+    return site.is_located ? site.location + (uint32_t)index : NO_LOCATION;
 }
 
 /* Reads what a JIT map has gained, and names the frames that were waiting for it. */

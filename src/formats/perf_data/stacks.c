@@ -85,8 +85,13 @@ static inline void add_address(struct stack_maker *maker, const struct maps *map
         count -= span_equal(frames_name(frames, site_frame(&maker->sites, site, count - 1)),
                             span_head(fragment, span_find(fragment, ".part.")));
     }
-    while (count-- > 0)
+    while (site.is_located && maker->locations.count < maker->frames.count)
+        ARRAY_PUSH(maker->locations, NO_LOCATION);
+    while (count-- > 0) {
         ARRAY_PUSH(maker->frames, site_frame(&maker->sites, site, count));
+        if (site.is_located)
+            ARRAY_PUSH(maker->locations, site_location(site, count));
+    }
     maker->after_fragment = site.is_fragment;
 }
 
@@ -224,9 +229,11 @@ static void add_unwound(struct stack_maker *maker, const struct stack_source *so
 
 /* Stacks */
 
-static void name_task(struct stack_maker *maker, struct task *task)
+void stack_name_task(struct stack_maker *maker, struct task *task)
 {
     struct reader_context *context = maker->sites.namer.context;
+    if (task->root != NO_ID)
+        return;
     char nameless[sizeof ":-2147483648"];
     snprintf(nameless, sizeof nameless, ":%" PRId32, task->tid);
     struct span comm =
@@ -253,9 +260,8 @@ bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t 
 {
     struct reader_context *context = maker->sites.namer.context;
     const struct perf_sample *sample = source.sample;
-    if (source.task->root == NO_ID)
-        name_task(maker, source.task);
-    maker->frames.count = 0;
+    stack_name_task(maker, source.task);
+    maker->frames.count = maker->locations.count = 0;
     maker->after_fragment = false;
 
     add_chain(maker, &source, sample->chain, source.mode);
@@ -273,8 +279,7 @@ bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t 
     reader_input(context)->unwinding.used |= unwinds;
     if (!reader_check_depth(context, maker->frames.count + 1))
         return false;
-    *stack = reader_stack_from_leaf(context, source.task->root, maker->frames.items,
-                                    maker->frames.count);
+    *stack = reader_stack_at(context, source.task->root, &maker->frames, &maker->locations);
     return true;
 }
 
@@ -282,5 +287,6 @@ void stack_maker_free(struct stack_maker *maker)
 {
     sites_free(&maker->sites);
     ARRAY_FREE(maker->frames);
+    ARRAY_FREE(maker->locations);
     ARRAY_FREE(maker->addresses);
 }

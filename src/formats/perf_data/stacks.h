@@ -9,8 +9,9 @@
 struct stack_maker {
     struct sites sites;
     const struct tasks *tasks;
-    uint16_t machine;         /* that was recorded, as in ELF; 0 if it is not known */
-    struct frame_list frames; /* of the sample in hand, from the leaf on */
+    uint16_t machine;            /* that was recorded, as in ELF; 0 if it is not known */
+    struct frame_list frames;    /* of the sample in hand, from the leaf on */
+    struct frame_list locations; /* of those, as far as any has one */
     bool after_fragment;
     struct address_list addresses;
 };
@@ -24,7 +25,10 @@ struct stack_source {
     struct span deferred_chain; /* its user part, if that came in a record of its own */
 };
 
-/* Also gives the task its thread in the profile. False after setting the context's error. */
+/* Gives the task its thread and its root in the profile, if it lacks them. */
+void stack_name_task(struct stack_maker *maker, struct task *task);
+
+/* Names the task too. False after setting the context's error. */
 bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack);
 
 /* The processor for an architecture's name, or if that is NULL for the registers in samples. */

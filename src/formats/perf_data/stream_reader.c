@@ -59,8 +59,7 @@ static enum step_result step(void *reader)
 
 static void remap_ids(void *reader, struct remap *remap)
 {
-    (void)remap;
-    session_forget_ids(&((struct perf_stream *)reader)->session);
+    session_remap_ids(&((struct perf_stream *)reader)->session, remap);
 }
 
 static bool undecided(const void *reader)

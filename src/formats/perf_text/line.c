@@ -327,6 +327,19 @@ bool perf_is_source_line(struct span line)
     return span_ends(line, "]") || span_count(number, is_digit) > 0 || span_is(number, "?");
 }
 
+struct span perf_source_file(struct span line, uint64_t *number)
+{
+    if (!span_starts(line, "  "))
+        return SPAN("");
+    line = span_trim(line);
+    span_drop_suffix(&line, " (inlined)");
+    line = span_head(line, span_find(line, " (discriminator "));
+    size_t colon = span_find_last_byte(line, ':');
+    bool known = colon != NOT_FOUND && !span_starts(line, "??") &&
+                 span_to_u64(span_from(line, colon + 1), number);
+    return span_head(line, known ? colon : 0);
+}
+
 bool perf_is_instruction_line(struct span line)
 {
     return span_starts(line, " ABI:") || span_starts(line, " ilen: ") ||

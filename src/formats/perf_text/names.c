@@ -56,6 +56,13 @@ static void append_unknown(struct perf_namer *namer, const struct perf_frame *li
     buffer_add(name, "]");
 }
 
+/* Each process has a JIT map of its own, and those need no entries. */
+static struct span module_for(const struct perf_namer *namer, struct span path)
+{
+    return namer->notes_modules && frame_kind_of_module(path) != KIND_JIT ? path
+                                                                          : span_basename(path);
+}
+
 /* One frame: the whole symbol, or one `inlined` part of a JIT map's chain. */
 static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *line,
                            struct span symbol, bool java, bool inlined)
@@ -80,7 +87,7 @@ static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *li
         buffer_add(name, "_[i]");
 
     bool has_module = !marked_inlined && !span_is(line->module, "[unknown]");
-    struct span module = has_module ? span_basename(line->module) : SPAN("");
+    struct span module = has_module ? module_for(namer, line->module) : SPAN("");
     return reader_frame(namer->context, buffer_span(name), module, kind);
 }
 
@@ -108,7 +115,7 @@ void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, b
 
 uint32_t perf_name_inlined(struct perf_namer *namer, struct span symbol, struct span module)
 {
-    return reader_frame(namer->context, without_arguments(symbol), span_basename(module),
+    return reader_frame(namer->context, without_arguments(symbol), module_for(namer, module),
                         KIND_INLINED);
 }
 

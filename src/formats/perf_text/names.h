@@ -5,15 +5,10 @@
 #include "formats/context.h"
 #include "formats/perf_text/line.h"
 
-struct frame_list {
-    uint32_t *items;
-    size_t count;
-    size_t capacity;
-};
-
 struct perf_namer {
     struct reader_context *context;
-    bool addrs; /* the option, at hand for every line */
+    bool addrs;         /* the option, at hand for every line */
+    bool notes_modules; /* or its owner does */
     struct buffer scratch;
 };
 

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "formats/format.h"
 #include "formats/perf_text/stack.h"
+#include "formats/waits.h"
 
 enum {
     MOST_SUBJECTS = 64 * 1024
@@ -10,6 +11,7 @@ enum {
 /* What one spelling of "comm pid/tid [cpu]" stands for. */
 struct subject {
     struct span comm; /* lasts as long as the spelling is remembered */
+    int64_t tid;
     uint16_t cpu;
     uint32_t thread;
     uint32_t root; /* the stack that holds the process frame alone */
@@ -34,6 +36,11 @@ struct perf {
     struct buffer held_text; /* the candidate, or the frame on the sample's header line */
     uint64_t candidate_line;
 
+    struct waits waits;
+    struct buffer event; /* of the sample in hand */
+    enum wait_role role;
+    bool only_for_waits;
+    int64_t woken;
     bool has_series;
     bool seen_header;
     bool seen_blank;
@@ -53,6 +60,7 @@ static struct subject new_subject(struct perf *perf, struct span text)
     bool named = header->comm.length || header->id.length;
     return (struct subject){
         .comm = header->comm,
+        .tid = tid,
         .cpu = header->cpu,
         .thread = named ? reader_thread(perf->context, header->comm, pid, tid) : NO_ID,
         .root = frame == NO_ID ? ROOT_STACK : reader_child(perf->context, ROOT_STACK, frame),
@@ -78,12 +86,36 @@ static struct subject find_subject(struct perf *perf, struct span text)
 
 static bool find_series(struct perf *perf, const struct perf_header *header)
 {
-    const struct series *known = perf->context->builder->profile.series.items;
-    if (perf->has_series && span_is(header->event, known[perf->sample.series].event))
+    if (perf->has_series && span_equal(header->event, buffer_span(&perf->event)))
         return true;
     perf->has_series = true;
+    buffer_set(&perf->event, header->event);
+    perf->role = waits_role_of(header->event);
+    perf->only_for_waits =
+        waits_note_event(&perf->waits, header->event) && !perf->context->reads_a_slice;
+    if (perf->only_for_waits)
+        return true;
     struct span unit = header->has_period ? perf_event_unit(header->event) : SPAN(UNIT_SAMPLES);
     return reader_series(perf->context, header->event, unit, &perf->sample.series);
+}
+
+/* "comm=NAME pid=123 prio=120 target_cpu=000", or with perf's plug-in "NAME:123 [120] CPU:000". */
+static int64_t woken_thread(struct span payload)
+{
+    int64_t tid = 0;
+    for (struct span word, before = SPAN(""); (word = span_take_word(&payload)).length;
+         before = word) {
+        if (span_starts(word, "prio=") && span_drop_prefix(&before, "pid="))
+            tid = thread_parse_id(before);
+        else if (span_starts(word, "[") && span_contains(before, ":"))
+            tid = thread_parse_id(span_from(before, span_find_last_byte(before, ':') + 1));
+    }
+    return tid;
+}
+
+static struct actor actor_of(struct subject subject, int64_t time)
+{
+    return (struct actor){subject.tid, subject.thread, subject.root, time, subject.cpu};
 }
 
 static bool begin_sample(struct perf *perf, const struct perf_header *header)
@@ -95,9 +127,10 @@ static bool begin_sample(struct perf *perf, const struct perf_header *header)
     perf->sample.time = header->time;
     perf->sample.weight = header->has_period ? header->period : 1;
     perf->sample.count = 1;
+    perf->woken = perf->role == TELLS_WAKING ? woken_thread(header->payload) : 0;
     perf->sample.thread = perf->subject.thread;
     perf->sample.cpu = perf->subject.cpu;
-    perf->stack.frames.count = 0;
+    perf->stack.frames.count = perf->stack.locations.count = 0;
     perf->stack.java = perf->subject.java;
     return true;
 }
@@ -124,18 +157,75 @@ static bool end_paragraph(struct perf *perf)
     if (!check_depth(perf))
         return false;
     perf->sample.stack = perf_stack_find(&perf->stack, perf->context, perf->subject.root);
-    return reader_add(perf->context, perf->sample);
+    if (perf->waits.has_stacks &&
+        !waits_sample(&perf->waits, actor_of(perf->subject, perf->sample.time), perf->role,
+                      perf->sample.stack, perf->woken))
+        return false;
+    return perf->only_for_waits || reader_add(perf->context, perf->sample);
 }
 
 /* Lines */
+
+/* With --header, what comes before the first switch is known to count too. */
+static void read_event_comment(struct perf *perf, struct span line)
+{
+
+    waits_note_event(&perf->waits, span_head(line, span_find(line, ", ")));
+}
 
 static void read_comment(struct perf *perf, struct span line)
 {
     struct input *input = reader_input(perf->context);
     if (!input->command && span_drop_prefix(&line, "# cmdline :"))
         input->command = reader_keep(perf->context, span_trim(line));
+    else if (span_drop_prefix(&line, "# os release :"))
+        waits_note_release(&perf->waits, span_trim(line));
+    else if (span_drop_prefix(&line, "# event : name = "))
+        read_event_comment(perf, line);
     else if (!input->version && span_drop_prefix(&line, "# perf version :"))
         input->version = reader_keep(perf->context, span_trim(line));
+}
+
+static bool read_switch(struct perf *perf, const struct perf_header *header)
+{
+    struct span payload = header->payload;
+    bool out = span_is(span_take_word(&payload), "OUT");
+    if (perf->context->reads_a_slice)
+        return FAIL(&perf->context->error, "waits can be told only by one reader");
+    return waits_switch(&perf->waits, actor_of(find_subject(perf, header->subject), header->time),
+                        out, span_is(span_take_word(&payload), "preempt"));
+}
+
+/* "PERF_RECORD_COMM: NAME:PID/TID" has the thread at its end, and before it only if it has a time.
+ */
+static void read_name(struct perf *perf, const struct perf_header *header)
+{
+    struct span payload = span_trim(header->payload);
+    span_drop_prefix(&payload, "exec: ");
+    size_t colon = span_find_last_byte(payload, ':');
+    struct buffer subject = {0};
+    buffer_printf(&subject, "%.*s %.*s", SPAN_ARGS(span_head(payload, colon)),
+                  SPAN_ARGS(span_from(payload, colon + 1)));
+    waits_name(&perf->waits, actor_of(find_subject(perf, buffer_span(&subject)), header->time));
+    buffer_free(&subject);
+}
+
+static bool read_side_band(struct perf *perf, const struct perf_header *header)
+{
+    struct span payload = header->payload;
+    uint64_t lost = 0;
+    if (span_starts(header->event, "PERF_RECORD_SWITCH"))
+        return read_switch(perf, header);
+    if (span_starts(header->event, "PERF_RECORD_EXIT") && perf->waits.has_switches)
+        return waits_exit(&perf->waits,
+                          actor_of(find_subject(perf, header->subject), header->time));
+    if (span_is(header->event, "PERF_RECORD_COMM") &&
+        (perf->waits.has_switches || (header->time == 0 && !perf->context->reads_a_slice)))
+        read_name(perf, header);
+    if (span_is(header->event, "PERF_RECORD_LOST") &&
+        span_to_u64(span_take_last_word(&payload), &lost))
+        reader_input(perf->context)->lost_samples += MIN(lost, UINT32_MAX);
+    return true;
 }
 
 static bool read_header(struct perf *perf, const struct perf_header *header)
@@ -143,14 +233,8 @@ static bool read_header(struct perf *perf, const struct perf_header *header)
     if (!end_paragraph(perf))
         return false;
     perf->seen_header = true;
-    if (header->side_band) {
-        struct span payload = header->payload;
-        uint64_t lost = 0;
-        if (span_is(header->event, "PERF_RECORD_LOST") &&
-            span_to_u64(span_take_last_word(&payload), &lost))
-            reader_input(perf->context)->lost_samples += MIN(lost, UINT32_MAX);
-        return true;
-    }
+    if (header->side_band)
+        return read_side_band(perf, header);
     buffer_set(&perf->held_text, perf_payload_frame(header->payload));
     if (perf->held_text.length) {
         perf->stack.last_had_module = span_ends(span_trim_end(buffer_span(&perf->held_text)), ")");
@@ -180,6 +264,20 @@ static bool read_frame(struct perf *perf, struct span line, struct span raw)
     return perf_stack_add_line(&perf->stack, raw) ? check_depth(perf) : reader_skip(perf->context);
 }
 
+/* It tells of the frame before it, which without call graphs is on the header's line. */
+static bool read_source_line(struct perf *perf, struct span line)
+{
+    if (!perf_is_source_line(line))
+        return reader_skip(perf->context);
+    uint64_t number = 0;
+    struct span file =
+        reader_keeps_lines(perf->context) ? perf_source_file(line, &number) : SPAN("");
+    if (file.length)
+        perf_stack_locate(&perf->stack, MAX(perf->stack.frames.count, 1) - 1,
+                          reader_line(perf->context, file, number));
+    return true;
+}
+
 /* A line that starts with no tab and holds no time stamp. */
 static bool read_loose_line(struct perf *perf, struct span line, struct span raw)
 {
@@ -196,7 +294,7 @@ static bool read_loose_line(struct perf *perf, struct span line, struct span raw
     if (perf_is_instruction_line(line))
         return end_paragraph(perf);
     if (in_sample)
-        return perf_is_source_line(line) || reader_skip(perf->context);
+        return read_source_line(perf, line);
 
     if (!end_paragraph(perf))
         return false;
@@ -293,14 +391,15 @@ static bool finish(void *reader)
     /* A sample that was cut off lacks its callers, and would be drawn in the wrong place. */
     bool whole =
         perf->place == IN_SAMPLE && perf->stack.frames.count == 0 && perf->held_text.length;
-    return (context->cut && !whole) || end_paragraph(perf);
+    return ((context->cut && !whole) || end_paragraph(perf)) && waits_finish(&perf->waits);
 }
 
 static void *open_reader(struct reader_context *context)
 {
     struct perf *perf = allocate(1, sizeof *perf);
-    perf->context = context;
+    perf->context = perf->waits.context = context;
     perf->stack.namer.context = context;
+    perf->stack.namer.notes_modules = true;
     perf->stack.namer.addrs = context->options->naming.addrs;
     reader_input(context)->from_perf = true;
     fingerprint_secret_init(&perf->stack.secret);
@@ -311,6 +410,7 @@ static void remap_ids(void *reader, struct remap *remap)
 {
     struct perf *perf = reader;
     perf_stack_forget(&perf->stack);
+    waits_remap(&perf->waits, remap);
     forget_subjects(perf);
     if (perf->place != IN_SAMPLE)
         return;
@@ -318,6 +418,14 @@ static void remap_ids(void *reader, struct remap *remap)
     perf->sample.thread = remap_thread(remap, perf->sample.thread);
     for (size_t i = 0; i < perf->stack.frames.count; i++)
         perf->stack.frames.items[i] = remap_frame(remap, perf->stack.frames.items[i]);
+    for (size_t i = 0; i < perf->stack.locations.count; i++)
+        perf->stack.locations.items[i] = remap_location(remap, perf->stack.locations.items[i]);
+}
+
+/* Waits span slices. */
+static bool undecided(const void *reader)
+{
+    return ((const struct perf *)reader)->waits.has_stacks;
 }
 
 static void close_reader(void *reader)
@@ -327,6 +435,8 @@ static void close_reader(void *reader)
     strings_free(&perf->subject_names);
     ARRAY_FREE(perf->subjects);
     buffer_free(&perf->held_text);
+    buffer_free(&perf->event);
+    waits_free(&perf->waits);
     free(perf);
 }
 
@@ -373,5 +483,6 @@ const struct format perf_format = {
     .finish = finish,
     .remap_ids = remap_ids,
     .starts_sample = starts_sample,
+    .undecided = undecided,
     .close = close_reader,
 };

@@ -63,10 +63,7 @@ static uint32_t add_symbol(struct perf_stack *stack, const struct perf_frame *li
     if (stack->frames.count > before + 1)
         return 0;
     frame = ARRAY_LAST(stack->frames);
-    struct reader_context *context = stack->namer.context;
-    struct frame named = *frames_at(&context->builder->profile.frames, frame);
-    if (named.kind == KIND_UNKNOWN && named.module != NO_ID)
-        reader_module(context, line->module, SPAN(""), MODULE_UNSOUGHT);
+    struct frame named = *frames_at(&stack->namer.context->builder->profile.frames, frame);
     if (!stack->namer.addrs || named.kind != KIND_UNKNOWN)
         memo_add(&stack->symbols, key, frame);
     return frame;
@@ -153,9 +150,17 @@ size_t perf_stack_take_lines(struct perf_stack *stack, struct span *lines, size_
     return total;
 }
 
+void perf_stack_locate(struct perf_stack *stack, size_t index, uint32_t location)
+{
+    while (location != NO_LOCATION && stack->locations.count <= index)
+        ARRAY_PUSH(stack->locations, stack->locations.count == index ? location : NO_LOCATION);
+}
+
 uint32_t perf_stack_find(struct perf_stack *stack, struct reader_context *context, uint32_t root)
 {
     struct frame_list *frames = &stack->frames;
+    if (stack->locations.count)
+        return reader_stack_at(context, root, frames, &stack->locations);
     if (frames->count <= SHALLOW)
         return reader_stack_from_leaf(context, root, frames->items, frames->count);
     ARRAY_PUSH(*frames, root); /* for the key alone */
@@ -183,4 +188,5 @@ void perf_stack_free(struct perf_stack *stack)
     perf_stack_forget(stack);
     buffer_free(&stack->namer.scratch);
     ARRAY_FREE(stack->frames);
+    ARRAY_FREE(stack->locations);
 }

@@ -10,8 +10,9 @@
 
 struct perf_stack {
     struct perf_namer namer;
-    struct frame_list frames; /* so far, from the leaf */
-    bool java;                /* the sample is of a JVM */
+    struct frame_list frames;    /* so far, from the leaf */
+    struct frame_list locations; /* of those, as far as any has one */
+    bool java;                   /* the sample is of a JVM */
     bool last_had_module;
 
     struct fingerprint_secret secret;
@@ -30,6 +31,9 @@ bool perf_stack_add_line(struct perf_stack *stack, struct span raw);
  * `most_frames`.
  */
 size_t perf_stack_take_lines(struct perf_stack *stack, struct span *lines, size_t most_frames);
+
+/* Gives the frame at `index` a location, unless it has one. */
+void perf_stack_locate(struct perf_stack *stack, size_t index, uint32_t location);
 
 /* The stack in the profile that is made of `root` and the frames. */
 uint32_t perf_stack_find(struct perf_stack *stack, struct reader_context *context, uint32_t root);

@@ -27,9 +27,19 @@
 /* The runs on each side that are enough to show the spread. */
 #define SOLID_RUNS 3
 
+/*
+ * The samples of a side. Intervals differ in length, so they count as so many equal ones as would
+ * vary as much; one long wait among short ones is then little more than one.
+ */
 static double count_of(struct costs costs, enum side side)
 {
-    return (double)costs.side[side].samples;
+    double squares = costs.side[SIDE_MAIN].squares + costs.side[SIDE_BASE].squares;
+    double weight = (double)costs.side[SIDE_MAIN].weight + (double)costs.side[SIDE_BASE].weight;
+    double samples = (double)costs.side[SIDE_MAIN].samples + (double)costs.side[SIDE_BASE].samples;
+    if (squares <= 0 || weight == 0)
+        return (double)costs.side[side].samples;
+    return (double)costs.side[side].weight / weight *
+           fmin(weight * weight / squares, fmax(samples, 1));
 }
 
 static bool has_solid_runs(const struct analysis *analysis)

@@ -100,7 +100,10 @@ static struct moments add_runs(struct moments (*shares)[MEASURES], const struct 
         if (own != input)
             add_moment(&totals, end_run(&run, shares));
         input = own;
-        add_sample(&run, at.node, (double)analysis_cost_of(analysis, at.sample).samples);
+        add_sample(&run, at.node,
+                   (double)(analysis->selection.intervals
+                                ? at.weight
+                                : analysis_cost_of(analysis, &at).samples));
     }
     add_moment(&totals, end_run(&run, shares));
     free(recurs);

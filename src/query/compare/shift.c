@@ -121,8 +121,9 @@ static struct witnesses find_witnesses(const struct functions *functions)
 struct shift shift_find(const struct analysis *analysis, double even)
 {
     struct shift shift = {even, 0};
-    /* Ranges of one recording differ in what the program did, which is what is asked for. */
-    if (analysis->selection.one_recording)
+    /* Ranges of one recording differ in what the program did, which is what is asked for. Waits
+     * share no shift. */
+    if (analysis->selection.one_recording || analysis->selection.intervals)
         return shift;
     struct witnesses witnesses = find_witnesses(&analysis->functions);
     /* One function alone cannot show that a change is shared. */

@@ -38,6 +38,8 @@ void command_merge(struct browser *browser);
 void command_show_from(struct browser *browser);
 void command_collapse_recursion(struct browser *browser);
 void command_by_module(struct browser *browser);
+void command_own_code(struct browser *browser);
+void command_merge_lines(struct browser *browser);
 void command_reverse(struct browser *browser);
 void command_filter(struct browser *browser);
 void command_undo(struct browser *browser);
@@ -53,6 +55,9 @@ void command_swap(struct browser *browser);
 /* copy.c */
 void command_copy_stack(struct browser *browser);
 void command_copy_command(struct browser *browser);
+
+/* edit.c */
+void command_edit(struct browser *browser);
 
 /* write.c */
 void command_write(struct browser *browser);

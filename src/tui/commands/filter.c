@@ -72,6 +72,20 @@ void command_by_module(struct browser *browser)
     toggle_step(browser, STEP_BY_MODULE);
 }
 
+void command_own_code(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    toggle_step(browser, STEP_OWN_CODE);
+    if (query_count_steps(&scene->query, STEP_OWN_CODE))
+        scene_say(scene, ROLE_PLAIN,
+                  "Your functions now bear the cost of libraries; 7 shows the line");
+}
+
+void command_merge_lines(struct browser *browser)
+{
+    toggle_step(browser, STEP_MERGE_LINES);
+}
+
 void command_reverse(struct browser *browser)
 {
     struct query query = browser->scene.query;

@@ -7,6 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -76,6 +77,20 @@ static void stop(struct terminal *terminal, pid_t target)
     kill(target, SIGTSTP);
     catch_signal(SIGTSTP);
     screen_return(terminal->screen);
+}
+
+bool terminal_run(struct terminal *terminal, const char *const argv[])
+{
+    screen_leave();
+    signal(SIGTSTP, SIG_DFL); /* the two are suspended together */
+    bool ran = child_run_on(terminal->fd, argv);
+    int reason = errno;
+    catch_signal(SIGTSTP);
+    if (interrupt_pending() == SIGINT)
+        interrupt_clear(); /* it was meant for the program */
+    screen_return(terminal->screen);
+    errno = reason;
+    return ran;
 }
 
 void terminal_suspend(struct terminal *terminal)

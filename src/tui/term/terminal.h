@@ -40,6 +40,9 @@ bool terminal_key(struct terminal *terminal, struct key *key);
 /* Reads the key `ahead` positions after the next one, without consuming any. */
 bool terminal_peek(const struct terminal *terminal, size_t ahead, struct key *key);
 
+/* Lends it to a program until that ends. On failure errno tells why. */
+bool terminal_run(struct terminal *terminal, const char *const argv[]);
+
 /* Stops the job as Ctrl-Z does, and returns when it is continued. */
 void terminal_suspend(struct terminal *terminal);
 

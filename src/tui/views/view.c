@@ -8,6 +8,7 @@ const struct view *view_at(enum view_id id)
         [VIEW_FLAME] = &flame_view,       [VIEW_FUNCTIONS] = &functions_view,
         [VIEW_CALLERS] = &callers_view,   [VIEW_TREE] = &tree_view,
         [VIEW_TIMELINE] = &timeline_view, [VIEW_EVIDENCE] = &evidence_view,
+        [VIEW_SOURCE] = &source_view,
     };
     return views[id];
 }

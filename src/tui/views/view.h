@@ -59,6 +59,7 @@ struct view {
     void (*go_to)(void *state, struct scene *scene, uint32_t name);
 
     struct selected_stack (*stack)(const void *state);
+    struct source_line (*line)(const void *state);
 
     /* Appends the breadcrumb of its zoom, if it has one, in at most `columns`. */
     void (*trail)(const void *state, struct buffer *out, int columns);
@@ -84,5 +85,6 @@ extern const struct view callers_view;
 extern const struct view tree_view;
 extern const struct view timeline_view;
 extern const struct view evidence_view;
+extern const struct view source_view;
 
 #endif

@@ -44,7 +44,7 @@ static int group_width(struct plan plan)
     return plan.amount + SHARE_WIDTH + (plan.bar ? plan.bar + 1 : 0);
 }
 
-static void draw_bar(struct pen *pen, int width, double share, struct rgb color)
+void columns_draw_bar(struct pen *pen, int width, double share, struct rgb color)
 {
     static const uint32_t partial[EIGHTHS] = {' ', U'▏', U'▎', U'▍', U'▌', U'▋', U'▊', U'▉'};
     if (width == 0)
@@ -72,10 +72,10 @@ static void draw_group(const struct scene *scene, struct plan plan, const struct
               format_bare_amount(analysis_size(analysis, costs), analysis->unit).text);
     pen_right(pen, SHARE_WIDTH, format_share(share).text);
     if (measure == MEASURE_SELF)
-        draw_bar(pen, plan.bar, share_of(share, scene->palette.hottest),
-                 heat_color(MAX(palette_heat(&scene->palette, figures->name), 3)));
+        columns_draw_bar(pen, plan.bar, share_of(share, scene->palette.hottest),
+                         heat_color(MAX(palette_heat(&scene->palette, figures->name), 3)));
     else
-        draw_bar(pen, plan.bar, share, (struct rgb)RGB(0x5fafd7));
+        columns_draw_bar(pen, plan.bar, share, (struct rgb)RGB(0x5fafd7));
 }
 
 static void draw_change(const struct scene *scene, struct plan plan, const struct figures *figures,

@@ -23,6 +23,9 @@ enum measure columns_heading_at(const struct scene *scene, int width, int x);
 void columns_draw_name(const struct scene *scene, uint32_t frame, size_t other_modules,
                        const char *suffix, struct pen *pen);
 
+/* A blank, and then a bar that fills `share` of `width`. */
+void columns_draw_bar(struct pen *pen, int width, double share, struct rgb color);
+
 /* Marks a whole row as the cursor's. */
 void columns_draw_cursor(const struct scene *scene, struct pen row);
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "layout/shorten.h"
+#include "query/line_costs.h"
 #include "query/summary.h"
 
 enum {
@@ -78,6 +79,12 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
     struct span module = frames_module(frames, frame);
     if (module.length == 0 && kind != KIND_PROGRAM && frame != ROOT_FRAME)
         module = span_of(frame_kind_name(kind));
+    struct source_line line = line_of_function(analysis, frames_at(frames, frame)->name);
+    if (line.file != NO_ID && line.number)
+        detail_add(detail, 2, "", "%.*s:%u",
+                   SPAN_ARGS(span_basename(line_table_file(analysis->lines, line.file))),
+                   line.number)
+            ->role = ROLE_DIM;
     if (module.length)
         detail_add(detail, 3, "", "%.*s", SPAN_ARGS(module))->role = ROLE_DIM;
 }

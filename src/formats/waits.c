@@ -1,0 +1,317 @@
+#include "formats/waits.h"
+
+#include "base/number.h"
+#include "model/event_name.h"
+#include "model/symbol.h"
+
+/* What recording one switch costs its thread, in nanoseconds, without and with a copy of the stack.
+ */
+#define SWITCH_COST 5000.0
+#define COPYING_SWITCH_COST 10000.0
+#define MUCH_OVERHEAD 0.1
+
+enum wait_role waits_role_of(struct span event)
+{
+    struct span base = event_name_parse(event).base;
+    if (span_is(base, OWN_SWITCH_EVENT) || span_is(base, "context-switches") ||
+        span_is(base, "cs") || span_is(base, "sched:sched_switch"))
+        return TELLS_SWITCH;
+    if (span_is(base, "sched:sched_waking"))
+        return TELLS_WAKING;
+    return span_ends(base, "-clock") || span_ends(base, "cycles") || span_is(base, "instructions")
+               ? TELLS_RUNNING
+               : TELLS_NOTHING;
+}
+
+bool waits_note_event(struct waits *waits, struct span event)
+{
+    enum wait_role role = waits_role_of(event);
+    waits->has_stacks |= role == TELLS_SWITCH;
+    waits->is_own |= span_starts(event, OWN_SWITCH_EVENT);
+    return waits->is_own && (role == TELLS_SWITCH || role == TELLS_WAKING);
+}
+
+void waits_note_release(struct waits *waits, struct span release)
+{
+    uint64_t major = 0;
+    uint64_t minor = 0;
+    if (span_to_u64(span_take_field(&release, '.'), &major) &&
+        span_to_u64(span_head(release, span_count(release, is_digit)), &minor))
+        waits->hides_preemption = major < 4 || (major == 4 && minor < 17);
+}
+
+/* Intervals */
+
+static bool find_series(struct waits *waits, enum run_state state)
+{
+    struct reader_context *context = waits->context;
+    if (waits->has_state[state])
+        return true;
+    waits->has_state[state] =
+        builder_state_series(context->builder, context->input, reader_input(context)->side, state,
+                             &waits->series[state], &context->error);
+    if (waits->has_state[state] && state == STATE_RUNNING)
+        reader_series_at(context, waits->series[state])->preferred = waits->is_own;
+    return waits->has_state[state];
+}
+
+static bool add(struct waits *waits, enum run_state state, struct sample sample)
+{
+    if (!find_series(waits, STATE_RUNNING) || !find_series(waits, state))
+        return false;
+    sample.series = waits->series[state];
+    return reader_add(waits->context, sample);
+}
+
+/* Adds the open interval, up to `end`. */
+static bool close_piece(struct waits *waits, struct life *life, int64_t end)
+{
+    struct sample piece = life->piece;
+    uint32_t waker = life->waker;
+    life->waker = NO_ID;
+    if (!waits->has_switches || !waits->has_stacks || life->state == STATE_NONE ||
+        end <= piece.time)
+        return true;
+    piece.weight = (uint64_t)(end - piece.time);
+    waits->running += life->state == STATE_RUNNING ? piece.weight : 0;
+    return add(waits, life->state, piece) &&
+           (waker == NO_ID || !state_is_waiting(life->state) ||
+            add(waits, STATE_WAKING,
+                (struct sample){
+                    .time = end, .stack = life->waker_stack, .thread = waker, .cpu = NO_CPU}));
+}
+
+/* A wait is one observation, and so is a CPU sample; the running between those is none. */
+static void open_piece(struct life *life, enum run_state state, uint32_t stack, int64_t time)
+{
+    life->state = state;
+    life->piece = (struct sample){.time = time,
+                                  .count = state != STATE_RUNNING,
+                                  .stack = stack == NO_ID ? life->actor.root : stack,
+                                  .thread = life->actor.thread,
+                                  .cpu = life->actor.cpu};
+}
+
+/* Threads */
+
+/* NULL for the idle task, and for a thread that has ended. */
+static struct life *find_life(struct waits *waits, struct actor actor)
+{
+    if (actor.tid <= 0 || actor.time < 0 || actor.time > LATEST_TIME)
+        return NULL;
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid);
+    if (index == NO_ID) {
+        index = (uint32_t)waits->lives.count;
+        id_map_set(&waits->by_tid, 0, (uint64_t)actor.tid, index);
+        ARRAY_PUSH(waits->lives,
+                   (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_ID});
+    }
+    waits->first_time = waits->first_time ? waits->first_time : actor.time;
+    waits->last_time = MAX(waits->last_time, actor.time);
+
+    struct life *life = &waits->lives.items[index];
+    if (life->actor.root != actor.root)
+        life->cpu_stack = NO_ID; /* it is of another name */
+    actor.time = MAX(actor.time, life->actor.time);
+    life->actor = actor;
+    return life->ended ? NULL : life;
+}
+
+/* A thread that does anything is running, whatever the records said before. */
+static void notice_running(struct waits *waits, struct life *life)
+{
+    if (life->state == STATE_RUNNING)
+        return;
+    waits->broken += life->state != STATE_NONE;
+    open_piece(life, STATE_RUNNING, life->cpu_stack, life->actor.time);
+}
+
+static bool is_scheduler(struct span name)
+{
+    static const char *const names[] = {
+        "schedule",       "__schedule", "preempt_schedule", "__cond_resched", "_cond_resched",
+        "context_switch", "perf_",      "__perf_",          "__traceiter_",   "trace_"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (span_starts(name, names[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The stack that called the outermost kernel frame that passes a test; NO_ID if none does. */
+static uint32_t caller_of(const struct profile *profile, uint32_t stack,
+                          bool (*test)(struct span name))
+{
+    uint32_t found = NO_ID;
+    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
+        uint32_t frame = stacks_at(&profile->stacks, stack)->label;
+        enum frame_kind kind = frames_at(&profile->frames, frame)->kind;
+        if (kind != KIND_KERNEL && kind != KIND_UNKNOWN)
+            break;
+        if (test(frames_name(&profile->frames, frame)))
+            found = stacks_at(&profile->stacks, stack)->parent;
+    }
+    return found;
+}
+
+static bool is_scheduler_or_interrupt(struct span name)
+{
+    return is_scheduler(name) || symbol_enters_interrupt(name);
+}
+
+static bool add_cpu_sample(struct waits *waits, struct life *life, uint32_t stack)
+{
+    /* Until now it had the stack of the sample before; one in this very run knows better. */
+    bool ok = true;
+    if (life->piece.count && waits->has_switches) {
+        ok = close_piece(waits, life, life->since);
+        open_piece(life, STATE_RUNNING, stack, life->since);
+    }
+    life->piece.stack = life->cpu_stack = stack;
+    life->piece.thread = life->actor.thread;
+    life->piece.count = 1;
+    life->since = life->actor.time;
+    return ok;
+}
+
+bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, uint32_t stack,
+                  int64_t woken)
+{
+    const struct profile *profile = &waits->context->builder->profile;
+    struct life *life = role == TELLS_NOTHING ? NULL : find_life(waits, actor);
+    if (!life)
+        return true;
+    notice_running(waits, life);
+    if (role == TELLS_RUNNING)
+        return add_cpu_sample(waits, life, stack);
+    if (role == TELLS_SWITCH) {
+        uint32_t caller = caller_of(profile, stack, is_scheduler_or_interrupt);
+        life->exit_stack = caller == NO_ID ? stack : caller;
+        return true;
+    }
+
+    /* An interrupt wakes a thread from whichever it happens to land on. */
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)woken);
+    if (index != NO_ID && woken != actor.tid &&
+        caller_of(profile, stack, symbol_enters_interrupt) == NO_ID) {
+        uint32_t caller = caller_of(profile, stack, is_scheduler);
+        waits->lives.items[index].waker = actor.thread;
+        waits->lives.items[index].waker_stack = caller == NO_ID ? stack : caller;
+    }
+    return true;
+}
+
+static bool switch_in(struct waits *waits, struct life *life)
+{
+    int64_t now = life->actor.time;
+    if (life->state == STATE_NONE && life->was_there)
+        open_piece(life, STATE_WAITING, NO_ID, waits->first_time);
+
+    /* If its leaving was lost, nothing is known of the time since it was last seen running. */
+    bool lost = life->state == STATE_RUNNING;
+    waits->broken += lost && waits->switches > 0 && life->piece.time < now;
+    bool ok = close_piece(waits, life, lost ? life->since : now);
+    open_piece(life, STATE_RUNNING, life->cpu_stack, now);
+    life->exit_stack = NO_ID;
+    return ok;
+}
+
+bool waits_switch(struct waits *waits, struct actor actor, bool out, bool preempted)
+{
+    waits->has_switches = true;
+    struct life *life = find_life(waits, actor);
+    if (!life)
+        return true;
+    if (!out)
+        return switch_in(waits, life);
+
+    notice_running(waits, life);
+    bool ok = close_piece(waits, life, life->actor.time);
+    enum run_state state = preempted ? STATE_PREEMPTED : STATE_BLOCKED;
+    open_piece(life, waits->hides_preemption ? STATE_WAITING : state, life->exit_stack,
+               life->actor.time);
+    life->exit_stack = NO_ID;
+    waits->switches++;
+    return ok;
+}
+
+void waits_name(struct waits *waits, struct actor actor)
+{
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid);
+    if (index != NO_ID && waits->lives.items[index].ended)
+        waits->lives.items[index] =
+            (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_ID};
+    struct life *life = find_life(waits, actor);
+    if (life)
+        life->was_there = actor.time == 0;
+
+    /* A thread mostly names itself as it starts, and is then known by that name alone. */
+    if (life && life->state == STATE_RUNNING && !life->piece.count)
+        open_piece(life, STATE_RUNNING, NO_ID, life->piece.time);
+}
+
+bool waits_exit(struct waits *waits, struct actor actor)
+{
+    struct life *life = find_life(waits, actor);
+    if (!life)
+        return true;
+    life->ended = true;
+    return close_piece(waits, life, life->actor.time);
+}
+
+static void warn(const struct waits *waits)
+{
+    struct reader_context *context = waits->context;
+    const struct input *input = reader_input(context);
+    double cost =
+        (double)waits->switches * (input->unwinding.used ? COPYING_SWITCH_COST : SWITCH_COST);
+    double busy = (double)MAX(waits->running, (uint64_t)(waits->last_time - waits->first_time));
+    if (input->lost_samples || waits->broken * 100 > waits->switches + 100)
+        reader_warn(context, "context switches were lost, so waits are missing or too long; record "
+                             "fewer threads, or with --call-graph fp");
+    if (cost > busy * MUCH_OVERHEAD)
+        reader_warn(context,
+                    "recording %s context switches took roughly %s, %s of the running time; that "
+                    "overhead changes the timing",
+                    format_count(waits->switches).text, format_amount(cost, UNIT_NANOSECONDS).text,
+                    format_brief_share(MIN(share_of(cost, (double)waits->running), 1)).text);
+}
+
+bool waits_finish(struct waits *waits)
+{
+    bool ok = true;
+    if (!waits->has_switches || !waits->has_stacks)
+        return true;
+    for (size_t i = 0; i < waits->lives.count && ok; i++) {
+        struct life *life = &waits->lives.items[i];
+        if (life->state == STATE_NONE && life->was_there)
+            open_piece(life, STATE_WAITING, NO_ID, waits->first_time);
+        ok = life->ended || close_piece(waits, life, waits->last_time);
+        life->ended = true;
+    }
+    warn(waits);
+    return ok;
+}
+
+void waits_remap(struct waits *waits, struct remap *remap)
+{
+    for (size_t i = 0; i < waits->lives.count; i++) {
+        struct life *life = &waits->lives.items[i];
+        uint32_t *stacks[] = {&life->actor.root, &life->piece.stack, &life->cpu_stack,
+                              &life->exit_stack, &life->waker_stack};
+        for (size_t k = 0; k < COUNT_OF(stacks); k++)
+            *stacks[k] =
+                life->ended || *stacks[k] == NO_ID ? NO_ID : remap_stack(remap, *stacks[k]);
+        if (life->ended)
+            continue;
+        life->actor.thread = remap_thread(remap, life->actor.thread);
+        life->piece.thread = life->state ? remap_thread(remap, life->piece.thread) : NO_ID;
+        life->waker = remap_thread(remap, life->waker);
+    }
+}
+
+void waits_free(struct waits *waits)
+{
+    id_map_free(&waits->by_tid);
+    ARRAY_FREE(waits->lives);
+}

@@ -1,0 +1,93 @@
+/*
+ * Turns the context switches of a perf recording into intervals, in which each thread runs or
+ * waits. A wait has the stack that the thread left the CPU with. Running is cut at each CPU sample,
+ * and has the stack of that sample, or after the last one its stack still.
+ *
+ * Everything must come in the order of time.
+ */
+#ifndef NCFLAME_FORMATS_WAITS_H
+#define NCFLAME_FORMATS_WAITS_H
+
+#include "base/id_map.h"
+#include "formats/context.h"
+#include "model/remap.h"
+
+/* The name that `record --off-cpu` gives to its event of switches. */
+#define OWN_SWITCH_EVENT "switch-out"
+
+/* What the samples of an event tell of waiting. */
+enum wait_role {
+    TELLS_NOTHING,
+    TELLS_RUNNING,
+    TELLS_SWITCH,
+    TELLS_WAKING,
+};
+
+/* A thread as a record has it. */
+struct actor {
+    int64_t tid;
+    uint32_t thread; /* in the profile */
+    uint32_t root;   /* the stack of its process alone */
+    int64_t time;
+    uint16_t cpu;
+};
+
+struct life {
+    struct actor actor;   /* as it was last seen */
+    enum run_state state; /* STATE_NONE until it is seen */
+    bool was_there;       /* before the recording */
+    bool ended;
+    int64_t since;       /* its last CPU sample */
+    struct sample piece; /* the interval that is open, without its length */
+    uint32_t cpu_stack;  /* of its last CPU sample; or NO_ID */
+    uint32_t exit_stack; /* with which it is about to leave the CPU; or NO_ID */
+    uint32_t waker;      /* the thread that has woken it; or NO_ID */
+    uint32_t waker_stack;
+};
+
+/* All zeros, with the context set, is a recording in which nothing has been seen. */
+struct waits {
+    struct reader_context *context;
+    bool has_switches;
+    bool has_stacks; /* of switches; only with both are there intervals */
+    bool is_own;     /* made by `record --off-cpu` */
+    bool hides_preemption;
+    uint16_t series[RUN_STATES];
+    bool has_state[RUN_STATES];
+    struct id_map by_tid;
+    ARRAY(struct life) lives;
+    int64_t first_time; /* or 0 */
+    int64_t last_time;
+    uint64_t switches;
+    uint64_t broken; /* records that contradict the one before */
+    uint64_t running;
+};
+
+enum wait_role waits_role_of(struct span event);
+
+/* Tells of an event that is in the recording. Returns whether its samples are only for waits. */
+bool waits_note_event(struct waits *waits, struct span event);
+
+/* The kernel's release, which tells whether it marks preemption. */
+void waits_note_release(struct waits *waits, struct span release);
+
+/* All that return false have set the context's error. */
+
+/* A sample of `stack`. `woken` is the thread that one of sched_waking names. */
+bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, uint32_t stack,
+                  int64_t woken);
+
+bool waits_switch(struct waits *waits, struct actor actor, bool out, bool preempted);
+
+/* A thread has been named: at time 0 if it was there before the recording. */
+void waits_name(struct waits *waits, struct actor actor);
+
+bool waits_exit(struct waits *waits, struct actor actor);
+
+/* Ends what is open at the last time that was seen, and warns of what was lost. */
+bool waits_finish(struct waits *waits);
+
+void waits_remap(struct waits *waits, struct remap *remap);
+void waits_free(struct waits *waits);
+
+#endif

@@ -1,0 +1,22 @@
+/* Opens a module again after loading, to look up its lines. Only with HAVE_ELFUTILS. */
+#ifndef NCFLAME_SYMBOLS_LINE_FINDER_H
+#define NCFLAME_SYMBOLS_LINE_FINDER_H
+
+#include "base/buffer.h"
+#include "model/module.h"
+
+/* Finds nothing if the file has changed since. `symfs` may be NULL; both must outlive it. */
+struct line_finder *line_finder_open(const struct module *module, const char *symfs);
+
+/* The line of an offset at a depth of inlining, or 0. Appends its file to `path`. */
+uint32_t line_finder_find(struct line_finder *finder, uint64_t offset, uint32_t depth,
+                          struct buffer *path);
+
+/* The address that tools such as objdump give to an offset. */
+uint64_t line_finder_address(const struct line_finder *finder, uint64_t offset);
+
+bool line_finder_has_file(const struct line_finder *finder);
+
+void line_finder_close(struct line_finder *finder);
+
+#endif

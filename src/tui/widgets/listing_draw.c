@@ -1,0 +1,212 @@
+#include "tui/widgets/listing.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "layout/shorten.h"
+#include "tui/widgets/columns.h"
+
+enum {
+    AMOUNT_WIDTH = 9,
+    SHARE_WIDTH = 7,
+    TAB_WIDTH = 4,
+    MOST_NOTE_ROWS = 3,
+    LEAST_CALLEE = 12,
+    LONGEST_CALLEE = 40,
+};
+
+/* Widths; 0 leaves a column out. */
+struct plan {
+    int amount;
+    int bar;
+    int number;
+    double hottest;
+    int shift;
+};
+
+static struct plan plan_for(const struct listing *listing, const struct scene *scene, int width)
+{
+    struct plan plan = {.amount = width >= 110 || scene->analysis.comparing ? AMOUNT_WIDTH : 0,
+                        .bar = CLAMP(width / 14, 2, 10),
+                        .number = 3};
+    for (size_t row = 0; row < listing->rows.count; row++) {
+        plan.hottest =
+            fmax(plan.hottest, listing_amount(listing, scene, row, scene_measure(scene)));
+        while (plan.number < 10 &&
+               listing->rows.items[row].number >= power_of_ten((unsigned)plan.number - 1))
+            plan.number++;
+    }
+    return plan;
+}
+
+/* Shares of different totals cannot be compared, so a comparison has amounts alone. */
+static int share_width(const struct scene *scene)
+{
+    return scene->analysis.comparing ? 0 : SHARE_WIDTH;
+}
+
+static int note_rows(const struct listing *listing, struct region region)
+{
+    int rows = 0;
+    for (struct span rest = buffer_span(&listing->note); rest.length && rows < MOST_NOTE_ROWS;
+         rows++)
+        text_wrap(&rest, MAX(region.width - 2, 1));
+    return rows;
+}
+
+int listing_head_rows(const struct listing *listing, struct region region)
+{
+    return 1 + MIN(note_rows(listing, region), MAX(region.height - 3, 0));
+}
+
+static struct span name_of_file(const struct listing *listing, const struct scene *scene,
+                                uint32_t index)
+{
+    return index < listing->files.count
+               ? line_table_file(scene->analysis.lines, listing->files.items[index].name)
+               : SPAN("");
+}
+
+static void draw_path(struct span path, struct pen *pen)
+{
+    struct span file = span_basename(path);
+    struct span shown = text_tail(path, pen_room(pen) - 1);
+    pen_say(pen, ROLE_DIM, shown.length < path.length && shown.length > file.length ? "…" : "");
+    pen_write(pen, shown.length > file.length ? shown : file);
+}
+
+static void draw_title(const struct listing *listing, const struct scene *scene, struct plan plan,
+                       uint32_t name, struct pen pen)
+{
+    pen_take(&pen, 1);
+    for (enum measure measure = MEASURES; measure-- > 0;) {
+        pen_role(&pen, measure == scene_measure(scene) ? ROLE_KEY : ROLE_STRONG);
+        pen_right(&pen, plan.amount + share_width(scene),
+                  measure == MEASURE_SELF ? "self" : "total");
+    }
+    pen_take(&pen, 2);
+    if (scene->analysis.comparing)
+        pen_say(&pen, ROLE_KEY, listing->side == SIDE_BASE ? "before " : "after ");
+
+    struct buffer text = {0};
+    struct span path = name_of_file(listing, scene, 0);
+    shorten(&text, scene_name(scene, name),
+            MAX(pen_room(&pen) - text_width(span_basename(path)) - 3, pen_room(&pen) / 2));
+    pen_say(&pen, ROLE_STRONG, buffer_string(&text));
+    pen_take(&pen, 2);
+    draw_path(path, &pen);
+    buffer_free(&text);
+}
+
+static void draw_figures(const struct listing *listing, const struct scene *scene, struct plan plan,
+                         size_t row, struct pen *pen)
+{
+    const struct analysis *analysis = &scene->analysis;
+    for (enum measure measure = MEASURES; measure-- > 0;) {
+        double amount = listing_amount(listing, scene, row, measure);
+        double share =
+            share_of(amount, analysis_amount(analysis, analysis_total(analysis), listing->side));
+        pen_role(pen, measure == scene_measure(scene) ? ROLE_PLAIN : ROLE_DIM);
+        pen_right(pen, plan.amount,
+                  amount > 0 ? format_bare_amount(amount, analysis->unit).text : "");
+        pen_right(pen, share_width(scene), amount > 0 ? format_share(share).text : "");
+    }
+    double heat = share_of(listing_amount(listing, scene, row, scene_measure(scene)), plan.hottest);
+    columns_draw_bar(pen, plan.bar, heat, heat_color(2 + (int)lround(heat * (HEAT_LEVELS - 3))));
+}
+
+static void append_expanded(struct buffer *out, struct span line)
+{
+    for (int column = 0; line.length;) {
+        bool has_tab = span_contains(line, "\t");
+        struct span part = span_take_field(&line, '\t');
+        column += text_width(part);
+        int blanks = has_tab ? TAB_WIDTH - column % TAB_WIDTH : 0;
+        buffer_append(out, part);
+        buffer_printf(out, "%*s", blanks, "");
+        column += blanks;
+    }
+}
+
+static void draw_callee(const struct scene *scene, const struct line_cost *cost, bool at_right,
+                        struct pen pen)
+{
+    if (!cost || cost->callee == NO_ID || pen_room(&pen) < LEAST_CALLEE)
+        return;
+    struct buffer text = {0};
+    buffer_add(&text, "→ ");
+    shorten(&text, scene_name(scene, cost->callee), MIN(pen_room(&pen) - 5, LONGEST_CALLEE));
+    pen_take(&pen, at_right ? 2 : 0);
+    pen_say(&pen, ROLE_DIM, buffer_string(&text));
+    buffer_free(&text);
+}
+
+static void draw_text(const struct listing *listing, const struct scene *scene, struct plan plan,
+                      const struct listing_row *row, struct pen pen)
+{
+    const struct source_file *source = &listing->files.items[row->file].source;
+    struct buffer text = {0};
+    pen_role(&pen, ROLE_DIM);
+    if (row->kind == ROW_ADDRESS) {
+        pen_printf(&pen, " 0x%" PRIx64 " ",
+                   line_table_address(scene->analysis.lines, scene->profile, row->cost->location));
+    } else {
+        buffer_printf(&text, "%u", row->number);
+        pen_right(&pen, plan.number, row->number ? buffer_string(&text) : "?");
+        pen_take(&pen, 1);
+    }
+
+    text.length = 0;
+    if (row->number && row->number <= source->lines.count)
+        append_expanded(&text, span_head(source->lines.items[row->number - 1],
+                                         (size_t)(plan.shift + pen_room(&pen)) * 4));
+    struct span shown =
+        span_from(buffer_span(&text), text_head(buffer_span(&text), plan.shift).length);
+    pen_role(&pen, row->cost ? ROLE_PLAIN : ROLE_DIM);
+    pen_write(&pen, shown);
+    draw_callee(scene, row->cost, shown.length > 0, pen);
+    buffer_free(&text);
+}
+
+static void draw_row(const struct listing *listing, const struct scene *scene, struct plan plan,
+                     size_t index, struct pen pen)
+{
+    const struct listing_row *row = &listing->rows.items[index];
+    pen_take(&pen, 1);
+    draw_figures(listing, scene, plan, index, &pen);
+    if (row->kind == ROW_GAP) {
+        pen_role(&pen, ROLE_DIM);
+        pen_right(&pen, plan.number, "…");
+    } else if (row->kind == ROW_FILE) {
+        struct span path = name_of_file(listing, scene, row->file);
+        pen_say(&pen, ROLE_DIM, "── ");
+        draw_path(path.length ? path : SPAN("no file"), &pen);
+    } else {
+        draw_text(listing, scene, plan, row, pen);
+    }
+}
+
+void listing_draw(const struct listing *listing, const struct scene *scene, uint32_t name,
+                  bool focused, int shift, struct canvas *canvas, struct region region)
+{
+    struct plan plan = plan_for(listing, scene, region.width);
+    plan.shift = shift;
+    draw_title(listing, scene, plan, name, pen_in(canvas, region, 0));
+
+    int head = listing_head_rows(listing, region);
+    struct span note = buffer_span(&listing->note);
+    for (int y = 1; y < head; y++) {
+        struct pen pen = pen_in(canvas, region, y);
+        pen_take(&pen, 1);
+        pen_role(&pen, ROLE_WARNING);
+        pen_write(&pen, text_wrap(&note, MAX(region.width - 2, 1)));
+    }
+
+    size_t index = scene->printing ? 0 : listing->list.top;
+    for (int y = head; y < region.height && index < listing->rows.count; y++, index++) {
+        draw_row(listing, scene, plan, index, pen_in(canvas, region, y));
+        if (focused && index == listing->list.cursor)
+            columns_draw_cursor(scene, pen_in(canvas, region, y));
+    }
+}
