@@ -109,8 +109,8 @@ class Events(MadeUpTest):
         recording.sample(WORK, id=1, period=5)
         recording.sample(WORK, id=2, period=2)
         self.assertEqual(self.info(recording.file())["events"], names)
-        self.assertIn(names[1], self.diagnosis(recording.file(), "other-events"))
-        self.assert_folds(recording, ["app;work 7"], "--event", ",".join(names))
+        self.assert_folds(recording, ["app;work 7"])
+        self.assert_folds(recording, ["app;work 2"], "--event", names[1])
 
     def test_nameless_events_are_named_as_perf_does(self) -> None:
         kinds = {"instructions": (0, 1), "page-faults": (1, 2), "LLC-load-misses": (3, 0x10002)}
