@@ -1,4 +1,5 @@
 #include "layout/flat_boxes.h"
+#include "query/states.h"
 
 void flat_boxes_free(struct flat_boxes *boxes)
 {
@@ -31,6 +32,8 @@ static struct flat_box flatten(const struct layout *layout, struct graph *graph,
         .total = layout_costs(layout, id),
         .self = self,
     };
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        flat.state[measure] = states_chief(states_of_node(graph, box->last, measure));
     struct costs omitted = flat.total;
     costs_subtract(&omitted, part ? self : node->rest);
     for (uint32_t i = 0; i < box->child_count; i++)

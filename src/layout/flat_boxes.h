@@ -14,7 +14,8 @@ struct flat_box {
     struct extent own; /* may be empty although there is self cost */
     struct costs total;
     struct costs self;
-    double omitted; /* the size of its children that are too narrow to be listed */
+    enum run_state state[MEASURES]; /* the chief one */
+    double omitted;                 /* the size of its children that are too narrow to be listed */
 };
 
 /* In depth-first order, from left to right. All zeros is the empty list. */

@@ -39,6 +39,7 @@ void builder_free(struct builder *builder)
     ARRAY_FREE(profile->inputs);
     ARRAY_FREE(profile->series);
     ARRAY_FREE(profile->modules);
+    ARRAY_FREE(profile->titles);
     strings_free(&builder->module_keys);
     buffer_free(&builder->key);
     ARRAY_FREE(profile->samples);
@@ -354,4 +355,10 @@ void builder_retract_input(struct builder *builder)
     recount_weights(profile);
     profile->revision++;
     profile->rewrites++;
+}
+
+void builder_title(struct builder *builder, int64_t pid, struct span comm, struct span text)
+{
+    struct process_title title = {pid, builder_keep(builder, comm), builder_keep(builder, text)};
+    ARRAY_PUSH(builder->profile.titles, title);
 }

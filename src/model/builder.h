@@ -56,6 +56,8 @@ bool builder_state_series(struct builder *builder, uint32_t input, enum side sid
 
 uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid);
 
+void builder_title(struct builder *builder, int64_t pid, struct span comm, struct span text);
+
 /* Finds or adds a module by its input, path and build id, and updates what it tells of the rest. */
 uint32_t builder_module(struct builder *builder, struct module module);
 

@@ -37,3 +37,22 @@ const char *run_state_name(enum run_state state)
                                                   "preempted", "waiting", "waking"};
     return names[state];
 }
+
+struct span thread_title(const struct profile *profile, uint32_t thread)
+{
+    const struct thread *at = &profile->threads.items[thread];
+    for (size_t i = profile->titles.count; i-- > 0;) {
+        const struct process_title *title = &profile->titles.items[i];
+        if (title->pid == at->pid && (at->tid != at->pid || span_is(at->comm, title->comm)))
+            return span_of(title->text);
+    }
+    return SPAN("");
+}
+
+void thread_label(struct buffer *out, const struct profile *profile, uint32_t thread)
+{
+    struct span title = thread_title(profile, thread);
+    buffer_append(out, profile->threads.items[thread].comm);
+    buffer_add(out, title.length ? " " : "");
+    buffer_append(out, title);
+}

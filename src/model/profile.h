@@ -97,6 +97,13 @@ struct thread {
     int64_t tid; /* or NO_PID */
 };
 
+/* What tells a process from others of its name: the script that it runs, or its name as a node. */
+struct process_title {
+    int64_t pid;
+    const char *comm; /* of its main thread at the time */
+    const char *text;
+};
+
 /* The frame that stands for the callers of a stack that was cut short. */
 #define TRUNCATED_NAME "[truncated]"
 
@@ -148,6 +155,7 @@ struct profile {
     ARRAY(struct module) modules;
     ARRAY(struct thread) threads;
     struct strings thread_names; /* "comm pid/tid", numbered like `threads` */
+    ARRAY(struct process_title) titles;
 
     ARRAY(struct sample) samples; /* in input order, merged as far as the builder allows */
 
@@ -166,6 +174,12 @@ void thread_append_id(struct buffer *name, char before, int64_t id);
 
 /* A pid or tid in decimal or, after "0x", in hexadecimal; otherwise NO_PID. */
 int64_t thread_parse_id(struct span text);
+
+/* That of a thread's process; empty if it has none. */
+struct span thread_title(const struct profile *profile, uint32_t thread);
+
+/* Appends a thread's name, and then that title: "python3 talker.py". */
+void thread_label(struct buffer *out, const struct profile *profile, uint32_t thread);
 
 /* The time that an input covers, in nanoseconds; 0 if not known. */
 int64_t input_duration(const struct input *input);

@@ -163,6 +163,8 @@ static struct rgb color_of(struct writer *writer, const struct flat_box *box)
 
     struct rgb color =
         palette_color(&page->palette, box->frame, measured(page, box), measure_of(page));
+    if (palette_shows_states(&page->palette) && box->state[measure_of(page)])
+        color = state_color(box->state[measure_of(page)]);
     if (page->analysis->comparing || span_is(name, "--") || span_is(name, "-"))
         return color;
     if (page->palette.scheme == SCHEME_CHAIN && writer->waker_row != NO_ID)

@@ -148,7 +148,8 @@ double svg_append_legend(struct buffer *out, const struct svg_page *page, double
     buffer_free(&title);
     pen.x += pen.size / 2;
     put_scale(&pen, &legend);
-    if (page->palette.scheme == SCHEME_HEAT && !options->map && !page->zoom.length)
+    if (page->palette.scheme == SCHEME_HEAT && !options->map && !page->zoom.length &&
+        !legend.of_states)
         (page->analysis->comparing ? put_changes : put_hottest)(&pen);
     return pen.y;
 }

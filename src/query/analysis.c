@@ -116,6 +116,10 @@ static void charge_samples(struct analysis *analysis, const struct shape *shape)
     for (struct selected at = {0}; analysis_next(analysis, &at);) {
         if (at.weight)
             calltree_charge(&analysis->tree, at.node, at.side, analysis_cost_of(analysis, &at));
+        if (analysis->selection.intervals && at.side == SIDE_MAIN)
+            calltree_charge_state(&analysis->tree, at.node,
+                                  analysis->profile->series.items[at.sample->series].state,
+                                  at.weight);
     }
 }
 

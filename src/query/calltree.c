@@ -18,6 +18,8 @@ void calltree_free(struct calltree *tree)
         free(tree->samples[side]);
         free(tree->squares[side]);
     }
+    for (size_t state = 0; state < COUNT_OF(tree->in_state); state++)
+        free(tree->in_state[state]);
     *tree = (struct calltree){0};
 }
 
@@ -55,6 +57,12 @@ void calltree_charge(struct calltree *tree, uint32_t node, enum side side, struc
         tree->squares[side][node] += cost.squares;
 }
 
+void calltree_charge_state(struct calltree *tree, uint32_t node, enum run_state state,
+                           uint64_t weight)
+{
+    charge(&tree->in_state[state], tree, node, weight);
+}
+
 static void sum_column(const struct calltree *tree, uint64_t *column)
 {
     for (uint32_t node = calltree_count(tree) - 1; column && node > ROOT_STACK; node--)
@@ -64,6 +72,8 @@ static void sum_column(const struct calltree *tree, uint64_t *column)
 void calltree_sum(struct calltree *tree)
 {
     hash_free(&tree->nodes.later_children);
+    for (size_t state = 0; state < COUNT_OF(tree->in_state); state++)
+        sum_column(tree, tree->in_state[state]);
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         sum_column(tree, tree->weight[side]);
         sum_column(tree, tree->samples[side]);

@@ -51,6 +51,7 @@ struct calltree {
     uint64_t *weight[SIDES];
     uint64_t *samples[SIDES];
     double *squares[SIDES];
+    uint64_t *in_state[STATE_WAKING]; /* the weight of intervals after, or without a comparison */
 };
 
 void calltree_init(struct calltree *tree);
@@ -62,6 +63,8 @@ uint32_t calltree_child(struct calltree *tree, const struct frames *frames, uint
 /* Faster, for a child that is known to be new, and that calltree_child() will not be asked for. */
 uint32_t calltree_add_child(struct calltree *tree, uint32_t parent, uint32_t name, uint32_t frame);
 void calltree_charge(struct calltree *tree, uint32_t node, enum side side, struct cost cost);
+void calltree_charge_state(struct calltree *tree, uint32_t node, enum run_state state,
+                           uint64_t weight);
 void calltree_sum(struct calltree *tree);
 
 static inline uint32_t calltree_count(const struct calltree *tree)

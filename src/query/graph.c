@@ -13,14 +13,9 @@ static uint32_t name_at(const struct graph *graph, uint32_t tree_node)
     return calltree_at(tree_of(graph), tree_node)->label;
 }
 
-static bool climbs_from_self(struct graph_kind kind)
-{
-    return kind.upward && (kind.centre == ROOT_NAME || kind.self_only);
-}
-
 struct costs graph_member_costs(const struct graph *graph, struct graph_member member)
 {
-    if (climbs_from_self(graph->kind))
+    if (graph_climbs_from_self(graph->kind))
         return calltree_self(tree_of(graph), member.origin);
     return calltree_total(tree_of(graph), graph->kind.upward ? member.origin : member.at);
 }
@@ -38,7 +33,7 @@ static void add_root_members(struct graph *graph)
 {
     const struct calltree *tree = tree_of(graph);
     struct graph_kind kind = graph->kind;
-    if (climbs_from_self(kind)) {
+    if (graph_climbs_from_self(kind)) {
         for (uint32_t node = 0; node < calltree_count(tree); node++) {
             if (kind.centre == ROOT_NAME || name_at(graph, node) == kind.centre)
                 add_root_member(graph, node);
@@ -81,6 +76,7 @@ void graph_free(struct graph *graph)
     ARRAY_FREE(graph->nodes);
     ARRAY_FREE(graph->members);
     ARRAY_FREE(graph->scratch);
+    ARRAY_FREE(graph->states);
     free(graph->child_of_name);
     *graph = (struct graph){0};
 }

@@ -16,6 +16,12 @@ struct graph_kind {
     bool self_only;      /* upward from a centre: follow its self cost alone */
 };
 
+/* Whether a member carries only the self cost of its origin. */
+static inline bool graph_climbs_from_self(struct graph_kind kind)
+{
+    return kind.upward && (kind.centre == ROOT_NAME || kind.self_only);
+}
+
 /* A node of the call tree that a graph node stands for. */
 struct graph_member {
     uint32_t at;
@@ -40,6 +46,11 @@ struct graph_node {
     struct costs rest; /* what its children leave */
 };
 
+/* Weights by run_state. */
+struct states {
+    uint64_t weight[STATE_WAKING];
+};
+
 struct graph {
     const struct analysis *analysis;
     struct graph_kind kind;
@@ -47,6 +58,7 @@ struct graph {
     ARRAY(struct graph_member) members;
     ARRAY(struct graph_member) scratch;
     uint32_t *child_of_name;
+    ARRAY(struct states) states; /* by node, as far as query/states.h was asked */
 };
 
 void graph_init(struct graph *graph, const struct analysis *analysis, struct graph_kind kind);

@@ -61,7 +61,7 @@ void ranking_build(struct ranking *ranking, const struct analysis *analysis,
 double ranking_margin(const struct analysis *analysis, struct costs costs)
 {
     double all = (double)analysis_total(analysis).side[SIDE_MAIN].samples;
-    if (!analysis->counted || all == 0)
+    if (!analysis->counted || analysis->selection.intervals || all == 0)
         return -1;
     /* Agresti and Coull's two extra samples each way keep it sane near 0 and 1. */
     double share = ((double)costs.side[SIDE_MAIN].samples + 2) / (all + 4);

@@ -37,15 +37,16 @@ void legend_draw(const struct legend *legend, struct pen *pen)
         struct texture texture = {style_on(depth, swatch->color), ' '};
         if (legend->of_change)
             texture = texture_of_change(pen->canvas, swatch->level);
+        else if (legend->of_states)
+            texture = texture_of_state(pen->canvas, (enum run_state)swatch->level);
         else if (depth == COLORS_NONE && is_scale(legend))
             texture = texture_of_heat(pen->canvas, swatch->level);
         pen->style = texture.style;
-        if (is_scale(legend))
-            pen_repeat(pen, texture.shade, 1);
-        else if (swatch_width(swatch) <= pen_room(pen))
-            pen_printf(pen, " %.*s ", SPAN_ARGS(swatch->label));
-        else
+        if (!is_scale(legend) && swatch_width(swatch) > pen_room(pen))
             return;
+        pen_repeat(pen, texture.shade, 1);
+        if (!is_scale(legend))
+            pen_printf(pen, "%.*s ", SPAN_ARGS(swatch->label));
     }
     pen_role(pen, ROLE_DIM);
     pen_printf(pen, " %s", legend->high.text);

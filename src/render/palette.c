@@ -92,6 +92,16 @@ struct rgb heat_color(int level)
     return heat_colors[level];
 }
 
+struct rgb state_color(enum run_state state)
+{
+    static const struct rgb colors[RUN_STATES] = {
+        [STATE_NONE] = RGB(0xd0d0d0),    [STATE_RUNNING] = RGB(0xff875f),
+        [STATE_BLOCKED] = RGB(0x87afff), [STATE_PREEMPTED] = RGB(0xd787ff),
+        [STATE_WAITING] = RGB(0xd0d0d0), [STATE_WAKING] = RGB(0xd0d0d0),
+    };
+    return colors[state];
+}
+
 static struct rgb module_color(const struct palette *palette, uint32_t module)
 {
     for (size_t i = 0; i < palette->module_count; i++) {
@@ -174,10 +184,25 @@ static struct legend change_legend(const struct palette *palette)
     return legend;
 }
 
+static struct legend state_legend(const struct palette *palette)
+{
+    struct legend legend = {
+        .title = "mostly", .long_title = "Colour: what the frame mostly was", .of_states = true};
+    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+        if (!palette->analysis->tree.in_state[state])
+            continue;
+        legend_add(&legend, state_color(state), span_of(run_state_name(state)));
+        legend.swatches[legend.count - 1].level = (int)state;
+    }
+    return legend;
+}
+
 struct legend palette_legend(const struct palette *palette)
 {
     if (palette_shows_change(palette))
         return change_legend(palette);
+    if (palette_shows_states(palette))
+        return state_legend(palette);
     struct legend legend = {.title = scheme_name(palette->scheme)};
     if (palette->scheme == SCHEME_HEAT) {
         legend.title = "self";

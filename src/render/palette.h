@@ -62,6 +62,7 @@ struct legend {
     struct number high;
     struct swatch swatches[MAX_SWATCHES];
     size_t count;
+    bool of_states; /* the levels are run states */
     bool of_change; /* the levels are those of change_level() */
 };
 
@@ -81,6 +82,15 @@ static inline bool palette_shows_change(const struct palette *palette)
 {
     return palette->analysis->comparing && palette->scheme == SCHEME_HEAT;
 }
+
+/* Whether colour stands for running and waiting, as it does by default where they are known. */
+static inline bool palette_shows_states(const struct palette *palette)
+{
+    const struct analysis *analysis = palette->analysis;
+    return analysis->selection.intervals && !analysis->comparing && palette->scheme == SCHEME_HEAT;
+}
+
+struct rgb state_color(enum run_state state);
 
 /* From -CHANGE_LEVELS to CHANGE_LEVELS, on a fixed scale of shares of the base; never 0. */
 int change_level(double share);

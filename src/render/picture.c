@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "layout/label.h"
+#include "query/states.h"
 #include "query/summary.h"
 #include "render/callout.h"
 #include "render/texture.h"
@@ -76,7 +77,7 @@ static struct texture lit_texture(const struct painter *painter, const struct bo
                                   const struct look *look)
 {
     const struct picture *picture = painter->picture;
-    const struct graph_node *node = graph_at(picture->graph, look->featured);
+    struct graph_node node = *graph_at(picture->graph, look->featured);
     enum color_depth depth = painter->canvas->depth;
     bool colored = depth != COLORS_NONE;
     if (look->matched)
@@ -86,12 +87,16 @@ static struct texture lit_texture(const struct painter *painter, const struct bo
     if (box->kind == BOX_BLOCK)
         return (struct texture){style_of_role(depth, ROLE_BLOCK),
                                 colored || picture->changed ? ' ' : '+'};
+    if (palette_shows_states(picture->palette))
+        return texture_of_state(
+            painter->canvas,
+            states_chief(states_of_node(picture->graph, look->featured, measure_of(picture))));
     if (colored)
-        return (struct texture){style_on(depth, palette_color(picture->palette, node->frame,
+        return (struct texture){style_on(depth, palette_color(picture->palette, node.frame,
                                                               look->costs, measure_of(picture))),
                                 ' '};
     /* An own part must show, however cool its function. */
-    int level = palette_heat(picture->palette, node->name);
+    int level = palette_heat(picture->palette, node.name);
     return texture_of_heat(painter->canvas, picture->self ? MAX(level, SOLID_LEVEL - 1) : level);
 }
 

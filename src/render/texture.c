@@ -24,3 +24,12 @@ struct texture texture_of_change(const struct canvas *canvas, int level)
         texture.shade = level > 0 ? '+' : '-';
     return texture;
 }
+
+struct texture texture_of_state(const struct canvas *canvas, enum run_state state)
+{
+    static const int levels[RUN_STATES] = {
+        [STATE_RUNNING] = HEAT_LEVELS - 1, [STATE_BLOCKED] = 2, [STATE_PREEMPTED] = 4};
+    if (canvas->depth == COLORS_NONE)
+        return texture_of_heat(canvas, levels[state]);
+    return (struct texture){style_on(canvas->depth, state_color(state)), ' '};
+}

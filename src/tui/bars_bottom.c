@@ -77,7 +77,7 @@ static void draw_hints(const struct browser *browser, const struct view_status *
 /* Takes room for the legend from the right of `pen`, leaving at least `spared`. */
 static void draw_legend(const struct legend *legend, struct pen *pen, int spared)
 {
-    bool meaningful = pen->canvas->depth != COLORS_NONE || *legend->high.text;
+    bool meaningful = pen->canvas->depth != COLORS_NONE || *legend->high.text || legend->of_states;
     int width = legend->title && meaningful ? legend_width(legend, pen_room(pen) - spared) : 0;
     struct pen part = pen_take_end(pen, width);
     pen_take_end(pen, width ? GAP : 0);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "formats/perf_data/features.h"
+#include "formats/title.h"
 
 /* A thread that stays in the kernel never gets its user parts. */
 #define MOST_DEFERRED 4096U
@@ -122,6 +123,16 @@ static bool tell_waits(struct session *session, const struct perf_record *record
                         record->header.misc & MISC_SWITCH_PREEMPTED);
 }
 
+/* A recording holds no command lines, so only a process that still runs can tell its own. */
+static void seek_title(struct session *session, const struct task *task)
+{
+    struct process *process = &session->tasks.processes.items[task->process];
+    if (!process->titled && task->comm != NO_ID && origin_may_be_here(&session->dsos.origin))
+        title_note(session->context->builder, task->pid, task->tid,
+                   strings_text(&session->tasks.comms, task->comm));
+    process->titled = true;
+}
+
 static bool is_deferred(const struct perf_sample *sample)
 {
     size_t count = word_count(sample->chain);
@@ -157,6 +168,8 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
     if (!stack_make(&session->stacks, source, &sample.stack))
         return false;
     sample.thread = source.task->thread;
+    if (session->stacks.sites.is_live)
+        seek_title(session, source.task);
     if (tracks_waits(session) && !tell_waits_of_sample(session, event, source, sample.stack))
         return false;
     if (event->only_for_waits)

@@ -75,6 +75,7 @@ void tasks_rename(struct tasks *tasks, struct wire body)
         start_task(tasks, task, pid, tid, NO_ID);
     task->comm = strings_intern(&tasks->comms, span_trim(comm));
     task->root = NO_ID;
+    tasks->processes.items[task->process].titled &= pid != tid;
 }
 
 struct relation {

@@ -12,6 +12,7 @@
 struct process {
     struct maps maps;
     uint32_t threads; /* that have not ended */
+    bool titled;      /* its command line has been sought since it was last renamed */
     size_t ended_as;  /* how many had ended before it last did */
 };
 

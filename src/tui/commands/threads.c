@@ -59,7 +59,7 @@ static double weigh_threads(struct entries *entries, const struct analysis *anal
     for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
         if (at.sample->thread != NO_ID &&
             (at.omission == OMIT_NOTHING || at.omission == OMIT_THREAD))
-            weights[at.sample->thread] += (double)at.sample->weight;
+            weights[at.sample->thread] += (double)at.weight;
     }
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         if (weights[i] > 0)
@@ -106,6 +106,13 @@ static struct span process_name(const struct profile *profile, const struct entr
     return profile->threads.items[first->thread].comm;
 }
 
+static void append_title(struct buffer *out, const struct profile *profile, uint32_t thread)
+{
+    struct span title = thread_title(profile, thread);
+    buffer_add(out, title.length ? "  " : "");
+    buffer_append(out, title);
+}
+
 static void add_rows(struct panel *panel, const struct analysis *analysis,
                      const struct entries *entries, double total)
 {
@@ -119,6 +126,7 @@ static void add_rows(struct panel *panel, const struct analysis *analysis,
             text.length = 0;
             buffer_printf(&text, "%.*s %" PRId64 ", %u threads",
                           SPAN_ARGS(process_name(profile, entry)), entry->pid, entry->siblings);
+            append_title(&text, profile, entry->thread);
             panel_add(panel,
                       (struct panel_row){.text = buffer_string(&text),
                                          .note = format_share(entry->process_weight / total).text,
@@ -127,6 +135,8 @@ static void add_rows(struct panel *panel, const struct analysis *analysis,
         }
         buffer_set(&text, span_of(entry->siblings > 1 ? "  " : ""));
         buffer_append(&text, strings_text(&profile->thread_names, entry->thread));
+        if (entry->siblings == 1)
+            append_title(&text, profile, entry->thread);
         const bool *off = analysis->selection.thread_off;
         buffer_add(&text, off && !off[entry->thread] ? "  (shown)" : "");
         panel_add(panel, (struct panel_row){.text = buffer_string(&text),

@@ -113,7 +113,7 @@ static void describe_function(const struct scene *scene, const struct function *
                                    format_share(analysis_share(analysis, costs)).text);
     if (margin >= 0)
         buffer_printf(&fact->value, " ±%s", format_share(margin).text);
-    if (costs_any(costs))
+    if (costs_any(costs) && !analysis->selection.intervals)
         ranking_append_bound(&detail_add(detail, 1, "without it:", "%s", "")->value, analysis,
                              costs);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "layout/shorten.h"
 #include "query/line_costs.h"
+#include "query/states.h"
 #include "query/summary.h"
 
 enum {
@@ -89,6 +90,19 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
         detail_add(detail, 3, "", "%.*s", SPAN_ARGS(module))->role = ROLE_DIM;
 }
 
+static void add_states(struct detail *detail, struct states states)
+{
+    struct fact *fact = NULL;
+    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+        if (!states.weight[state])
+            continue;
+        fact = fact ? fact : detail_add(detail, 2, "", "%s", "");
+        buffer_separate(&fact->value, ", ");
+        buffer_printf(&fact->value, "%s %s", format_brief_share(states_share(states, state)).text,
+                      run_state_name(state));
+    }
+}
+
 void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, bool self_first)
 {
     const struct analysis *analysis = graph->analysis;
@@ -109,7 +123,9 @@ void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, b
     if (has_self)
         detail_add_costs(detail, 1, self_first ? "total" : "self", analysis,
                          self_first ? at->total : self);
-    if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    if (analysis->selection.intervals)
+        add_states(detail, states_of_node(graph, node, self_first ? MEASURE_SELF : MEASURE_TOTAL));
+    else if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         detail_add(detail, 5, "", "%s",
                    format_counted(first.side[SIDE_MAIN].samples, "sample").text);
 }
