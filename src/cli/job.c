@@ -32,8 +32,8 @@ static struct detail_kept detail_needed(const struct request *request)
     bool views =
         command_at(request->command)->run == run_browse || request->command == COMMAND_PRINT;
     return (struct detail_kept){
-        .times = views || query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL ||
-                 request->read.window > 0,
+        .times = views || request->waits || query->time.kind != TIME_ALL ||
+                 query->base_time.kind != TIME_ALL || request->read.window > 0,
         .cpus = views || query->cpus,
         .lines = command_at(request->command)->run == run_browse ||
                  request->show.view == VIEW_SOURCE || request->lines ||

@@ -18,6 +18,7 @@ static enum status run(const struct request *request, reporter *write, struct er
     struct analysis analysis;
     enum status status = STATUS_FAILED;
     if (job_init(&job, request, error) && job_load(&job, error) &&
+        (!request->waits || wait_list_check(loader_profile(&job.loader), error)) &&
         analysis_run(&analysis, loader_profile(&job.loader), &request->query, NULL, error)) {
         job_report_events(&job, &analysis);
         job_take_warnings(&job, &analysis);
@@ -197,8 +198,37 @@ static enum status write_lines(const struct request *request, const struct analy
     return status;
 }
 
+static enum status write_waits(const struct request *request, const struct analysis *analysis,
+                               struct error *error)
+{
+    struct search search = {0};
+    struct wait_list waits = {0};
+    if (request->show.search && !search_run(&search, analysis, request->show.search, error))
+        return STATUS_FAILED;
+    wait_list_build(&waits, analysis, &search);
+    struct content table = {.analysis = analysis, .waits = &waits, .limit = row_limit(request)};
+    enum status status =
+        write_output(request->json ? OUTPUT_WAITS_JSON : OUTPUT_WAITS, request, table, error);
+    ARRAY_FREE(waits);
+    search_free(&search);
+    return status;
+}
+
+static enum status run_waits(const struct request *request, struct error *error)
+{
+    if (request->lines || request->fail_above >= 0 || request->sort != SORT_SELF) {
+        error_set(error, "--waits cannot go with --lines, --sort or --fail-above");
+        return STATUS_USAGE;
+    }
+    struct request adjusted = *request;
+    adjusted.query.events = EVENT_OFF_CPU;
+    return run(&adjusted, write_waits, error);
+}
+
 enum status run_top(const struct request *request, struct error *error)
 {
+    if (request->waits)
+        return run_waits(request, error);
     if (!request->lines)
         return run(request, write_top, error);
     if (request->fail_above >= 0 || request->sort == SORT_NAME) {

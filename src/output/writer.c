@@ -8,6 +8,7 @@
 #include "output/perf_text.h"
 #include "output/top.h"
 #include "output/top_lines.h"
+#include "output/top_waits.h"
 
 static bool write_svg(struct sink *sink, const struct content *content, struct error *error)
 {
@@ -54,6 +55,20 @@ static bool write_lines_json(struct sink *sink, const struct content *content, s
     return true;
 }
 
+static bool write_waits(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    top_waits_write_text(sink, content->analysis, content->waits, content->limit);
+    return true;
+}
+
+static bool write_waits_json(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    top_waits_write_json(sink, content->analysis, content->waits, content->limit);
+    return true;
+}
+
 static bool write_info(struct sink *sink, const struct content *content, struct error *error)
 {
     (void)error;
@@ -79,6 +94,8 @@ static const struct {
     [OUTPUT_TOP_JSON] = {write_top_json, NULL},
     [OUTPUT_LINES] = {write_lines, NULL},
     [OUTPUT_LINES_JSON] = {write_lines_json, NULL},
+    [OUTPUT_WAITS] = {write_waits, NULL},
+    [OUTPUT_WAITS_JSON] = {write_waits_json, NULL},
     [OUTPUT_INFO] = {write_info, NULL},
     [OUTPUT_INFO_JSON] = {write_info_json, NULL},
 };

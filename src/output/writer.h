@@ -5,6 +5,7 @@
 #include "output/svg.h"
 #include "query/line_costs.h"
 #include "query/ranking.h"
+#include "query/wait_list.h"
 
 enum output {
     OUTPUT_SVG,
@@ -14,6 +15,8 @@ enum output {
     OUTPUT_TOP_JSON,
     OUTPUT_LINES,
     OUTPUT_LINES_JSON,
+    OUTPUT_WAITS,
+    OUTPUT_WAITS_JSON,
     OUTPUT_INFO,
     OUTPUT_INFO_JSON,
     OUTPUTS,
@@ -28,6 +31,7 @@ struct content {
     /* A table's rows. */
     const struct ranking *ranking;
     const struct line_costs *lines;
+    const struct wait_list *waits;
     enum measure measure;
     size_t limit;
 

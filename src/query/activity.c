@@ -11,98 +11,68 @@ enum {
     FINEST_BUCKETS = 2048,
     SAMPLES_PER_BUCKET = 8,
     TRIMMING_PARTS = 64,
+    MOST_MAP_STEPS = 256,
 };
 
-/* A sample as the timeline sees it. All zeros is the place before the first. */
+/* A sample as the overview sees it. All zeros is the place before the first. */
 struct timed_sample {
     struct selected at;
-    int64_t time;
-    uint32_t thread;
+    struct interval time;
+    double amount;
     bool base;
-    struct bucket bucket;
+    bool marked;
+    bool counts;
 };
 
-/* Moves to the next sample that has a time. One that is on both sides comes once. */
 static bool next_timed_sample(const struct activity *activity, const struct analysis *analysis,
                               struct timed_sample *timed)
 {
-    const struct profile *profile = analysis->profile;
-    struct selected *at = &timed->at;
-    const struct sample *last = at->sample;
-    do {
-        if (!analysis_next(analysis, at))
-            return false;
-    } while (at->sample == last || at->sample->time == NO_TIME);
-
-    const struct search *search = activity->rules.search;
-    bool marked = activity->rules.self
-                      ? search_matches(search, calltree_at(&analysis->tree, at->node)->label)
-                      : search_in_stack(search, at->node);
-    double amount = (double)at->weight * analysis->unit_scale;
-    uint32_t input = profile->series.items[at->sample->series].input;
-    timed->time = at->sample->time - profile->inputs.items[input].first_time;
-    timed->thread = at->sample->thread;
-    timed->base = at->side == SIDE_BASE && !analysis->selection.one_recording;
-    timed->bucket = (struct bucket){amount, marked ? amount : 0};
+    if (!timing_next(analysis, &timed->at))
+        return false;
+    const struct sample *sample = timed->at.sample;
+    timed->time = timing_of(analysis->profile, sample);
+    timed->amount = (double)sample->weight * analysis->unit_scale;
+    timed->base = timing_is_base(analysis, &timed->at);
+    timed->marked = marks_hold(activity->rules.marks, analysis, timed->at.node);
+    timed->counts =
+        !activity->running_only || !state_is_waiting(timing_state(analysis->profile, sample));
     return true;
 }
 
-struct interval activity_interval(const struct analysis *analysis)
+/* Adds the part of a sample that lies in `time`. */
+static void add(struct bucket *sum, const struct timed_sample *timed, struct interval time)
 {
-    const struct profile *profile = analysis->profile;
-    struct interval whole = {INT64_MAX, 0};
-    for (size_t i = 0; i < analysis->selection.series_count && i < profile->series.count; i++) {
-        const struct series_choice *choice = &analysis->selection.series[i];
-        const struct input *input = &profile->inputs.items[profile->series.items[i].input];
-        for (enum side side = SIDE_MAIN; side < SIDES && input->first_time != NO_TIME; side++) {
-            struct time_window window = choice->window[side];
-            if (!choice->on[side])
-                continue;
-            if (window.outside)
-                window = (struct time_window){INT64_MIN, INT64_MAX, false};
-            whole.from = MIN(whole.from, MAX(window.from, input->first_time) - input->first_time);
-            whole.to = MAX(whole.to, MIN(window.to, input->last_time + 1) - input->first_time);
-        }
-    }
-    return whole.from < whole.to ? whole : (struct interval){0, 0};
+    int64_t length = interval_length(timed->time);
+    double part = length ? (double)interval_overlap(timed->time, time) / (double)length
+                         : interval_has(time, timed->time.from);
+    sum->amount += timed->amount * part;
+    sum->marked += timed->marked ? timed->amount * part : 0;
 }
 
-static size_t part_at(struct interval whole, size_t parts, int64_t time)
+static void add_to_columns(struct bucket *buckets, struct ruler ruler,
+                           const struct timed_sample *timed)
 {
-    double part = (double)(time - whole.from) / (double)(whole.to - whole.from) * (double)parts;
-    return (size_t)CLAMP(part, 0, (double)(parts - 1));
+    size_t first = ruler_column_at(ruler, timed->time.from);
+    size_t last = ruler_column_at(ruler, timed->time.to);
+    if (first == last)
+        add(&buckets[first], timed, ruler.time);
+    for (size_t column = first; first < last && column <= last; column++)
+        add(&buckets[column], timed, ruler_column(ruler, column));
 }
 
-static int64_t start_of_part(struct interval whole, size_t parts, size_t part)
-{
-    if (part >= parts)
-        return whole.to;
-    return whole.from +
-           (int64_t)ceil((double)(whole.to - whole.from) * (double)part / (double)parts);
-}
-
-size_t activity_column_at(const struct activity *activity, int64_t time)
-{
-    return part_at(activity->whole, activity->rules.columns, time);
-}
-
-struct interval activity_column(const struct activity *activity, size_t column)
-{
-    return (struct interval){start_of_part(activity->whole, activity->rules.columns, column),
-                             start_of_part(activity->whole, activity->rules.columns, column + 1)};
-}
+/* The heat map */
 
 static int64_t half_column(const struct activity *activity)
 {
-    return (activity->whole.to - activity->whole.from) / (int64_t)activity->rules.columns / 2;
+    return interval_length(activity->ruler.time) / (int64_t)activity->ruler.columns / 2;
 }
 
 /* What a column of the map shows: the periods that start nearest to it, or the one it is in. */
 static struct interval periods_of(const struct activity *activity, size_t column)
 {
-    struct interval time = activity_column(activity, column);
+    struct interval time = ruler_column(activity->ruler, column);
     time.from -= column > 0 ? half_column(activity) : 0;
-    time.to -= column + 1 < activity->rules.columns ? half_column(activity) : 0;
+    time.to -= column + 1 < activity->ruler.columns ? half_column(activity) : 0;
     int64_t first = column ? (time.from - 1) / activity->period + 1 : time.from / activity->period;
     int64_t end = (time.to - 1) / activity->period + 1;
     return (struct interval){MIN(first, end - 1), end};
@@ -112,60 +82,9 @@ struct interval activity_cell(const struct activity *activity, size_t column, si
 {
     struct interval periods = periods_of(activity, column);
     struct interval time = {periods.from * activity->period, periods.to * activity->period};
-    size_t slots = activity->rules.slots;
-    if (periods.to - periods.from == 1)
-        time = (struct interval){start_of_part(time, slots, slot),
-                                 start_of_part(time, slots, slot + 1)};
-    return time;
-}
-
-static void add(struct bucket *sum, struct bucket bucket)
-{
-    sum->amount += bucket.amount;
-    sum->marked += bucket.marked;
-}
-
-static struct lane *add_lane(struct activity *activity, uint32_t thread, bool base)
-{
-    struct bucket *buckets = allocate(activity->rules.columns, sizeof *buckets);
-    ARRAY_PUSH(activity->lanes, (struct lane){.thread = thread, .base = base, .buckets = buckets});
-    return &ARRAY_LAST(activity->lanes);
-}
-
-/* Gives the heaviest threads a lane each and the rest one together. Returns each thread's lane. */
-static uint32_t *choose_lanes(struct activity *activity, const struct analysis *analysis)
-{
-    size_t count = analysis->profile->threads.count;
-    double *amounts = allocate(count, sizeof *amounts);
-    uint32_t *lane_of = allocate(count, sizeof *lane_of);
-    bool has_base = false;
-    size_t left = 0;
-    for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
-        has_base = has_base || timed.base;
-        if (timed.base || timed.thread == NO_ID || timed.bucket.amount == 0)
-            continue;
-        left += amounts[timed.thread] == 0;
-        amounts[timed.thread] += timed.bucket.amount;
-    }
-    if (has_base && activity->rules.most_lanes)
-        add_lane(activity, NO_ID, true);
-    for (size_t i = 0; i < count; i++)
-        lane_of[i] = NO_ID;
-    for (; left && activity->lanes.count + (left > 1) < activity->rules.most_lanes; left--) {
-        uint32_t best = 0;
-        for (uint32_t i = 0; i < count; i++)
-            best = amounts[i] > amounts[best] ? i : best;
-        amounts[best] = 0;
-        lane_of[best] = (uint32_t)activity->lanes.count;
-        add_lane(activity, best, false)->threads = 1;
-    }
-    if (left && activity->lanes.count < activity->rules.most_lanes) {
-        for (size_t i = 0; i < count; i++)
-            lane_of[i] = MIN(lane_of[i], (uint32_t)activity->lanes.count);
-        add_lane(activity, NO_ID, false)->threads = (uint32_t)left;
-    }
-    free(amounts);
-    return lane_of;
+    if (interval_length(periods) > 1)
+        return time;
+    return ruler_column((struct ruler){time, activity->rules.slots}, slot);
 }
 
 /*
@@ -175,24 +94,31 @@ static uint32_t *choose_lanes(struct activity *activity, const struct analysis *
 static struct bucket *home_of(const struct activity *activity, int64_t period)
 {
     int64_t start = period * activity->period;
-    size_t column = start < activity->whole.from
-                        ? activity->rules.columns
-                        : activity_column_at(activity, start + half_column(activity));
+    size_t column = start < activity->ruler.time.from
+                        ? activity->ruler.columns
+                        : ruler_column_at(activity->ruler, start + half_column(activity));
     return &activity->map[column * activity->rules.slots];
 }
 
+/* Of a very long interval only some periods are visited, and stand for those between. */
 static void add_to_map(struct activity *activity, struct timed_sample timed)
 {
-    size_t slot = part_at((struct interval){0, activity->period}, activity->rules.slots,
-                          timed.time % activity->period);
-    add(&home_of(activity, timed.time / activity->period)[slot], timed.bucket);
+    int64_t length = activity->period;
+    int64_t first = MAX(timed.time.from, activity->ruler.time.from) / length;
+    int64_t last = MIN(timed.time.to, activity->ruler.time.to - 1) / length;
+    int64_t step = (last - first) / MOST_MAP_STEPS + 1;
+    timed.amount *= (double)step;
+    for (int64_t period = first; period <= last; period += step) {
+        struct ruler slots = {{period * length, (period + 1) * length}, activity->rules.slots};
+        add_to_columns(home_of(activity, period), slots, &timed);
+    }
 }
 
 /* Gives each column the mean of its periods. Backwards, as they are summed in it or before it. */
 static void spread_map(struct activity *activity)
 {
     size_t slots = activity->rules.slots;
-    for (size_t column = activity->rules.columns; column-- > 0;) {
+    for (size_t column = activity->ruler.columns; column-- > 0;) {
         struct interval periods = periods_of(activity, column);
         const struct bucket *first = home_of(activity, periods.from);
         const struct bucket *last = home_of(activity, periods.to - 1);
@@ -200,7 +126,8 @@ static void spread_map(struct activity *activity)
         for (size_t slot = 0; slot < slots; slot++) {
             struct bucket sum = first[slot];
             if (last != first)
-                add(&sum, last[slot]);
+                sum =
+                    (struct bucket){sum.amount + last[slot].amount, sum.marked + last[slot].marked};
             activity->map[column * slots + slot] =
                 (struct bucket){sum.amount / count, sum.marked / count};
         }
@@ -216,55 +143,45 @@ static int64_t period_for(struct interval whole)
     return 0;
 }
 
+static bool takes_running(const struct analysis *analysis)
+{
+    for (struct selected at = {0}; analysis->selection.intervals && timing_next(analysis, &at);) {
+        if (timing_state(analysis->profile, at.sample) == STATE_RUNNING)
+            return true;
+    }
+    return false;
+}
+
 void activity_build(struct activity *activity, const struct analysis *analysis,
                     struct activity_rules rules)
 {
-    *activity = (struct activity){.rules = rules, .whole = activity_interval(analysis)};
-    if (activity->whole.to == 0)
+    struct ruler ruler = {timing_whole(analysis), rules.columns};
+    *activity = (struct activity){.rules = rules, .ruler = ruler};
+    if (ruler.time.to == 0)
         return;
+    activity->running_only = takes_running(analysis);
     activity->all = allocate(rules.columns, sizeof *activity->all);
-    activity->period = rules.slots ? period_for(activity->whole) : 0;
+    if (analysis->comparing && !analysis->selection.one_recording)
+        activity->base = allocate(rules.columns, sizeof *activity->base);
+    activity->period = rules.slots ? period_for(ruler.time) : 0;
     activity->map = allocate((rules.columns + 1) * rules.slots, sizeof *activity->map);
-    uint32_t *lane_of = choose_lanes(activity, analysis);
     for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
-        size_t column = activity_column_at(activity, timed.time);
-        uint32_t lane = timed.thread == NO_ID ? NO_ID : lane_of[timed.thread];
-        lane = timed.base ? 0 : lane;
-        if (lane < activity->lanes.count) {
-            add(&activity->lanes.items[lane].buckets[column], timed.bucket);
-            activity->lanes.items[lane].amount += timed.bucket.amount;
-        }
-        if (timed.base)
-            continue;
-        add(&activity->all[column], timed.bucket);
-        add(&activity->sum, timed.bucket);
-        if (activity->period)
+        activity->has_marks |= timed.marked && !timed.base;
+        if (timed.counts)
+            add_to_columns(timed.base ? activity->base : activity->all, ruler, &timed);
+        if (timed.counts && !timed.base && activity->period)
             add_to_map(activity, timed);
     }
     if (activity->period)
         spread_map(activity);
-    free(lane_of);
 }
 
 void activity_free(struct activity *activity)
 {
-    for (size_t i = 0; i < activity->lanes.count; i++)
-        free(activity->lanes.items[i].buckets);
-    ARRAY_FREE(activity->lanes);
     free(activity->all);
+    free(activity->base);
     free(activity->map);
     *activity = (struct activity){0};
-}
-
-struct bucket activity_within(const struct activity *activity, const struct analysis *analysis,
-                              struct interval interval)
-{
-    struct bucket sum = {0};
-    for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
-        if (!timed.base && timed.time >= interval.from && timed.time < interval.to)
-            add(&sum, timed.bucket);
-    }
-    return sum;
 }
 
 /* Bursts */
@@ -287,19 +204,23 @@ static struct interval take_best_run(double *scores, size_t count, struct interv
     }
     for (size_t i = first; i < end; i++)
         scores[i] = -HUGE_VAL;
-    return (struct interval){start_of_part(whole, count, first), start_of_part(whole, count, end)};
+    struct ruler ruler = {whole, count};
+    return (struct interval){ruler_column(ruler, first).from, ruler_column(ruler, end).from};
 }
 
 /* The weight that bursts are sought in, for each of `count` parts of an interval. */
 static double *weigh_parts(const struct activity *activity, const struct analysis *analysis,
                            struct interval interval, size_t count)
 {
-    double *parts = allocate(count, sizeof *parts);
+    struct bucket *buckets = allocate(count, sizeof *buckets);
     for (struct timed_sample timed = {0}; next_timed_sample(activity, analysis, &timed);) {
-        if (!timed.base && timed.time >= interval.from && timed.time < interval.to)
-            parts[part_at(interval, count, timed.time)] +=
-                activity->sum.marked > 0 ? timed.bucket.marked : timed.bucket.amount;
+        if (!timed.base && (activity->has_marks ? timed.marked : timed.counts))
+            add_to_columns(buckets, (struct ruler){interval, count}, &timed);
     }
+    double *parts = allocate(count, sizeof *parts);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = buckets[i].amount;
+    free(buckets);
     return parts;
 }
 
@@ -331,7 +252,7 @@ static struct interval find_run(double *parts, size_t count, struct interval int
 struct interval activity_burst(const struct activity *activity, const struct analysis *analysis,
                                size_t rank)
 {
-    struct interval whole = activity->whole;
+    struct interval whole = activity->ruler.time;
     size_t samples = (size_t)analysis_total(analysis).side[SIDE_MAIN].samples;
     size_t count = CLAMP(samples / SAMPLES_PER_BUCKET, activity->rules.columns, FINEST_BUCKETS);
     double *parts = weigh_parts(activity, analysis, whole, count);

@@ -187,7 +187,7 @@ void browser_key(struct browser *browser, struct key key)
     }
     if (panel_is_open(&browser->panel))
         panel_input(browser, key);
-    else if (key.code >= INPUT_PRESS)
+    else if (key.code >= INPUT_PRESS || (key_is_mouse(key) && browser_view(browser)->takes_wheel))
         mouse_input(browser, key);
     else if (action_of_key(key) != ACTION_NONE)
         run_action(browser, action_of_key(key));

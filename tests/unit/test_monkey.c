@@ -91,6 +91,10 @@ static void type_phrase(struct monkey *monkey)
         "5H\r",
         "5 lll\r",
         "5 llld",
+        "5f++>l\r",
+        "5++<-p",
+        "Wj\r",
+        "W\rd",
         "uuuu",
     };
     for (const char *at = phrases[pick(monkey, COUNT_OF(phrases))]; *at; at++)
@@ -99,8 +103,9 @@ static void type_phrase(struct monkey *monkey)
 
 static void use_mouse(struct monkey *monkey)
 {
-    static const uint32_t codes[] = {INPUT_PRESS, INPUT_PRESS,   INPUT_DOUBLE_PRESS,
-                                     INPUT_DRAG,  INPUT_RELEASE, INPUT_WHEEL_DOWN};
+    static const uint32_t codes[] = {INPUT_PRESS,   INPUT_PRESS,   INPUT_DOUBLE_PRESS,
+                                     INPUT_DRAG,    INPUT_RELEASE, INPUT_WHEEL_DOWN,
+                                     INPUT_WHEEL_UP};
     struct key key = {.code = codes[pick(monkey, COUNT_OF(codes))]};
     key.x = (int)pick(monkey, (size_t)monkey->rig.canvas.width + 2);
     key.y = (int)pick(monkey, (size_t)monkey->rig.canvas.height + 2);
@@ -185,12 +190,39 @@ static void step(struct monkey *monkey)
     check_cursor(monkey);
 }
 
+/* Two threads that run, wait and wake each other. */
+static void append_waits(struct buffer *out, struct random random)
+{
+    double time = 100;
+    buffer_add(out, "# event : name = switch-out, , type = 1\n");
+    for (int turn = 0; turn < 80; turn++) {
+        int tid = 42 + turn % 2;
+        const char *events[] = {"1000 cpu-clock:", "1 sched:sched_waking: comm=app pid=42 prio=120",
+                                "1 switch-out:"};
+        buffer_printf(out, "app 41/%d [001] %.6f: PERF_RECORD_SWITCH IN\n", tid, time);
+        for (size_t i = 0; i < COUNT_OF(events); i++) {
+            time += (1 + random_below(&random, 3000)) / 1e6;
+            buffer_printf(out, "app 41/%d [001] %.6f: %s\n", tid, time, events[i]);
+            for (uint32_t depth = random_below(&random, 4); depth > 0; depth--)
+                buffer_printf(out, "\t1 %s (/bin/app)\n",
+                              random_name(random_below(&random, RANDOM_NAMES)));
+            buffer_add(out, "\t2 main (/bin/app)\n\n");
+        }
+        buffer_printf(out, "app 41/%d [001] %.6f: PERF_RECORD_SWITCH OUT%s\n", tid, time,
+                      random_below(&random, 4) ? "" : " preempt");
+    }
+}
+
 /* Mostly with times, which for every other seed span seconds. */
 static void append_profile(struct buffer *out, uint64_t seed, uint64_t kind)
 {
     struct random_profile profile = random_profile(seed);
     if (kind % 4 == 3) {
         random_append_folded(out, &profile);
+        return;
+    }
+    if (kind % 4 == 2) {
+        append_waits(out, (struct random){seed});
         return;
     }
     random_append_perf(out, &profile);

@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "query/activity.h"
 #include "query/pattern.h"
+#include "query/tracks.h"
 
 enum {
     SEEDS = 1500,
@@ -415,14 +416,14 @@ TEST(callers_and_callees_count_recursion_once)
 
 /* Time buckets */
 
-struct marks {
+struct marks_mask {
     unsigned names;
     bool self;
 };
 
 /* `threads` is a mask of bits. */
 static void check_bucket(struct subject *subject, struct bucket bucket, struct interval time,
-                         unsigned threads, struct marks marks)
+                         unsigned threads, struct marks_mask marks)
 {
     struct cost all = {0};
     struct cost marked = {0};
@@ -436,20 +437,23 @@ static void check_bucket(struct subject *subject, struct bucket bucket, struct i
     assert_int_equal(llround(bucket.marked), marked.weight);
 }
 
-static void check_column(struct subject *subject, const struct activity *activity, size_t column,
-                         struct marks marks)
+static struct bucket bucket_of(const struct subject *subject, struct tally tally)
 {
-    struct interval time = activity_column(activity, column);
+    double scale = subject->analysis->unit_scale;
+    return (struct bucket){(double)tally_total(&tally) * scale, (double)tally.marked * scale};
+}
+
+static void check_column(struct subject *subject, const struct activity *activity,
+                         const struct tracks *tracks, size_t column, struct marks_mask marks)
+{
+    struct interval time = ruler_column(activity->ruler, column);
     check_bucket(subject, activity->all[column], time, ~0U, marks);
-    check_bucket(subject, activity_within(activity, subject->analysis, time), time, ~0U, marks);
-    unsigned others = ~0U;
-    for (size_t i = 0; i < activity->lanes.count; i++) {
-        const struct lane *lane = &activity->lanes.items[i];
-        unsigned threads = others;
-        if (lane->thread != NO_ID)
-            threads = 1U << subject->fixture.builder.profile.threads.items[lane->thread].tid;
-        check_bucket(subject, lane->buckets[column], time, threads, marks);
-        others &= ~threads;
+    check_bucket(subject, bucket_of(subject, tracks_within(tracks, NULL, time)), time, ~0U, marks);
+    for (size_t i = 0; i < tracks->list.count; i++) {
+        const struct track *track = &tracks->list.items[i];
+        unsigned thread = 1U << subject->analysis->profile->threads.items[track->thread].tid;
+        check_bucket(subject, bucket_of(subject, tracks_within(tracks, track, time)), time, thread,
+                     marks);
     }
     for (size_t slot = 0; activity->period && slot < activity->rules.slots; slot++) {
         struct interval cell = activity_cell(activity, column, slot);
@@ -461,21 +465,24 @@ static void check_column(struct subject *subject, const struct activity *activit
 
 static void check_activity(struct subject *subject)
 {
-    struct marks marks = {.names = pick_names(subject, 2)};
+    struct marks_mask marks = {.names = pick_names(subject, 2)};
     marks.self = pick(subject, 2);
     struct search search;
     struct error error;
     assert_true(search_run(&search, subject->analysis, pattern_of(subject, marks.names), &error));
-    struct activity_rules rules = {.search = &search, .self = marks.self, .slots = 5};
+    struct activity_rules rules = {.marks = {&search, marks.self}, .slots = 5};
     rules.columns = 1 + pick(subject, 70);
-    rules.most_lanes = pick(subject, THREADS + 1);
     struct activity activity;
+    struct tracks tracks;
     activity_build(&activity, subject->analysis, rules);
-    check_bucket(subject, activity.sum, (struct interval){0, INT64_MAX}, ~0U, marks);
-    assert_in_range(activity.lanes.count, 0, rules.most_lanes);
-    for (size_t column = 0; column < rules.columns; column++)
-        check_column(subject, &activity, column, marks);
+    tracks_build(&tracks, subject->analysis);
+    tracks_mark(&tracks, rules.marks);
+    struct interval ever = {0, INT64_MAX};
+    check_bucket(subject, bucket_of(subject, tracks_within(&tracks, NULL, ever)), ever, ~0U, marks);
+    for (size_t column = 0; activity.all && column < rules.columns; column++)
+        check_column(subject, &activity, &tracks, column, marks);
     activity_free(&activity);
+    tracks_free(&tracks);
     search_free(&search);
 }
 

@@ -31,6 +31,9 @@ void command_idle(struct browser *browser);
 /* threads.c */
 void command_threads(struct browser *browser);
 
+/* waits.c */
+void command_waits(struct browser *browser);
+
 /* filter.c */
 void command_focus(struct browser *browser);
 void command_exclude(struct browser *browser);

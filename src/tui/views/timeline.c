@@ -1,120 +1,180 @@
-/* Activity over time, and the choice of a time range for every view. */
-#include <math.h>
-
-#include "layout/shorten.h"
-#include "query/pattern.h"
+/* What each thread did when, and the choice of a time range for every view. */
 #include "tui/views/timeline.h"
 
+#include <math.h>
+
+#include "query/pattern.h"
+#include "query/wait_list.h"
+
+/* With fewer periods, the heat map is a few blobs. */
+#define LEAST_MAPPED_TIME INT64_C(30000000000)
+
 enum {
-    PAGE_COLUMNS = 10,
-    TALLEST_CHART = 14,
-    NAME_WIDTH = 30,
+    TALLEST_STRIP = 5,
+    LEAST_MAP_SLOTS = 10,
+    MOST_PRINTED_ROWS = 200,
 };
+
+static void drop_overview(struct timeline *timeline)
+{
+    activity_free(&timeline->activity);
+    search_free(&timeline->function_marks);
+    chart_free(&timeline->chart);
+    ARRAY_FREE(timeline->chart_rows);
+    free(timeline->lanes);
+    timeline->lanes = NULL;
+    timeline->has_overview = false;
+}
 
 static void release(void *state)
 {
     struct timeline *timeline = state;
-    activity_free(&timeline->activity);
-    search_free(&timeline->function_marks);
-    timeline->built = false;
+    drop_overview(timeline);
+    tracks_free(&timeline->tracks);
 }
 
-static struct activity_rules rules_for(struct timeline *timeline, const struct scene *scene)
+bool timeline_shows_map(const struct timeline *timeline)
 {
-    int height = timeline->region.height;
+    const struct analysis *analysis = timeline->tracks.analysis;
+    if (timeline->lower != LOWER_DEFAULT || !timeline->activity.period)
+        return timeline->lower == LOWER_MAP && timeline->activity.period;
+    return interval_length(timeline->tracks.whole) >= LEAST_MAPPED_TIME &&
+           timeline->activity.rules.slots >= LEAST_MAP_SLOTS && !analysis->selection.intervals &&
+           !analysis->query.thread;
+}
+
+static struct timeline_rows place_rows(const struct timeline *timeline, int height)
+{
+    const struct analysis *analysis = timeline->tracks.analysis;
+    bool has_base = analysis->comparing && !analysis->selection.one_recording;
+    struct timeline_rows rows = {.axis = CLAMP((height - 6) / 5, 1, TALLEST_STRIP) + has_base};
+    rows.lanes = rows.axis + 1;
+    rows.caption = rows.lanes + (int)MIN(timeline->tracks.list.count, (size_t)MAX(height / 4, 1));
+    rows.lower = rows.caption + 1;
+    return rows;
+}
+
+/* So that a slot is a round part of its period. */
+static size_t slots_for(int rows)
+{
+    static const int counts[] = {20, 10, 5, 4, 2};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (rows >= counts[i])
+            return (size_t)counts[i];
+    }
+    return 0;
+}
+
+static void build_overview(struct timeline *timeline, struct scene *scene, struct region region)
+{
+    drop_overview(timeline);
+    timeline->has_overview = true;
+    timeline->search_revision = scene->search_revision;
+    timeline->region = region;
+    timeline->rows = place_rows(timeline, region.height);
+    timeline->label_width = region.width >= 140 ? 28 : MIN(13, region.width / 4);
+    timeline->next_burst = 0;
+    if (timeline->function != ROOT_NAME)
+        search_function(&timeline->function_marks, &scene->analysis, timeline->function);
     struct activity_rules rules = {
-        .search = scene->search.active ? &scene->search : &timeline->function_marks,
-        .self = scene->show.self,
-        .columns = (size_t)MAX(timeline->region.width - timeline->label_width - 1, 1),
+        .marks = {scene->search.active ? &scene->search : &timeline->function_marks,
+                  scene->show.self},
+        .columns = (size_t)MAX(region.width - timeline->label_width - 1, 1),
+        .slots = slots_for(region.height - timeline->rows.lower),
     };
-    if (height >= 12)
-        rules.slots = height >= 19 ? 10 : 5;
-    if (height >= 40)
-        rules.slots = 20;
-    rules.most_lanes = (size_t)MAX(height - 2 - (int)rules.slots, 0) * 3 / 5;
-    return rules;
+    activity_build(&timeline->activity, &scene->analysis, rules);
+    tracks_mark(&timeline->tracks, rules.marks);
+    timeline->slot = MIN(timeline->slot, MAX(rules.slots, 1) - 1);
+    if (timeline->zoom.to)
+        timeline_set_window(timeline, (double)timeline->zoom.from,
+                            (double)interval_length(timeline->zoom));
+}
+
+static void update_lanes(struct timeline *timeline, struct ruler window)
+{
+    size_t count = timeline_lane_count(timeline);
+    size_t top =
+        MIN(MIN(timeline->top_track, timeline->track), timeline->tracks.list.count - count);
+    top = timeline->track >= top + count ? timeline->track + 1 - count : top;
+    if (timeline->lanes && top == timeline->top_track &&
+        memcmp(&timeline->lanes_window, &window.time, sizeof window.time) == 0)
+        return;
+    timeline->top_track = top;
+    timeline->lanes_window = window.time;
+    free(timeline->lanes);
+    timeline->lanes = allocate(count * window.columns, sizeof *timeline->lanes);
+    for (size_t i = 0; i < count; i++)
+        tracks_tally(&timeline->tracks, &timeline->tracks.list.items[top + i], window,
+                     &timeline->lanes[i * window.columns]);
+}
+
+void timeline_update(struct timeline *timeline)
+{
+    struct ruler window = timeline_window(timeline);
+    struct chart *chart = &timeline->chart;
+    timeline->time = CLAMP(timeline->time, window.time.from, window.time.to - 1);
+    update_lanes(timeline, window);
+    if (chart->track != timeline_track(timeline) ||
+        memcmp(&chart->ruler.time, &window.time, sizeof window.time) != 0) {
+        chart_free(chart);
+        chart_build(chart, &timeline->tracks, timeline_track(timeline), window);
+    }
+    uint32_t node = timeline_cursor_box(timeline).node;
+    chart_choose_rows(chart, (size_t)MAX(timeline->region.height - timeline->rows.lower, 0),
+                      node == NO_ID ? NO_ID : timeline->tracks.places[node].depth - 1,
+                      &timeline->chart_rows);
+}
+
+/* The first track if the thread has none. */
+static size_t track_of(const struct timeline *timeline, uint32_t thread)
+{
+    for (size_t i = 0; i < timeline->tracks.list.count; i++) {
+        if (timeline->tracks.list.items[i].thread == thread)
+            return i;
+    }
+    return 0;
 }
 
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct timeline *timeline = state;
-    struct activity *activity = &timeline->activity;
-    if (timeline->built && timeline->search_revision == scene->search_revision &&
-        activity->rules.self == scene->show.self && timeline->region.width == region.width &&
-        timeline->region.height == region.height)
+    if (!timeline->tracks.analysis) {
+        tracks_build(&timeline->tracks, &scene->analysis);
+        timeline->track = timeline->has_thread ? track_of(timeline, timeline->thread) : 0;
+    }
+    if (timeline_is_empty(timeline))
         return;
-    release(timeline);
-    timeline->built = true;
-    timeline->search_revision = scene->search_revision;
-    timeline->region = region;
-    timeline->label_width = region.width >= 140 ? 28 : MIN(13, region.width / 4);
-    timeline->next_burst = 0;
-    if (timeline->function != ROOT_NAME)
-        search_function(&timeline->function_marks, &scene->analysis, timeline->function);
-    activity_build(activity, &scene->analysis, rules_for(timeline, scene));
-
-    int others = (int)timeline_levels(timeline) + (activity->period != 0);
-    timeline->chart_rows = CLAMP(region.height - others, 1, TALLEST_CHART);
-    timeline->column = MIN(timeline->column, activity->rules.columns - 1);
-    timeline->level = MIN(timeline->level, timeline_levels(timeline) - 1);
+    if (!timeline->has_overview || timeline->search_revision != scene->search_revision ||
+        timeline->activity.rules.marks.self != scene->show.self ||
+        timeline->region.width != region.width || timeline->region.height != region.height)
+        build_overview(timeline, scene, region);
+    timeline_update(timeline);
 }
 
-/* Selecting */
-
-static struct interval time_under_cursor(const struct timeline *timeline)
+void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
 {
-    if (timeline->level < timeline_first_slot(timeline))
-        return activity_column(&timeline->activity, timeline->column);
-    return activity_cell(&timeline->activity, timeline->column,
-                         timeline->level - timeline_first_slot(timeline));
+    if (timeline_is_empty(timeline))
+        return;
+    const struct analysis *analysis = timeline->tracks.analysis;
+    struct frame_path path = {0};
+    wait_path(&path, analysis, wait);
+    size_t place = wait_place(analysis, &path);
+    uint32_t row = place < path.count ? (uint32_t)(path.count - 1 - place) : 0;
+    ARRAY_FREE(path);
+
+    struct interval time = timing_of(analysis->profile, wait);
+    struct interval whole = timeline->tracks.whole;
+    time = (struct interval){MAX(time.from, whole.from), MIN(time.to, whole.to)};
+    double length = (double)interval_length(time);
+    timeline_deselect(timeline);
+    timeline_choose_track(timeline, track_of(timeline, wait->thread));
+    timeline_set_window(timeline, (double)time.from - length, length * 3);
+    timeline_reveal(timeline, time, row);
+    timeline->function = ROOT_NAME;
+    timeline->has_overview = false;
 }
 
-struct interval timeline_selection(const struct timeline *timeline)
-{
-    return timeline->chosen.to ? timeline->chosen : time_under_cursor(timeline);
-}
-
-static void deselect(struct timeline *timeline)
-{
-    timeline->anchor = timeline->chosen = (struct interval){0, 0};
-}
-
-static void move_to(struct timeline *timeline, ptrdiff_t column, ptrdiff_t level)
-{
-    timeline->column = (size_t)CLAMP(column, 0, (ptrdiff_t)timeline->activity.rules.columns - 1);
-    timeline->level = (size_t)CLAMP(level, 0, (ptrdiff_t)timeline_levels(timeline) - 1);
-    struct interval here = time_under_cursor(timeline);
-    if (timeline->anchor.to)
-        timeline->chosen = (struct interval){MIN(here.from, timeline->anchor.from),
-                                             MAX(here.to, timeline->anchor.to)};
-    else
-        deselect(timeline);
-    timeline->next_burst = 0;
-}
-
-/* In the map, the columns of one period are one cell, and are passed in one step. */
-static void step_sideways(struct timeline *timeline, ptrdiff_t direction)
-{
-    int64_t from = time_under_cursor(timeline).from;
-    for (size_t before = NOT_FOUND;
-         before != timeline->column && time_under_cursor(timeline).from == from;) {
-        before = timeline->column;
-        move_to(timeline, (ptrdiff_t)timeline->column + direction, (ptrdiff_t)timeline->level);
-    }
-}
-
-static void step_to_marked(struct timeline *timeline, struct scene *scene, bool forward)
-{
-    size_t count = timeline->activity.rules.columns;
-    for (size_t i = 1; i <= count; i++) {
-        size_t column = (timeline->column + (forward ? i : count - i)) % count;
-        if (timeline->activity.all[column].marked > 0) {
-            move_to(timeline, (ptrdiff_t)column, (ptrdiff_t)timeline->level);
-            return;
-        }
-    }
-    scene_say(scene, ROLE_WARNING, "Nothing here matches");
-}
+/* Acting */
 
 static void select_burst(struct timeline *timeline, struct scene *scene)
 {
@@ -126,12 +186,14 @@ static void select_burst(struct timeline *timeline, struct scene *scene)
         scene_say(scene, ROLE_PLAIN, "No stretch of time stands out");
         return;
     }
-    timeline->anchor = (struct interval){0, 0};
+    size_t number = timeline->next_burst + 1;
+    timeline_deselect(timeline);
+    timeline->part = PART_STRIP;
+    timeline_move_to(timeline, interval_middle(burst));
     timeline->chosen = burst;
-    timeline->column = activity_column_at(&timeline->activity, burst.from);
-    timeline->level = 0;
+    timeline->next_burst = number;
     scene_say(scene, ROLE_PLAIN, "Burst %zu%s: Enter narrows, d compares with the rest, H goes on",
-              ++timeline->next_burst, timeline->activity.sum.marked > 0 ? " of the marks" : "");
+              number, timeline->activity.has_marks ? " of the marks" : "");
 }
 
 /* The selection, widened to round numbers that people can read and type. */
@@ -139,6 +201,8 @@ static struct time_range range_of(const struct timeline *timeline)
 {
     struct interval time = timeline_selection(timeline);
     double step = fmax(pow(10, floor(log10((double)MAX(time.to - time.from, 1))) - 2), 1000);
+    /* The samples that bound a box are not its own, and must stay outside. */
+    step = timeline_in_chart(timeline) ? 1 : step;
     return (struct time_range){
         .kind = TIME_RANGE,
         .from.value = floor((double)time.from / step) * step / 1e9,
@@ -146,29 +210,22 @@ static struct time_range range_of(const struct timeline *timeline)
     };
 }
 
-/* The lane that Enter narrows to: one thread's, while no range is selected. Otherwise NULL. */
-static const struct lane *lane_to_take(const struct timeline *timeline)
-{
-    const struct lane *lane = timeline_lane(timeline);
-    return lane && lane->thread != NO_ID && !timeline->chosen.to ? lane : NULL;
-}
-
 static void narrow(struct timeline *timeline, struct scene *scene, bool compare)
 {
     struct query query = scene->query;
-    const struct lane *lane = lane_to_take(timeline);
-    if (lane && !compare) {
+    timeline_choose_track(timeline, timeline->track);
+    if (timeline_takes_thread(timeline) && !compare) {
         struct buffer pattern = {0};
-        pattern_exactly(&pattern, strings_text(&scene->profile->thread_names, lane->thread));
+        pattern_exactly(&pattern, strings_text(&scene->profile->thread_names, timeline->thread));
         query.thread = scene_keep(scene, buffer_span(&pattern));
         buffer_free(&pattern);
     } else {
         query.time = range_of(timeline);
         query.base_time.kind = compare ? TIME_REST : TIME_ALL;
-        timeline->column = 0;
+        timeline->zoom = compare ? timeline->zoom : (struct interval){0, 0};
     }
-    timeline->level = 0;
-    deselect(timeline);
+    timeline->part = timeline_in_chart(timeline) ? PART_LOWER : PART_STRIP;
+    timeline_deselect(timeline);
     if (compare) {
         scene->show.view = VIEW_FLAME;
         scene_say(scene, ROLE_PLAIN,
@@ -183,60 +240,49 @@ static void narrow(struct timeline *timeline, struct scene *scene, bool compare)
 static bool go_back(struct timeline *timeline, struct scene *scene)
 {
     if (timeline->chosen.to) {
-        deselect(timeline);
+        timeline_deselect(timeline);
+    } else if (timeline->zoom.to) {
+        timeline->zoom = (struct interval){0, 0};
     } else if (scene->analysis.selection.timed) {
         struct query query = scene->query;
         query.time.kind = query.base_time.kind = TIME_ALL;
         scene_set_query(scene, &query);
     } else if (timeline->function != ROOT_NAME && !scene->search.active) {
         timeline->function = ROOT_NAME;
-        timeline->built = false;
+        timeline->has_overview = false;
     } else {
         return false;
     }
     return true;
 }
 
-static bool move(struct timeline *timeline, enum action action)
+static void toggle_map(struct timeline *timeline, struct scene *scene)
 {
-    static const struct {
-        enum action action;
-        ptrdiff_t columns;
-        ptrdiff_t levels;
-    } moves[] = {
-        {ACTION_UP, 0, -1},
-        {ACTION_DOWN, 0, 1},
-        {ACTION_SCROLL_UP, -1, 0},
-        {ACTION_SCROLL_DOWN, 1, 0},
-        {ACTION_PAGE_UP, -PAGE_COLUMNS, 0},
-        {ACTION_PAGE_DOWN, PAGE_COLUMNS, 0},
-        {ACTION_TOP, -INT16_MAX, 0},
-        {ACTION_BOTTOM, INT16_MAX, 0},
-    };
-    for (size_t i = 0; i < COUNT_OF(moves); i++) {
-        if (moves[i].action == action) {
-            move_to(timeline, (ptrdiff_t)timeline->column + moves[i].columns,
-                    (ptrdiff_t)timeline->level + moves[i].levels);
-            return true;
-        }
+    if (timeline->activity.period)
+        timeline->lower = timeline_shows_map(timeline) ? LOWER_CHART : LOWER_MAP;
+    else
+        scene_say(scene, ROLE_WARNING, "The heat map needs %s",
+                  timeline->activity.rules.slots ? "at least 150 ms" : "a taller window");
+}
+
+static void toggle_anchor(struct timeline *timeline)
+{
+    if (timeline->anchor.to) {
+        timeline->anchor = (struct interval){0, 0};
+        return;
     }
-    return false;
+    timeline_deselect(timeline);
+    timeline->anchor = timeline->chosen = timeline_selection(timeline);
 }
 
 static bool act(void *state, struct scene *scene, enum action action)
 {
     struct timeline *timeline = state;
-    if (!timeline->activity.all)
+    if (timeline_is_empty(timeline))
         return false;
     switch (action) {
-    case ACTION_LEFT:
-    case ACTION_RIGHT:
-        step_sideways(timeline, action == ACTION_RIGHT ? 1 : -1);
-        return true;
     case ACTION_MARK:
-        timeline->anchor =
-            timeline->anchor.to ? (struct interval){0, 0} : time_under_cursor(timeline);
-        timeline->chosen = timeline->anchor.to ? timeline->anchor : timeline->chosen;
+        toggle_anchor(timeline);
         return true;
     case ACTION_COMPARE:
         if (scene->analysis.comparing && !scene->analysis.selection.one_recording)
@@ -247,125 +293,50 @@ static bool act(void *state, struct scene *scene, enum action action)
         narrow(timeline, scene, false);
         return true;
     case ACTION_RESET:
-        deselect(timeline);
+        timeline_deselect(timeline);
         return go_back(timeline, scene);
     case ACTION_BACK:
         return go_back(timeline, scene);
     case ACTION_HOTTEST:
         select_burst(timeline, scene);
         return true;
+    case ACTION_HEAT_MAP:
+        toggle_map(timeline, scene);
+        return true;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
-        step_to_marked(timeline, scene, action == ACTION_NEXT_MATCH);
+        if (!timeline_step_to_marked(timeline, action == ACTION_NEXT_MATCH))
+            scene_say(scene, ROLE_WARNING, "Nothing here matches");
         return true;
     default:
-        return move(timeline, action);
+        return timeline_move(timeline, action);
     }
 }
 
 static void point(void *state, struct scene *scene, struct key key)
 {
-    struct timeline *timeline = state;
-    if (!timeline->activity.all || (key.code >= INPUT_DRAG && !timeline->pressed))
-        return;
-    size_t level = 0;
-    while (level + 1 < timeline_levels(timeline) && timeline_row_of(timeline, level + 1) <= key.y)
-        level++;
-    if (key.code == INPUT_PRESS)
-        deselect(timeline);
-    bool moved = key.x - timeline->label_width != (int)timeline->column || level != timeline->level;
-    if (key.code >= INPUT_DRAG && moved && !timeline->anchor.to)
-        timeline->anchor = time_under_cursor(timeline);
-    move_to(timeline, key.x - timeline->label_width, (ptrdiff_t)level);
-    timeline->pressed = key.code == INPUT_PRESS || key.code == INPUT_DRAG;
-    if (key.code == INPUT_DOUBLE_PRESS || (key.code == INPUT_RELEASE && timeline->anchor.to))
-        narrow(timeline, scene, false);
-}
-
-/* Telling */
-
-static void describe_marks(const struct timeline *timeline, const struct scene *scene,
-                           struct bucket sum, struct detail *detail)
-{
-    if (!timeline->activity.rules.search->active)
-        return;
-    struct fact *fact = detail_add(detail, 1, "", "%s", scene->search.active ? "matches" : "");
-    if (!scene->search.active)
-        shorten(&fact->value, scene_name(scene, timeline->function), NAME_WIDTH);
-    buffer_printf(&fact->value, "%s %s of it", scene->show.self ? " self" : "",
-                  format_share(share_of(sum.marked, sum.amount)).text);
-    fact->role = ROLE_FOUND;
-}
-
-/* Only a range has to be summed from the samples; a column is at hand. */
-static struct bucket weigh_selection(const struct timeline *timeline, const struct scene *scene)
-{
-    if (timeline->chosen.to || timeline->level >= timeline_first_slot(timeline))
-        return activity_within(&timeline->activity, &scene->analysis, timeline_selection(timeline));
-    const struct lane *lane = lane_to_take(timeline);
-    return (lane ? lane->buckets : timeline->activity.all)[timeline->column];
-}
-
-static const struct hint *hints_for(const struct timeline *timeline)
-{
-    static const struct hint selecting[] = {
-        {ACTION_RIGHT, "extend"}, {ACTION_OPEN, "narrow"}, {ACTION_COMPARE, "against the rest"},
-        {ACTION_BACK, "cancel"},  {ACTION_NONE, NULL},
-    };
-    static const struct hint on_thread[] = {
-        {ACTION_OPEN, "this thread only"},
-        {ACTION_MARK, "select"},
-        {ACTION_UNDO, "undo"},
-        {ACTION_NONE, NULL},
-    };
-    static const struct hint usual[] = {
-        {ACTION_MARK, "select"},
-        {ACTION_OPEN, "narrow"},
-        {ACTION_HOTTEST, "burst"},
-        {ACTION_BACK, "widen"},
-        {ACTION_COMPARE, "against the rest"},
-        {ACTION_NONE, NULL},
-    };
-    if (timeline->anchor.to)
-        return selecting;
-    return lane_to_take(timeline) ? on_thread : usual;
-}
-
-static void describe(void *state, const struct scene *scene, struct view_status *out)
-{
-    const struct timeline *timeline = state;
-    if (!timeline->activity.all)
-        return;
-    struct interval time = timeline_selection(timeline);
-    int64_t length = time.to - time.from;
-    struct bucket sum = weigh_selection(timeline, scene);
-    const struct lane *lane = lane_to_take(timeline);
-    buffer_printf(&out->detail.name, "%s-%s s", timeline_seconds(time.from, length / 10).text,
-                  timeline_seconds(time.to, length / 10).text);
-    if (lane)
-        detail_add(&out->detail, 1, "", "%.*s",
-                   SPAN_ARGS(strings_text(&scene->profile->thread_names, lane->thread)));
-    detail_add(&out->detail, 2, "lasts", "%s",
-               format_amount((double)length, UNIT_NANOSECONDS).text);
-    detail_add(&out->detail, 0, "weight", "%s %s of all",
-               format_amount(sum.amount, scene->analysis.unit).text,
-               format_share(share_of(sum.amount, timeline->activity.sum.amount)).text);
-    describe_marks(timeline, scene, sum, &out->detail);
-    out->hints = hints_for(timeline);
+    if (!timeline_is_empty(state) && timeline_point(state, key))
+        narrow(state, scene, false);
 }
 
 static uint32_t function(const void *state)
 {
-    uint32_t name = ((const struct timeline *)state)->function;
-    return name == ROOT_NAME ? NO_ID : name;
+    const struct timeline *timeline = state;
+    uint32_t node = timeline->chart.columns ? timeline_cursor_box(timeline).node : NO_ID;
+    if (node != NO_ID)
+        return calltree_at(&timeline->tracks.analysis->tree, node)->label;
+    return timeline->function == ROOT_NAME ? NO_ID : timeline->function;
 }
 
 static void go_to(void *state, struct scene *scene, uint32_t name)
 {
     (void)scene;
     struct timeline *timeline = state;
+    if (function(timeline) == name)
+        return;
     timeline->function = name;
-    timeline->built = false;
+    timeline->has_overview = false;
+    timeline->part = timeline->part == PART_LOWER ? PART_LANES : timeline->part;
 }
 
 static void map_names(void *state, const struct name_map *map)
@@ -373,17 +344,29 @@ static void map_names(void *state, const struct name_map *map)
     name_map_apply(map, &((struct timeline *)state)->function);
 }
 
+static int height(const void *state)
+{
+    const struct timeline *timeline = state;
+    if (timeline_is_empty(timeline))
+        return 3;
+    size_t rows = timeline_shows_map(timeline) ? timeline->activity.rules.slots
+                                               : MIN(timeline->chart.rows, MOST_PRINTED_ROWS);
+    return timeline->rows.lower + (int)rows;
+}
+
 const struct view timeline_view = {
     .title = "Timeline",
     .size = sizeof(struct timeline),
+    .takes_wheel = true,
     .prepare = prepare,
     .release = release,
     .destroy = release,
     .draw = timeline_draw,
-    .describe = describe,
+    .describe = timeline_describe,
     .act = act,
     .point = point,
     .function = function,
     .go_to = go_to,
     .map_names = map_names,
+    .height = height,
 };

@@ -1,12 +1,15 @@
+/* The timeline's strip, axis, lanes and caption. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "tui/views/timeline.h"
 
 #define PLAIN_COLOR ((struct rgb)RGB(0xffaf00))
-#define MARKED_COLOR ((struct rgb)RGB(0xd700d7))
+
+/* The shares of a lane's cell from which it shows running, and preemption before that. */
+#define SOME_RUNNING 0.02
+#define MUCH_PREEMPTION 0.25
 
 enum {
     EIGHTHS = 8,
@@ -14,32 +17,15 @@ enum {
     BRIEF_LABEL_WIDTH = 20,
 };
 
-struct painter {
-    const struct timeline *timeline;
-    const struct activity *activity;
-    const struct scene *scene;
-    struct canvas *canvas;
-    struct region region;
-    struct interval selection;
-};
+static const uint32_t blocks[EIGHTHS + 1] = {' ', U'▁', U'▂', U'▃', U'▄', U'▅', U'▆', U'▇', U'█'};
 
-int timeline_row_of(const struct timeline *timeline, size_t level)
-{
-    if (level == 0)
-        return 0;
-    return timeline->chart_rows + (int)level + (level >= timeline_first_slot(timeline));
-}
+static const uint32_t state_signs[RUN_STATES] = {[STATE_RUNNING] = U'▆',
+                                                 [STATE_BLOCKED] = U'─',
+                                                 [STATE_PREEMPTED] = U'▒',
+                                                 [STATE_WAITING] = U'·'};
 
-struct number timeline_seconds(int64_t time, int64_t step)
-{
-    struct number number;
-    int decimals = CLAMP(9 - (int)floor(log10((double)MAX(step, 1))), 0, 6);
-    snprintf(number.text, sizeof number.text, "%.*f", decimals, (double)time / 1e9);
-    return number;
-}
-
-/* Draws the row's label, and returns a pen at its first column. */
-static struct pen start_row(const struct painter *painter, int row, bool current, const char *label)
+struct pen timeline_start_row(const struct timeline_painter *painter, int row, bool current,
+                              const char *label)
 {
     struct pen pen = pen_in(painter->canvas, painter->region, row);
     struct pen margin = pen_take(&pen, painter->timeline->label_width);
@@ -54,76 +40,110 @@ static struct pen start_row(const struct painter *painter, int row, bool current
     return pen;
 }
 
-static bool is_selected(const struct painter *painter, struct interval time)
+double timeline_peak(const struct bucket *buckets, size_t count)
 {
-    return !painter->scene->printing && time.from < painter->selection.to &&
-           painter->selection.from < time.to;
-}
-
-/* One cell of a bar, of which `full` and `marked` eighths lie at and above this cell's foot. */
-static void draw_bar_cell(const struct painter *painter, struct pen *pen, long full, long marked,
-                          bool selected)
-{
-    static const uint32_t blocks[EIGHTHS + 1] = {' ',  U'▁', U'▂', U'▃', U'▄',
-                                                 U'▅', U'▆', U'▇', U'█'};
-    enum color_depth depth = painter->canvas->depth;
-    full = CLAMP(full, 0, EIGHTHS);
-    marked = CLAMP(marked, 0, EIGHTHS);
-    uint32_t code = blocks[full];
-    pen->style = style_in(depth, marked * 2 >= MAX(full, 1) ? MARKED_COLOR : PLAIN_COLOR);
-    if (depth == COLORS_NONE) {
-        code = painter->activity->sum.marked > 0 && full && !marked ? U'░' : code;
-        pen->style.attributes = selected ? STYLE_REVERSE : 0;
-    } else if (full == EIGHTHS && marked > 0 && marked < EIGHTHS) {
-        code = blocks[marked];
-        pen->style = (struct style){style_on(depth, MARKED_COLOR).paper,
-                                    style_on(depth, PLAIN_COLOR).paper, 0};
-    } else if (selected) {
-        pen->style.paper = style_of_role(depth, ROLE_CURSOR).paper;
-    }
-    pen_repeat(pen, code, 1);
-}
-
-static void draw_bars(const struct painter *painter, struct pen pen, const struct bucket *buckets,
-                      double eighth, int foot)
-{
-    for (size_t column = 0; column < painter->activity->rules.columns; column++) {
-        struct bucket bucket = buckets[column];
-        long full = bucket.amount > 0 ? MAX(lround(bucket.amount / eighth), 1) : 0;
-        long marked = bucket.marked > 0 ? MAX(lround(bucket.marked / eighth), 1) : 0;
-        draw_bar_cell(painter, &pen, full - foot, marked - foot,
-                      is_selected(painter, activity_column(painter->activity, column)));
-    }
-}
-
-static double peak_of(const struct bucket *buckets, size_t count, double peak)
-{
+    double peak = 0;
     for (size_t i = 0; i < count; i++)
         peak = fmax(peak, buckets[i].amount);
     return peak;
 }
 
-static void draw_chart(const struct painter *painter)
+static bool is_selected(const struct timeline_painter *painter, struct ruler ruler, size_t column)
 {
-    const struct activity *activity = painter->activity;
-    const struct analysis *analysis = &painter->scene->analysis;
-    int rows = painter->timeline->chart_rows;
-    double peak = peak_of(activity->all, activity->rules.columns, 0);
-    double seconds =
-        (double)(activity->whole.to - activity->whole.from) / 1e9 / (double)activity->rules.columns;
-    struct buffer scale = {0};
-    if (span_contains(span_of(analysis->event), "-clock") &&
-        span_is(span_of(analysis->unit), UNIT_NANOSECONDS))
-        buffer_printf(&scale, "%.2g CPUs", peak / seconds / 1e9);
-    else
-        buffer_printf(&scale, "%s/s",
-                      format_bare_amount(round(peak / seconds), analysis->unit).text);
-    for (int row = 0; row < rows; row++) {
-        const char *label = row == 0 ? buffer_string(&scale) : "";
-        struct pen pen = start_row(painter, row, row == rows - 1 && painter->timeline->level == 0,
-                                   row == rows - 1 ? "all" : label);
-        draw_bars(painter, pen, activity->all, peak / (rows * EIGHTHS), (rows - 1 - row) * EIGHTHS);
+    return interval_overlap(painter->selection, ruler_column(ruler, column)) > 0;
+}
+
+/* A box under the cursor shows its own extent, and is not painted over the bars as well. */
+static void draw_cell(const struct timeline_painter *painter, struct pen *pen, uint32_t code,
+                      bool selected)
+{
+    enum color_depth depth = painter->canvas->depth;
+    selected = selected && (painter->timeline->chosen.to || !timeline_in_chart(painter->timeline));
+    if (selected && depth == COLORS_NONE)
+        pen->style.attributes = STYLE_REVERSE;
+    else if (selected && pen->style.paper == DEFAULT_COLOR)
+        pen->style.paper = style_of_role(depth, ROLE_CURSOR).paper;
+    pen_repeat(pen, code, 1);
+}
+
+static long eighths_of(double amount, double eighth)
+{
+    return amount > 0 ? MAX(lround(amount / eighth), 1) : 0;
+}
+
+/* Styles one cell of a bar, which begins `foot` eighths up, and returns its character. */
+static uint32_t style_bar(const struct timeline_painter *painter, struct pen *pen,
+                          struct bucket bucket, double eighth, long foot)
+{
+    const struct activity *activity = &painter->timeline->activity;
+    enum color_depth depth = painter->canvas->depth;
+    struct rgb color = PLAIN_COLOR;
+    if (painter->scene->analysis.selection.intervals)
+        color = state_color(activity->running_only ? STATE_RUNNING : STATE_WAITING);
+    long full = CLAMP(eighths_of(bucket.amount, eighth) - foot, 0, EIGHTHS);
+    long marked = CLAMP(eighths_of(bucket.marked, eighth) - foot, 0, EIGHTHS);
+    pen->style = style_in(depth, marked * 2 >= MAX(full, 1) ? TIMELINE_MARKED_COLOR : color);
+    if (depth == COLORS_NONE)
+        return activity->has_marks && full && !marked ? U'░' : blocks[full];
+    if (full < EIGHTHS || marked == 0 || marked == EIGHTHS)
+        return blocks[full];
+    pen->style = (struct style){style_on(depth, TIMELINE_MARKED_COLOR).paper,
+                                style_on(depth, color).paper, 0};
+    return blocks[marked];
+}
+
+/* What lies outside the window is faint. */
+static void draw_strip_row(const struct timeline_painter *painter, struct pen pen,
+                           const struct bucket *buckets, double eighth, long foot)
+{
+    const struct timeline *timeline = painter->timeline;
+    struct ruler whole = timeline->activity.ruler;
+    for (size_t column = 0; column < whole.columns; column++) {
+        uint32_t code = style_bar(painter, &pen, buckets[column], eighth, foot);
+        bool in_window = interval_overlap(timeline->zoom, ruler_column(whole, column)) > 0;
+        if (timeline->zoom.to && !in_window) {
+            pen_role(&pen, ROLE_DIM);
+            code = code != ' ' && painter->canvas->depth != COLORS_256 ? U'·' : code;
+        }
+        draw_cell(painter, &pen, code, is_selected(painter, whole, column));
     }
+}
+
+static void append_peak(struct buffer *out, const struct analysis *analysis,
+                        const struct activity *activity, double peak)
+{
+    double rate = peak * 1e9 * (double)activity->ruler.columns /
+                  (double)interval_length(activity->ruler.time);
+    if (analysis->selection.intervals)
+        buffer_printf(out, "%.*f %s", rate < 1e9 ? 2 : rate < 1e10, rate / 1e9,
+                      activity->running_only ? "CPUs" : "waits");
+    else if (analysis->selection.quantity == QUANTITY_CPU_TIME &&
+             span_is(span_of(analysis->unit), UNIT_NANOSECONDS))
+        buffer_printf(out, "%.2g CPUs", rate / 1e9);
+    else
+        buffer_printf(out, "%s/s", format_bare_amount(round(rate), analysis->unit).text);
+}
+
+static void draw_strip(const struct timeline_painter *painter)
+{
+    const struct timeline *timeline = painter->timeline;
+    const struct activity *activity = &timeline->activity;
+    int rows = timeline->rows.axis - (activity->base != NULL);
+    double peak = timeline_peak(activity->all, activity->ruler.columns);
+    struct buffer scale = {0};
+    append_peak(&scale, &painter->scene->analysis, activity, peak);
+    for (int row = 0; row < rows; row++) {
+        bool is_last = row == rows - 1;
+        const char *label = is_last ? "all" : "";
+        struct pen pen = timeline_start_row(painter, row, is_last && timeline->part == PART_STRIP,
+                                            row == 0 ? buffer_string(&scale) : label);
+        draw_strip_row(painter, pen, activity->all, peak / (rows * EIGHTHS),
+                       (long)(rows - 1 - row) * EIGHTHS);
+    }
+    if (activity->base)
+        draw_strip_row(painter, timeline_start_row(painter, rows, false, "all before"),
+                       activity->base,
+                       timeline_peak(activity->base, activity->ruler.columns) / (EIGHTHS - 1), 0);
     buffer_free(&scale);
 }
 
@@ -135,156 +155,201 @@ static int64_t round_step(double least)
     return (int64_t)fmin(least <= step ? step : 10 * power, 1e18);
 }
 
-static void draw_axis(const struct painter *painter)
+static void draw_axis(const struct timeline_painter *painter)
 {
-    const struct activity *activity = painter->activity;
-    struct pen axis = start_row(painter, painter->timeline->chart_rows, false, "seconds");
-    struct interval whole = activity->whole;
-    int64_t step = round_step((double)(whole.to - whole.from) * TICK_SPACING /
-                              (double)activity->rules.columns);
-    for (int64_t tick = (whole.from - 1) / step + (whole.from > 0); tick <= (whole.to - 1) / step;
+    const struct timeline *timeline = painter->timeline;
+    struct pen axis = timeline_start_row(painter, timeline->rows.axis, false, "seconds");
+    struct ruler window = timeline_window(timeline);
+    struct interval time = window.time;
+    int64_t step =
+        round_step((double)interval_length(time) * TICK_SPACING / (double)window.columns);
+    for (int64_t tick = (time.from - 1) / step + (time.from > 0); tick <= (time.to - 1) / step;
          tick++) {
         struct pen pen = axis;
-        pen_take(&pen, (int)activity_column_at(activity, tick * step));
+        pen_take(&pen, (int)ruler_column_at(window, tick * step));
         struct number text = timeline_seconds(tick * step, step);
         pen_role(&pen, ROLE_DIM);
         if (text_width(span_of(text.text)) < pen_room(&pen))
             pen_printf(&pen, "▏%s", text.text);
     }
-    for (size_t column = 0; column < activity->rules.columns; column++) {
+    /* In the chart a box may be wide, so only the time that a zoom keeps in place is shown. */
+    bool only_cursor = timeline_in_chart(timeline) && !timeline->chosen.to;
+    for (size_t column = 0; column < window.columns && !painter->scene->printing; column++) {
         pen_role(&axis, ROLE_CURSOR);
         struct pen cell = pen_take(&axis, 1);
-        if (is_selected(painter, activity_column(activity, column)))
+        if (only_cursor ? column == timeline_cursor_column(timeline)
+                        : is_selected(painter, window, column))
             pen_repeat(&cell, U'▲', 1);
     }
 }
 
-/* Where room is short, ids are given only to tell threads of one name apart. */
-static void append_thread(struct buffer *out, const struct painter *painter, uint32_t id)
+/* Lanes */
+
+/* Where room is short, an id is given only to tell threads of one name apart, and is never cut. */
+static void append_thread(struct buffer *out, const struct timeline *timeline, uint32_t id)
 {
-    const struct profile *profile = painter->scene->profile;
-    const struct thread *thread = &profile->threads.items[id];
-    if (painter->timeline->label_width > BRIEF_LABEL_WIDTH) {
-        buffer_append(out, strings_text(&profile->thread_names, id));
+    const struct profile *profile = timeline->tracks.analysis->profile;
+    if (id == NO_ID) {
+        buffer_add(out, "no thread");
         return;
     }
+    const struct thread *thread = &profile->threads.items[id];
     size_t same_name = 0;
-    for (size_t i = 0; i < painter->activity->lanes.count; i++) {
-        uint32_t other = painter->activity->lanes.items[i].thread;
+    for (size_t i = 0; i < timeline_lane_count(timeline); i++) {
+        uint32_t other = timeline->tracks.list.items[timeline->top_track + i].thread;
         same_name += other != NO_ID && span_equal(profile->threads.items[other].comm, thread->comm);
     }
-    buffer_append(out, thread->comm);
-    if (same_name > 1 && thread->tid != NO_PID)
-        buffer_printf(out, " %" PRId64, thread->tid);
+    struct buffer name = {0};
+    struct buffer tid = {0};
+    thread_label(&name, profile, id);
+    if ((same_name > 1 || timeline->label_width > BRIEF_LABEL_WIDTH) && thread->tid != NO_PID)
+        buffer_printf(&tid, " %" PRId64, thread->tid);
+    text_append_cut(out, buffer_span(&name), MAX(timeline->label_width - 2 - (int)tid.length, 1));
+    buffer_append(out, buffer_span(&tid));
+    buffer_free(&name);
+    buffer_free(&tid);
 }
 
-static void draw_lanes(const struct painter *painter)
+static enum run_state state_to_show(const struct tally *tally)
 {
-    const struct activity *activity = painter->activity;
-    double peak = 0;
-    for (size_t i = 0; i < activity->lanes.count; i++) {
-        if (activity->lanes.items[i].threads == 1)
-            peak = peak_of(activity->lanes.items[i].buckets, activity->rules.columns, peak);
-    }
-    struct buffer label = {0};
-    for (size_t i = 0; i < activity->lanes.count; i++) {
-        const struct lane *lane = &activity->lanes.items[i];
-        label.length = 0;
-        if (lane->thread != NO_ID)
-            append_thread(&label, painter, lane->thread);
-        else if (lane->base)
-            buffer_add(&label, "all before");
-        else
-            buffer_printf(&label, "%u others", lane->threads);
-        struct pen pen = start_row(painter, timeline_row_of(painter->timeline, i + 1),
-                                   painter->timeline->level == i + 1, buffer_string(&label));
-        /* A little short of full, so that the lanes stay apart. */
-        draw_bars(painter, pen, lane->buckets,
-                  peak_of(lane->buckets, activity->rules.columns, peak) / (EIGHTHS - 1), 0);
-    }
-    buffer_free(&label);
+    const uint64_t *in = tally->in_state;
+    double total = (double)tally_total(tally);
+    if ((double)in[STATE_PREEMPTED] >= total * MUCH_PREEMPTION)
+        return STATE_PREEMPTED;
+    if ((double)in[STATE_RUNNING] >= total * SOME_RUNNING)
+        return STATE_RUNNING;
+    return in[STATE_WAITING] > in[STATE_BLOCKED] ? STATE_WAITING : STATE_BLOCKED;
 }
 
-static void draw_map_cell(const struct painter *painter, struct pen *pen, size_t column,
-                          size_t slot, double peak)
+/* Bars stay a little short of full, so that the lanes stay apart. */
+static uint32_t style_state(struct pen *pen, const struct tally *tally, double column_weight)
 {
-    static const uint32_t shades[HEAT_LEVELS] = {U'·', U'·', U'░', U'░', U'▒', U'▓', U'█'};
+    enum color_depth depth = pen->canvas->depth;
+    enum run_state state = state_to_show(tally);
+    bool marked = tally->marked && tally->marked >= tally->in_state[state] / 2;
+    long height = eighths_of((double)tally->in_state[state], column_weight / (EIGHTHS - 1));
+    pen->style = style_in(depth, marked ? TIMELINE_MARKED_COLOR : state_color(state));
+    if (tally_total(tally) == 0)
+        return ' ';
+    if (marked && depth == COLORS_NONE)
+        return '*';
+    return state == STATE_RUNNING ? blocks[MIN(height, EIGHTHS - 1)] : state_signs[state];
+}
+
+static void draw_lane(const struct timeline_painter *painter, size_t lane, double peak)
+{
     const struct timeline *timeline = painter->timeline;
-    enum color_depth depth = painter->canvas->depth;
-    struct bucket bucket = painter->activity->map[column * painter->activity->rules.slots + slot];
-    int level = (int)lround(share_of(bucket.amount, peak) * (HEAT_LEVELS - 1));
-    bool mostly_marked = bucket.marked * 2 > bucket.amount;
-    bool on_cursor =
-        timeline->level == timeline_first_slot(timeline) + slot && column == timeline->column;
-    bool chosen =
-        timeline->chosen.to && is_selected(painter, activity_cell(painter->activity, column, slot));
+    const struct analysis *analysis = &painter->scene->analysis;
+    struct ruler window = timeline_window(timeline);
+    bool chosen = timeline->top_track + lane == timeline->track;
+    int row = timeline->rows.lanes + (int)lane;
+    struct buffer label = {0};
+    append_thread(&label, timeline, timeline->tracks.list.items[timeline->top_track + lane].thread);
+    struct pen pen = timeline_start_row(painter, row, chosen && timeline->part == PART_LANES,
+                                        buffer_string(&label));
+    buffer_free(&label);
+    struct pen margin = pen_in(painter->canvas, painter->region, row);
+    pen_role(&margin, ROLE_STRONG);
+    if (chosen && timeline->part != PART_LANES && !timeline_shows_map(timeline))
+        pen_restyle(&margin, timeline->label_width);
 
-    uint32_t code = ' ';
-    pen_role(pen, ROLE_PLAIN);
-    if (bucket.amount > 0 && depth == COLORS_NONE) {
-        code = mostly_marked ? '*' : shades[level];
-    } else if (bucket.amount > 0) {
-        /* Dots leave the heat in sight, and cannot be taken for a stripe. */
-        code = bucket.marked > 0 ? U'·' : ' ';
-        code = mostly_marked ? '*' : code;
-        pen->style = (struct style){style_on(depth, MARKED_COLOR).paper,
-                                    style_on(depth, heat_color(level)).paper, 0};
+    double column_weight =
+        (double)interval_length(window.time) / (double)window.columns / analysis->unit_scale;
+    for (size_t column = 0; column < window.columns; column++) {
+        const struct tally *tally = &timeline->lanes[lane * window.columns + column];
+        struct bucket bucket = {(double)tally_total(tally), (double)tally->marked};
+        uint32_t code = analysis->selection.intervals
+                            ? style_state(&pen, tally, column_weight)
+                            : style_bar(painter, &pen, bucket, peak / (EIGHTHS - 1), 0);
+        draw_cell(painter, &pen, code, is_selected(painter, window, column));
     }
-    if (on_cursor && !painter->scene->printing) {
-        pen_role(pen, ROLE_CURSOR);
-        code = U'●';
-    } else if (chosen && depth == COLORS_NONE) {
-        pen_role(pen, ROLE_CURSOR);
-    } else if (chosen) {
-        pen->style.ink = style_of_role(depth, ROLE_CURSOR).paper;
-        code = U'●';
-    }
-    pen_repeat(pen, code, 1);
 }
 
-static void draw_map(const struct painter *painter)
+static void draw_lanes(const struct timeline_painter *painter)
 {
-    const struct activity *activity = painter->activity;
-    size_t slots = activity->rules.slots;
-    size_t first = timeline_first_slot(painter->timeline);
-    int top = timeline_row_of(painter->timeline, first);
-    struct pen caption = start_row(painter, top - 1, false, "");
-    pen_role(&caption, ROLE_DIM);
-    pen_printf(&caption, "within each %s: %s is busier, a stripe is periodic work",
-               activity->period == 1000000000
-                   ? "second"
-                   : format_amount((double)activity->period, UNIT_NANOSECONDS).text,
-               painter->canvas->depth == COLORS_NONE ? "denser" : "redder");
-    double peak = peak_of(activity->map, activity->rules.columns * slots, 0);
-    struct buffer label = {0};
-    for (size_t slot = 0; slot < slots; slot++) {
-        label.length = 0;
-        buffer_printf(&label, "+%.0f ms",
-                      (double)activity->period / 1e6 * (double)slot / (double)slots);
-        struct pen pen = start_row(painter, top + (int)slot,
-                                   painter->timeline->level == first + slot, buffer_string(&label));
-        for (size_t column = 0; column < activity->rules.columns; column++)
-            draw_map_cell(painter, &pen, column, slot, peak);
+    const struct timeline *timeline = painter->timeline;
+    size_t count = timeline_lane_count(timeline);
+    double peak = 0;
+    for (size_t i = 0; i < count * timeline->activity.ruler.columns; i++)
+        peak = fmax(peak, (double)tally_total(&timeline->lanes[i]));
+    for (size_t lane = 0; lane < count; lane++)
+        draw_lane(painter, lane, peak);
+}
+
+/* The caption */
+
+static bool has_state(const struct tracks *tracks, enum run_state state)
+{
+    for (size_t i = 0; i < tracks->list.count; i++) {
+        if (tracks->list.items[i].sum.in_state[state])
+            return true;
     }
-    buffer_free(&label);
+    return false;
+}
+
+/* Takes its room from the right of `pen`. */
+static void draw_state_legend(const struct tracks *tracks, struct pen *pen)
+{
+    for (enum run_state state = STATE_WAITING; state >= STATE_RUNNING; state--) {
+        int width = (int)strlen(run_state_name(state)) + 4;
+        if (!has_state(tracks, state) || width > pen_room(pen))
+            continue;
+        struct pen entry = pen_take_end(pen, width);
+        pen_take(&entry, 2);
+        entry.style = style_in(entry.canvas->depth, state_color(state));
+        pen_repeat(&entry, state_signs[state], 1);
+        pen_role(&entry, ROLE_DIM);
+        pen_printf(&entry, " %s", run_state_name(state));
+    }
+}
+
+static void draw_caption(const struct timeline_painter *painter)
+{
+    const struct timeline *timeline = painter->timeline;
+    const struct activity *activity = &timeline->activity;
+    size_t below =
+        timeline->tracks.list.count - timeline->top_track - timeline_lane_count(timeline);
+    struct buffer text = {0};
+    if (below || timeline->top_track)
+        buffer_printf(&text, "%s %zu more", below ? "▼" : "▲", below ? below : timeline->top_track);
+    struct pen pen =
+        timeline_start_row(painter, timeline->rows.caption, false, buffer_string(&text));
+    pen_take_end(&pen, 1);
+    text.length = 0;
+    if (timeline_shows_map(timeline)) {
+        buffer_printf(&text, "within each %s: %s is busier, a stripe is periodic work",
+                      activity->period == 1000000000
+                          ? "second"
+                          : format_amount((double)activity->period, UNIT_NANOSECONDS).text,
+                      painter->canvas->depth == COLORS_NONE ? "denser" : "redder");
+    } else {
+        draw_state_legend(&timeline->tracks, &pen);
+        if (timeline_track(timeline)->thread != NO_ID)
+            thread_label(&text, painter->scene->profile, timeline_track(timeline)->thread);
+        if (text.length && text_width(buffer_span(&text)) + 10 <= pen_room(&pen))
+            buffer_splice(&text, 0, 0, SPAN("stacks of "));
+    }
+    pen_say(&pen, timeline_shows_map(timeline) ? ROLE_DIM : ROLE_STRONG, buffer_string(&text));
+    buffer_free(&text);
 }
 
 void timeline_draw(void *state, const struct scene *scene, struct canvas *canvas,
                    struct region region)
 {
     const struct timeline *timeline = state;
-    if (!timeline->activity.all) {
+    if (timeline_is_empty(timeline)) {
         view_draw_notice(
             canvas, region,
             "This input has no time stamps, so there is no timeline. "
             "perf.data, perf script text and JFR recordings have them; folded stacks do not.");
         return;
     }
-    struct painter painter = {timeline, &timeline->activity,         scene, canvas,
-                              region,   timeline_selection(timeline)};
-    draw_chart(&painter);
+    struct timeline_painter painter = {timeline, scene, canvas, region, {0, 0}};
+    if (!scene->printing)
+        painter.selection = timeline_selection(timeline);
+    draw_strip(&painter);
     draw_axis(&painter);
     draw_lanes(&painter);
-    if (timeline->activity.period)
-        draw_map(&painter);
+    draw_caption(&painter);
+    (timeline_shows_map(timeline) ? timeline_draw_map : timeline_draw_chart)(&painter);
 }

@@ -34,6 +34,7 @@ struct view_status {
 struct view {
     const char *title;
     size_t size;
+    bool takes_wheel; /* in `point`, instead of as an action */
 
     /* Brings the state up to date with the scene and with the region that it will be drawn in. */
     void (*prepare)(void *state, struct scene *scene, struct region region);

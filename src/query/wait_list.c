@@ -1,0 +1,187 @@
+#include "query/wait_list.h"
+
+#include "base/id_map.h"
+
+enum {
+    FURTHEST_LOOK_BACK = 1024 /* samples */
+};
+
+bool wait_list_check(const struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->series.count; i++) {
+        if (state_is_waiting(profile->series.items[i].state))
+            return true;
+    }
+    return FAIL(error, "no waits were recorded; use 'ncflame record --off-cpu'");
+}
+
+void wait_path(struct frame_path *path, const struct analysis *analysis,
+               const struct sample *sample)
+{
+    const struct shape *shape = &analysis->shape;
+    /* A filter that is meant for the waits may leave nothing of a waker, which then stays whole. */
+    bool whole = sample->stack >= shape->stack_count || shape->dropped_by[sample->stack];
+    path->count = 0;
+    for (uint32_t id = whole ? sample->stack : shape_end(shape, sample->stack); id != ROOT_STACK;) {
+        const struct stack_node *stack = stacks_at(shape->stacks, id);
+        if (whole && stack->label < analysis_frames(analysis)->base_frames)
+            ARRAY_PUSH(*path, stack->label);
+        else if (!whole && !shape->hidden[id])
+            ARRAY_PUSH(*path, shape->frame_of[stack->label]);
+        id = whole ? stack->parent : shape_caller(shape, id);
+    }
+}
+
+size_t wait_place(const struct analysis *analysis, const struct frame_path *path)
+{
+    size_t in_kernel = NOT_FOUND;
+    size_t in_library = NOT_FOUND;
+    for (size_t i = 0; i < path->count; i++) {
+        enum owner owner = analysis_owner(analysis, path->items[i]);
+        if (owner == OWNER_USER)
+            return i;
+        if (frames_at(analysis_frames(analysis), path->items[i])->kind == KIND_KERNEL)
+            in_kernel = MIN(in_kernel, i);
+        else if (owner == OWNER_SYSTEM)
+            in_library = MIN(in_library, i);
+    }
+    return in_library == NOT_FOUND ? in_kernel : in_library;
+}
+
+/* ROOT_NAME if there is none. */
+static uint32_t name_of_place(const struct analysis *analysis, const struct sample *sample)
+{
+    struct frame_path path = {0};
+    wait_path(&path, analysis, sample);
+    size_t place = wait_place(analysis, &path);
+    uint32_t frame = place < path.count ? path.items[place] : ROOT_FRAME;
+    ARRAY_FREE(path);
+    return frames_at(analysis_frames(analysis), frame)->name;
+}
+
+struct span wait_place_name(const struct analysis *analysis, const struct sample *sample)
+{
+    uint32_t name = name_of_place(analysis, sample);
+    return name == ROOT_NAME ? SPAN("") : frames_text(analysis_frames(analysis), name);
+}
+
+/* The waker's interval that covers half of the wait, or NULL. Intervals are in order of their ends.
+ */
+static const struct sample *find_holdup(const struct profile *profile, const struct sample *wait,
+                                        uint32_t thread)
+{
+    struct interval time = {wait->time, sample_end(profile, wait)};
+    for (const struct sample *at = wait;
+         at > profile->samples.items && wait - at < FURTHEST_LOOK_BACK;) {
+        at--;
+        struct interval other = {at->time, sample_end(profile, at)};
+        if (timing_state(profile, at) == STATE_NONE)
+            continue;
+        if (other.to <= time.from)
+            break;
+        if (at->thread == thread && interval_overlap(other, time) > interval_length(time) / 2)
+            return at;
+    }
+    return NULL;
+}
+
+/* The user's function that `inner` calls from the place of `outer`; or NO_ID. */
+static uint32_t own_callee(const struct analysis *analysis, const struct frame_path *outer,
+                           const struct frame_path *inner)
+{
+    const struct frames *frames = analysis_frames(analysis);
+    size_t place = wait_place(analysis, outer);
+    if (place == NOT_FOUND || inner->count <= outer->count - place)
+        return NO_ID;
+    size_t shared = outer->count - place;
+    for (size_t i = 1; i <= shared; i++) {
+        if (frames_at(frames, outer->items[outer->count - i])->name !=
+            frames_at(frames, inner->items[inner->count - i])->name)
+            return NO_ID;
+    }
+    uint32_t callee = inner->items[inner->count - shared - 1];
+    return analysis_owner(analysis, callee) == OWNER_USER ? callee : NO_ID;
+}
+
+struct whereabouts wait_waker_place(const struct analysis *analysis, const struct sample *wait)
+{
+    const struct sample *waker = sample_waker(analysis->profile, wait);
+    const struct sample *holdup = find_holdup(analysis->profile, wait, waker->thread);
+    struct frame_path waking = {0};
+    struct frame_path before = {0};
+    wait_path(&waking, analysis, waker);
+    if (holdup)
+        wait_path(&before, analysis, holdup);
+    uint32_t callee = own_callee(analysis, &waking, &before);
+    ARRAY_FREE(waking);
+    ARRAY_FREE(before);
+    if (callee != NO_ID)
+        return (struct whereabouts){" after ", frames_name(analysis_frames(analysis), callee)};
+    struct span name = wait_place_name(analysis, waker);
+    return (struct whereabouts){name.length ? " in " : "", name};
+}
+
+static bool next_wait(const struct analysis *analysis, struct selected *at, struct wait *wait)
+{
+    const struct profile *profile = analysis->profile;
+    do {
+        if (!timing_next(analysis, at))
+            return false;
+    } while (at->side != SIDE_MAIN || !state_is_waiting(timing_state(profile, at->sample)));
+
+    const struct sample *sample = at->sample;
+    struct time_window window = analysis->selection.series[sample->series].window[SIDE_MAIN];
+    int64_t start = MAX(sample->time, window.from);
+    if (window.outside)
+        start = sample->time < window.from ? sample->time : MAX(sample->time, window.to);
+    *wait = (struct wait){.start = timing_of(profile, sample).from + (start - sample->time),
+                          .length = (int64_t)(at->weight / analysis->weight_of_one),
+                          .sample = (uint32_t)(sample - profile->samples.items),
+                          .count = 1};
+    return true;
+}
+
+static int compare_waits(const void *left, const void *right)
+{
+    const struct wait *a = left;
+    const struct wait *b = right;
+    int order = COMPARE(b->length, a->length);
+    order = order ? order : COMPARE(a->start, b->start);
+    return order ? order : COMPARE(a->sample, b->sample);
+}
+
+void wait_list_build(struct wait_list *list, const struct analysis *analysis,
+                     const struct search *search)
+{
+    struct wait wait;
+    for (struct selected at = {0}; next_wait(analysis, &at, &wait);) {
+        if (!search->active || search_in_stack(search, at.node))
+            ARRAY_PUSH(*list, wait);
+    }
+    ARRAY_SORT(*list, compare_waits);
+}
+
+void wait_list_build_grouped(struct wait_list *list, const struct analysis *analysis)
+{
+    struct id_map groups = {0};
+    uint32_t *places = allocate(calltree_count(&analysis->tree), sizeof *places); /* names + 1 */
+    struct wait wait;
+    for (struct selected at = {0}; next_wait(analysis, &at, &wait);) {
+        if (!places[at.node])
+            places[at.node] = name_of_place(analysis, at.sample) + 1;
+        uint64_t key =
+            (uint64_t)places[at.node] * RUN_STATES + timing_state(analysis->profile, at.sample);
+        uint32_t group = id_map_get(&groups, at.sample->thread, key);
+        if (group >= list->count) {
+            id_map_set(&groups, at.sample->thread, key, (uint32_t)list->count);
+            ARRAY_PUSH(*list, wait);
+            continue;
+        }
+        wait.count = ++list->items[group].count;
+        if (wait.length > list->items[group].length)
+            list->items[group] = wait;
+    }
+    free(places);
+    id_map_free(&groups);
+    ARRAY_SORT(*list, compare_waits);
+}

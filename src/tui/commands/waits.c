@@ -1,0 +1,89 @@
+/* The list of the longest waits. */
+#include "layout/shorten.h"
+#include "query/wait_list.h"
+#include "tui/commands/commands.h"
+#include "tui/views/timeline.h"
+
+enum {
+    MOST_ROWS = 1000,
+    LEAST_NAME_WIDTH = 14,
+    WIDEST_NAME = 40,
+};
+
+static void go_to_wait(struct browser *browser)
+{
+    struct scene *scene = &browser->scene;
+    const struct profile *profile = scene->profile;
+    uint32_t index = browser->panel.rows.items[browser->panel.list.cursor].value;
+    /* A recording that goes on may have dropped it meanwhile. */
+    if (!browser_has_graph(browser) || index >= scene->analysis.selection.sample_count ||
+        index >= profile->samples.count ||
+        !state_is_waiting(timing_state(profile, &profile->samples.items[index])))
+        return;
+    scene->show.view = VIEW_TIMELINE;
+    scene->function = NO_ID;
+    browser_prepare(browser);
+    timeline_show_wait(browser_state(browser), &profile->samples.items[index]);
+}
+
+static void add_row(struct browser *browser, const struct wait *wait)
+{
+    const struct analysis *analysis = &browser->scene.analysis;
+    const struct profile *profile = analysis->profile;
+    const struct sample *sample = &profile->samples.items[wait->sample];
+    const struct sample *waker = sample_waker(profile, sample);
+    int columns = CLAMP((browser->width - 44) / (waker ? 2 : 1), LEAST_NAME_WIDTH, WIDEST_NAME);
+    struct buffer text = {0};
+    struct buffer lead = {0};
+    struct buffer note = {0};
+    thread_label(&text, profile, sample->thread);
+    buffer_printf(&text, " %s", run_state_name(timing_state(profile, sample)));
+    struct span name = wait_place_name(analysis, sample);
+    buffer_add(&text, name.length ? " in " : "");
+    shorten(&text, name, columns);
+    if (waker) {
+        struct whereabouts place = wait_waker_place(analysis, sample);
+        buffer_printf(&text, ", woken by %.*s%s",
+                      SPAN_ARGS(profile->threads.items[waker->thread].comm), place.word);
+        shorten(&text, place.name, columns);
+    }
+    buffer_add(&lead, format_amount((double)wait->length, UNIT_NANOSECONDS).text);
+    buffer_printf(&note, "×%s", format_count(wait->count).text);
+    panel_add(&browser->panel, (struct panel_row){.lead = buffer_string(&lead),
+                                                  .text = buffer_string(&text),
+                                                  .note = buffer_string(&note),
+                                                  .value = wait->sample});
+    buffer_free(&text);
+    buffer_free(&lead);
+    buffer_free(&note);
+}
+
+/* Changes to the event that holds waits, unless that is shown. */
+static bool take_waits(struct scene *scene)
+{
+    struct query query = scene->query;
+    struct error error;
+    if (!wait_list_check(scene->profile, &error)) {
+        scene_say(scene, ROLE_WARNING, "%s", error.text);
+        return false;
+    }
+    query.events = EVENT_WALL;
+    return scene->analysis.selection.intervals || scene_set_query(scene, &query);
+}
+
+void command_waits(struct browser *browser)
+{
+    struct wait_list waits = {0};
+    if (!take_waits(&browser->scene))
+        return;
+    wait_list_build_grouped(&waits, &browser->scene.analysis);
+    if (waits.count == 0) {
+        scene_say(&browser->scene, ROLE_WARNING, "The filters leave no waits");
+        return;
+    }
+    browser_choose(browser, "The longest wait of each thread in each place", go_to_wait);
+    browser->panel.hint = "Enter show it in the timeline  Esc cancel";
+    for (size_t i = 0; i < MIN(waits.count, MOST_ROWS); i++)
+        add_row(browser, &waits.items[i]);
+    ARRAY_FREE(waits);
+}
