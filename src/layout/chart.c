@@ -6,7 +6,7 @@
 #define GOLDEN_RATIO 0.6180339887498949
 
 enum {
-    MOST_VOTES = 24 /* a column with more pieces is judged by this many probes */
+    MOST_VOTES = 16 /* a column with more pieces is judged by this many probes */
 };
 
 struct vote {

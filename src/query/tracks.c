@@ -1,7 +1,7 @@
 #include "query/tracks.h"
 
 enum {
-    BLOCK = 32,
+    BLOCK = 16,
     GAPS_TRIED = 255,
     USUAL_PERIOD = 1000000,
 };
@@ -9,6 +9,7 @@ enum {
 /* What lets a query pass over BLOCK pieces at once. Blocks take no notice of where tracks end. */
 struct track_block {
     struct tally before; /* of all earlier pieces */
+    int64_t start;       /* of its first piece */
     uint32_t lowest;     /* of the numbers of its nodes */
     uint32_t highest;
     bool joined; /* each piece starts where the one before it ends, on the same track */
@@ -73,8 +74,27 @@ struct piece tracks_piece(const struct tracks *tracks, const struct track *track
     return (struct piece){time, node_at(tracks, piece), state, sample};
 }
 
+/* Narrows a search to one block without touching the samples, which are far apart in memory. */
+static void seek_block(const struct tracks *tracks, size_t *first, size_t *end, int64_t time)
+{
+    for (size_t low = (*first + BLOCK - 1) / BLOCK, high = (*end + BLOCK - 1) / BLOCK;
+         low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (tracks->blocks[middle].start < time) {
+            low = middle + 1;
+            *first = middle * BLOCK + 1;
+        } else {
+            high = middle;
+            *end = middle * BLOCK;
+        }
+    }
+}
+
 size_t tracks_seek(const struct tracks *tracks, size_t first, size_t end, int64_t time)
 {
+    seek_block(tracks, &first, &end, time);
+    for (size_t piece = first; piece < end; piece++)
+        __builtin_prefetch(sample_at(tracks, piece));
     while (first < end) {
         size_t middle = first + (end - first) / 2;
         if (start_at(tracks, middle) < time)
@@ -329,6 +349,7 @@ static void fill_blocks(struct tracks *tracks, struct track *track, struct tally
         struct track_block *block = &tracks->blocks[i / BLOCK];
         uint32_t number = tracks->places[piece.node].number;
         bool opens = i % BLOCK == 0;
+        block->start = opens ? start_at(tracks, i) : block->start;
         block->lowest = opens ? number : MIN(block->lowest, number);
         block->highest = opens ? number : MAX(block->highest, number);
         block->joined = (opens || block->joined) && last_end >= piece.time.from;

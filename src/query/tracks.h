@@ -1,6 +1,6 @@
 /*
  * An index of an analysis by thread and time, so that a question about any stretch of time costs
- * a search and not a pass over the samples. It takes 6 bytes for a sample.
+ * a search and not a pass over the samples. It takes 9 bytes for a sample.
  */
 #ifndef NCFLAME_QUERY_TRACKS_H
 #define NCFLAME_QUERY_TRACKS_H

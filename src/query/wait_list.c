@@ -85,7 +85,7 @@ static const struct sample *find_holdup(const struct profile *profile, const str
     return NULL;
 }
 
-/* The user's function that `inner` calls from the place of `outer`; or NO_ID. */
+/* The user's function that `inner` calls from the place of `outer`, if that is its outermost. */
 static uint32_t own_callee(const struct analysis *analysis, const struct frame_path *outer,
                            const struct frame_path *inner)
 {
@@ -94,6 +94,10 @@ static uint32_t own_callee(const struct analysis *analysis, const struct frame_p
     if (place == NOT_FOUND || inner->count <= outer->count - place)
         return NO_ID;
     size_t shared = outer->count - place;
+    for (size_t i = place + 1; i < outer->count; i++) {
+        if (analysis_owner(analysis, outer->items[i]) == OWNER_USER)
+            return NO_ID;
+    }
     for (size_t i = 1; i <= shared; i++) {
         if (frames_at(frames, outer->items[outer->count - i])->name !=
             frames_at(frames, inner->items[inner->count - i])->name)

@@ -56,7 +56,8 @@ struct whereabouts {
 
 /*
  * Where the waker of a wait was, which must have one. A function that ends by unlocking has left
- * the stack by then, so a call that the waker spent most of the wait in is named with "after".
+ * the stack by then. If only the thread's outermost function remains, the call that it spent most
+ * of the wait in is named with "after".
  */
 struct whereabouts wait_waker_place(const struct analysis *analysis, const struct sample *wait);
 

@@ -61,3 +61,40 @@ def perf_timeline(stacks: List[str], seconds: float) -> str:
     """A sample of each stack in turn, evenly spread from the first moment to the last."""
     step = seconds / (len(stacks) - 1)
     return "".join(perf_sample(stack, time=100 + i * step) for i, stack in enumerate(stacks))
+
+
+def perf_switch(what: str, time: float, comm: str, tid: int) -> str:
+    """`what` is "IN", "OUT" or "OUT preempt"."""
+    return f"{comm} 41/{tid} [000] {time:12.6f}: PERF_RECORD_SWITCH {what}\n"
+
+
+def missed_deadline() -> str:
+    """
+    One second of `record --off-cpu`. "control" computes for 10 ms in every 100, but is preempted
+    at 0.205 s, and from 0.51 s waits 80 ms for "logger", which lets go in a tail call.
+    """
+    lines = []
+
+    def sample(time: float, comm: str, tid: int, event: str, stack: str, rest: str = "") -> None:
+        text = perf_sample(stack, 1000000, comm=comm, ids=f"41/{tid}", time=100 + time, event=event)
+        lines.append((time, text.replace(": \n", f": {rest}\n", 1)))
+
+    def wait(start: float, end: float, comm: str, tid: int, stack: str, how: str = "OUT") -> None:
+        sample(start, comm, tid, "switch-out", stack)
+        lines.append((start, perf_switch(how, 100 + start, comm, tid)))
+        lines.append((end, perf_switch("IN", 100 + end, comm, tid)))
+
+    for comm, tid in ("control", 42), ("logger", 43):
+        lines.append((0, perf_switch("IN", 100, comm, tid)))
+    for tick in range(10):
+        sample(tick / 10 + 0.002, "control", 42, "cpu-clock", "main;compute")
+        stack = "main;read_state;pthread_mutex_lock" if tick == 5 else "main;nap"
+        wait(tick / 10 + 0.01, tick / 10 + (0.09 if tick == 5 else 0.1), "control", 42, stack)
+    wait(0.205, 0.208, "control", 42, "main;compute", "OUT preempt")
+    wait(0.001, 0.5, "logger", 43, "main;rest")
+    wait(0.501, 0.588, "logger", 43, "main;log_state;flush")
+    waking = "comm=control pid=42 prio=120 target_cpu=000"
+    sample(0.589, "logger", 43, "sched:sched_waking", "main;pthread_mutex_unlock", waking)
+    wait(0.5895, 1, "logger", 43, "main;rest")
+    lines.sort(key=lambda line: line[0])
+    return "# event : name = switch-out, \n" + "".join(text for _, text in lines)

@@ -16,11 +16,24 @@ class Timeline(ScreenTest):
     def open(self, *options: str) -> None:
         self.browse("--view", "timeline", *options, profile=MINUTE)
 
-    def test_it_has_a_chart_a_lane_for_each_thread_and_a_heat_map(self) -> None:
+    def test_a_long_recording_has_a_strip_a_lane_for_each_thread_and_a_heat_map(self) -> None:
         self.open()
         self.expect("seconds", "within each second", "+900 ms")
         self.expect_match(r"^ +app ▁{66}$")
         self.expect_match(r"^ +gc {41}▇$")
+
+    def test_the_heat_map_and_the_flame_chart_take_turns(self) -> None:
+        self.open()
+        self.press("p")
+        self.expect("stacks of app", "▏serve")
+        self.press("p")
+        self.expect("within each second")
+
+    def test_a_short_recording_opens_on_the_flame_chart(self) -> None:
+        self.browse("--view", "timeline", profile="".join(STEADY[:50]))
+        self.expect("stacks of app", "▏serve")
+        self.press("p")
+        self.expect("within each second")
 
     def test_a_stall_in_a_minute_is_found_and_studied_alone(self) -> None:
         self.open()

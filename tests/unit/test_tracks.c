@@ -85,7 +85,7 @@ static void check_chart(const struct tracks *tracks, const struct track *track,
                         struct random *random)
 {
     int64_t from = random_interval(tracks, random).from;
-    struct ruler ruler = {{from, from + 10000000}, 5};
+    struct ruler ruler = {{from, from + 5000000}, 5};
     struct chart chart;
     chart_build(&chart, tracks, track, ruler);
     for (size_t column = 0; column < ruler.columns; column++) {

@@ -1,4 +1,5 @@
 /* The list of the longest waits. */
+#include "base/text.h"
 #include "layout/shorten.h"
 #include "query/wait_list.h"
 #include "tui/commands/commands.h"
@@ -6,6 +7,8 @@
 
 enum {
     MOST_ROWS = 1000,
+    MARGINS = 19, /* the frame, the duration and the gaps */
+    WORDS = 26,   /* roughly, around a name */
     LEAST_NAME_WIDTH = 14,
     WIDEST_NAME = 40,
 };
@@ -26,35 +29,51 @@ static void go_to_wait(struct browser *browser)
     timeline_show_wait(browser_state(browser), &profile->samples.items[index]);
 }
 
-static void add_row(struct browser *browser, const struct wait *wait)
+static void append_waker(struct buffer *out, const struct analysis *analysis,
+                         const struct sample *wait, int columns)
+{
+    const struct sample *waker = sample_waker(analysis->profile, wait);
+    if (!waker)
+        return;
+    struct whereabouts place = wait_waker_place(analysis, wait);
+    buffer_printf(out, "woken by %.*s%s",
+                  SPAN_ARGS(analysis->profile->threads.items[waker->thread].comm), place.word);
+    shorten(out, place.name, columns);
+}
+
+/* The waker gets a row of its own where the window is narrow. */
+static void add_rows(struct browser *browser, const struct wait *wait)
 {
     const struct analysis *analysis = &browser->scene.analysis;
-    const struct profile *profile = analysis->profile;
-    const struct sample *sample = &profile->samples.items[wait->sample];
-    const struct sample *waker = sample_waker(profile, sample);
-    int columns = CLAMP((browser->width - 44) / (waker ? 2 : 1), LEAST_NAME_WIDTH, WIDEST_NAME);
-    struct buffer text = {0};
-    struct buffer lead = {0};
-    struct buffer note = {0};
-    thread_label(&text, profile, sample->thread);
-    buffer_printf(&text, " %s", run_state_name(timing_state(profile, sample)));
+    const struct sample *sample = &analysis->profile->samples.items[wait->sample];
+    int room = browser->width - MARGINS;
+    int columns = CLAMP(room - WORDS, LEAST_NAME_WIDTH, WIDEST_NAME);
     struct span name = wait_place_name(analysis, sample);
-    buffer_add(&text, name.length ? " in " : "");
+    struct buffer text = {0};
+    struct buffer waker = {0};
+    struct buffer note = {0};
+    thread_label(&text, analysis->profile, sample->thread);
+    buffer_printf(&text, " %s%s", run_state_name(timing_state(analysis->profile, sample)),
+                  name.length ? " in " : "");
     shorten(&text, name, columns);
-    if (waker) {
-        struct whereabouts place = wait_waker_place(analysis, sample);
-        buffer_printf(&text, ", woken by %.*s%s",
-                      SPAN_ARGS(profile->threads.items[waker->thread].comm), place.word);
-        shorten(&text, place.name, columns);
-    }
-    buffer_add(&lead, format_amount((double)wait->length, UNIT_NANOSECONDS).text);
+    append_waker(&waker, analysis, sample, columns);
     buffer_printf(&note, "×%s", format_count(wait->count).text);
-    panel_add(&browser->panel, (struct panel_row){.lead = buffer_string(&lead),
+    bool fits = text_width(buffer_span(&text)) + text_width(buffer_span(&waker)) +
+                    text_width(buffer_span(&note)) <=
+                room;
+    if (waker.length)
+        buffer_printf(&text, ",%s%s", fits ? " " : "", fits ? buffer_string(&waker) : "");
+    struct number length = format_amount((double)wait->length, UNIT_NANOSECONDS);
+    panel_add(&browser->panel, (struct panel_row){.lead = length.text,
                                                   .text = buffer_string(&text),
                                                   .note = buffer_string(&note),
                                                   .value = wait->sample});
+    if (waker.length && !fits)
+        panel_add(
+            &browser->panel,
+            (struct panel_row){.lead = "", .text = buffer_string(&waker), .value = wait->sample});
     buffer_free(&text);
-    buffer_free(&lead);
+    buffer_free(&waker);
     buffer_free(&note);
 }
 
@@ -84,6 +103,6 @@ void command_waits(struct browser *browser)
     browser_choose(browser, "The longest wait of each thread in each place", go_to_wait);
     browser->panel.hint = "Enter show it in the timeline  Esc cancel";
     for (size_t i = 0; i < MIN(waits.count, MOST_ROWS); i++)
-        add_row(browser, &waits.items[i]);
+        add_rows(browser, &waits.items[i]);
     ARRAY_FREE(waits);
 }
