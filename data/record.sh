@@ -37,7 +37,8 @@ record() {
 record_deadline() {
     "${CC:-cc}" -std=c11 -D_GNU_SOURCE -pthread -O1 -fno-inline -fno-optimize-sibling-calls \
         -o deadline "$data/deadline.c"
-    perf record -N --call-graph dwarf,4096 --switch-events -e cpu-clock/freq=997,name=cpu-clock/ \
+    perf record -N -o perf.data --call-graph dwarf,4096 --switch-events \
+        -e cpu-clock/freq=997,name=cpu-clock/ \
         -e context-switches/period=1,name=switch-out/ -e sched:sched_waking ./deadline
     perf script -i perf.data --header --no-inline --show-switch-events --show-task-events \
         -F sw:comm,pid,tid,time,period,event,ip,sym,symoff,dso \

@@ -66,7 +66,7 @@ static const struct action_entry actions[ACTIONS] = {
                           .passive = true,
                           .always = true},
     [ACTION_TIMELINE_VIEW] = {.keys = {'5'},
-                              .help = "Timeline: when; H finds a burst, Enter narrows to it",
+                              .help = "Timeline: what each thread did when; H finds a burst",
                               .opens_view = true,
                               .view = VIEW_TIMELINE,
                               .passive = true,

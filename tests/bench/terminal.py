@@ -62,6 +62,10 @@ class Session:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
+    def cpu_milliseconds(self) -> float:
+        """Its main thread's, and much finer than cpu_seconds()."""
+        return int(Path(f"/proc/{self.process.pid}/schedstat").read_text().split()[0]) / 1e6
+
     def is_busy(self) -> bool:
         """Whether it is running, or still has an input open."""
         files = {os.path.realpath(fd) for fd in Path(f"/proc/{self.process.pid}/fd").iterdir()}

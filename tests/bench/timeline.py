@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 from statistics import median
-from typing import Dict, List
+from typing import Dict, List, Tuple
 
 import inputs
 from report import announce, show
@@ -52,20 +52,28 @@ def write_waits(path: Path) -> None:
             )
 
 
+def time_key(session: Session, key: str) -> Tuple[float, float]:
+    """Milliseconds until the reply's end, and of CPU time, which a busy machine changes less."""
+    before = session.cpu_milliseconds()
+    return session.press(key).last * 1000, session.cpu_milliseconds() - before
+
+
 def bench(folder: Path) -> None:
     path = inputs.provide(folder / "waits.perf", write_waits)
     announce(path, "a million samples and a million waits")
-    runs: Dict[str, List[List[float]]] = {name: [] for name in SCRIPTS}
+    runs: Dict[str, List[List[Tuple[float, float]]]] = {name: [] for name in SCRIPTS}
     peaks = []
     for _ in range(SESSIONS):
         with Session(["ncflame", "--jobs", "1", str(path)]) as session:
             session.picture()
             for name, keys in SCRIPTS.items():
-                runs[name].append([session.press(key).last * 1000 for key in keys])
+                runs[name].append([time_key(session, key) for key in keys])
             peaks.append(session.peak_mebibytes())
     for name, run in runs.items():
-        slowest = max(map(median, zip(*run)))
+        by_key = [tuple(map(median, zip(*times))) for times in zip(*run)]
+        slowest, most_cpu = map(max, zip(*by_key))
         if not slowest:
             raise SystemExit(f"bench: the keys of '{name}' had no effect")
         show(f"{name}, slowest", slowest, "ms", "<" if name in STEERING else "", 10)
+        show(f"{name}, most CPU time", most_cpu, "ms")
     show("browser's peak after all that", max(peaks), "MiB", "<", 200)

@@ -11,6 +11,7 @@
 
 enum {
     NAME_WIDTH = 30,
+    WIDE = 110,
 };
 
 struct number timeline_seconds(int64_t time, int64_t step)
@@ -177,8 +178,9 @@ void timeline_describe(void *state, const struct scene *scene, struct view_statu
     else
         describe_time(timeline, scene, &out->detail);
     out->hints = hints_for(timeline);
-    bool has_room = scene->printing || timeline->region.width >= 110;
-    if (!timeline_shows_map(timeline) && !palette_shows_change(&scene->palette) &&
-        (has_room || scene->palette.scheme != SCHEME_HEAT))
+    /* The caption has the states, and in a narrow window the hints matter more than the heat. */
+    bool is_needed = scene->printing || scene->palette.scheme != SCHEME_HEAT ||
+                     (timeline->region.width >= WIDE && !palette_shows_states(&scene->palette));
+    if (is_needed && !timeline_shows_map(timeline) && !palette_shows_change(&scene->palette))
         out->legend = palette_legend(&scene->palette);
 }

@@ -132,11 +132,19 @@ static void draw_strip(const struct timeline_painter *painter)
     double peak = timeline_peak(activity->all, activity->ruler.columns);
     struct buffer scale = {0};
     append_peak(&scale, &painter->scene->analysis, activity, peak);
+    /* Once zoomed, the axis below is no longer the strip's. */
+    struct buffer name = {0};
+    buffer_add(&name, "all");
+    if (timeline->zoom.to)
+        buffer_printf(
+            &name, " %s",
+            format_amount((double)interval_length(activity->ruler.time), UNIT_NANOSECONDS).text);
     for (int row = 0; row < rows; row++) {
         bool is_last = row == rows - 1;
-        const char *label = is_last ? "all" : "";
+        bool has_scale = row == 0 && !(is_last && timeline->zoom.to);
+        const char *label = is_last ? buffer_string(&name) : "";
         struct pen pen = timeline_start_row(painter, row, is_last && timeline->part == PART_STRIP,
-                                            row == 0 ? buffer_string(&scale) : label);
+                                            has_scale ? buffer_string(&scale) : label);
         draw_strip_row(painter, pen, activity->all, peak / (rows * EIGHTHS),
                        (long)(rows - 1 - row) * EIGHTHS);
     }
@@ -145,6 +153,7 @@ static void draw_strip(const struct timeline_painter *painter)
                        activity->base,
                        timeline_peak(activity->base, activity->ruler.columns) / (EIGHTHS - 1), 0);
     buffer_free(&scale);
+    buffer_free(&name);
 }
 
 /* 1, 2 or 5 times a power of ten, and at least `least`. */
