@@ -15,7 +15,7 @@
      * @typedef {{group: SVGElement, label: SVGElement, note: ?SVGElement, parts: Part[],
      *            title: string, name: string, forms: string[], folded: string[], row: number,
      *            last: number, start: number, end: number, self: ?number, omitted: number,
-     *            matched: boolean, ownMatched: boolean}} Frame
+     *            matched: boolean, ownMatched: boolean, inZoom: boolean}} Frame
      */
 
     const page = document.documentElement;
@@ -32,6 +32,11 @@
     ruler.font = fontSize + "px " + getComputedStyle(page).fontFamily;
     const frames = readFrames();
     const indexOfGroup = new Map(frames.map((frame, index) => [frame.group, index]));
+
+    // Only where thin towers go on beyond the page.
+    const leastRows = Number(holder.dataset.rows || 0);
+    const rowHeight = Number(holder.dataset.rowHeight);
+    const firstHeight = page.viewBox.baseVal.height;
 
     let zoomed = 0;
     let pattern = holder.dataset.search || "";
@@ -73,6 +78,7 @@
             omitted: Number(data.omitted || 0),
             matched: data.fill !== undefined,
             ownMatched: data.fill !== undefined,
+            inZoom: true,
         };
     }
 
@@ -156,6 +162,39 @@
         placeNote(frame, left, right);
     }
 
+    /** Moves all that is under the frames, and a flame graph's frames too, which stand on it.
+     * @param {number} extra pixels that the page gets */
+    function grow(extra) {
+        const move = "translate(0 " + extra + ")";
+        for (let node = details; node !== holder; node = node.nextElementSibling) {
+            node.setAttribute("transform", move);
+        }
+        const yOf = (frame) => Number(frame.parts[0].node.getAttribute("y"));
+        const rises = yOf(frames[1]) < yOf(frames[0]);
+        const step = firstHeight + extra - page.viewBox.baseVal.height;
+        page.viewBox.baseVal.height += step;
+        page.setAttribute("height", firstHeight + extra);
+        if (rises) {
+            holder.setAttribute("transform", move);
+            window.scrollBy(0, step);
+        }
+    }
+
+    /** Shows the frames of the zoom, on a page as tall as those that can be seen or that match. */
+    function showRows() {
+        const counts = (frame) => frame.inZoom && (frame.matched ||
+            Number(frame.parts[0].node.getAttribute("width")) >= Number(holder.dataset.seen));
+        let limit = Infinity;
+        if (leastRows) {
+            limit = frames.filter(counts).reduce(
+                (most, frame) => Math.max(most, frame.row + 2 * rowHeight), leastRows * rowHeight);
+            grow(limit - leastRows * rowHeight);
+        }
+        for (const frame of frames) {
+            frame.group.classList.toggle("hidden", !frame.inZoom || frame.row >= limit);
+        }
+    }
+
     /** @param {number} index of the frame that is to fill the width */
     function zoom(index) {
         zoomed = index;
@@ -166,13 +205,13 @@
         const xOf = (size) => Math.round(100 * (margin + width * shareOf(size))) / 100;
         frames.forEach((frame, at) => {
             const isCaller = at < index && frame.last >= index;
-            const isShown = isCaller || (at >= index && at <= last);
-            frame.group.classList.toggle("hidden", !isShown);
+            frame.inZoom = isCaller || (at >= index && at <= last);
             frame.group.classList.toggle("caller", isCaller);
-            if (isShown) {
+            if (frame.inZoom) {
                 place(frame, xOf);
             }
         });
+        showRows();
         unzoom.textContent = index ? "Reset zoom" : "";
         reportMatches();
     }
@@ -257,6 +296,7 @@
             const isRoot = at === 0 && frame.name === "all";
             mark(frame, (name) => text !== "" && !isRoot && expression.test(name));
         });
+        showRows();
         showButtons();
         reportMatches();
     }

@@ -125,6 +125,7 @@ static void append_presentation(struct buffer *out, const struct presentation *s
     append_choice(out, OPTION(show.view), show->view);
     append_flag(out, OPTION(show.inverted), show->inverted);
     append_flag(out, OPTION(show.self), show->self);
+    append_flag(out, OPTION(show.by_total), show->by_total);
     append_choice(out, OPTION(show.chains), show->chains);
     append_choice(out, OPTION(show.colors), show->colors);
     append_choice(out, OPTION(show.order), show->order);

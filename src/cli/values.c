@@ -182,6 +182,7 @@ bool set_min_width(const struct option_entry *option, struct request *request, c
 {
     (void)option;
     struct span number = span_of(value);
+    request->svg.min_is_given = true;
     request->svg.min_is_percent = span_drop_suffix(&number, "%");
     return parse_real(number, &request->svg.min_width) ||
            FAIL(error, "expected pixels, such as 0.5, or a percentage, such as 1%%");

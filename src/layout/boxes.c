@@ -1,4 +1,5 @@
 #include "layout/boxes.h"
+#include "layout/unfold.h"
 
 #include <math.h>
 
@@ -15,8 +16,10 @@
 struct builder {
     struct layout *layout;
     struct graph *graph;
-    double cell;           /* the size of one unit of width */
-    double edge[SIDES];    /* where the next box starts */
+    double cell;        /* the size of one unit of width */
+    double edge[SIDES]; /* where the next box starts */
+    const bool *cuts;   /* by node, as far as `cut_count`: no chain runs on into it */
+    size_t cut_count;
     ARRAY(uint32_t) order; /* of the children being placed */
 };
 
@@ -92,8 +95,13 @@ static void extend_chain(struct builder *builder, struct box *box)
         return;
     while (graph_at(graph, box->last)->child_count > 0) {
         uint32_t next = graph_at(graph, box->last)->first_child;
-        if (graph_at(graph, next)->size <= least || !only_passes_on(builder, next))
+        if (graph_at(graph, next)->size <= least ||
+            (next < builder->cut_count && builder->cuts[next]) || !only_passes_on(builder, next))
             return;
+        /* The user's own function that is nearest to the cost, or else the last. */
+        bool named_own = graph_is_own(graph, box->named);
+        if (!named_own || (!graph->kind.upward && graph_is_own(graph, next)))
+            box->named = next;
         box->kind = BOX_CHAIN;
         box->last = next;
         box->count++;
@@ -104,7 +112,7 @@ static void extend_chain(struct builder *builder, struct box *box)
 static void add_box(struct builder *builder, uint32_t parent, struct box box)
 {
     struct layout *layout = builder->layout;
-    box.last = box.node;
+    box.last = box.named = box.node;
     box.parent = parent;
     box.row = layout_at(layout, parent)->row + 1;
     advance(builder, parent, box.total, box.whole);
@@ -219,15 +227,29 @@ static void add_children(struct builder *builder, uint32_t parent)
         advance(builder, parent, node.rest, layout->boxes.items[parent].own);
 }
 
+static void add_boxes(struct builder *builder)
+{
+    struct layout *layout = builder->layout;
+    layout->boxes.count = 1;
+    layout->boxes.items[0].child_count = 0;
+    layout->rows = 1;
+    for (uint32_t id = 0; id < layout->boxes.count; id++) {
+        const struct box *box = layout_at(layout, id);
+        if (box->row + 1 == layout->rules.max_rows)
+            break;
+        if (box->kind != BOX_BLOCK)
+            add_children(builder, id);
+    }
+}
+
 void layout_build(struct layout *layout, struct graph *graph, struct layout_rules rules)
 {
     struct builder builder = {.layout = layout, .graph = graph};
     layout->rules = rules;
     layout->boxes.count = 0;
-    layout->rows = 1;
 
-    struct box base = {.node = rules.zoom.node, .last = rules.zoom.node, .count = 1};
-    base.parent = NO_ID;
+    struct box base = {.node = rules.zoom.node, .count = 1, .parent = NO_ID};
+    base.last = base.named = base.node;
     base.total = zoom_costs(graph, rules.zoom);
     for (enum side pane = SIDE_MAIN; pane < SIDES; pane++)
         base.whole[pane].end = measure(&builder, base.total, pane);
@@ -235,12 +257,13 @@ void layout_build(struct layout *layout, struct graph *graph, struct layout_rule
     builder.cell = layout->span / rules.width;
     ARRAY_PUSH(layout->boxes, base);
 
-    for (uint32_t id = 0; id < layout->boxes.count; id++) {
-        const struct box *box = layout_at(layout, id);
-        if (box->row + 1 == rules.max_rows)
-            break;
-        if (box->kind != BOX_BLOCK)
-            add_children(&builder, id);
+    add_boxes(&builder);
+    if (rules.fold_chains && rules.room) {
+        bool *cuts = unfold_find_cuts(layout, graph);
+        builder.cuts = cuts;
+        builder.cut_count = graph->nodes.count;
+        add_boxes(&builder);
+        free(cuts);
     }
     ARRAY_FREE(builder.order);
 }

@@ -16,11 +16,17 @@ struct zoom {
     uint32_t count; /* 0 for the whole node */
 };
 
+static inline bool zoom_equal(struct zoom a, struct zoom b)
+{
+    return a.node == b.node && a.first == b.first && a.count == b.count;
+}
+
 struct layout_rules {
     struct zoom zoom;
     double width; /* in cells or pixels */
     enum order order;
     bool fold_chains;
+    uint32_t room;     /* the rows into which chains may unfold again; 0 folds them wholly */
     bool split;        /* a pane for each side; otherwise both sides add up in SIDE_MAIN's pane */
     bool omit_narrow;  /* leave a gap for each narrow frame, instead of a block for them all */
     double narrow;     /* the width under which a frame is narrow */
@@ -42,7 +48,8 @@ struct extent {
 struct box {
     enum box_kind kind;
     uint32_t node;
-    uint32_t last; /* the node whose children stand on the box; in a block, `node` */
+    uint32_t last;  /* the node whose children stand on the box; in a block, `node` */
+    uint32_t named; /* the node that it is named after */
     uint32_t count;
     uint32_t row;
     uint32_t parent; /* a box; NO_ID for the first */

@@ -74,7 +74,7 @@ static void add_totals(struct info *info, const struct analysis *analysis)
         add(info, "Change", ROLE_STRONG, "%s", buffer_string(&text));
     } else if (!analysis->counted || !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
         add(info, "Weight", ROLE_PLAIN, "%s",
-            format_amount(analysis_size(analysis, total), analysis->unit).text);
+            summary_amount(analysis, analysis_size(analysis, total)).text);
     }
     if (!analysis->counted)
         add(info, "Samples", ROLE_PLAIN, "not known%s",
@@ -143,6 +143,10 @@ static void add_diagnostics(struct info *info, const struct evidence *evidence)
             continue;
         add(info, "  Cause", ROLE_PLAIN, "%s", diagnostic->cause);
         add(info, "  Remedy", ROLE_STRONG, "%s", diagnostic->remedy);
+    }
+    for (size_t i = 0; i < evidence->notes.count; i++) {
+        add_gap(info);
+        add(info, "Note", ROLE_PLAIN, "%s", evidence->notes.items[i]);
     }
 }
 

@@ -113,6 +113,11 @@ static void append_diagnostics(struct buffer *out, const struct evidence *eviden
         json_optional(out, diagnostic->remedy);
         buffer_add(out, "}");
     }
+    buffer_add(out, "],\n \"notes\": [");
+    for (size_t i = 0; i < evidence->notes.count; i++) {
+        json_next(out);
+        json_optional(out, evidence->notes.items[i]);
+    }
     buffer_add(out, "]");
     buffer_free(&text);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
+#include "query/evidence.h"
 #include "query/pattern.h"
 #include "query/summary.h"
 
@@ -14,6 +15,12 @@
 #define TITLE_SIZE 1.4
 #define BOLD_WIDTH 1.15
 #define BUTTONS_WIDTH 16
+
+/* In pixels: a thinner frame is a line, which is not worth a taller page. */
+#define SEEN_WIDTH 3
+
+/* Fewer rows are not worth leaving out. */
+#define LEAST_CUT_ROWS 6U
 
 static const struct {
     const char *name;
@@ -116,6 +123,20 @@ static bool gather(struct svg_page *page, struct error *error)
     return found;
 }
 
+static uint32_t rows_to_show(const struct svg_page *page)
+{
+    double least = page->span * SEEN_WIDTH / (page->options->width - 2 * SVG_MARGIN);
+    uint32_t rows = 1;
+    for (size_t i = 0; i < page->boxes.count; i++) {
+        const struct flat_box *box = &page->boxes.items[i];
+        /* The row beyond shows that there is more. */
+        if (box->whole.end - box->whole.start >= least || svg_is_matched(page, box))
+            rows = MAX(rows, box->row + 2);
+    }
+    bool cuts = !page->options->min_is_given && rows + LEAST_CUT_ROWS <= page->boxes.rows;
+    return cuts ? rows : page->boxes.rows;
+}
+
 /* Words */
 
 static const char *title_of(const struct svg_page *page)
@@ -136,8 +157,12 @@ static void append_profile(struct buffer *out, const struct svg_page *page)
     if (*analysis->event)
         buffer_printf(out, "%s" SEPARATOR, analysis->event);
     buffer_add(out, "total ");
-    svg_append_amount(out, page, analysis_size(analysis, total));
-    if (analysis->counted && *analysis->unit && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    if (analysis->selection.intervals)
+        buffer_add(out, summary_amount(analysis, analysis_size(analysis, total)).text);
+    else
+        svg_append_amount(out, page, analysis_size(analysis, total));
+    if (analysis->counted && !analysis->selection.intervals && *analysis->unit &&
+        !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         buffer_printf(out, " in %s", format_counted(total.side[SIDE_MAIN].samples, "sample").text);
     if (analysis->selection.duration[SIDE_MAIN] > 0)
         buffer_printf(
@@ -189,6 +214,9 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
         buffer_printf(out, SEPARATOR "%s",
                       analysis->comparing ? "changes in self weight" : "self weight is lit");
     buffer_add(out, summary_is_estimated(analysis) ? SEPARATOR "stacks are estimates" : "");
+    if (page->rows < page->boxes.rows)
+        buffer_printf(out, SEPARATOR "zoom in for %u more rows of thin frames",
+                      page->boxes.rows - page->rows);
 
     struct buffer filters = {0};
     summary_append_filters(&filters, analysis);
@@ -304,6 +332,10 @@ static double append_heading(struct buffer *out, const struct svg_page *page)
     for (struct span lines = buffer_span(&text); lines.length;)
         y = append_centred(out, page, y, "class=\"caption\" opacity=\"0.75\"", 1,
                            span_take_line(&lines));
+    text.length = 0;
+    evidence_append_worst(&text, page->analysis);
+    if (text.length)
+        y = append_centred(out, page, y, "id=\"warning\" fill=\"#d75f00\"", 1, buffer_span(&text));
     y = append_buttons(out, page, y);
     text.length = 0;
     append_matched(&text, page);
@@ -317,7 +349,7 @@ static double append_footing(struct buffer *out, const struct svg_page *page)
 {
     const struct svg_options *options = page->options;
     double line = options->font_size * SVG_LINE;
-    double y = page->top + (double)page->boxes.rows * options->frame_height + line;
+    double y = page->top + (double)page->rows * options->frame_height + line;
     svg_append_text(out, "id=\"details\"", SVG_MARGIN, y, SPAN(""));
     return ceil(svg_append_legend(out, page, y + line) + options->font_size);
 }
@@ -349,6 +381,9 @@ static void append_frames_start(struct buffer *out, const struct svg_page *page)
                   span_of(options->name_type ? options->name_type : "Function:"));
     buffer_printf(out, " data-amounts=\"%d\"", page->analysis->comparing ? SIDES : 1);
     xml_attribute(out, "data-countname", span_of(options->count_name));
+    if (page->rows < page->boxes.rows)
+        buffer_printf(out, " data-rows=\"%u\" data-row-height=\"%d\" data-seen=\"%d\"", page->rows,
+                      options->frame_height, SEEN_WIDTH);
     buffer_add(out, page->zoom.length ? " data-zoomed=\"\"" : "");
     if (page->search.active) {
         xml_attribute(out, "data-search", span_of(page->show->search));
@@ -395,8 +430,10 @@ bool svg_write(struct sink *sink, const struct analysis *analysis, const struct 
     palette_init(&page.palette, analysis, show->colors);
     page.palette.negate = options->negate;
     bool ok = gather(&page, error);
-    if (ok)
+    if (ok) {
+        page.rows = rows_to_show(&page);
         write_page(sink, &page);
+    }
     search_free(&page.search);
     flat_boxes_free(&page.boxes);
     buffer_free(&page.zoom);

@@ -21,8 +21,9 @@ struct svg_options {
     double font_width; /* of an average letter, relative to the size */
     double min_width;  /* in pixels, or with `min_is_percent` a percentage of the whole */
     bool min_is_percent;
-    double total;  /* the weight that fills the width, if it is more than the profile's */
-    double factor; /* for the weights that are shown */
+    bool min_is_given; /* so the page is as tall as all frames, however thin */
+    double total;      /* the weight that fills the width, if it is more than the profile's */
+    double factor;     /* for the weights that are shown */
     bool flame_chart;
     bool negate;
     bool random;

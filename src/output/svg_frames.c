@@ -182,8 +182,8 @@ static double x_of(const struct svg_page *page, double size)
 
 static double y_of(const struct svg_page *page, const struct flat_box *box)
 {
-    uint32_t row = page->show->inverted ? box->row : page->boxes.rows - 1 - box->row;
-    return page->top + (double)row * page->options->frame_height;
+    double row = page->show->inverted ? box->row : (double)page->rows - 1 - box->row;
+    return page->top + row * page->options->frame_height;
 }
 
 /* `match` is the colour that a search gives it, or NULL. Leaves the element open. */
@@ -216,7 +216,7 @@ static uint32_t chain_frame(const struct svg_page *page, const struct flat_box *
                     : box->frame;
 }
 
-static bool is_matched(const struct svg_page *page, const struct flat_box *box)
+bool svg_is_matched(const struct svg_page *page, const struct flat_box *box)
 {
     const struct frames *frames = analysis_frames(page->analysis);
     for (uint32_t i = 0; i <= box->folded; i++) {
@@ -342,13 +342,13 @@ static void append_frame(struct writer *writer, const struct flat_box *box)
     const struct svg_page *page = writer->page;
     struct buffer *out = &writer->out;
     struct rgb color = color_of(writer, box);
-    bool matched = is_matched(page, box);
+    bool matched = svg_is_matched(page, box);
     bool all_own = box->own.start == box->whole.start && box->own.end == box->whole.end;
     bool two_parts =
         page->show->self && !page->options->flame_chart && !all_own && !page->analysis->comparing;
     struct rgb match = two_parts ? UNLIT_MATCH : MATCH;
 
-    buffer_add(out, "<g>");
+    buffer_add(out, box->row < page->rows ? "<g>" : "<g class=\"hidden\">");
     append_title(writer, box);
     open_rect(writer, box, box->whole, two_parts ? UNLIT : color, matched ? &match : NULL);
     append_unseen(out, page, box);

@@ -20,9 +20,10 @@ struct svg_page {
     struct buffer zoom;   /* its breadcrumb; empty if there is none */
     struct costs matched; /* within the zoom */
 
-    double whole; /* the size that shares are of */
-    double span;  /* the size that fills the width */
-    double top;   /* of the frames, in pixels */
+    uint32_t rows; /* that the page has room for; frames beyond them wait for a zoom */
+    double whole;  /* the size that shares are of */
+    double span;   /* the size that fills the width */
+    double top;    /* of the frames, in pixels */
 };
 
 /* Appends an amount with its unit, as --countname and --factor have it. */
@@ -45,6 +46,7 @@ void svg_fit_name(struct buffer *out, const struct svg_page *page, uint32_t fram
 /* Starts on the line at `y`, and returns the line that it ends on. */
 double svg_append_legend(struct buffer *out, const struct svg_page *page, double y);
 
+bool svg_is_matched(const struct svg_page *page, const struct flat_box *box);
 void svg_write_frames(struct sink *sink, struct svg_page *page);
 
 /* The contents of data/svg/, which the build embeds. */

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "layout/shorten.h"
 #include "output/json.h"
+#include "query/evidence.h"
 #include "query/summary.h"
 
 enum {
@@ -80,6 +81,12 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
     struct buffer line = {0};
     summary_append_profile(&line, analysis);
     sink_line(sink, buffer_span(&line));
+    line.length = 0;
+    evidence_append_worst(&line, analysis);
+    if (line.length) {
+        buffer_add(&line, "; see 'ncflame info'");
+        sink_line(sink, buffer_span(&line));
+    }
     if (analysis->comparing) {
         line.length = 0;
         summary_append_verdict(&line, analysis, "; ");

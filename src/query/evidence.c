@@ -15,6 +15,9 @@
 #define MUCH_IDLE 0.25
 #define MUCH_INTERPRETED 0.5
 
+/* Of the duration. */
+#define LITTLE_RUNNING 0.5
+
 #define DWARF_REMEDY "ncflame record, or perf record --call-graph dwarf,65528"
 
 enum {
@@ -285,7 +288,7 @@ static void check_counts(struct evidence *evidence, const struct analysis *analy
     uint64_t samples = analysis->whole.side[SIDE_MAIN].samples;
     if (analysis->comparing)
         samples = MIN(samples, analysis->whole.side[SIDE_BASE].samples);
-    if (!analysis->counted || samples >= FEW_SAMPLES)
+    if (!analysis->counted || analysis->selection.intervals || samples >= FEW_SAMPLES)
         return;
     struct diagnostic few = {
         .kind = "few-samples",
@@ -379,6 +382,38 @@ static void check_warnings(struct evidence *evidence, const struct warnings *war
     }
 }
 
+/* The CPU time of the chosen events, in nanoseconds; 0 if they do not tell it. */
+static double cpu_time(const struct analysis *analysis, const struct input *input)
+{
+    struct cost whole = analysis->whole.side[SIDE_MAIN];
+    if (analysis->selection.quantity == QUANTITY_CPU_TIME)
+        return (double)whole.weight * analysis->unit_scale *
+               (double)unit_nanoseconds(analysis->unit);
+    return span_contains(span_of(analysis->event), "cycles")
+               ? share_of((double)whole.samples * 1e9, (double)input->frequency)
+               : 0;
+}
+
+static void note_waiting(struct evidence *evidence, const struct analysis *analysis,
+                         const struct stack_quality *quality)
+{
+    const struct input *input = selection_input(&analysis->selection, 0);
+    double running = cpu_time(analysis, input);
+    double duration = (double)input_duration(input);
+    if (analysis->selection.inputs.count > 1 || !input->from_perf || quality->idle > 0 ||
+        running == 0 || running >= duration * LITTLE_RUNNING)
+        return;
+    struct event_list events = events_list(analysis->profile, &analysis->query);
+    ARRAY_PUSH(evidence->notes,
+               text(evidence, "The threads were mostly not running: %s of CPU time in %s. %s",
+                    format_amount(running, UNIT_NANOSECONDS).text,
+                    format_amount(duration, UNIT_NANOSECONDS).text,
+                    events.count && ARRAY_LAST(events).derived
+                        ? "The event " EVENT_WALL " shows what they waited for."
+                        : "'ncflame record --off-cpu' shows what they wait for."));
+    ARRAY_FREE(events);
+}
+
 static int compare_harm(const void *left, const void *right)
 {
     const struct diagnostic *a = left;
@@ -407,6 +442,7 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
     check_events(evidence, analysis);
     check_warnings(evidence, &analysis->warnings);
     ARRAY_SORT(evidence->diagnostics, compare_harm);
+    note_waiting(evidence, analysis, quality);
 }
 
 void evidence_name_packages(struct evidence *evidence)
@@ -435,5 +471,31 @@ void evidence_build(struct evidence *evidence, const struct analysis *analysis)
 void evidence_free(struct evidence *evidence)
 {
     ARRAY_FREE(evidence->diagnostics);
+    ARRAY_FREE(evidence->notes);
     arena_free(&evidence->texts);
+}
+
+const struct diagnostic *evidence_worst(const struct evidence *evidence,
+                                        const struct analysis *analysis)
+{
+    for (size_t i = 0; i < evidence->diagnostics.count; i++) {
+        const struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
+        if (strcmp(diagnostic->kind, "idle") != 0 || !analysis->selection.hides_idle)
+            return diagnostic;
+    }
+    return NULL;
+}
+
+void evidence_append_worst(struct buffer *out, const struct analysis *analysis)
+{
+    struct evidence evidence;
+    struct stack_quality quality = {0};
+    evidence_build_with(&evidence, analysis, &quality);
+    const struct diagnostic *worst = evidence_worst(&evidence, analysis);
+    if (worst)
+        buffer_printf(out, "Warning: %s", worst->finding);
+    if (worst && evidence.diagnostics.count > 1)
+        buffer_printf(out, " (and %zu more)", evidence.diagnostics.count - 1);
+    stack_quality_free(&quality);
+    evidence_free(&evidence);
 }

@@ -21,6 +21,7 @@ struct diagnostic {
 /* Of the chosen events' samples before any filter, since a filter fixes nothing. */
 struct evidence {
     ARRAY(struct diagnostic) diagnostics; /* the worst first */
+    ARRAY(const char *) notes;            /* on what is no fault, but may leave a question open */
     double unknown_share;                 /* of the weight, in frames without a symbol */
     double truncated_share;               /* or NO_SHARE */
     uint64_t skipped_lines;
@@ -38,5 +39,12 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
                          struct stack_quality *quality);
 
 void evidence_name_packages(struct evidence *evidence);
+
+/* NULL if there is none. Idle time is no problem while it is hidden. */
+const struct diagnostic *evidence_worst(const struct evidence *evidence,
+                                        const struct analysis *analysis);
+
+/* Appends the worst diagnostic, if there is any: its finding, and how many more there are. */
+void evidence_append_worst(struct buffer *out, const struct analysis *analysis);
 
 #endif

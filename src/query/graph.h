@@ -77,6 +77,12 @@ static inline struct span graph_name(const struct graph *graph, uint32_t node)
     return frames_text(analysis_frames(graph->analysis), graph_at(graph, node)->name);
 }
 
+/* Whether the user wrote a node's function. */
+static inline bool graph_is_own(const struct graph *graph, uint32_t node)
+{
+    return analysis_owner(graph->analysis, graph_at(graph, node)->frame) == OWNER_USER;
+}
+
 struct costs graph_member_costs(const struct graph *graph, struct graph_member member);
 
 /* The self cost of a node. Upward, all of it lies with the functions where the climb starts. */

@@ -1,13 +1,26 @@
-/* The nodes of a graph in order of self cost. */
+/* The functions in a part of a graph, in order of self cost. */
 #ifndef NCFLAME_QUERY_HOTSPOTS_H
 #define NCFLAME_QUERY_HOTSPOTS_H
 
 #include "query/graph.h"
 
-/*
- * The node with the most self cost, or for a `rank` above 0 a later one, among the `count`
- * consecutive nodes from `first` and all beyond them. NO_ID when there are no more.
- */
-uint32_t hotspot_find(struct graph *graph, uint32_t first, uint32_t count, size_t rank);
+struct hotspot {
+    uint32_t name;
+    double size; /* of its self cost in that part */
+};
+
+/* The hottest first. All zeros is the empty list. */
+struct hotspots {
+    struct hotspot *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Lists up to `most`, of the `count` consecutive nodes from `first` and all beyond them. */
+void hotspots_find(struct hotspots *hotspots, struct graph *graph, uint32_t first, uint32_t count,
+                   size_t most);
+
+/* The node in the same part where a function has the most self cost; or NO_ID. */
+uint32_t hotspot_node(struct graph *graph, uint32_t first, uint32_t count, uint32_t name);
 
 #endif

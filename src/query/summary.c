@@ -70,14 +70,21 @@ void summary_append_side(struct buffer *out, const struct analysis *analysis, en
         buffer_printf(out, " +%zu", count - 1);
 }
 
+struct number summary_amount(const struct analysis *analysis, double amount)
+{
+    if (analysis->selection.intervals)
+        return format_amount(amount / 1e9, "thread-seconds");
+    return format_amount(amount, analysis->unit);
+}
+
 static void append_side_total(struct buffer *out, const struct analysis *analysis, enum side side)
 {
     struct costs total = analysis_total(analysis);
     summary_append_side(out, analysis, side);
     double amount = analysis->comparing ? summary_recorded(analysis, side)
                                         : analysis_amount(analysis, total, side);
-    buffer_printf(out, ": %s", format_amount(amount, analysis->unit).text);
-    if (analysis->counted && !analysis->comparing &&
+    buffer_printf(out, ": %s", summary_amount(analysis, amount).text);
+    if (analysis->counted && !analysis->comparing && !analysis->selection.intervals &&
         !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         buffer_printf(out, " in %s", format_counted(total.side[side].samples, "sample").text);
 }

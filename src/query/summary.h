@@ -13,6 +13,9 @@ bool summary_is_estimated(const struct analysis *analysis);
 /* Appends what one side is: "a.perf", "a.perf +2" or, of one recording, "1-2 s" or "the rest". */
 void summary_append_side(struct buffer *out, const struct analysis *analysis, enum side side);
 
+/* An amount that several threads may add to: "2.47 s", but of wall time "12.3 thread-seconds". */
+struct number summary_amount(const struct analysis *analysis, double amount);
+
 /* Appends one line with the inputs, event, totals and filters. */
 void summary_append_profile(struct buffer *out, const struct analysis *analysis);
 

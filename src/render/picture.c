@@ -19,6 +19,7 @@ enum {
     MOST_CALLOUTS = 5,
     CALLOUT_WIDTH = 32,
     LEAST_FIGURED_WIDTH = 4, /* "a 1%" */
+
     WHOLE_CURSOR_WIDTH = 32,
     CURSOR_SLACK = 1,
 };
@@ -29,7 +30,8 @@ struct painter {
     struct canvas *canvas;
     struct region region;
     struct buffer label;
-    struct heap unnamed; /* the boxes whose names were cut, by how much they matter */
+    struct style *styles; /* by box, as drawn */
+    struct heap unnamed;  /* the boxes whose names were cut, by how much they matter */
 };
 
 /* How one box is to look. */
@@ -106,7 +108,7 @@ static struct look look_of(const struct painter *painter, uint32_t id)
     const struct box *box = layout_at(picture->layout, id);
     uint32_t match = find_match(picture, box);
     struct look look = {
-        .featured = match == NO_ID ? box->last : match,
+        .featured = match == NO_ID ? box->named : match,
         .selected = id == picture->selected,
         .matched = match != NO_ID,
     };
@@ -191,10 +193,12 @@ static struct pen draw_label(struct painter *painter, uint32_t id, const struct 
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
     uint32_t sign = look->change > 0 ? '+' : '-';
-    uint32_t edge = look->change ? sign : EDGE;
+    uint32_t edge = look->change && pen_room(&pen) == 1 ? sign : EDGE;
     /* A block of one or two cells has only room to say that it is one. */
     if (look->selected || look->change || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
         pen_repeat(&pen, look->selected ? U'▶' : edge, 1);
+    if (look->change)
+        pen_repeat(&pen, sign, 1);
     painter->label.length = 0;
     bool has_room = look->change || pen_room(&pen) >= LEAST_FIGURED_WIDTH;
     struct number figure = has_room ? figure_of(picture, box, look) : (struct number){""};
@@ -238,6 +242,17 @@ static void draw_overflow(const struct painter *painter, const struct box *box, 
     pen_repeat(&mark, rises == picture->inverted ? U'▼' : U'▲', 1);
 }
 
+/* A box that looks like the one that it stands on would melt into it. */
+static void set_apart(struct painter *painter, uint32_t id, struct pen *pen)
+{
+    uint32_t parent = layout_at(painter->picture->layout, id)->parent;
+    enum color_depth depth = painter->canvas->depth;
+    if (depth != COLORS_256 ? depth == COLORS_8
+                            : parent != NO_ID && style_equal(painter->styles[parent], pen->style))
+        pen->style = style_alternate(depth, pen->style);
+    painter->styles[id] = pen->style;
+}
+
 static void draw_box(struct painter *painter, uint32_t id, struct cells cells)
 {
     const struct box *box = layout_at(painter->picture->layout, id);
@@ -247,6 +262,8 @@ static void draw_box(struct painter *painter, uint32_t id, struct cells cells)
     struct pen lit_pen = pen_on(painter, box, lit);
     lit_pen.style = look.lit.style;
     pen_role(&pen, look.matched ? ROLE_UNLIT_MATCH : ROLE_UNLIT);
+    bool mostly_lit = 2 * (lit.right - lit.left) > cells.right - cells.left;
+    set_apart(painter, id, mostly_lit ? &lit_pen : &pen);
 
     struct pen filler = pen;
     pen_fill(&filler, painter->canvas->plain_text ? U'·' : ' ');
@@ -317,6 +334,7 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
 {
     struct painter painter = {.picture = picture, .pane = pane, .canvas = canvas, .region = region};
     const struct layout *layout = picture->layout;
+    painter.styles = allocate(layout->boxes.count, sizeof *painter.styles);
     uint32_t end_row = picture->scroll + (uint32_t)MAX(region.height, 0);
     struct cells thin_cursor = {0, 0};
     for (uint32_t id = 0; id < layout->boxes.count && layout_at(layout, id)->row < end_row; id++) {
@@ -338,5 +356,6 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
         draw_box(&painter, picture->selected, thin_cursor);
     draw_callouts(&painter);
     ARRAY_FREE(painter.unnamed);
+    free(painter.styles);
     buffer_free(&painter.label);
 }

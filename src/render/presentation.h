@@ -35,6 +35,7 @@ struct presentation {
     enum view_id view;
     bool inverted;
     bool self;
+    bool by_total; /* the table of functions, which otherwise shows self weight */
     bool ascii;
     bool no_mouse;
     enum chains chains;

@@ -129,3 +129,17 @@ struct style style_in(enum color_depth depth, struct rgb color)
     int16_t ink = style_on(depth, color).paper;
     return (struct style){(int16_t)(depth == COLORS_8 && ink == WHITE ? NONE : ink), NONE, 0};
 }
+
+struct style style_alternate(enum color_depth depth, struct style style)
+{
+    if (depth != COLORS_256 || style.paper < CUBE) {
+        style.attributes |= UNDERLINE;
+        return style;
+    }
+    struct rgb color = rgb_of_index(style.paper);
+    int step = color.red == color.green && color.green == color.blue ? 20 : 40;
+    color = (struct rgb){(uint8_t)MAX(color.red - step, 0), (uint8_t)MAX(color.green - step, 0),
+                         (uint8_t)MAX(color.blue - step, 0)};
+    style.paper = nearest_of_256(color);
+    return style;
+}

@@ -69,6 +69,9 @@ struct style style_of_role(enum color_depth depth, enum role role);
 struct style style_on(enum color_depth depth, struct rgb color);
 struct style style_in(enum color_depth depth, struct rgb color);
 
+/* A style that can be told from `style` beside it, and still stands for the same. */
+struct style style_alternate(enum color_depth depth, struct style style);
+
 static inline bool style_equal(struct style a, struct style b)
 {
     return a.ink == b.ink && a.paper == b.paper && a.attributes == b.attributes;

@@ -5,7 +5,7 @@
 enum {
     GAP = 2,
     MAX_HINTS = 16,
-    LEAST_HINTS_WIDTH = 36, /* what a legend must leave */
+    LEAST_HINTS_WIDTH = 48, /* what a legend must leave */
 };
 
 struct hints {
@@ -40,7 +40,7 @@ static int draw_hint(struct hint hint, struct pen *pen)
 }
 
 static void gather_hints(struct hints *hints, const struct browser *browser,
-                         const struct view_status *status)
+                         const struct view_status *status, bool shortened)
 {
     const struct scene *scene = &browser->scene;
     if (scene->search.function_count)
@@ -51,27 +51,32 @@ static void gather_hints(struct hints *hints, const struct browser *browser,
         add_hint(hints, ACTION_OWN_CODE, "own code");
     for (const struct hint *hint = status->hints; hint && hint->action != ACTION_NONE; hint++) {
         const char *text = hint->text;
-        if (hint->action == ACTION_SELF && scene->show.self)
+        if (hint->action == ACTION_SELF && scene_measure(scene) == MEASURE_SELF)
             text = "inclusive";
         else if (hint->action == ACTION_INVERT && scene->show.inverted)
             text = "flame";
         else if (hint->action == ACTION_REVERSE && scene->analysis.reversed)
             text = "top-down";
         add_hint(hints, hint->action, text);
+        if (shortened)
+            add_hint(hints, ACTION_INSPECT, "whole name");
     }
 }
 
 static void draw_hints(const struct browser *browser, const struct view_status *status,
-                       struct pen pen)
+                       bool shortened, struct pen pen)
 {
-    static const struct hint last[] = {{ACTION_HELP, "help"}, {ACTION_QUIT, "quit"}};
+    static const struct hint last[] = {
+        {ACTION_NEXT_VIEW, "views"}, {ACTION_HELP, "help"}, {ACTION_QUIT, "quit"}};
     struct hints hints = {0};
-    gather_hints(&hints, browser, status);
-    int room = pen_room(&pen) + GAP - draw_hint(last[0], NULL) - draw_hint(last[1], NULL);
+    gather_hints(&hints, browser, status, shortened);
+    int room = pen_room(&pen) + GAP;
+    for (size_t i = 0; i < COUNT_OF(last); i++)
+        room -= draw_hint(last[i], NULL);
     for (size_t i = 0; i < hints.count && draw_hint(hints.list[i], NULL) <= room; i++)
         room -= draw_hint(hints.list[i], &pen);
-    draw_hint(last[0], &pen);
-    draw_hint(last[1], &pen);
+    for (size_t i = 0; i < COUNT_OF(last); i++)
+        draw_hint(last[i], &pen);
 }
 
 /* Takes room for the legend from the right of `pen`, leaving at least `spared`. */
@@ -136,14 +141,15 @@ struct caret bars_draw_bottom(const struct browser *browser, const struct view_s
         else if (scene->message.length)
             draw_message(scene, pen_in(canvas, rows, -1), upper);
         else
-            detail_draw(&status->detail, upper, NULL);
+            detail_draw(&status->detail, upper);
         return draw_prompt(browser, status, lower);
     } else if (scene->message.length) {
         if (!draw_message(scene, upper, lower))
-            detail_draw(&status->detail, upper, NULL);
-    } else if (!detail_draw(&status->detail, upper, &lower)) {
+            detail_draw(&status->detail, upper);
+    } else {
+        bool shortened = !detail_draw(&status->detail, upper) && browser_view(browser)->function;
         draw_legend(&status->legend, &lower, LEAST_HINTS_WIDTH);
-        draw_hints(browser, status, lower);
+        draw_hints(browser, status, shortened, lower);
     }
     return (struct caret){0};
 }

@@ -8,8 +8,8 @@ enum {
     SEPARATOR_WIDTH = 3,
     LEAST_NAME = 12,
     LAST_RANK = 5,
-    NAMED_TABS_WIDTH = 140,
-    NUMBERED_TABS_WIDTH = 70,
+    NUMBERED_TABS_WIDTH = 150,
+    NAMED_TABS_WIDTH = 100,
 };
 
 /* Facts for the top bar. Where room is short, the highest ranks are left out first. */
@@ -63,19 +63,36 @@ static void add_comparison(struct items *items, const struct analysis *analysis)
     buffer_free(&shift);
 }
 
+/* A time is easily taken for the length of the recording, so it says what it is and gives both. */
+static void add_weight(struct items *items, const struct analysis *analysis)
+{
+    const struct selection *selection = &analysis->selection;
+    bool is_time = unit_nanoseconds(analysis->unit) != 0;
+    struct buffer *text = add_item(items, analysis->counted && !is_time ? 4 : 2, ROLE_BAR);
+    buffer_printf(text, "%s%s%s", *analysis->unit ? "" : "total ",
+                  summary_amount(analysis, analysis_size(analysis, analysis_total(analysis))).text,
+                  selection->quantity == QUANTITY_CPU_TIME ? " CPU" : "");
+    if (is_time && selection->duration[SIDE_MAIN] > 0)
+        buffer_printf(text, " in %s",
+                      format_amount((double)selection->duration[SIDE_MAIN], UNIT_NANOSECONDS).text);
+}
+
 static void add_totals(struct items *items, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     if (*analysis->event)
-        buffer_add(add_item(items, analysis->comparing ? 4 : 3, ROLE_BAR), analysis->event);
+        buffer_add(add_item(items,
+                            analysis->comparing || analysis->selection.quantity == QUANTITY_CPU_TIME
+                                ? 4
+                                : 3,
+                            ROLE_BAR),
+                   analysis->event);
     if (analysis->comparing)
         add_comparison(items, analysis);
     else if (!span_is(span_of(analysis->unit), UNIT_SAMPLES) || !analysis->counted)
-        buffer_printf(add_item(items, analysis->counted ? 4 : 1, ROLE_BAR), "%s%s",
-                      *analysis->unit ? "" : "total ",
-                      format_amount(analysis_size(analysis, total), analysis->unit).text);
-    if (analysis->counted && !analysis->comparing)
-        buffer_add(add_item(items, 2, ROLE_BAR),
+        add_weight(items, analysis);
+    if (analysis->counted && !analysis->comparing && !analysis->selection.intervals)
+        buffer_add(add_item(items, unit_nanoseconds(analysis->unit) ? 3 : 2, ROLE_BAR),
                    format_counted(total.side[SIDE_MAIN].samples, "sample").text);
     if (summary_is_estimated(analysis))
         buffer_add(add_item(items, 0, ROLE_BAR_WARNING), "stacks are estimates");
@@ -85,25 +102,15 @@ static void add_totals(struct items *items, const struct analysis *analysis)
             format_brief_share(summary_share(analysis, analysis->omitted[OMIT_IDLE])).text);
 }
 
-/* Idle time is no problem while it is hidden. */
-static const char *worst_problem(const struct scene *scene)
-{
-    for (size_t i = 0; i < scene->evidence.diagnostics.count; i++) {
-        const struct diagnostic *diagnostic = &scene->evidence.diagnostics.items[i];
-        if (strcmp(diagnostic->kind, "idle") != 0 || !scene->analysis.selection.hides_idle)
-            return diagnostic->brief;
-    }
-    return NULL;
-}
-
 static void gather_items(struct items *items, const struct browser *browser)
 {
     const struct scene *scene = &browser->scene;
     if (scene->ready)
         add_totals(items, &scene->analysis);
-    const char *problem = scene->ready ? worst_problem(scene) : NULL;
+    const struct diagnostic *problem =
+        scene->ready ? evidence_worst(&scene->evidence, &scene->analysis) : NULL;
     if (problem && !loader_busy(browser->loader))
-        buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem);
+        buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem->brief);
     if (browser->loader->options.window > 0)
         buffer_printf(add_item(items, 2, ROLE_BAR), "last %g s", browser->loader->options.window);
     if (browser->loader->builder.frozen)
@@ -112,17 +119,19 @@ static void gather_items(struct items *items, const struct browser *browser)
         add_progress(items, browser->loader);
 }
 
+/* Where only the view in use is named, the hints lead to the others. */
 static void append_tab(struct buffer *out, const struct browser *browser, enum view_id id)
 {
     const struct scene *scene = &browser->scene;
-    bool alone = scene->printing || browser->width < NUMBERED_TABS_WIDTH;
+    int width = scene->printing ? 0 : browser->width;
     out->length = 0;
-    if (browser->width >= NAMED_TABS_WIDTH && !alone)
+    if (width >= NUMBERED_TABS_WIDTH)
         buffer_printf(out, " %u %s ", id + 1, view_at(id)->title);
     else if (id == scene->show.view)
         buffer_printf(out, " %s ", view_at(id)->title);
-    else if (!alone)
-        buffer_printf(out, " %u%s", id + 1, id + 1 == scene->show.view ? " " : "");
+    else if (width >= NAMED_TABS_WIDTH)
+        buffer_printf(out, "%s%s%s", id > scene->show.view ? " " : "", view_at(id)->title,
+                      id < scene->show.view ? " " : "");
 }
 
 enum view_id bars_tab_at(const struct browser *browser, int x)
@@ -152,7 +161,7 @@ static void draw_tabs(const struct browser *browser, struct pen *pen)
     pen_role(pen, ROLE_BAR_WARNING);
     if (scene->ready && scene->analysis.reversed)
         pen_write(pen, SPAN(" bottom-up"));
-    if (scene->show.self)
+    if (scene->show.self && scene->show.view != VIEW_FUNCTIONS)
         pen_write(pen, SPAN(" self"));
 }
 

@@ -129,7 +129,7 @@ struct presentation browser_presentation(struct browser *browser)
 void browser_choose(struct browser *browser, const char *title,
                     void (*chosen)(struct browser *browser))
 {
-    panel_open(&browser->panel, title, "Enter choose  Space mark several  Esc cancel");
+    panel_open(&browser->panel, title, "Enter choose  Space mark several  / search  Esc cancel");
     browser->panel.choosing = true;
     browser->chosen = chosen;
 }

@@ -84,9 +84,21 @@ static inline struct span scene_name(const struct scene *scene, uint32_t name)
 /* Runs the search that the presentation names. */
 void scene_search(struct scene *scene);
 
+/* What the view in use shows. */
 static inline enum measure scene_measure(const struct scene *scene)
 {
-    return scene->show.self ? MEASURE_SELF : MEASURE_TOTAL;
+    bool self = scene->show.view == VIEW_FUNCTIONS ? !scene->show.by_total : scene->show.self;
+    return self ? MEASURE_SELF : MEASURE_TOTAL;
+}
+
+/* The table's return to self weight, which is its default, leaves the other views as they are. */
+static inline void scene_set_measure(struct scene *scene, enum measure measure)
+{
+    bool in_table = scene->show.view == VIEW_FUNCTIONS;
+    if (in_table || measure == MEASURE_SELF)
+        scene->show.by_total = measure == MEASURE_TOTAL;
+    if (!in_table || measure == MEASURE_TOTAL)
+        scene->show.self = measure == MEASURE_SELF;
 }
 
 /* Goes to the next or previous change, and tells of it. NULL if there is none. */

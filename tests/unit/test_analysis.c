@@ -254,17 +254,25 @@ TEST(stepping_visits_every_match_once)
 static void check_hot_spots(const struct subject *subject)
 {
     struct graph graph;
+    struct hotspots hotspots = {0};
     graph_init(&graph, subject->analysis, (struct graph_kind){0});
-    uint64_t sum = 0;
+    const struct graph_node root = *graph_open(&graph, GRAPH_ROOT);
+    hotspots_find(&hotspots, &graph, root.first_child, root.child_count, SIZE_MAX);
+    uint64_t sum = weight_of(root.rest);
     uint64_t previous = UINT64_MAX;
-    uint32_t node = NO_ID;
-    for (size_t rank = 0; (node = hotspot_find(&graph, GRAPH_ROOT, 1, rank)) != NO_ID; rank++) {
-        uint64_t self = weight_of(graph_self(&graph, node));
+    for (size_t i = 0; i < hotspots.count; i++) {
+        struct hotspot hotspot = hotspots.items[i];
+        uint64_t self = weight_of(functions_find(&subject->analysis->functions, hotspot.name)->self);
+        assert_int_equal((uint64_t)hotspot.size, self);
         assert_in_range(self, 1, previous);
+        uint32_t node = hotspot_node(&graph, GRAPH_ROOT, 1, hotspot.name);
+        assert_int_equal(graph_at(&graph, node)->name, hotspot.name);
+        assert_in_range(weight_of(graph_self(&graph, node)), 1, self);
         previous = self;
         sum += self;
     }
     assert_int_equal(sum, random_total(&subject->plain));
+    ARRAY_FREE(hotspots);
     graph_free(&graph);
 }
 

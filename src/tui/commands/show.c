@@ -3,7 +3,8 @@
 
 void command_self(struct browser *browser)
 {
-    browser->scene.show.self = !browser->scene.show.self;
+    struct scene *scene = &browser->scene;
+    scene_set_measure(scene, scene_measure(scene) == MEASURE_SELF ? MEASURE_TOTAL : MEASURE_SELF);
 }
 
 void command_invert(struct browser *browser)

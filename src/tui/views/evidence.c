@@ -76,8 +76,10 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     static const struct hint hints[] = {
-        {ACTION_NEXT_VIEW, "next view"}, {ACTION_EVENTS, "event"}, {ACTION_THREADS, "threads"},
-        {ACTION_UNDO, "undo"},           {ACTION_NONE, NULL},
+        {ACTION_EVENTS, "event"},
+        {ACTION_THREADS, "threads"},
+        {ACTION_UNDO, "undo"},
+        {ACTION_NONE, NULL},
     };
     const struct list *list = &((const struct report *)state)->list;
     size_t count = scene->evidence.diagnostics.count;

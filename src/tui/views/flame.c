@@ -2,9 +2,11 @@
 #include "layout/shorten.h"
 #include "query/summary.h"
 #include "tui/widgets/flame_pane.h"
+#include "tui/widgets/hot_list.h"
 
 struct flame {
     struct flame_pane pane;
+    struct hot_list hot;
     enum panes panes; /* a plain profile is an overlay of one side */
     struct region region;
     bool reversed;
@@ -59,17 +61,9 @@ static void take_up_zoom(struct flame *flame, struct scene *scene)
     }
 }
 
-static void prepare(void *state, struct scene *scene, struct region region)
+static void attach(struct flame *flame, struct scene *scene)
 {
-    struct flame *flame = state;
     struct navigator *nav = &flame->pane.nav;
-    flame->pane.inverted = scene->show.inverted;
-    flame->panes = panes_of(scene, region);
-    flame->region = (struct region){0, 0, region.width, region.height};
-    if (nav->graph) {
-        navigator_fit(nav, window_of(flame, scene));
-        return;
-    }
     if (flame->reversed != scene->analysis.reversed)
         navigator_reset(nav);
     flame->reversed = scene->analysis.reversed;
@@ -81,9 +75,33 @@ static void prepare(void *state, struct scene *scene, struct region region)
         flame_pane_show_heat(&flame->pane);
 }
 
+static void prepare(void *state, struct scene *scene, struct region region)
+{
+    struct flame *flame = state;
+    flame->pane.inverted = scene->show.inverted;
+    flame->panes = panes_of(scene, region);
+    flame->region = (struct region){0, 0, region.width, region.height};
+    if (flame->pane.nav.graph)
+        navigator_fit(&flame->pane.nav, window_of(flame, scene));
+    else
+        attach(flame, scene);
+    if (!scene->analysis.comparing && !scene->unattended)
+        hot_list_fit(&flame->hot, &flame->pane);
+}
+
+/* The list is at the far end from the root. */
+static struct region hot_region(const struct flame *flame, struct region whole)
+{
+    whole.y += flame->pane.inverted ? whole.height - flame->hot.rows : 0;
+    whole.height = flame->hot.rows;
+    return whole;
+}
+
 static void release(void *state)
 {
-    flame_pane_release(&((struct flame *)state)->pane);
+    struct flame *flame = state;
+    flame_pane_release(&flame->pane);
+    hot_list_release(&flame->hot);
 }
 
 static void destroy(void *state)
@@ -121,6 +139,11 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
                  struct region region)
 {
     const struct flame *flame = state;
+    if (flame->hot.rows && !scene->printing) {
+        hot_list_draw(&flame->hot, &flame->pane, scene, canvas, hot_region(flame, region));
+        region.y += flame->pane.inverted ? 0 : flame->hot.rows;
+        region.height -= flame->hot.rows;
+    }
     flame_pane_draw(&flame->pane, scene, true, SIDE_MAIN, canvas,
                     pane_region(flame->panes, region, SIDE_MAIN));
     if (flame->panes == PANES_OVERLAY)
@@ -176,6 +199,8 @@ static void point(void *state, struct scene *scene, struct key key)
     if (key.code != INPUT_PRESS && key.code != INPUT_DOUBLE_PRESS)
         return;
     flame->touched = true;
+    if (hot_list_click(&flame->hot, &flame->pane, key.y - hot_region(flame, flame->region).y))
+        return;
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         struct region part = pane_region(flame->panes, flame->region, side);
         if (!region_contains(part, key.x, key.y))

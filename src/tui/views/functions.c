@@ -101,15 +101,16 @@ static void describe_function(const struct scene *scene, const struct function *
 {
     const struct analysis *analysis = &scene->analysis;
     struct costs costs = function_costs(function, scene_measure(scene));
+    bool self = scene_measure(scene) == MEASURE_SELF;
     detail_of_name(detail, analysis, function->frame);
     if (analysis->comparing) {
         struct figures figures = figures_of(scene, function);
-        detail_add_change(detail, analysis, scene->show.self ? figures.self : figures.total,
-                          figures.verdict, scene->show.self);
+        detail_add_change(detail, analysis, self ? figures.self : figures.total, figures.verdict,
+                          self);
         return;
     }
     double margin = ranking_margin(analysis, costs);
-    struct fact *fact = detail_add(detail, 0, scene->show.self ? "self" : "total", "%s",
+    struct fact *fact = detail_add(detail, 0, self ? "self" : "total", "%s",
                                    format_share(analysis_share(analysis, costs)).text);
     if (margin >= 0)
         buffer_printf(&fact->value, " ±%s", format_share(margin).text);
@@ -121,10 +122,10 @@ static void describe_function(const struct scene *scene, const struct function *
 static void describe(void *state, const struct scene *scene, struct view_status *out)
 {
     static const struct hint hints[] = {
-        {ACTION_OPEN, "callers"},  {ACTION_SELF, "self"},
-        {ACTION_SEARCH, "search"}, {ACTION_BY_MODULE, "by module"},
-        {ACTION_FOCUS, "focus"},   {ACTION_ORDER, "by name"},
-        {ACTION_NONE, NULL},
+        {ACTION_OPEN, "callers"},        {ACTION_SOURCE_VIEW, "source"},
+        {ACTION_SELF, "self"},           {ACTION_SEARCH, "search"},
+        {ACTION_BY_MODULE, "by module"}, {ACTION_FOCUS, "focus"},
+        {ACTION_ORDER, "by name"},       {ACTION_NONE, NULL},
     };
     const struct function *function = selected(state);
     if (function)
@@ -139,10 +140,11 @@ static void describe(void *state, const struct scene *scene, struct view_status 
 /* Sorts by the next column to the left or right: self, total, name. */
 static void shift_sort(struct scene *scene, bool right)
 {
-    int column = scene->show.order == ORDER_NAME ? 2 : !scene->show.self;
+    int column = scene->show.order == ORDER_NAME ? 2 : scene->show.by_total;
     column = CLAMP(column + (right ? 1 : -1), 0, 2);
     scene->show.order = column == 2 ? ORDER_NAME : ORDER_WEIGHT;
-    scene->show.self = column == 2 ? scene->show.self : column == 0;
+    if (column < 2)
+        scene_set_measure(scene, column == 0 ? MEASURE_SELF : MEASURE_TOTAL);
 }
 
 static void step_to_change(struct table *table, struct scene *scene, bool forward)
@@ -170,7 +172,7 @@ static bool act(void *state, struct scene *scene, enum action action)
         shift_sort(scene, action == ACTION_RIGHT);
         return true;
     case ACTION_HOTTEST:
-        scene->show.self = true;
+        scene_set_measure(scene, MEASURE_SELF);
         scene->show.order = ORDER_WEIGHT;
         go_to(table, scene, ROOT_NAME);
         return true;
@@ -199,7 +201,8 @@ static void point(void *state, struct scene *scene, struct key key)
     if (key.y == 0) {
         enum measure measure = columns_heading_at(scene, table->width, key.x);
         scene->show.order = measure == MEASURES ? ORDER_NAME : ORDER_WEIGHT;
-        scene->show.self = measure == MEASURES ? scene->show.self : measure == MEASURE_SELF;
+        if (measure != MEASURES)
+            scene_set_measure(scene, measure);
     } else if (list_click(&table->list, key.y - 1)) {
         table->name = table->ranking.items[table->list.cursor].function->name;
         if (key.code == INPUT_DOUBLE_PRESS)

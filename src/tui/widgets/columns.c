@@ -39,6 +39,11 @@ static struct plan plan_for(const struct scene *scene, int width)
     };
 }
 
+static struct costs measured(const struct scene *scene, const struct figures *figures)
+{
+    return scene_measure(scene) == MEASURE_SELF ? figures->self : figures->total;
+}
+
 static int group_width(struct plan plan)
 {
     return plan.amount + SHARE_WIDTH + (plan.bar ? plan.bar + 1 : 0);
@@ -82,7 +87,7 @@ static void draw_change(const struct scene *scene, struct plan plan, const struc
                         struct pen *pen)
 {
     const struct analysis *analysis = &scene->analysis;
-    struct costs costs = scene->show.self ? figures->self : figures->total;
+    struct costs costs = measured(scene, figures);
     double change = analysis_change(analysis, costs);
     bool notable = noise_is_notable(analysis, costs, figures->verdict);
     pen_role(pen, notable ? ROLE_PLAIN : ROLE_DIM);
@@ -108,8 +113,7 @@ void columns_draw(const struct scene *scene, const struct figures *figures, stru
             if (plan.both || measure == scene_measure(scene))
                 draw_group(scene, plan, figures, measure, pen);
         }
-        uint64_t samples =
-            (scene->show.self ? figures->self : figures->total).side[SIDE_MAIN].samples;
+        uint64_t samples = measured(scene, figures).side[SIDE_MAIN].samples;
         pen_role(pen, ROLE_DIM);
         pen_right(pen, plan.samples, format_bare_amount((double)samples, UNIT_SAMPLES).text);
     }
@@ -121,7 +125,8 @@ static void draw_change_heading(const struct scene *scene, struct plan plan, str
     pen_right(pen, plan.amount, "before");
     pen_right(pen, plan.amount, "after");
     pen_role(pen, ROLE_KEY);
-    pen_right(pen, plan.bar ? CHANGE_WIDTH : 0, scene->show.self ? "self" : "total");
+    pen_right(pen, plan.bar ? CHANGE_WIDTH : 0,
+              scene_measure(scene) == MEASURE_SELF ? "self" : "total");
     pen_role(pen, ROLE_STRONG);
     pen_right(pen, CHANGE_WIDTH - 1, "of base");
     pen_right(pen, plan.bar ? SHARE_WIDTH : 0, "ratio");

@@ -8,7 +8,7 @@
 
 enum {
     GAP = 3,
-    ESSENTIAL_RANK = 1, /* facts up to this rank are worth a second line */
+    ESSENTIAL_RANK = 1, /* facts up to this rank are worth a shorter name */
     LAST_RANK = 9,
 };
 
@@ -158,30 +158,21 @@ static void draw_facts(const struct detail *detail, struct pen *pen, bool first_
     }
 }
 
-bool detail_draw(const struct detail *detail, struct pen line, struct pen *spare)
+bool detail_draw(const struct detail *detail, struct pen line)
 {
     struct span name = buffer_span(&detail->name);
     int room = pen_room(&line) - facts_width(detail, ESSENTIAL_RANK);
-    bool spills = spare && text_head(name, room).length < name.length;
-    if (spills)
-        room += pen_room(spare);
-    else if (room < pen_room(&line) / 3)
+    if (room < pen_room(&line) / 3)
         room = MAX(pen_room(&line) - facts_width(detail, 0), pen_room(&line) / 3);
-
+    bool whole = text_head(name, room).length == name.length;
     struct buffer shown = {0};
-    if (text_head(name, MAX(room, spills ? pen_room(&line) : 0)).length == name.length)
+    if (whole)
         buffer_append(&shown, name);
     else
-        shorten(&shown, name, MAX(room, spills ? pen_room(&line) : 0));
-    struct span head = text_head(buffer_span(&shown), pen_room(&line));
-    struct span tail = span_from(buffer_span(&shown), head.length);
+        shorten(&shown, name, room);
     pen_role(&line, ROLE_STRONG);
-    pen_write(&line, head);
-    if (spills) {
-        pen_role(spare, ROLE_STRONG);
-        pen_write(spare, tail);
-    }
-    draw_facts(detail, spills ? spare : &line, (spills ? tail : head).length == 0);
+    pen_write(&line, buffer_span(&shown));
+    draw_facts(detail, &line, shown.length == 0);
     buffer_free(&shown);
-    return spills;
+    return whole;
 }

@@ -41,10 +41,7 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
 /* The same for a node, with its total and self cost; first the one that is being shown. */
 void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, bool self_first);
 
-/*
- * Draws on `line`, and if the name needs the room also on `spare`, which may be NULL.
- * Returns whether it used `spare`.
- */
-bool detail_draw(const struct detail *detail, struct pen line, struct pen *spare);
+/* Returns whether the name is shown whole. */
+bool detail_draw(const struct detail *detail, struct pen line);
 
 #endif

@@ -28,18 +28,31 @@ static void begin_hot_walk(struct flame_pane *pane, struct zoom under)
     pane->hot.next_rank = 0;
 }
 
+/* The place of the function that the walk comes to next; or NO_ID. */
+static uint32_t next_hot_node(const struct flame_pane *pane)
+{
+    struct hotspots hotspots = {0};
+    size_t rank = pane->hot.next_rank;
+    hotspots_find(&hotspots, pane->nav.graph, pane->hot.first, pane->hot.count, rank + 1);
+    uint32_t node = rank < hotspots.count ? hotspot_node(pane->nav.graph, pane->hot.first,
+                                                         pane->hot.count, hotspots.items[rank].name)
+                                          : NO_ID;
+    ARRAY_FREE(hotspots);
+    return node;
+}
+
 static void go_to_hottest(struct flame_pane *pane, struct scene *scene)
 {
     struct navigator *nav = &pane->nav;
     struct graph *graph = nav->graph;
     if (!pane->hot.begun || pane->hot.graph != graph || pane->hot.node != nav->cursor)
         begin_hot_walk(pane, navigator_zoom_of_cursor(nav));
-    uint32_t node = hotspot_find(graph, pane->hot.first, pane->hot.count, pane->hot.next_rank);
+    uint32_t node = next_hot_node(pane);
     if (node == NO_ID && pane->hot.next_rank == 0)
         begin_hot_walk(pane, (struct zoom){GRAPH_ROOT, 0, 0}); /* callers have no self cost */
     if (node == NO_ID) {
         pane->hot.next_rank = 0;
-        node = hotspot_find(graph, pane->hot.first, pane->hot.count, 0);
+        node = next_hot_node(pane);
     }
     if (node == NO_ID)
         return;
@@ -118,9 +131,23 @@ static bool move_vertically(struct flame_pane *pane, enum action action)
     }
 }
 
+static bool shows_folds(const struct navigator *nav)
+{
+    for (uint32_t id = 0; id < nav->layout.boxes.count; id++) {
+        const struct box *box = layout_at(&nav->layout, id);
+        bool recurses = box->kind == BOX_FRAME && graph_at(nav->graph, box->node)->repeats > 1;
+        if ((box->kind == BOX_CHAIN || recurses) && box->row >= nav->scroll &&
+            box->row - nav->scroll < (uint32_t)nav->window.rows)
+            return true;
+    }
+    return false;
+}
+
+/* The first time, it does the opposite of what is on the screen. */
 static void toggle_chains(const struct navigator *nav, struct scene *scene)
 {
-    bool fold = !nav->layout.rules.fold_chains && !nav->graph->kind.fold_recursion;
+    bool fold =
+        scene->show.chains == CHAINS_AUTO ? !shows_folds(nav) : scene->show.chains == CHAINS_SHOW;
     scene->show.chains = fold ? CHAINS_FOLD : CHAINS_SHOW;
     scene_say(scene, ROLE_PLAIN, "%s",
               fold ? "Chains and recursion are folded" : "Every frame has a row of its own");

@@ -61,6 +61,7 @@ static void lay_out(struct navigator *nav, struct graph *graph, struct zoom zoom
         .width = MAX(nav->window.width, 1),
         .order = nav->window.order,
         .fold_chains = fold,
+        .room = nav->window.chains == CHAINS_AUTO ? (uint32_t)MAX(nav->window.rows, 0) : 0,
         .split = nav->window.split,
         .narrow = 1,
         .max_rows = max_rows,
@@ -128,7 +129,7 @@ static void settle(struct navigator *nav)
     bool exact = false;
     nav->box = layout_find(&nav->layout, nav->graph, nav->cursor, &exact);
     if (!exact)
-        nav->cursor = navigator_box(nav)->last;
+        nav->cursor = navigator_box(nav)->named;
     scroll_to_cursor(nav);
 }
 
@@ -208,7 +209,7 @@ void navigator_reset(struct navigator *nav)
 
 void navigator_select(struct navigator *nav, uint32_t box)
 {
-    nav->cursor = layout_at(&nav->layout, box)->last;
+    nav->cursor = layout_at(&nav->layout, box)->named;
     nav->box = box;
     nav->moved = true;
     scroll_to_cursor(nav);
@@ -314,8 +315,7 @@ struct zoom navigator_zoom_of_cursor(const struct navigator *nav)
 
 bool navigator_zoom(struct navigator *nav, struct zoom zoom)
 {
-    if (zoom.node == nav->zoom.node && zoom.first == nav->zoom.first &&
-        zoom.count == nav->zoom.count)
+    if (zoom_equal(zoom, nav->zoom))
         return false;
     ARRAY_PUSH(nav->history, take_place(nav));
     nav->zoom = zoom;

@@ -17,6 +17,8 @@ void panel_open(struct panel *panel, const char *title, const char *hint)
 void panel_close(struct panel *panel)
 {
     ARRAY_FREE(panel->rows);
+    ARRAY_FREE(panel->found);
+    buffer_free(&panel->sought);
     arena_free(&panel->texts);
     *panel = (struct panel){0};
 }
@@ -55,6 +57,48 @@ void panel_add_unbroken(struct panel *panel, struct span text, int columns)
     buffer_free(&line);
 }
 
+static size_t shown_count(const struct panel *panel)
+{
+    return panel->sought.length ? panel->found.count : panel->rows.count;
+}
+
+static struct panel_row *shown_row(const struct panel *panel, size_t index)
+{
+    return &panel->rows.items[panel->sought.length ? panel->found.items[index] : index];
+}
+
+static void find_rows(struct panel *panel)
+{
+    panel->found.count = 0;
+    for (size_t i = 0; i < panel->rows.count; i++) {
+        if (strcasestr(panel->rows.items[i].text, buffer_string(&panel->sought)))
+            ARRAY_PUSH(panel->found, i);
+    }
+    panel->list.cursor = 0;
+}
+
+/* Returns whether the key is part of a search. */
+static bool typing_key(struct panel *panel, struct key key)
+{
+    if (!panel->typing) {
+        panel->typing = key.code == '/';
+        return panel->typing;
+    }
+    struct span sought = buffer_span(&panel->sought);
+    if (key.code == INPUT_ESCAPE || (key.code == INPUT_BACKSPACE && sought.length == 0)) {
+        panel->typing = false;
+        panel->sought.length = 0;
+    } else if (key.code == INPUT_BACKSPACE) {
+        panel->sought.length = text_head(sought, text_width(sought) - 1).length;
+    } else if (key_is_text(key) && key.code != ' ') {
+        utf8_append(&panel->sought, key.code);
+    } else {
+        return false;
+    }
+    find_rows(panel);
+    return true;
+}
+
 static enum panel_outcome choose(struct panel *panel, bool cursor_alone)
 {
     bool any = false;
@@ -63,7 +107,7 @@ static enum panel_outcome choose(struct panel *panel, bool cursor_alone)
         any = any || panel->rows.items[i].marked;
     }
     if (!any)
-        panel->rows.items[panel->list.cursor].marked = true;
+        shown_row(panel, panel->list.cursor)->marked = true;
     return PANEL_CHOSEN;
 }
 
@@ -72,7 +116,7 @@ static enum panel_outcome choosing_key(struct panel *panel, struct key key)
     if (key.code == INPUT_ENTER)
         return choose(panel, false);
     if (key.code == ' ') {
-        panel->rows.items[panel->list.cursor].marked ^= true;
+        shown_row(panel, panel->list.cursor)->marked ^= true;
         list_move(&panel->list, ACTION_DOWN);
     } else if (key.code == INPUT_PRESS || key.code == INPUT_DOUBLE_PRESS) {
         if (list_click(&panel->list, key.y - panel->inside.y) && key.code == INPUT_DOUBLE_PRESS)
@@ -86,12 +130,14 @@ static enum panel_outcome choosing_key(struct panel *panel, struct key key)
 enum panel_outcome panel_key(struct panel *panel, struct key key)
 {
     enum action action = action_of_key(key);
-    list_fit(&panel->list, panel->rows.count, panel->inside.height);
+    list_fit(&panel->list, shown_count(panel), panel->inside.height);
+    if (panel->choosing && typing_key(panel, key))
+        return PANEL_STAYS;
     if (action == ACTION_BACK || action == ACTION_QUIT || action == ACTION_INTERRUPT ||
         (key.code == INPUT_PRESS && !region_contains(panel->inside, key.x, key.y)))
         return PANEL_DISMISSED;
     if (panel->choosing && panel->rows.count)
-        return choosing_key(panel, key);
+        return shown_count(panel) ? choosing_key(panel, key) : PANEL_STAYS;
     if (key.code == ' ')
         action = ACTION_PAGE_DOWN;
     bool handled = list_scroll(&panel->list, action) || key_is_mouse(key);
@@ -105,7 +151,7 @@ static int column_width(const char *text)
 
 static void draw_row(const struct panel *panel, size_t index, int lead_width, struct pen pen)
 {
-    const struct panel_row *row = &panel->rows.items[index];
+    const struct panel_row *row = shown_row(panel, index);
     struct pen whole = pen;
     if (panel->choosing)
         pen_say(&pen, ROLE_KEY, row->marked ? "● " : "  ");
@@ -150,8 +196,14 @@ static void draw_frame(const struct panel *panel, struct canvas *canvas, struct 
     }
     draw_rule(pen_in(canvas, frame, 0), (const char *[]){"┌", "┐"}, ROLE_STRONG, panel->title,
               list->top > 0 ? " ▲ more " : "");
-    draw_rule(pen_in(canvas, frame, frame.height - 1), (const char *[]){"└", "┘"}, ROLE_DIM,
-              panel->hint, list->top + list->height < list->count ? " ▼ more " : "");
+    struct buffer search = {0};
+    buffer_printf(&search, "/%.*s%s", SPAN_ARGS(buffer_span(&panel->sought)),
+                  list->count ? "" : "  no match");
+    draw_rule(pen_in(canvas, frame, frame.height - 1), (const char *[]){"└", "┘"},
+              panel->typing ? ROLE_FOUND : ROLE_DIM,
+              panel->typing ? buffer_string(&search) : panel->hint,
+              list->top + list->height < list->count ? " ▼ more " : "");
+    buffer_free(&search);
 }
 
 void panel_draw(struct panel *panel, struct canvas *canvas)
@@ -174,10 +226,10 @@ void panel_draw(struct panel *panel, struct canvas *canvas)
     frame.y = (canvas->height - frame.height) / 2;
     panel->inside =
         (struct region){frame.x + side, frame.y + 1, frame.width - 2 * side, frame.height - 2};
-    list_fit(&panel->list, panel->rows.count, panel->inside.height);
+    list_fit(&panel->list, shown_count(panel), panel->inside.height);
 
     draw_frame(panel, canvas, frame);
-    for (int row = 0; row < panel->inside.height; row++)
+    for (int row = 0; row < panel->inside.height && (size_t)row < shown_count(panel); row++)
         draw_row(panel, panel->list.top + (size_t)row, lead_width,
                  pen_in(canvas, panel->inside, row));
 }

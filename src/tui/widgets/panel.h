@@ -21,11 +21,16 @@ struct panel_row {
 struct panel {
     const char *title;
     const char *hint;
-    bool choosing; /* it has a cursor, and Space marks rows */
+    bool choosing; /* it has a cursor, Space marks rows, and / searches them */
     bool bare;     /* it has no sides, so that its text can be selected with the mouse */
     ARRAY(struct panel_row) rows;
     struct arena texts;
-    struct list list;
+    struct list list; /* of the rows that are shown */
+
+    bool typing;
+    struct buffer sought; /* only rows that hold it are shown */
+    ARRAY(size_t) found;
+
     struct region inside; /* as last drawn */
 };
 

@@ -1,0 +1,86 @@
+#include "tui/widgets/hot_list.h"
+
+#include "query/homonyms.h"
+#include "tui/widgets/columns.h"
+
+enum {
+    MOST_LISTED = 8,
+    LEAST_LISTED = 2,
+    FREE_ROWS = 1, /* between the list and the graph */
+    SHARE_WIDTH = 7,
+    BAR_WIDTH = 10,
+    LEAST_WIDTH = 36,
+    WIDEST = 100,
+};
+
+void hot_list_fit(struct hot_list *list, const struct flame_pane *pane)
+{
+    const struct navigator *nav = &pane->nav;
+    int room = nav->window.rows - (int)nav->layout.rows - FREE_ROWS - 1;
+    list->rows = 0;
+    if (room < LEAST_LISTED || nav->window.width < LEAST_WIDTH || nav->graph->kind.upward)
+        return;
+    /* A zoom that only shows where the cursor went leaves the list as it is. */
+    bool same = list->graph == nav->graph && (nav->revealing || zoom_equal(list->zoom, nav->zoom));
+    if (!same) {
+        uint32_t first = 0;
+        uint32_t count = 0;
+        zoom_members(nav->graph, nav->zoom, &first, &count);
+        hotspots_find(&list->hotspots, nav->graph, first, count, MOST_LISTED);
+        list->graph = nav->graph;
+        list->zoom = nav->zoom;
+    }
+    if (list->hotspots.count >= LEAST_LISTED)
+        list->rows = 1 + MIN(room, (int)list->hotspots.count);
+}
+
+void hot_list_release(struct hot_list *list)
+{
+    ARRAY_FREE(list->hotspots);
+    *list = (struct hot_list){0};
+}
+
+static void draw_row(const struct hot_list *list, const struct scene *scene, struct hotspot hotspot,
+                     struct pen pen)
+{
+    const struct analysis *analysis = &scene->analysis;
+    double share = share_of(hotspot.size, analysis_size(analysis, analysis_total(analysis)));
+    pen_role(&pen, ROLE_PLAIN);
+    pen_right(&pen, SHARE_WIDTH - 1, format_share(share).text);
+    columns_draw_bar(&pen, BAR_WIDTH, share_of(hotspot.size, list->hotspots.items[0].size),
+                     heat_color(MAX(palette_heat(&scene->palette, hotspot.name), 3)));
+    pen_take(&pen, 1);
+    columns_draw_name(scene, functions_find(&analysis->functions, hotspot.name)->frame,
+                      homonyms_others(&analysis->homonyms, hotspot.name).count, "", &pen);
+}
+
+void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
+                   const struct scene *scene, struct canvas *canvas, struct region region)
+{
+    region.width = MIN(region.width, WIDEST);
+    struct pen heading = pen_in(canvas, region, 0);
+    pen_role(&heading, ROLE_DIM);
+    pen_right(&heading, SHARE_WIDTH, "self");
+    pen_take(&heading, BAR_WIDTH + 2);
+    pen_printf(&heading, "%s%s", scene->analysis.selection.intervals ? "most time" : "hottest",
+               zoom_equal(list->zoom, (struct zoom){GRAPH_ROOT, 0, 0}) ? "" : " in this zoom");
+    for (int row = 1; row < list->rows; row++) {
+        struct hotspot hotspot = list->hotspots.items[row - 1];
+        struct pen pen = pen_in(canvas, region, row);
+        pen_say(&pen, ROLE_KEY, hotspot.name == flame_pane_function(pane) ? "›" : " ");
+        draw_row(list, scene, hotspot, pen);
+    }
+}
+
+bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int row)
+{
+    if (row < 1 || row >= list->rows)
+        return false;
+    uint32_t first = 0;
+    uint32_t count = 0;
+    zoom_members(pane->nav.graph, list->zoom, &first, &count);
+    uint32_t node = hotspot_node(pane->nav.graph, first, count, list->hotspots.items[row - 1].name);
+    if (node != NO_ID)
+        navigator_reveal(&pane->nav, node);
+    return node != NO_ID;
+}
