@@ -54,11 +54,14 @@ struct bpf_frame bpf_parse_frame(struct span line)
     struct span text = without_columns(line);
     struct span path = take_module(&text);
     bool inlined = span_drop_prefix(&text, "[inlined] ");
+    struct span symbol = without_source(text);
     struct bpf_frame frame = {
-        .name = without_offset(without_source(text)),
-        .module = span_basename(path),
+        .name = without_offset(symbol),
+        .module = path,
         .kind = inlined ? KIND_INLINED : frame_kind_of_module(path),
+        .file = span_from(text, symbol.length + 1),
     };
+    frame.line = take_line_number(&frame.file);
     bool raw = frame.name.length >= 6 && span_all(frame.name, is_hex_digit) &&
                (is_digit(frame.name.data[0]) || span_starts(frame.name, "ffff"));
     if (raw || is_address(frame.name) || span_is(frame.name, "[unknown]") ||

@@ -7,11 +7,13 @@
 
 struct bpf_frame {
     struct span name;
-    struct span module; /* without its folder; may be empty */
+    struct span module; /* a path, a name, or empty */
     enum frame_kind kind;
+    struct span file; /* may be empty */
+    uint64_t line;
 };
 
-/* Reads "[#index] [address] symbol[+offset] [(module)]". */
+/* Reads "[#index] [address] symbol[+offset[@file:line]] [(module)]". */
 struct bpf_frame bpf_parse_frame(struct span line);
 
 /* Neither tool says whose a frame is. These know the names at which stacks start. */

@@ -164,7 +164,10 @@ static bool read_frame(struct bpftrace *bpf, struct span line)
     part->kernel = part->kernel || frame.kind == KIND_KERNEL || bpf_is_kernel_entry(frame.name);
     part->user = part->user || frame.module.length || frame.kind == KIND_UNKNOWN ||
                  bpf_is_user_entry(frame.name);
-    return stack_builder_push(&bpf->stack, frame.name, frame.module, frame.kind);
+    if (!stack_builder_push(&bpf->stack, frame.name, frame.module, frame.kind))
+        return false;
+    stack_builder_locate(&bpf->stack, reader_line(bpf->context, frame.file, frame.line));
+    return true;
 }
 
 static bool is_name_part(char c)

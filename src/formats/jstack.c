@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/java_source.h"
 #include "formats/stack_builder.h"
 
 enum place {
@@ -144,7 +145,12 @@ static bool read_frame(struct jstack *jstack, struct span text)
     if (jstack->carrier_depth && span_is(name, "java.lang.VirtualThread.parkOnCarrierThread"))
         jstack->runnable = false; /* it is pinned, and its carrier waits with it */
     bool of_jdk = span_starts(module, "java.") || span_starts(module, "jdk.");
-    return stack_builder_push(&jstack->stack, name, module, of_jdk ? KIND_LIBRARY : KIND_PROGRAM);
+    if (!stack_builder_push(&jstack->stack, name, module, of_jdk ? KIND_LIBRARY : KIND_PROGRAM))
+        return false;
+    struct span file = span_basename(span_take_field(&text, ')'));
+    uint64_t line = take_line_number(&file);
+    stack_builder_locate(&jstack->stack, java_location(jstack->context, name, file, line));
+    return true;
 }
 
 /* JDK 21's Thread.dump_to_file writes no "at". */

@@ -97,8 +97,14 @@ static bool read_frame(struct report *report, struct span text)
     if (module.data + module.length == text.data + text.length)
         span_drop_suffix(&module, ")");
     bool unknown = span_is(name, "???") || is_address(name);
-    return stack_builder_push(&report->stack, name, module,
-                              unknown ? KIND_UNKNOWN : frame_kind_of_module(module));
+    if (!stack_builder_push(&report->stack, name, module,
+                            unknown ? KIND_UNKNOWN : frame_kind_of_module(module)))
+        return false;
+    struct span file = span_from(text, span_find(text, "  [0x"));
+    span_take_field(&file, ']');
+    uint64_t line = take_line_number(&file);
+    stack_builder_locate(&report->stack, reader_line(report->context, span_trim(file), line));
+    return true;
 }
 
 static void take_from_parent(struct report *report, uint64_t count)
@@ -154,6 +160,15 @@ static bool is_summary_heading(const struct report *report, struct span line)
            span_starts(line, "Total number in stack");
 }
 
+/* "0x1000 - 0x1fff  libz.1.dylib (1.2) <UUID> /usr/lib/libz.1.dylib", under "Binary Images". */
+static void note_image(struct report *report, struct span line)
+{
+    struct span path = span_from(span_from(line, span_find(line, "> /")), strlen("> "));
+    if (path.length && is_address(span_take_word(&line)))
+        reader_module(report->context,
+                      (struct module){.path = reader_keep(report->context, path), .build_id = ""});
+}
+
 static bool move_to(struct report *report, enum place place)
 {
     report->place = place;
@@ -171,6 +186,8 @@ static bool read_line(struct report *report, struct span line)
         return move_to(report, IN_GRAPH);
     if (report->place == IN_PREAMBLE)
         return is_preamble(report, line) || reader_skip(report->context);
+    if (report->place == IN_SUMMARIES)
+        note_image(report, line);
     if (report->place == IN_SUMMARIES || is_summary_heading(report, line))
         return move_to(report, IN_SUMMARIES);
     if (report->context->unterminated && !span_contains(line, "]")) {

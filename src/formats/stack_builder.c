@@ -7,7 +7,7 @@ bool stack_builder_push(struct stack_builder *builder, struct span name, struct 
         return false;
     enum stack_part part = kind == KIND_PROCESS ? PART_PROCESS : PART_USER;
     ARRAY_PUSH(builder->frames, (struct pending_frame){builder->text.length, name.length,
-                                                       module.length, kind, part});
+                                                       module.length, kind, part, NO_LOCATION});
     buffer_append(&builder->text, name);
     buffer_append(&builder->text, module);
     return true;
@@ -54,7 +54,8 @@ uint32_t stack_builder_take(struct stack_builder *builder, uint32_t stack)
     for (enum stack_part part = PART_PROCESS; part < STACK_PARTS; part++) {
         for (size_t i = builder->frames.count; i-- > 0;) {
             if (builder->frames.items[i].part == part)
-                stack = reader_child(builder->context, stack, intern(builder, i));
+                stack = reader_child_at(builder->context, stack, intern(builder, i),
+                                        builder->frames.items[i].location);
         }
     }
     stack_builder_clear(builder);
@@ -104,6 +105,15 @@ struct span without_offset(struct span symbol)
         return symbol;
     struct span offset = span_from(symbol, plus + 1);
     return is_address(offset) || span_all(offset, is_digit) ? span_head(symbol, plus) : symbol;
+}
+
+uint64_t take_line_number(struct span *place)
+{
+    size_t colon = span_find_last_byte(*place, ':');
+    uint64_t line = 0;
+    bool found = colon != NOT_FOUND && span_to_u64(span_from(*place, colon + 1), &line);
+    *place = span_head(*place, found ? colon : 0);
+    return found ? line : 0;
 }
 
 bool is_weight_line(struct span line)

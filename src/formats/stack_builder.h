@@ -18,6 +18,7 @@ struct pending_frame {
     size_t module_length;
     enum frame_kind kind;
     enum stack_part part;
+    uint32_t location;
 };
 
 /* All zeros, with the context set, is the empty builder. */
@@ -35,6 +36,12 @@ bool stack_builder_push(struct stack_builder *builder, struct span name, struct 
 /* Adds the frame of a process or thread, as --no-comm, --pid and --tid have it. */
 bool stack_builder_push_process(struct stack_builder *builder, struct span name, int64_t pid,
                                 int64_t tid);
+
+/* Gives the frame that was pushed last its location. */
+static inline void stack_builder_locate(struct stack_builder *builder, uint32_t location)
+{
+    ARRAY_LAST(builder->frames).location = location;
+}
 
 /* Valid until the next push. */
 struct span stack_builder_name(const struct stack_builder *builder, size_t index);
@@ -61,6 +68,9 @@ bool is_address(struct span word);
 
 /* Without a final "+0x1c" or "+28". */
 struct span without_offset(struct span symbol);
+
+/* Takes the ":40" off "arm.c:40", and returns the number. Without one, `place` is emptied. */
+uint64_t take_line_number(struct span *place);
 
 /* Whether the line is a whole number alone and indented, as DTrace and BCC end a stack. */
 bool is_weight_line(struct span line);

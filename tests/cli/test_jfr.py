@@ -192,6 +192,13 @@ class Jfr(EventsTest):
     def test_hidden_methods_are_left_out(self) -> None:
         self.assertEqual(self.fold(C.of(C.cpu(WALK), C.cpu(LAMBDA))), [MAIN_WALK + " 2"])
 
+    def test_lines_are_in_the_file_of_the_class(self) -> None:
+        rows = json.loads(self.output("top", "--lines", "--json", stdin=C.of(C.cpu(LAMBDA))))["lines"]
+        self.assertEqual(
+            [(row["function"], row["file"], row["line"]) for row in rows],
+            [("org.demo.App." + name, "org/demo/App.java", 7) for name in ("walk", "main")],
+        )
+
     def test_cut_stacks_share_a_root(self) -> None:
         self.assertEqual(self.stacks(CUT), ["[truncated];org.demo.App.walk 1"])
 

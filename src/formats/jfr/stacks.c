@@ -1,5 +1,7 @@
 #include "formats/jfr/stacks.h"
 
+#include "formats/java_source.h"
+
 /* Stands for a method that the JVM generated, whose name differs from run to run. */
 #define HIDDEN_FRAME ROOT_FRAME
 
@@ -8,12 +10,14 @@ enum {
     AS_STACK = KIND_COUNT,
     AS_INCOMPLETE_STACK,
     AS_THREAD,
+    AS_LOCATION, /* by frame and line */
 };
 
 void jfr_stacks_free(struct jfr_stacks *stacks)
 {
     id_map_free(&stacks->known);
     ARRAY_FREE(stacks->path);
+    ARRAY_FREE(stacks->locations);
     buffer_free(&stacks->name);
     buffer_free(&stacks->module);
 }
@@ -79,7 +83,7 @@ static uint32_t name_function(struct jfr_stacks *stacks, struct jfr_value method
     jfr_get_text(stacks->values, class, "name", &stacks->module);
     if (stacks->name.length == 0)
         return NO_ID;
-    struct span module = span_basename(buffer_span(&stacks->module));
+    struct span module = buffer_span(&stacks->module);
     span_drop_suffix(&module, " (deleted)");
     return reader_frame(stacks->context, buffer_span(&stacks->name), module, kind);
 }
@@ -121,24 +125,40 @@ static uint32_t frame_of(struct jfr_stacks *stacks, struct jfr_value item)
     return frame == NO_ID ? marker(stacks, "[unknown]") : frame;
 }
 
+static uint32_t location_of(struct jfr_stacks *stacks, struct jfr_value item, uint32_t frame)
+{
+    const struct frames *frames = &stacks->context->builder->profile.frames;
+    if (!reader_keeps_lines(stacks->context) || frames_at(frames, frame)->kind == KIND_UNKNOWN)
+        return NO_LOCATION;
+    uint32_t line = (uint32_t)jfr_get_integer(stacks->values, item, "lineNumber");
+    uint64_t key = (uint64_t)frame << 32 | line;
+    uint32_t location = id_map_get(&stacks->known, AS_LOCATION, key);
+    if (location == NO_ID) {
+        location = java_location(stacks->context, frames_name(frames, frame), SPAN(""), line);
+        id_map_set(&stacks->known, AS_LOCATION, key, location);
+    }
+    return location;
+}
+
 static uint32_t build_stack(struct jfr_stacks *stacks, struct jfr_value trace)
 {
     struct jfr_values *values = stacks->values;
     stacks->incomplete = !jfr_exists(trace);
-    stacks->path.count = 0;
+    stacks->path.count = stacks->locations.count = 0;
     struct jfr_array frames = jfr_get_array(values, trace, "frames");
     bool truncated = jfr_get_integer(values, trace, "truncated");
     for (struct jfr_value item; jfr_next_item(values, &frames, &item);) {
         uint32_t frame = frame_of(stacks, item);
-        if (frame != HIDDEN_FRAME)
-            ARRAY_PUSH(stacks->path, frame);
+        if (frame == HIDDEN_FRAME)
+            continue;
+        ARRAY_PUSH(stacks->path, frame);
+        ARRAY_PUSH(stacks->locations, location_of(stacks, item, frame));
     }
     if (truncated || stacks->path.count == 0)
         ARRAY_PUSH(stacks->path, marker(stacks, truncated ? TRUNCATED_NAME : "[unknown]"));
     if (wire_ok(&trace.wire) && !reader_check_depth(stacks->context, stacks->path.count))
         wire_locate_error(&trace.wire);
-    return reader_stack_from_leaf(stacks->context, ROOT_STACK, stacks->path.items,
-                                  stacks->path.count);
+    return reader_stack_at(stacks->context, ROOT_STACK, &stacks->path, &stacks->locations);
 }
 
 uint32_t jfr_stack(struct jfr_stacks *stacks, struct jfr_value trace)

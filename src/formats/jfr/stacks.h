@@ -10,7 +10,8 @@ struct jfr_stacks {
     struct reader_context *context;
     struct jfr_values *values;
     struct id_map known; /* what each constant was turned into */
-    ARRAY(uint32_t) path;
+    struct frame_list path;
+    struct frame_list locations;
     struct buffer name;
     struct buffer module;
     bool incomplete; /* the last stack, or one of its methods, was missing from the chunk */

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/java_source.h"
 #include "formats/jfr/events.h"
 #include "formats/stack_builder.h"
 
@@ -277,6 +278,17 @@ static size_t library_length(struct span name)
                                                                         : 0;
 }
 
+/* `rest` is what follows the parameters: " line: 12", or nothing. */
+static bool push_method(struct jfr_text *jfr, struct span name, struct span rest)
+{
+    if (!stack_builder_push(&jfr->stack, name, SPAN(""), KIND_PROGRAM))
+        return false;
+    uint64_t line = 0;
+    if (span_is(span_take_word(&rest), "line:") && span_to_u64(span_take_word(&rest), &line))
+        stack_builder_locate(&jfr->stack, java_location(jfr->context, name, SPAN(""), line));
+    return true;
+}
+
 /* async-profiler's native frames are "library.function() line: 0", with "(k)" in the kernel. */
 static bool push_frame(struct jfr_text *jfr, struct span text)
 {
@@ -284,14 +296,15 @@ static bool push_frame(struct jfr_text *jfr, struct span text)
     struct span rest = span_from(text, name.length);
     struct span line = span_from(rest, span_find_byte(rest, ')') + 1);
     bool in_kernel = span_starts(rest, "(k)");
+    struct span words = line;
     bool may_be_native = (in_kernel || span_starts(rest, "()")) &&
-                         (line.length == 0 || span_is(span_take_last_word(&line), "0"));
+                         (line.length == 0 || span_is(span_take_last_word(&words), "0"));
     size_t length = 0;
     if (may_be_native)
         length =
             in_kernel && span_starts(name, "kernel.") ? strlen("kernel") : library_length(name);
     if (length == 0 && !span_starts(name, "."))
-        return stack_builder_push(&jfr->stack, name, SPAN(""), KIND_PROGRAM);
+        return push_method(jfr, name, line);
     struct span module = span_head(name, length);
     span_drop_suffix(&module, " (deleted)");
     return stack_builder_push(&jfr->stack, span_from(name, length + 1), module,
