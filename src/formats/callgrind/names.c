@@ -44,15 +44,20 @@ static struct span without_recursion(struct span text)
     return recursive ? span_head(text, apostrophe) : text;
 }
 
-uint32_t callgrind_frame(struct reader_context *context, struct span name, struct span object)
+struct span callgrind_path(struct span text)
 {
     enum {
         LONGEST_PATH = 4096
     };
-    object = span_is(object, "???") ? SPAN("") : span_head(object, LONGEST_PATH);
+    return span_is(text, "???") ? SPAN("") : span_head(text, LONGEST_PATH);
+}
+
+uint32_t callgrind_frame(struct reader_context *context, struct span name, struct span object)
+{
+    object = callgrind_path(object);
     bool unknown = span_is(name, "???") ||
                    (span_starts(name, "0x") && span_all(span_from(name, 2), is_hex_digit));
-    return reader_frame(context, name, span_basename(object),
+    return reader_frame(context, name, object,
                         unknown ? KIND_UNKNOWN : frame_kind_of_module(object));
 }
 
@@ -89,6 +94,11 @@ void callgrind_names_init(struct callgrind_names *names, const struct callgrind_
 {
     *names = (struct callgrind_names){.of = allocate(graph->functions.count, sizeof *names->of)};
     uint32_t none = strings_intern(&names->parts, SPAN(""));
+    for (size_t i = 0; i < graph->frames.count; i++)
+        names->of[i] = (struct callgrind_name){graph->frames.items[i], none, none};
+    if (graph->frames.count)
+        return;
+
     struct split *splits = allocate(strings_count(&graph->texts), sizeof *splits);
     for (uint32_t i = 0; i < strings_count(&graph->texts); i++)
         splits[i] = split_text(&names->parts, strings_text(&graph->texts, i));

@@ -27,6 +27,9 @@ bool callgrind_chains_are_whole(const struct callgrind_names *names,
 /* Takes the innermost name off a chain. */
 struct span callgrind_take_name(struct span *chain);
 
+/* The path of an object or a source file; empty for "???". */
+struct span callgrind_path(struct span text);
+
 /* `object` is a path, "???" or empty. */
 uint32_t callgrind_frame(struct reader_context *context, struct span name, struct span object);
 

@@ -66,7 +66,7 @@ static void list_calls(struct search *search, const struct callgrind_graph *grap
         double cost = (double)cost_at(&event->inclusive, i);
         if (call.caller == call.callee)
             continue;
-        ARRAY_PUSH(search->calls, (struct callgrind_edge){call.caller, call.callee, cost});
+        ARRAY_PUSH(search->calls, (struct callgrind_edge){call.caller, call.callee, i, cost});
         search->vertices[call.caller].spent += cost;
         search->vertices[call.callee].received += cost;
         search->vertices[call.callee].called = true;
@@ -108,13 +108,16 @@ static void search_from(struct search *search, uint32_t start)
  * A root is a function whose calls explain less than half its cost; some writers' costs do not
  * add up exactly. A cycle that no root reaches is entered where the most cost is unexplained.
  */
-static void search_all(struct search *search, size_t count)
+static void search_all(struct search *search, const struct callgrind_graph *graph)
 {
+    size_t count = graph->functions.count;
     struct start *starts = allocate(count, sizeof *starts);
     for (uint32_t i = 0; i < count; i++) {
         struct vertex vertex = search->vertices[i];
         double unexplained = vertex.spent - vertex.received;
-        starts[i] = (struct start){i, !vertex.called || unexplained > vertex.received, unexplained};
+        bool lacks_callers =
+            unexplained > vertex.received && !graph->functions.items[i].has_all_callers;
+        starts[i] = (struct start){i, !vertex.called || lacks_callers, unexplained};
     }
     qsort(starts, count, sizeof *starts, roots_first);
     for (size_t i = 0; i < count; i++) {
@@ -122,7 +125,7 @@ static void search_all(struct search *search, size_t count)
         bool is_new = search->vertices[start.function].visit == VISIT_NOT_YET;
         if (is_new || start.is_root)
             ARRAY_PUSH(search->order->edges,
-                       (struct callgrind_edge){NO_ID, start.function, MAX(start.cost, 0)});
+                       (struct callgrind_edge){NO_ID, start.function, NO_ID, MAX(start.cost, 0)});
         if (is_new)
             search_from(search, start.function);
     }
@@ -163,7 +166,7 @@ void callgrind_order_init(struct callgrind_order *order, const struct callgrind_
         .unplaced = count,
     };
     list_calls(&search, graph, event);
-    search_all(&search, count);
+    search_all(&search, graph);
     describe_nodes(order, count);
     ARRAY_FREE(search.calls);
     ARRAY_FREE(search.path);

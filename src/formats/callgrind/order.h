@@ -7,6 +7,7 @@
 struct callgrind_edge {
     uint32_t caller; /* NO_ID for cost that no recorded call explains */
     uint32_t callee;
+    uint32_t call; /* in the graph; NO_ID likewise */
     double cost;
 };
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "formats/callgrind/graph.h"
+#include "formats/callgrind/names.h"
 #include "formats/callgrind/units.h"
 #include "formats/format.h"
 
@@ -40,6 +40,8 @@ struct callgrind {
     bool in_call;      /* the next cost line is that of a call */
 
     size_t positions;
+    size_t line_position; /* which of them is the line; or NOT_FOUND */
+    uint64_t line;        /* the last one, which the next may be relative to */
     size_t column_count;
     uint32_t columns[MOST_EVENTS]; /* the event of each */
     uint64_t part_total;           /* of the first column */
@@ -96,14 +98,37 @@ static uint32_t take_call(struct callgrind *reader)
                           callgrind_function(&reader->graph, callee));
 }
 
+/* "12", "+3", "-3", or "*" for the same line. */
+static void read_line_number(struct callgrind *reader, struct span word)
+{
+    bool forward = span_drop_prefix(&word, "+");
+    bool back = !forward && span_drop_prefix(&word, "-");
+    uint64_t number = 0;
+    if (parse_magnitude(word, &number))
+        reader->line = back ? reader->line - number : (forward ? reader->line : 0) + number;
+}
+
+/* Gives a site the current line, and returns its id; NO_ID if lines are not kept. */
+static uint32_t locate(struct callgrind *reader, struct callgrind_site site)
+{
+    if (!reader_keeps_lines(reader->context))
+        return NO_ID;
+    struct span file = strings_text(&reader->graph.texts, reader->slots[SLOT_SOURCE]);
+    site.location = reader_line(reader->context, callgrind_path(file), reader->line);
+    return callgrind_site(&reader->graph, site);
+}
+
 static bool read_costs(struct callgrind *reader, struct span line)
 {
     bool in_call = reader->in_call;
     reader->in_call = false;
     if (reader->function == NO_ID || reader->column_count == 0)
         return skip(reader);
-    for (size_t i = 0; i < reader->positions && line.length; i++)
-        span_take_word(&line);
+    for (size_t i = 0; i < reader->positions && line.length; i++) {
+        struct span position = span_take_word(&line);
+        if (i == reader->line_position)
+            read_line_number(reader, position);
+    }
     uint64_t costs[MOST_EVENTS];
     bool negative[MOST_EVENTS];
     size_t count = 0;
@@ -111,10 +136,12 @@ static bool read_costs(struct callgrind *reader, struct span line)
         if (!parse_cost(span_take_word(&line), &costs[count], &negative[count]))
             return skip(reader);
     }
-    uint32_t index = in_call ? take_call(reader) : reader->function;
+    struct callgrind_site site = {reader->function, in_call ? take_call(reader) : NO_ID,
+                                  NO_LOCATION};
+    uint32_t id = locate(reader, site);
     for (size_t i = 0; i < count; i++) {
         struct callgrind_event *event = &reader->graph.events.items[reader->columns[i]];
-        cost_add(in_call ? &event->inclusive : &event->self, index, costs[i]);
+        callgrind_charge(event, site, id, costs[i]);
         event->negatives += negative[i];
     }
     if (count && !in_call)
@@ -149,7 +176,7 @@ static void begin_function(struct callgrind *reader)
 {
     uint32_t *slots = reader->slots;
     struct callgrind_key key = {slots[SLOT_FUNCTION], slots[SLOT_FILE], slots[SLOT_OBJECT],
-                                reader->thread};
+                                reader->thread, 0};
     reader->function = callgrind_function(&reader->graph, key);
     reader->graph.functions.items[reader->function].described = true;
     reader->in_call = false;
@@ -231,6 +258,16 @@ static bool read_events(struct callgrind *reader, struct span names)
     return true;
 }
 
+static void read_positions(struct callgrind *reader, struct span names)
+{
+    reader->line = 0;
+    reader->line_position = NOT_FOUND;
+    for (reader->positions = 0; names.length; reader->positions++) {
+        if (span_is(span_take_word(&names), "line"))
+            reader->line_position = reader->positions;
+    }
+}
+
 static void read_description(struct callgrind *reader, struct span value)
 {
     struct strings *texts = &reader->graph.texts;
@@ -266,8 +303,7 @@ static bool read_header(struct callgrind *reader, struct span key, struct span v
     if (span_is(key, "events"))
         return read_events(reader, value);
     if (span_is(key, "positions")) {
-        for (reader->positions = 0; span_take_word(&value).length;)
-            reader->positions++;
+        read_positions(reader, value);
     } else if (span_is(key, "creator")) {
         input->version = reader_keep(reader->context, value);
         reader->from_valgrind = span_starts(value, "callgrind-");

@@ -1,6 +1,7 @@
 /* Passes each function's self cost up to its callers, in proportion to what their calls cost. */
 #include <math.h>
 
+#include "formats/callgrind/lines.h"
 #include "formats/callgrind/names.h"
 #include "formats/callgrind/order.h"
 
@@ -14,9 +15,22 @@ enum {
     MOST_STEPS = 1 << 22,
 };
 
-/* Part of a self cost on its way up. It has reached `function` through `height` callees. */
+/* A function of a stack, and its call of the next. */
+struct hop {
+    uint32_t function; /* NO_ID past a root */
+    uint32_t call;     /* NO_ID in the leaf */
+};
+
+/* Part of a self cost on its way up. It has come through `height` callees. */
 struct piece {
-    uint32_t function; /* NO_ID once it has passed a root */
+    struct hop at;
+    uint32_t height;
+    uint64_t cost;
+};
+
+/* Part of a piece on its way back down, with `height` hops to go. Lines change no piece. */
+struct part {
+    uint32_t stack;
     uint32_t height;
     uint64_t cost;
 };
@@ -29,10 +43,12 @@ struct spreading {
 
     /* For the current event. */
     struct callgrind_order order;
-    uint32_t *likeliest; /* by function: its stack by way of the heaviest callers */
+    struct callgrind_lines lines;
+    uint32_t *likeliest; /* by function: the stack under it, by way of the heaviest callers */
     uint64_t least;      /* a smaller share goes to the heaviest caller */
     ARRAY(struct piece) pieces;
-    ARRAY(uint32_t) path; /* functions, from the leaf */
+    ARRAY(struct part) parts;
+    ARRAY(struct hop) path; /* from the leaf */
     ARRAY(uint32_t) frames;
 };
 
@@ -54,9 +70,11 @@ static bool stack_under(struct spreading *spreading, uint32_t root, uint32_t *st
     return reader_check_depth(spreading->context, spreading->frames.count + spreading->order.depth);
 }
 
-static uint32_t stack_with(struct spreading *spreading, uint32_t stack, uint32_t function)
+static uint32_t stack_with(struct spreading *spreading, uint32_t stack, uint32_t function,
+                           uint32_t location)
 {
-    return reader_child(spreading->context, stack, spreading->names.of[function].frame);
+    return reader_child_at(spreading->context, stack, spreading->names.of[function].frame,
+                           location);
 }
 
 static bool find_likeliest_stacks(struct spreading *spreading)
@@ -64,20 +82,26 @@ static bool find_likeliest_stacks(struct spreading *spreading)
     const struct callgrind_order *order = &spreading->order;
     for (size_t i = 0; i < spreading->graph->functions.count; i++) {
         uint32_t function = order->callers_first[i];
-        uint32_t caller = order->edges.items[order->nodes[function].first].caller;
-        uint32_t stack = ROOT_STACK;
-        if (caller != NO_ID)
-            stack = spreading->likeliest[caller];
-        else if (!stack_under(spreading, function, &stack))
+        struct callgrind_edge edge = order->edges.items[order->nodes[function].first];
+        if (edge.caller != NO_ID)
+            spreading->likeliest[function] =
+                stack_with(spreading, spreading->likeliest[edge.caller], edge.caller,
+                           callgrind_lines_heaviest(&spreading->lines, edge.call));
+        else if (!stack_under(spreading, function, &spreading->likeliest[function]))
             return false;
-        spreading->likeliest[function] = stack_with(spreading, stack, function);
     }
     return true;
 }
 
+static void pass_up(struct spreading *spreading, struct piece piece, struct callgrind_edge edge,
+                    uint64_t cost)
+{
+    ARRAY_PUSH(spreading->pieces, (struct piece){{edge.caller, edge.call}, piece.height + 1, cost});
+}
+
 static void split(struct spreading *spreading, struct piece piece)
 {
-    struct callgrind_node node = spreading->order.nodes[piece.function];
+    struct callgrind_node node = spreading->order.nodes[piece.at.function];
     const struct callgrind_edge *callers = &spreading->order.edges.items[node.first];
     uint64_t rest = piece.cost;
     for (size_t i = 1; i < node.count && callers[i].cost > 0; i++) {
@@ -85,38 +109,58 @@ static void split(struct spreading *spreading, struct piece piece)
         if (share < spreading->least || share >= rest)
             break;
         rest -= share;
-        ARRAY_PUSH(spreading->pieces, (struct piece){callers[i].caller, piece.height + 1, share});
+        pass_up(spreading, piece, callers[i], share);
     }
-    ARRAY_PUSH(spreading->pieces, (struct piece){callers[0].caller, piece.height + 1, rest});
+    pass_up(spreading, piece, callers[0], rest);
 }
 
-/* Gives a piece that will not be split again its stack. */
+/* Takes a part down the path to its leaf. It splits wherever a hop has several lines. */
+static bool descend(struct spreading *spreading, struct part whole, struct sample sample)
+{
+    ARRAY_PUSH(spreading->parts, whole);
+    while (spreading->parts.count) {
+        struct part part = spreading->parts.items[--spreading->parts.count];
+        if (part.height == 0) {
+            sample.stack = part.stack;
+            sample.weight = part.cost;
+            if (!reader_add(spreading->context, sample))
+                return false;
+            continue;
+        }
+        struct hop hop = spreading->path.items[part.height - 1];
+        callgrind_lines_deal(&spreading->lines, hop.function, hop.call, part.cost);
+        for (size_t i = 0; i < spreading->lines.shares.count; i++) {
+            struct callgrind_share share = spreading->lines.shares.items[i];
+            uint32_t stack = stack_with(spreading, part.stack, hop.function, share.location);
+            ARRAY_PUSH(spreading->parts, (struct part){stack, part.height - 1, share.cost});
+        }
+    }
+    return true;
+}
+
+/* Gives a piece that no callers will share again its stack. */
 static bool settle(struct spreading *spreading, struct piece piece, struct sample sample)
 {
-    const uint32_t *path = spreading->path.items;
-    if (piece.function != NO_ID)
-        sample.stack = spreading->likeliest[piece.function];
-    else if (!stack_under(spreading, path[piece.height - 1], &sample.stack))
+    struct part part = {ROOT_STACK, (uint32_t)spreading->path.count, piece.cost};
+    if (piece.at.function != NO_ID)
+        part.stack = spreading->likeliest[piece.at.function];
+    else if (!stack_under(spreading, ARRAY_LAST(spreading->path).function, &part.stack))
         return false;
-    for (size_t i = piece.height; i-- > 0;)
-        sample.stack = stack_with(spreading, sample.stack, path[i]);
-    sample.weight = piece.cost;
-    return reader_add(spreading->context, sample);
+    return descend(spreading, part, sample);
 }
 
 static bool spread_function(struct spreading *spreading, uint32_t function, struct sample sample)
 {
-    ARRAY_PUSH(spreading->pieces, (struct piece){function, 0, sample.weight});
+    ARRAY_PUSH(spreading->pieces, (struct piece){{function, NO_ID}, 0, sample.weight});
     while (spreading->pieces.count) {
         struct piece piece = spreading->pieces.items[--spreading->pieces.count];
-        if (piece.function == NO_ID || piece.cost / 2 < spreading->least) {
-            if (!settle(spreading, piece, sample))
-                return false;
-            continue;
-        }
         spreading->path.count = piece.height;
-        ARRAY_PUSH(spreading->path, piece.function);
-        split(spreading, piece);
+        if (piece.at.function != NO_ID)
+            ARRAY_PUSH(spreading->path, piece.at);
+        if (piece.at.function != NO_ID && piece.cost / 2 >= spreading->least)
+            split(spreading, piece);
+        else if (!settle(spreading, piece, sample))
+            return false;
     }
     return true;
 }
@@ -134,6 +178,7 @@ static bool spread_event(struct spreading *spreading, const struct callgrind_eve
 {
     callgrind_order_init(&spreading->order, spreading->graph, event);
     spreading->least = least_share(event, spreading->order.depth, steps);
+    callgrind_lines_init(&spreading->lines, spreading->graph, event, spreading->least);
     bool ok = reader_check_depth(spreading->context, spreading->order.depth) &&
               find_likeliest_stacks(spreading);
     for (uint32_t i = 0; i < event->self.count && ok; i++) {
@@ -141,6 +186,7 @@ static bool spread_event(struct spreading *spreading, const struct callgrind_eve
         sample.thread = spreading->graph->functions.items[i].key.thread;
         ok = sample.weight == 0 || spread_function(spreading, i, sample);
     }
+    callgrind_lines_free(&spreading->lines);
     callgrind_order_free(&spreading->order);
     return ok;
 }
@@ -163,6 +209,7 @@ bool callgrind_add_stacks(const struct callgrind_graph *graph, struct reader_con
     id_map_free(&spreading.chain_stacks);
     free(spreading.likeliest);
     ARRAY_FREE(spreading.pieces);
+    ARRAY_FREE(spreading.parts);
     ARRAY_FREE(spreading.path);
     ARRAY_FREE(spreading.frames);
     return ok;
