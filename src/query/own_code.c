@@ -8,44 +8,56 @@
 /* Each list has its entries between bars. */
 
 static const char system_folders[] =
-    "/usr/lib|/lib/|/lib64/|/opt/ros/|/usr/include/|/usr/local/include/|/usr/local/go/|/usr/local/"
-    "cuda|"
-    "/usr/share/go|/System/|/Library/|/nix/store/|/rustc/|/apex/|/system/|<frozen |node:";
+    "/usr/lib|/lib/|/lib64/|/opt/ros/|/usr/include/|/usr/local/include/|/usr/local/go/|"
+    "/usr/local/cuda|/usr/share/go|/System/|/Library/|/nix/store/|/rustc/|/apex/|/system/|"
+    "<frozen |node:";
 
 /* Toolchains and installed packages, wherever they lie. */
-static const char system_parts[] = "/include/c++/|/lib/gcc/|/lib/clang/|/sysroot/|site-packages/"
-                                   "|dist-packages/|/lib/python|/.rustup/|"
-                                   "/.cargo/registry/|/.cargo/git/|/pkg/mod/|/node_modules/|/lib/"
-                                   "ruby/|/gems/|/.conan|/vcpkg_installed/";
+static const char system_parts[] =
+    "/include/c++/|/lib/gcc/|/lib/clang/|/sysroot/|site-packages/|dist-packages/|/lib/python|"
+    "/.rustup/|/.cargo/registry/|/.cargo/git/|/pkg/mod/|/node_modules/|/lib/ruby/|/gems/|"
+    "/.conan|/vcpkg_installed/";
 
 /* For modules whose folder is not known, or may be any. */
-static const char system_modules[] = "[|libc.|libc-|libm.|libm-|libstdc++|libc++|libgcc|libpthread|"
-                                     "libdl|librt.|librt-|ld-|ld.so|libsystem_|"
-                                     "libdyld|dyld|libpython|python2|python3|libnode|libjvm|"
-                                     "libjava.|libjli|libcoreclr|libruby|libperl|java.|jdk.";
+static const char system_modules[] =
+    "[|libc.|libc-|libm.|libm-|libstdc++|libc++|libgcc|libpthread|libdl.|libdl-|librt.|librt-|"
+    "ld-|ld.so|libsystem_|libdyld|dyld|libpython|python2|python3|libnode|libjvm|libjava.|libjli|"
+    "libcoreclr|libruby|libperl|java.|jdk.";
 static const char runtimes[] = "python|node|java|ruby|perl|dotnet|deno";
 
 /* py-spy leaves out the folder of Python's library. */
 static const char python_library[] =
-    "threading.py|runpy.py|random.py|copy.py|re.py|re/|json/|asyncio/|logging/|importlib/"
-    "|collections/|"
-    "concurrent/|multiprocessing/"
-    "|subprocess.py|selectors.py|socket.py|queue.py|contextlib.py|functools.py";
+    "asyncio/|collections/|concurrent/|ctypes/|email/|encodings/|html/|http/|importlib/|json/|"
+    "logging/|multiprocessing/|pathlib/|re/|sqlite3/|unittest/|urllib/|xml/|zipfile/|"
+    "_strptime.py|abc.py|argparse.py|ast.py|base64.py|contextlib.py|copy.py|csv.py|dataclasses.py|"
+    "datetime.py|dis.py|enum.py|fractions.py|functools.py|genericpath.py|glob.py|gzip.py|heapq.py|"
+    "inspect.py|os.py|pathlib.py|pickle.py|posixpath.py|queue.py|random.py|re.py|runpy.py|"
+    "selectors.py|shutil.py|socket.py|socketserver.py|sre_compile.py|sre_parse.py|ssl.py|"
+    "statistics.py|subprocess.py|tarfile.py|tempfile.py|threading.py|tokenize.py|traceback.py|"
+    "typing.py|uuid.py|weakref.py|zipfile.py|linecache.py|locale.py|opcode.py|signal.py|site.py";
 
 static const char system_names[] =
-    "std::|__|operator new|operator delete|boost::|Eigen::|absl::|"                       /* C++ */
-    "core::|alloc::|hashbrown::|<core::|<std::|<alloc::|<hashbrown::|"                    /* Rust */
-    "java.|javax.|jdk.|sun.|com.sun.|kotlin.|scala.|java/|javax/|jdk/|sun/|StubRoutines|" /* JVM */
-    "node:|node::|v8::|uv_|Builtins_|Builtin:|BytecodeHandler:|Stub:|RegExp:|"            /* Node */
-    "runtime.|runtime/|syscall.|internal/|sync.|sync/"
-    "|reflect.|fmt.|sort.|strconv.|strings.|testing.|"
-    "_Py|PyEval_|PyObject_|PyRun_|Py_|pymain_|<built-in |<method '|System.|Microsoft.|"
-    "_int_|_dl_|_IO_|pthread_|cfree@|0x";
+    /* C and C++ */
+    "std::|__|operator new|operator delete|boost::|Eigen::|absl::|_int_|_dl_|_IO_|pthread_|"
+    "cfree@|0x|"
+    /* Rust */
+    "core::|alloc::|hashbrown::|<core::|<std::|<alloc::|<hashbrown::|"
+    /* The JVM, whose profiles do not say which jar a class is from */
+    "java.|javax.|jakarta.|jdk.|sun.|com.sun.|kotlin.|kotlinx.|scala.|java/|javax/|jdk/|sun/|"
+    "StubRoutines|org.springframework.|org.hibernate.|org.junit.|org.slf4j.|org.apache.commons.|"
+    "io.netty.|com.fasterxml.|com.google.common.|"
+    /* Node */
+    "node:|node::|v8::|uv_|Builtins_|Builtin:|BytecodeHandler:|Stub:|RegExp:|"
+    /* Go */
+    "runtime.|runtime/|syscall.|internal/|sync.|sync/|reflect.|fmt.|sort.|strconv.|strings.|"
+    "testing.|"
+    /* Python and .NET */
+    "_Py|PyEval_|PyObject_|PyRun_|Py_|pymain_|<built-in |<method '|System.|Microsoft.";
 
 static const char system_functions[] =
-    "_start|start_thread|clone|clone3|malloc|calloc|realloc|free|cfree|memcpy|memmove|memset|"
-    "memcmp|"
-    "strlen|strcmp|Interpreter|call_stub|itable stub|vtable stub|(garbage collector)|(program)";
+    "_start|(below main)|start_thread|clone|clone3|malloc|calloc|realloc|free|cfree|memcpy|"
+    "memmove|memset|memcmp|strlen|strcmp|Interpreter|call_stub|itable stub|vtable stub|"
+    "(garbage collector)|(program)";
 
 static bool any_entry(struct span text, const char *list,
                       bool (*matches)(struct span, const char *))
@@ -68,7 +80,8 @@ static bool is_system_path(struct span path)
 
 static bool is_system_file(struct span path)
 {
-    return is_system_path(path) || any_entry(path, python_library, span_starts);
+    return is_system_path(path) ||
+           (span_ends(path, ".py") && any_entry(path, python_library, span_starts));
 }
 
 /* "std::sort<int>(int*)" of "void std::sort<int>(int*)". */
@@ -84,16 +97,26 @@ static struct span without_return_type(struct span name)
     return span_from(name, start);
 }
 
-/* Scripts' functions are named with their file, which says more than the rest. */
-static bool is_system_name(struct span name)
+/* Scripts' functions are named with their file, which says more than the rest. Or empty. */
+static struct span file_in_name(struct span name)
 {
     struct named_line named;
     name = symbol_unmarked(name);
     if (symbol_has_line(name, &named))
-        return is_system_file(named.file);
-    if (span_ends(name, ".py)"))
-        return is_system_file(span_from(name, span_find_last_byte(name, '(') + 1));
-    return span_ends(name, "@plt") || any_entry(name, system_functions, span_is) ||
+        return named.file;
+    if (!span_ends(name, ".py)") && !span_contains(name, " (<frozen "))
+        return SPAN("");
+    name.length--;
+    return span_from(name, span_find_last_byte(name, '(') + 1);
+}
+
+static bool is_system_name(struct span name)
+{
+    if (file_in_name(name).length)
+        return is_system_file(file_in_name(name));
+    name = symbol_unmarked(name);
+    return span_ends(name, "@plt") || span_ends(name, " (built-in)") ||
+           any_entry(name, system_functions, span_is) ||
            any_entry(name, system_names, span_starts) ||
            any_entry(without_return_type(name), system_names, span_starts) ||
            any_entry(name, system_parts, span_contains) || span_contains(name, " node:") ||
@@ -148,8 +171,35 @@ enum owner ownership_of_frame(struct ownership *ownership, uint32_t frame)
     return (enum owner)(ownership->of_frame.items[frame] & ~BY_SOURCE);
 }
 
+/*
+ * Where the input names the files, a function is the user's if any of its lines is: Callgrind puts
+ * the lines of inlined calls among its own. A script's whole path overrules the file in its name.
+ */
+static void judge_named_files(struct ownership *ownership)
+{
+    const struct profile *profile = ownership->profile;
+    const struct strings *files = &profile->locations.files;
+    bool *is_own = allocate(strings_count(files), sizeof *is_own);
+    for (uint32_t file = 0; file < strings_count(files); file++)
+        is_own[file] = !is_system_file(strings_text(files, file));
+    for (uint32_t id = ROOT_STACK + 1; strings_count(files) && id < stacks_count(&profile->stacks);
+         id++) {
+        uint32_t location = stacks_location(&profile->stacks, id);
+        uint32_t file = location ? locations_at(&profile->locations, location)->file : NO_ID;
+        uint32_t frame = stacks_at(&profile->stacks, id)->label;
+        if (file != NO_ID && is_own[file] &&
+            (ownership_of_frame(ownership, frame) == OWNER_USER ||
+             file_in_name(frames_name(ownership->frames, frame)).length))
+            ownership->of_frame.items[frame] = OWNER_USER | BY_SOURCE;
+    }
+    free(is_own);
+    ownership->knows_files = true;
+}
+
 enum owner ownership_of_stack(struct ownership *ownership, uint32_t stack)
 {
+    if (!ownership->knows_files)
+        judge_named_files(ownership);
     const struct stacks *stacks = &ownership->profile->stacks;
     uint32_t frame = stacks_at(stacks, stack)->label;
     enum owner owner = ownership_of_frame(ownership, frame);
@@ -157,7 +207,7 @@ enum owner ownership_of_stack(struct ownership *ownership, uint32_t stack)
         stacks_location(stacks, stack) == NO_LOCATION)
         return owner;
 
-    /* All of a function lies in one file, so its first location speaks for it. */
+    /* Otherwise all of a function lies in one file, and its first location speaks for it. */
     struct source_line line = line_table_find(ownership->lines, ownership->profile, stack);
     owner =
         is_system_file(line_table_file(ownership->lines, line.file)) ? OWNER_SYSTEM : OWNER_USER;

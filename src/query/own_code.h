@@ -20,6 +20,7 @@ struct ownership {
     ARRAY(uint8_t) of_frame;
     struct id_map of_module; /* by its name */
     bool knows_modules;
+    bool knows_files;
 };
 
 /* By its module and its name. */
