@@ -7,6 +7,7 @@
 /* clang-format off */
 static const struct format *const formats[] = {
     &jfr_format,
+    &cprofile_format,
     &pprof_format,
     &pprof_raw_format,
     &callgrind_format,

@@ -80,6 +80,7 @@ extern const struct format bcc_format;
 extern const struct format dtrace_format;
 extern const struct format perf_format;
 extern const struct format jfr_format;
+extern const struct format cprofile_format;
 extern const struct format pprof_format;
 extern const struct format pprof_raw_format;
 extern const struct format callgrind_format;
