@@ -37,6 +37,7 @@ static void pack_findings(struct batch *batch, struct profile *profile)
     batch->input.name = batch->input.path = NULL;
     batch->input.command = pack_text(batch, input->command);
     batch->input.version = pack_text(batch, input->version);
+    batch->input.filters = pack_text(batch, input->filters);
     input->lost_samples = input->skipped_lines = 0;
     for (size_t i = 0; i < profile->modules.count; i++) {
         struct module module = profile->modules.items[i];
@@ -107,6 +108,8 @@ static void unpack_findings(const struct input *found, struct builder *receiver,
         input->command = builder_keep(receiver, span_of(found->command));
     if (found->version && !input->version)
         input->version = builder_keep(receiver, span_of(found->version));
+    if (found->filters && !input->filters)
+        input->filters = builder_keep(receiver, span_of(found->filters));
     if (found->skipped_lines && !input->skipped_lines)
         input->first_skipped_line = lines_before + found->first_skipped_line;
     input->symfs = found->symfs ? found->symfs : input->symfs;

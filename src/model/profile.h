@@ -119,6 +119,7 @@ struct input {
     enum side side;
     const char *command; /* that recorded it, or NULL */
     const char *version; /* of the profiler, or NULL */
+    const char *filters; /* that were applied when it was exported; or NULL */
     const char *symfs;   /* under which its modules were sought, as given; or NULL */
     int64_t modified;    /* its file, in nanoseconds since 1970; 0 if not known */
     int64_t first_time;  /* or NO_TIME */

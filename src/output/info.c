@@ -37,6 +37,8 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         if (input->version)
             add(info, "Version", ROLE_PLAIN, "%s%s", input->from_perf ? "perf " : "",
                 input->version);
+        if (input->filters)
+            add(info, "Exported", ROLE_PLAIN, "with %s", input->filters);
         if (input->estimated)
             add(info, "Stacks", ROLE_WARNING,
                 "estimates: the format holds only callers and callees. Total and self costs are "

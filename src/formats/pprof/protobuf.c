@@ -107,3 +107,28 @@ void protobuf_record(struct wire message, unsigned wanted, uint64_t values[8])
             values[field.number] = protobuf_integer(field);
     }
 }
+
+void protobuf_put_varint(struct buffer *out, uint64_t value)
+{
+    char *start = buffer_reserve(out, LONGEST_VARINT);
+    char *at = start;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    out->length += (size_t)(at - start);
+}
+
+void protobuf_put_integer(struct buffer *out, unsigned number, uint64_t value)
+{
+    if (value == 0)
+        return;
+    protobuf_put_varint(out, number << 3 | PROTOBUF_VARINT);
+    protobuf_put_varint(out, value);
+}
+
+void protobuf_put_bytes(struct buffer *out, unsigned number, struct span bytes)
+{
+    protobuf_put_varint(out, number << 3 | PROTOBUF_BYTES);
+    protobuf_put_varint(out, bytes.length);
+    buffer_append(out, bytes);
+}

@@ -36,4 +36,9 @@ void protobuf_integers(struct protobuf_field field, integer_list *list);
 /* Sets values[n] to the integer in field n, for each n whose bit is in `wanted`; absent is 0. */
 void protobuf_record(struct wire message, unsigned wanted, uint64_t values[8]);
 
+/* Writing. An integer of 0 is left out, as that is what an absent one reads as. */
+void protobuf_put_varint(struct buffer *out, uint64_t value);
+void protobuf_put_integer(struct buffer *out, unsigned number, uint64_t value);
+void protobuf_put_bytes(struct buffer *out, unsigned number, struct span bytes);
+
 #endif

@@ -36,7 +36,8 @@ struct raw {
     ARRAY(uint64_t) numbers;
     ARRAY(struct raw_location) locations;
     ARRAY(struct pprof_line) lines;
-    struct id_map mappings; /* to `texts` */
+    ARRAY(struct pprof_mapping) mappings;
+    struct id_map mapping_ids;
     struct strings texts;
 };
 
@@ -48,9 +49,15 @@ static void clear(struct raw *raw)
     ARRAY_FREE(raw->numbers);
     ARRAY_FREE(raw->locations);
     ARRAY_FREE(raw->lines);
-    id_map_free(&raw->mappings);
+    ARRAY_FREE(raw->mappings);
+    id_map_free(&raw->mapping_ids);
     strings_free(&raw->texts);
     *raw = (struct raw){.context = context, .samples.context = context};
+}
+
+static struct span keep(struct raw *raw, struct span text)
+{
+    return strings_text(&raw->texts, strings_intern(&raw->texts, text));
 }
 
 /* Header */
@@ -130,50 +137,68 @@ static bool read_sample(struct raw *raw, struct span line)
 
 /* Locations and mappings */
 
-/* Takes "12: 0x4b72ee" off the start of a line. */
-static bool take_id_and_address(struct span *line, uint64_t *id, uint64_t *address)
+/* Takes "12:" off the start of a line, if a word such as "0x4b72ee" follows, and that word too. */
+static bool take_id_and_addresses(struct span *line, uint64_t *id, struct span *addresses)
 {
     struct span rest = *line;
     struct span number = span_take_word(&rest);
-    struct span hex = span_take_word(&rest);
+    *addresses = span_take_word(&rest);
     if (!span_drop_suffix(&number, ":") || !span_to_u64(number, id) ||
-        !span_drop_prefix(&hex, "0x"))
+        !span_starts(*addresses, "0x"))
         return false;
-    *address = 0;
-    for (size_t i = 0; i < hex.length && is_hex_digit(hex.data[i]); i++) {
-        int digit = is_digit(hex.data[i]) ? hex.data[i] - '0' : (hex.data[i] | 0x20) - 'a' + 10;
-        *address = *address << 4 | (uint64_t)digit;
-    }
     *line = span_trim_start(rest);
     return true;
 }
 
-/* Finds the name in "NAME FILE:LINE[:COLUMN] s=START[(SYSTEM NAME)]". Both may hold spaces. */
-static bool parse_function(struct span text, struct span *name)
+/* Takes the first of "0x400000/0x4b8000/0x0". It is 0 if it is no address. */
+static uint64_t take_address(struct span *addresses)
+{
+    struct span hex = span_take_field(addresses, '/');
+    uint64_t address = 0;
+    return span_drop_prefix(&hex, "0x") && span_hex_to_u64(hex, &address) ? address : 0;
+}
+
+/* Takes ":12" off the end. */
+static bool take_last_number(struct span *place, uint64_t *number)
+{
+    size_t colon = span_find_last_byte(*place, ':');
+    if (colon == NOT_FOUND || !span_to_u64(span_from(*place, colon + 1), number))
+        return false;
+    place->length = colon;
+    return true;
+}
+
+/* "NAME FILE:LINE[:COLUMN] s=START[(SYSTEM NAME)]". The name and the file may hold spaces. */
+static bool parse_function(struct span text, struct pprof_line *line)
 {
     size_t start = span_find(text, " s=");
     if (start == NOT_FOUND)
         return false;
-    *name = span_head(text, start);
-    size_t path = span_find(*name, " /");
-    if (path != NOT_FOUND && !span_ends(span_head(*name, path), "operator"))
-        *name = span_head(*name, path);
-    else
-        span_take_last_word(name);
-    *name = span_trim_end(*name);
+    struct span name = span_head(text, start);
+    size_t path = span_find(name, " /");
+    if (path != NOT_FOUND && !span_ends(span_head(name, path), "operator")) {
+        line->file = span_from(name, path + 1);
+        name = span_head(name, path);
+    } else {
+        line->file = span_take_last_word(&name);
+    }
+    line->name = span_trim_end(name);
+    uint64_t number = 0;
+    for (int i = 0; i < 2 && take_last_number(&line->file, &number); i++)
+        line->number = number;
     return true;
 }
 
 static bool add_line(struct raw *raw, struct span text)
 {
-    struct span name = SPAN("");
-    if (raw->locations.count == 0 || !(span_is(text, "??") || parse_function(text, &name)))
+    struct pprof_line line = {.name = SPAN(""), .file = SPAN("")};
+    if (raw->locations.count == 0 || !(span_is(text, "??") || parse_function(text, &line)))
         return reader_skip(raw->context);
     if (ARRAY_LAST(raw->locations).count++)
         ARRAY_LAST(raw->lines).inlined = true;
-    name = pprof_demangle(&raw->samples, name);
-    name = strings_text(&raw->texts, strings_intern(&raw->texts, name));
-    ARRAY_PUSH(raw->lines, (struct pprof_line){.name = name});
+    line.name = keep(raw, pprof_demangle(&raw->samples, line.name));
+    line.file = keep(raw, line.file);
+    ARRAY_PUSH(raw->lines, line);
     return true;
 }
 
@@ -181,7 +206,9 @@ static bool add_line(struct raw *raw, struct span text)
 static bool read_location(struct raw *raw, struct span line)
 {
     struct raw_location location = {.line = raw->context->line, .first = raw->lines.count};
-    if (take_id_and_address(&line, &location.id, &location.address)) {
+    struct span address;
+    if (take_id_and_addresses(&line, &location.id, &address)) {
+        location.address = take_address(&address);
         if (span_drop_prefix(&line, "M="))
             span_to_u64(span_take_word(&line), &location.mapping);
         line = span_trim_start(line);
@@ -196,17 +223,26 @@ static bool read_location(struct raw *raw, struct span line)
 static bool read_mapping(struct raw *raw, struct span line)
 {
     uint64_t id = 0;
-    uint64_t start = 0;
-    if (!take_id_and_address(&line, &id, &start))
+    struct span addresses;
+    if (!take_id_and_addresses(&line, &id, &addresses))
         return reader_skip(raw->context);
+    struct pprof_mapping mapping = {.start = take_address(&addresses), .build_id = SPAN("")};
+    take_address(&addresses);
+    mapping.offset = take_address(&addresses);
+
     struct span rest = line;
     struct span flags = span_take_last_word(&rest);
     if (span_starts(flags, "[F") || span_starts(flags, "[LN]") || span_starts(flags, "[IN]"))
         line = rest;
     rest = line;
-    if (span_all(span_take_last_word(&rest), is_hex_digit) && span_trim(rest).length)
+    struct span build_id = span_take_last_word(&rest);
+    if (span_all(build_id, is_hex_digit) && span_trim(rest).length) {
+        mapping.build_id = keep(raw, build_id);
         line = rest;
-    id_map_set(&raw->mappings, 0, id, strings_intern(&raw->texts, span_trim(line)));
+    }
+    mapping.file = keep(raw, span_trim(line));
+    id_map_set(&raw->mapping_ids, 0, id, (uint32_t)raw->mappings.count);
+    ARRAY_PUSH(raw->mappings, mapping);
     return true;
 }
 
@@ -216,9 +252,9 @@ static bool add_locations(struct raw *raw)
 {
     for (size_t i = 0; i < raw->locations.count; i++) {
         struct raw_location at = raw->locations.items[i];
-        uint32_t mapping = id_map_get(&raw->mappings, 0, at.mapping);
-        struct span file = mapping == NO_ID ? SPAN("") : strings_text(&raw->texts, mapping);
-        if (!pprof_add_location(&raw->samples, at.id, at.address, file,
+        uint32_t index = id_map_get(&raw->mapping_ids, 0, at.mapping);
+        struct pprof_mapping *mapping = index == NO_ID ? NULL : &raw->mappings.items[index];
+        if (!pprof_add_location(&raw->samples, at.id, at.address, mapping,
                                 at.count ? &raw->lines.items[at.first] : NULL, at.count)) {
             raw->context->line = at.line;
             return false;
@@ -243,13 +279,14 @@ static bool finish(void *reader)
         raw->locations.count--; /* it may lack the callers that it was inlined into */
     if (!add_locations(raw))
         return false;
+    struct pprof_labels labels = pprof_no_labels();
     for (size_t i = 0; i < raw->pending.count; i++) {
         struct raw_sample sample = raw->pending.items[i];
         const uint64_t *values = &raw->numbers.items[sample.first];
         const uint64_t *locations = values + raw->samples.series.count;
         if (cut && !has_locations(raw, locations, sample.depth))
             continue;
-        if (!pprof_add_sample(&raw->samples, locations, sample.depth, values)) {
+        if (!pprof_add_sample(&raw->samples, locations, sample.depth, values, &labels)) {
             raw->context->line = sample.line;
             return false;
         }

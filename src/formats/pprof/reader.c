@@ -9,36 +9,7 @@
 #include "formats/pprof/protobuf.h"
 #include "formats/pprof/prune.h"
 #include "formats/pprof/samples.h"
-
-/* Field numbers, by message. */
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE = 2,
-    PROFILE_MAPPING = 3,
-    PROFILE_LOCATION = 4,
-    PROFILE_FUNCTION = 5,
-    PROFILE_STRING = 6,
-    PROFILE_DROP_FRAMES = 7,
-    PROFILE_KEEP_FRAMES = 8,
-    PROFILE_DURATION = 10,
-    PROFILE_PERIOD_TYPE = 11,
-    PROFILE_DEFAULT_TYPE = 14,
-
-    TYPE_NAME = 1,
-    TYPE_UNIT = 2,
-    SAMPLE_LOCATION = 1,
-    SAMPLE_VALUE = 2,
-    MAPPING_ID = 1,
-    MAPPING_FILE = 5,
-    LOCATION_ID = 1,
-    LOCATION_MAPPING = 2,
-    LOCATION_ADDRESS = 3,
-    LOCATION_LINE = 4,
-    LINE_FUNCTION = 1,
-    FUNCTION_ID = 1,
-    FUNCTION_NAME = 2,
-    FUNCTION_SYSTEM_NAME = 3,
-};
+#include "formats/pprof/schema.h"
 
 #define STEP_BYTES ((size_t)64 * 1024)
 
@@ -55,7 +26,9 @@ struct pprof {
     struct pprof_samples samples;
     struct pprof_prune *prune;
     ARRAY(struct span) strings;
-    ARRAY(struct span) mapping_files;
+    integer_list comments;
+    size_t type_count;
+    ARRAY(struct pprof_mapping) mappings;
     ARRAY(struct pprof_line) functions;
     struct id_map ids; /* into the two arrays above, by their field number */
 
@@ -73,6 +46,12 @@ static struct span string_at(const struct pprof *pprof, const struct wire *place
     return SPAN("");
 }
 
+/* For details without which the stacks are still right. */
+static struct span string_or_none(const struct pprof *pprof, uint64_t index)
+{
+    return index < pprof->strings.count ? pprof->strings.items[index] : SPAN("");
+}
+
 static void read_string(struct pprof *pprof, struct wire text)
 {
     if (pprof->strings.count == 0 && wire_left(&text))
@@ -86,40 +65,58 @@ static void read_type(struct pprof *pprof, struct wire message)
     protobuf_record(message, 1U << TYPE_NAME | 1U << TYPE_UNIT, fields);
     struct span name = string_at(pprof, &message, fields[TYPE_NAME]);
     struct span unit = string_at(pprof, &message, fields[TYPE_UNIT]);
-    if (wire_ok(&message) && !pprof_add_type(&pprof->samples, name, unit))
+    pprof->type_count++;
+    if (is_exported(&pprof->samples.exported))
+        exported_add_type(&pprof->samples.exported, name, unit);
+    else if (wire_ok(&message) && !pprof_add_type(&pprof->samples, name, unit))
         wire_locate_error(&message);
 }
 
 static void read_mapping(struct pprof *pprof, struct wire message)
 {
     uint64_t fields[8];
-    protobuf_record(message, 1U << MAPPING_ID | 1U << MAPPING_FILE, fields);
-    id_map_set(&pprof->ids, PROFILE_MAPPING, fields[MAPPING_ID],
-               (uint32_t)pprof->mapping_files.count);
-    ARRAY_PUSH(pprof->mapping_files, string_at(pprof, &message, fields[MAPPING_FILE]));
+    protobuf_record(message,
+                    1U << MAPPING_ID | 1U << MAPPING_START | 1U << MAPPING_OFFSET |
+                        1U << MAPPING_FILE | 1U << MAPPING_BUILD_ID,
+                    fields);
+    struct pprof_mapping mapping = {.file = string_at(pprof, &message, fields[MAPPING_FILE]),
+                                    .start = fields[MAPPING_START],
+                                    .offset = fields[MAPPING_OFFSET]};
+    mapping.build_id = string_or_none(pprof, fields[MAPPING_BUILD_ID]);
+    id_map_set(&pprof->ids, PROFILE_MAPPING, fields[MAPPING_ID], (uint32_t)pprof->mappings.count);
+    ARRAY_PUSH(pprof->mappings, mapping);
 }
 
 static void read_function(struct pprof *pprof, struct wire message)
 {
     uint64_t fields[8];
-    protobuf_record(message, 1U << FUNCTION_ID | 1U << FUNCTION_NAME | 1U << FUNCTION_SYSTEM_NAME,
+    protobuf_record(message,
+                    1U << FUNCTION_ID | 1U << FUNCTION_NAME | 1U << FUNCTION_SYSTEM_NAME |
+                        1U << FUNCTION_FILE,
                     fields);
-    struct span name = string_at(pprof, &message, fields[FUNCTION_NAME]);
-    if (name.length == 0)
-        name = string_at(pprof, &message, fields[FUNCTION_SYSTEM_NAME]);
-    name = pprof_demangle(&pprof->samples, name);
-    if (wire_ok(&message) && !pprof_charge_name(&pprof->samples, name))
+    struct pprof_line function = {.name = string_at(pprof, &message, fields[FUNCTION_NAME]),
+                                  .file = string_or_none(pprof, fields[FUNCTION_FILE])};
+    if (is_exported(&pprof->samples.exported)) {
+        function.kind =
+            exported_kind(function.name, string_or_none(pprof, fields[FUNCTION_SYSTEM_NAME]));
+        function.has_kind = function.kind != KIND_COUNT;
+    } else {
+        if (function.name.length == 0)
+            function.name = string_at(pprof, &message, fields[FUNCTION_SYSTEM_NAME]);
+        function.name = pprof_demangle(&pprof->samples, function.name);
+    }
+    if (wire_ok(&message) && !pprof_charge_name(&pprof->samples, function.name))
         wire_locate_error(&message);
+    function.dropped = pprof_prune_drops(pprof->prune, function.name);
     id_map_set(&pprof->ids, PROFILE_FUNCTION, fields[FUNCTION_ID],
                (uint32_t)pprof->functions.count);
-    ARRAY_PUSH(pprof->functions,
-               (struct pprof_line){.name = name, .dropped = pprof_prune_drops(pprof->prune, name)});
+    ARRAY_PUSH(pprof->functions, function);
 }
 
 static void read_line(struct pprof *pprof, struct wire message)
 {
     uint64_t fields[8];
-    protobuf_record(message, 1U << LINE_FUNCTION, fields);
+    protobuf_record(message, 1U << LINE_FUNCTION | 1U << LINE_NUMBER, fields);
     uint32_t function = id_map_get(&pprof->ids, PROFILE_FUNCTION, fields[LINE_FUNCTION]);
     if (function == NO_ID) {
         if (fields[LINE_FUNCTION])
@@ -130,6 +127,7 @@ static void read_line(struct pprof *pprof, struct wire message)
     if (pprof->lines.count)
         ARRAY_LAST(pprof->lines).inlined = true;
     ARRAY_PUSH(pprof->lines, pprof->functions.items[function]);
+    ARRAY_LAST(pprof->lines).number = fields[LINE_NUMBER];
 }
 
 static void read_location(struct pprof *pprof, struct wire message)
@@ -144,16 +142,25 @@ static void read_location(struct pprof *pprof, struct wire message)
             read_line(pprof, protobuf_bytes(field));
     }
     /* pprof itself takes an undefined mapping for none. */
-    uint32_t mapping = id_map_get(&pprof->ids, PROFILE_MAPPING, fields[LOCATION_MAPPING]);
-    struct span file = mapping == NO_ID ? SPAN("") : pprof->mapping_files.items[mapping];
+    uint32_t index = id_map_get(&pprof->ids, PROFILE_MAPPING, fields[LOCATION_MAPPING]);
+    struct pprof_mapping *mapping = index == NO_ID ? NULL : &pprof->mappings.items[index];
     if (wire_ok(&message) &&
-        !pprof_add_location(&pprof->samples, fields[LOCATION_ID], fields[LOCATION_ADDRESS], file,
+        !pprof_add_location(&pprof->samples, fields[LOCATION_ID], fields[LOCATION_ADDRESS], mapping,
                             pprof->lines.items, pprof->lines.count))
         wire_locate_error(&message);
 }
 
+static void read_label(const struct pprof *pprof, struct wire message, struct pprof_labels *labels)
+{
+    uint64_t fields[8];
+    protobuf_record(message, 1U << LABEL_KEY | 1U << LABEL_TEXT | 1U << LABEL_NUMBER, fields);
+    pprof_labels_add(labels, string_or_none(pprof, fields[LABEL_KEY]),
+                     string_or_none(pprof, fields[LABEL_TEXT]), (int64_t)fields[LABEL_NUMBER]);
+}
+
 static void read_sample(struct pprof *pprof, struct wire message)
 {
+    struct pprof_labels labels = pprof_no_labels();
     pprof->locations.count = pprof->values.count = 0;
     struct wire rest = message;
     for (struct protobuf_field field; protobuf_next(&rest, &field);) {
@@ -161,12 +168,14 @@ static void read_sample(struct pprof *pprof, struct wire message)
             protobuf_integers(field, &pprof->locations);
         else if (field.number == SAMPLE_VALUE)
             protobuf_integers(field, &pprof->values);
+        else if (field.number == SAMPLE_LABEL)
+            read_label(pprof, protobuf_bytes(field), &labels);
     }
-    if (pprof->values.count != pprof->samples.series.count)
+    if (pprof->values.count != pprof->type_count)
         wire_fail(&message, "a sample's values number %zu, but the sample types %zu",
-                  pprof->values.count, pprof->samples.series.count);
+                  pprof->values.count, pprof->type_count);
     if (wire_ok(&message) && !pprof_add_sample(&pprof->samples, pprof->locations.items,
-                                               pprof->locations.count, pprof->values.items))
+                                               pprof->locations.count, pprof->values.items, &labels))
         wire_locate_error(&message);
 }
 
@@ -182,20 +191,50 @@ static void read_setting(struct pprof *pprof, struct protobuf_field field)
         reader_input(pprof->context)->duration = (int64_t)protobuf_integer(field);
 }
 
-static void check_strings(struct pprof *pprof)
+static void note_comments(struct pprof *pprof, struct protobuf_field field)
 {
+    if (field.number == PROFILE_COMMENT)
+        protobuf_integers(field, &pprof->comments);
+}
+
+/* They tell whether this is an export, and so how all the rest is read. */
+static void read_comments(struct pprof *pprof)
+{
+    struct exported *exported = &pprof->samples.exported;
     if (pprof->strings.count == 0)
         wire_fail(&pprof->rest,
                   "the table of names is missing; if the file is cut off, copy it again");
+    exported->facts.input = *reader_input(pprof->context);
+    for (size_t i = 0; i < pprof->comments.count && wire_ok(&pprof->rest); i++) {
+        struct span comment = string_or_none(pprof, pprof->comments.items[i]);
+        if (!pprof_charge_name(&pprof->samples, comment) ||
+            !facts_read(&exported->facts, pprof->context, comment))
+            wire_locate_error(&pprof->rest);
+    }
+    if (is_exported(exported))
+        exported_apply_facts(exported);
 }
 
 static void apply_settings(struct pprof *pprof)
 {
-    pprof_prefer_type(&pprof->samples, pprof->preferred);
+    struct input *input = reader_input(pprof->context);
+    /* Where the times tell the same, they stay right under --window. */
+    if (input->first_time != NO_TIME && input->duration == input->last_time - input->first_time)
+        input->duration = 0;
+    if (!is_exported(&pprof->samples.exported))
+        pprof_prefer_type(&pprof->samples, pprof->preferred);
+    else if (!exported_add_series(&pprof->samples.exported, pprof->preferred))
+        wire_locate_error(&pprof->rest);
     pprof->prune = pprof->drop.length ? pprof_prune_open(pprof->drop, pprof->keep) : NULL;
     if (pprof->drop.length && !pprof->prune)
         reader_warn(pprof->context,
                     "its pattern of frames to drop is not valid, so all frames are shown");
+}
+
+/* The stream takes an input's number of lines from here, and an export has its recording's. */
+static void restore_line_count(struct pprof *pprof)
+{
+    pprof->context->line = pprof->context->cut ? 0 : pprof->samples.exported.facts.input.lines;
 }
 
 static const struct pass {
@@ -205,12 +244,12 @@ static const struct pass {
     void (*end)(struct pprof *pprof);                                     /* may be NULL */
     double done; /* roughly how much of all work, after it */
 } passes[] = {
-    {PROFILE_STRING, read_string, NULL, check_strings, 0.02},
+    {PROFILE_STRING, read_string, note_comments, read_comments, 0.02},
     {PROFILE_SAMPLE_TYPE, read_type, read_setting, apply_settings, 0.04},
     {PROFILE_MAPPING, read_mapping, NULL, NULL, 0.06},
     {PROFILE_FUNCTION, read_function, NULL, NULL, 0.1},
     {PROFILE_LOCATION, read_location, NULL, NULL, 0.2},
-    {PROFILE_SAMPLE, read_sample, NULL, NULL, 1},
+    {PROFILE_SAMPLE, read_sample, NULL, restore_line_count, 1},
 };
 
 /* Reads on in the current pass, and returns whether that has ended. */
@@ -274,7 +313,7 @@ static enum step_result step(void *reader)
 static void *open_reader(struct reader_context *context)
 {
     struct pprof *pprof = allocate(1, sizeof *pprof);
-    pprof->context = pprof->samples.context = context;
+    pprof->context = pprof->samples.context = pprof->samples.exported.context = context;
     return pprof;
 }
 
@@ -285,7 +324,8 @@ static void close_reader(void *reader)
     pprof_samples_free(&pprof->samples);
     pprof_prune_close(pprof->prune);
     ARRAY_FREE(pprof->strings);
-    ARRAY_FREE(pprof->mapping_files);
+    ARRAY_FREE(pprof->comments);
+    ARRAY_FREE(pprof->mappings);
     ARRAY_FREE(pprof->functions);
     id_map_free(&pprof->ids);
     ARRAY_FREE(pprof->lines);

@@ -13,6 +13,7 @@ enum {
 
 void pprof_samples_free(struct pprof_samples *samples)
 {
+    ARRAY_FREE(samples->exported.events);
     strings_free(&samples->demangled);
     strings_free(&samples->types);
     ARRAY_FREE(samples->series);
@@ -136,18 +137,47 @@ static bool add_base_series(struct pprof_samples *samples)
 
 /* Locations */
 
-static uint32_t frame_of(struct reader_context *context, struct pprof_line line, uint64_t address,
-                         struct span mapping)
+static uint32_t frame_of(struct pprof_samples *samples, struct pprof_line line, uint64_t address,
+                         struct span path)
 {
-    struct span module = span_basename(mapping);
-    if (line.name.length)
-        return reader_frame(context, line.name, module,
-                            line.inlined ? KIND_INLINED : frame_kind_of_module(mapping));
+    struct span module = span_basename(path);
     struct buffer name = {0};
-    buffer_printf(&name, "0x%" PRIx64, address);
-    uint32_t frame = reader_frame(context, buffer_span(&name), module, KIND_UNKNOWN);
+    if (!line.has_kind)
+        line.kind = line.inlined ? KIND_INLINED : frame_kind_of_module(path);
+    if (line.kind == KIND_UNKNOWN) {
+        line.name = exported_unknown_name(&samples->exported, line.name, module, &name);
+    } else if (line.name.length == 0 && !is_exported(&samples->exported)) {
+        buffer_printf(&name, "0x%" PRIx64, address);
+        line.name = buffer_span(&name);
+        line.kind = KIND_UNKNOWN;
+    }
+    uint32_t frame = reader_frame(samples->context, line.name, module, line.kind);
     buffer_free(&name);
     return frame;
+}
+
+/* NO_ID for a mapping that is not a file. */
+static uint32_t module_of(struct reader_context *context, struct pprof_mapping *mapping)
+{
+    if (!mapping->module && span_contains(mapping->file, "/")) {
+        bool has_id = span_all(mapping->build_id, is_hex_digit) && mapping->build_id.length <= 128;
+        struct module module = {.path = reader_keep(context, mapping->file),
+                                .build_id = has_id ? reader_keep(context, mapping->build_id) : ""};
+        mapping->module = reader_module(context, module) + 1;
+    }
+    return mapping->module ? mapping->module - 1 : NO_ID;
+}
+
+/* `place` has the address, the module and the depth. */
+static uint32_t location_of(struct reader_context *context, struct location place,
+                            struct pprof_line line)
+{
+    struct locations *locations = &context->builder->profile.locations;
+    place.line = line.number <= UINT32_MAX ? (uint32_t)line.number : 0;
+    if (!reader_keeps_lines(context) || !(place.address || place.line || line.file.length))
+        return NO_LOCATION;
+    place.file = line.file.length ? strings_intern(&locations->files, line.file) : NO_ID;
+    return locations_intern(locations, place);
 }
 
 bool pprof_has_location(const struct pprof_samples *samples, uint64_t id)
@@ -156,19 +186,32 @@ bool pprof_has_location(const struct pprof_samples *samples, uint64_t id)
 }
 
 bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t address,
-                        struct span mapping, const struct pprof_line *lines, size_t count)
+                        struct pprof_mapping *mapping, const struct pprof_line *lines, size_t count)
 {
     if (pprof_has_location(samples, id))
         return FAIL(&samples->context->error, "location %" PRIu64 " is defined twice", id);
+    if (count > 1 && address && exported_hides_inlines(&samples->exported)) {
+        lines += count - 1;
+        count = 1;
+    }
     struct pprof_location location = {samples->frames.count, MAX(count, 1)};
     id_map_set(&samples->location_ids, 0, id, (uint32_t)samples->locations.count);
     ARRAY_PUSH(samples->locations, location);
+
+    struct span path = mapping ? mapping->file : SPAN("");
+    struct location place = {.address = address,
+                             .module = mapping ? module_of(samples->context, mapping) : NO_ID};
+    if (mapping && address && address >= mapping->start)
+        place.address = address - mapping->start + mapping->offset;
     for (size_t i = 0; i < location.count; i++) {
         struct pprof_line line = count ? lines[i] : (struct pprof_line){.name = SPAN("")};
-        if (!pprof_charge_name(samples, line.name) || !pprof_charge_name(samples, mapping))
+        if (!pprof_charge_name(samples, line.name) || !pprof_charge_name(samples, path) ||
+            !pprof_charge_name(samples, line.file))
             return false;
-        uint32_t frame = frame_of(samples->context, line, address, mapping);
-        ARRAY_PUSH(samples->frames, (struct pprof_frame){frame, line.dropped});
+        place.depth = (uint32_t)(location.count - 1 - i);
+        ARRAY_PUSH(samples->frames,
+                   (struct pprof_frame){frame_of(samples, line, address, path),
+                                        location_of(samples->context, place, line), line.dropped});
     }
     return true;
 }
@@ -176,7 +219,7 @@ bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t add
 /* Samples */
 
 static bool find_stack(struct pprof_samples *samples, const uint64_t *ids, size_t count,
-                       uint32_t *stack)
+                       const struct pprof_labels *labels, uint32_t *stack)
 {
     struct reader_context *context = samples->context;
     size_t depth = 0;
@@ -195,10 +238,13 @@ static bool find_stack(struct pprof_samples *samples, const uint64_t *ids, size_
             if (frame.dropped && kept_one)
                 return true;
             kept_one = kept_one || !frame.dropped;
-            *stack = reader_child(context, *stack, frame.frame);
+            if (*stack == ROOT_STACK && is_exported(&samples->exported))
+                frame.frame = exported_root_frame(&samples->exported, frame.frame, labels);
+            if (frame.frame != NO_ID)
+                *stack = reader_child_at(context, *stack, frame.frame, frame.location);
         }
     }
-    if (depth == 0)
+    if (depth == 0 && !is_exported(&samples->exported))
         *stack = reader_child(context, *stack,
                               reader_frame(context, SPAN("[unknown]"), SPAN(""), KIND_UNKNOWN));
     return true;
@@ -215,19 +261,24 @@ static uint64_t magnitude(uint64_t value)
 }
 
 bool pprof_add_sample(struct pprof_samples *samples, const uint64_t *locations, size_t depth,
-                      const uint64_t *values)
+                      const uint64_t *values, const struct pprof_labels *labels)
 {
     uint32_t stack = ROOT_STACK;
-    if (!find_stack(samples, locations, depth, &stack))
+    if (!find_stack(samples, locations, depth, labels, &stack))
         return false;
+    if (is_exported(&samples->exported))
+        return exported_add_sample(&samples->exported, stack, values, labels);
+
+    struct sample sample = pprof_labels_sample(labels, samples->context);
+    sample.stack = stack;
     uint32_t counter = strings_find(&samples->types, SPAN("samples"));
-    uint32_t count = counter == NO_ID ? 0 : (uint32_t)MIN(magnitude(values[counter]), UINT32_MAX);
+    sample.count = counter == NO_ID ? 0 : (uint32_t)MIN(magnitude(values[counter]), UINT32_MAX);
     for (size_t i = 0; i < samples->series.count; i++) {
         bool before = is_negative(values[i]);
         if (before && samples->base_series.count == 0 && !add_base_series(samples))
             return false;
-        uint16_t series = before ? samples->base_series.items[i] : samples->series.items[i];
-        struct sample sample = plain_sample(series, stack, magnitude(values[i]), count);
+        sample.series = before ? samples->base_series.items[i] : samples->series.items[i];
+        sample.weight = magnitude(values[i]);
         if (sample.weight && !reader_add(samples->context, sample))
             return false;
     }

@@ -1,0 +1,32 @@
+/* The labels of a pprof sample that tell its time, thread, CPU and state. */
+#ifndef NCFLAME_FORMATS_PPROF_LABELS_H
+#define NCFLAME_FORMATS_PPROF_LABELS_H
+
+#include "formats/context.h"
+
+struct pprof_labels {
+    int64_t time; /* or NO_TIME */
+    bool has_thread;
+    struct span thread;  /* its name; may be empty */
+    struct span process; /* the same */
+    int64_t pid;         /* or NO_PID */
+    int64_t tid;         /* or NO_PID */
+    uint16_t cpu;        /* or NO_CPU */
+    enum run_state state;
+};
+
+static inline struct pprof_labels pprof_no_labels(void)
+{
+    return (struct pprof_labels){
+        .time = NO_TIME, .pid = NO_PID, .tid = NO_PID, .cpu = NO_CPU, .state = STATE_NONE};
+}
+
+/* A label has a number if its `text` is empty. Those that mean nothing here are ignored. */
+void pprof_labels_add(struct pprof_labels *labels, struct span key, struct span text,
+                      int64_t number);
+
+/* A sample with this time, thread and CPU, and nothing else. */
+struct sample pprof_labels_sample(const struct pprof_labels *labels,
+                                  struct reader_context *context);
+
+#endif
