@@ -1,11 +1,12 @@
 #include "cli/commands.h"
 
 static const struct command_entry commands[COMMANDS] = {
-    [COMMAND_BROWSE] = {"", "[FILE...]", "browse a profile; several files are merged",
-                        "perf record --call-graph dwarf ./prog && ncflame\trecord, then open ./perf.data\n"
-                        "perf script | ncflame\tread a pipe\n"
-                        "ncflame --search alloc app.folded.gz\topen with matches highlighted\n",
-                        run_browse},
+    [COMMAND_BROWSE] =
+        {"", "[FILE...]", "browse a profile; several files are merged",
+         "perf record --call-graph dwarf ./prog && ncflame\trecord, then open ./perf.data\n"
+         "perf script | ncflame\tread a pipe\n"
+         "ncflame --search alloc app.folded.gz\topen with matches highlighted\n",
+         run_browse},
     [COMMAND_DIFF] = {"diff", "BEFORE AFTER", "browse a comparison",
                       "ncflame diff old.data new.data\tthen ] goes to the largest change\n"
                       "ncflame diff --normalize total a b\tcompare shares, not amounts\n",
@@ -26,6 +27,11 @@ static const struct command_entry commands[COMMANDS] = {
                       "ncflame info perf.data\tcheck a recording\n"
                       "ncflame info --json perf.data\tthe same for a script\n",
                       run_info},
+    [COMMAND_EXPORT] =
+        {"export", "[FILE...] -o OUT", "write pprof or perf text, to hand on",
+         "ncflame export perf.data -o app.pb.gz\topens without perf or the programs\n"
+         "ncflame export --time 2-3 -o a.perf.gz\tone second, for the Firefox Profiler\n",
+         run_export},
     [COMMAND_RECORD] = {"record", "[-p PID | -a | -- COMMAND...]",
                         "record with perf, and browse while it runs",
                         "ncflame record -- ./prog input\twatch a program\n"

@@ -21,6 +21,9 @@ bool opens_browser(const struct request *request);
 enum status run_browse(const struct request *request, struct error *error);
 enum status run_print(const struct request *request, struct error *error);
 
+/* run_export.c */
+enum status run_export(const struct request *request, struct error *error);
+
 /* run_report.c */
 enum status run_svg(const struct request *request, struct error *error);
 enum status run_top(const struct request *request, struct error *error);

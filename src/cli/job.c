@@ -29,6 +29,8 @@ static bool stdin_has_data(void)
 static struct detail_kept detail_needed(const struct request *request)
 {
     const struct query *query = &request->query;
+    if (request->command == COMMAND_EXPORT)
+        return (struct detail_kept){.times = true, .cpus = true, .lines = true, .order = true};
     bool views =
         command_at(request->command)->run == run_browse || request->command == COMMAND_PRINT;
     return (struct detail_kept){

@@ -13,6 +13,7 @@ enum command {
     COMMAND_TOP,
     COMMAND_PRINT,
     COMMAND_INFO,
+    COMMAND_EXPORT,
     COMMAND_RECORD,
     COMMANDS,
 };

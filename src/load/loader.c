@@ -18,6 +18,9 @@ enum {
     LEAST_BYTES_TRIMMED = 1024 * 1024,
 };
 
+/* A pipe that ended sooner, such as `cat FILE | ncflame`, is easily run again. */
+#define SLOW_PIPE_MS 5000
+
 static bool is_stdin(const char *path)
 {
     return strcmp(path, "-") == 0;
@@ -190,6 +193,8 @@ static bool open_input(struct loader *loader, struct load_item item, struct erro
         begin_input(loader, item, source_from_fd(fd), shareable ? buffer_string(&path) : NULL,
                     regular ? nanoseconds_of(status.st_mtim) : 0);
         loader->file = regular ? fd : -1;
+        if (!regular && !item.later)
+            loader->piped = (struct piped_input){loader->stream.context.input, clock_ms(), 0};
         loader->file_size = (uint64_t)status.st_size;
     } else {
         fail_to_open(item.path, errno, error);
@@ -225,6 +230,9 @@ enum load_state loader_step(struct loader *loader, struct error *error)
             saved_recording_begin(&loader->recorder->saved);
         }
     }
+    if (state == LOAD_DONE && !loader->staging &&
+        loader->stream.context.input == loader->piped.input)
+        loader->piped.ended = clock_ms();
     if (state == LOAD_DONE)
         close_input(loader);
     if (state == LOAD_DONE && loader->staging && !commit_staging(loader, error))
@@ -267,6 +275,32 @@ void loader_stop(struct loader *loader)
 void loader_warn_of_recording(struct loader *loader, enum warning_kind kind, const char *text)
 {
     warnings_add(&loader->builder.profile.warnings, loader->recorded_input, kind, "%s", text);
+}
+
+/* Whether an input has samples, and is not a comparison in itself. */
+static bool can_save(const struct builder *builder, uint32_t input)
+{
+    const struct profile *profile = &builder->profile;
+    bool any = false;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        if (series->input == input && series->side != profile->inputs.items[input].side)
+            return false;
+        any = any || (series->input == input && (series->weight || builder->held.count));
+    }
+    return any;
+}
+
+uint32_t loader_unsaved_input(const struct loader *loader)
+{
+    const struct recorder *recorder = loader->recorder;
+    if (recorder)
+        return (!recorder->saved.path || recorder->saved.failure) && loader_has_samples(loader)
+                   ? loader->recorded_input
+                   : NO_ID;
+    struct piped_input pipe = loader->piped;
+    bool is_live = pipe.opened && (!pipe.ended || pipe.ended - pipe.opened >= SLOW_PIPE_MS);
+    return is_live && can_save(&loader->builder, pipe.input) ? pipe.input : NO_ID;
 }
 
 static size_t count_samples(const struct builder *builder)

@@ -12,6 +12,13 @@ struct load_item {
     bool later;    /* see `added_later` in an input */
 };
 
+/* The last input that came through a pipe. */
+struct piped_input {
+    uint32_t input;
+    int64_t opened; /* by clock_ms(); 0 if there is none */
+    int64_t ended;  /* the same; 0 unless it was read to its end */
+};
+
 /* Must stay where it is. */
 struct loader {
     struct builder builder;
@@ -28,6 +35,7 @@ struct loader {
     struct recorder *recorder; /* borrowed; or NULL */
     uint32_t recorded_input;
     bool has_recorded; /* a sample */
+    struct piped_input piped;
 
     /* Under a window: what was left the last time that each was trimmed. */
     size_t samples_kept;
@@ -93,6 +101,9 @@ void loader_compact(struct loader *loader);
 
 /* Notes something about the recording. */
 void loader_warn_of_recording(struct loader *loader, enum warning_kind kind, const char *text);
+
+/* The recording or the slow pipe whose samples are only in memory; or NO_ID. */
+uint32_t loader_unsaved_input(const struct loader *loader);
 
 /* Only while it is busy. */
 struct load_progress loader_progress(const struct loader *loader);

@@ -4,32 +4,38 @@
 
 #include "base/number.h"
 
+/* The Firefox Profiler takes no comment that is not between these lines. */
+#define BANNER "# ========"
+
 static void append_header(struct buffer *out, const struct profile *profile,
-                          const struct sample *sample)
+                          const struct excerpted *at, const char *event)
 {
-    const struct series *series = &profile->series.items[sample->series];
-    if (sample->thread != NO_ID) {
-        const struct thread *thread = &profile->threads.items[sample->thread];
-        buffer_printf(out, "%.*s ", SPAN_ARGS(thread->comm));
-        if (thread->pid != NO_PID)
-            buffer_printf(out, "%" PRId64 "/", thread->pid);
-        buffer_printf(out, "%" PRId64 " ", thread->tid == NO_PID ? -1 : thread->tid);
-    }
+    const struct sample *sample = &at->sample;
+    const struct thread *thread = &profile->threads.items[sample->thread];
+    buffer_printf(out, "%.*s ", SPAN_ARGS(thread->comm.length ? thread->comm : SPAN("[unknown]")));
+    if (thread->pid != NO_PID)
+        buffer_printf(out, "%" PRId64 "/", thread->pid);
+    buffer_printf(out, "%" PRId64 " ", thread->tid == NO_PID ? -1 : thread->tid);
     if (sample->cpu != NO_CPU)
         buffer_printf(out, "[%03u] ", sample->cpu);
-    int64_t time = MAX(sample->time, 0);
+    int64_t time = sample->time;
     buffer_printf(out, "%" PRId64 ".%09" PRId64 ": ", time / 1000000000, time % 1000000000);
-    if (!span_is(span_of(series->unit), UNIT_SAMPLES))
-        buffer_printf(out, "%10" PRIu64 " ", sample->weight);
-    buffer_printf(out, "%s:\n", *series->event ? series->event : "samples");
+    uint64_t weight = sample->weight / power_of_ten(profile->decimals);
+    if (weight != 1 || !span_is(span_of(at->series->unit), UNIT_SAMPLES))
+        buffer_printf(out, "%10" PRIu64 " ", weight);
+    buffer_printf(out, "%s:\n", *event ? event : "samples");
 }
 
 /* Addresses are not kept. The empty argument list stops a reader from cutting the name again. */
-static void append_frame(struct buffer *out, const struct frames *frames, uint32_t frame)
+static void append_frame(struct buffer *out, const struct excerpt *excerpt, uint32_t stack)
 {
-    enum frame_kind kind = frames_at(frames, frame)->kind;
-    struct span name = frames_name(frames, frame);
-    struct span module = frames_module(frames, frame);
+    uint32_t frame = excerpt_frame(excerpt, stack);
+    enum frame_kind kind = frames_at(&excerpt->frames, frame)->kind;
+    struct span name = frames_name(&excerpt->frames, frame);
+    if (kind == KIND_PROCESS && !span_is(name, TRUNCATED_NAME))
+        return;
+    const struct module *known = excerpt_module(excerpt, stack);
+    struct span module = known ? span_of(known->path) : frames_module(&excerpt->frames, frame);
     if (module.length == 0)
         module = span_of(kind == KIND_INLINED ? "inlined" : "[unknown]");
     buffer_printf(out, "\t%16d ", 0);
@@ -39,29 +45,50 @@ static void append_frame(struct buffer *out, const struct frames *frames, uint32
     buffer_printf(out, "%s (%.*s)\n", guard && kind != KIND_UNKNOWN ? "()" : "", SPAN_ARGS(module));
 }
 
-void perf_text_write(struct sink *sink, const struct profile *profile, uint32_t input)
+static void append_sample(struct buffer *out, const struct excerpt *excerpt,
+                          const struct excerpted *at, const char *event)
+{
+    append_header(out, excerpt->profile, at, event);
+    for (uint32_t id = at->sample.stack; id != ROOT_STACK; id = excerpt_caller(excerpt, id))
+        append_frame(out, excerpt, id);
+    buffer_add(out, "\n");
+}
+
+static void write_command(struct sink *sink, const char *command)
 {
     struct buffer text = {0};
-    if (profile->inputs.items[input].command) {
-        buffer_printf(&text, "# cmdline : %s", profile->inputs.items[input].command);
-        buffer_replace(&text, '\n', ' ');
-        sink_line(sink, buffer_span(&text));
-    }
-    for (size_t i = 0; i < profile->samples.count && sink_ok(sink); i++) {
-        const struct sample *sample = &profile->samples.items[i];
-        if (profile->series.items[sample->series].input != input)
+    buffer_printf(&text, "# cmdline : %s", command);
+    buffer_replace(&text, '\n', ' ');
+    sink_line(sink, SPAN(BANNER));
+    sink_line(sink, buffer_span(&text));
+    sink_write(sink, SPAN(BANNER "\n#\n"));
+    buffer_free(&text);
+}
+
+bool perf_text_write(struct sink *sink, const struct excerpt *excerpt, bool intervals,
+                     struct error *error)
+{
+    if (excerpt->input.command)
+        write_command(sink, excerpt->input.command);
+    struct buffer text = {0};
+    bool has_wall = excerpt_has_state(excerpt, STATE_RUNNING);
+    bool any = false;
+    bool fits = true;
+    for (struct excerpted at = {0}; fits && sink_ok(sink) && excerpt_next(excerpt, &at);) {
+        enum run_state state = at.series->state;
+        fits = at.sample.thread != NO_ID && at.sample.time != NO_TIME;
+        if (!fits || state == STATE_WAKING || (state != STATE_NONE && !intervals))
             continue;
         text.length = 0;
-        append_header(&text, profile, sample);
-        for (uint32_t at = sample->stack; at != ROOT_STACK;
-             at = stacks_at(&profile->stacks, at)->parent) {
-            uint32_t frame = stacks_at(&profile->stacks, at)->label;
-            if (frames_at(&profile->frames, frame)->kind != KIND_PROCESS ||
-                span_is(frames_name(&profile->frames, frame), TRUNCATED_NAME))
-                append_frame(&text, &profile->frames, frame);
-        }
-        buffer_add(&text, "\n");
+        if (state_is_waiting(state) && has_wall)
+            append_sample(&text, excerpt, &at, EVENT_WALL);
+        if (!state_is_waiting(state) || excerpt->has_off_cpu)
+            append_sample(&text, excerpt, &at, at.series->event);
         sink_write(sink, buffer_span(&text));
+        any = true;
     }
     buffer_free(&text);
+    if (!fits)
+        return FAIL(error, "perf text needs a thread and a time for each sample; write .pb.gz");
+    return any || !sink_ok(sink) || FAIL(error, NOTHING_TO_EXPORT);
 }

@@ -1,13 +1,14 @@
 #ifndef NCFLAME_OUTPUT_PERF_TEXT_H
 #define NCFLAME_OUTPUT_PERF_TEXT_H
 
-#include "model/profile.h"
+#include "output/excerpt.h"
 #include "output/sink.h"
 
 /*
- * Writes the samples of a perf recording as `perf script` would, with their times and threads.
- * Unlike perf.data, the text needs neither perf nor the programs to be opened again.
+ * Writes samples as `perf script` would, and fails for one that has no thread or no time. The text
+ * cannot tell an interval from an instant, so those are left out unless `intervals` is set.
  */
-void perf_text_write(struct sink *sink, const struct profile *profile, uint32_t input);
+bool perf_text_write(struct sink *sink, const struct excerpt *excerpt, bool intervals,
+                     struct error *error);
 
 #endif

@@ -79,8 +79,10 @@ bool sink_open(struct sink *sink, const char *path, struct error *error)
     return true;
 }
 
-void sink_flush(struct sink *sink)
+static void flush(struct sink *sink, bool last)
 {
+    if (sink->compressor)
+        compressor_run(sink->compressor, &sink->pending, last);
     struct span rest = buffer_span(&sink->pending);
     struct error unused;
     if (sink_ok(sink) && !progress_report(sink->progress, UNKNOWN_SHARE, &unused))
@@ -95,6 +97,11 @@ void sink_flush(struct sink *sink)
             sink->failure = errno;
     }
     sink->pending.length = 0;
+}
+
+void sink_flush(struct sink *sink)
+{
+    flush(sink, false);
 }
 
 void sink_write(struct sink *sink, struct span bytes)
@@ -138,6 +145,8 @@ void sink_abandon(struct sink *sink)
     buffer_free(&sink->target);
     buffer_free(&sink->temporary);
     buffer_free(&sink->pending);
+    compressor_close(sink->compressor);
+    sink->compressor = NULL;
     sink->fd = -1;
 }
 
@@ -154,7 +163,7 @@ static void put_in_place(struct sink *sink)
 
 bool sink_close(struct sink *sink, struct error *error)
 {
-    sink_flush(sink);
+    flush(sink, true);
     bool complete = sink_ok(sink);
     if (complete && sink->temporary.length)
         put_in_place(sink);

@@ -3,6 +3,7 @@
 #define NCFLAME_OUTPUT_SINK_H
 
 #include "base/progress.h"
+#include "output/compressor.h"
 
 struct sink {
     int fd;
@@ -11,8 +12,9 @@ struct sink {
     struct buffer target;    /* what `temporary` becomes */
     struct buffer temporary; /* empty when writing directly */
     struct buffer pending;
-    int failure;               /* errno of the first write that failed */
-    struct progress *progress; /* hears of each write, and may stop them; or NULL */
+    struct compressor *compressor; /* which the sink closes; or NULL */
+    int failure;                   /* errno of the first write that failed */
+    struct progress *progress;     /* hears of each write, and may stop them; or NULL */
 };
 
 /* NULL or "-" is standard output. After a failure there is nothing to close. */
@@ -25,7 +27,8 @@ void sink_printf(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Writes a line that holds users' text, and its line end. A terminal gets it escaped. */
 void sink_line(struct sink *sink, struct span line);
 
-/* Writes what is pending, so that sink_ok() speaks for all of it. */
+/* Writes what is pending, unless a compressor holds it back, so that sink_ok() speaks for all of
+ * it. */
 void sink_flush(struct sink *sink);
 
 /* False once a write has failed or an interrupt has come, so that writers can stop early. */

@@ -9,7 +9,9 @@
 enum output {
     OUTPUT_SVG,
     OUTPUT_FOLDED,
+    OUTPUT_PPROF,
     OUTPUT_PERF_TEXT,
+    OUTPUT_PERF_GZIP,
     OUTPUT_TOP,
     OUTPUT_TOP_JSON,
     OUTPUT_LINES,
@@ -31,13 +33,25 @@ struct content {
     enum measure measure;
     size_t limit;
 
-    /* A recording, whatever the query. */
+    /* An export has the analysis, and its query without what only pictures add to that. */
+    const struct query *query;
+    bool inlines_on_demand; /* see pprof_write() */
+
+    /* Or it has no analysis, and is all of one input. */
     const struct profile *profile;
     uint32_t input;
 };
 
 /* The output that a file's name asks for, or OUTPUTS. */
 enum output output_for_path(const char *path);
+
+static inline bool output_is_export(enum output output)
+{
+    return output == OUTPUT_PPROF || output == OUTPUT_PERF_TEXT || output == OUTPUT_PERF_GZIP;
+}
+
+/* Fails if this build lacks a library that the output needs. */
+bool output_is_built_in(enum output output, struct error *error);
 
 /* Appends the endings that output_for_path() knows, separated by ", ". */
 void output_append_endings(struct buffer *out);

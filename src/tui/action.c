@@ -186,7 +186,7 @@ static const struct action_entry actions[ACTIONS] = {
 
     [ACTION_WRITE] = {.heading = "Take along",
                       .keys = {'w'},
-                      .help = "write the view as .svg, .folded or .txt",
+                      .help = "write .svg, .folded or .txt; export .pb.gz or .perf",
                       .run = command_write},
 
     [ACTION_EDIT] = {.keys = {'E'},

@@ -21,7 +21,8 @@ static const struct {
 /* Neither a file that is being written nor a recording is given up for it. */
 static bool may_quit(const struct browser *browser)
 {
-    return browser->scene.task != TASK_WRITE && !browser->loader->recorder;
+    return browser->scene.task != TASK_WRITE && !browser->loader->recorder &&
+           loader_unsaved_input(browser->loader) == NO_ID;
 }
 
 static void draw_hint(struct pen *pen, const char *key, const char *effect)

@@ -40,7 +40,8 @@ static bool find_plain_series(struct exported *exported, struct exported_event *
     return true;
 }
 
-/* The series of waits are added as their samples come, as it is not known which states there are. */
+/* The series of waits are added as their samples come, as it is not known which states there are.
+ */
 bool exported_add_series(struct exported *exported, struct span preferred)
 {
     if (exported->type_count % EVENT_COLUMNS)

@@ -174,8 +174,9 @@ static void read_sample(struct pprof *pprof, struct wire message)
     if (pprof->values.count != pprof->type_count)
         wire_fail(&message, "a sample's values number %zu, but the sample types %zu",
                   pprof->values.count, pprof->type_count);
-    if (wire_ok(&message) && !pprof_add_sample(&pprof->samples, pprof->locations.items,
-                                               pprof->locations.count, pprof->values.items, &labels))
+    if (wire_ok(&message) &&
+        !pprof_add_sample(&pprof->samples, pprof->locations.items, pprof->locations.count,
+                          pprof->values.items, &labels))
         wire_locate_error(&message);
 }
 

@@ -66,7 +66,8 @@ struct span pprof_demangle(struct pprof_samples *samples, struct span name);
 
 /* `lines` run innermost first. The address stands in for missing names. `mapping` may be NULL. */
 bool pprof_add_location(struct pprof_samples *samples, uint64_t id, uint64_t address,
-                        struct pprof_mapping *mapping, const struct pprof_line *lines, size_t count);
+                        struct pprof_mapping *mapping, const struct pprof_line *lines,
+                        size_t count);
 
 bool pprof_has_location(const struct pprof_samples *samples, uint64_t id);
 

@@ -38,9 +38,13 @@ static bool save(struct browser *browser, const char *path, struct error *error)
     if (access(path, F_OK) == 0)
         return FAIL(error, "%s exists; choose another name", path);
     thaw(browser);
-    struct content recording = {.profile = browser->scene.profile,
-                                .input = browser->loader->recorded_input};
-    return output_write(OUTPUT_PERF_TEXT, path, &recording, NULL, error);
+    const struct loader *loader = browser->loader;
+    uint32_t input = loader->recorder ? loader->recorded_input : loader->piped.input;
+    struct content recording = {.profile = browser->scene.profile, .input = input};
+    enum output output = output_for_path(path);
+    browser->scene.task = TASK_WRITE;
+    return output_write(output_is_export(output) ? output : OUTPUT_PERF_TEXT, path, &recording,
+                        browser->scene.progress, error);
 }
 
 static void accept_name(struct browser *browser, const char *text)
@@ -58,26 +62,33 @@ static void accept_name(struct browser *browser, const char *text)
     }
 }
 
+static void propose_name(struct browser *browser)
+{
+    char stem[64] = "recording";
+    struct tm now;
+    if (localtime_r(&(time_t){time(NULL)}, &now))
+        strftime(stem, sizeof stem, "recording-%Y%m%d-%H%M%S", &now);
+    struct buffer name = {0};
+    struct error unused;
+    buffer_printf(&name, "%s%s", stem,
+                  output_is_built_in(OUTPUT_PPROF, &unused) ? ".pb.gz" : ".perf");
+    prompt_ask(&browser->prompt, &name_question, buffer_span(&name), NULL);
+    buffer_free(&name);
+}
+
 static void accept_answer(struct browser *browser, const char *answer)
 {
-    char name[64] = "";
-    struct tm now;
-    if (is_one_of(answer[0], "nNq")) {
+    if (is_one_of(answer[0], "nNq"))
         browser->quit = true;
-    } else if (answer[0] == '\0' || is_one_of(answer[0], "yY")) {
-        if (localtime_r(&(time_t){time(NULL)}, &now))
-            strftime(name, sizeof name, "recording-%Y%m%d-%H%M%S.perf", &now);
-        prompt_ask(&browser->prompt, &name_question, span_of(name), NULL);
-    }
+    else if (answer[0] == '\0' || is_one_of(answer[0], "yY"))
+        propose_name(browser);
 }
 
 void command_quit(struct browser *browser)
 {
     static const struct question question = {
         .label = "Save the recording? (y/n, Esc stays) ", .accept = accept_answer, .one_key = true};
-    const struct recorder *recorder = browser->loader->recorder;
-    if (recorder && (!recorder->saved.path || recorder->saved.failure) &&
-        loader_has_samples(browser->loader))
+    if (loader_unsaved_input(browser->loader) != NO_ID)
         prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
     else
         browser->quit = true;

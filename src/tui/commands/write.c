@@ -57,7 +57,10 @@ static bool write_view(struct browser *browser, const char *path, struct error *
     if (show.view == VIEW_TREE)
         show.zoom = NULL; /* there it only places the cursor */
     struct svg_options options = svg_defaults();
-    struct content content = {.analysis = &browser->scene.analysis, .show = &show, .svg = &options};
+    struct content content = {.analysis = &browser->scene.analysis,
+                              .show = &show,
+                              .svg = &options,
+                              .query = &browser->scene.query};
     return output_write(output_for_path(path), path, &content, browser->scene.progress, error);
 }
 

@@ -1,0 +1,64 @@
+/* The command that writes a profile to hand on. */
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "output/writer.h"
+
+/*
+ * Loads the most detail that any command shows, so that the export can answer them all. Its reader
+ * leaves out what the options of that time do not ask for. Steps, though, must meet the same names
+ * as in other commands.
+ */
+static struct read_options options_for(const struct request *request, enum output output)
+{
+    struct read_options read = request->read;
+    if (output != OUTPUT_PPROF || request->query.step_count || !reads_perf_natively(&read))
+        return read;
+    if (read.inlining == INLINE_UNWOUND)
+        read.inlining = INLINE_ALWAYS;
+    if (read.naming.unknown == UNKNOWN_DEFAULT)
+        read.naming.unknown = UNKNOWN_BY_FUNCTION;
+    return read;
+}
+
+/* Whether no input shows inlined calls by default: all are perf.data with call chains. */
+static bool hides_inlines(const struct selection *selection)
+{
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        const struct input *input = selection_input(selection, i);
+        if (!input->from_perf || input->lines || input->unwinding.used)
+            return false;
+    }
+    return true;
+}
+
+enum status run_export(const struct request *request, struct error *error)
+{
+    enum output output = request->output ? output_for_path(request->output) : OUTPUTS;
+    if (!output_is_export(output)) {
+        error_set(error, "export needs -o with a name that ends in .pb.gz for pprof, or in .perf "
+                         "or .perf.gz for perf text");
+        return STATUS_USAGE;
+    }
+    if (!output_is_built_in(output, error))
+        return STATUS_FAILED;
+
+    struct request adjusted = *request;
+    adjusted.read = options_for(request, output);
+    struct job job;
+    struct analysis analysis;
+    bool ok = job_init(&job, &adjusted, error) && job_load(&job, error) &&
+              analysis_run(&analysis, loader_profile(&job.loader), &request->query, NULL, error);
+    if (ok) {
+        struct content content = {
+            .analysis = &analysis,
+            .query = &request->query,
+            .inlines_on_demand = adjusted.read.inlining != request->read.inlining &&
+                                 hides_inlines(&analysis.selection),
+        };
+        job_take_warnings(&job, &analysis);
+        ok = output_write(output, request->output, &content, NULL, error);
+        analysis_free(&analysis);
+    }
+    job_free(&job);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}

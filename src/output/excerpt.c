@@ -1,0 +1,262 @@
+#include "output/excerpt.h"
+
+#include "query/compare/pairing.h"
+#include "query/events.h"
+
+/* The inputs as one */
+
+static void add_facts(struct input *sum, const struct input *input)
+{
+    sum->command = sum->command ? sum->command : input->command;
+    sum->version = sum->version ? sum->version : input->version;
+    sum->filters = sum->filters ? sum->filters : input->filters;
+    sum->modified = MAX(sum->modified, input->modified);
+    sum->frequency = MAX(sum->frequency, input->frequency);
+    sum->lost_samples += input->lost_samples;
+    sum->throttles += input->throttles;
+    sum->unwinding.used |= input->unwinding.used;
+    sum->unwinding.copy_size = MAX(sum->unwinding.copy_size, input->unwinding.copy_size);
+    sum->unwinding.outgrown += input->unwinding.outgrown;
+    sum->unwinding.lost += input->unwinding.lost;
+    sum->lines += input->lines;
+    sum->first_skipped_line =
+        sum->skipped_lines ? sum->first_skipped_line : input->first_skipped_line;
+    sum->skipped_lines += input->skipped_lines;
+    sum->from_perf &= input->from_perf;
+    sum->marks_cuts |= input->marks_cuts;
+    sum->has_call_graphs |= input->has_call_graphs;
+    sum->estimated |= input->estimated;
+}
+
+/* A time range counts from each input's own start, so the inputs are made to start together. */
+static void add_times(struct excerpt *excerpt, uint32_t index, struct time_window window)
+{
+    const struct input *input = &excerpt->profile->inputs.items[index];
+    struct input *sum = &excerpt->input;
+    if (input->first_time == NO_TIME)
+        return;
+    int64_t first = CLAMP(window.from, input->first_time, input->last_time);
+    int64_t last = CLAMP(window.to, first, input->last_time);
+    sum->first_time = sum->first_time == NO_TIME ? first : sum->first_time;
+    excerpt->shifts[index] = sum->first_time - first;
+    sum->last_time = MAX(sum->last_time, last + excerpt->shifts[index]);
+}
+
+static void join_inputs(struct excerpt *excerpt)
+{
+    const struct profile *profile = excerpt->profile;
+    excerpt->shifts = allocate(profile->inputs.count, sizeof *excerpt->shifts);
+    excerpt->input = (struct input){.first_time = NO_TIME,
+                                    .last_time = NO_TIME,
+                                    .duration = excerpt->selection.duration[SIDE_MAIN],
+                                    .from_perf = true};
+    uint32_t last = NO_ID;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        uint32_t input = profile->series.items[i].input;
+        if (!excerpt_has_series(excerpt, i) || input == last)
+            continue;
+        last = input;
+        add_facts(&excerpt->input, &profile->inputs.items[input]);
+        add_times(excerpt, input, excerpt->selection.series[i].window[SIDE_MAIN]);
+    }
+}
+
+/* Stacks */
+
+static void index_stacks(struct excerpt *excerpt)
+{
+    const struct shape *shape = &excerpt->shape;
+    excerpt->shown = allocate(shape->stack_count, sizeof *excerpt->shown);
+    for (uint32_t id = ROOT_STACK + 1; id < shape->stack_count; id++)
+        excerpt->shown[id] = shape->hidden[id] ? excerpt->shown[shape_caller(shape, id)] : id;
+}
+
+static void index_modules(struct excerpt *excerpt)
+{
+    const struct profile *profile = excerpt->profile;
+    excerpt->module_of_name =
+        allocate(frames_name_count(&excerpt->frames), sizeof *excerpt->module_of_name);
+    for (size_t i = profile->modules.count; i-- > 0;) {
+        const struct module *module = &profile->modules.items[i];
+        uint32_t name = frames_find_text(&excerpt->frames, span_basename(span_of(module->path)));
+        if (name != NO_ID && excerpt_has_input(excerpt, module->input))
+            excerpt->module_of_name[name] = (uint32_t)i + 1;
+    }
+}
+
+uint32_t excerpt_caller(const struct excerpt *excerpt, uint32_t stack)
+{
+    return excerpt->shown[shape_caller(&excerpt->shape, stack)];
+}
+
+const struct module *excerpt_module(const struct excerpt *excerpt, uint32_t stack)
+{
+    const struct profile *profile = excerpt->profile;
+    uint32_t name = frames_at(&excerpt->frames, excerpt_frame(excerpt, stack))->module;
+    if (name == NO_ID || !excerpt->module_of_name[name])
+        return NULL;
+    /* Several may have that name, and a location tells which. */
+    uint32_t location = stacks_location(&profile->stacks, stack);
+    uint32_t module = location ? locations_at(&profile->locations, location)->module : NO_ID;
+    return &profile->modules.items[module == NO_ID ? excerpt->module_of_name[name] - 1 : module];
+}
+
+/* Making one */
+
+static void begin(struct excerpt *excerpt, const struct profile *profile, const struct query *query,
+                  struct line_table *lines)
+{
+    *excerpt = (struct excerpt){.profile = profile, .query = query, .default_event = ""};
+    excerpt->lines = lines ? lines : &excerpt->own_lines;
+    frames_extend(&excerpt->frames, &profile->frames);
+    shape_init(&excerpt->shape, &profile->stacks, &excerpt->frames);
+}
+
+static void finish(struct excerpt *excerpt)
+{
+    join_inputs(excerpt);
+    index_stacks(excerpt);
+    index_modules(excerpt);
+}
+
+/* The selection has one event of each input. This adds the others, with the same time range. */
+static void take_other_events(struct excerpt *excerpt)
+{
+    const struct profile *profile = excerpt->profile;
+    struct series_choice *choices = excerpt->selection.series;
+    struct series_choice *of_input = allocate(profile->inputs.count, sizeof *of_input);
+    for (size_t i = 0; i < profile->series.count; i++) {
+        if (excerpt_has_series(excerpt, i))
+            of_input[profile->series.items[i].input] = choices[i];
+    }
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        if (series->state != STATE_WAKING && series->side == SIDE_MAIN)
+            choices[i] = of_input[series->input];
+    }
+    free(of_input);
+}
+
+static const char *first_chosen_event(const struct excerpt *excerpt)
+{
+    for (size_t i = 0; i < excerpt->profile->series.count; i++) {
+        if (excerpt_has_series(excerpt, i))
+            return excerpt->profile->series.items[i].event;
+    }
+    return "";
+}
+
+static bool reshape(struct excerpt *excerpt, struct progress *progress, struct error *error)
+{
+    struct ownership ownership = {
+        .profile = excerpt->profile, .frames = &excerpt->frames, .lines = excerpt->lines};
+    if (excerpt->query->strip_hex)
+        pairing_strip_hex(&excerpt->shape);
+    bool ok = shape_apply(&excerpt->shape, excerpt->query, &ownership, progress, error);
+    ownership_free(&ownership);
+    return ok;
+}
+
+bool excerpt_of_query(struct excerpt *excerpt, const struct profile *profile,
+                      const struct query *query, struct line_table *lines,
+                      struct progress *progress, struct error *error)
+{
+    begin(excerpt, profile, query, lines);
+    struct warnings known = {0}; /* the analysis of the same query has given them */
+    bool ok = selection_build(&excerpt->selection, profile, query, &known, error);
+    warnings_free(&known);
+    if (ok && excerpt->selection.comparing)
+        return FAIL(error, "a comparison cannot be exported; export each side, and give both to "
+                           "ncflame diff");
+    if (!ok || !reshape(excerpt, progress, error))
+        return false;
+    excerpt->default_event = first_chosen_event(excerpt);
+    excerpt->has_off_cpu =
+        !query->events || events_include(buffer_string(&excerpt->selection.event), EVENT_OFF_CPU);
+    if (!query->events)
+        take_other_events(excerpt);
+    finish(excerpt);
+    return true;
+}
+
+void excerpt_of_input(struct excerpt *excerpt, const struct profile *profile, uint32_t input)
+{
+    static const struct query everything = {0};
+    begin(excerpt, profile, &everything, NULL);
+    struct selection *selection = &excerpt->selection;
+    *selection = (struct selection){
+        .profile = profile,
+        .sample_count = profile->samples.count,
+        .series = allocate(profile->series.count, sizeof *selection->series),
+        .series_count = profile->series.count,
+        .on_side = allocate(profile->inputs.count, sizeof *selection->on_side),
+        .input_count = profile->inputs.count,
+        .duration = {input_duration(&profile->inputs.items[input])},
+    };
+    selection->on_side[input][SIDE_MAIN] = true;
+    excerpt->has_off_cpu = true;
+    for (size_t i = profile->series.count; i-- > 0;) {
+        const struct series *series = &profile->series.items[i];
+        if (series->input != input || series->state == STATE_WAKING)
+            continue;
+        selection->series[i] =
+            (struct series_choice){.on = {true}, .window = {{INT64_MIN, INT64_MAX, false}}};
+        excerpt->default_event = series->preferred ? series->event : excerpt->default_event;
+    }
+    finish(excerpt);
+}
+
+void excerpt_free(struct excerpt *excerpt)
+{
+    selection_free(&excerpt->selection);
+    shape_free(&excerpt->shape);
+    frames_free(&excerpt->frames);
+    line_table_free(&excerpt->own_lines);
+    free(excerpt->shifts);
+    free(excerpt->shown);
+    free(excerpt->module_of_name);
+}
+
+/* Samples */
+
+bool excerpt_has_state(const struct excerpt *excerpt, enum run_state state)
+{
+    for (size_t i = 0; i < excerpt->profile->series.count; i++) {
+        if (excerpt_has_series(excerpt, i) && excerpt->profile->series.items[i].state == state)
+            return true;
+    }
+    return false;
+}
+
+static void take(const struct excerpt *excerpt, struct excerpted *at, const struct sample *sample)
+{
+    at->sample = *sample;
+    at->sample.stack = excerpt->shown[shape_end(&excerpt->shape, sample->stack)];
+    at->series = &excerpt->profile->series.items[sample->series];
+}
+
+bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
+{
+    if (at->waker) {
+        int64_t end = sample_end(excerpt->profile, &at->sample);
+        take(excerpt, at, at->waker);
+        at->sample.time = end;
+        at->waker = NULL;
+        return true;
+    }
+    do {
+        if (!selection_next(&excerpt->selection, &at->at))
+            return false;
+    } while (at->at.omission != OMIT_NOTHING || excerpt->shape.dropped_by[at->at.sample->stack]);
+
+    const struct sample *sample = at->at.sample;
+    take(excerpt, at, sample);
+    at->sample.weight = at->at.weight;
+    if (sample->time != NO_TIME)
+        at->sample.time =
+            MAX(sample->time, excerpt->selection.series[sample->series].window[SIDE_MAIN].from) +
+            excerpt->shifts[at->series->input];
+    if (state_is_waiting(at->series->state))
+        at->waker = sample_waker(excerpt->profile, sample);
+    return true;
+}

@@ -1,0 +1,266 @@
+#include "output/pprof.h"
+
+#include <math.h>
+
+#include "formats/pprof/facts.h"
+#include "formats/pprof/protobuf.h"
+#include "formats/pprof/schema.h"
+#include "output/pprof_tables.h"
+
+struct pprof_writer {
+    const struct excerpt *excerpt;
+    struct sink *sink;
+    struct pprof_tables tables;
+    struct strings events;
+    ARRAY(const char *) units; /* by event */
+    uint32_t *event_of;        /* by series; or NO_ID */
+    uint32_t wall;             /* the event that has the waits too; or NO_ID */
+    bool has_intervals;
+    bool has_samples;
+    uint64_t instants; /* the samples written that are no intervals */
+    struct buffer message;
+    struct buffer part;
+};
+
+/* Writes `message` as a field of the profile, and empties it. */
+static void write_message(struct pprof_writer *writer, unsigned number)
+{
+    writer->part.length = 0;
+    protobuf_put_bytes(&writer->part, number, buffer_span(&writer->message));
+    sink_write(writer->sink, buffer_span(&writer->part));
+    writer->message.length = writer->part.length = 0;
+}
+
+/* Adds `part` to the message as a field, and empties it. */
+static void end_part(struct pprof_writer *writer, unsigned number)
+{
+    protobuf_put_bytes(&writer->message, number, buffer_span(&writer->part));
+    writer->part.length = 0;
+}
+
+static uint32_t string_of(struct pprof_writer *writer, const char *text)
+{
+    return pprof_string(&writer->tables, span_of(text));
+}
+
+/* Events */
+
+static bool is_count(const char *unit)
+{
+    return !*unit || span_is(span_of(unit), UNIT_SAMPLES);
+}
+
+static bool list_events(struct pprof_writer *writer, struct error *error)
+{
+    const struct excerpt *excerpt = writer->excerpt;
+    for (size_t i = 0; i < excerpt->profile->series.count; i++) {
+        const struct series *series = &excerpt->profile->series.items[i];
+        writer->event_of[i] = NO_ID;
+        if (!excerpt_has_series(excerpt, i))
+            continue;
+        writer->has_intervals |= series->state != STATE_NONE;
+        if (state_is_waiting(series->state) && !excerpt->has_off_cpu)
+            continue;
+        uint32_t event = strings_intern(&writer->events, span_of(series->event));
+        if (event == writer->units.count)
+            ARRAY_PUSH(writer->units, series->unit);
+        const char *unit = writer->units.items[event];
+        if (strcmp(unit, series->unit) != 0 && !(is_count(unit) && is_count(series->unit)))
+            return FAIL(error, "the inputs have '%s' in different units; export them one at a time",
+                        series->event);
+        writer->event_of[i] = event;
+        writer->wall = series->state == STATE_RUNNING ? event : writer->wall;
+    }
+    return true;
+}
+
+static void write_type(struct pprof_writer *writer, const char *name, const char *unit)
+{
+    protobuf_put_integer(&writer->message, TYPE_NAME, string_of(writer, name));
+    protobuf_put_integer(&writer->message, TYPE_UNIT, string_of(writer, unit));
+    write_message(writer, PROFILE_SAMPLE_TYPE);
+}
+
+static void write_types(struct pprof_writer *writer)
+{
+    struct buffer counter = {0};
+    for (uint32_t i = 0; i < writer->units.count; i++) {
+        struct span event = strings_text(&writer->events, i);
+        buffer_set(&counter, event);
+        buffer_separate(&counter, "_");
+        buffer_add(&counter, "samples");
+        write_type(writer, buffer_string(&counter), "count");
+        write_type(writer, event.data, writer->units.items[i]);
+    }
+    buffer_free(&counter);
+}
+
+/* Samples */
+
+static void add_text_label(struct pprof_writer *writer, const char *key, struct span text)
+{
+    protobuf_put_integer(&writer->part, LABEL_KEY, string_of(writer, key));
+    protobuf_put_integer(&writer->part, LABEL_TEXT, pprof_string(&writer->tables, text));
+    end_part(writer, SAMPLE_LABEL);
+}
+
+/* pprof ignores a 0 that has no unit, and takes a missing unit to be the key. */
+static void add_number_label(struct pprof_writer *writer, const char *key, int64_t number)
+{
+    protobuf_put_integer(&writer->part, LABEL_KEY, string_of(writer, key));
+    protobuf_put_integer(&writer->part, LABEL_NUMBER, (uint64_t)number);
+    protobuf_put_integer(&writer->part, LABEL_UNIT, number ? 0 : string_of(writer, key));
+    end_part(writer, SAMPLE_LABEL);
+}
+
+/* What changes least comes first, as that compresses best. */
+static void add_labels(struct pprof_writer *writer, const struct excerpted *at)
+{
+    const struct sample *sample = &at->sample;
+    if (at->series->state != STATE_NONE)
+        add_text_label(writer, KEY_STATE, span_of(run_state_name(at->series->state)));
+    if (sample->thread != NO_ID) {
+        const struct thread *thread = &writer->excerpt->profile->threads.items[sample->thread];
+        add_text_label(writer, KEY_THREAD, thread->comm);
+        if (thread->pid != NO_PID)
+            add_number_label(writer, KEY_PID, thread->pid);
+        if (thread->tid != NO_PID)
+            add_number_label(writer, KEY_TID, thread->tid);
+    }
+    if (sample->cpu != NO_CPU)
+        add_number_label(writer, KEY_CPU, sample->cpu);
+    if (sample->time != NO_TIME)
+        add_number_label(writer, KEY_TIME, sample->time);
+}
+
+static void add_values(struct pprof_writer *writer, const struct excerpted *at)
+{
+    bool waits = state_is_waiting(at->series->state);
+    for (uint32_t event = 0; event < writer->units.count; event++) {
+        bool has = event == writer->event_of[at->sample.series] || (waits && event == writer->wall);
+        protobuf_put_varint(&writer->part, has ? at->sample.count : 0);
+        protobuf_put_varint(&writer->part, has ? at->sample.weight : 0);
+    }
+    end_part(writer, SAMPLE_VALUE);
+}
+
+static bool write_samples(struct pprof_writer *writer, struct error *error)
+{
+    enum {
+        REPORT_EVERY = 64 /* a new stack may have to wait for debug information */
+    };
+    const struct profile *profile = writer->excerpt->profile;
+    size_t written = 0;
+    for (struct excerpted at = {0}; sink_ok(writer->sink) && excerpt_next(writer->excerpt, &at);) {
+        double done = (double)(at.at.sample - profile->samples.items);
+        if (written++ % REPORT_EVERY == 0 &&
+            !progress_report(writer->sink->progress, share_of(done, (double)profile->samples.count),
+                             error))
+            return false;
+        pprof_append_stack(&writer->tables, &writer->part, at.sample.stack);
+        if (writer->part.length)
+            end_part(writer, SAMPLE_LOCATION);
+        add_values(writer, &at);
+        add_labels(writer, &at);
+        write_message(writer, PROFILE_SAMPLE);
+        writer->has_samples |= at.sample.weight || at.sample.count;
+        writer->instants += at.series->state == STATE_NONE ? at.sample.count : 0;
+    }
+    return writer->has_samples || !sink_ok(writer->sink) || FAIL(error, NOTHING_TO_EXPORT);
+}
+
+/* The recording's facts */
+
+/* Which samples were lost is not known, so a part of the recording gets its share of them. */
+static uint64_t share_of_losses(const struct pprof_writer *writer)
+{
+    const struct excerpt *excerpt = writer->excerpt;
+    uint64_t all = 0;
+    for (size_t i = 0; i < excerpt->profile->series.count; i++) {
+        const struct series *series = &excerpt->profile->series.items[i];
+        if (series->state == STATE_NONE && excerpt_has_input(excerpt, series->input))
+            all += series->samples;
+    }
+    uint64_t lost = excerpt->input.lost_samples;
+    if (writer->instants == 0 || writer->instants >= all)
+        return lost;
+    return (uint64_t)ceil((double)lost * share_of((double)writer->instants, (double)all));
+}
+
+static void list_comments(const struct pprof_writer *writer, struct strings *comments,
+                          bool inlines_on_demand)
+{
+    const struct excerpt *excerpt = writer->excerpt;
+    const struct profile *profile = excerpt->profile;
+    struct export_facts facts = {
+        .form = {EXPORT_VERSION, profile->decimals, writer->has_intervals, inlines_on_demand},
+        .input = excerpt->input,
+    };
+    facts.input.lost_samples = share_of_losses(writer);
+    facts_describe(comments, &facts);
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        const struct module *module = &profile->modules.items[i];
+        if (excerpt_has_input(excerpt, module->input) && pprof_has_module(&writer->tables, module))
+            facts_describe_module(comments, module);
+    }
+    for (size_t i = 0; i < profile->warnings.list.count; i++) {
+        const struct warning *warning = &profile->warnings.list.items[i];
+        if (warning->input == NO_ID || excerpt_has_input(excerpt, warning->input))
+            facts_describe_warning(comments, warning);
+    }
+}
+
+/* pprof's own default is the last type, so the first event has to be named too. */
+static const char *default_event(const struct pprof_writer *writer)
+{
+    const struct excerpt *excerpt = writer->excerpt;
+    const char *first = excerpt->default_event;
+    for (size_t i = 0; !*first && i < excerpt->profile->series.count; i++) {
+        const struct series *series = &excerpt->profile->series.items[i];
+        if (excerpt_has_series(excerpt, i) && series->state == STATE_NONE)
+            return series->event;
+    }
+    return first;
+}
+
+static void write_facts(struct pprof_writer *writer, bool inlines_on_demand)
+{
+    struct strings comments = {0};
+    struct buffer *out = &writer->message;
+    list_comments(writer, &comments, inlines_on_demand);
+    for (uint32_t i = 0; i < strings_count(&comments); i++)
+        protobuf_put_integer(out, PROFILE_COMMENT,
+                             pprof_string(&writer->tables, strings_text(&comments, i)));
+    protobuf_put_integer(out, PROFILE_DURATION, (uint64_t)writer->excerpt->input.duration);
+    protobuf_put_integer(out, PROFILE_DEFAULT_TYPE, string_of(writer, default_event(writer)));
+    sink_write(writer->sink, buffer_span(out));
+    out->length = 0;
+    strings_free(&comments);
+}
+
+bool pprof_write(struct sink *sink, const struct excerpt *excerpt, bool inlines_on_demand,
+                 struct error *error)
+{
+    struct pprof_writer writer = {
+        .excerpt = excerpt,
+        .sink = sink,
+        .event_of = allocate(excerpt->profile->series.count, sizeof *writer.event_of),
+        .wall = NO_ID,
+    };
+    pprof_tables_init(&writer.tables, excerpt);
+    bool ok = list_events(&writer, error);
+    if (ok)
+        write_types(&writer);
+    ok = ok && write_samples(&writer, error);
+    if (ok) {
+        write_facts(&writer, inlines_on_demand);
+        pprof_tables_write(&writer.tables, sink);
+    }
+    pprof_tables_free(&writer.tables);
+    strings_free(&writer.events);
+    ARRAY_FREE(writer.units);
+    free(writer.event_of);
+    buffer_free(&writer.message);
+    buffer_free(&writer.part);
+    return ok;
+}
