@@ -50,15 +50,18 @@ static bool is_count(const char *unit)
     return !*unit || span_is(span_of(unit), UNIT_SAMPLES);
 }
 
-static bool list_events(struct pprof_writer *writer, struct error *error)
+/* Lists those of instants, or those of intervals. */
+static bool list_events(struct pprof_writer *writer, bool intervals, struct error *error)
 {
     const struct excerpt *excerpt = writer->excerpt;
     for (size_t i = 0; i < excerpt->profile->series.count; i++) {
         const struct series *series = &excerpt->profile->series.items[i];
+        if ((series->state != STATE_NONE) != intervals)
+            continue;
         writer->event_of[i] = NO_ID;
         if (!excerpt_has_series(excerpt, i))
             continue;
-        writer->has_intervals |= series->state != STATE_NONE;
+        writer->has_intervals |= intervals;
         if (state_is_waiting(series->state) && !excerpt->has_off_cpu)
             continue;
         uint32_t event = strings_intern(&writer->events, span_of(series->event));
@@ -248,7 +251,7 @@ bool pprof_write(struct sink *sink, const struct excerpt *excerpt, bool inlines_
         .wall = NO_ID,
     };
     pprof_tables_init(&writer.tables, excerpt);
-    bool ok = list_events(&writer, error);
+    bool ok = list_events(&writer, false, error) && list_events(&writer, true, error);
     if (ok)
         write_types(&writer);
     ok = ok && write_samples(&writer, error);

@@ -66,6 +66,8 @@ static uint32_t add_mapping(struct pprof_tables *tables, uint32_t stack, uint64_
     if (index == tables->limits.count)
         ARRAY_PUSH(tables->limits, 0);
     tables->limits.items[index] = MAX(tables->limits.items[index], address + 1);
+    if (!tables->program && frame_kind_of_module(path_at(excerpt, stack)) == KIND_PROGRAM)
+        tables->program = index + 1;
     return index + 1;
 }
 
@@ -148,26 +150,37 @@ static void write_field(struct pprof_tables *tables, struct sink *sink, unsigned
     sink_write(sink, buffer_span(&tables->text));
 }
 
-static void write_messages(struct pprof_tables *tables, struct sink *sink, unsigned number,
-                           const struct strings *messages)
+static void write_message(struct pprof_tables *tables, struct sink *sink, unsigned number,
+                          const struct strings *messages, uint32_t id)
 {
     _Static_assert(MAPPING_ID == LOCATION_ID && FUNCTION_ID == LOCATION_ID,
                    "ids are written alike");
-    for (uint32_t i = 0; i < strings_count(messages) && sink_ok(sink); i++) {
-        tables->part.length = 0;
-        protobuf_put_integer(&tables->part, LOCATION_ID, i + 1);
-        if (number == PROFILE_MAPPING)
-            protobuf_put_integer(&tables->part, MAPPING_LIMIT, tables->limits.items[i]);
-        buffer_append(&tables->part, strings_text(messages, i));
-        write_field(tables, sink, number, buffer_span(&tables->part));
+    tables->part.length = 0;
+    protobuf_put_integer(&tables->part, LOCATION_ID, id);
+    if (number == PROFILE_MAPPING)
+        protobuf_put_integer(&tables->part, MAPPING_LIMIT, tables->limits.items[id - 1]);
+    buffer_append(&tables->part, strings_text(messages, id - 1));
+    write_field(tables, sink, number, buffer_span(&tables->part));
+}
+
+/* `first` is the id of one that goes before the others, or 0. */
+static void write_messages(struct pprof_tables *tables, struct sink *sink, unsigned number,
+                           const struct strings *messages, uint32_t first)
+{
+    if (first)
+        write_message(tables, sink, number, messages, first);
+    for (uint32_t id = 1; id <= strings_count(messages) && sink_ok(sink); id++) {
+        if (id != first)
+            write_message(tables, sink, number, messages, id);
     }
 }
 
 void pprof_tables_write(struct pprof_tables *tables, struct sink *sink)
 {
-    write_messages(tables, sink, PROFILE_MAPPING, &tables->mappings);
-    write_messages(tables, sink, PROFILE_LOCATION, &tables->locations);
-    write_messages(tables, sink, PROFILE_FUNCTION, &tables->functions);
+    /* pprof names a profile after its first mapping. */
+    write_messages(tables, sink, PROFILE_MAPPING, &tables->mappings, tables->program);
+    write_messages(tables, sink, PROFILE_LOCATION, &tables->locations, 0);
+    write_messages(tables, sink, PROFILE_FUNCTION, &tables->functions, 0);
     for (uint32_t i = 0; i < strings_count(&tables->strings) && sink_ok(sink); i++)
         write_field(tables, sink, PROFILE_STRING, strings_text(&tables->strings, i));
 }

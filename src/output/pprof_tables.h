@@ -19,6 +19,7 @@ struct pprof_tables {
     struct strings functions;
     struct strings locations;
     ARRAY(uint64_t) limits; /* by mapping */
+    uint32_t program;       /* the id of the first mapping that is one; or 0 */
     bool *has_module;       /* by name */
     struct stack_end *ends; /* by stack */
     struct buffer location;

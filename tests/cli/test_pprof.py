@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from typing import Sequence, Union
+from typing import List, Sequence, Tuple, Union
 
 from harness.events import EventsTest
 
@@ -56,6 +56,11 @@ def profile(middle: bytes = SAMPLES) -> bytes:
     return TYPES + middle + TABLES + STRINGS
 
 
+def lines_of(test: EventsTest, content: Union[str, bytes]) -> List[Tuple[str, int, int, int]]:
+    rows = json.loads(test.ncflame("top", "--lines", "--json", stdin=content).out)["lines"]
+    return [(row["file"], row["line"], row["self"], row["total"]) for row in rows if row["line"]]
+
+
 class Binary(EventsTest):
     def test_last_type_is_the_default(self) -> None:
         self.assertEqual(self.fold(gzip.compress(profile())), STACKS)
@@ -74,6 +79,40 @@ class Binary(EventsTest):
 
     def test_mapping_is_the_module(self) -> None:
         self.assertEqual(self.fold(profile(), "--by-module"), ["[app] 40"])
+
+    def test_lines_of_inlined_calls(self) -> None:
+        functions = [(20, "mix", 3), (21, "walk", 9)]
+        lines = b"".join(field(4, field(1, key) + field(2, line)) for key, _, line in functions)
+        tables = field(4, field(1, 9) + lines) + b"".join(
+            field(5, field(1, key) + field(2, at(name)) + field(4, len(WORDS)))
+            for key, name, _ in functions
+        )
+        content = profile(sample([9], 1, 10) + tables) + field(6, b"a.go")
+        self.assertEqual(lines_of(self, content), [("a.go", 3, 10, 10), ("a.go", 9, 0, 10)])
+
+    def test_the_path_of_a_mapping_tells_whose_code_it_is(self) -> None:
+        library = field(3, field(1, 2) + field(5, len(WORDS)))
+        place = field(4, field(1, 9) + field(2, 2) + field(4, field(1, at("walk"))))
+        content = profile(sample([9, MAIN], 1, 10) + library + place)
+        for path, stack in [(b"/usr/lib/libz.so", "main 10"), (b"/srv/libz.so", "main;walk 10")]:
+            self.assertEqual(self.fold(content + field(6, path), "--own-code"), [stack])
+
+    def test_labels_of_other_producers(self) -> None:
+        words = [b"thread name", b"thread id", b"end_timestamp_ns", b"cpu", b"state", b"blocked"]
+        name, tid, time, cpu, state, blocked = range(len(WORDS), len(WORDS) + len(words))
+
+        def labelled(thread: str, number: int) -> bytes:
+            labels = [(name, 2, at(thread)), (tid, 3, number), (time, 3, number * 10**9)]
+            labels += [(cpu, 3, number), (state, 2, blocked)]
+            body = field(1, MAIN) + field(2, 1) + field(2, 10 * number)
+            for key, kind, value in labels:
+                body += field(3, field(1, key) + field(kind, value))
+            return field(2, body)
+
+        content = profile(labelled("walk", 1) + labelled("mix", 2))
+        content += b"".join(field(6, word) for word in words)
+        for choice in (["--thread", r"^mix \?/2$"], ["--time", "0.5-"], ["--cpu", "2"]):
+            self.assertEqual(self.fold(content, *choice), ["main 20"])
 
     def test_any_order_and_unknown_fields(self) -> None:
         unknown = field(99, b"new") + varint(98 << 3 | 1) + bytes(8) + varint(97 << 3 | 5) + bytes(4)
@@ -177,6 +216,12 @@ class Raw(EventsTest):
 
     def test_last_type_otherwise(self) -> None:
         self.assertEqual(self.fold(RAW.replace("[dflt]", "")), RAW_STACKS[:1])
+
+    def test_lines(self) -> None:
+        self.assertEqual(
+            lines_of(self, RAW),
+            [("/my code/pool.h", 4, 640, 640), ("app/main.go", 9, 0, 704), ("app/main.go", 20, 0, 640)],
+        )
 
     def test_modules(self) -> None:
         self.assertEqual(self.fold(RAW, "--by-module"), ["[app] 640", "[app];[libc.so.6] 64"])

@@ -96,7 +96,7 @@ class Syntax(UsageTest):
         self.assert_misused("fold --fa 2", "unknown option '--fa'")
 
     def test_every_name_in_the_help_is_taken_as_it_is(self) -> None:
-        for command in ["diff", "svg", "fold", "top", "print", "info", "record"]:
+        for command in ["diff", "svg", "fold", "top", "print", "info", "export", "record"]:
             text = self.output(command, "--help")
             for name, value in re.findall(r"^  (?:-\w, )?(--[\w-]+)( \S)?", text, re.MULTILINE):
                 if value:

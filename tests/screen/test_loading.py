@@ -45,12 +45,16 @@ class Loading(ScreenTest):
         self.press("C-c")
         self.expect("loading was stopped", "early 100%")
         self.press("C-c")
+        self.expect("Save the recording?")
+        self.press("n")
         self.expect("[exit 0]", "ncflame: warning: stdin: loading was stopped")
 
     def test_quitting_does_not_wait_for_the_writer(self) -> None:
         self.browse_pipe()
         self.send(ROBOT)
         self.expect("main 80%", "loading")
+        self.press("q")
+        self.expect("Save the recording?")
         self.quit()
 
     def test_a_late_failure_is_reported_on_the_restored_screen(self) -> None:

@@ -74,7 +74,7 @@ class Naming(WriteTest):
     def test_an_unknown_ending_is_asked_again(self) -> None:
         self.browse()
         self.ask("a.png")
-        self.expect("must end in .svg, .folded or .txt", "Write to: a.png")
+        self.expect("must end in .svg, .folded, .pb.gz, .perf, .perf.gz or .txt", "Write to: a.png")
         self.assertFalse((self.folder / "a.png").exists())
 
     def test_an_unwritable_place_is_asked_again(self) -> None:

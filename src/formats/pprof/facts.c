@@ -30,7 +30,7 @@ static const struct fact {
     {"intervals", FACT_FLAG, AT(form.has_intervals)},
     {"inlines_on_demand", FACT_FLAG, AT(form.inlines_on_demand)},
     {"command", FACT_TEXT, AT(input.command)},
-    {"version", FACT_TEXT, AT(input.version)},
+    {"profiler_version", FACT_TEXT, AT(input.version)},
     {"filters", FACT_TEXT, AT(input.filters)},
     {"modified", FACT_TIME, AT(input.modified)},
     {"first_time", FACT_TIME, AT(input.first_time)},
