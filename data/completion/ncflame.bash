@@ -2,7 +2,7 @@
 # Written by 'make manual' from the tables in src/. Do not edit.
 
 _ncflame_commands() {
-    commands='diff svg fold top print info record'
+    commands='diff svg fold top print info export record'
 }
 
 # Sets the command's options, and whether it runs a program.
@@ -15,6 +15,7 @@ _ncflame_options() {
     'top') options='--output --json --lines --sort --limit --fail-above --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'print') options='--output --width --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'info') options='--output --json --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
+    'export') options='--output --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'record') program=yes options='--all-cpus --attach --freq --period --sample-event --call-graph --off-cpu --duration --save --output --width --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     esac
 }
