@@ -17,7 +17,8 @@ struct pprof_writer {
     uint32_t wall;             /* the event that has the waits too; or NO_ID */
     bool has_intervals;
     bool has_samples;
-    uint64_t instants; /* the samples written that are no intervals */
+    uint64_t instants;  /* the samples written that are no intervals */
+    struct id_map pids; /* of the samples written */
     struct buffer message;
     struct buffer part;
 };
@@ -125,6 +126,7 @@ static void add_labels(struct pprof_writer *writer, const struct excerpted *at)
     if (sample->thread != NO_ID) {
         const struct thread *thread = &writer->excerpt->profile->threads.items[sample->thread];
         add_text_label(writer, KEY_THREAD, thread->comm);
+        id_map_set(&writer->pids, 0, (uint64_t)thread->pid, 0);
         if (thread->pid != NO_PID)
             add_number_label(writer, KEY_PID, thread->pid);
         if (thread->tid != NO_PID)
@@ -206,6 +208,10 @@ static void list_comments(const struct pprof_writer *writer, struct strings *com
         if (excerpt_has_input(excerpt, module->input) && pprof_has_module(&writer->tables, module))
             facts_describe_module(comments, module);
     }
+    for (size_t i = 0; i < profile->titles.count; i++) {
+        if (id_map_get(&writer->pids, 0, (uint64_t)profile->titles.items[i].pid) != NO_ID)
+            facts_describe_title(comments, &profile->titles.items[i]);
+    }
     for (size_t i = 0; i < profile->warnings.list.count; i++) {
         const struct warning *warning = &profile->warnings.list.items[i];
         if (warning->input == NO_ID || excerpt_has_input(excerpt, warning->input))
@@ -263,6 +269,7 @@ bool pprof_write(struct sink *sink, const struct excerpt *excerpt, bool inlines_
     strings_free(&writer.events);
     ARRAY_FREE(writer.units);
     free(writer.event_of);
+    id_map_free(&writer.pids);
     buffer_free(&writer.message);
     buffer_free(&writer.part);
     return ok;

@@ -44,6 +44,7 @@ static void add_to_list(struct event_list *list, const char *name, const struct 
 struct event_list events_list(const struct profile *profile, const struct query *query)
 {
     struct event_list list = {0};
+    bool has_wall = false; /* an export may hold the waits alone */
     for (int derived = 0; derived <= 1; derived++) {
         for (size_t i = 0; i < profile->series.count; i++) {
             const struct series *series = &profile->series.items[i];
@@ -51,7 +52,8 @@ struct event_list events_list(const struct profile *profile, const struct query 
                 (series->state != STATE_NONE) != derived)
                 continue;
             add_to_list(&list, series->event, series, profile->decimals);
-            if (state_is_waiting(series->state))
+            has_wall |= series->state == STATE_RUNNING;
+            if (state_is_waiting(series->state) && has_wall)
                 add_to_list(&list, EVENT_WALL, series, profile->decimals);
         }
     }

@@ -1,6 +1,5 @@
 """`ncflame export`: what it writes must open again with the same figures."""
 
-import gzip
 import json
 import random
 import re
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from harness.exports import ExportTest, random_recording
 from harness.profiles import ROBOT, perf_sample
-from harness.recording import build_busy
+from harness.recording import BUSY, build_busy
 
 RECORDINGS = Path(__file__).resolve().parents[1] / "recordings"
 
@@ -73,7 +72,7 @@ class RoundTrip(ExportTest):
     def test_exporting_an_export_changes_nothing(self) -> None:
         first = self.export(self.write("profile", random_recording(1)))
         second = self.export(first, name="again.pb.gz")
-        plain = [gzip.decompress((self.folder / name).read_bytes()) for name in (first, second)]
+        plain = [self.plain(name) for name in (first, second)]
         self.assertIn(b"waking", plain[0])
         self.assertEqual(plain[0], plain[1])
 
@@ -100,6 +99,28 @@ class RoundTrip(ExportTest):
         self.assertIn("nested.c", said[2])
         self.assertEqual([self.succeed(*ask.split(), "out.pb.gz") for ask in questions], said)
 
+    def test_call_chains_get_inlined_calls_only_on_demand(self) -> None:
+        build_busy(self)
+        self.need_part("elfutils")
+        inlined = BUSY.replace("static void hot", "__attribute__((always_inline)) static inline void hot")
+        self.shell(f"cc -g -o busy {self.write('busy.c', inlined)}")
+        self.shell("perf record -q -N -e cpu-clock:u -g -o run.data ./busy 100")
+        self.export("run.data")
+        self.assertNotIn("hot_spot", self.succeed("fold", "out.pb.gz"))
+        self.assertIn("outer;hot_spot", self.succeed("fold", "--inline", "out.pb.gz"))
+        questions = ["fold", "fold --inline", "fold --unknown function", "top --lines --json"]
+        self.assert_alike(["run.data"], ["out.pb.gz"], *questions)
+
+    def test_the_titles_of_its_processes_travel(self) -> None:
+        """Only a live recording has any, so they replace a comment of the same length."""
+        for title, travels in [(b"41 app\ttalker.py", True), (b"77 app\ttalker.py", False)]:
+            comment = b"#ncflame title: " + title
+            filler = "x" * (len(comment) - len("ncflame command: "))
+            self.export(self.write("a", f"# cmdline : {filler}\n{perf_sample('main')}"))
+            self.write("b", self.plain().replace(f"ncflame command: {filler}".encode(), comment))
+            self.export("b")
+            self.assertEqual(comment in self.plain(), travels)
+
     def test_a_missing_program_is_still_diagnosed(self) -> None:
         self.need_part("elfutils")
         recording = [str(RECORDINGS / "x86_64/nested.data.gz"), "--symfs", "."]
@@ -114,11 +135,11 @@ class Slices(ExportTest):
         self.name = self.write("profile", random_recording(2))
 
     def test_named_events_alone(self) -> None:
-        for event in ("page-faults", "wall"):
-            info = self.info(self.export(self.name, "--event", event))
-            self.assertEqual(info["weight"], self.info(self.name, "--event", event)["weight"])
-            self.assertEqual(info["event"], event)
-            self.assertNotIn("cpu-clock", info["events"])
+        for events in (["page-faults"], ["off-cpu"], ["wall", "off-cpu"]):
+            choice = ["--event", events[0]]
+            info = self.info(self.export(self.name, *choice))
+            self.assertEqual(info["weight"], self.info(self.name, *choice)["weight"])
+            self.assertEqual((info["event"], info["events"]), (events[0], events))
 
     def test_it_says_how_it_was_cut(self) -> None:
         self.export(self.name, "--time", "0.5-1", "--focus", "plan")
@@ -127,7 +148,7 @@ class Slices(ExportTest):
 
     def test_it_has_no_names_from_the_rest(self) -> None:
         self.export(self.name, "--hide", "inflate|libz")
-        self.assertNotRegex(gzip.decompress((self.folder / "out.pb.gz").read_bytes()), b"libz\\.so")
+        self.assertNotRegex(self.plain(), b"libz\\.so")
 
     def test_several_inputs_start_together(self) -> None:
         both = [self.name, self.write("later", random_recording(3).replace(" 100.", " 7."))]
@@ -142,7 +163,7 @@ class PerfText(ExportTest):
             self.export(name, *filters, name=out)
             self.assert_alike([name, *filters], [out], "fold", "fold --event page-faults --cpu 1")
         self.assertNotIn("wall", self.info("out.perf")["events"])
-        text = gzip.decompress((self.folder / "OUT.PERF.GZ").read_bytes())
+        text = self.plain("OUT.PERF.GZ")
         self.assertEqual(text.decode(), self.read("out.perf"))
         self.assertTrue(text.startswith(b"# ========\n# cmdline : perf record"))
 
@@ -177,7 +198,7 @@ class Refusals(ExportTest):
         self.assert_fails(self.ncflame("export", name, "-o", name), "one of the inputs")
 
     def test_a_later_version(self) -> None:
-        plain = gzip.decompress((self.folder / self.export(self.write("a", ROBOT))).read_bytes())
+        plain = self.plain(self.export(self.write("a", ROBOT)))
         later = plain.replace(b"export: 1", b"export: 2")
         self.assert_fails(self.ncflame("fold", stdin=later), "a later ncflame")
 

@@ -1,5 +1,6 @@
 """Random perf text with all that an export must keep, and the means to compare two profiles."""
 
+import gzip
 import json
 import random
 from typing import Any, Dict, List
@@ -80,6 +81,9 @@ class ExportTest(CommandTest):
         self.assertEqual(self.succeed("export", *arguments, "-o", name), "")
         return name
 
+    def plain(self, name: str = "out.pb.gz") -> bytes:
+        return gzip.decompress((self.folder / name).read_bytes())
+
     def info(self, *arguments: str) -> Dict[str, Any]:
         return json.loads(self.succeed("info", "--json", *arguments))
 
@@ -89,4 +93,4 @@ class ExportTest(CommandTest):
             with self.subTest(command):
                 said = [self.succeed(*command.split(), *more) for more in (one, other)]
                 self.assertTrue(said[0])
-                self.assertEqual(said[0], said[1].replace('"format": "pprof"', '"format": "perf"'))
+                self.assertEqual(said[0], said[1])

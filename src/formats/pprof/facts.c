@@ -99,6 +99,11 @@ void facts_describe_module(struct strings *comments, const struct module *module
              MAX(module->modified, 0), *module->build_id ? module->build_id : "-", module->path);
 }
 
+void facts_describe_title(struct strings *comments, const struct process_title *title)
+{
+    describe(comments, HIDDEN "title: %" PRId64 " %s\t%s", title->pid, title->comm, title->text);
+}
+
 void facts_describe_warning(struct strings *comments, const struct warning *warning)
 {
     /* That one is made again from the counts. */
@@ -141,6 +146,13 @@ static void read_module(struct reader_context *context, struct span value)
     reader_module(context, module);
 }
 
+static void read_title(struct reader_context *context, struct span value)
+{
+    int64_t pid = thread_parse_id(span_take_field(&value, ' '));
+    struct span comm = span_take_field(&value, '\t');
+    builder_title(context->builder, pid, comm, value);
+}
+
 /* Each new one is compared with all before it, so a file may not bring any number. */
 static void read_warning(struct reader_context *context, enum warning_kind kind, struct span text)
 {
@@ -163,6 +175,8 @@ bool facts_read(struct export_facts *facts, struct reader_context *context, stru
 
     if (span_is(key, "module"))
         read_module(context, comment);
+    else if (span_is(key, "title"))
+        read_title(context, comment);
     else if (span_is(key, "warning"))
         read_warning(context, WARNING_OTHER, comment);
     else if (span_is(key, "incomplete"))

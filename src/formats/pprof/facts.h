@@ -23,6 +23,7 @@ struct export_facts {
 /* These add comments to a list. */
 void facts_describe(struct strings *comments, const struct export_facts *facts);
 void facts_describe_module(struct strings *comments, const struct module *module);
+void facts_describe_title(struct strings *comments, const struct process_title *title);
 void facts_describe_warning(struct strings *comments, const struct warning *warning);
 
 /*
