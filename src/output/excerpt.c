@@ -195,13 +195,16 @@ void excerpt_of_input(struct excerpt *excerpt, const struct profile *profile, ui
     };
     selection->on_side[input][SIDE_MAIN] = true;
     excerpt->has_off_cpu = true;
+    bool has_preferred = false;
     for (size_t i = profile->series.count; i-- > 0;) {
         const struct series *series = &profile->series.items[i];
         if (series->input != input || series->state == STATE_WAKING)
             continue;
         selection->series[i] =
             (struct series_choice){.on = {true}, .window = {{INT64_MIN, INT64_MAX, false}}};
-        excerpt->default_event = series->preferred ? series->event : excerpt->default_event;
+        if (series->preferred || (series->state == STATE_NONE && !has_preferred))
+            excerpt->default_event = series->event;
+        has_preferred |= series->preferred;
     }
     finish(excerpt);
 }
@@ -245,6 +248,7 @@ bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
         return true;
     }
     do {
+        at->at.comes_again = false; /* there is only one side */
         if (!selection_next(&excerpt->selection, &at->at))
             return false;
     } while (at->at.omission != OMIT_NOTHING || excerpt->shape.dropped_by[at->at.sample->stack]);

@@ -11,8 +11,8 @@ struct excerpt {
     const struct profile *profile;
     const struct query *query;
     struct selection selection; /* with all the series that are taken turned on */
-    const char *default_event;  /* empty if the first is */
-    bool has_off_cpu;           /* its waits are that event, and not only a part of "wall" */
+    const char *default_event;
+    bool has_off_cpu; /* its waits are that event, and not only a part of "wall" */
     struct frames frames;
     struct shape shape;
     struct line_table *lines;

@@ -219,19 +219,6 @@ static void list_comments(const struct pprof_writer *writer, struct strings *com
     }
 }
 
-/* pprof's own default is the last type, so the first event has to be named too. */
-static const char *default_event(const struct pprof_writer *writer)
-{
-    const struct excerpt *excerpt = writer->excerpt;
-    const char *first = excerpt->default_event;
-    for (size_t i = 0; !*first && i < excerpt->profile->series.count; i++) {
-        const struct series *series = &excerpt->profile->series.items[i];
-        if (excerpt_has_series(excerpt, i) && series->state == STATE_NONE)
-            return series->event;
-    }
-    return first;
-}
-
 static void write_facts(struct pprof_writer *writer, bool inlines_on_demand)
 {
     struct strings comments = {0};
@@ -241,7 +228,8 @@ static void write_facts(struct pprof_writer *writer, bool inlines_on_demand)
         protobuf_put_integer(out, PROFILE_COMMENT,
                              pprof_string(&writer->tables, strings_text(&comments, i)));
     protobuf_put_integer(out, PROFILE_DURATION, (uint64_t)writer->excerpt->input.duration);
-    protobuf_put_integer(out, PROFILE_DEFAULT_TYPE, string_of(writer, default_event(writer)));
+    protobuf_put_integer(out, PROFILE_DEFAULT_TYPE,
+                         string_of(writer, writer->excerpt->default_event));
     sink_write(writer->sink, buffer_span(out));
     out->length = 0;
     strings_free(&comments);

@@ -24,7 +24,10 @@ static void append_saved(struct buffer *out, const struct profile *profile)
     int file = scratch_file();
     struct sink sink = {.fd = dup(file)};
     struct error error;
-    perf_text_write(&sink, profile, 0);
+    struct excerpt excerpt;
+    excerpt_of_input(&excerpt, profile, 0);
+    assert_true(perf_text_write(&sink, &excerpt, true, &error));
+    excerpt_free(&excerpt);
     assert_true(sink_close(&sink, &error));
     size_t size = (size_t)lseek(file, 0, SEEK_END);
     assert_int_equal(pread(file, buffer_reserve(out, size), size, 0), size);
