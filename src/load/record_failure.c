@@ -55,7 +55,7 @@ static const char *remedy_for(struct span said)
     return NULL;
 }
 
-void record_failure_explain(struct span said, struct error *error)
+void record_failure_explain(struct span said, bool off_cpu, struct error *error)
 {
     struct buffer words = {0};
     for (struct span rest = complaint_in(said); rest.length;) {
@@ -66,6 +66,9 @@ void record_failure_explain(struct span said, struct error *error)
         }
     }
     const char *remedy = remedy_for(buffer_span(&words));
+    if (off_cpu && span_starts(span_of(remedy), "this user may not"))
+        remedy = "--off-cpu needs root or CAP_PERFMON: use sudo, or give perf's program the "
+                 "capability with 'sudo setcap cap_perfmon+ep'";
     error_set(error, "%s; perf said: %.*s%s", remedy ? remedy : "the recording failed",
               SPAN_ARGS(span_head(buffer_span(&words), MOST_QUOTED)),
               words.length > MOST_QUOTED ? "..." : "");

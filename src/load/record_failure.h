@@ -7,6 +7,6 @@
 /* `said` is all that perf printed. Whether that is that it could not run the command. */
 bool record_failure_is_commands(struct span said);
 
-void record_failure_explain(struct span said, struct error *error);
+void record_failure_explain(struct span said, bool off_cpu, struct error *error);
 
 #endif

@@ -149,7 +149,7 @@ struct chooser {
 static bool next_input(struct chooser *chooser)
 {
     const struct profile *profile = chooser->selection->profile;
-    if (profile->series.count == 0)
+    if (!profile->series.items)
         return false;
     const struct series *last = profile->series.items + profile->series.count;
     chooser->start = chooser->end = chooser->end ? chooser->end : profile->series.items;

@@ -78,7 +78,7 @@ static bool is_system_path(struct span path)
            any_entry(path, system_parts, span_contains);
 }
 
-static bool is_system_file(struct span path)
+bool is_system_file(struct span path)
 {
     return is_system_path(path) ||
            (span_ends(path, ".py") && any_entry(path, python_library, span_starts));
@@ -115,6 +115,8 @@ static bool is_system_name(struct span name)
     if (file_in_name(name).length)
         return is_system_file(file_in_name(name));
     name = symbol_unmarked(name);
+    if (span_starts(name, "__") && span_ends(name, "__"))
+        return false; /* a special method in Python */
     return span_ends(name, "@plt") || span_ends(name, " (built-in)") ||
            any_entry(name, system_functions, span_is) ||
            any_entry(name, system_names, span_starts) ||

@@ -23,6 +23,8 @@ struct ownership {
     bool knows_files;
 };
 
+bool is_system_file(struct span path);
+
 /* By its module and its name. */
 enum owner ownership_of_frame(struct ownership *ownership, uint32_t frame);
 

@@ -174,9 +174,10 @@ static bool is_unmarked_process(const struct shape *shape, struct ownership *own
          child != ROOT_STACK; child = stacks_at(shape->stacks, child)->next_sibling) {
         uint32_t frame = stacks_at(shape->stacks, child)->label;
         struct span name = frames_name(ownership->frames, frame);
-        if (span_is(name, "_start") || span_contains(name, "clone") ||
-            span_starts(name, "__libc_start") || span_is(name, "[unknown]") ||
-            frames_at(ownership->frames, frame)->kind == KIND_KERNEL)
+        bool starts_thread =
+            span_is(name, "clone") || span_is(name, "clone3") || span_contains(name, "__clone");
+        if (span_is(name, "_start") || starts_thread || span_starts(name, "__libc_start") ||
+            span_is(name, "[unknown]") || frames_at(ownership->frames, frame)->kind == KIND_KERNEL)
             return frames_at(ownership->frames, node->label)->module == NO_ID;
     }
     return false;

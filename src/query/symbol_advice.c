@@ -96,5 +96,6 @@ const char *line_remedy(const struct selection *selection)
         return "build with -g, or install the debug symbols of its package";
     if (input && input->from_perf)
         return "open perf.data itself, or give perf script -F +srcline --full-source-path";
-    return "they come from perf.data of a build with -g, pprof, Callgrind, JFR, jstack and py-spy";
+    return "they come from perf.data of a build with -g, pprof, Callgrind, JFR, jstack, and the "
+           "profilers of Python and Node";
 }

@@ -157,7 +157,7 @@ static const struct action_entry actions[ACTIONS] = {
                        .run = command_events,
                        .always = true},
     [ACTION_IDLE] = {.keys = {'I'},
-                     .help = "show or hide the idle task",
+                     .help = "show or hide the idle task, and threads that only wait",
                      .run = command_idle,
                      .always = true},
 

@@ -55,7 +55,7 @@ class Completion(ScreenTest):
         self.completes("--order n", "--order name")
         self.completes("--order=n", "--order=name")
         self.completes("--order name inf", "--order name info")
-        self.completes("--order name top --so", "--order name top --sort" + self.after_option)
+        self.completes("--order name top --sor", "--order name top --sort" + self.after_option)
         self.completes("top --sort t", "top --sort total")
         self.completes("my", r"my\ profile")
         self.completes("diff a my", r"diff a my\ profile")

@@ -6,6 +6,7 @@
 #include "model/symbol.h"
 #include "query/line_costs.h"
 #include "tui/commands/commands.h"
+#include "tui/widgets/listing.h"
 
 static struct source_line selected_line(struct browser *browser)
 {
@@ -15,10 +16,11 @@ static struct source_line selected_line(struct browser *browser)
         return browser_view(browser)->line(browser_state(browser));
     if (scene->function == NO_ID)
         return (struct source_line){NO_ID, 0};
-    if (symbol_has_line(scene_name(scene, scene->function), &named))
+    struct source_line line = line_of_function(&scene->analysis, scene->function);
+    if (line.file == NO_ID && symbol_has_line(scene_name(scene, scene->function), &named))
         return (struct source_line){strings_intern(&scene->analysis.lines->files, named.file),
                                     named.line};
-    return line_of_function(&scene->analysis, scene->function);
+    return line;
 }
 
 static const char *chosen_editor(void)
@@ -70,11 +72,11 @@ void command_edit(struct browser *browser)
     struct scene *scene = &browser->scene;
     struct source_line line = selected_line(browser);
     struct span name = line_table_file(scene->analysis.lines, line.file);
-    const struct selection *selection = &scene->analysis.selection;
+
     struct source_file file;
     char path[PATH_MAX];
     if (source_file_open(&file, name, &scene->show.source_maps,
-                         selection_input(selection, selection->inputs.count - 1)) &&
+                         listing_input(&scene->analysis, SIDE_MAIN)) &&
         realpath(buffer_string(&file.path), path))
         ask_for_editor(browser, path, line.number);
     else if (name.length)

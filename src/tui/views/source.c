@@ -101,8 +101,11 @@ static void build(struct source_view *view, struct scene *scene, uint32_t name,
     release(view);
     view->shown = name;
     view->comparing = scene->analysis.comparing;
-    if (name != ROOT_NAME)
-        line_costs_build(&view->costs, &scene->analysis, name, &(struct error){""});
+    struct error error;
+    if (name != ROOT_NAME && !line_costs_build(&view->costs, &scene->analysis, name, &error)) {
+        view->costs.count = 0;
+        scene_say(scene, ROLE_WARNING, "The search for its lines was stopped");
+    }
     for (enum side side = SIDE_MAIN; side < (view->comparing ? SIDES : SIDE_BASE); side++)
         listing_build(&view->listings[side], scene, &view->costs, side, !scene->unattended);
     if (view->listings[view->focus].rows.count == 0)
@@ -161,6 +164,7 @@ static void describe(void *state, const struct scene *scene, struct view_status 
         {ACTION_BACK, "back"},
         {ACTION_OWN_CODE, "own code"},
         {ACTION_SELF, "self"},
+        {ACTION_RIGHT, "scroll"},
         {ACTION_NONE, NULL},
     };
     const struct source_view *view = state;
@@ -192,7 +196,8 @@ static void follow(struct source_view *view, struct scene *scene)
 {
     const struct listing_row *row = selected_row(view);
     if (!row || !row->cost || row->cost->callee == NO_ID) {
-        scene_say(scene, ROLE_PLAIN, "No call was sampled on this line");
+        scene_say(scene, ROLE_PLAIN, "No call%s was sampled on this line",
+                  query_count_steps(&scene->query, STEP_OWN_CODE) ? " of your own code" : "");
         return;
     }
     ARRAY_PUSH(view->history, (struct visit){view->shown, row->number});

@@ -282,7 +282,8 @@ static void describe_root(const struct scene *scene, struct detail *detail)
         detail_add_costs(detail, 0, "total", analysis, analysis_total(analysis));
     if (scene->palette.hottest_name == ROOT_NAME || analysis->comparing)
         return;
-    struct fact *fact = detail_add(detail, 2, "hottest", "%s", "");
+    struct fact *fact =
+        detail_add(detail, 2, analysis->selection.intervals ? "most in" : "hottest", "%s", "");
     shorten(&fact->value, frames_text(analysis_frames(analysis), scene->palette.hottest_name),
             CRUMB_WIDTH * 3 / 4);
     buffer_printf(&fact->value, " %s self", format_share(scene->palette.hottest).text);

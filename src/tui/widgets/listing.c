@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/symbol.h"
 #include "query/symbol_advice.h"
 
 enum {
@@ -15,7 +16,7 @@ struct line_refs {
     size_t capacity;
 };
 
-static const struct input *input_of(const struct analysis *analysis, enum side side)
+const struct input *listing_input(const struct analysis *analysis, enum side side)
 {
     size_t index = 0;
     while (index + 1 < analysis->selection.inputs.count &&
@@ -26,8 +27,9 @@ static const struct input *input_of(const struct analysis *analysis, enum side s
 
 static int compare_files(const void *left, const void *right)
 {
-    return COMPARE(((const struct listed_file *)right)->size,
-                   ((const struct listed_file *)left)->size);
+    const struct listed_file *a = left;
+    const struct listed_file *b = right;
+    return a->own != b->own ? COMPARE(b->own, a->own) : COMPARE(b->size, a->size);
 }
 
 static uint32_t index_of_file(const struct listing *listing, uint32_t name)
@@ -46,26 +48,29 @@ static void list_files(struct listing *listing, const struct scene *scene,
         uint32_t index = index_of_file(listing, cost->line.file);
         if (cost->total.side[listing->side].weight == 0)
             continue;
+        struct span path = line_table_file(scene->analysis.lines, cost->line.file);
         if (index == listing->files.count)
-            ARRAY_PUSH(listing->files, (struct listed_file){.name = cost->line.file});
+            ARRAY_PUSH(listing->files,
+                       (struct listed_file){.name = cost->line.file,
+                                            .own = path.length && !is_system_file(path)});
         listing->files.items[index].size += (double)cost->total.side[listing->side].weight;
     }
     ARRAY_SORT(listing->files, compare_files);
     for (size_t i = 0; i < listing->files.count; i++) {
         struct listed_file *file = &listing->files.items[i];
         source_file_open(&file->source, line_table_file(scene->analysis.lines, file->name),
-                         &scene->show.source_maps, input_of(&scene->analysis, listing->side));
+                         &scene->show.source_maps, listing_input(&scene->analysis, listing->side));
     }
 }
 
-static int compare_rows(const void *left, const void *right)
+static int compare_rows(const void *left, const void *right, void *context)
 {
+    enum side side = *(const enum side *)context;
     const struct listing_row *a = left;
     const struct listing_row *b = right;
     int order = a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->number, b->number);
     return order ? order
-                 : COMPARE(b->cost->total.side[SIDE_MAIN].weight,
-                           a->cost->total.side[SIDE_MAIN].weight);
+                 : COMPARE(b->cost->total.side[side].weight, a->cost->total.side[side].weight);
 }
 
 /* The rows that have a cost, by file and then by line. */
@@ -79,7 +84,9 @@ static struct line_refs list_costs(const struct listing *listing, const struct l
                                                   index_of_file(listing, cost->line.file),
                                                   cost->line.number, cost});
     }
-    ARRAY_SORT(refs, compare_rows);
+    if (refs.count > 1)
+        qsort_r(refs.items, refs.count, sizeof *refs.items, compare_rows,
+                &(enum side){listing->side});
     return refs;
 }
 
@@ -106,12 +113,32 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
         buffer_printf(&listing->note, "No lines are known: %s.", line_remedy(&analysis->selection));
 }
 
-static void note_missing_text(struct listing *listing, struct span path)
+static void note_missing_text(struct listing *listing, struct span path, bool is_own)
 {
     struct span folder = span_head(path, path.length - span_basename(path).length);
     span_drop_suffix(&folder, "/");
-    buffer_printf(&listing->note, "The source is not here; give --source-map %.*s=FOLDER.",
-                  SPAN_ARGS(span_starts(path, "/") ? folder : SPAN("")));
+    buffer_add(&listing->note, "The source is not here; ");
+    if (span_starts(path, "/"))
+        buffer_printf(&listing->note, "give --source-map %.*s=FOLDER.", SPAN_ARGS(folder));
+    else
+        buffer_printf(&listing->note, "give --source-map =FOLDER, where FOLDER holds %.*s.",
+                      SPAN_ARGS(path));
+    buffer_add(&listing->note, is_own ? "" : " O gives its cost to your own code.");
+}
+
+/* Where a function has one line with a cost, that may be all that the profile can tell. */
+static void note_single_line(struct listing *listing, const struct scene *scene,
+                             const struct line_cost *cost)
+{
+    struct named_line named;
+    const char *note = NULL;
+    if (listing_input(&scene->analysis, listing->side)->estimated &&
+        span_ends(line_table_file(scene->analysis.lines, cost->line.file), ".py"))
+        note = "cProfile knows only the line where a function starts; py-spy gives the others.";
+    else if (symbol_has_line(scene_name(scene, cost->name), &named))
+        note = "If the function has other lines under other names, L joins them.";
+    if (note && listing->note.length == 0)
+        buffer_add(&listing->note, note);
 }
 
 /* When the code was built or, failing that, recorded; 0 if that is not known. */
@@ -121,7 +148,7 @@ static int64_t time_of_code(const struct analysis *analysis, const struct line_c
     uint32_t module = cost->module[side];
     int64_t built = module == NO_ID ? 0 : analysis->profile->modules.items[module].modified;
     *what = built ? "program" : "recording";
-    return built ? built : input_of(analysis, side)->modified;
+    return built ? built : listing_input(analysis, side)->modified;
 }
 
 /* In a comparison, a file that is newer than a side's code is probably the other side's. */
@@ -134,7 +161,9 @@ static void check_first_file(struct listing *listing, const struct analysis *ana
     if (file->name == NO_ID && cost->line.number == 0) {
         note_missing_lines(listing, analysis, cost);
     } else if (file->source.lines.count == 0 && file->name != NO_ID) {
-        note_missing_text(listing, line_table_file(analysis->lines, file->name));
+        uint32_t frame = functions_find(&analysis->functions, cost->name)->frame;
+        note_missing_text(listing, line_table_file(analysis->lines, file->name),
+                          file->own && analysis_owner(analysis, frame) == OWNER_USER);
     } else if (built && file->source.modified > built && analysis->comparing &&
                !analysis->selection.one_recording) {
         buffer_printf(&listing->note,
@@ -187,6 +216,8 @@ void listing_build(struct listing *listing, const struct scene *scene,
     else
         buffer_add(&listing->note, "It has no weight on this side.");
 
+    if (refs.count == 1)
+        note_single_line(listing, scene, refs.items[0].cost);
     whole = whole && listing->files.count == 1;
     for (size_t i = 0; i < refs.count; i++) {
         struct listing_row row = refs.items[i];
@@ -231,6 +262,9 @@ void listing_go_to_hottest(struct listing *listing, const struct scene *scene, b
     double next_most = 0;
     for (size_t row = 0; row < listing->rows.count; row++) {
         double amount = listing_amount(listing, scene, row, measure);
+        const struct listed_file *files = listing->files.items;
+        if (first && most > 0 && files->own && !files[listing->rows.items[row].file].own)
+            break;
         bool later = amount < now || (amount == now && row > list->cursor);
         hottest = amount > most ? row : hottest;
         most = MAX(most, amount);

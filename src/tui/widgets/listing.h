@@ -23,6 +23,7 @@ struct listing_row {
 
 struct listed_file {
     uint32_t name; /* in the table of lines; or NO_ID */
+    bool own;
     double size;
     struct source_file source;
 };
@@ -30,7 +31,7 @@ struct listed_file {
 /* All zeros is the empty listing. It borrows the costs. */
 struct listing {
     enum side side;
-    ARRAY(struct listed_file) files; /* the heaviest first */
+    ARRAY(struct listed_file) files; /* the user's own first, and then the heaviest */
     ARRAY(struct listing_row) rows;
     struct list list;
     struct buffer note; /* what is missing or in doubt, and what to do */
@@ -41,11 +42,15 @@ void listing_build(struct listing *listing, const struct scene *scene,
                    const struct line_costs *costs, enum side side, bool whole);
 void listing_free(struct listing *listing);
 
+/* The input whose folder and symfs tell where the files of a side are. */
+const struct input *listing_input(const struct analysis *analysis, enum side side);
+
 /* What a row weighs on the listing's side. */
 double listing_amount(const struct listing *listing, const struct scene *scene, size_t row,
                       enum measure measure);
 
-/* Goes to the hottest row that is less hot than the cursor's, or with `first` to the hottest. */
+/* Goes to the hottest row that is less hot than the cursor's, or with `first` to the hottest
+ * of the user's own. */
 void listing_go_to_hottest(struct listing *listing, const struct scene *scene, bool first);
 
 /* The rows that its title and note take in a region. */

@@ -90,7 +90,9 @@ static void draw_title(const struct listing *listing, const struct scene *scene,
         pen_say(&pen, ROLE_KEY, listing->side == SIDE_BASE ? "before " : "after ");
 
     struct buffer text = {0};
-    struct span path = name_of_file(listing, scene, 0);
+    size_t top = scene->printing ? 0 : listing->list.top;
+    struct span path =
+        name_of_file(listing, scene, top < listing->rows.count ? listing->rows.items[top].file : 0);
     shorten(&text, scene_name(scene, name),
             MAX(pen_room(&pen) - text_width(span_basename(path)) - 3, pen_room(&pen) / 2));
     pen_say(&pen, ROLE_STRONG, buffer_string(&text));
@@ -112,8 +114,14 @@ static void draw_figures(const struct listing *listing, const struct scene *scen
                   amount > 0 ? format_bare_amount(amount, analysis->unit).text : "");
         pen_right(pen, share_width(scene), amount > 0 ? format_share(share).text : "");
     }
+}
+
+static void draw_heat(const struct listing *listing, const struct scene *scene, struct plan plan,
+                      size_t row, struct pen *pen)
+{
     double heat = share_of(listing_amount(listing, scene, row, scene_measure(scene)), plan.hottest);
-    columns_draw_bar(pen, plan.bar, heat, heat_color(2 + (int)lround(heat * (HEAT_LEVELS - 3))));
+    columns_draw_bar(pen, plan.bar, heat,
+                     heat_color(1 + (int)lround(sqrt(heat) * (HEAT_LEVELS - 2))));
 }
 
 static void append_expanded(struct buffer *out, struct span line)
@@ -163,18 +171,23 @@ static void draw_text(const struct listing *listing, const struct scene *scene, 
                                          (size_t)(plan.shift + pen_room(&pen)) * 4));
     struct span shown =
         span_from(buffer_span(&text), text_head(buffer_span(&text), plan.shift).length);
+    struct buffer cut = {0};
+    text_append_cut(&cut, shown, pen_room(&pen));
     pen_role(&pen, row->cost ? ROLE_PLAIN : ROLE_DIM);
-    pen_write(&pen, shown);
+    pen_write(&pen, buffer_span(&cut));
+    buffer_free(&cut);
     draw_callee(scene, row->cost, shown.length > 0, pen);
     buffer_free(&text);
 }
 
 static void draw_row(const struct listing *listing, const struct scene *scene, struct plan plan,
-                     size_t index, struct pen pen)
+                     size_t index, bool selected, struct pen pen)
 {
     const struct listing_row *row = &listing->rows.items[index];
+    struct pen whole = pen;
     pen_take(&pen, 1);
     draw_figures(listing, scene, plan, index, &pen);
+    struct pen bar = pen_take(&pen, plan.bar + 1);
     if (row->kind == ROW_GAP) {
         pen_role(&pen, ROLE_DIM);
         pen_right(&pen, plan.number, "…");
@@ -185,6 +198,9 @@ static void draw_row(const struct listing *listing, const struct scene *scene, s
     } else {
         draw_text(listing, scene, plan, row, pen);
     }
+    if (selected)
+        columns_draw_cursor(scene, whole);
+    draw_heat(listing, scene, plan, index, &bar); /* over the cursor, which would hide its colour */
 }
 
 void listing_draw(const struct listing *listing, const struct scene *scene, uint32_t name,
@@ -204,9 +220,7 @@ void listing_draw(const struct listing *listing, const struct scene *scene, uint
     }
 
     size_t index = scene->printing ? 0 : listing->list.top;
-    for (int y = head; y < region.height && index < listing->rows.count; y++, index++) {
-        draw_row(listing, scene, plan, index, pen_in(canvas, region, y));
-        if (focused && index == listing->list.cursor)
-            columns_draw_cursor(scene, pen_in(canvas, region, y));
-    }
+    for (int y = head; y < region.height && index < listing->rows.count; y++, index++)
+        draw_row(listing, scene, plan, index, focused && index == listing->list.cursor,
+                 pen_in(canvas, region, y));
 }

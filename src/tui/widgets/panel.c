@@ -36,6 +36,13 @@ void panel_add(struct panel *panel, struct panel_row row)
     ARRAY_PUSH(panel->rows, row);
 }
 
+void panel_add_heading(struct panel *panel, const char *text)
+{
+    if (panel->rows.count)
+        panel_add(panel, (struct panel_row){0});
+    panel_add(panel, (struct panel_row){.text = text, .heading = true});
+}
+
 void panel_add_wrapped(struct panel *panel, struct span text, int columns)
 {
     struct buffer line = {0};

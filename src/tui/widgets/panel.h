@@ -8,6 +8,8 @@
 #include "tui/term/keys.h"
 #include "tui/widgets/list.h"
 
+#define READING_HINT "Up Down scroll  Esc close"
+
 struct panel_row {
     const char *lead; /* in a column before the text, or NULL */
     const char *text;
@@ -51,6 +53,9 @@ void panel_close(struct panel *panel);
 
 /* Copies the row's strings. */
 void panel_add(struct panel *panel, struct panel_row row);
+
+/* After an empty row, unless it is the first. */
+void panel_add_heading(struct panel *panel, const char *text);
 
 /* Adds `text` as rows of at most `columns`. */
 void panel_add_wrapped(struct panel *panel, struct span text, int columns);
