@@ -397,6 +397,8 @@ static double cpu_time(const struct analysis *analysis, const struct input *inpu
 static void note_waiting(struct evidence *evidence, const struct analysis *analysis,
                          const struct stack_quality *quality)
 {
+    if (analysis->selection.inputs.count == 0)
+        return;
     const struct input *input = selection_input(&analysis->selection, 0);
     double running = cpu_time(analysis, input);
     double duration = (double)input_duration(input);
