@@ -13,6 +13,9 @@ src_libncflame_a_SOURCES = $(library_sources)
 if HAVE_ELFUTILS
 src_libncflame_a_SOURCES += $(elfutils_sources)
 endif
+if HAVE_YAJL
+src_libncflame_a_SOURCES += $(yajl_sources)
+endif
 
 # The SVG's script and style are built into the program.
 nodist_src_libncflame_a_SOURCES = src/output/svg_assets.c

@@ -39,6 +39,8 @@ unpack_libraries() {
     for package in "$folder"/apt/*.deb; do
         dpkg -x "$package" "$folder/apt/unpacked"
     done
+    # yajl's archive is not named as its pkg-config file says.
+    ln -sf libyajl_s.a "$folder/apt/unpacked/usr/lib/$host/libyajl.a"
     mv "$folder/apt/unpacked" "$sysroot"
     echo "$*" >"$sysroot/packages"
     rm -rf "$folder/apt"

@@ -6,6 +6,8 @@
  */
 /* clang-format off */
 static const struct format *const formats[] = {
+    &cpuprofile_format,
+    &speedscope_format,
     &jfr_format,
     &pprof_format,
     &pprof_raw_format,

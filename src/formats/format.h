@@ -39,6 +39,9 @@ struct format {
     /* Takes lines, each ending in LF, or a chunk. They are gone when it returns. */
     bool (*feed)(void *reader, struct span bytes);
 
+    /* For chunks: the share of its work that `feed` does, from which its steps go on. May be 0. */
+    double feed_share;
+
     /* Called after the last line of the input or of a slice. May be NULL. */
     bool (*finish)(void *reader);
 
@@ -72,6 +75,8 @@ static inline bool format_is_binary(const struct format *format)
     return format->reading != READS_LINES;
 }
 
+extern const struct format cpuprofile_format;
+extern const struct format speedscope_format;
 extern const struct format jfr_text_format;
 extern const struct format jstack_format;
 extern const struct format sample_format;

@@ -305,11 +305,13 @@ struct load_progress loader_progress(const struct loader *loader)
         .share = -1,
     };
     const struct stream *stream = &loader->stream;
+    double fed =
+        stream->format && format_is_binary(stream->format) ? stream->format->feed_share : 1;
     /* When perf reads the file, our own position in it says nothing. */
     if (stream->stepping)
         progress.share = stream->context.share;
     else if (loader->file >= 0 && loader->file == stream->source->fd && loader->file_size &&
-             !(stream->format && format_is_binary(stream->format)))
-        progress.share = (double)lseek(loader->file, 0, SEEK_CUR) / (double)loader->file_size;
+             fed > 0)
+        progress.share = fed * (double)lseek(loader->file, 0, SEEK_CUR) / (double)loader->file_size;
     return progress;
 }

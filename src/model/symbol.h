@@ -4,6 +4,10 @@
 
 #include "base/span.h"
 
+/* How V8 profiles name a function without a name, and the time in which nothing ran. */
+#define ANONYMOUS_NAME "(anonymous)"
+#define IDLE_NAME "(idle)"
+
 /* The letter of a final mark such as "_[k]" or "_[j]", or NUL. */
 char symbol_mark(struct span name);
 

@@ -149,7 +149,7 @@ static bool *find_idle_stacks(const struct profile *profile)
     bool any = false;
     for (uint32_t frame = 0; frame < frames_count(frames); frame++) {
         struct span name = symbol_unmarked(frames_name(frames, frame));
-        if (is_idle_name(name))
+        if (is_idle_name(name) || span_is(name, IDLE_NAME))
             marks[frame] = IDLE_AT_ROOT;
         else if (span_is(name, "cpu_startup_entry"))
             marks[frame] = IDLE_ANYWHERE;
