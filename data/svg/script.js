@@ -63,7 +63,8 @@
         return {
             group, label, parts, title, name,
             note: note || null,
-            forms: [name].concat(label.dataset.short ? label.dataset.short.split(";") : []),
+            forms: [label.dataset.tidy || name]
+                .concat(label.dataset.short ? label.dataset.short.split(";") : []),
             folded: data.folded ? data.folded.split(";") : [],
             row: Number(parts[0].node.getAttribute("y")),
             last: index,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "layout/rust_names.h"
 #include "model/symbol.h"
 
 /* Beyond this a name is only cut, so that drawing never depends on a name's length. */
@@ -14,9 +15,20 @@ static bool is_word_byte(char c)
     return is_letter(c) || is_digit(c) || c == '_';
 }
 
-static bool is_operator_symbol(char c)
+/* The length of the symbol that follows "operator". Template arguments may follow it at once. */
+static size_t operator_length(struct span text)
 {
-    return is_one_of(c, "<>=-!+*/%&|^~");
+    static const char *const longer[] = {"<=>", "<<=", ">>=", "->*", "()", "[]", "<<",
+                                         ">>",  "->",  "++",  "--",  "&&", "||"};
+    if (text.length == 0 || !is_one_of(text.data[0], "([<>=-!+*/%&|^~,"))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(longer); i++) {
+        if (span_starts(text, longer[i]))
+            return strlen(longer[i]);
+    }
+    if (is_one_of(text.data[0], "(["))
+        return 0;
+    return span_starts(span_from(text, 1), "=") ? 2 : 1;
 }
 
 /* How many letters `text` starts with, before any "operator". */
@@ -40,7 +52,7 @@ static size_t token_length(struct span text)
         if (letters)
             i += letters;
         else if (span_drop_prefix(&rest, "operator"))
-            i += 8 + (span_starts(rest, "()") ? 2 : span_count(rest, is_operator_symbol));
+            i += 8 + operator_length(rest);
         else if (span_starts(rest, "->"))
             i += 2;
         else if (is_one_of(text.data[i++], "<([{"))
@@ -64,15 +76,38 @@ static bool drop_script_tag(struct span *name)
     return false;
 }
 
+static bool is_version_byte(char c)
+{
+    return is_word_byte(c) || c == '.';
+}
+
+/* Without "@@GLIBC_2.34" or "@GLIBC_2.2.5", but with "@plt". */
+static struct span without_version(struct span name)
+{
+    size_t at = span_find_last_byte(name, '@');
+    if (at == NOT_FOUND || !span_all(span_from(name, at + 1), is_version_byte))
+        return name;
+    struct span bare = span_head(name, at);
+    bool is_version = span_drop_suffix(&bare, "@") ||
+                      (is_letter(name.data[at + 1]) && is_digit(name.data[name.length - 1]) &&
+                       span_contains(span_from(name, at), "_"));
+    return is_version ? bare : name;
+}
+
 static void drop_details(struct buffer *out, struct span name)
 {
+    /* A function without a name is known by its place. */
+    if (span_ends(name, ")") && span_drop_prefix(&name, ANONYMOUS_NAME " (")) {
+        buffer_append(out, span_head(name, name.length - 1));
+        return;
+    }
     if (drop_script_tag(&name)) {
         struct span place = span_take_last_word(&name);
         name = span_trim(name);
         buffer_append(out, name.length ? name : span_basename(place));
         return;
     }
-    name = symbol_without_suffixes(name);
+    name = symbol_without_suffixes(without_version(name));
     span_drop_suffix(&name, " const");
     if (span_find_byte(name, '(') == NOT_FOUND) {
         buffer_append(out, span_trim_end(name));
@@ -103,20 +138,52 @@ static void drop_templates(struct buffer *out, struct span name)
         buffer_append(&plain, span_from(name, token_length(name)));
         name = buffer_span(&plain);
     }
+    bool follows_name = false;
     for (size_t length; name.length; name = span_from(name, length)) {
         length = token_length(name);
-        bool follows_name = out->length && is_word_byte(out->data[out->length - 1]);
         if (follows_name && length > 3 && is_one_of(name.data[0], "<["))
             buffer_add(out, name.data[0] == '<' ? "<…>" : "[…]");
         else
             buffer_append(out, span_head(name, length));
+        /* A space parts "operator<" from its arguments. */
+        follows_name = is_word_byte(name.data[length - 1]) || span_starts(name, "operator") ||
+                       (follows_name && span_starts(name, " <"));
     }
     buffer_free(&plain);
 }
 
+/* GCC's "{lambda#1}", Clang's "$_0", and Rust's "{{closure}}" or "{closure#0}". */
+static bool starts_lambda(struct span text)
+{
+    return span_starts(text, "{") || span_starts(text, "$_");
+}
+
+/* "f::{lambda(int)#1}::operator()<…> const" says no more than "f::{lambda#1}". */
+static void drop_lambda_calls(struct buffer *out, struct span name)
+{
+    while (name.length) {
+        bool is_lambda = starts_lambda(name);
+        size_t length = span_starts(name, "$_") ? 1 + span_count(span_from(name, 1), is_word_byte)
+                                                : token_length(name);
+        struct span token = span_head(name, length);
+        size_t number = span_find_last_byte(token, '#');
+        if (span_starts(token, "{lambda") && number != NOT_FOUND) {
+            buffer_add(out, "{lambda");
+            token = span_from(token, number);
+        }
+        buffer_append(out, token);
+        name = span_from(name, length);
+        if (is_lambda && span_drop_prefix(&name, "::operator()")) {
+            name = span_from(name, span_starts(name, "<") ? token_length(name) : 0);
+            span_drop_prefix(&name, " const");
+        }
+    }
+}
+
 static bool starts_file_ending(struct span text)
 {
-    static const char *const endings[] = {"py", "js", "so", "rb", "php", "lua", "c", "map", "plt"};
+    static const char *const endings[] = {"py",  "js",  "so",  "rb",  "php", "lua", "c",
+                                          "map", "plt", "mjs", "cjs", "ts",  "jsx", "tsx"};
     struct span word = span_head(text, span_count(text, is_word_byte));
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (span_is(word, endings[i]))
@@ -140,20 +207,32 @@ static size_t separator_length(struct span text)
     return length == 1 && text.data[0] == '.' && starts_file_ending(next) ? 0 : length;
 }
 
-/* The last `parts` parts of a name; with none asked for, what follows its last slash. */
+/*
+ * The last `parts` parts of a name; with none asked for, what follows its last slash. A lambda is
+ * one part with the function that holds it.
+ */
 static struct span last_parts(struct span name, size_t parts)
 {
     size_t starts[3] = {0}; /* after the last slash, the last separator and the one before */
     for (size_t i = 0; i < name.length;) {
         size_t separator = i ? separator_length(span_from(name, i)) : 0;
         i += separator ? separator : token_length(span_from(name, i));
-        if (separator == 0)
+        if (separator == 0 || starts_lambda(span_from(name, i)))
             continue;
         starts[0] = name.data[i - 1] == '/' ? i : starts[0];
         starts[2] = starts[1];
         starts[1] = i;
     }
     return span_from(name, MAX(starts[parts], starts[0]));
+}
+
+static void drop_path(struct buffer *out, struct span name)
+{
+    name = span_find_byte(name, '/') == NOT_FOUND ? name : last_parts(name, 0);
+    if (span_contains(name, "{lambda") || span_contains(name, "$_"))
+        drop_lambda_calls(out, name);
+    else
+        buffer_append(out, name);
 }
 
 /* Takes one step, from `name` to `out`. */
@@ -165,11 +244,12 @@ static void take_step(struct buffer *out, struct span name, enum shortening step
     else if (step == SHORT_NO_TEMPLATES)
         drop_templates(out, name);
     else if (step == SHORT_NO_PATH)
-        buffer_append(out, span_find_byte(name, '/') == NOT_FOUND ? name : last_parts(name, 0));
+        drop_path(out, name);
     else
         buffer_append(out, last_parts(name, step == SHORT_CLASS ? 2 : 1));
     if (step == SHORT_METHOD && span_ends(buffer_span(out), "<…>"))
-        out->length -= strlen("<…>");
+        out->length =
+            span_trim_end(span_head(buffer_span(out), out->length - strlen("<…>"))).length;
     if (out->length == 0)
         buffer_append(out, name);
 }
@@ -180,6 +260,10 @@ void forms_begin(struct forms *forms, struct span name)
     forms->text = name;
     forms->step = SHORT_WHOLE;
     forms->parsed = name.length && name.length <= LONGEST_PARSED && !span_starts(name, "RegExp:");
+    forms->buffers[0].length = 0;
+    forms->tidied = forms->parsed && rust_name_tidy(&forms->buffers[0], name);
+    if (forms->tidied)
+        forms->text = buffer_span(&forms->buffers[0]);
 }
 
 bool forms_next(struct forms *forms)

@@ -6,11 +6,11 @@
 
 /* The steps, in the order that they are taken. */
 enum shortening {
-    SHORT_WHOLE,
-    SHORT_NO_DETAILS, /* without hashes, arguments and compiler suffixes */
+    SHORT_WHOLE,      /* but tidied, if it is one of Rust's legacy names */
+    SHORT_NO_DETAILS, /* without versions, arguments and compiler suffixes */
     SHORT_NO_TEMPLATES,
-    SHORT_NO_PATH,
-    SHORT_CLASS, /* Class::method */
+    SHORT_NO_PATH, /* nor the call operators of lambdas */
+    SHORT_CLASS,   /* Class::method */
     SHORT_METHOD,
     SHORT_CUT,
 };
@@ -26,6 +26,7 @@ struct forms {
     struct span text; /* lasts until the next */
     enum shortening step;
     bool parsed;
+    bool tidied; /* so the first form is spelled otherwise than the name */
     struct buffer buffers[2];
 };
 

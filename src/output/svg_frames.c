@@ -247,6 +247,8 @@ static void append_forms(struct writer *writer, const struct flat_box *box)
     struct forms *forms = &writer->forms;
     size_t count = 0;
     forms_begin(forms, name_of(writer->page, box));
+    if (forms->tidied)
+        xml_attribute(&writer->out, "data-tidy", forms->text);
     buffer_set(&writer->text, forms->text);
     while (forms_next(forms)) {
         if (forms->step < SHORT_NO_TEMPLATES || span_equal(forms->text, buffer_span(&writer->text)))

@@ -39,10 +39,64 @@ TEST(cpp_operators_are_not_brackets)
     CHECK_STEPS("Less::operator()(int, int)", "Less::operator()", "operator()");
 }
 
-TEST(rust_loses_hashes_and_traits)
+TEST(cpp_operators_lose_their_templates)
 {
-    CHECK_STEPS("app::net::Peer::poll::h0123456789abcdef", "app::net::Peer::poll", "Peer::poll",
-                "poll");
+    CHECK_STEPS("Less::operator()<std::pair<int, int> >", "Less::operator()<…>", "operator()");
+    CHECK_STEPS("Map::operator[]<long>", "Map::operator[]<…>", "operator[]");
+    CHECK_STEPS("std::operator==<char, int>", "std::operator==<…>", "operator==");
+    CHECK_STEPS("std::operator<< <std::traits<char> >", "std::operator<< <…>", "operator<<");
+}
+
+TEST(lambdas_keep_their_function)
+{
+    CHECK_STEPS("main::{lambda#1}::operator()::{lambda#1}::operator()<std::shared_ptr<const "
+                "std::vector<int> > >",
+                "main::{lambda#1}::operator()::{lambda#1}::operator()<…>",
+                "main::{lambda#1}::{lambda#1}", "main::{lambda#1}::{lambda#…");
+    CHECK_STEPS("app::Pool::run(int)::{lambda(int)#2}::operator()(int) const",
+                "app::Pool::run::{lambda(int)#2}::operator()", "app::Pool::run::{lambda#2}",
+                "Pool::run::{lambda#2}", "run::{lambda#2}");
+    CHECK_STEPS("app::run()::$_12::operator()() const", "app::run::$_12::operator()",
+                "app::run::$_12", "run::$_12");
+    CHECK_STEPS("app::net::serve::{{closure}}", "net::serve::{{closure}}", "serve::{{closure}}");
+}
+
+TEST(symbols_lose_their_version_first)
+{
+    CHECK_STEPS("__libc_start_main@@GLIBC_2.34", "__libc_start_main");
+    CHECK_STEPS("cfree@GLIBC_2.2.5", "cfree");
+    CHECK_STEPS("std::locale::id::get() const@@GLIBCXX_3.4", "std::locale::id::get");
+    CHECK_STEPS("memcpy@plt", "memcpy@p…");
+}
+
+static void check_whole(const char *name, const char *shown)
+{
+    struct buffer out = {0};
+    assert_int_equal(shorten(&out, span_of(name), 200), SHORT_WHOLE);
+    assert_span(buffer_span(&out), shown);
+    buffer_free(&out);
+}
+
+TEST(rust_legacy_names_are_tidied_though_they_fit)
+{
+    check_whole("app::Peer::poll::h0123456789abcdef", "app::Peer::poll");
+    check_whole("app::run::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef.llvm.12",
+                "app::run::{{closure}}");
+    check_whole("_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..Drop$GT$::drop",
+                "<alloc::vec::Vec<T,A> as core::ops::Drop>::drop");
+    check_whole("drop$LT$$RF$$u5b$u8$u3b$$u20$4$u5d$$GT$", "drop<&[u8: 4]>");
+    check_whole("f$LT$$u1b$$XY$$u$$GT$$", "f<$u1b$$XY$$u$>$");
+}
+
+TEST(other_names_with_dollars_stay)
+{
+    check_whole("app.Outer$C$Inner.run", "app.Outer$C$Inner.run");
+    check_whole("main..inittask.part.0", "main..inittask.part.0");
+}
+
+TEST(rust_loses_modules_and_traits)
+{
+    CHECK_STEPS("app::net::Peer::poll", "Peer::poll", "poll");
     CHECK_STEPS("<alloc::vec::Vec<Token> as core::ops::Drop>::drop", "alloc::vec::Vec<…>::drop",
                 "Vec<…>::drop", "drop");
 }
@@ -66,6 +120,7 @@ TEST(scripts_lose_their_place)
     CHECK_STEPS("JS:*route /srv/app.js:10:3", "route");
     CHECK_STEPS("JS:~ /srv/app.js:10:3", "app.js:10:3");
     CHECK_STEPS("work (lib/job.py:12)", "work");
+    CHECK_STEPS("(anonymous) (lib/job.mjs:12)", "lib/job.mjs:12", "job.mjs:12", "job.mjs:…");
 }
 
 TEST(regular_expressions_are_only_cut)
@@ -76,17 +131,20 @@ TEST(regular_expressions_are_only_cut)
 static void append_random_name(struct buffer *name, struct random *random)
 {
     static const char *const pieces[] = {
-        "a",     "Tree",
-        "::",    ".",
-        "/",     "<",
-        ">",     "(",
-        ")",     "[",
-        "]",     " ",
-        " as ",  "operator",
-        "->",    "解",
-        "\033",  "\xff",
-        "JS:",   "_[k]",
-        ".cold", "(anonymous namespace)::",
+        "a",       "Tree",
+        "::",      ".",
+        "/",       "<",
+        ">",       "(",
+        ")",       "[",
+        "]",       " ",
+        " as ",    "operator",
+        "->",      "解",
+        "\033",    "\xff",
+        "JS:",     "_[k]",
+        "$LT$",    "$_",
+        "{lambda", "#1}",
+        "@",       "::operator()",
+        ".cold",   "(anonymous namespace)::",
     };
     for (uint32_t count = 1 + random_below(random, 12); count > 0; count--)
         buffer_add(name, pieces[random_below(random, COUNT_OF(pieces))]);
@@ -114,7 +172,12 @@ int main(void)
         cmocka_unit_test(c_loses_compiler_suffixes),
         cmocka_unit_test(cpp_loses_arguments_templates_and_namespaces),
         cmocka_unit_test(cpp_operators_are_not_brackets),
-        cmocka_unit_test(rust_loses_hashes_and_traits),
+        cmocka_unit_test(cpp_operators_lose_their_templates),
+        cmocka_unit_test(lambdas_keep_their_function),
+        cmocka_unit_test(symbols_lose_their_version_first),
+        cmocka_unit_test(rust_legacy_names_are_tidied_though_they_fit),
+        cmocka_unit_test(other_names_with_dollars_stay),
+        cmocka_unit_test(rust_loses_modules_and_traits),
         cmocka_unit_test(java_loses_packages),
         cmocka_unit_test(go_keeps_its_receiver),
         cmocka_unit_test(scripts_lose_their_place),

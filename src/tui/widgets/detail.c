@@ -1,6 +1,7 @@
 #include "tui/widgets/detail.h"
 
 #include "base/text.h"
+#include "layout/rust_names.h"
 #include "layout/shorten.h"
 #include "query/line_costs.h"
 #include "query/summary.h"
@@ -153,7 +154,8 @@ bool detail_draw(const struct detail *detail, struct pen line, struct pen *spare
         room = MAX(pen_room(&line) - facts_width(detail, 0), pen_room(&line) / 3);
 
     struct buffer shown = {0};
-    if (text_head(name, MAX(room, spills ? pen_room(&line) : 0)).length == name.length)
+    if (text_head(name, MAX(room, spills ? pen_room(&line) : 0)).length == name.length &&
+        !rust_name_is_legacy(name))
         buffer_append(&shown, name);
     else
         shorten(&shown, name, MAX(room, spills ? pen_room(&line) : 0));
