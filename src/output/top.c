@@ -101,7 +101,10 @@ static void append_module(struct buffer *out, const struct analysis *analysis,
 {
     struct span module = frames_module(analysis_frames(analysis), function->frame);
     size_t others = homonyms_others(&analysis->homonyms, function->name).count;
-    if (module.length == 0)
+    /* A script's function has its file in its name. */
+    struct span name = frames_text(analysis_frames(analysis), function->name);
+    struct span file = span_from(name, span_find(name, " ("));
+    if (module.length == 0 || (!others && span_ends(file, ")") && span_contains(file, module.data)))
         return;
     buffer_add(out, "  (");
     text_append_safe(out, module);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/symbol.h"
 #include "query/events.h"
 #include "query/symbol_advice.h"
 #include "symbols/package.h"
@@ -242,15 +243,26 @@ static void check_stacks(struct evidence *evidence, const struct stack_quality *
                 .share = shallow,
                 .harm = 1.5,
             });
+}
+
+static void check_idle(struct evidence *evidence, const struct stack_quality *quality,
+                       const struct profile *profile)
+{
+    bool of_script = frames_find_text(&profile->frames, SPAN(IDLE_NAME)) != NO_ID;
     if (share_of(quality->idle, quality->total) >= MUCH_IDLE)
         add_share(
             evidence,
             (struct diagnostic){
                 .kind = "idle",
                 .brief = "idle",
-                .finding = "of the weight is the idle task",
-                .cause = "The recording is system-wide, and the CPUs mostly had nothing to do.",
-                .remedy = "ncflame --no-idle, or perf record -g -p PID",
+                .finding =
+                    of_script ? "of the weight is idle time" : "of the weight is the idle task",
+                .cause =
+                    of_script
+                        ? "The program mostly waited for its next event."
+                        : "The recording is system-wide, and the CPUs mostly had nothing to do.",
+                .remedy = of_script ? "ncflame --no-idle, or record under more load"
+                                    : "ncflame --no-idle, or perf record -g -p PID",
                 .share = share_of(quality->idle, quality->total),
                 .harm = 0.05,
             });
@@ -400,6 +412,7 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
     check_interpreter(evidence, quality);
     check_throttling(evidence, &analysis->selection);
     check_stacks(evidence, quality);
+    check_idle(evidence, quality, analysis->profile);
     check_counts(evidence, analysis);
     for (size_t i = 0; i < analysis->selection.inputs.count; i++)
         check_input(evidence, selection_input(&analysis->selection, i));

@@ -29,8 +29,8 @@ static struct span path_of(struct span url, struct buffer *path)
     return buffer_span(path);
 }
 
-/* A file of a package is known by the package, and one of Node by its whole name. */
-static struct span shortest_ending(struct span path)
+/* "express/lib/view.js" for a file of an installed package; otherwise nothing. */
+static struct span in_package(struct span path)
 {
     static const char *const folders[] = {"/node_modules/", "/site-packages/", "/dist-packages/"};
     struct span rest = path;
@@ -38,9 +38,25 @@ static struct span shortest_ending(struct span path)
         for (size_t at; (at = span_find(rest, folders[i])) != NOT_FOUND;)
             rest = span_from(rest, at + strlen(folders[i]));
     }
-    if (rest.length == path.length && !span_starts(path, "node:"))
-        rest = span_basename(path);
-    return rest.length ? rest : path;
+    return rest.length < path.length ? rest : SPAN("");
+}
+
+/* A file of a package is known by the package, and one of Node by its whole name. */
+static struct span shortest_ending(struct span path)
+{
+    struct span ending = in_package(path);
+    if (ending.length == 0 && !span_starts(path, "node:"))
+        ending = span_basename(path);
+    return ending.length ? ending : path;
+}
+
+/* Node, a package such as "express" or a scope such as "@babel", or else the file. */
+static struct span module_of(struct span path)
+{
+    struct span rest = in_package(path);
+    if (rest.length == 0)
+        return span_starts(path, "node:") ? SPAN("node") : span_basename(path);
+    return span_take_field(&rest, '/');
 }
 
 /* With one more folder. `ending` is not all of the path. */
@@ -105,7 +121,7 @@ static uint32_t make_frame(struct script_functions *table, struct script_functio
             buffer_printf(text, ":%u", function.line);
         buffer_add(text, ")");
     }
-    return reader_frame(table->context, buffer_span(text), file, KIND_PROGRAM);
+    return reader_frame(table->context, buffer_span(text), module_of(file), KIND_PROGRAM);
 }
 
 uint32_t script_frame(struct script_functions *table, struct script_function function)

@@ -74,7 +74,10 @@ static bool append_without_id(struct buffer *out, struct span name)
         {"[perf-", "[perf"},                                /* an unknown symbol in a JIT map */
         {"[jitted-", "[jitted"},  {"process ", "process "}, /* py-spy */
         {"thread (", "thread ("}, {"Thread_", "Thread_"},   /* macOS sample */
+        {"Process ", "Process "}, {" Thread ", " Thread "}, /* py-spy's speedscope files */
+        {"Thread ", "Thread "},   {"Thread (", "Thread ("}, /* the same; dotnet-trace */
     };
+    bool found = false;
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         size_t at =
             span_starts(name, forms[i].start) ? span_find(name, forms[i].before_id) : NOT_FOUND;
@@ -85,12 +88,15 @@ static bool append_without_id(struct buffer *out, struct span name)
         while (span_drop_prefix(&rest, "-") || (rest.length && is_digit(rest.data[0])))
             rest =
                 span_from(rest, span_count(rest, span_starts(rest, "0x") ? is_id_byte : is_digit));
+        if (at + rest.length == name.length)
+            continue;
         buffer_append(out, span_head(name, at));
-        buffer_add(out, at + rest.length < name.length ? "*" : "");
-        buffer_append(out, rest);
-        return true;
+        buffer_add(out, "*");
+        name = rest;
+        found = true;
     }
-    return false;
+    buffer_append(out, found ? name : SPAN(""));
+    return found;
 }
 
 /* Austin's "P310" and "T0:310". */
