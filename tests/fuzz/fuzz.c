@@ -139,7 +139,8 @@ uint64_t fuzz_reader(struct span bytes, uint32_t dice)
     struct builder builder;
     const struct profile *profile = &builder.profile;
     uint64_t samples = 0;
-    builder_init(&builder, (struct detail_kept){.times = (dice >> 20) % 2, .cpus = true});
+    builder_init(&builder, (struct detail_kept){
+                               .times = (dice >> 20) % 2, .cpus = true, .lines = (dice >> 27) % 2});
     if (load(&builder, bytes, dice)) {
         fold(profile, NULL);
         for (size_t i = 1; i < MIN(profile->series.count, MOST_EVENTS); i++)
