@@ -34,7 +34,7 @@ _ncflame_values() {
     *:--sort) values='self total name' ;;
     *:--limit) values='' ;;
     *:--fail-above) values='' ;;
-    *:--format) values='jfr pprof pprof-raw callgrind jfr-text jstack sample bpftrace bcc dtrace perf folded diff' ;;
+    *:--format) values='cpuprofile speedscope jfr pprof pprof-raw callgrind jfr-text jstack sample bpftrace bcc dtrace perf folded diff' ;;
     *:--weights) values='samples' ;;
     *:--window) values='' ;;
     *:--jobs) values='' ;;

@@ -116,7 +116,8 @@ static bool is_perf_report(struct span head)
             continue;
         struct span word = span_take_word(&line);
         double share = 0;
-        return span_drop_suffix(&word, "%") && parse_real(word, &share) &&
+        return span_drop_suffix(&word, "%") && span_contains(word, ".") &&
+               parse_real(word, &share) &&
                (has_heading || span_contains(line, " [.] ") || span_contains(line, " [k] "));
     }
     return false;

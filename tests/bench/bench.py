@@ -10,6 +10,7 @@ from typing import Dict, List, NamedTuple, Sequence
 
 import commands
 import inputs
+import json_files
 import perf_data
 from commands import Cost
 from report import announce, show
@@ -249,7 +250,7 @@ def main() -> None:
             help="measure this instead of the usual one",
         )
     parser.add_argument(
-        "--only", choices=["perf", "folded", "scale", "perf-data"], help="run one part"
+        "--only", choices=["perf", "folded", "scale", "json", "perf-data"], help="run one part"
     )
     options = parser.parse_args()
     os.environ["PATH"] = f"{options.ncflame.resolve().parent}:{os.environ['PATH']}"
@@ -273,6 +274,8 @@ def main() -> None:
             bench_folded(path, folder)
     if options.only in (None, "scale"):
         bench_scale(folder)
+    if options.only in (None, "json"):
+        json_files.bench_files(folder)
     if options.only in (None, "perf-data"):
         for path in options.perf_data or usual_recording(".data"):
             perf_data.bench_file(path, over_perf=5, over_samply=2)

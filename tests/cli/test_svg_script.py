@@ -143,6 +143,13 @@ class Zooming(ScriptTest):
             labels.append(self.frame(LONG)["texts"][0]["text"])
         self.assertRegex("|".join(labels), rf"^\|(Pipeline::)?rasterize_triangles\|{LONG}\|$")
 
+    def test_legacy_names_of_rust_stay_tidied(self) -> None:
+        name = "Vec$LT$T$GT$::pop::h0123456789abcdef"
+        self.open(profile=f"other 10\nup;{name} 90\n")
+        self.assertEqual(self.frame(name)["texts"][0]["text"], "Vec<T>::pop")
+        self.click("up")
+        self.assertEqual(self.frame(name)["texts"][0]["text"], "Vec<T>::pop")
+
     def test_texts_stay_in_their_frames_and_apart(self) -> None:
         names = ["WMWMWMWMWMWMWMWMWMWM", "illegible_little_filter", "mmap_memory_mem", LONG, "sum"]
         profile = "".join(f"main;p{i};{name} {i + 3}\n" for i, name in enumerate(names * 3))
