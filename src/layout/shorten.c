@@ -146,8 +146,8 @@ static void drop_templates(struct buffer *out, struct span name)
         else
             buffer_append(out, span_head(name, length));
         /* A space parts "operator<" from its arguments. */
-        follows_name = is_word_byte(name.data[length - 1]) || span_starts(name, "operator") ||
-                       (follows_name && span_starts(name, " <"));
+        follows_name = (out->length && is_word_byte(out->data[out->length - 1])) ||
+                       span_starts(name, "operator") || (follows_name && span_starts(name, " <"));
     }
     buffer_free(&plain);
 }

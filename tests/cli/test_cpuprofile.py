@@ -60,6 +60,12 @@ class Reading(V8Test):
         profile = cpuprofile([ROUTE] * 400, timeDeltas=deltas, endTime=5_200_000)
         self.assertEqual(self.leaves(profile), {"route": 200_000})
 
+    def test_over_a_million_samples_with_and_without_their_times(self) -> None:
+        self.need_real_processor("this takes too long")
+        profile = cpuprofile([ROUTE, IDLE] * 600_000)
+        for options in [(), ("--time", "0%-100%")]:
+            self.assertEqual(self.leaves(profile, *options), {"route": 6e8, "(idle)": 6e8})
+
     def test_parents_in_place_of_children(self) -> None:
         nodes = [node(90, "leaf", parent=40), node(40, "main", parent=1), node(1, "(root)")]
         self.assertEqual(self.stacks(cpuprofile([90], nodes=nodes)), ["main;leaf 1000000"])
@@ -173,7 +179,7 @@ class Damage(V8Test):
         self.refuses(cpuprofile([IDLE], timeDeltas=[1e300]), "a time is out of range")
 
     def test_nodes_that_make_no_tree(self) -> None:
-        self.refuses(cpuprofile([IDLE, 99]), "V8 profile, sample 2: there is no node with the id 99")
+        self.refuses(cpuprofile([IDLE, 99]), "profile, sample 2: there is no node with the id 99")
         for extra, phrase in [
             (node(MAIN, "again"), "a second node has the id 3"),
             (node(9, "f", children=[CALLBACK]), "node 9: node 6 has two parents"),

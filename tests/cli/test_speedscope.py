@@ -72,7 +72,8 @@ class Sampled(SpeedscopeTest):
     def test_threads_pair_whatever_their_ids(self) -> None:
         for name, key in [("before", 10), ("after", 20)]:
             names = [f'Thread {key} "a"', f'Process {key} Thread {key + 1} "b"']
-            self.write(name, json.dumps(speedscope(*(sampled([[4]], [key], name=n) for n in names))))
+            threads = [sampled([[4]], [key], name=thread) for thread in names]
+            self.write(name, json.dumps(speedscope(*threads)))
         picture = self.ncflame("print", "--base", "before", "after").out
         self.assertIn('Process * Thread * "b"', picture)
         self.assertIn('Thread * "a"', picture)
@@ -88,7 +89,8 @@ class Evented(SpeedscopeTest):
         self.assertAlmostEqual(int(line.split()[1]), 250e6, delta=1e6)
 
     def test_without_a_unit(self) -> None:
-        self.assertEqual(self.stacks([evented("O4@0 O5@2 C5@3 C4@7", unit="none")]), ["a 6", "a;b 1"])
+        profile = evented("O4@0 O5@2 C5@3 C4@7", unit="none")
+        self.assertEqual(self.stacks([profile]), ["a 6", "a;b 1"])
 
 
 class Damage(SpeedscopeTest):

@@ -5,14 +5,14 @@
 #include "formats/format.h"
 #include "formats/json/keys.h"
 #include "formats/json/parser.h"
+#include "formats/json/v8_samples.h"
 #include "formats/json/v8_tree.h"
 
 #define TITLE "V8 profile"
-#define MICROSECOND 1000.0
 
 enum {
     ITEMS_PER_STEP = 8192,
-    FARTHEST_MOVE = 64, /* in samples, of one that came late */
+    LOOK_AHEAD = 16, /* in samples, for prefetching */
 };
 
 enum place {
@@ -76,46 +76,30 @@ static const struct json_place places[PLACES] = {
     [END_TIME] = {JSON_NUMBER, JSON_IN(WHOLE), "endTime"},
 };
 
-/* The file's times are in microseconds. */
+struct tally {
+    uint64_t weight;
+    uint32_t count;
+};
+
 struct cpuprofile {
     struct reader_context *context;
     struct json_parser parser;
     struct v8_tree tree;
+    struct v8_samples samples;
     uint32_t node; /* that is being read */
     uint32_t line;
     uint32_t ticks;
-    ARRAY(uint32_t) samples;
-    ARRAY(int64_t) times; /* in nanoseconds; from the start, unless they are stamps */
-    bool has_stamps;
     double start;
     double end;
 
-    bool parsed;
-    size_t done; /* of the links, and then of the samples */
-    size_t sorted;
+    /* By node, what is still to be added. Adding each sample alone takes as long as parsing. */
+    struct tally *tallies; /* NULL until the file is parsed */
+    bool one_by_one;       /* as their times or lines are kept */
+    size_t done;           /* of the links, then of the samples, and then of the tallies */
     uint16_t series;
-    int64_t origin; /* of the times */
-    int64_t now;
-    int64_t last_end;
 };
 
 /* Parsing */
-
-/* Two that pass can be added, and are still a time. */
-static bool is_time(double nanoseconds)
-{
-    return nanoseconds > (double)-LATEST_TIME / 2 && nanoseconds < (double)LATEST_TIME / 2;
-}
-
-static bool add_time(struct cpuprofile *v8, double value, bool is_stamp)
-{
-    int64_t base = is_stamp || v8->times.count == 0 ? 0 : ARRAY_LAST(v8->times);
-    v8->has_stamps = is_stamp;
-    if (!is_time(value * MICROSECOND) || !is_time((double)base + value * MICROSECOND))
-        return FAIL(&v8->context->error, "a time is out of range");
-    ARRAY_PUSH(v8->times, base + (int64_t)(value * MICROSECOND));
-    return true;
-}
 
 static void describe_node(struct cpuprofile *v8, enum place place, const struct json_value *value)
 {
@@ -144,9 +128,10 @@ static bool take(void *reader, unsigned place, const struct json_value *value)
 {
     struct cpuprofile *v8 = reader;
     if (place == DELTA || place == STAMP)
-        return add_time(v8, value->number, place == STAMP);
+        return v8_add_time(&v8->samples, value->number, place == STAMP) ||
+               FAIL(&v8->context->error, "a time is out of range");
     if (place == SAMPLE)
-        ARRAY_PUSH(v8->samples, (uint32_t)value->number);
+        ARRAY_PUSH(v8->samples.nodes, (uint32_t)value->number);
     else if (place == START_TIME)
         v8->start = value->number;
     else if (place == END_TIME)
@@ -164,7 +149,7 @@ static bool enter(void *reader, unsigned place)
     else if (place == POSITION)
         v8->line = v8->ticks = 0;
     else if (place == DELTAS || place == STAMPS)
-        v8->times.count = 0; /* a converted file may have both */
+        v8->samples.times.count = 0; /* a converted file may have both */
     return true;
 }
 
@@ -189,80 +174,65 @@ static bool feed(void *reader, struct span bytes)
 
 /* Samples */
 
-/* The older form has its start and end in whole seconds, which is too coarse to use. */
-static void set_clock(struct cpuprofile *v8)
-{
-    bool usable =
-        !v8->has_stamps && is_time(v8->start * MICROSECOND) && is_time(v8->end * MICROSECOND);
-    v8->origin = usable && v8->start > 0 ? (int64_t)(v8->start * MICROSECOND) : 0;
-    v8->last_end = usable ? (int64_t)((v8->end - v8->start) * MICROSECOND) : 0;
-}
-
 /* V8 samples by the clock, whether the thread runs or waits. */
 static bool begin_samples(struct cpuprofile *v8)
 {
-    size_t samples = v8->samples.count;
-    size_t times = v8->times.count;
-    v8->parsed = true;
     if (!json_finish(&v8->parser))
         return false;
-    if (times && times != samples && !(v8->has_stamps && times == samples + 1))
+    size_t samples = v8->samples.nodes.count;
+    size_t times = v8->samples.times.count;
+    bool has_stamps = v8->samples.has_stamps;
+    if (times && times != samples && !(has_stamps && times == samples + 1))
         return FAIL(&v8->context->error, TITLE ", \"%s\": %s for %s",
-                    places[v8->has_stamps ? STAMPS : DELTAS].key,
-                    format_counted(times, "time").text, format_counted(samples, "sample").text);
-    v8->times.count = MIN(times, samples);
-    set_clock(v8);
+                    places[has_stamps ? STAMPS : DELTAS].key, format_counted(times, "time").text,
+                    format_counted(samples, "sample").text);
+    v8->samples.times.count = MIN(times, samples);
+    v8_set_clock(&v8->samples, v8->start, v8->end);
+
+    struct detail_kept keep = v8->context->builder->keep;
+    v8->one_by_one = keep.times || keep.lines || keep.order || samples > UINT32_MAX;
+    v8->tallies = allocate(v8->tree.nodes.count + 1, sizeof *v8->tallies);
+    /* A profile without a list of samples has only each node's count. */
+    for (size_t i = 0; samples == 0 && i < v8->tree.nodes.count; i++)
+        v8->tallies[i] = (struct tally){v8->tree.nodes.items[i].hits, v8->tree.nodes.items[i].hits};
     return reader_series(v8->context, SPAN(EVENT_WALL),
-                         span_of(v8->times.count ? UNIT_NANOSECONDS : UNIT_SAMPLES), &v8->series);
+                         span_of(times && samples ? UNIT_NANOSECONDS : UNIT_SAMPLES), &v8->series);
 }
 
-/* A negative delta means a sample that was written late. It goes back to where its time says. */
-static void sort_up_to(struct cpuprofile *v8, size_t end)
+static bool add_to_node(struct cpuprofile *v8, uint32_t node, struct sample sample)
 {
-    int64_t *times = v8->times.items;
-    uint32_t *samples = v8->samples.items;
-    for (; v8->sorted < MIN(end, v8->times.count); v8->sorted++) {
-        size_t at = v8->sorted;
-        int64_t time = times[at];
-        uint32_t sample = samples[at];
-        for (; at > 0 && v8->sorted - at < FARTHEST_MOVE && times[at - 1] > time; at--) {
-            times[at] = times[at - 1];
-            samples[at] = samples[at - 1];
-        }
-        times[at] = time;
-        samples[at] = sample;
-    }
-}
-
-/* A sample lasts until the next. Without an end, the last one is as long as the others were. */
-static void time_sample(struct cpuprofile *v8, size_t index, struct sample *sample)
-{
-    sort_up_to(v8, index + FARTHEST_MOVE + 2);
-    const int64_t *times = v8->times.items;
-    bool is_last = index + 1 == v8->times.count;
-    v8->now = MAX(v8->now, times[index]);
-    int64_t end = is_last ? v8->last_end : times[index + 1];
-    if (is_last && end < v8->now && index > 0)
-        end = v8->now + (v8->now - times[0]) / (int64_t)index;
-    sample->time = v8->origin + v8->now;
-    sample->weight = (uint64_t)MAX(end - v8->now, 0);
-}
-
-/* A profile without a list of samples has only each node's count. */
-static bool add_sample(struct cpuprofile *v8, size_t index)
-{
-    const struct v8_node *node = v8->samples.count ? NULL : &v8->tree.nodes.items[index];
-    uint32_t count = node ? node->hits : 1;
-    struct sample sample = plain_sample(v8->series, ROOT_STACK, count, count);
-    if (v8->times.count)
-        time_sample(v8, index, &sample);
-    if (count == 0 ||
-        (v8_sample_stack(&v8->tree, node ? node->id : v8->samples.items[index], &sample.stack) &&
-         reader_add(v8->context, sample)))
+    if (v8_sample_stack(&v8->tree, node, &sample.stack) && reader_add(v8->context, sample))
         return true;
-    error_locate(&v8->context->error, TITLE ", %s %zu", node ? "node" : "sample",
-                 node ? node->id : index + 1);
+    error_locate(&v8->context->error, TITLE ", node %u", v8->tree.nodes.items[node].id);
     return false;
+}
+
+static bool take_sample(struct cpuprofile *v8, size_t index)
+{
+    struct v8_samples *samples = &v8->samples;
+    struct sample sample = plain_sample(v8->series, ROOT_STACK, 1, 1);
+    uint32_t node = NO_ID;
+    if (samples->times.count)
+        v8_time_sample(samples, index, &sample);
+    if (index + LOOK_AHEAD < samples->nodes.count)
+        v8_prefetch_node(&v8->tree, samples->nodes.items[index + LOOK_AHEAD]);
+    if (!v8_find_node(&v8->tree, samples->nodes.items[index], &node)) {
+        error_locate(&v8->context->error, TITLE ", sample %zu", index + 1);
+        return false;
+    }
+    /* The first and the last tell how long the recording is. */
+    if (v8->one_by_one || index == 0 || index + 1 == samples->nodes.count)
+        return add_to_node(v8, node, sample);
+    v8->tallies[node].weight += sample.weight;
+    v8->tallies[node].count++;
+    return true;
+}
+
+static bool add_tally(struct cpuprofile *v8, uint32_t node)
+{
+    struct tally tally = v8->tallies[node];
+    return tally.count == 0 ||
+           add_to_node(v8, node, plain_sample(v8->series, ROOT_STACK, tally.weight, tally.count));
 }
 
 static bool follow_link(struct cpuprofile *v8, struct v8_link link)
@@ -273,16 +243,24 @@ static bool follow_link(struct cpuprofile *v8, struct v8_link link)
     return false;
 }
 
+static bool take_item(struct cpuprofile *v8, size_t index)
+{
+    if (index < v8->tree.links.count)
+        return follow_link(v8, v8->tree.links.items[index]);
+    index -= v8->tree.links.count;
+    if (index < v8->samples.nodes.count)
+        return take_sample(v8, index);
+    return add_tally(v8, (uint32_t)(index - v8->samples.nodes.count));
+}
+
 static enum step_result step(void *reader)
 {
     struct cpuprofile *v8 = reader;
-    if (!v8->parsed && !begin_samples(v8))
+    if (!v8->tallies && !begin_samples(v8))
         return STEP_FAILED;
-    size_t links = v8->tree.links.count;
-    size_t all = links + (v8->samples.count ? v8->samples.count : v8->tree.nodes.count);
+    size_t all = v8->tree.links.count + v8->samples.nodes.count + v8->tree.nodes.count;
     for (size_t end = MIN(v8->done + ITEMS_PER_STEP, all); v8->done < end; v8->done++) {
-        if (v8->done < links ? !follow_link(v8, v8->tree.links.items[v8->done])
-                             : !add_sample(v8, v8->done - links))
+        if (!take_item(v8, v8->done))
             return STEP_FAILED;
     }
     v8->context->share = json_share(v8->done, all);
@@ -303,8 +281,8 @@ static void close_reader(void *reader)
     struct cpuprofile *v8 = reader;
     json_free(&v8->parser);
     v8_tree_free(&v8->tree);
-    ARRAY_FREE(v8->samples);
-    ARRAY_FREE(v8->times);
+    v8_samples_free(&v8->samples);
+    free(v8->tallies);
     free(v8);
 }
 

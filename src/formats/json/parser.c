@@ -7,6 +7,7 @@ enum {
     MOST_NESTING = 4096,
     IGNORED = JSON_MOST_PLACES, /* the place of all that is not wanted */
     EXACT_DIGITS = 15,          /* that a double always holds */
+    INDEX_DIGITS = 9,           /* and an index */
 };
 
 struct json_state {
@@ -28,30 +29,30 @@ struct json_state {
 
 /* Values */
 
+/* Appends the digits that `text` starts with to `value`, and counts them. */
+static inline size_t add_digits(struct span text, uint64_t *value)
+{
+    size_t count = 0;
+    for (; count < text.length && is_digit(text.data[count]); count++)
+        *value = *value * 10 + (uint64_t)(text.data[count] - '0');
+    return count;
+}
+
 /* Most numbers are short, and strtod() would take longer than all else. */
 static bool parse_number(struct span text, double *number)
 {
-    double sign = span_drop_prefix(&text, "-") ? -1 : 1;
+    bool negative = span_drop_prefix(&text, "-");
     uint64_t digits = 0;
-    size_t point = 0;
-    size_t i = 0;
-    for (; i < text.length; i++) {
-        if (is_digit(text.data[i]))
-            digits = digits * 10 + (uint64_t)(text.data[i] - '0');
-        else if (text.data[i] == '.' && !point && i)
-            point = i;
-        else
-            break;
-    }
-    if (i == 0 || i < text.length || i > EXACT_DIGITS) {
-        bool ok = parse_real(text, number);
-        *number *= sign;
-        return ok;
-    }
-    *number = sign * (double)(int64_t)digits;
-    if (point)
-        *number /= (double)power_of_ten((unsigned)(i - point - 1));
-    return true;
+    struct span rest = span_from(text, add_digits(text, &digits));
+    size_t decimals = span_drop_prefix(&rest, ".") ? add_digits(rest, &digits) : 0;
+    bool ok = true;
+    if (text.length > EXACT_DIGITS || rest.length > decimals || !text.length ||
+        !is_digit(text.data[0]))
+        ok = parse_real(text, number);
+    else
+        *number = (double)digits / (double)power_of_ten((unsigned)decimals);
+    *number = negative ? -*number : *number;
+    return ok;
 }
 
 static bool is_index(double number)
@@ -100,9 +101,19 @@ static int take_scalar(struct json_parser *parser, struct span text, bool is_str
     return fits ? parser->schema->take(parser->reader, place, &value) : fail_type(parser);
 }
 
-static int on_number(void *parser, const char *text, size_t length)
+/* The bulk of a file is small whole numbers, which are right for both numeric types. */
+static int on_number(void *self, const char *data, size_t length)
 {
-    return take_scalar(parser, (struct span){text, length}, false);
+    struct json_parser *parser = self;
+    struct span text = {data, length};
+    unsigned place = parser->state->next;
+    uint64_t digits = 0;
+    if (place == IGNORED || parser->schema->places[place].type < JSON_NUMBER ||
+        length > INDEX_DIGITS || add_digits(text, &digits) < length)
+        return take_scalar(parser, text, false);
+    parser->state->got_token = true;
+    return parser->schema->take(parser->reader, place,
+                                &(struct json_value){text, (uint32_t)digits});
 }
 
 static int on_string(void *parser, const unsigned char *text, size_t length)

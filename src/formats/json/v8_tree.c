@@ -6,6 +6,8 @@
 /* A prime. Its multiples, modulo any smaller number, hit each value once, and in mixed order. */
 #define SHUFFLE UINT64_C(2654435761)
 
+#define LOW_IDS_PER_NODE 16
+
 static struct error *error_of(struct v8_tree *tree)
 {
     return &tree->functions.context->error;
@@ -21,15 +23,27 @@ uint32_t v8_add_node(struct v8_tree *tree, uint32_t parent)
     return (uint32_t)tree->nodes.count - 1;
 }
 
+static uint32_t index_of(const struct v8_tree *tree, uint32_t id)
+{
+    uint32_t index = id < tree->of_low_id.count ? tree->of_low_id.items[id] : NO_ID;
+    return index != NO_ID ? index : id_map_get(&tree->of_other_id, 0, id);
+}
+
 bool v8_end_node(struct v8_tree *tree, uint32_t index)
 {
     uint32_t id = tree->nodes.items[index].id;
-    size_t known = tree->index_of.entries.count;
     if (id == NO_ID)
         return FAIL(error_of(tree), "a node has no \"id\"");
-    id_map_set(&tree->index_of, 0, id, index);
-    return tree->index_of.entries.count > known ||
-           FAIL(error_of(tree), "a second node has the id %u", id);
+    if (index_of(tree, id) != NO_ID)
+        return FAIL(error_of(tree), "a second node has the id %u", id);
+    if (id / LOW_IDS_PER_NODE > tree->nodes.count) {
+        id_map_set(&tree->of_other_id, 0, id, index);
+        return true;
+    }
+    while (tree->of_low_id.count <= id)
+        ARRAY_PUSH(tree->of_low_id, NO_ID);
+    tree->of_low_id.items[id] = index;
+    return true;
 }
 
 void v8_add_line(struct v8_tree *tree, uint32_t number, uint32_t ticks)
@@ -40,16 +54,16 @@ void v8_add_line(struct v8_tree *tree, uint32_t number, uint32_t ticks)
     ARRAY_PUSH(tree->lines, (struct v8_line){number, NO_ID, before + ticks});
 }
 
-static bool find_node(struct v8_tree *tree, uint32_t id, uint32_t *index)
+bool v8_find_node(struct v8_tree *tree, uint32_t id, uint32_t *index)
 {
-    *index = id_map_get(&tree->index_of, 0, id);
+    *index = index_of(tree, id);
     return *index != NO_ID || FAIL(error_of(tree), "there is no node with the id %u", id);
 }
 
 bool v8_follow_link(struct v8_tree *tree, struct v8_link link)
 {
     uint32_t other = NO_ID;
-    if (!find_node(tree, link.other, &other))
+    if (!v8_find_node(tree, link.other, &other))
         return false;
     struct v8_node *child = &tree->nodes.items[link.is_child ? other : link.node];
     uint32_t parent = link.is_child ? link.node : other;
@@ -119,11 +133,8 @@ static struct v8_line *deal_line(struct v8_tree *tree, struct v8_node *node)
     return low;
 }
 
-bool v8_sample_stack(struct v8_tree *tree, uint32_t id, uint32_t *stack)
+bool v8_sample_stack(struct v8_tree *tree, uint32_t index, uint32_t *stack)
 {
-    uint32_t index = NO_ID;
-    if (!find_node(tree, id, &index))
-        return false;
     struct v8_node *node = &tree->nodes.items[index];
     if (node->stack == NO_ID && !make_stack(tree, index))
         return false;
@@ -145,6 +156,7 @@ void v8_tree_free(struct v8_tree *tree)
     ARRAY_FREE(tree->nodes);
     ARRAY_FREE(tree->lines);
     ARRAY_FREE(tree->links);
-    id_map_free(&tree->index_of);
+    ARRAY_FREE(tree->of_low_id);
+    id_map_free(&tree->of_other_id);
     ARRAY_FREE(tree->path);
 }

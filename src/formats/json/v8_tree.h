@@ -36,7 +36,8 @@ struct v8_tree {
     ARRAY(struct v8_node) nodes;
     ARRAY(struct v8_line) lines;
     ARRAY(struct v8_link) links;
-    struct id_map index_of;
+    ARRAY(uint32_t) of_low_id; /* a node, or NO_ID. V8 counts from 1, so this needs no hashing */
+    struct id_map of_other_id;
     ARRAY(uint32_t) path;
 };
 
@@ -49,11 +50,19 @@ bool v8_end_node(struct v8_tree *tree, uint32_t index);
 /* Adds a line to the newest node. */
 void v8_add_line(struct v8_tree *tree, uint32_t number, uint32_t ticks);
 
+bool v8_find_node(struct v8_tree *tree, uint32_t id, uint32_t *index);
+
+static inline void v8_prefetch_node(const struct v8_tree *tree, uint32_t id)
+{
+    if (id < tree->of_low_id.count)
+        __builtin_prefetch(&tree->of_low_id.items[id]);
+}
+
 /* Only once all nodes are there. */
 bool v8_follow_link(struct v8_tree *tree, struct v8_link link);
 
-/* The stack for one more sample of the node with this id. Only once all links are followed. */
-bool v8_sample_stack(struct v8_tree *tree, uint32_t id, uint32_t *stack);
+/* The stack for one more sample of a node. Only once all links are followed. */
+bool v8_sample_stack(struct v8_tree *tree, uint32_t index, uint32_t *stack);
 
 void v8_tree_free(struct v8_tree *tree);
 
