@@ -9,6 +9,7 @@ static const struct format *const formats[] = {
     &cpuprofile_format,
     &speedscope_format,
     &jfr_format,
+    &cprofile_format,
     &pprof_format,
     &pprof_raw_format,
     &callgrind_format,

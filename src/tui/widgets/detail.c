@@ -4,11 +4,12 @@
 #include "layout/rust_names.h"
 #include "layout/shorten.h"
 #include "query/line_costs.h"
+#include "query/states.h"
 #include "query/summary.h"
 
 enum {
     GAP = 3,
-    ESSENTIAL_RANK = 1, /* facts up to this rank are worth a second line */
+    ESSENTIAL_RANK = 1, /* facts up to this rank are worth a shorter name */
     LAST_RANK = 9,
 };
 
@@ -90,6 +91,19 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
         detail_add(detail, 3, "", "%.*s", SPAN_ARGS(module))->role = ROLE_DIM;
 }
 
+static void add_states(struct detail *detail, struct states states)
+{
+    struct fact *fact = NULL;
+    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+        if (!states.weight[state])
+            continue;
+        fact = fact ? fact : detail_add(detail, 2, "", "%s", "");
+        buffer_separate(&fact->value, ", ");
+        buffer_printf(&fact->value, "%s %s", format_brief_share(states_share(states, state)).text,
+                      run_state_name(state));
+    }
+}
+
 void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, bool self_first)
 {
     const struct analysis *analysis = graph->analysis;
@@ -110,7 +124,9 @@ void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, b
     if (has_self)
         detail_add_costs(detail, 1, self_first ? "total" : "self", analysis,
                          self_first ? at->total : self);
-    if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    if (analysis->selection.intervals)
+        add_states(detail, states_of_node(graph, node, self_first ? MEASURE_SELF : MEASURE_TOTAL));
+    else if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
         detail_add(detail, 5, "", "%s",
                    format_counted(first.side[SIDE_MAIN].samples, "sample").text);
 }
@@ -143,31 +159,21 @@ static void draw_facts(const struct detail *detail, struct pen *pen, bool first_
     }
 }
 
-bool detail_draw(const struct detail *detail, struct pen line, struct pen *spare)
+bool detail_draw(const struct detail *detail, struct pen line)
 {
     struct span name = buffer_span(&detail->name);
     int room = pen_room(&line) - facts_width(detail, ESSENTIAL_RANK);
-    bool spills = spare && text_head(name, room).length < name.length;
-    if (spills)
-        room += pen_room(spare);
-    else if (room < pen_room(&line) / 3)
+    if (room < pen_room(&line) / 3)
         room = MAX(pen_room(&line) - facts_width(detail, 0), pen_room(&line) / 3);
-
+    bool whole = text_head(name, room).length == name.length;
     struct buffer shown = {0};
-    if (text_head(name, MAX(room, spills ? pen_room(&line) : 0)).length == name.length &&
-        !rust_name_is_legacy(name))
+    if (whole && !rust_name_is_legacy(name))
         buffer_append(&shown, name);
     else
-        shorten(&shown, name, MAX(room, spills ? pen_room(&line) : 0));
-    struct span head = text_head(buffer_span(&shown), pen_room(&line));
-    struct span tail = span_from(buffer_span(&shown), head.length);
+        shorten(&shown, name, room);
     pen_role(&line, ROLE_STRONG);
-    pen_write(&line, head);
-    if (spills) {
-        pen_role(spare, ROLE_STRONG);
-        pen_write(spare, tail);
-    }
-    draw_facts(detail, spills ? spare : &line, (spills ? tail : head).length == 0);
+    pen_write(&line, buffer_span(&shown));
+    draw_facts(detail, &line, shown.length == 0);
     buffer_free(&shown);
-    return spills;
+    return whole;
 }
