@@ -214,8 +214,10 @@ static bool take_sample(struct cpuprofile *v8, size_t index)
     uint32_t node = NO_ID;
     if (samples->times.count)
         v8_time_sample(samples, index, &sample);
-    if (index + LOOK_AHEAD < samples->nodes.count)
-        v8_prefetch_node(&v8->tree, samples->nodes.items[index + LOOK_AHEAD]);
+    size_t ahead = MIN(index + LOOK_AHEAD, samples->nodes.count - 1);
+    uint32_t coming = v8_peek_node(&v8->tree, samples->nodes.items[ahead]);
+    if (coming != NO_ID)
+        __builtin_prefetch(&v8->tallies[coming]);
     if (!v8_find_node(&v8->tree, samples->nodes.items[index], &node)) {
         error_locate(&v8->context->error, TITLE ", sample %zu", index + 1);
         return false;

@@ -25,7 +25,7 @@ uint32_t v8_add_node(struct v8_tree *tree, uint32_t parent)
 
 static uint32_t index_of(const struct v8_tree *tree, uint32_t id)
 {
-    uint32_t index = id < tree->of_low_id.count ? tree->of_low_id.items[id] : NO_ID;
+    uint32_t index = v8_peek_node(tree, id);
     return index != NO_ID ? index : id_map_get(&tree->of_other_id, 0, id);
 }
 

@@ -52,10 +52,10 @@ void v8_add_line(struct v8_tree *tree, uint32_t number, uint32_t ticks);
 
 bool v8_find_node(struct v8_tree *tree, uint32_t id, uint32_t *index);
 
-static inline void v8_prefetch_node(const struct v8_tree *tree, uint32_t id)
+/* The node of an id if that is quick to find; otherwise NO_ID. */
+static inline uint32_t v8_peek_node(const struct v8_tree *tree, uint32_t id)
 {
-    if (id < tree->of_low_id.count)
-        __builtin_prefetch(&tree->of_low_id.items[id]);
+    return id < tree->of_low_id.count ? tree->of_low_id.items[id] : NO_ID;
 }
 
 /* Only once all nodes are there. */
