@@ -29,3 +29,5 @@ class Scripts(ScreenTest):
         self.press("Up")
         self.expect_match(r"^ <app::Peer as Poll>::poll\s")
         self.assertEqual(self.output("fold", "app"), name + " 3\n")
+        label = "&lt;app::Peer as Poll&gt;::poll"
+        self.assertRegex(self.output("svg", "app"), f'data-tidy="{label}"[^>]*>{label}</text>')
