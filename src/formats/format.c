@@ -6,6 +6,8 @@
  */
 /* clang-format off */
 static const struct format *const formats[] = {
+    &cpuprofile_format,
+    &speedscope_format,
     &jfr_format,
     &cprofile_format,
     &pprof_format,

@@ -10,6 +10,7 @@ from typing import Dict, List, NamedTuple, Sequence
 
 import commands
 import inputs
+import json_files
 import perf_data
 import timeline
 from commands import Cost
@@ -251,7 +252,7 @@ def main() -> None:
         )
     parser.add_argument(
         "--only",
-        choices=["perf", "folded", "scale", "timeline", "perf-data"],
+        choices=["perf", "folded", "scale", "timeline", "json", "perf-data"],
         help="run one part",
     )
     options = parser.parse_args()
@@ -278,6 +279,8 @@ def main() -> None:
         bench_scale(folder)
     if options.only in (None, "timeline"):
         timeline.bench(folder)
+    if options.only in (None, "json"):
+        json_files.bench_files(folder)
     if options.only in (None, "perf-data"):
         for path in options.perf_data or usual_recording(".data"):
             perf_data.bench_file(path, over_perf=5, over_samply=2)

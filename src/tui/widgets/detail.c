@@ -1,6 +1,7 @@
 #include "tui/widgets/detail.h"
 
 #include "base/text.h"
+#include "layout/rust_names.h"
 #include "layout/shorten.h"
 #include "query/line_costs.h"
 #include "query/states.h"
@@ -166,7 +167,7 @@ bool detail_draw(const struct detail *detail, struct pen line)
         room = MAX(pen_room(&line) - facts_width(detail, 0), pen_room(&line) / 3);
     bool whole = text_head(name, room).length == name.length;
     struct buffer shown = {0};
-    if (whole)
+    if (whole && !rust_name_is_legacy(name))
         buffer_append(&shown, name);
     else
         shorten(&shown, name, room);
