@@ -333,7 +333,7 @@ static double append_heading(struct buffer *out, const struct svg_page *page)
         y = append_centred(out, page, y, "class=\"caption\" opacity=\"0.75\"", 1,
                            span_take_line(&lines));
     text.length = 0;
-    evidence_append_worst(&text, page->analysis);
+    evidence_append_worst(&text, page->analysis, "Warning: ");
     if (text.length)
         y = append_centred(out, page, y, "id=\"warning\" fill=\"#d75f00\"", 1, buffer_span(&text));
     y = append_buttons(out, page, y);

@@ -80,13 +80,8 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
 {
     struct buffer line = {0};
     summary_append_profile(&line, analysis);
+    evidence_append_worst(&line, analysis, "; warning: ");
     sink_line(sink, buffer_span(&line));
-    line.length = 0;
-    evidence_append_worst(&line, analysis);
-    if (line.length) {
-        buffer_add(&line, "; see 'ncflame info'");
-        sink_line(sink, buffer_span(&line));
-    }
     if (analysis->comparing) {
         line.length = 0;
         summary_append_verdict(&line, analysis, "; ");

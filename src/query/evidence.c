@@ -501,14 +501,14 @@ const struct diagnostic *evidence_worst(const struct evidence *evidence,
     return NULL;
 }
 
-void evidence_append_worst(struct buffer *out, const struct analysis *analysis)
+void evidence_append_worst(struct buffer *out, const struct analysis *analysis, const char *lead)
 {
     struct evidence evidence;
     struct stack_quality quality = {0};
     evidence_build_with(&evidence, analysis, &quality);
     const struct diagnostic *worst = evidence_worst(&evidence, analysis);
     if (worst)
-        buffer_printf(out, "Warning: %s", worst->finding);
+        buffer_printf(out, "%s%s", lead, worst->finding);
     if (worst && evidence.diagnostics.count > 1)
         buffer_printf(out, " (and %zu more)", evidence.diagnostics.count - 1);
     stack_quality_free(&quality);

@@ -44,7 +44,7 @@ void evidence_name_packages(struct evidence *evidence);
 const struct diagnostic *evidence_worst(const struct evidence *evidence,
                                         const struct analysis *analysis);
 
-/* Appends the worst diagnostic, if there is any: its finding, and how many more there are. */
-void evidence_append_worst(struct buffer *out, const struct analysis *analysis);
+/* If there is any, appends `lead`, the worst finding, and how many more there are. */
+void evidence_append_worst(struct buffer *out, const struct analysis *analysis, const char *lead);
 
 #endif

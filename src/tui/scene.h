@@ -23,8 +23,6 @@ struct scene {
     struct query query; /* only scene_set_query() and scene_undo() change it */
     ARRAY(struct query) undo;
     struct presentation show;
-    bool unattended; /* all that is drawn is printed */
-    bool printing;   /* there is no user, so no cursor is drawn */
 
     struct progress *progress; /* of long work; or NULL */
     enum task task;
@@ -32,6 +30,11 @@ struct scene {
     void *states[VIEWS]; /* of the views */
     uint32_t function;   /* the name that was last under the cursor, or NO_ID */
     bool seek_function;  /* the view has yet to go to it */
+
+    bool unattended; /* all that is drawn is printed */
+    bool printing;   /* there is no user, so no cursor is drawn */
+    bool search_stale;
+    bool suggests_own_code; /* the hottest function is a library's, and there is other code */
     /* While there is no analysis: the names that `function` and the views hold. */
     struct frames kept_names;
     /* These outlast an analysis, as no filter changes them. */
@@ -43,12 +46,11 @@ struct scene {
     struct analysis analysis;
     struct evidence evidence;
     struct palette palette;
-    bool suggests_own_code; /* the hottest function is a library's, and there is other code */
+
     struct search search;
     struct error search_error; /* empty unless the pattern failed */
 
     uint64_t search_revision;
-    bool search_stale;
 
     struct search changed[2]; /* in a comparison: the functions that shrank, and that grew */
     struct changes changes;

@@ -58,7 +58,7 @@ class StandIn(CommandTest):
             ("-e a:first,b:second -c 7", "fp -c 7 -e a:first -e b:second --"),
             ("-e cpu/event=1,umask=2/u,cycles:pp", "fp -F 997 -e cpu/event=1,umask=2/u -e cycles:pp"),
             ("-e cpu-clock -e a:first:u", "fp -e cpu-clock/freq=997,name=cpu-clock/ -e a:first:u --"),
-            ("-F 5 -e cycles:u,cpu/event=1/k,a:b", "fp -e cycles/freq=5/u -e cpu/event=1,freq=5/k -e a:b"),
+            ("-F 5 -e cycles:u,cpu/event=1/k,sched:sched_wakeup", "fp -e cycles/freq=5/u -e cpu/event=1,freq=5/k -e sched:sched_wakeup"),
         ]:
             self.assertIn(expected, self.arguments_for("--call-graph=fp", *options.split(), "true"))
 

@@ -49,9 +49,9 @@ class BareSystem(ScreenTest):
         for _ in range(2):
             self.check_usable()
             self.press("?")
-            self.expect("a page up")
+            self.expect("Reading it")
             self.press("Down", "Down", "Down", "Up", "Escape")
-            self.expect_gone("a page up")
+            self.expect_gone("Reading it")
             self.press("Left")
             self.expect_selected("main")
             self.expect("q quit", row=LAST_LINE)

@@ -37,7 +37,7 @@ class Moving(ScreenTest):
 
     def test_hot_spots_come_in_order(self) -> None:
         self.browse()
-        for fact in ["self 40 ", "self 20 ", "self 15 "]:
+        for fact in ["resize   total 40 ", "checksum   total 20 ", "decode "]:
             self.press("H")
             self.expect(fact, row=DETAIL_LINE)
 
@@ -89,7 +89,7 @@ class Zooming(ScreenTest):
 
     def test_chains_and_recursion_fold_when_the_graph_is_too_tall(self) -> None:
         self.browse(profile=TOWER)
-        self.expect("wrap0 › … › wrap39", "walk ×30", "leaf 90%")
+        self.expect("› … › wrap", "wrap39 90%", "walk ×30", "leaf 90%")
         self.press("C")
         self.expect("wrap5 90%")
         self.press("C")

@@ -68,7 +68,7 @@ class Panels(ScreenTest):
     def test_help_scrolls_and_closes(self) -> None:
         self.browse()
         self.press("?")
-        self.expect_match(r"Enter +zoom in")
+        self.expect_match(r"Enter Esc +zoom in")
         self.press("End")
         self.expect_match(r"Ctrl-Z +suspend")
         self.press("Escape")

@@ -16,7 +16,7 @@ class Switching(ScreenTest):
             self.expect_selected("decode")
         self.press("Right", "Down", "Tab", "Tab")
         self.expect("Evidence", row=TOP_BAR)
-        self.press("Tab")
+        self.press("Tab", "Tab")
         self.expect("Flame", row=TOP_BAR)
         self.expect_selected("checksum")
 
@@ -29,9 +29,9 @@ class Switching(ScreenTest):
 class Functions(ScreenTest):
     def test_it_starts_on_the_hottest_with_its_bound(self) -> None:
         self.browse("--view", "functions")
-        self.expect("robot", row=FIRST_ROW)
+        self.expect("resize", row=FIRST_ROW)
         self.expect_match(r"35 +35.0% .* 35 +35.0% .*checksum")
-        self.expect("resize", "total 40.0%", "at most 40.0% less weight", row=DETAIL_LINE)
+        self.expect("resize", "self 40.0%", "at most 40.0% less weight", row=DETAIL_LINE)
 
     def test_counts_give_a_margin(self) -> None:
         profile = perf_sample("main;spin", 9) * 75 + perf_sample("main", 9) * 25
