@@ -106,7 +106,7 @@ enum status run_fold(const struct request *request, struct error *error)
 static bool report_growth(const struct analysis *analysis, double percent, struct span name,
                           struct costs costs, enum verdict verdict)
 {
-    double change = analysis_change(analysis, costs);
+    double change = analysis_change(analysis, costs_without_interrupts(costs));
     /* The margin keeps rounding from failing a threshold that is met exactly. */
     if (verdict == VERDICT_NOISE || change * 100 <= percent + 1e-9)
         return false;

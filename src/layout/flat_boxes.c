@@ -129,7 +129,8 @@ void flat_boxes_in_order(struct flat_boxes *boxes, const struct analysis *analys
     open_box(&chart, ROOT_FRAME);
     for (struct selected at = {0}; analysis_next(analysis, &at);) {
         if (at.side == SIDE_MAIN && at.weight)
-            add_sample(&chart, at.node, (struct cost){at.weight, at.sample->count, 0});
+            add_sample(&chart, at.node,
+                       (struct cost){.weight = at.weight, .samples = at.sample->count});
     }
     close_boxes(&chart, 0);
     ARRAY_FREE(chart.open);

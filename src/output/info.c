@@ -1,6 +1,7 @@
 #include "output/info.h"
 
 #include "base/text.h"
+#include "layout/headline.h"
 #include "query/events.h"
 #include "query/summary.h"
 
@@ -67,11 +68,14 @@ static void add_totals(struct info *info, const struct analysis *analysis)
     struct costs total = analysis_total(analysis);
     struct buffer text = {0};
     if (analysis->comparing) {
+        headline_append(&text, analysis);
+        add(info, "Result", ROLE_STRONG, "%s", buffer_string(&text));
+        text.length = 0;
         summary_append_profile(&text, analysis);
         add(info, "Weight", ROLE_PLAIN, "%s", buffer_string(&text));
         text.length = 0;
         summary_append_verdict(&text, analysis, "; ");
-        add(info, "Change", ROLE_STRONG, "%s", buffer_string(&text));
+        add(info, "Change", ROLE_PLAIN, "%s", buffer_string(&text));
     } else if (!analysis->counted || !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
         add(info, "Weight", ROLE_PLAIN, "%s",
             format_amount(analysis_size(analysis, total), analysis->unit).text);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "layout/headline.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
 #include "query/pattern.h"
@@ -149,6 +150,8 @@ static void append_comparison(struct buffer *out, const struct svg_page *page)
 {
     const struct analysis *analysis = page->analysis;
     struct buffer text = {0};
+    headline_append(&text, analysis);
+    buffer_add(&text, SEPARATOR);
     if (*analysis->event)
         buffer_printf(&text, "%s" SEPARATOR, analysis->event);
     for (enum side side = SIDES; side-- > 0;) {

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "base/text.h"
+#include "layout/headline.h"
 #include "layout/shorten.h"
 #include "output/json.h"
 #include "query/summary.h"
@@ -78,6 +79,11 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
                        const char *last)
 {
     struct buffer line = {0};
+    if (analysis->comparing) {
+        headline_append(&line, analysis);
+        sink_line(sink, buffer_span(&line));
+        line.length = 0;
+    }
     summary_append_profile(&line, analysis);
     sink_line(sink, buffer_span(&line));
     if (analysis->comparing) {

@@ -1,8 +1,9 @@
 #include "query/analysis.h"
 
 #include "query/compare/pairing.h"
+#include "query/compare/scope.h"
 
-/* Totals or durations further apart than this factor are worth a word. */
+/* Durations further apart than this factor are worth a word. */
 #define FAR_APART 1.5
 
 /* Roughly how much of the work is done before each stage. */
@@ -201,7 +202,7 @@ static bool scale_sides(struct analysis *analysis, struct error *error)
     before = share_of((double)selection->duration[SIDE_BASE], selection->runs[SIDE_BASE]);
     after = share_of((double)selection->duration[SIDE_MAIN], selection->runs[SIDE_MAIN]);
     if (by_default && !selection->timed && !analysis->query.swapped && before > 0 && after > 0 &&
-        MAX(before, after) > MIN(before, after) * FAR_APART)
+        MAX(before, after) > MIN(before, after) * FAR_APART && !scope_is_one_command(selection))
         warnings_add(&analysis->warnings, NO_ID, WARNING_OTHER,
                      "the durations differ, %s before and %s after; see --normalize",
                      format_amount(before, UNIT_NANOSECONDS).text,
@@ -232,6 +233,8 @@ static bool answer(struct analysis *analysis, struct error *error)
     analysis->counts_inferred = analysis->comparing && !selection->intervals &&
                                 weights_are_counts(analysis, SIDE_MAIN) &&
                                 weights_are_counts(analysis, SIDE_BASE);
+    if (analysis->comparing)
+        analysis->in_interrupt = scope_mark_interrupts(selection);
     if (!progress_report(analysis->progress, 0, error) || !build_tree(analysis, error) ||
         (analysis->comparing && !scale_sides(analysis, error)) ||
         !progress_report(analysis->progress, AT_FUNCTIONS, error))
@@ -239,8 +242,10 @@ static bool answer(struct analysis *analysis, struct error *error)
     list_functions(analysis);
     if (!progress_report(analysis->progress, AT_NOISE, error))
         return false;
-    if (analysis->comparing)
+    if (analysis->comparing) {
         noise_build(&analysis->noise, analysis);
+        analysis->causes = causes_find(analysis);
+    }
     return true;
 }
 
@@ -292,6 +297,8 @@ void analysis_free(struct analysis *analysis)
     frames_free(&analysis->frames);
     warnings_free(&analysis->warnings);
     noise_free(&analysis->noise);
+    causes_free(&analysis->causes);
+    free(analysis->in_interrupt);
     free(analysis->node_of_stack);
     *analysis = (struct analysis){0};
 }

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/progress.h"
+#include "query/compare/causes.h"
 #include "query/compare/noise.h"
 #include "query/homonyms.h"
 #include "query/reshape.h"
@@ -34,6 +35,7 @@ struct analysis {
 
     /* By the profile's stack: the node where its selected samples end, or NO_ID. */
     uint32_t *node_of_stack;
+    bool *in_interrupt; /* likewise, or NULL: see scope_mark_interrupts() */
 
     bool comparing;
     bool reversed;        /* the tree is to be shown bottom-up */
@@ -48,7 +50,8 @@ struct analysis {
     double scale[SIDES];
     double unit_scale; /* the same for a single sample, as it was recorded */
     enum normalization normalization;
-    struct noise noise; /* of a comparison */
+    struct noise noise;   /* of a comparison */
+    struct causes causes; /* likewise */
 
     struct costs whole; /* of the chosen events, before anything is left out */
     struct costs omitted[OMISSIONS];
@@ -123,6 +126,14 @@ static inline double analysis_change(const struct analysis *analysis, struct cos
                     analysis_base(analysis));
 }
 
+/* NULL unless it is a comparison. */
+static inline const struct cause *analysis_cause(const struct analysis *analysis,
+                                                 const struct function *function)
+{
+    const struct cause *causes = analysis->causes.of_function;
+    return causes ? &causes[function - analysis->functions.list.items] : NULL;
+}
+
 static inline struct cost analysis_cost_of(const struct analysis *analysis,
                                            const struct selected *at)
 {
@@ -132,6 +143,8 @@ static inline struct cost analysis_cost_of(const struct analysis *analysis,
                             inferred ? at->weight / analysis->weight_of_one : at->sample->count};
     if (analysis->selection.intervals)
         cost.squares = (double)at->weight * (double)at->weight;
+    if (analysis->in_interrupt && analysis->in_interrupt[at->sample->stack])
+        cost.interrupts = at->weight;
     return cost;
 }
 

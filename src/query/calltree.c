@@ -17,6 +17,7 @@ void calltree_free(struct calltree *tree)
         free(tree->weight[side]);
         free(tree->samples[side]);
         free(tree->squares[side]);
+        free(tree->interrupts[side]);
     }
     *tree = (struct calltree){0};
 }
@@ -49,6 +50,7 @@ void calltree_charge(struct calltree *tree, uint32_t node, enum side side, struc
 {
     charge(&tree->weight[side], tree, node, cost.weight);
     charge(&tree->samples[side], tree, node, cost.samples);
+    charge(&tree->interrupts[side], tree, node, cost.interrupts);
     if (cost.squares > 0 && !tree->squares[side])
         tree->squares[side] = allocate(calltree_count(tree), sizeof(double));
     if (cost.squares > 0)
@@ -67,6 +69,7 @@ void calltree_sum(struct calltree *tree)
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         sum_column(tree, tree->weight[side]);
         sum_column(tree, tree->samples[side]);
+        sum_column(tree, tree->interrupts[side]);
         for (uint32_t node = calltree_count(tree) - 1; tree->squares[side] && node > ROOT_STACK;
              node--)
             tree->squares[side][calltree_at(tree, node)->parent] += tree->squares[side][node];

@@ -2,6 +2,8 @@
 #ifndef NCFLAME_QUERY_CALLTREE_H
 #define NCFLAME_QUERY_CALLTREE_H
 
+#include <math.h>
+
 #include "base/progress.h"
 #include "model/profile.h"
 
@@ -9,6 +11,7 @@ struct cost {
     uint64_t weight;
     uint64_t samples;
     double squares; /* of the weights of intervals, which differ too much to be judged by count */
+    uint64_t interrupts; /* the part of the weight that a comparison takes for the machine's */
 };
 
 /* A cost on each side. */
@@ -21,6 +24,7 @@ static inline void cost_add(struct cost *sum, struct cost cost)
     sum->weight += cost.weight;
     sum->samples += cost.samples;
     sum->squares += cost.squares;
+    sum->interrupts += cost.interrupts;
 }
 
 static inline void costs_add(struct costs *sum, struct costs costs)
@@ -35,12 +39,34 @@ static inline void costs_subtract(struct costs *sum, struct costs costs)
         sum->side[side].weight -= costs.side[side].weight;
         sum->side[side].samples -= costs.side[side].samples;
         sum->side[side].squares -= costs.side[side].squares;
+        sum->side[side].interrupts -= costs.side[side].interrupts;
     }
 }
 
 static inline bool costs_any(struct costs costs)
 {
     return costs.side[SIDE_MAIN].weight || costs.side[SIDE_BASE].weight;
+}
+
+/* The program's own part, by which changes are judged. */
+static inline struct costs costs_without_interrupts(struct costs costs)
+{
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        struct cost *cost = &costs.side[side];
+        if (!cost->interrupts)
+            continue;
+        double own = (double)(cost->weight - cost->interrupts) / (double)cost->weight;
+        *cost = (struct cost){.weight = cost->weight - cost->interrupts,
+                              .samples = (uint64_t)round((double)cost->samples * own)};
+    }
+    return costs;
+}
+
+/* Whether a side has none of the program's own part. */
+static inline bool costs_are_one_sided(struct costs costs)
+{
+    return costs.side[SIDE_MAIN].weight == costs.side[SIDE_MAIN].interrupts ||
+           costs.side[SIDE_BASE].weight == costs.side[SIDE_BASE].interrupts;
 }
 
 struct calltree {
@@ -51,6 +77,7 @@ struct calltree {
     uint64_t *weight[SIDES];
     uint64_t *samples[SIDES];
     double *squares[SIDES];
+    uint64_t *interrupts[SIDES];
 };
 
 void calltree_init(struct calltree *tree);
@@ -81,6 +108,7 @@ static inline struct costs calltree_total(const struct calltree *tree, uint32_t 
         costs.side[side].weight = tree->weight[side] ? tree->weight[side][node] : 0;
         costs.side[side].samples = tree->samples[side] ? tree->samples[side][node] : 0;
         costs.side[side].squares = tree->squares[side] ? tree->squares[side][node] : 0;
+        costs.side[side].interrupts = tree->interrupts[side] ? tree->interrupts[side][node] : 0;
     }
     return costs;
 }

@@ -37,15 +37,19 @@ static void add_side(struct functions *functions, const struct calltree *tree, c
 {
     struct sums *weights = sum_column(tree, tree->weight[side], recurs, functions->name_count);
     struct sums *samples = sum_column(tree, tree->samples[side], recurs, functions->name_count);
+    struct sums *interrupts =
+        sum_column(tree, tree->interrupts[side], recurs, functions->name_count);
     for (size_t i = 0; i < functions->list.count && (weights || samples); i++) {
         struct function *function = &functions->list.items[i];
         struct sums weight = weights ? weights[function->name] : (struct sums){0};
         struct sums count = samples ? samples[function->name] : (struct sums){0};
-        function->self.side[side] = (struct cost){weight.self, count.self, 0};
-        function->total.side[side] = (struct cost){weight.total, count.total, 0};
+        struct sums foreign = interrupts ? interrupts[function->name] : (struct sums){0};
+        function->self.side[side] = (struct cost){weight.self, count.self, 0, foreign.self};
+        function->total.side[side] = (struct cost){weight.total, count.total, 0, foreign.total};
     }
     free(weights);
     free(samples);
+    free(interrupts);
 
     for (uint32_t node = ROOT_STACK + 1; tree->squares[side] && node < calltree_count(tree);
          node++) {

@@ -21,6 +21,13 @@ struct costs ranking_costs(const struct function *function, enum measure measure
         function, verdict == VERDICT_NEW || verdict == VERDICT_GONE ? MEASURE_TOTAL : measure);
 }
 
+/* Whether it is library code that only came or went with a caller. */
+static bool follows_its_caller(const struct analysis *analysis, const struct function *function)
+{
+    return analysis->counted && !analysis_cause(analysis, function)->notable &&
+           analysis_owner(analysis, function->frame) == OWNER_SYSTEM;
+}
+
 static struct rank rank_of(const struct analysis *analysis, const struct function *function,
                            enum measure measure)
 {
@@ -36,8 +43,12 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
     if (verdict == VERDICT_NEW || verdict == VERDICT_GONE)
         second = function->self;
     bool notable = noise_is_notable(analysis, first, verdict);
-    return (struct rank){function, verdict == VERDICT_NOISE ? -1 / (1 + size) : size,
-                         fabs(analysis_change(analysis, second)), notable};
+    double key = size;
+    if (verdict == VERDICT_NOISE)
+        key = -1 - 1 / (1 + size);
+    else if (notable && measure == MEASURE_SELF && follows_its_caller(analysis, function))
+        key = -1 / (1 + size);
+    return (struct rank){function, key, fabs(analysis_change(analysis, second)), notable};
 }
 
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,

@@ -19,8 +19,8 @@ struct ranking {
 };
 
 /*
- * The largest first; in a comparison the largest change, with all noise after it. Only the
- * matches of an active search are taken.
+ * The largest first; in a comparison the largest change, then the library code that came or went
+ * with a caller, and then the noise. Only the matches of an active search are taken.
  */
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,
                    const struct search *search, enum measure measure, bool by_name);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "query/compare/scope.h"
+
 #define NOTABLE_SHIFT 0.03
 #define UNEVEN_TOTALS 0.2
 
@@ -227,11 +229,79 @@ double summary_recorded(const struct analysis *analysis, enum side side)
            MAX(analysis->selection.runs[side], 1);
 }
 
+/* What the weights measure. */
+struct noun {
+    const char *text;
+    bool plural;
+};
+
+static struct noun noun_of(const struct analysis *analysis)
+{
+    static const char *const times[] = {
+        [QUANTITY_OTHER] = "time",
+        [QUANTITY_CPU_TIME] = "CPU time",
+        [QUANTITY_WAITING] = "waiting time",
+        [QUANTITY_WALL] = "wall time",
+    };
+    struct span unit = span_of(analysis->unit);
+    enum quantity quantity = analysis->selection.quantity;
+    if (span_is(unit, UNIT_NANOSECONDS) ||
+        (quantity == QUANTITY_CPU_TIME && span_is(unit, UNIT_SAMPLES)))
+        return (struct noun){times[quantity], false};
+    return (struct noun){unit.length ? analysis->unit : "weight", span_ends(unit, "s")};
+}
+
+static void append_factor(struct buffer *out, double before, double after)
+{
+    double factor = share_of(fmax(before, after), fmin(before, after));
+    if (factor >= 2)
+        buffer_printf(out, "%.*f× ", factor < 10 ? 1 : 0, factor);
+    else if (factor > 0)
+        buffer_printf(out, "%s ", format_brief_share(fabs(after - before) / before).text);
+}
+
+void summary_append_result(struct buffer *out, const struct analysis *analysis)
+{
+    struct costs total = analysis_total(analysis);
+    struct noun noun = noun_of(analysis);
+    double before = analysis_amount(analysis, total, SIDE_BASE);
+    double after = analysis_amount(analysis, total, SIDE_MAIN);
+    bool moved = noise_is_notable(analysis, total, analysis->noise.total);
+    const char *less = noun.plural ? "fewer" : "less";
+    if (moved) {
+        append_factor(out, before, after);
+        buffer_printf(out, "%s %s", after > before ? "more" : less, noun.text);
+    } else if (analysis->normalization == NORMALIZE_TOTAL) {
+        buffer_add(out, "Scaled to match");
+    } else {
+        buffer_printf(out, "Similar %s", noun.plural ? "totals" : noun.text);
+    }
+    if (analysis->normalization == NORMALIZE_DURATION)
+        buffer_add(out, " a second");
+    else if (analysis->normalization == NORMALIZE_OPS)
+        buffer_add(out, " per op");
+    else if (analysis->normalization == NORMALIZE_TOTAL && moved)
+        buffer_add(out, " by share");
+}
+
+/* The share of both sides that lies in functions that changed. */
+static double changed_part(const struct analysis *analysis)
+{
+    struct costs changed = {0};
+    for (size_t i = 0; i < analysis->functions.list.count; i++) {
+        if (analysis->causes.of_function[i].notable)
+            costs_add(&changed, analysis->causes.of_function[i].costs);
+    }
+    return analysis_share(analysis, changed);
+}
+
 bool summary_is_uneven(const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
-    return analysis->normalization == NORMALIZE_NONE && total.side[SIDE_BASE].weight &&
-           total.side[SIDE_MAIN].weight && fabs(analysis_change(analysis, total)) >= UNEVEN_TOTALS;
+    return analysis->normalization == NORMALIZE_NONE && !costs_are_one_sided(total) &&
+           fabs(analysis_change(analysis, total)) >= UNEVEN_TOTALS &&
+           (!analysis->counted || changed_part(analysis) == 0) &&
+           !scope_is_one_command(&analysis->selection);
 }
 
 void summary_append_normalization(struct buffer *out, const struct analysis *analysis)
@@ -242,8 +312,12 @@ void summary_append_normalization(struct buffer *out, const struct analysis *ana
 
 void summary_append_shift(struct buffer *out, const struct analysis *analysis)
 {
-    if (analysis->counted && fabs(analysis->noise.shift - 1) >= NOTABLE_SHIFT)
-        buffer_printf(out, "all functions %s", format_change(analysis->noise.shift - 1, true).text);
+    /* Scaling to a total or a duration that itself changed would make up a shift. */
+    bool real =
+        analysis->normalization == NORMALIZE_NONE || analysis->normalization == NORMALIZE_OPS;
+    if (real && analysis->counted && fabs(analysis->noise.shift - 1) >= NOTABLE_SHIFT)
+        buffer_printf(out, "%s functions %s", changed_part(analysis) < 0.5 ? "all" : "other",
+                      format_change(analysis->noise.shift - 1, true).text);
 }
 
 void summary_append_verdict(struct buffer *out, const struct analysis *analysis,

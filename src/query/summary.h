@@ -47,7 +47,10 @@ struct number summary_brief_change(const struct analysis *analysis, struct costs
 /* A side's total as it was recorded, for one run: averaged but not normalised. */
 double summary_recorded(const struct analysis *analysis, enum side side);
 
-/* Whether the totals differ so much that normalising is worth a hint. */
+/* Appends how the total changed: "5.2× less CPU time", "10% more samples" or the like. */
+void summary_append_result(struct buffer *out, const struct analysis *analysis);
+
+/* Whether the totals differ much, and neither one command nor a function is known to be why. */
 bool summary_is_uneven(const struct analysis *analysis);
 
 /* Appends "normalize none", "normalize total" or the like. */

@@ -1,14 +1,10 @@
 /* The rows under the top bar: the comparison, the filters and zoom, and the search. */
 #include "base/text.h"
-#include "layout/shorten.h"
+#include "layout/headline.h"
 #include "query/summary.h"
 #include "tui/bars.h"
 
-#define LARGEST ", the largest in "
-
 enum {
-    LEAST_NAME = 12,
-    LONGEST_NAME = 40,
     LEAST_PATTERN = 6,
 };
 
@@ -51,56 +47,55 @@ int bars_top_rows(const struct browser *browser)
     return 1 + has_comparison_row(browser) + has_trail_row(browser) + has_search_row(browser);
 }
 
-/* The largest change may be spread too thinly to be seen in the graph, so it is named here. */
-static void draw_changes(const struct scene *scene, struct pen pen)
+/* Both totals as they were recorded. */
+static void append_totals(struct buffer *out, const struct analysis *analysis, bool named)
 {
-    const struct changes *changes = &scene->changes;
-    struct buffer text = {0};
-    buffer_printf(&text, BAR_SEPARATOR "%s",
-                  changes->count ? format_counted(changes->count, "change").text
-                                 : "no function stands out");
-    int room = pen_room(&pen) - text_width(buffer_span(&text)) - (int)strlen(LARGEST);
-    if (changes->count && room >= LEAST_NAME) {
-        uint32_t name = calltree_at(&scene->analysis.tree, changes->items[0].node)->label;
-        buffer_add(&text, LARGEST);
-        shorten(&text, scene_name(scene, name), MIN(room, LONGEST_NAME));
+    for (enum side side = SIDES; side-- > 0;) {
+        buffer_add(out, side == SIDE_BASE ? BAR_SEPARATOR : " → ");
+        if (named) {
+            summary_append_side(out, analysis, side);
+            buffer_add(out, " ");
+        }
+        buffer_add(out, format_bare_amount(summary_recorded(analysis, side), analysis->unit).text);
     }
-    if (text_width(buffer_span(&text)) <= pen_room(&pen))
-        pen_say(&pen, ROLE_PLAIN, buffer_string(&text));
-    buffer_free(&text);
 }
 
-/* Both names, both totals as they were recorded, and the change after any normalising. */
+/* Draws the text if all of it fits, and empties it. */
+static bool draw_if_room(struct pen *pen, enum role role, struct buffer *text)
+{
+    bool fits = text_width(buffer_span(text)) <= pen_room(pen);
+    if (fits)
+        pen_say(pen, role, buffer_string(text));
+    text->length = 0;
+    return fits;
+}
+
+/* The result comes first, and the figures behind it as far as there is room. */
 static void draw_comparison_row(const struct scene *scene, struct pen pen)
 {
     const struct analysis *analysis = &scene->analysis;
     struct costs total = analysis_total(analysis);
     double change = analysis_change(analysis, total);
-    struct buffer verdict = {0};
-    struct number amounts[SIDES];
-    buffer_printf(&verdict, "  total %s%s", format_change(change, false).text,
-                  analysis->noise.total == VERDICT_NOISE ? " noise" : "");
-    int room = pen_room(&pen) - text_width(buffer_span(&verdict)) - 7;
-    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-        amounts[side] = format_bare_amount(summary_recorded(analysis, side), analysis->unit);
-        room -= text_width(span_of(amounts[side].text));
-    }
-    struct buffer name = {0};
-    for (enum side side = SIDES; side-- > 0;) {
-        name.length = 0;
-        summary_append_side(&name, analysis, side);
-        pen_say(&pen, ROLE_DIM, side == SIDE_BASE ? " " : " → ");
-        struct pen part = pen_take(&pen, MIN(text_width(buffer_span(&name)), MAX(room / 2, 3)));
-        pen_say(&part, ROLE_PLAIN, buffer_string(&name));
-        pen_role(&pen, ROLE_STRONG);
-        pen_printf(&pen, " %s", amounts[side].text);
-    }
     enum role role = change > 0 ? ROLE_GREW : ROLE_SHRANK;
-    pen_say(&pen, noise_is_notable(analysis, total, analysis->noise.total) ? role : ROLE_DIM,
-            buffer_string(&verdict));
-    draw_changes(scene, pen);
-    buffer_free(&name);
-    buffer_free(&verdict);
+    struct buffer text = {0};
+    pen_take(&pen, 1);
+    headline_append_within(&text, analysis, &scene->changes, pen_room(&pen));
+    pen_say(&pen, noise_is_notable(analysis, total, analysis->noise.total) ? role : ROLE_STRONG,
+            buffer_string(&text));
+    text.length = 0;
+    append_totals(&text, analysis, true);
+    if (!draw_if_room(&pen, ROLE_PLAIN, &text)) {
+        append_totals(&text, analysis, false);
+        draw_if_room(&pen, ROLE_PLAIN, &text);
+    }
+    if (scene->changes.count)
+        buffer_printf(&text, BAR_SEPARATOR "%s",
+                      format_counted(scene->changes.count, "change").text);
+    draw_if_room(&pen, ROLE_PLAIN, &text);
+    buffer_printf(&text, BAR_SEPARATOR "total %s%s", format_change(change, false).text,
+                  analysis->noise.total == VERDICT_NOISE ? " noise" : "");
+    draw_if_room(&pen, ROLE_DIM, &text);
+    buffer_free(&text);
 }
 
 static void draw_filters(const struct analysis *analysis, bool alone, struct pen *pen)

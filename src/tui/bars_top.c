@@ -54,11 +54,13 @@ static void add_progress(struct items *items, const struct loader *loader)
 static void add_comparison(struct items *items, const struct analysis *analysis)
 {
     struct buffer shift = {0};
+    struct buffer *names = add_item(items, 3, ROLE_BAR);
+    summary_append_side(names, analysis, SIDE_BASE);
+    buffer_add(names, " → ");
+    summary_append_side(names, analysis, SIDE_MAIN);
     summary_append_shift(&shift, analysis);
     if (shift.length)
         buffer_append(add_item(items, 1, ROLE_BAR_WARNING), buffer_span(&shift));
-    if (summary_is_uneven(analysis))
-        buffer_add(add_item(items, 2, ROLE_BAR_WARNING), "totals differ: try =");
     summary_append_normalization(add_item(items, 0, ROLE_BAR), analysis);
     buffer_free(&shift);
 }

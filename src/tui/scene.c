@@ -4,7 +4,7 @@
 #include "tui/views/view.h"
 
 enum {
-    NAME_WIDTH = 28
+    NAME_WIDTH = 24
 };
 
 void scene_init(struct scene *scene, const struct profile *profile, const struct query *query,
@@ -191,11 +191,26 @@ void scene_search(struct scene *scene)
         search_run(&scene->search, &scene->analysis, scene->show.search, &scene->search_error);
 }
 
+/* A library's function says little without the user's function that calls it. */
+static void append_own_caller(struct buffer *text, const struct scene *scene, uint32_t node)
+{
+    const struct calltree *tree = &scene->analysis.tree;
+    while (node != ROOT_STACK &&
+           analysis_owner(&scene->analysis, tree->frames.items[node]) != OWNER_USER)
+        node = calltree_at(tree, node)->parent;
+    if (node == ROOT_STACK)
+        return;
+    buffer_add(text, " in ");
+    shorten(text, scene_name(scene, calltree_at(tree, node)->label), NAME_WIDTH);
+}
+
 static void tell_of_change(struct scene *scene, const struct change *change)
 {
     struct buffer text = {0};
     uint32_t name = calltree_at(&scene->analysis.tree, change->node)->label;
     shorten(&text, scene_name(scene, name), NAME_WIDTH);
+    if (change->in_library && !change_is_spread(change))
+        append_own_caller(&text, scene, change->node);
     if (change->verdict != VERDICT_UNKNOWN)
         buffer_printf(&text, " %s%s,",
                       change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE ? "is "

@@ -53,6 +53,7 @@ struct scene {
     struct search changed[2]; /* in a comparison: the functions that shrank, and that grew */
     struct changes changes;
     size_t change_number; /* of the one that was last gone to, from 1; or 0 */
+    bool left_flame;      /* for the Callers view, to show that change whole */
 
     struct buffer message; /* for the hint line, until the next key */
     enum role message_role;

@@ -285,7 +285,7 @@ static void check_cost(struct costs costs, struct cost expected)
 static void count_if(struct cost *sum, const struct plain_sample *sample, bool counts)
 {
     if (counts && sample->weight)
-        cost_add(sum, (struct cost){sample->weight, 1, 0});
+        cost_add(sum, (struct cost){.weight = sample->weight, .samples = 1});
 }
 
 static struct plain_stack top_down(const struct subject *subject, const struct plain_sample *sample)

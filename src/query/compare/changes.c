@@ -2,8 +2,11 @@
 
 #include <math.h>
 
+/* A change is spread if less than this much of it lies in one place. */
+#define BULK (2.0 / 3)
+
 /*
- * A function whose self cost changed is one change, however many callers it has. What is left is
+ * What is charged to one function is one change, however many callers it has. What is left is
  * summed towards the root until it amounts to a change, which finds those that are spread over
  * many small callees, and cost that moved from one caller to another.
  */
@@ -11,53 +14,66 @@ struct finder {
     struct changes *changes;
     const struct analysis *analysis;
     uint32_t *change_of_function; /* an index plus one, or 0 */
-    ARRAY(double) largest;        /* by change: that of its node */
+    double *charged;              /* by node: the change in what it has been charged so far */
 };
+
+static enum verdict verdict_of(struct costs total, double share, const struct analysis *analysis)
+{
+    if (!analysis->counted)
+        return VERDICT_UNKNOWN;
+    if (costs_are_one_sided(total))
+        return share > 0 ? VERDICT_NEW : VERDICT_GONE;
+    return share > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+}
 
 static void add_function_changes(struct finder *finder)
 {
     const struct analysis *analysis = finder->analysis;
     for (size_t i = 0; i < analysis->functions.list.count; i++) {
         const struct function *function = &analysis->functions.list.items[i];
-        enum verdict verdict = noise_judge(analysis, function->self, function, MEASURE_SELF);
-        if (!noise_is_notable(analysis, function->self, verdict))
+        const struct cause *cause = analysis_cause(analysis, function);
+        if (!cause->notable)
             continue;
-        verdict = noise_judge_function(analysis, function, MEASURE_SELF);
-        ARRAY_PUSH(
-            *finder->changes,
-            (struct change){ROOT_STACK, 0, analysis_change(analysis, function->self), verdict});
-        ARRAY_PUSH(finder->largest, 0);
+        double share = analysis_change(analysis, cause->costs);
+        ARRAY_PUSH(*finder->changes,
+                   (struct change){.share = share,
+                                   .verdict = verdict_of(function->total, share, analysis)});
         finder->change_of_function[i] = (uint32_t)finder->changes->count;
     }
+}
+
+static void add_place(struct change *change, uint32_t node, double share)
+{
+    double part = share / change->share;
+    change->places += part > 0;
+    change->node = part > change->at_node ? node : change->node;
+    change->at_node = fmax(change->at_node, part);
 }
 
 /* Takes what the node's children left unexplained, and returns what it leaves. */
 static struct costs explain(struct finder *finder, uint32_t node, struct costs left)
 {
     const struct analysis *analysis = finder->analysis;
+    uint32_t payer = analysis->causes.charged[node];
+    uint32_t name = calltree_at(&analysis->tree, payer)->label;
+    uint32_t index = finder->change_of_function[analysis->functions.index_of_name[name] - 1];
+    struct costs self = costs_without_interrupts(calltree_self(&analysis->tree, node));
+    if (index)
+        finder->charged[payer] += analysis_change(analysis, self);
+    else
+        costs_add(&left, self);
+    if (index && payer == node)
+        add_place(&finder->changes->items[index - 1], node, finder->charged[node]);
     const struct function *function =
         functions_find(&analysis->functions, calltree_at(&analysis->tree, node)->label);
-    uint32_t index = finder->change_of_function[function - analysis->functions.list.items];
-    struct costs self = calltree_self(&analysis->tree, node);
-    if (index && finder->largest.items) {
-        struct change *change = &finder->changes->items[index - 1];
-        double part = analysis_change(analysis, self) / change->share;
-        change->places += part > 0;
-        change->node = part > finder->largest.items[index - 1] ? node : change->node;
-        finder->largest.items[index - 1] = fmax(finder->largest.items[index - 1], part);
-    } else {
-        costs_add(&left, self);
-    }
     enum verdict verdict = noise_judge(analysis, left, function, MEASURE_TOTAL);
     if (!noise_is_notable(analysis, left, verdict))
         return left;
-    struct costs total = calltree_total(&analysis->tree, node);
-    if (verdict == VERDICT_NEW && total.side[SIDE_BASE].weight)
-        verdict = VERDICT_GREW;
-    else if (verdict == VERDICT_GONE && total.side[SIDE_MAIN].weight)
-        verdict = VERDICT_SHRANK;
+    double share = analysis_change(analysis, left);
+    verdict = verdict_of(calltree_total(&analysis->tree, node), share, analysis);
     ARRAY_PUSH(*finder->changes,
-               (struct change){node, 1, analysis_change(analysis, left), verdict});
+               (struct change){
+                   .node = node, .places = 1, .share = share, .at_node = 1, .verdict = verdict});
     return (struct costs){0};
 }
 
@@ -81,11 +97,17 @@ static void walk(struct finder *finder)
     ARRAY_FREE(left);
 }
 
+/* Of two changes of much the same size, the one in the user's code is the one to act on. */
+static double importance(const struct change *change)
+{
+    return fabs(change->share) / (change->in_library ? 2 : 1);
+}
+
 static int compare_changes(const void *left, const void *right)
 {
     const struct change *a = left;
     const struct change *b = right;
-    int order = COMPARE(fabs(b->share), fabs(a->share));
+    int order = COMPARE(importance(b), importance(a));
     return order ? order : COMPARE(b->share, a->share);
 }
 
@@ -93,12 +115,22 @@ void changes_find(struct changes *changes, const struct analysis *analysis)
 {
     struct finder finder = {.changes = changes, .analysis = analysis};
     finder.change_of_function = allocate(analysis->functions.list.count, sizeof(uint32_t));
+    finder.charged = allocate(calltree_count(&analysis->tree), sizeof *finder.charged);
     changes->count = 0;
     add_function_changes(&finder);
     walk(&finder);
+    for (size_t i = 0; i < changes->count; i++) {
+        uint32_t frame = analysis->tree.frames.items[changes->items[i].node];
+        changes->items[i].in_library = analysis_owner(analysis, frame) == OWNER_SYSTEM;
+    }
     ARRAY_SORT(*changes, compare_changes);
     free(finder.change_of_function);
-    ARRAY_FREE(finder.largest);
+    free(finder.charged);
+}
+
+bool change_is_spread(const struct change *change)
+{
+    return change->at_node < BULK;
 }
 
 uint32_t change_in_graph(const struct change *change, struct graph *graph)

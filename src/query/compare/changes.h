@@ -1,4 +1,4 @@
-/* The changes of a comparison, each at the deepest frame that explains it. */
+/* The changes of a comparison, each at the frame that explains it. */
 #ifndef NCFLAME_QUERY_COMPARE_CHANGES_H
 #define NCFLAME_QUERY_COMPARE_CHANGES_H
 
@@ -8,10 +8,12 @@ struct change {
     uint32_t node;   /* of the call tree: where most of it is */
     uint32_t places; /* the frames that it is spread over */
     double share;    /* of the base total; negative for shrinkage */
+    double at_node;  /* the part of it that lies there */
+    bool in_library;
     enum verdict verdict;
 };
 
-/* The largest first. All zeros is the empty list. */
+/* The largest first, where one in a library counts half. All zeros is the empty list. */
 struct changes {
     struct change *items;
     size_t count;
@@ -19,6 +21,9 @@ struct changes {
 };
 
 void changes_find(struct changes *changes, const struct analysis *analysis);
+
+/* Whether no one frame of a top-down graph shows the bulk of it. */
+bool change_is_spread(const struct change *change);
 
 /* The node of a whole graph, top-down or bottom-up, that shows a change; or NO_ID. */
 uint32_t change_in_graph(const struct change *change, struct graph *graph);

@@ -98,7 +98,7 @@ static double measure_runs(struct noise *noise, const struct analysis *analysis)
 
 static enum verdict judge_total(const struct analysis *analysis, double error)
 {
-    struct costs total = analysis_total(analysis);
+    struct costs total = costs_without_interrupts(analysis_total(analysis));
     double change = analysis_change(analysis, total);
     if (fabs(deviations(total, even_ratio(analysis))) < normal_threshold(FALSE_ALARM) ||
         fabs(change) < fmax(LEAST_SHARE, SPREAD_THRESHOLD * error))
@@ -135,6 +135,7 @@ void noise_free(struct noise *noise)
 
 static enum verdict verdict_of_change(struct costs costs, bool grew)
 {
+    costs = costs_without_interrupts(costs);
     if (grew)
         return costs.side[SIDE_BASE].weight ? VERDICT_GREW : VERDICT_NEW;
     return costs.side[SIDE_MAIN].weight ? VERDICT_SHRANK : VERDICT_GONE;
@@ -144,8 +145,8 @@ static enum verdict verdict_of_change(struct costs costs, bool grew)
 static double least_share(const struct analysis *analysis, struct costs costs,
                           const struct function *function, enum measure measure)
 {
-    bool one_sided = !costs.side[SIDE_MAIN].weight || !costs.side[SIDE_BASE].weight;
-    double least = one_sided || has_solid_runs(analysis) ? LEAST_SHARE : LEAST_SHARE_OF_ONE_RUN;
+    double least = costs_are_one_sided(costs) || has_solid_runs(analysis) ? LEAST_SHARE
+                                                                          : LEAST_SHARE_OF_ONE_RUN;
     if (!function || !analysis->noise.run_variance)
         return least;
     ptrdiff_t index = function - analysis->functions.list.items;
@@ -174,8 +175,10 @@ enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure)
 {
     const struct noise *noise = &analysis->noise;
+    bool any = costs_any(costs);
+    costs = costs_without_interrupts(costs);
     if (!analysis->counted)
-        return VERDICT_UNKNOWN;
+        return any && !costs_any(costs) ? VERDICT_NOISE : VERDICT_UNKNOWN;
     double expected = analysis_amount(analysis, costs, SIDE_BASE) * noise->shift;
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     double excess = share_of(after - expected, analysis_base(analysis));
@@ -195,12 +198,17 @@ static bool is_growth(enum verdict verdict)
     return verdict == VERDICT_GREW || verdict == VERDICT_NEW;
 }
 
+static bool is_unproven(const struct analysis *analysis, const struct function *function)
+{
+    return function && analysis->counted && analysis_cause(analysis, function)->unproven;
+}
+
 enum verdict noise_judge_function(const struct analysis *analysis, const struct function *function,
                                   enum measure measure)
 {
-    bool one_sided =
-        !function->total.side[SIDE_MAIN].weight || !function->total.side[SIDE_BASE].weight;
-    measure = one_sided ? MEASURE_TOTAL : measure;
+    if (is_unproven(analysis, function))
+        return VERDICT_NOISE;
+    measure = costs_are_one_sided(function->total) ? MEASURE_TOTAL : measure;
     enum verdict verdict =
         noise_judge(analysis, function_costs(function, measure), function, measure);
     if (verdict == VERDICT_NOISE || verdict == VERDICT_UNKNOWN)
@@ -215,9 +223,12 @@ enum verdict noise_judge_frame(const struct analysis *analysis, struct costs cos
     if (name == ROOT_NAME)
         return measure == MEASURE_TOTAL || !analysis->counted ? analysis->noise.total
                                                               : VERDICT_NOISE;
+    if (is_unproven(analysis, function))
+        return VERDICT_NOISE;
     enum verdict verdict = noise_judge(analysis, costs, function, measure);
-    if (verdict != VERDICT_NOISE || !function)
+    if (verdict != VERDICT_NOISE || !function || !analysis->counted)
         return verdict;
+    costs = costs_without_interrupts(costs);
     enum verdict whole = noise_judge_function(analysis, function, measure);
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     double before = analysis_amount(analysis, costs, SIDE_BASE);
@@ -232,7 +243,7 @@ enum verdict noise_judge_frame(const struct analysis *analysis, struct costs cos
 bool noise_is_notable(const struct analysis *analysis, struct costs costs, enum verdict verdict)
 {
     if (verdict == VERDICT_UNKNOWN)
-        return fabs(analysis_change(analysis, costs)) >= LEAST_SHARE;
+        return fabs(analysis_change(analysis, costs_without_interrupts(costs))) >= LEAST_SHARE;
     return verdict != VERDICT_NOISE;
 }
 

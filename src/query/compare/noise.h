@@ -39,7 +39,8 @@ struct noise {
 void noise_build(struct noise *noise, const struct analysis *analysis);
 void noise_free(struct noise *noise);
 
-/* Judges any costs. `function` is the one that they are part of, or NULL. */
+/* Judges any costs, without their interrupts. `function` is the one that they are part of, or NULL.
+ */
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure);
 

@@ -95,7 +95,7 @@ static struct moments add_runs(struct moments (*shares)[MEASURES], const struct 
     uint32_t input = NO_ID;
     for (struct selected at = {0}; analysis_next(analysis, &at);) {
         uint32_t own = analysis->profile->series.items[at.sample->series].input;
-        if (at.side != side)
+        if (at.side != side || analysis_cost_of(analysis, &at).interrupts)
             continue;
         if (own != input)
             add_moment(&totals, end_run(&run, shares));

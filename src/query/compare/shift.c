@@ -110,8 +110,9 @@ static struct witnesses find_witnesses(const struct functions *functions)
 {
     struct witnesses witnesses = {0};
     for (size_t i = 0; i < functions->list.count; i++) {
-        uint64_t before = functions->list.items[i].self.side[SIDE_BASE].samples;
-        uint64_t after = functions->list.items[i].self.side[SIDE_MAIN].samples;
+        struct costs self = costs_without_interrupts(functions->list.items[i].self);
+        uint64_t before = self.side[SIDE_BASE].samples;
+        uint64_t after = self.side[SIDE_MAIN].samples;
         if (MIN(before, after) >= SOLID_COUNT)
             ARRAY_PUSH(witnesses, (struct witness){(double)before, (double)after, 0});
     }
@@ -147,7 +148,7 @@ static double *kernel_leads(const struct analysis *analysis)
     const struct calltree *tree = &analysis->tree;
     double *lead = allocate(calltree_count(tree), sizeof *lead);
     for (uint32_t node = calltree_count(tree) - 1; node > ROOT_STACK; node--) {
-        struct costs self = calltree_self(tree, node);
+        struct costs self = costs_without_interrupts(calltree_self(tree, node));
         double samples = (double)(self.side[SIDE_BASE].samples + self.side[SIDE_MAIN].samples);
         const struct frame *frame = frames_at(analysis_frames(analysis), tree->frames.items[node]);
         lead[node] += frame->kind == KIND_KERNEL ? samples : -samples;

@@ -44,16 +44,32 @@ void command_panes(struct browser *browser)
     show->view = VIEW_FLAME;
 }
 
+static void seek_change(struct scene *scene, const struct change *change)
+{
+    scene->function = calltree_at(&scene->analysis.tree, change->node)->label;
+    scene->seek_function = true;
+}
+
+/* The flame graph leaves a change that is spread to the Callers view, for that one step. */
 static void go_to_change(struct browser *browser, enum action action)
 {
     struct scene *scene = &browser->scene;
-    if (!is_comparing(browser) || browser_view_act(browser, action))
+    if (!is_comparing(browser))
         return;
-    /* A view that cannot go there itself is sent to the function. */
-    const struct change *change = scene_next_change(scene, action == ACTION_NEXT_CHANGE);
-    if (change) {
-        browser->scene.function = calltree_at(&scene->analysis.tree, change->node)->label;
-        browser->scene.seek_function = true;
+    if (scene->left_flame && scene->show.view == VIEW_CALLERS) {
+        scene->show.view = VIEW_FLAME;
+        scene->function = NO_ID;
+        browser_prepare(browser);
+    }
+    scene->left_flame = false;
+    if (!browser_view_act(browser, action)) {
+        /* A view that cannot go there itself is sent to the function. */
+        const struct change *change = scene_next_change(scene, action == ACTION_NEXT_CHANGE);
+        if (change)
+            seek_change(scene, change);
+    } else if (scene->left_flame) {
+        scene->show.view = VIEW_CALLERS;
+        seek_change(scene, &scene->changes.items[scene->change_number - 1]);
     }
 }
 

@@ -74,7 +74,9 @@ static void go_to_match(struct flame_pane *pane, struct scene *scene, bool forwa
 
 static void go_to_change(struct navigator *nav, struct scene *scene, bool forward)
 {
-    uint32_t node = scene_step_change(scene, nav->graph, forward);
+    const struct change *change = scene_next_change(scene, forward);
+    scene->left_flame = change && change_is_spread(change) && !nav->graph->kind.upward;
+    uint32_t node = change && !scene->left_flame ? change_in_graph(change, nav->graph) : NO_ID;
     if (node != NO_ID)
         navigator_reveal(nav, node);
 }
