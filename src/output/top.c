@@ -127,7 +127,8 @@ void top_write_text(struct sink *sink, const struct analysis *analysis,
         line.length = module.length = 0;
         if (analysis->comparing) {
             enum verdict verdict = noise_judge_function(analysis, function, measure);
-            top_append_change(&line, analysis, ranking_costs(function, measure, verdict), verdict);
+            top_append_change(&line, analysis, ranking_costs(analysis, function, measure, verdict),
+                              verdict);
         } else {
             top_append_costs(&line, analysis, function->self, function->total, measure);
         }

@@ -14,11 +14,12 @@ static int compare_ranks(const void *left, const void *right, void *context)
                                 frames_text(frames, b->function->name));
 }
 
-struct costs ranking_costs(const struct function *function, enum measure measure,
-                           enum verdict verdict)
+struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
+                           enum measure measure, enum verdict verdict)
 {
-    return function_costs(
-        function, verdict == VERDICT_NEW || verdict == VERDICT_GONE ? MEASURE_TOTAL : measure);
+    bool whole = verdict == VERDICT_NEW || verdict == VERDICT_GONE ||
+                 (analysis->counted && analysis_cause(analysis, function)->whole);
+    return function_costs(function, whole ? MEASURE_TOTAL : measure);
 }
 
 /* Whether it is library code that only came or went with a caller. */
@@ -38,7 +39,8 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
         return (struct rank){function, analysis_size(analysis, first),
                              analysis_size(analysis, second), false};
     enum verdict verdict = noise_judge_function(analysis, function, measure);
-    double size = fabs(analysis_change(analysis, ranking_costs(function, measure, verdict)));
+    double size =
+        fabs(analysis_change(analysis, ranking_costs(analysis, function, measure, verdict)));
     /* Of a chain that came or went as a whole, the function that holds the cost is first. */
     if (verdict == VERDICT_NEW || verdict == VERDICT_GONE)
         second = function->self;

@@ -27,8 +27,8 @@ void ranking_build(struct ranking *ranking, const struct analysis *analysis,
 
 /* What a function's row shows. One that came or went counts whole, even if its callees held the
  * cost. */
-struct costs ranking_costs(const struct function *function, enum measure measure,
-                           enum verdict verdict);
+struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
+                           enum measure measure, enum verdict verdict);
 
 /* Half the width of a 95% interval around the share of `costs`; negative without counts. */
 double ranking_margin(const struct analysis *analysis, struct costs costs);

@@ -284,23 +284,12 @@ void summary_append_result(struct buffer *out, const struct analysis *analysis)
         buffer_add(out, " by share");
 }
 
-/* The share of both sides that lies in functions that changed. */
-static double changed_part(const struct analysis *analysis)
-{
-    struct costs changed = {0};
-    for (size_t i = 0; i < analysis->functions.list.count; i++) {
-        if (analysis->causes.of_function[i].notable)
-            costs_add(&changed, analysis->causes.of_function[i].costs);
-    }
-    return analysis_share(analysis, changed);
-}
-
 bool summary_is_uneven(const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     return analysis->normalization == NORMALIZE_NONE && !costs_are_one_sided(total) &&
            fabs(analysis_change(analysis, total)) >= UNEVEN_TOTALS &&
-           (!analysis->counted || changed_part(analysis) == 0) &&
+           (!analysis->counted || !costs_any(analysis->causes.changed)) &&
            !scope_is_one_command(&analysis->selection);
 }
 
@@ -316,7 +305,8 @@ void summary_append_shift(struct buffer *out, const struct analysis *analysis)
     bool real =
         analysis->normalization == NORMALIZE_NONE || analysis->normalization == NORMALIZE_OPS;
     if (real && analysis->counted && fabs(analysis->noise.shift - 1) >= NOTABLE_SHIFT)
-        buffer_printf(out, "%s functions %s", changed_part(analysis) < 0.5 ? "all" : "other",
+        buffer_printf(out, "%s functions %s",
+                      analysis_share(analysis, analysis->causes.changed) < 0.5 ? "all" : "other",
                       format_change(analysis->noise.shift - 1, true).text);
 }
 

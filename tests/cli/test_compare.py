@@ -127,9 +127,21 @@ class Inputs(CompareTest):
         self.assertEqual(result.status, 0)
         self.assertRegex(result.err, "warning: different events.*cpu-clock.*task-clock")
 
-    def test_different_durations_get_a_warning(self) -> None:
-        pair = self.pair(perf_timeline(["main"] * 3, 1), perf_timeline(["main"] * 3, 4))
-        self.assertRegex(self.ncflame("top", *pair).err, "warning: the durations differ, 1.* 4")
+    def durations_warned(self, before: str, after: str) -> bool:
+        old = f"# cmdline : perf record {before}\n" + perf_timeline(["main"] * 3, 1)
+        new = f"# cmdline : perf record {after}\n" + perf_timeline(["main"] * 3, 4)
+        result = self.ncflame("top", *self.pair(old, new))
+        self.assertEqual(result.status, 0)
+        return bool(re.search("warning: the durations differ, 1.* 4", result.err))
+
+    def test_different_durations_of_one_command_are_the_result(self) -> None:
+        self.assertFalse(self.durations_warned("-g -o a ./old -a", "-F 99 -o b -- ./new -a"))
+
+    def test_other_different_durations_get_a_warning(self) -> None:
+        for line in ("-ag", "-F 99 --all-cpus", "--call-graph dwarf -p 7", "--pid=7"):
+            with self.subTest(line):
+                self.assertTrue(self.durations_warned(line, line))
+        self.assertTrue(self.durations_warned("-g ./prog small", "-g ./prog large"))
 
     def test_a_time_range_is_compared_by_rate(self) -> None:
         stacks = ["main;steady"] * 800 + ["main;steady", "main;burst"] * 100
@@ -283,6 +295,113 @@ class Verdicts(CompareTest):
         before = BEFORE + "prog_old;main;cache;parse 1200\nprog_old;main;cache;store 1200\n"
         report = self.report(*COUNTS, *self.pair(before, BEFORE))
         self.assertEqual(flagged(report)[0], ("cache", "gone"))
+
+
+class Interrupts(CompareTest):
+    X86 = "asm_sysvec_call_function_single;irq_exit_rcu;__do_softirq;blk_done_softirq"
+    ARM = "el0t_64_irq;el0_interrupt;gic_handle_irq;vm_interrupt"
+
+    def under_tuned(self, stack: str, before: str = BEFORE) -> List[str]:
+        return self.pair(before, f"{before}prog_old;main;tuned;{stack} 900\n")
+
+    def test_they_are_counted_but_never_flagged(self) -> None:
+        for stack in (self.X86, self.ARM, self.X86.replace(";", "_[k];") + "_[k]"):
+            with self.subTest(stack):
+                report = self.report(*COUNTS, "--sort", "total", *self.under_tuned(stack))
+                self.assertEqual(flagged(report), [])
+                self.assertEqual(totals(report)["tuned"], (800, 1700))
+                self.assertEqual(report["total"], 10900)
+
+    def test_they_fail_no_build_and_colour_nothing(self) -> None:
+        pair = self.under_tuned(self.X86)
+        for options in (COUNTS, ()):
+            self.assertEqual(self.ncflame("top", *options, *pair, "--fail-above", "1").status, 0)
+        picture = self.output("svg", *COUNTS, *pair)
+        self.assertNotRegex(picture, r"of the base, (grew|new)")
+        self.assertIn("No function stands out", picture)
+
+    def test_hiding_them_does_not_charge_the_interrupted_function(self) -> None:
+        report = self.report(*COUNTS, *self.under_tuned(self.X86), "--hide", "irq|sysvec")
+        self.assertEqual(flagged(report), [])
+
+    def test_page_faults_and_system_calls_are_the_programs_own(self) -> None:
+        for entry in ("asm_exc_page_fault", "entry_SYSCALL_64", "el0t_64_sync"):
+            self.assertEqual(flagged(self.report(*COUNTS, *self.under_tuned(entry))), [(entry, "new")])
+
+    def test_they_count_if_the_whole_system_was_recorded(self) -> None:
+        pair = self.under_tuned(self.X86, BEFORE + "swapper;do_idle 500\n")
+        self.assertIn(("blk_done_softirq", "new"), flagged(self.report(*COUNTS, *pair)))
+
+    def test_a_programs_function_is_no_interrupt_whatever_its_name(self) -> None:
+        before = perf_sample("main;work") * 200
+        after = before + perf_sample("main;irq_exit") * 100
+        self.assertEqual(flagged(self.report(*self.pair(before, after))), [("irq_exit", "new")])
+
+
+class Causes(CompareTest):
+    def added(self, *stacks: str) -> List[Tuple[str, str]]:
+        after = BEFORE + "".join(f"prog_old;main;{stack}\n" for stack in stacks)
+        return flagged(self.report(*COUNTS, *self.pair(BEFORE, after)))
+
+    def test_a_small_caller_is_not_new_through_a_new_callee(self) -> None:
+        found = self.added("parse;guard 300", "small 1", "small;wrapper;guard 200")
+        self.assertEqual(found, [("guard", "new")])
+
+    def test_nor_are_many_small_callers(self) -> None:
+        found = self.added(*(f"small{i};guard;helper 100" for i in range(8)))
+        self.assertEqual(dict(found), {"guard": "new", "helper": "new"})
+
+    def test_nor_through_a_callee_that_grew_everywhere(self) -> None:
+        self.assertEqual(self.added("slow 30000", "small;slow 100"), [("slow", "grew")])
+
+    def test_a_caller_with_a_cost_of_its_own_is_new(self) -> None:
+        found = self.added("parse;guard 300", "large 150", "large;guard 200")
+        self.assertEqual(found, [("guard", "new"), ("large", "new")])
+
+    def test_a_caller_that_all_but_went_counts_with_its_callees(self) -> None:
+        lookup = "prog_old;main;lookup;memcmp"
+        table = self.output("top", *COUNTS, *self.pair(f"{BEFORE}{lookup} 900\n", f"{BEFORE}{lookup} 1\n"))
+        self.assertRegex(table, r"function\n +900 +1 +-899 .* shrank +lookup\n")
+
+    def test_library_code_ranks_after_the_caller_that_it_came_with(self) -> None:
+        found = self.added("lookup;std::map::at;memcmp 900", "guard 200")
+        self.assertEqual([name for name, _ in found], ["lookup", "guard", "memcmp", "std::map::at"])
+
+
+class Headline(CompareTest):
+    def faster(self, event: str = "cpu-clock") -> List[str]:
+        """One command, before and after a lookup left its loop."""
+        steady = ["main;apply", "main;score"] * 50
+        runs = (steady + ["main;apply;Params::get;std::map::at;memcmp"] * 420, steady)
+        return self.pair(
+            *(
+                "".join(perf_sample(s, 10**6, time=1 + i / 1000, event=event) for i, s in enumerate(run))
+                for run in runs
+            )
+        )
+
+    def test_every_report_says_it_without_a_warning(self) -> None:
+        words = "5.2× less CPU time; mostly Params::get"
+        self.assertEqual(self.output("top", *self.faster()).splitlines()[0], words)
+        for command in ("top", "print", "info", "svg"):
+            with self.subTest(command):
+                result = self.ncflame(command, *self.faster())
+                self.assertIn(words, result.out)
+                self.assertNotRegex(result.out + result.err, "⚠|(totals|durations) differ")
+
+    def test_only_cpu_time_is_called_so(self) -> None:
+        self.assertIn("5.2× fewer cycles; mostly", self.output("top", *self.faster("cycles")))
+
+    def test_normalising_makes_up_no_shift(self) -> None:
+        for how in ("total", "duration"):
+            table = self.output("top", *self.faster(), "--normalize", how)
+            self.assertNotIn("functions +", table)
+            self.assertNotIn("less CPU time", table)
+
+    def test_mostly_means_more_than_half(self) -> None:
+        for factor, words in ((1, "mostly slow"), (1.5, "see slow")):
+            pair = self.pair(BEFORE, scaled(scaled(BEFORE, factor), 2, "slow"))
+            self.assertRegex(self.output("top", *COUNTS, *pair), rf"\A\d+% more samples; {words}\n")
 
 
 class Threshold(CompareTest):

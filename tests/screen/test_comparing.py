@@ -20,7 +20,7 @@ class Comparing(ScreenTest):
     ) -> None:
         base = self.write("old", before)
         self.browse("--weights", "samples", "--base", base, *options, profile=after, width=width)
-        self.expect("old", "→ profile", row=COMPARISON_ROW)
+        self.expect("→", row=COMPARISON_ROW)
 
     def paper_of(self, text: str) -> Optional[int]:
         """The background colour where a text first appears."""
@@ -83,6 +83,39 @@ class Comparing(ScreenTest):
         self.press("[")
         self.expect_selected("guard")
 
+    def test_the_result_comes_first_and_leads_to_the_root_of_what_went(self) -> None:
+        steady = "main;apply 600\nmain;score 400\n"
+        lookup = "main;apply;Params::get;std::map::at"
+        self.compare(
+            before=f"{steady}{lookup} 200\n{lookup};memcmp 4000\n", after=f"{steady}{lookup} 1\n"
+        )
+        self.expect_match("^ 5.2× fewer samples; mostly Params::get · .* 1 change")
+        self.expect_gone("differ")
+        self.press("]")
+        self.expect_selected("Params::get")
+
+    def test_a_library_function_is_told_with_its_caller(self) -> None:
+        self.compare(after=BEFORE + "prog_old;main;store;std::sort;memcmp 900\n")
+        self.press("]")
+        self.expect("1 of 1: std::sort in store is new", row=LAST_LINE)
+
+    def test_a_change_in_many_places_is_shown_whole_for_one_step(self) -> None:
+        before = "main;slow 1000\n" + "".join(f"main;f{i} 600\n" for i in range(16))
+        added = "main;slow 500\n" + "".join(f"main;f{i};guard 90\n" for i in range(16))
+        self.compare(before=before, after=before + added)
+        self.press("]")
+        self.expect("guard is new", "in 16 places", row=LAST_LINE)
+        self.expect("▶guard new +14%", *(f"f{i} " for i in range(16)))
+        self.expect_gone("─ before")
+        self.press("]")
+        self.expect_stacked()
+        self.expect_selected("slow")
+
+    def test_interrupts_are_no_change_to_go_to(self) -> None:
+        self.compare(after=BEFORE + "prog_old;main;tuned;asm_common_interrupt;nvme_irq 900\n")
+        self.press("]")
+        self.expect("No change stands out")
+
     def test_the_detail_line_gives_both_sides(self) -> None:
         self.compare()
         self.press("]")
@@ -92,8 +125,8 @@ class Comparing(ScreenTest):
         self.compare()
         self.press("]", "]")
         self.expect_match("^─ after .* · legacy is absent")
-        self.press("]")
-        self.expect_match("^─ before .* · guard is absent")
+        self.press("X", "]", "]")
+        self.expect_match("^─ before .* · legacy is absent")
 
     def test_a_narrow_change_is_shown_on_its_parent(self) -> None:
         before = "main;outer;a 50000\nmain;outer;b 50000\n"
@@ -131,7 +164,7 @@ class Comparing(ScreenTest):
         self.type("1:2")
         self.press("Enter")
         self.expect("normalize ops=1:2", row=TOP_BAR)
-        self.expect("total -45.0%", row=COMPARISON_ROW)
+        self.expect("45% fewer samples per op", row=COMPARISON_ROW)
         self.press("=")
         self.expect("normalize none", row=TOP_BAR)
 
@@ -144,7 +177,7 @@ class Comparing(ScreenTest):
 
     def test_a_shift_of_all_functions_is_told_once(self) -> None:
         self.compare(before="m;a 1000\nm;b 2000\n", after="m;a 1300\nm;b 2600\n")
-        self.expect("all functions +30%", "total +30.0%", "▏a", "▏b")
+        self.expect("all functions +30%", "30% more samples", "▏a", "▏b")
 
     def test_a_file_is_compared_on_request_even_after_a_bad_one(self) -> None:
         self.write("old", BEFORE)

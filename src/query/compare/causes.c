@@ -245,6 +245,9 @@ static void charge(const struct tracer *tracer, struct causes *causes)
         struct cause *cause = &causes->of_function[i];
         cause->notable = stands_out(tracer->analysis, cause->costs, &functions->list.items[i],
                                     cause->has_subtrees ? MEASURE_TOTAL : MEASURE_SELF);
+        cause->whole = cause->notable && tracer->suspects[i].may_be_root;
+        if (cause->notable)
+            costs_add(&causes->changed, cause->costs);
     }
 }
 
@@ -252,8 +255,8 @@ struct causes causes_find(const struct analysis *analysis)
 {
     const struct calltree *tree = &analysis->tree;
     size_t count = analysis->functions.list.count;
-    struct causes causes = {allocate(count, sizeof *causes.of_function),
-                            allocate(calltree_count(tree), sizeof *causes.charged)};
+    struct causes causes = {.of_function = allocate(count, sizeof *causes.of_function),
+                            .charged = allocate(calltree_count(tree), sizeof *causes.charged)};
     struct tracer tracer = {
         .analysis = analysis,
         .tree = tree,

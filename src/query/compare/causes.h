@@ -9,6 +9,7 @@ struct analysis;
 struct cause {
     struct costs costs; /* its self cost, and the subtrees that came or went with it */
     bool has_subtrees;
+    bool whole;    /* all of the function came or went, but for a remnant */
     bool notable;  /* those costs changed */
     bool unproven; /* one side lacks it, but only other functions' changes make that stand out */
 };
@@ -16,7 +17,8 @@ struct cause {
 /* All zeros is none. */
 struct causes {
     struct cause *of_function;
-    uint32_t *charged; /* by node: the node, itself or a caller, that takes its self cost */
+    uint32_t *charged;    /* by node: the node, itself or a caller, that takes its self cost */
+    struct costs changed; /* the sum of the notable ones */
 };
 
 /* Needs the analysis's noise. */

@@ -208,7 +208,8 @@ enum verdict noise_judge_function(const struct analysis *analysis, const struct 
 {
     if (is_unproven(analysis, function))
         return VERDICT_NOISE;
-    measure = costs_are_one_sided(function->total) ? MEASURE_TOTAL : measure;
+    if (costs_are_one_sided(function->total) || analysis_cause(analysis, function)->whole)
+        measure = MEASURE_TOTAL;
     enum verdict verdict =
         noise_judge(analysis, function_costs(function, measure), function, measure);
     if (verdict == VERDICT_NOISE || verdict == VERDICT_UNKNOWN)
