@@ -38,6 +38,8 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         if (input->version)
             add(info, "Version", ROLE_PLAIN, "%s%s", input->from_perf ? "perf " : "",
                 input->version);
+        if (input->filters)
+            add(info, "Exported", ROLE_PLAIN, "with %s", input->filters);
         if (input->estimated)
             add(info, "Stacks", ROLE_WARNING,
                 "estimates: the format holds only callers and callees. Total and self costs are "
@@ -78,7 +80,7 @@ static void add_totals(struct info *info, const struct analysis *analysis)
         add(info, "Change", ROLE_PLAIN, "%s", buffer_string(&text));
     } else if (!analysis->counted || !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
         add(info, "Weight", ROLE_PLAIN, "%s",
-            format_amount(analysis_size(analysis, total), analysis->unit).text);
+            summary_amount(analysis, analysis_size(analysis, total)).text);
     }
     if (!analysis->counted)
         add(info, "Samples", ROLE_PLAIN, "not known%s",
@@ -147,6 +149,10 @@ static void add_diagnostics(struct info *info, const struct evidence *evidence)
             continue;
         add(info, "  Cause", ROLE_PLAIN, "%s", diagnostic->cause);
         add(info, "  Remedy", ROLE_STRONG, "%s", diagnostic->remedy);
+    }
+    for (size_t i = 0; i < evidence->notes.count; i++) {
+        add_gap(info);
+        add(info, "Note", ROLE_PLAIN, "%s", evidence->notes.items[i]);
     }
 }
 
