@@ -17,8 +17,9 @@ static int compare_ranks(const void *left, const void *right, void *context)
 struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
                            enum measure measure, enum verdict verdict)
 {
+    const struct cause *cause = analysis_cause(analysis, function);
     bool whole = verdict == VERDICT_NEW || verdict == VERDICT_GONE ||
-                 (analysis->counted && analysis_cause(analysis, function)->whole);
+                 (cause && analysis->counted && cause->whole);
     return function_costs(function, whole ? MEASURE_TOTAL : measure);
 }
 

@@ -326,7 +326,8 @@ class Interrupts(CompareTest):
 
     def test_page_faults_and_system_calls_are_the_programs_own(self) -> None:
         for entry in ("asm_exc_page_fault", "entry_SYSCALL_64", "el0t_64_sync"):
-            self.assertEqual(flagged(self.report(*COUNTS, *self.under_tuned(entry))), [(entry, "new")])
+            report = self.report(*COUNTS, *self.under_tuned(entry))
+            self.assertEqual(flagged(report), [(entry, "new")])
 
     def test_they_count_if_the_whole_system_was_recorded(self) -> None:
         pair = self.under_tuned(self.X86, BEFORE + "swapper;do_idle 500\n")
@@ -360,7 +361,8 @@ class Causes(CompareTest):
 
     def test_a_caller_that_all_but_went_counts_with_its_callees(self) -> None:
         lookup = "prog_old;main;lookup;memcmp"
-        table = self.output("top", *COUNTS, *self.pair(f"{BEFORE}{lookup} 900\n", f"{BEFORE}{lookup} 1\n"))
+        pair = self.pair(f"{BEFORE}{lookup} 900\n", f"{BEFORE}{lookup} 1\n")
+        table = self.output("top", *COUNTS, *pair)
         self.assertRegex(table, r"function\n +900 +1 +-899 .* shrank +lookup\n")
 
     def test_library_code_ranks_after_the_caller_that_it_came_with(self) -> None:
@@ -373,12 +375,11 @@ class Headline(CompareTest):
         """One command, before and after a lookup left its loop."""
         steady = ["main;apply", "main;score"] * 50
         runs = (steady + ["main;apply;Params::get;std::map::at;memcmp"] * 420, steady)
-        return self.pair(
-            *(
-                "".join(perf_sample(s, 10**6, time=1 + i / 1000, event=event) for i, s in enumerate(run))
-                for run in runs
-            )
-        )
+        texts = [
+            [perf_sample(s, 10**6, time=1 + i / 1000, event=event) for i, s in enumerate(run)]
+            for run in runs
+        ]
+        return self.pair(*map("".join, texts))
 
     def test_every_report_says_it_without_a_warning(self) -> None:
         words = "5.2× less CPU time; mostly Params::get"

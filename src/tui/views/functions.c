@@ -70,7 +70,7 @@ static struct figures figures_of(const struct scene *scene, const struct functio
     struct figures figures = {function->name, function->self, function->total, VERDICT_NOISE};
     if (scene->analysis.comparing) {
         figures.verdict = noise_judge_function(&scene->analysis, function, scene_measure(scene));
-        figures.self = ranking_costs(function, MEASURE_SELF, figures.verdict);
+        figures.self = ranking_costs(&scene->analysis, function, MEASURE_SELF, figures.verdict);
     }
     return figures;
 }
