@@ -32,6 +32,7 @@ struct scene {
     void *states[VIEWS]; /* of the views */
     uint32_t function;   /* the name that was last under the cursor, or NO_ID */
     bool seek_function;  /* the view has yet to go to it */
+    bool left_flame;     /* for the Callers view, to show one change whole */
     /* While there is no analysis: the names that `function` and the views hold. */
     struct frames kept_names;
     /* These outlast an analysis, as no filter changes them. */
@@ -53,7 +54,6 @@ struct scene {
     struct search changed[2]; /* in a comparison: the functions that shrank, and that grew */
     struct changes changes;
     size_t change_number; /* of the one that was last gone to, from 1; or 0 */
-    bool left_flame;      /* for the Callers view, to show that change whole */
 
     struct buffer message; /* for the hint line, until the next key */
     enum role message_role;
