@@ -44,12 +44,12 @@ struct scene {
     struct analysis analysis;
     struct evidence evidence;
     struct palette palette;
-    bool suggests_own_code; /* the hottest function is a library's, and there is other code */
     struct search search;
-    struct error search_error; /* empty unless the pattern failed */
-
     uint64_t search_revision;
+    struct error search_error; /* empty unless the pattern failed */
     bool search_stale;
+
+    bool suggests_own_code; /* the hottest function is a library's, and there is other code */
 
     struct search changed[2]; /* in a comparison: the functions that shrank, and that grew */
     struct changes changes;

@@ -105,7 +105,7 @@ class Comparing(ScreenTest):
         self.compare(before=before, after=before + added)
         self.press("]")
         self.expect("guard is new", "in 16 places", row=LAST_LINE)
-        self.expect("▶guard new +14%", *(f"f{i} " for i in range(16)))
+        self.expect("guard new +14%", *(f"+f{i}" for i in range(16)))
         self.expect_gone("─ before")
         self.press("]")
         self.expect_stacked()
