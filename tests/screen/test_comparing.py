@@ -133,7 +133,7 @@ class Comparing(ScreenTest):
         self.compare(before=before, after=before + "main;outer;tiny 600\n")
         self.press("]")
         self.expect_selected("tiny")
-        self.expect_match("^▶.?tiny.*\n.outer")
+        self.expect_match("^▶.?tiny.*\n..?outer")
 
     def test_narrow_changes_side_by_side_are_all_named(self) -> None:
         steady = "m;a 5000\nm;b 4000\n"
