@@ -55,8 +55,8 @@ class Comparing(ScreenTest):
     def test_the_panes_share_one_scale(self) -> None:
         self.compare(before="main;a 500\nmain;b 250\n", after="main;a 1000\nmain;b 1000\n")
         self.expect_stacked()
-        self.expect_match(r"^.a.{18}.b")
-        self.expect_match(r"^.a.{38}.b")
+        self.expect_match(r"^.a.{18}.\+b")
+        self.expect_match(r"^.a.{38}.\+b")
 
     def test_red_grew_blue_shrank_and_grey_is_noise(self) -> None:
         self.compare("--layout", "overlay", width=200)
