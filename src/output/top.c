@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "base/text.h"
+#include "layout/headline.h"
 #include "layout/shorten.h"
 #include "output/json.h"
 #include "query/evidence.h"
@@ -79,6 +80,11 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
                        const char *last)
 {
     struct buffer line = {0};
+    if (analysis->comparing) {
+        headline_append(&line, analysis);
+        sink_line(sink, buffer_span(&line));
+        line.length = 0;
+    }
     summary_append_profile(&line, analysis);
     evidence_append_worst(&line, analysis, "; warning: ");
     sink_line(sink, buffer_span(&line));
@@ -126,7 +132,8 @@ void top_write_text(struct sink *sink, const struct analysis *analysis,
         line.length = module.length = 0;
         if (analysis->comparing) {
             enum verdict verdict = noise_judge_function(analysis, function, measure);
-            top_append_change(&line, analysis, ranking_costs(function, measure, verdict), verdict);
+            top_append_change(&line, analysis, ranking_costs(analysis, function, measure, verdict),
+                              verdict);
         } else {
             top_append_costs(&line, analysis, function->self, function->total, measure);
         }

@@ -14,11 +14,20 @@ static int compare_ranks(const void *left, const void *right, void *context)
                                 frames_text(frames, b->function->name));
 }
 
-struct costs ranking_costs(const struct function *function, enum measure measure,
-                           enum verdict verdict)
+struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
+                           enum measure measure, enum verdict verdict)
 {
-    return function_costs(
-        function, verdict == VERDICT_NEW || verdict == VERDICT_GONE ? MEASURE_TOTAL : measure);
+    const struct cause *cause = analysis_cause(analysis, function);
+    bool whole = verdict == VERDICT_NEW || verdict == VERDICT_GONE ||
+                 (cause && analysis->counted && cause->whole);
+    return function_costs(function, whole ? MEASURE_TOTAL : measure);
+}
+
+/* Whether it is library code that only came or went with a caller. */
+static bool follows_its_caller(const struct analysis *analysis, const struct function *function)
+{
+    return analysis->counted && !analysis_cause(analysis, function)->notable &&
+           analysis_owner(analysis, function->frame) == OWNER_SYSTEM;
 }
 
 static struct rank rank_of(const struct analysis *analysis, const struct function *function,
@@ -31,13 +40,18 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
         return (struct rank){function, analysis_size(analysis, first),
                              analysis_size(analysis, second), false};
     enum verdict verdict = noise_judge_function(analysis, function, measure);
-    double size = fabs(analysis_change(analysis, ranking_costs(function, measure, verdict)));
+    double size =
+        fabs(analysis_change(analysis, ranking_costs(analysis, function, measure, verdict)));
     /* Of a chain that came or went as a whole, the function that holds the cost is first. */
     if (verdict == VERDICT_NEW || verdict == VERDICT_GONE)
         second = function->self;
     bool notable = noise_is_notable(analysis, first, verdict);
-    return (struct rank){function, verdict == VERDICT_NOISE ? -1 / (1 + size) : size,
-                         fabs(analysis_change(analysis, second)), notable};
+    double key = size;
+    if (verdict == VERDICT_NOISE)
+        key = -1 - 1 / (1 + size);
+    else if (notable && measure == MEASURE_SELF && follows_its_caller(analysis, function))
+        key = -1 / (1 + size);
+    return (struct rank){function, key, fabs(analysis_change(analysis, second)), notable};
 }
 
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,

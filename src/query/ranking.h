@@ -19,16 +19,16 @@ struct ranking {
 };
 
 /*
- * The largest first; in a comparison the largest change, with all noise after it. Only the
- * matches of an active search are taken.
+ * The largest first; in a comparison the largest change, then the library code that came or went
+ * with a caller, and then the noise. Only the matches of an active search are taken.
  */
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,
                    const struct search *search, enum measure measure, bool by_name);
 
 /* What a function's row shows. One that came or went counts whole, even if its callees held the
  * cost. */
-struct costs ranking_costs(const struct function *function, enum measure measure,
-                           enum verdict verdict);
+struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
+                           enum measure measure, enum verdict verdict);
 
 /* Half the width of a 95% interval around the share of `costs`; negative without counts. */
 double ranking_margin(const struct analysis *analysis, struct costs costs);

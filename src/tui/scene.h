@@ -33,6 +33,7 @@ struct scene {
 
     bool unattended; /* all that is drawn is printed */
     bool printing;   /* there is no user, so no cursor is drawn */
+    bool left_flame; /* for the Callers view, to show one change whole */
     bool search_stale;
     bool suggests_own_code; /* the hottest function is a library's, and there is other code */
     /* While there is no analysis: the names that `function` and the views hold. */
