@@ -95,7 +95,7 @@ class Names(CommandTest):
         paths = "/x/arm/io.py", "/x/leg/io.py", "/1/a/b/c/d.py", "/2/a/b/c/d.py", "io.py"
         self.assertEqual(
             self.names(*((path, 1, "f") for path in paths)),
-            ["f (/1/a/b/c/d.py)", "f (/2/a/b/c/d.py)", "f (arm/io.py)", "f (io.py)", "f (leg/io.py)"],
+            ["f (1/a/b/c/d.py)", "f (2/a/b/c/d.py)", "f (arm/io.py)", "f (io.py)", "f (leg/io.py)"],
         )
 
     def test_packages(self) -> None:

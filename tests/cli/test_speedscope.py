@@ -9,7 +9,7 @@ from harness.json_profiles import Json, evented, sampled, speedscope
 WORK = sampled([[0, 1], [0, 2], [0, 2, 3]], [0.01, 0.02, 0.04], unit="seconds")
 STACKS = [
     "main (job.py);work (job.py) 30000000",
-    "main (job.py);work (job.py);dumps (__init__.py) 40000000",
+    "main (job.py);work (job.py);dumps (json/__init__.py) 40000000",
 ]
 
 

@@ -2,10 +2,6 @@
 
 #include "model/symbol.h"
 
-enum {
-    MOST_ENDINGS = 8 /* of one file, as a data: URL can have thousands of slashes */
-};
-
 uint32_t script_name(struct script_functions *table, struct span name)
 {
     bool has_name = name.length && !span_is(name, ANONYMOUS_NAME);
@@ -29,54 +25,13 @@ static struct span path_of(struct span url, struct buffer *path)
     return buffer_span(path);
 }
 
-/* "express/lib/view.js" for a file of an installed package; otherwise nothing. */
-static struct span in_package(struct span path)
-{
-    static const char *const folders[] = {"/node_modules/", "/site-packages/", "/dist-packages/"};
-    struct span rest = path;
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        for (size_t at; (at = span_find(rest, folders[i])) != NOT_FOUND;)
-            rest = span_from(rest, at + strlen(folders[i]));
-    }
-    return rest.length < path.length ? rest : SPAN("");
-}
-
-/* A file of a package is known by the package, and one of Node by its whole name. */
-static struct span shortest_ending(struct span path)
-{
-    struct span ending = in_package(path);
-    if (ending.length == 0 && !span_starts(path, "node:"))
-        ending = span_basename(path);
-    return ending.length ? ending : path;
-}
-
 /* Node, a package such as "express" or a scope such as "@babel", or else the file. */
 static struct span module_of(struct span path)
 {
-    struct span rest = in_package(path);
+    struct span rest = installed_path(path);
     if (rest.length == 0)
         return span_starts(path, "node:") ? SPAN("node") : span_basename(path);
     return span_take_field(&rest, '/');
-}
-
-/* With one more folder. `ending` is not all of the path. */
-static struct span longer_ending(struct span path, struct span ending)
-{
-    size_t slash = span_find_last_byte(span_head(path, path.length - ending.length - 1), '/');
-    return slash == NOT_FOUND ? path : span_from(path, slash + 1);
-}
-
-static void count_endings(struct script_functions *table, struct span path)
-{
-    struct span ending = shortest_ending(path);
-    for (int i = 0; i < MOST_ENDINGS; i++, ending = longer_ending(path, ending)) {
-        uint32_t id = strings_intern(&table->endings, ending);
-        if (id == table->sharers.count)
-            ARRAY_PUSH(table->sharers, 0);
-        table->sharers.items[id]++;
-        if (ending.length == path.length)
-            break;
-    }
 }
 
 uint32_t script_file(struct script_functions *table, struct span url)
@@ -87,20 +42,8 @@ uint32_t script_file(struct script_functions *table, struct span url)
     uint32_t known = strings_count(&table->files);
     uint32_t id = strings_intern(&table->files, path);
     if (id == known)
-        count_endings(table, path);
+        short_paths_add(&table->short_paths, path);
     return id;
-}
-
-/* As little of a path as tells it apart, so that profiles from different folders compare. */
-static struct span own_ending(const struct script_functions *table, struct span path)
-{
-    struct span ending = shortest_ending(path);
-    for (int i = 0; i < MOST_ENDINGS && ending.length < path.length; i++) {
-        if (table->sharers.items[strings_find(&table->endings, ending)] == 1)
-            return ending;
-        ending = longer_ending(path, ending);
-    }
-    return path;
 }
 
 static struct span file_of(const struct script_functions *table, struct script_function function)
@@ -116,7 +59,7 @@ static uint32_t make_frame(struct script_functions *table, struct script_functio
     buffer_set(text, anonymous ? SPAN(ANONYMOUS_NAME) : strings_text(&table->names, function.name));
     if (file.length || function.line) {
         buffer_add(text, " (");
-        buffer_append(text, file.length ? own_ending(table, file) : SPAN("?"));
+        buffer_append(text, file.length ? short_paths_find(&table->short_paths, file) : SPAN("?"));
         if (function.line)
             buffer_printf(text, ":%u", function.line);
         buffer_add(text, ")");
@@ -152,8 +95,7 @@ void script_functions_free(struct script_functions *table)
 {
     strings_free(&table->names);
     strings_free(&table->files);
-    strings_free(&table->endings);
-    ARRAY_FREE(table->sharers);
+    short_paths_free(&table->short_paths);
     id_map_free(&table->frames);
     buffer_free(&table->text);
 }

@@ -4,6 +4,7 @@
 
 #include "base/id_map.h"
 #include "formats/context.h"
+#include "formats/short_paths.h"
 
 struct script_function {
     uint32_t name; /* or NO_ID */
@@ -18,8 +19,7 @@ struct script_functions {
     struct reader_context *context;
     struct strings names;
     struct strings files;
-    struct strings endings;  /* of the files: "a.js", "lib/a.js" and so on */
-    ARRAY(uint32_t) sharers; /* by ending, how many files have it */
+    struct short_paths short_paths; /* of the files */
     struct id_map frames;
     struct buffer text;
 };
