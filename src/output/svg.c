@@ -232,7 +232,7 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
     buffer_replace(&filters, '\n', ' ');
     if (filters.length)
         buffer_printf(out, "\nFilters: %s" SEPARATOR "%s kept", buffer_string(&filters),
-                      format_share(summary_share(analysis, analysis_total(analysis))).text);
+                      format_share(summary_kept_share(analysis)).text);
     buffer_free(&filters);
 }
 

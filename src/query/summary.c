@@ -8,14 +8,26 @@
 #define NOTABLE_SHIFT 0.03
 #define UNEVEN_TOTALS 0.2
 
+static struct costs unfiltered(const struct analysis *analysis)
+{
+    struct costs whole = analysis->whole;
+    /* Each side starts from the whole recording and takes its own range. */
+    if (analysis->selection.one_recording)
+        costs_subtract(&whole, analysis->omitted[OMIT_TIME]);
+    return whole;
+}
+
 double summary_share(const struct analysis *analysis, struct costs costs)
 {
-    if (!analysis->selection.one_recording)
-        return share_of(analysis_size(analysis, costs), analysis_size(analysis, analysis->whole));
-    /* Each side starts from the whole recording and takes its own range. */
-    struct costs ranges = analysis->whole;
-    costs_subtract(&ranges, analysis->omitted[OMIT_TIME]);
-    return share_of(analysis_size(analysis, costs), analysis_size(analysis, ranges));
+    return share_of(analysis_size(analysis, costs), analysis_size(analysis, unfiltered(analysis)));
+}
+
+double summary_kept_share(const struct analysis *analysis)
+{
+    struct costs busy = unfiltered(analysis);
+    costs_subtract(&busy, analysis->omitted[OMIT_IDLE]);
+    return share_of(analysis_size(analysis, analysis_total(analysis)),
+                    analysis_size(analysis, busy));
 }
 
 bool summary_is_estimated(const struct analysis *analysis)
@@ -105,7 +117,7 @@ void summary_append_profile(struct buffer *out, const struct analysis *analysis)
     summary_append_filters(&filters, analysis);
     if (filters.length)
         buffer_printf(out, "; %s keeps %s", buffer_string(&filters),
-                      format_share(summary_share(analysis, analysis_total(analysis))).text);
+                      format_share(summary_kept_share(analysis)).text);
     buffer_free(&filters);
 }
 

@@ -7,6 +7,9 @@
 /* The share that `costs` are of the chosen events before any filter. */
 double summary_share(const struct analysis *analysis, struct costs costs);
 
+/* What the filters of summary_append_filters() keep. Hidden idle time is not their doing. */
+double summary_kept_share(const struct analysis *analysis);
+
 /* Whether the stacks were inferred from a format that holds none. */
 bool summary_is_estimated(const struct analysis *analysis);
 

@@ -105,7 +105,7 @@ static void draw_filters(const struct analysis *analysis, bool alone, struct pen
     summary_append_filters(&filters, analysis);
     if (filters.length) {
         buffer_printf(&kept, BAR_SEPARATOR "%s kept",
-                      format_share(summary_share(analysis, analysis_total(analysis))).text);
+                      format_share(summary_kept_share(analysis)).text);
         int most = (alone ? pen_room(pen) : pen_room(pen) * 3 / 5) - text_width(buffer_span(&kept));
         /* The newest filter is at the end, and is the one that must be seen. */
         struct span shown = buffer_span(&filters);
