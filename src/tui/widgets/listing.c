@@ -135,7 +135,8 @@ static void note_single_line(struct listing *listing, const struct scene *scene,
     if (listing_input(&scene->analysis, listing->side)->estimated &&
         span_ends(line_table_file(scene->analysis.lines, cost->line.file), ".py"))
         note = "cProfile knows only the line where a function starts; py-spy gives the others.";
-    else if (symbol_has_line(scene_name(scene, cost->name), &named))
+    else if (strings_count(&scene->profile->locations.files) == 0 &&
+             symbol_has_line(scene_name(scene, cost->name), &named))
         note = "If the function has other lines under other names, L joins them.";
     if (note && listing->note.length == 0)
         buffer_add(&listing->note, note);

@@ -12,9 +12,13 @@ enum {
     SHARE_WIDTH = 7,
     TAB_WIDTH = 4,
     MOST_NOTE_ROWS = 3,
+    LEAST_ROWS = 2, /* that a note leaves for lines */
     LEAST_CALLEE = 12,
     LONGEST_CALLEE = 40,
 };
+
+/* Of a line's total. What a line calls less, such as an interrupt, does not explain its cost. */
+#define NOTABLE_CALL 0.1
 
 /* Widths; 0 leaves a column out. */
 struct plan {
@@ -57,7 +61,8 @@ static int note_rows(const struct listing *listing, struct region region)
 
 int listing_head_rows(const struct listing *listing, struct region region)
 {
-    return 1 + MIN(note_rows(listing, region), MAX(region.height - 3, 0));
+    int room = region.height - 1 - (int)MIN(listing->rows.count, LEAST_ROWS);
+    return 1 + MIN(note_rows(listing, region), MAX(room, 0));
 }
 
 static struct span name_of_file(const struct listing *listing, const struct scene *scene,
@@ -140,7 +145,8 @@ static void append_expanded(struct buffer *out, struct span line)
 static void draw_callee(const struct scene *scene, const struct line_cost *cost, bool at_right,
                         struct pen pen)
 {
-    if (!cost || cost->callee == NO_ID || pen_room(&pen) < LEAST_CALLEE)
+    if (!cost || cost->callee == NO_ID || pen_room(&pen) < LEAST_CALLEE ||
+        cost->callee_size < NOTABLE_CALL * analysis_size(&scene->analysis, cost->total))
         return;
     struct buffer text = {0};
     buffer_add(&text, "→ ");
