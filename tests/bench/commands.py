@@ -12,6 +12,7 @@ from typing import Dict, List, NamedTuple, Sequence
 ROUNDS = 15
 SLOW_SECONDS = 2.5  # what takes longer runs in every fifth round
 PR_SET_CHILD_SUBREAPER = 36
+TIMED_OUT = 124 << 8  # the status of timeout(1), as wait4() gives it
 
 
 class Cost(NamedTuple):
@@ -25,14 +26,14 @@ def warm(path: Path) -> None:
     subprocess.run(["wc", "-l", path], stdout=subprocess.DEVNULL, check=True)
 
 
-def run(argv: Sequence[str]) -> Cost:
+def run(argv: Sequence[str], may_end_with: int = 0) -> Cost:
     """Its CPU time includes the children that it abandons, as perf does its addr2line."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     start = time.perf_counter()
     with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, process.returncode, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - start
-    if process.returncode:
+    if process.returncode not in (0, may_end_with):
         raise SystemExit(f"bench: {' '.join(argv)} failed")
     cpu = usage.ru_utime + usage.ru_stime
     with contextlib.suppress(ChildProcessError):

@@ -19,6 +19,8 @@ OURS = "ncflame fold"
 PERF = "perf script -i"
 SAMPLY = f"samply import --save-only -o {os.devnull}"
 HOTSPOT = f"hotspot-perfparser --output {os.devnull} --input"
+PERF_LINES = "perf report --stdio --no-children -g none --sort srcline -i"
+PERF_LINES_SECONDS = 120
 FIRST_GRAPH = b"samples"  # in the top bar
 
 
@@ -60,6 +62,27 @@ def bench_growth(small: Path, large: Path) -> None:
         show("peak memory of the browser", session.peak_mebibytes(), "MiB", "<=", 128)
 
 
+def bench_source(path: Path) -> None:
+    announce(path, "the Source view")
+    seconds, cpu, peaks = [], [], []
+    for _ in range(5):
+        with Session(["ncflame", str(path)]) as session:
+            session.picture()
+            used = session.cpu_milliseconds()
+            seconds.append(session.press("7").last)
+            cpu.append(session.cpu_milliseconds() - used)
+            peaks.append(session.peak_mebibytes())
+    show("open the Source view", median(seconds) * 1000, "ms", "<=", 1000)
+    show("its CPU time", median(cpu), "ms")
+    show("peak memory with the Source view", median(peaks), "MiB", "<=", 150)
+    limited = ["timeout", str(PERF_LINES_SECONDS), *PERF_LINES.split(), str(path)]
+    cost = commands.run(limited, may_end_with=commands.TIMED_OUT)
+    stopped = ", stopped after" if cost.wall >= PERF_LINES_SECONDS else ""
+    show(f"perf report --sort srcline{stopped}", cost.wall, "s")
+    show("its CPU time", cost.cpu, "s")
+    show("its peak memory", cost.mebibytes, "MiB")
+
+
 def record(path: Path, options: str, command: List[str]) -> None:
     perf = ["perf", "record", "-q", "-e", "cpu-clock", "-m", "16M", *options.split()]
     subprocess.run([*perf, "-o", str(path), *command], stdout=subprocess.DEVNULL, check=True)
@@ -97,5 +120,6 @@ def bench_recordings(folder: Path) -> None:
     python = python_recording(folder)
     if python:
         bench_file(python, over_perf=20)
+        bench_source(python)
     bench_growth(copies, recording(folder, "dwarf-long", dwarf, plain, 50))
     bench_growth(*(recording(folder, f"fp-{s}", "-F 24999 -g", framed, s) for s in [4.2, 42]))
