@@ -61,13 +61,19 @@ static struct span read_of_thread(struct buffer *out, int32_t pid, int32_t tid, 
     return file_read(path, out, LONGEST_COMMAND_LINE) ? buffer_span(out) : SPAN("");
 }
 
+static struct span read_comm(struct buffer *out, int32_t pid, int32_t tid)
+{
+    struct span text = read_of_thread(out, pid, tid, "comm");
+    return span_trim(span_take_line(&text));
+}
+
 void title_note(struct builder *builder, int32_t pid, int32_t tid, struct span comm)
 {
     struct buffer name = {0};
     struct buffer command_line = {0};
-    if (span_equal(span_trim(read_of_thread(&name, pid, tid, "comm")), comm)) {
+    if (span_equal(read_comm(&name, pid, tid), comm)) {
         struct span title = title_in(read_of_thread(&command_line, pid, tid, "cmdline"));
-        comm = span_trim(read_of_thread(&name, pid, pid, "comm"));
+        comm = read_comm(&name, pid, pid);
         if (title.length && !span_equal(title, comm))
             builder_title(builder, pid, comm, title);
     }

@@ -1,5 +1,8 @@
 #include "layout/unfold.h"
 
+/* In cells. A narrower chain would only unfold into names that cannot be read. */
+#define READABLE_WIDTH 10
+
 /* What a cut is good for, the best first. */
 enum gain {
     NAMES_OWN, /* one more of the user's functions */
@@ -85,7 +88,8 @@ bool *unfold_find_cuts(const struct layout *layout, const struct graph *graph)
         towers[id].rows = 1;
         if (id > 0)
             raise_parent(towers, id, box->parent);
-        if (box->kind == BOX_CHAIN && box->row + towers[id].beyond < layout->rules.room)
+        if (box->kind == BOX_CHAIN && box->row + towers[id].beyond < layout->rules.room &&
+            layout_box_width(layout, id) >= READABLE_WIDTH)
             list_cuts(&cuts, graph, box, id);
     }
     ARRAY_SORT(cuts, compare_cuts);

@@ -77,10 +77,12 @@ static inline struct span graph_name(const struct graph *graph, uint32_t node)
     return frames_text(analysis_frames(graph->analysis), graph_at(graph, node)->name);
 }
 
-/* Whether the user wrote a node's function. */
+/* Whether a node is a function with a name that the user wrote. */
 static inline bool graph_is_own(const struct graph *graph, uint32_t node)
 {
-    return analysis_owner(graph->analysis, graph_at(graph, node)->frame) == OWNER_USER;
+    uint32_t frame = graph_at(graph, node)->frame;
+    return frames_at(analysis_frames(graph->analysis), frame)->kind != KIND_UNKNOWN &&
+           analysis_owner(graph->analysis, frame) == OWNER_USER;
 }
 
 struct costs graph_member_costs(const struct graph *graph, struct graph_member member);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/id_map.h"
+#include "model/symbol.h"
 
 #define REPORT_EVERY 64U
 
@@ -114,6 +115,8 @@ static void find_callees(const struct line_tally *tally)
         if (!entry || tally->shown[id] != id)
             continue;
         uint32_t name = name_at(analysis, id);
+        if (symbol_enters_interrupt(frames_text(&analysis->frames, name)))
+            continue; /* it is no call */
         uint32_t index = id_map_get(&index_of, entry, name);
         if (index >= sizes.count) {
             index = (uint32_t)sizes.count;

@@ -150,3 +150,24 @@ class FlameChart(SvgTest):
         for option, value in (("--order", "name"), ("--zoom", "m")):
             result = self.ncflame("svg", "--flamechart", option, value, stdin=self.PROFILE)
             self.assert_fails(result, "--flamechart", option, status=2)
+
+
+class PageHeight(SvgTest):
+    PROFILE = "wide 999\n" + ";".join(f"f{i}" for i in range(100)) + " 1\n"
+
+    def test_a_hairline_tower_does_not_make_the_page_tall(self) -> None:
+        picture = self.svg(profile=self.PROFILE)
+        self.assertLess(picture.height, 250)
+        self.assertEqual(picture.frame("f99").element.get("class"), "hidden")
+        self.assertIn("zoom in for 98 more rows", " ".join(picture.texts("caption")))
+
+    def test_minwidth_or_a_match_shows_it(self) -> None:
+        for options in ["--minwidth", "0.1"], ["--search", "f99"]:
+            picture = self.svg(*options, profile=self.PROFILE)
+            self.assertIsNone(picture.frame("f99").element.get("class"))
+            self.assertGreater(picture.frame("f99").y, 0)
+
+    def test_the_worst_warning_is_in_the_heading(self) -> None:
+        picture = self.svg(profile="main;[unknown] 60\nmain;work 40\n")
+        self.assertIn("60.0% of the weight is under unknown symbols", picture.text("warning"))
+        self.assertIsNone(self.svg().find("warning"))

@@ -107,6 +107,36 @@ class Hovering(ScriptTest):
         self.assertIn("Function: a › b › c (", self.text("details"))
 
 
+class ThinTowers(ScriptTest):
+    PROFILE = "wide 970\nsmall 29\nsmall;" + ";".join(f"f{i}" for i in range(60)) + " 1\n"
+
+    def height(self) -> float:
+        return self.browser.evaluate("document.documentElement.getBoundingClientRect().height")
+
+    def assert_on_the_page(self, name: str) -> None:
+        heading, box, footing = self.box("title"), self.frame(name)["box"], self.box("frames")
+        self.assertGreater(box["top"], heading["bottom"])
+        legend = "document.querySelector('.legend').getBoundingClientRect().top"
+        self.assertLess(footing["bottom"], self.browser.evaluate(legend))
+
+    def test_a_zoom_makes_room_for_them_and_gives_it_back(self) -> None:
+        for options in [], ["--inverted"]:
+            self.open(*options, profile=self.PROFILE)
+            first = self.height()
+            self.assertNotIn("f59", [frame["name"] for frame in self.frames()])
+            self.click("small")
+            self.assert_on_the_page("f59")
+            self.assertGreater(self.height(), first + 59 * 16)
+            self.browser.press("Escape")
+            self.assertEqual(self.height(), first)
+
+    def test_so_does_a_search(self) -> None:
+        self.open(profile=self.PROFILE)
+        self.search("f30")
+        self.assertEqual(self.matched(), ["f30"])
+        self.assert_on_the_page("f30")
+
+
 class Zooming(ScriptTest):
     def test_click_and_reset(self) -> None:
         for options in ([], ["--inverted"], ["--flamechart"]):

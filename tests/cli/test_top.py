@@ -27,6 +27,13 @@ def in_modules(weight: int, *frames: str) -> str:
     return f"{header}\n{''.join(lines)}\n"
 
 
+class Warnings(TopTest):
+    def test_the_worst_is_on_the_first_line(self) -> None:
+        lines = self.output("top", stdin="main;[unknown] 60\nmain;work 40\n").splitlines()
+        self.assertIn("; warning: 60.0% of the weight is under unknown symbols", lines[0])
+        self.assertNotIn("warning", self.output("top", stdin=ROBOT))
+
+
 class SharedNames(TopTest):
     LIGHT = in_modules(10, "main@app", "init@liba.so")
     HEAVY = in_modules(90, "main@app", "init@libb.so")

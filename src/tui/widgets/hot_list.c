@@ -3,6 +3,9 @@
 #include "query/homonyms.h"
 #include "tui/widgets/columns.h"
 
+/* Of the hottest. */
+#define LEAST_HEAT 0.015
+
 enum {
     MOST_LISTED = 8,
     LEAST_LISTED = 2,
@@ -27,6 +30,9 @@ void hot_list_fit(struct hot_list *list, const struct flame_pane *pane)
         uint32_t count = 0;
         zoom_members(nav->graph, nav->zoom, &first, &count);
         hotspots_find(&list->hotspots, nav->graph, first, count, MOST_LISTED);
+        while (list->hotspots.count > LEAST_LISTED &&
+               ARRAY_LAST(list->hotspots).size < list->hotspots.items[0].size * LEAST_HEAT)
+            list->hotspots.count--;
         list->graph = nav->graph;
         list->zoom = nav->zoom;
     }
