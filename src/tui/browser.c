@@ -30,8 +30,11 @@ bool browser_awaits_commands(const struct browser *browser)
            (choice_made || !panel_is_open(&browser->panel));
 }
 
-/* Takes up the function that --select names, once it has been loaded. */
-static void take_up_selection(struct browser *browser)
+/*
+ * Takes up the function that --select names, once it has been loaded. Its first place may become
+ * too narrow to see, so it is sought again until the loading ends or the user takes over.
+ */
+static void take_up_selection(struct browser *browser, bool for_good)
 {
     struct scene *scene = &browser->scene;
     uint32_t name =
@@ -39,7 +42,7 @@ static void take_up_selection(struct browser *browser)
     if (functions_find(&scene->analysis.functions, name)) {
         scene->function = name;
         scene->seek_function = true;
-        scene->show.select = NULL;
+        scene->show.select = for_good ? NULL : scene->show.select;
     }
 }
 
@@ -66,7 +69,7 @@ static void prepare(struct browser *browser)
     if (!browser_has_graph(browser) || scene->printing)
         return;
     if (scene->show.select)
-        take_up_selection(browser);
+        take_up_selection(browser, browser->key_in_hand || !loader_busy(browser->loader));
     view->prepare(state, scene, browser->region);
 
     bool seek = (scene->seek_function || browser->prepared_view != scene->show.view) &&

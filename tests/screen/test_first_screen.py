@@ -34,6 +34,11 @@ class HotFunctions(ScreenTest):
         self.browse("--zoom", "robot;main;frame;decode")
         self.expect_match(r"hottest in this zoom\n +15.0% .* checksum\n. 10.0% .* decode\n\n")
 
+    def test_a_tower_at_the_right_leaves_them_their_corner(self) -> None:
+        tower = ";".join(f"step{i}" for i in range(19))
+        self.browse(profile=f"wide 60\nless 25\n{tower} 15\n")
+        self.expect_match(r"60.0% █+ wide +▏step18")
+
     def test_they_give_way_to_the_graph(self) -> None:
         self.browse()
         self.expect("35.0%")

@@ -34,6 +34,14 @@ class SlowPipe(ScreenTest):
         self.press("z")
         self.expect("second", "2 samples")
 
+    def test_a_selection_follows_its_function_while_the_graph_grows(self) -> None:
+        self.watch("--select wanted")
+        self.send(perf_sample("main;rare;wanted"))
+        self.expect_selected("wanted")
+        self.send(perf_sample("main;usual;wanted", 1000))
+        self.expect("usual")
+        self.expect_selected("wanted")
+
     def test_the_zoom_outlasts_the_window_and_its_tidying(self) -> None:
         self.watch("--window 1")
         self.send(perf_sample("main;steady;old", time=1))

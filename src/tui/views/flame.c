@@ -139,11 +139,8 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
                  struct region region)
 {
     const struct flame *flame = state;
-    if (flame->hot.rows && !scene->printing) {
+    if (flame->hot.rows && !scene->printing)
         hot_list_draw(&flame->hot, &flame->pane, scene, canvas, hot_region(flame, region));
-        region.y += flame->pane.inverted ? 0 : flame->hot.rows;
-        region.height -= flame->hot.rows;
-    }
     flame_pane_draw(&flame->pane, scene, true, SIDE_MAIN, canvas,
                     pane_region(flame->panes, region, SIDE_MAIN));
     if (flame->panes == PANES_OVERLAY)
@@ -199,7 +196,8 @@ static void point(void *state, struct scene *scene, struct key key)
     if (key.code != INPUT_PRESS && key.code != INPUT_DOUBLE_PRESS)
         return;
     flame->touched = true;
-    if (hot_list_click(&flame->hot, &flame->pane, key.y - hot_region(flame, flame->region).y))
+    if (hot_list_click(&flame->hot, &flame->pane, key.x,
+                       key.y - hot_region(flame, flame->region).y))
         return;
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         struct region part = pane_region(flame->panes, flame->region, side);

@@ -13,13 +13,27 @@ enum {
     SHARE_WIDTH = 7,
     BAR_WIDTH = 10,
     LEAST_WIDTH = 36,
-    WIDEST = 100,
+    CORNER_WIDTH = 60,
+    WIDEST = 80,
 };
+
+/* For how many functions the graph leaves room in the first `width` columns. */
+static int room_in(const struct navigator *nav, int width)
+{
+    const struct layout *layout = &nav->layout;
+    uint32_t id = (uint32_t)layout->boxes.count - 1;
+    while (id > 0 && layout_cells(layout, layout_at(layout, id)->whole[SIDE_MAIN]).left > width)
+        id--;
+    int taken = (int)layout_at(layout, id)->row + 1 - (int)nav->scroll;
+    return MIN(nav->window.rows - MAX(taken, 0) - FREE_ROWS - 1, MOST_LISTED);
+}
 
 void hot_list_fit(struct hot_list *list, const struct flame_pane *pane)
 {
     const struct navigator *nav = &pane->nav;
-    int room = nav->window.rows - (int)nav->layout.rows - FREE_ROWS - 1;
+    list->width = MIN(nav->window.width,
+                      room_in(nav, WIDEST) < room_in(nav, CORNER_WIDTH) ? CORNER_WIDTH : WIDEST);
+    int room = room_in(nav, list->width);
     list->rows = 0;
     if (room < LEAST_LISTED || nav->window.width < LEAST_WIDTH || nav->graph->kind.upward)
         return;
@@ -63,7 +77,12 @@ static void draw_row(const struct hot_list *list, const struct scene *scene, str
 void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
                    const struct scene *scene, struct canvas *canvas, struct region region)
 {
-    region.width = MIN(region.width, WIDEST);
+    region.width = list->width;
+    for (int row = 0; row < list->rows; row++) {
+        struct pen pen = pen_in(canvas, region, row);
+        pen_role(&pen, ROLE_STRONG); /* which keeps callouts off it */
+        pen_fill(&pen, ' ');
+    }
     struct pen heading = pen_in(canvas, region, 0);
     pen_role(&heading, ROLE_DIM);
     pen_right(&heading, SHARE_WIDTH, "self");
@@ -78,9 +97,9 @@ void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
     }
 }
 
-bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int row)
+bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int x, int row)
 {
-    if (row < 1 || row >= list->rows)
+    if (x >= list->width || row < 1 || row >= list->rows)
         return false;
     uint32_t first = 0;
     uint32_t count = 0;

@@ -1,4 +1,4 @@
-/* The hottest functions of a zoom, listed in the rows that its graph leaves free. */
+/* The hottest functions of a zoom, listed in the corner that its graph leaves free. */
 #ifndef NCFLAME_TUI_WIDGETS_HOT_LIST_H
 #define NCFLAME_TUI_WIDGETS_HOT_LIST_H
 
@@ -10,6 +10,7 @@ struct hot_list {
     struct hotspots hotspots;
     const struct graph *graph; /* that they were found in; or NULL */
     struct zoom zoom;
+    int width;
     int rows; /* that it takes, with its heading; or 0 */
 };
 
@@ -17,11 +18,11 @@ struct hot_list {
 void hot_list_fit(struct hot_list *list, const struct flame_pane *pane);
 void hot_list_release(struct hot_list *list);
 
-/* The region has the list's rows. */
+/* The region has the list's rows. It is drawn before the graph. */
 void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
                    const struct scene *scene, struct canvas *canvas, struct region region);
 
 /* Puts the pane's cursor on the function in a row. Returns whether there is one. */
-bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int row);
+bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int x, int row);
 
 #endif
