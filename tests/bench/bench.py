@@ -6,7 +6,7 @@ import random
 import shutil
 from pathlib import Path
 from statistics import median
-from typing import Dict, List, NamedTuple, Sequence
+from typing import Callable, Dict, List, NamedTuple, Sequence
 
 import commands
 import inputs
@@ -35,6 +35,7 @@ FOLDED_COMMANDS = [
     "wc -l",
     "ncflame info --jobs 1",
     "ncflame info --jobs 2",
+    "ncflame info",
     "ncflame svg --jobs 1",
     "ncflame svg",
     "inferno-flamegraph",
@@ -199,6 +200,8 @@ def bench_folded(path: Path, folder: Path) -> None:
     announce(path, "folded stacks")
     costs = compare(path, FOLDED_COMMANDS)
     show_reading(costs, 0.7)
+    slowing = costs["ncflame info"].wall / costs["ncflame info --jobs 1"].wall
+    show("info, the default against one job", slowing, "x", "<=", 1.05)  # a margin for noise
     show_lead(costs, "ncflame svg", "inferno-flamegraph", 3)  # each with its default threads
     if "inferno-flamegraph" in costs:
         share = costs["ncflame svg"].mebibytes / costs["inferno-flamegraph"].mebibytes
@@ -221,6 +224,19 @@ def bench_growth(what: str, small: Path, large: Path) -> None:
     show(f"{what}: peak memory, from {little.mebibytes:.0f} MiB to", much.mebibytes, "MiB")
 
 
+def bench_many_files(path: Path) -> None:
+    """The same file counts as a run each time that it is named."""
+    ways: Dict[str, Callable[[int], List[str]]] = {
+        "top": lambda count: [str(path)] * count,
+        "top --base": lambda count: [f"--base={path}", str(path)] * (count // 2),
+    }
+    for what, arguments in ways.items():
+        costs = commands.alternate(
+            {str(count): ["ncflame", "top", *arguments(count)] for count in [100, 1000]}
+        )
+        show(f"files: CPU time of {what}", costs["1000"].cpu / costs["100"].cpu, "x", "<=", 12)
+
+
 def bench_scale(folder: Path) -> None:
     few_samples = inputs.made_up_perf(folder, 27_000)
     many_samples = inputs.made_up_perf(folder, 27_000, repeats=40)
@@ -230,6 +246,7 @@ def bench_scale(folder: Path) -> None:
     print("\nten times the input")
     bench_growth("samples", few_samples, many_samples)
     bench_growth("stacks", few_stacks, many_stacks)
+    bench_many_files(small)
     announce(small, "a small profile")
     seconds = []
     for _ in range(21):

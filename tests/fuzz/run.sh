@@ -45,11 +45,12 @@ wrap_seeds() {
     done
 }
 
+# The limit allows for the largest zstd window, 2 GiB, which is reserved but hardly touched.
 fuzz() {
     mkdir -p "$out/corpus/$1" "$out/findings"
     [ "$1" != detect ] || wrap_seeds "$out/corpus/$1"
     FUZZ_FORMAT=$1 UBSAN_OPTIONS=print_stacktrace=1 "$out/fuzz" -seed="${FUZZ_SEED:-0}" \
-        -max_total_time="$seconds" -max_len=8192 -timeout=20 \
+        -max_total_time="$seconds" -max_len=8192 -timeout=20 -malloc_limit_mb=2100 \
         -artifact_prefix="$out/findings/$1-" "$out/corpus/$1" "$seeds/$1" >"$out/$1.log" 2>&1
 }
 
