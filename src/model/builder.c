@@ -345,14 +345,16 @@ bool builder_thaw(struct builder *builder, struct error *error)
 void builder_retract_input(struct builder *builder)
 {
     struct profile *profile = &builder->profile;
-    while (profile->series.count && ARRAY_LAST(profile->series).input == profile->inputs.count - 1)
+    while (profile->series.count &&
+           ARRAY_LAST(profile->series).input == profile->inputs.count - 1) {
+        profile->total[ARRAY_LAST(profile->series).side] -= ARRAY_LAST(profile->series).weight;
         profile->series.count--;
+    }
     while (profile->samples.count && ARRAY_LAST(profile->samples).series >= profile->series.count)
         profile->samples.count--;
     while (builder->held.count && ARRAY_LAST(builder->held).sample.series >= profile->series.count)
         builder->held.count--;
     builder_seal(builder); /* earlier inputs get no more samples to merge */
-    recount_weights(profile);
     profile->revision++;
     profile->rewrites++;
 }
