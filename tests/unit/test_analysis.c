@@ -262,7 +262,8 @@ static void check_hot_spots(const struct subject *subject)
     uint64_t previous = UINT64_MAX;
     for (size_t i = 0; i < hotspots.count; i++) {
         struct hotspot hotspot = hotspots.items[i];
-        uint64_t self = weight_of(functions_find(&subject->analysis->functions, hotspot.name)->self);
+        uint64_t self =
+            weight_of(functions_find(&subject->analysis->functions, hotspot.name)->self);
         assert_int_equal((uint64_t)hotspot.size, self);
         assert_in_range(self, 1, previous);
         uint32_t node = hotspot_node(&graph, GRAPH_ROOT, 1, hotspot.name);
