@@ -11,6 +11,7 @@ enum {
     GAP = 3,
     ESSENTIAL_RANK = 1, /* facts up to this rank are worth a shorter name */
     LAST_RANK = 9,
+    SHORT_FILE = 12,
 };
 
 void detail_free(struct detail *detail)
@@ -82,10 +83,10 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
     if (module.length == 0 && kind != KIND_PROGRAM && frame != ROOT_FRAME)
         module = span_of(frame_kind_name(kind));
     struct source_line line = line_of_function(analysis, frames_at(frames, frame)->name);
+    struct span file = span_basename(line_table_file(analysis->lines, line.file));
     if (line.file != NO_ID && line.number)
-        detail_add(detail, 2, "", "%.*s:%u",
-                   SPAN_ARGS(span_basename(line_table_file(analysis->lines, line.file))),
-                   line.number)
+        detail_add(detail, ESSENTIAL_RANK + (text_width(file) > SHORT_FILE), "", "%.*s:%u",
+                   SPAN_ARGS(file), line.number)
             ->role = ROLE_DIM;
     if (module.length)
         detail_add(detail, 3, "", "%.*s", SPAN_ARGS(module))->role = ROLE_DIM;
