@@ -428,6 +428,17 @@ static void note_waiting(struct evidence *evidence, const struct analysis *analy
     ARRAY_FREE(events);
 }
 
+/* The idle task has no intervals, so what is idle among those is threads of the program. */
+static void note_idle_threads(struct evidence *evidence, const struct stack_quality *quality)
+{
+    if (quality->idle > 0)
+        ARRAY_PUSH(evidence->notes,
+                   text(evidence,
+                        "Threads that only wait, always in one place, are hidden: %s of the time. "
+                        "--idle shows them, as does I in the browser.",
+                        format_share(share_of(quality->idle, quality->total)).text));
+}
+
 static int compare_harm(const void *left, const void *right)
 {
     const struct diagnostic *a = left;
@@ -449,7 +460,10 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
     check_interpreter(evidence, quality);
     check_throttling(evidence, &analysis->selection);
     check_stacks(evidence, quality);
-    check_idle(evidence, quality, analysis->profile);
+    if (analysis->selection.intervals)
+        note_idle_threads(evidence, quality);
+    else
+        check_idle(evidence, quality, analysis->profile);
     check_counts(evidence, analysis);
     for (size_t i = 0; i < analysis->selection.inputs.count; i++)
         check_input(evidence, selection_input(&analysis->selection, i));

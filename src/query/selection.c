@@ -8,6 +8,7 @@
 
 #define IDLE_RUNNING 0.005
 #define IDLE_IN_ONE_PLACE 0.97
+#define HELD_UP 1e6 /* nanoseconds */
 
 /* Time */
 
@@ -166,51 +167,88 @@ static bool *find_idle_stacks(const struct profile *profile)
     return idle;
 }
 
-/* What a thread did over the whole recording. The vote finds the stack of most of its waiting. */
+/* What a thread did over the whole recording. Its usual place is that of most of its time. */
 struct thread_use {
     double all;
     double running;
-    uint32_t stack;
-    double lead;
-    double in_stack;
-    bool woke_another;
+    double in_place;
+    double lead; /* of `place` in the vote */
+    uint32_t place;
+    bool has_stirred; /* after a wait in its place, it woke another thread or was held up */
+    bool has_worked;  /* and then came back to its place */
 };
 
-static void weigh_threads(struct thread_use *uses, const struct profile *profile, bool second_round)
+/* Numbers the stacks so that those which differ only in their lines are one place. */
+static uint32_t *number_places(const struct stacks *stacks)
 {
+    uint32_t *places = allocate(stacks_count(stacks), sizeof *places);
+    struct stacks merged;
+    stacks_init(&merged);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(stacks); id++) {
+        const struct stack_node *node = stacks_at(stacks, id);
+        places[id] = stacks_child_at(&merged, places[node->parent], node->label, NO_LOCATION);
+    }
+    stacks_free(&merged);
+    return places;
+}
+
+/* A majority vote, which needs no sum for each place. */
+static void vote_for_place(struct thread_use *use, uint32_t place, double weight)
+{
+    use->lead += place == use->place ? weight : -weight;
+    if (use->lead < 0) {
+        use->place = place;
+        use->lead = -use->lead;
+    }
+}
+
+static void add_use(struct thread_use *use, uint32_t place, double weight, enum run_state state)
+{
+    use->all += weight;
+    use->running += state == STATE_RUNNING ? weight : 0;
+    if (place == use->place && state != STATE_WAKING) {
+        use->in_place += weight;
+        use->has_worked |= use->has_stirred;
+    } else if (use->in_place > 0) {
+        use->has_stirred |= state == STATE_WAKING || (state == STATE_BLOCKED && weight >= HELD_UP);
+    }
+}
+
+static void weigh_threads(struct thread_use *uses, const struct profile *profile,
+                          const uint32_t *places, bool voting)
+{
+    double weight_of_one = (double)power_of_ten(profile->decimals);
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
         enum run_state state = profile->series.items[sample->series].state;
         if (state == STATE_NONE || sample->thread == NO_ID)
             continue;
-        struct thread_use *use = &uses[sample->thread];
-        double weight = (double)sample->weight;
-        if (second_round) {
-            use->all += weight;
-            use->running += state == STATE_RUNNING ? weight : 0;
-            use->in_stack += sample->stack == use->stack ? weight : 0;
-            use->woke_another |= state == STATE_WAKING;
-        } else if ((use->lead += sample->stack == use->stack ? weight : -weight) < 0) {
-            use->stack = sample->stack;
-            use->lead = -use->lead;
-        }
+        double weight = (double)sample->weight / weight_of_one;
+        if (voting)
+            vote_for_place(&uses[sample->thread], places[sample->stack], weight);
+        else
+            add_use(&uses[sample->thread], places[sample->stack], weight, state);
     }
 }
 
-/* A thread of a pool that got no work hardly runs, and always waits in one place. */
+/*
+ * A thread of a pool that got no work hardly runs, and always waits in one place. What it does as
+ * it starts and ends is no work.
+ */
 static bool find_idle_pools(struct selection *selection, const struct profile *profile)
 {
     struct thread_use *uses = allocate(profile->threads.count, sizeof *uses);
-    weigh_threads(uses, profile, false);
-    weigh_threads(uses, profile, true);
+    uint32_t *places = number_places(&profile->stacks);
+    weigh_threads(uses, profile, places, true);
+    weigh_threads(uses, profile, places, false);
     bool any = false;
     for (size_t i = 0; i < profile->threads.count; i++) {
         struct thread_use use = uses[i];
         selection->idle_thread[i] |= use.running < use.all * IDLE_RUNNING &&
-                                     use.in_stack > use.all * IDLE_IN_ONE_PLACE &&
-                                     !use.woke_another;
+                                     use.in_place > use.all * IDLE_IN_ONE_PLACE && !use.has_worked;
         any = any || selection->idle_thread[i];
     }
+    free(places);
     free(uses);
     return any;
 }

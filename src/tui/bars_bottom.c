@@ -47,6 +47,8 @@ static void gather_hints(struct hints *hints, const struct browser *browser,
         add_hint(hints, ACTION_NEXT_MATCH, "next");
     if (status->zoomed)
         add_hint(hints, ACTION_BACK, "back");
+    if (scene->ready && scene->analysis.selection.intervals && scene->show.view <= VIEW_TREE)
+        add_hint(hints, ACTION_WAITS, "waits");
     if (scene->suggests_own_code && scene->ready && scene->show.view <= VIEW_TREE)
         add_hint(hints, ACTION_OWN_CODE, "own code");
     for (const struct hint *hint = status->hints; hint && hint->action != ACTION_NONE; hint++) {
