@@ -4,8 +4,7 @@
 #include "model/event_name.h"
 #include "model/symbol.h"
 
-/* What recording one switch costs its thread, in nanoseconds, without and with a copy of the stack.
- */
+/* The nanoseconds that recording a switch or a waking costs, without and with a stack copy. */
 #define SWITCH_COST 5000.0
 #define COPYING_SWITCH_COST 10000.0
 #define MUCH_OVERHEAD 0.1
@@ -190,6 +189,7 @@ bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, 
         return true;
     }
 
+    waits->wakings++;
     /* An interrupt wakes a thread from whichever it happens to land on. */
     uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)woken);
     if (index != NO_ID && woken != actor.tid &&
@@ -263,8 +263,8 @@ static void warn(const struct waits *waits)
 {
     struct reader_context *context = waits->context;
     const struct input *input = reader_input(context);
-    double cost =
-        (double)waits->switches * (input->unwinding.used ? COPYING_SWITCH_COST : SWITCH_COST);
+    double cost = (double)(waits->switches + waits->wakings) *
+                  (input->unwinding.used ? COPYING_SWITCH_COST : SWITCH_COST);
     double busy = (double)MAX(waits->running, (uint64_t)(waits->last_time - waits->first_time));
     if (input->lost_samples || waits->broken * 100 > waits->switches + 100)
         reader_warn(context, "context switches were lost, so waits are missing or too long; record "

@@ -59,6 +59,7 @@ struct waits {
     int64_t first_time; /* or 0 */
     int64_t last_time;
     uint64_t switches;
+    uint64_t wakings;
     uint64_t broken; /* records that contradict the one before */
     uint64_t running;
 };
