@@ -30,7 +30,7 @@ static bool next_timed_sample(const struct activity *activity, const struct anal
     if (!timing_next(analysis, &timed->at))
         return false;
     const struct sample *sample = timed->at.sample;
-    timed->time = timing_of(analysis->profile, sample);
+    timed->time = timing_spread(analysis, sample);
     timed->amount = (double)sample->weight * analysis->unit_scale;
     timed->base = timing_is_base(analysis, &timed->at);
     timed->marked = marks_hold(activity->rules.marks, analysis, timed->at.node);

@@ -41,3 +41,13 @@ struct interval timing_whole(const struct analysis *analysis)
     }
     return whole.from < whole.to ? whole : (struct interval){0, 0};
 }
+
+struct interval timing_spread(const struct analysis *analysis, const struct sample *sample)
+{
+    const struct series *series = &analysis->profile->series.items[sample->series];
+    struct interval time = timing_of(analysis->profile, sample);
+    if (series->state == STATE_NONE && series->quantity == QUANTITY_WALL &&
+        strcmp(series->unit, UNIT_NANOSECONDS) == 0)
+        time.to += (int64_t)MIN(sample->weight / analysis->weight_of_one, (uint64_t)LATEST_TIME);
+    return time;
+}

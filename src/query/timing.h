@@ -72,6 +72,9 @@ static inline struct interval timing_of(const struct profile *profile, const str
     return (struct interval){sample->time - origin, sample_end(profile, sample) - origin};
 }
 
+/* The same for drawing, where an instant whose weight is elapsed time lasts that long. */
+struct interval timing_spread(const struct analysis *analysis, const struct sample *sample);
+
 /* Moves to the next sample in the tree that has a time. One that is on both sides comes once. */
 static ALWAYS_INLINE bool timing_next(const struct analysis *analysis, struct selected *at)
 {

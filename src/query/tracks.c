@@ -1,5 +1,9 @@
 #include "query/tracks.h"
 
+#include "base/id_map.h"
+
+#define PASSING_NAME 0.02 /* of the weight under the thread's chief name */
+
 enum {
     BLOCK = 16,
     GAPS_TRIED = 255,
@@ -52,7 +56,7 @@ static int64_t length_of_instant(const struct tracks *tracks, const struct track
     const struct analysis *analysis = tracks->analysis;
     const struct sample *sample = sample_at(tracks, piece);
     const struct series *series = &analysis->profile->series.items[sample->series];
-    int64_t period = track->period;
+    int64_t period = MAX(track->period, interval_length(timing_spread(analysis, sample)));
     if (series->quantity == QUANTITY_CPU_TIME && strcmp(series->unit, UNIT_NANOSECONDS) == 0)
         period = (int64_t)CLAMP(sample->weight / analysis->weight_of_one, 1U, (uint64_t)INT32_MAX);
     if (piece + 1 == track->end)
@@ -121,7 +125,7 @@ struct reading {
 };
 
 static struct tally read_until(const struct tracks *tracks, const struct track *track,
-                               struct reading *reading, int64_t time)
+                               struct reading *reading, int64_t time, bool spread)
 {
     size_t end = tracks_seek(tracks, MAX(reading->piece, track->first), track->end, time);
     if (reading->piece < end - end % BLOCK)
@@ -132,7 +136,10 @@ static struct tally read_until(const struct tracks *tracks, const struct track *
 
     struct tally sum = reading->sum;
     if (end > track->first) {
-        int64_t beyond = timing_of(tracks->analysis->profile, sample_at(tracks, end - 1)).to - time;
+        const struct sample *last = sample_at(tracks, end - 1);
+        struct interval extent = spread ? timing_spread(tracks->analysis, last)
+                                        : timing_of(tracks->analysis->profile, last);
+        int64_t beyond = extent.to - time;
         count_piece(tracks, &sum, end - 1,
                     -((uint64_t)MAX(beyond, 0) * tracks->analysis->weight_of_one));
     }
@@ -152,16 +159,23 @@ static void add_growth(struct tally *sum, const struct tally *before, const stru
     sum->marked += growth(before->marked, after->marked);
 }
 
-void tracks_tally(const struct tracks *tracks, const struct track *track, struct ruler ruler,
-                  struct tally *columns)
+static void tally_columns(const struct tracks *tracks, const struct track *track,
+                          struct ruler ruler, struct tally *columns, bool spread)
 {
     struct reading reading = {0};
-    struct tally before = read_until(tracks, track, &reading, ruler.time.from);
+    struct tally before = read_until(tracks, track, &reading, ruler.time.from, spread);
     for (size_t column = 0; column < ruler.columns; column++) {
-        struct tally after = read_until(tracks, track, &reading, ruler_column(ruler, column).to);
+        struct tally after =
+            read_until(tracks, track, &reading, ruler_column(ruler, column).to, spread);
         add_growth(&columns[column], &before, &after);
         before = after;
     }
+}
+
+void tracks_tally(const struct tracks *tracks, const struct track *track, struct ruler ruler,
+                  struct tally *columns)
+{
+    tally_columns(tracks, track, ruler, columns, true);
 }
 
 struct tally tracks_within(const struct tracks *tracks, const struct track *track,
@@ -170,7 +184,8 @@ struct tally tracks_within(const struct tracks *tracks, const struct track *trac
     struct tally sum = {0};
     time = (struct interval){MAX(time.from, tracks->whole.from), MIN(time.to, tracks->whole.to)};
     for (size_t i = 0; time.from < time.to && i < (track ? 1 : tracks->list.count); i++)
-        tracks_tally(tracks, track ? track : &tracks->list.items[i], (struct ruler){time, 1}, &sum);
+        tally_columns(tracks, track ? track : &tracks->list.items[i], (struct ruler){time, 1}, &sum,
+                      false);
     return sum;
 }
 
@@ -254,14 +269,56 @@ static struct node_place *place_nodes(const struct calltree *tree)
     return places;
 }
 
+/* For each thread, the heaviest of those with its ids: itself, under one of its names. */
+static uint32_t *find_chief_names(const struct profile *profile, const double *weights)
+{
+    struct id_map by_ids = {0};
+    uint32_t *chiefs = allocate(profile->threads.count + 1, sizeof *chiefs);
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        uint32_t chief = id_map_get(&by_ids, (uint32_t)thread->pid, (uint64_t)thread->tid);
+        if (chief == NO_ID || weights[i] > weights[chief])
+            id_map_set(&by_ids, (uint32_t)thread->pid, (uint64_t)thread->tid, i);
+    }
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        chiefs[i] =
+            thread->tid > 0 ? id_map_get(&by_ids, (uint32_t)thread->pid, (uint64_t)thread->tid) : i;
+    }
+    id_map_free(&by_ids);
+    return chiefs;
+}
+
+/*
+ * For each thread, and last for none, the thread whose track takes its samples. A name that a
+ * thread had only in passing, as before it named itself, gets no track.
+ */
+static uint32_t *assign_tracks(const struct analysis *analysis)
+{
+    uint32_t threadless = (uint32_t)analysis->profile->threads.count;
+    double *weights = allocate((size_t)threadless + 1, sizeof *weights);
+    for (struct selected at = {0}; timing_next(analysis, &at);)
+        weights[MIN(at.sample->thread, threadless)] +=
+            timing_is_base(analysis, &at) ? 0 : (double)at.weight;
+    uint32_t *owners = find_chief_names(analysis->profile, weights);
+    for (uint32_t i = 0; i <= threadless; i++) {
+        if (i == threadless || weights[i] >= weights[owners[i]] * PASSING_NAME)
+            owners[i] = i;
+    }
+    free(weights);
+    return owners;
+}
+
 static void gather(struct tracks *tracks)
 {
     const struct analysis *analysis = tracks->analysis;
     const struct profile *profile = analysis->profile;
     size_t threadless = profile->threads.count;
     size_t *next = allocate(threadless + 1, sizeof *next);
+    const uint32_t *owners = tracks->owners = assign_tracks(analysis);
+    tracks->thread_count = threadless;
     for (struct selected at = {0}; timing_next(analysis, &at);)
-        next[MIN(at.sample->thread, threadless)] += !timing_is_base(analysis, &at);
+        next[owners[MIN(at.sample->thread, threadless)]] += !timing_is_base(analysis, &at);
     for (size_t i = 0; i <= threadless; i++) {
         struct track track = {.thread = i < threadless ? (uint32_t)i : NO_ID,
                               .first = tracks->piece_count,
@@ -274,7 +331,7 @@ static void gather(struct tracks *tracks)
     tracks->samples = allocate(tracks->piece_count, sizeof *tracks->samples);
     for (struct selected at = {0}; timing_next(analysis, &at);) {
         if (!timing_is_base(analysis, &at))
-            tracks->samples[next[MIN(at.sample->thread, threadless)]++] =
+            tracks->samples[next[owners[MIN(at.sample->thread, threadless)]]++] =
                 (uint32_t)(at.sample - profile->samples.items);
     }
     free(next);
@@ -389,9 +446,20 @@ void tracks_build(struct tracks *tracks, const struct analysis *analysis)
     ARRAY_SORT(tracks->list, compare_tracks);
 }
 
+size_t tracks_find(const struct tracks *tracks, uint32_t thread)
+{
+    uint32_t owner = thread < tracks->thread_count ? tracks->owners[thread] : thread;
+    for (size_t i = 0; i < tracks->list.count; i++) {
+        if (tracks->list.items[i].thread == owner)
+            return i;
+    }
+    return 0;
+}
+
 void tracks_free(struct tracks *tracks)
 {
     ARRAY_FREE(tracks->list);
+    free(tracks->owners);
     free(tracks->samples);
     free(tracks->blocks);
     free(tracks->places);

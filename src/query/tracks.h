@@ -44,7 +44,9 @@ struct tracks {
     const struct analysis *analysis;
     struct interval whole;
     ARRAY(struct track) list; /* the busiest first */
-    uint32_t *samples;        /* by piece */
+    uint32_t *owners;         /* by thread, and last for none: the thread whose track it is on */
+    size_t thread_count;
+    uint32_t *samples; /* by piece */
     size_t piece_count;
     struct track_block *blocks;
     struct node_place *places; /* by node */
@@ -54,6 +56,9 @@ struct tracks {
 void tracks_build(struct tracks *tracks, const struct analysis *analysis);
 void tracks_free(struct tracks *tracks);
 
+/* The index of the track that has a thread's samples; 0 if none has. */
+size_t tracks_find(const struct tracks *tracks, uint32_t thread);
+
 /* Takes a pass over the samples, unless nothing was marked before or is now. */
 void tracks_mark(struct tracks *tracks, struct marks marks);
 
@@ -62,11 +67,11 @@ struct piece tracks_piece(const struct tracks *tracks, const struct track *track
 /* The first piece from `first` on that starts at `time` or later; `end` if none before it does. */
 size_t tracks_seek(const struct tracks *tracks, size_t first, size_t end, int64_t time);
 
-/* Adds what lies in each column to `columns`. */
+/* Adds what lies in each column to `columns`, for drawing: see timing_spread(). */
 void tracks_tally(const struct tracks *tracks, const struct track *track, struct ruler ruler,
                   struct tally *columns);
 
-/* What lies in an interval; on all tracks if `track` is NULL. */
+/* What a time range would select; on all tracks if `track` is NULL. */
 struct tally tracks_within(const struct tracks *tracks, const struct track *track,
                            struct interval time);
 

@@ -1,6 +1,9 @@
 """The Timeline as `print` writes it."""
 
+import json
+
 from harness.command import CommandTest
+from harness.json_profiles import ROUTE, cpuprofile
 from harness.profiles import missed_deadline, perf_sample, perf_timeline
 
 LABEL_WIDTH = 13
@@ -26,6 +29,23 @@ class PrintedTimeline(CommandTest):
         times = [*range(300), *range(700, 1001)]
         text = self.print("".join(perf_sample("main", time=100 + ms / 1000) for ms in times))
         self.assertRegex(self.row(text, "▏main"), r"^▏main.{25} {40}▏main.{25}$")
+
+    def test_a_name_that_a_thread_had_in_passing_gets_no_lane(self) -> None:
+        def renamed(at: int) -> str:
+            names = ["launcher"] * at + ["worker"] * (200 - at)
+            return "".join(perf_sample("f", comm=n, time=100 + i / 200) for i, n in enumerate(names))
+
+        self.assertNotRegex(self.print(renamed(1)), r"(?m)^ +launcher ")
+        self.assertRegex(self.print(renamed(1)), r"(?m)^ +worker [▁-█]")
+        self.assertRegex(self.print(renamed(50)), r"(?m)^ +launcher [▁-█]")
+
+    def test_a_long_sample_of_elapsed_time_is_spread_over_it(self) -> None:
+        self.need_part("yajl")
+        deltas = [1000] * 250 + [500000] + [1000] * 250
+        text = self.print(json.dumps(cpuprofile([ROUTE] * len(deltas), timeDeltas=deltas)))
+        self.assertRegex(text, r"1\.00 s/s █{100}")
+        self.assertRegex(text, r"thread ▇{100}")
+        self.assertEqual(self.row(text, "▏route").count("▏"), 1)
 
     def test_lanes_tell_the_states_apart_without_colour(self) -> None:
         text = self.print(missed_deadline(), "--time", "0.2-0.3")

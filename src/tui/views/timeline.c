@@ -125,22 +125,13 @@ void timeline_update(struct timeline *timeline)
                       &timeline->chart_rows);
 }
 
-/* The first track if the thread has none. */
-static size_t track_of(const struct timeline *timeline, uint32_t thread)
-{
-    for (size_t i = 0; i < timeline->tracks.list.count; i++) {
-        if (timeline->tracks.list.items[i].thread == thread)
-            return i;
-    }
-    return 0;
-}
-
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct timeline *timeline = state;
     if (!timeline->tracks.analysis) {
         tracks_build(&timeline->tracks, &scene->analysis);
-        timeline->track = timeline->has_thread ? track_of(timeline, timeline->thread) : 0;
+        timeline->track =
+            timeline->has_thread ? tracks_find(&timeline->tracks, timeline->thread) : 0;
     }
     if (timeline_is_empty(timeline))
         return;
@@ -167,7 +158,7 @@ void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
     time = (struct interval){MAX(time.from, whole.from), MIN(time.to, whole.to)};
     double length = (double)interval_length(time);
     timeline_deselect(timeline);
-    timeline_choose_track(timeline, track_of(timeline, wait->thread));
+    timeline_choose_track(timeline, tracks_find(&timeline->tracks, wait->thread));
     timeline_set_window(timeline, (double)time.from - length, length * 3);
     timeline_reveal(timeline, time, row);
     timeline->function = ROOT_NAME;
