@@ -53,6 +53,7 @@ class Type(enum.IntEnum):
     SAMPLE = 9
     MMAP2 = 10
     LOST_SAMPLES = 13
+    SWITCH = 14
     KSYMBOL = 17
     CALLCHAIN_DEFERRED = 22
     ATTR = 64
@@ -80,7 +81,7 @@ class Feature(enum.IntEnum):
 
 USUAL = Field.IP | Field.TID | Field.TIME | Field.PERIOD | Field.CALLCHAIN
 DWARF = USUAL | Field.REGS_USER | Field.STACK_USER
-SAMPLE_ID_ALL = 1 << 18
+SAMPLE_ID_ALL, SWITCH_RECORDS = 1 << 18, 1 << 26
 BRANCH_CALL_STACK, BRANCH_HW_INDEX, BRANCH_COUNTERS = 1 << 11, 1 << 17, 1 << 19
 X86_64_REGISTERS, AARCH64_REGISTERS = 0xFF0FFF, (1 << 33) - 1
 IN_KERNEL, IN_USER = 1, 2
@@ -216,11 +217,12 @@ class Recording:
         misc: int = 0,
         time: Optional[int] = None,
         id: Optional[int] = None,
+        tid: int = PID,
     ) -> None:
         """Adds a record of the kernel, with the trailer that its event asks for."""
         event, id = self._event(id)
         trailer = [
-            (Field.TID, halves(PID, PID)),
+            (Field.TID, halves(PID, tid)),
             (Field.TIME, words(self._time(time))),
             (Field.ID, words(id)),
             (Field.STREAM_ID, words(FILLER)),
@@ -242,6 +244,11 @@ class Recording:
 
     def exit(self, pid: int = PID) -> None:
         self.add(Type.EXIT, halves(pid, 1, pid, 1) + words(self.now))
+
+    def switch(self, what: str, time: int, tid: int = PID) -> None:
+        """`what` is "IN", "OUT" or "OUT preempt"."""
+        misc = what.startswith("OUT") << 13 | what.endswith("preempt") << 14
+        self.add(Type.SWITCH, b"", misc, time, tid=tid)
 
     def mmap(
         self,

@@ -4,7 +4,7 @@ import shlex
 
 from harness.command import NCFLAME
 from harness.profiles import SAMPLE_DATA, missed_deadline, perf_sample, perf_timeline
-from harness.screen import DETAIL_LINE, ScreenTest
+from harness.screen import DETAIL_LINE, LAST_LINE, ScreenTest
 
 PHASES = perf_timeline(["main;load"] * 200 + ["main;work"] * 600 + ["main;save"] * 201, 1)
 
@@ -94,6 +94,17 @@ class Waits(ScreenTest):
         self.click("control blocked in read_state", times=2)
         self.expect("stacks of control", "▶read_state")
         self.expect("at 0.510 s   blocked 80.0 ms   woken by logger after", row=DETAIL_LINE)
+
+    def test_the_first_screen_hints_at_the_list_and_has_a_legend(self) -> None:
+        self.browse(profile=missed_deadline(), width=100)
+        self.expect("W waits", "running", "blocked", "preempted", row=LAST_LINE)
+        self.assertRegex(self.styled_screen(), r"48;5;111m[^\n]*(nap|main)")
+        self.assertRegex(self.styled_screen(), r"48;5;111m ?blocked")
+
+    def test_wall_time_gives_no_bound_on_speed(self) -> None:
+        self.browse("--view", "functions", profile=missed_deadline(), width=160)
+        self.expect("rest", "self 45.5%", row=DETAIL_LINE)
+        self.assertNotRegex(self.lines[DETAIL_LINE], "without it|faster")
 
     def test_the_list_changes_to_the_event_that_has_waits(self) -> None:
         self.browse("--event", "cpu-clock", profile=missed_deadline())
