@@ -1,8 +1,6 @@
 #include "query/tracks.h"
 
-#include "base/id_map.h"
-
-#define PASSING_NAME 0.02 /* of the weight under the thread's chief name */
+#include "query/track_owners.h"
 
 enum {
     BLOCK = 16,
@@ -269,53 +267,13 @@ static struct node_place *place_nodes(const struct calltree *tree)
     return places;
 }
 
-/* For each thread, the heaviest of those with its ids: itself, under one of its names. */
-static uint32_t *find_chief_names(const struct profile *profile, const double *weights)
-{
-    struct id_map by_ids = {0};
-    uint32_t *chiefs = allocate(profile->threads.count + 1, sizeof *chiefs);
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.items[i];
-        uint32_t chief = id_map_get(&by_ids, (uint32_t)thread->pid, (uint64_t)thread->tid);
-        if (chief == NO_ID || weights[i] > weights[chief])
-            id_map_set(&by_ids, (uint32_t)thread->pid, (uint64_t)thread->tid, i);
-    }
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.items[i];
-        chiefs[i] =
-            thread->tid > 0 ? id_map_get(&by_ids, (uint32_t)thread->pid, (uint64_t)thread->tid) : i;
-    }
-    id_map_free(&by_ids);
-    return chiefs;
-}
-
-/*
- * For each thread, and last for none, the thread whose track takes its samples. A name that a
- * thread had only in passing, as before it named itself, gets no track.
- */
-static uint32_t *assign_tracks(const struct analysis *analysis)
-{
-    uint32_t threadless = (uint32_t)analysis->profile->threads.count;
-    double *weights = allocate((size_t)threadless + 1, sizeof *weights);
-    for (struct selected at = {0}; timing_next(analysis, &at);)
-        weights[MIN(at.sample->thread, threadless)] +=
-            timing_is_base(analysis, &at) ? 0 : (double)at.weight;
-    uint32_t *owners = find_chief_names(analysis->profile, weights);
-    for (uint32_t i = 0; i <= threadless; i++) {
-        if (i == threadless || weights[i] >= weights[owners[i]] * PASSING_NAME)
-            owners[i] = i;
-    }
-    free(weights);
-    return owners;
-}
-
 static void gather(struct tracks *tracks)
 {
     const struct analysis *analysis = tracks->analysis;
     const struct profile *profile = analysis->profile;
     size_t threadless = profile->threads.count;
     size_t *next = allocate(threadless + 1, sizeof *next);
-    const uint32_t *owners = tracks->owners = assign_tracks(analysis);
+    const uint32_t *owners = tracks->owners = track_owners_find(analysis);
     tracks->thread_count = threadless;
     for (struct selected at = {0}; timing_next(analysis, &at);)
         next[owners[MIN(at.sample->thread, threadless)]] += !timing_is_base(analysis, &at);
