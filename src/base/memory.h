@@ -28,11 +28,11 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
         size_t capacity; \
     }
 
-#define ARRAY_RESERVE(array, needed)                                                           \
-    do {                                                                                       \
-        if (!(array).items || (array).capacity < (needed))                                     \
-            (array).items =                                                                    \
-                array_grow((array).items, &(array).capacity, (needed), sizeof *(array).items); \
+#define ARRAY_RESERVE(array, needed)                                               \
+    do {                                                                           \
+        if (!(array).items || (array).capacity < (needed))                         \
+            (array).items = array_grow((array).items, &(array).capacity, (needed), \
+                                       sizeof(__typeof__(*(array).items)));        \
     } while (0)
 
 #define ARRAY_PUSH(array, ...)                        \

@@ -7,34 +7,43 @@
 
 #define LONGEST_COMMAND_LINE 65536U
 
-static bool is_among(struct span word, const char *const *words)
+/* Options stand between bars. */
+static const struct interpreter {
+    const char *name;
+    const char *take_code; /* so there is no script */
+    const char *take_value;
+} interpreters[] = {
+    {"python", "-c|-", "-X|-W"},
+    {"pypy", "-c|-", "-X|-W"},
+    {"node", "-e|--eval|-p|--print|-", "-r|--require|--import"},
+    {"ruby", "-e|-", "-I|-r"},
+    {"perl", "-e|-E|-", "-I"},
+    {"php", "-r", "-d|-c"},
+    {"java", "", "-cp|-classpath|--class-path|-p|--module-path|--add-modules|--add-opens"},
+    {"bash", "-c|-s", "-o"},
+    {"sh", "-c|-s", "-o"},
+};
+
+static bool is_among(struct span word, const char *list)
 {
-    while (*words && !span_is(word, *words))
-        words++;
-    return *words != NULL;
+    bool found = false;
+    for (struct span rest = span_of(list); rest.length && !found;)
+        found = span_equal(span_take_field(&rest, '|'), word);
+    return found;
 }
 
-static bool is_interpreter(struct span program)
+static bool is_in_version(char c)
 {
-    static const char *const names[] = {"python", "pypy", "node", "nodejs", "ruby", "perl",
-                                        "php",    "lua",  "java", "bash",   "sh",   NULL};
-    struct span name = span_basename(program);
-    size_t letters = 0;
-    while (letters < name.length && name.data[letters] >= 'a' && name.data[letters] <= 'z')
-        letters++;
-    return is_among(span_head(name, letters), names);
+    return is_digit(c) || c == '.';
 }
 
-static struct span script_in(struct span arguments)
+static struct span script_in(struct span arguments, const struct interpreter *interpreter)
 {
-    static const char *const take_code[] = {"-c", "-e", "--eval", "-", NULL};
-    static const char *const take_value[] = {
-        "-X", "-W", "-r", "--require", "-I", "-cp", "-classpath", "--class-path", "--import", NULL};
     while (arguments.length) {
         struct span argument = span_take_field(&arguments, '\0');
-        if (is_among(argument, take_code))
+        if (is_among(argument, interpreter->take_code))
             break;
-        if (is_among(argument, take_value))
+        if (is_among(argument, interpreter->take_value))
             span_take_field(&arguments, '\0');
         else if (!span_starts(argument, "-"))
             return span_basename(argument);
@@ -49,8 +58,14 @@ struct span title_in(struct span command_line)
         if (span_drop_prefix(&argument, "__node:=") || span_drop_prefix(&argument, "__name:="))
             return argument;
     }
-    struct span program = span_take_field(&command_line, '\0');
-    return is_interpreter(program) ? script_in(command_line) : SPAN("");
+    struct span program = span_basename(span_take_field(&command_line, '\0'));
+    for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
+        struct span version = program;
+        if (span_drop_prefix(&version, interpreters[i].name) &&
+            (version.length == 0 || span_all(version, is_in_version)))
+            return script_in(command_line, &interpreters[i]);
+    }
+    return SPAN("");
 }
 
 /* Empty if the thread is gone. */

@@ -4,6 +4,9 @@
 #include "model/event_name.h"
 #include "model/symbol.h"
 
+/* The most nanoseconds by which a recording may be heard of after its first record. */
+#define START_DELAY 5000000000
+
 /* The nanoseconds that recording a switch or a waking costs, without and with a stack copy. */
 #define SWITCH_COST 5000.0
 #define COPYING_SWITCH_COST 10000.0
@@ -277,6 +280,13 @@ static void warn(const struct waits *waits)
                     format_brief_share(MIN(share_of(cost, (double)waits->running), 1)).text);
 }
 
+/* In a deadlock, nothing is recorded until the end. A time namespace may have shifted the clock. */
+static int64_t end_of_waits(const struct waits *waits)
+{
+    bool same_clock = waits->last_time == 0 || waits->last_time >= waits->started - START_DELAY;
+    return same_clock ? MAX(waits->stopped, waits->last_time) : waits->last_time;
+}
+
 bool waits_finish(struct waits *waits)
 {
     bool ok = true;
@@ -285,8 +295,10 @@ bool waits_finish(struct waits *waits)
     for (size_t i = 0; i < waits->lives.count && ok; i++) {
         struct life *life = &waits->lives.items[i];
         if (life->state == STATE_NONE && life->was_there)
-            open_piece(life, STATE_WAITING, NO_ID, waits->first_time);
-        ok = life->ended || close_piece(waits, life, waits->last_time);
+            open_piece(life, STATE_WAITING, NO_ID,
+                       waits->first_time ? waits->first_time : waits->started);
+        int64_t end = state_is_waiting(life->state) ? end_of_waits(waits) : waits->last_time;
+        ok = life->ended || close_piece(waits, life, end);
         life->ended = true;
     }
     warn(waits);

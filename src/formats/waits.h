@@ -58,6 +58,8 @@ struct waits {
     ARRAY(struct life) lives;
     int64_t first_time; /* or 0 */
     int64_t last_time;
+    int64_t started; /* and stopped, where the recording says so; otherwise 0 */
+    int64_t stopped;
     uint64_t switches;
     uint64_t wakings;
     uint64_t broken; /* records that contradict the one before */
@@ -85,7 +87,8 @@ void waits_name(struct waits *waits, struct actor actor);
 
 bool waits_exit(struct waits *waits, struct actor actor);
 
-/* Ends what is open at the last time that was seen, and warns of what was lost. */
+/* Ends what is open, at the end of the recording or else its last record, and warns of what was
+ * lost. */
 bool waits_finish(struct waits *waits);
 
 void waits_remap(struct waits *waits, struct remap *remap);

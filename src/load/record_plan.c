@@ -189,6 +189,11 @@ static void add_switches(struct record_plan *plan, const struct record_options *
 {
     bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
     const char *terms = copies ? "call-graph=dwarf,stack-size=" SWITCH_STACK_COPY : NULL;
+    /* With a clock that ncflame can read too, the stream can be told when it ended. */
+    arguments_add_option(&plan->arguments, "-k", "monotonic");
+    if (!plan->predates_bpf)
+        ARRAY_PUSH(plan->arguments,
+                   "--no-bpf-event"); /* whose thread delays that end by a second */
     ARRAY_PUSH(plan->arguments, "--switch-events");
 
     arguments_add_option(&plan->arguments, "-e",
@@ -240,6 +245,11 @@ void record_plan_make(struct record_plan *plan, const struct record_options *opt
 bool record_plan_retreat(struct record_plan *plan, const struct record_options *options,
                          struct span complaint)
 {
+    if (options->off_cpu && !plan->predates_bpf && span_contains(complaint, "no-bpf-event'")) {
+        plan->predates_bpf = true;
+        list_arguments(plan, options);
+        return true;
+    }
     if (options->off_cpu && !plan->without_wakers &&
         (span_contains(complaint, "sched_waking") || span_contains(complaint, "trac"))) {
         plan->without_wakers = true;

@@ -70,8 +70,10 @@ static void *run(void *argument)
         more = read_input(relay, &input);
         buffer_splice(&input, 0, stream_editor_run(&editor, buffer_span(&input), &output),
                       SPAN(""));
-        if (!more)
+        if (!more && input.length)
             buffer_append(&output, buffer_span(&input));
+        else if (!more)
+            stream_editor_end(&editor, &output);
         if (output.length || !more)
             more = hand_over(relay, buffer_span(&output), !more) && more;
     }

@@ -1,5 +1,6 @@
 #include "load/stream_editor.h"
 
+#include "base/clock.h"
 #include "formats/perf_data/dsos.h"
 #include "formats/perf_data/framing.h"
 #include "formats/perf_data/records.h"
@@ -82,6 +83,7 @@ size_t stream_editor_run(struct stream_editor *editor, struct span bytes, struct
             word_at(bytes, 0) == PERF_MAGIC && word_at(bytes, 1) == PERF_STREAM_HEADER_SIZE;
         editor->to_pass = is_stream ? PERF_STREAM_HEADER_SIZE : UINT64_MAX;
         editor->started = true;
+        editor->start_ms = clock_ms();
     }
 
     for (struct span rest = bytes;;) {
@@ -103,6 +105,25 @@ size_t stream_editor_run(struct stream_editor *editor, struct span bytes, struct
         rest = span_from(rest, record.header.size);
         edit(editor, &record, out);
     }
+}
+
+void stream_editor_end(const struct stream_editor *editor, struct buffer *out)
+{
+    const uint64_t needed = FLAG_SWITCHES | FLAG_CHOSEN_CLOCK;
+    bool has_waits = false;
+    for (size_t i = 0; i < editor->events.list.count; i++)
+        has_waits = has_waits || (editor->events.list.items[i].attributes.flags & needed) == needed;
+    struct {
+        struct perf_record_header header;
+        uint64_t feature;
+        int64_t first;
+        int64_t last;
+    } times = {{.type = RECORD_FEATURE, .size = sizeof times},
+               FEATURE_SAMPLE_TIMES,
+               editor->start_ms * 1000000,
+               clock_ms() * 1000000};
+    if (has_waits && editor->to_pass == 0)
+        buffer_append(out, (struct span){(const char *)&times, sizeof times});
 }
 
 void stream_editor_free(struct stream_editor *editor)

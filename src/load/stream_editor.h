@@ -11,6 +11,7 @@
 /* All zeros at the start of a stream. */
 struct stream_editor {
     bool started;
+    int64_t start_ms; /* when it did */
     uint64_t to_pass; /* bytes that are no records */
     struct perf_events events;
     struct strings paths;
@@ -19,6 +20,9 @@ struct stream_editor {
 
 /* Appends what becomes of the whole records at the start of `bytes`, and returns their length. */
 size_t stream_editor_run(struct stream_editor *editor, struct span bytes, struct buffer *out);
+
+/* After a whole last record: appends the times of the start and the end, if waits need them. */
+void stream_editor_end(const struct stream_editor *editor, struct buffer *out);
 
 void stream_editor_free(struct stream_editor *editor);
 

@@ -197,9 +197,9 @@ static bool is_current(const struct stack_quality *quality, const struct selecti
 {
     bool current = quality->obscured && quality->revision == selection->profile->revision &&
                    quality->frame_count == frames_count(&selection->profile->frames) &&
-                   quality->chosen.count == selection->series_count;
+                   quality->series_count == selection->series_count;
     for (size_t i = 0; current && i < selection->series_count; i++)
-        current = quality->chosen.items[i] == series_is_chosen(&selection->series[i]);
+        current = quality->chosen[i] == series_is_chosen(&selection->series[i]);
     return current;
 }
 
@@ -209,8 +209,10 @@ static void reset(struct stack_quality *quality, const struct selection *selecti
     quality->revision = selection->profile->revision;
     quality->frame_count = frames_count(&selection->profile->frames);
     quality->obscured = allocate(quality->frame_count, sizeof *quality->obscured);
+    quality->series_count = selection->series_count;
+    quality->chosen = allocate(selection->series_count, sizeof *quality->chosen);
     for (size_t i = 0; i < selection->series_count; i++)
-        ARRAY_PUSH(quality->chosen, series_is_chosen(&selection->series[i]));
+        quality->chosen[i] = series_is_chosen(&selection->series[i]);
 }
 
 void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis)
@@ -243,6 +245,6 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
 void stack_quality_free(struct stack_quality *quality)
 {
     free(quality->obscured);
-    ARRAY_FREE(quality->chosen);
+    free(quality->chosen);
     *quality = (struct stack_quality){0};
 }

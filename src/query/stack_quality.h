@@ -23,7 +23,8 @@ struct stack_quality {
     /* What was measured. */
     uint64_t revision;
     uint32_t frame_count;
-    ARRAY(bool) chosen; /* by series */
+    size_t series_count;
+    bool *chosen; /* by series */
 };
 
 /*

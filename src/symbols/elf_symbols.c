@@ -183,7 +183,7 @@ static void add_stubs(struct symbol_table *table, const struct elf_file *file,
         uint64_t slot = (arm ? arm64_slot : x86_slot)(span_from(code, at), address);
         uint32_t index = id_map_get(&slots->index, 0, slot);
         bool after_bti = arm && at > 0 && span_starts(span_from(code, at - 4), "\x5f\x24\x03\xd5");
-        if (index != NO_ID)
+        if (index < slots->targets.count)
             symbol_table_add(table, after_bti ? address - 4 : address, address + (arm ? 16 : step),
                              slots->targets.items[index], SYMBOL_STUB);
         else if (slot && !arm)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 from typing import Any, Dict, List, Tuple
 
 from harness.command import CommandTest, Content
@@ -469,13 +470,34 @@ class Recorded(WaitsTest):
         self.assertIn("--switch-events -e context-switches/", second)
         self.assertNotIn("sched_waking", second)
 
-    def test_waiting_agrees_with_the_clocks_of_the_program(self) -> None:
+    def test_an_old_perf_is_spared_the_option_that_it_lacks(self) -> None:
+        self.stand_in("echo \"$@\" >>arguments; echo \"unknown option no-bpf-event'\" >&2")
+        self.ncflame("record", "--off-cpu", "true")
+        tries = self.read("arguments").splitlines()[:2]
+        self.assertEqual(["--no-bpf-event" in each for each in tries], [True, False])
+
+    def need_waits(self) -> None:
         self.need("perf", "cc")
         self.need_real_processor("it records")
         self.need_part("elfutils")
         events = ["-e", "context-switches:k", "--switch-events"]
         if self.execute(["perf", "record", "-q", "-N", *events, "-o", "/dev/null", "true"]).status:
             self.skipTest("perf cannot record waits here")
+
+    def test_a_process_that_never_runs_waits_until_the_end(self) -> None:
+        self.need_waits()
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stuck:
+            stuck.stdin.write(b"started\n")
+            stuck.stdin.flush()
+            stuck.stdout.readline()
+            options = ["--off-cpu", "--duration", "0.5", "--save", "stuck.data"]
+            self.assertEqual(self.ncflame("record", *options, "-p", str(stuck.pid)).status, 0)
+        info = json.loads(self.ncflame("info", "--json", "stuck.data").out)
+        self.assertGreater(info["weight"], 400 * MS)
+        self.assertEqual(info["warnings"], [])
+
+    def test_waiting_agrees_with_the_clocks_of_the_program(self) -> None:
+        self.need_waits()
         source = self.write("waiter.c", WAITER)
         built = self.execute(["cc", "-O0", "-w", "-pthread", "-o", "waiter", source])
         self.assertEqual(built.status, 0, built.err)

@@ -70,11 +70,15 @@ static void read_simpleperf_facts(struct session *session, struct span facts)
     }
 }
 
-static void read_sample_times(struct origin *origin, struct wire content)
+static void read_sample_times(struct session *session, struct wire content)
 {
     uint64_t first = wire_u64(&content);
     uint64_t duration = wire_u64(&content) - first;
-    origin->duration = wire_ok(&content) && duration <= INT64_MAX ? (int64_t)duration : 0;
+    if (!wire_ok(&content) || first > LATEST_TIME || duration > LATEST_TIME - first)
+        return;
+    session->dsos.origin.duration = (int64_t)duration;
+    session->waits.started = (int64_t)first;
+    session->waits.stopped = (int64_t)(first + duration);
 }
 
 /* The data holds the format of each tracepoint as text. Its fields' places depend on the kernel. */
@@ -127,7 +131,7 @@ void feature_read(struct session *session, uint64_t feature, struct span content
         read_event_names(session, all);
         break;
     case FEATURE_SAMPLE_TIMES:
-        read_sample_times(origin, all);
+        read_sample_times(session, all);
         break;
     case FEATURE_SIMPLEPERF_FACTS:
         read_simpleperf_facts(session, content);

@@ -124,6 +124,7 @@ enum {
     FLAG_NO_KERNEL = 1 << 5,
     FLAG_FREQUENCY = 1 << 10,
     FLAG_SAMPLE_ID_ALL = 1 << 18,
+    FLAG_CHOSEN_CLOCK = 1 << 25,
     FLAG_SWITCHES = 1 << 26,
 
     FIELD_IP = 1 << 0,

@@ -257,6 +257,9 @@ static void take_up_events(struct session *session)
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
         event->role = waits_role_of(perf_event_name(event));
+        /* Waits can come without any sample. */
+        input->has_call_graphs |=
+            event->role == TELLS_SWITCH && event->attributes.fields & FIELD_CALLCHAIN;
         waits_note_event(&session->waits, perf_event_name(event));
         session->waits.has_switches |= (event->attributes.flags & FLAG_SWITCHES) != 0;
         if (event->role == TELLS_RUNNING && event->attributes.flags & FLAG_FREQUENCY)

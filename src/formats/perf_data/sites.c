@@ -133,11 +133,11 @@ static void locate(struct sites *sites, struct site *site, struct location locat
 }
 
 /* Appends the frames of a function, or of its lack, innermost first. */
-static void add_function(struct sites *sites, struct dso *dso, uint64_t place, uint64_t shown,
+static void add_function(struct sites *sites, struct dso *dso, uint64_t within, uint64_t place,
                          unsigned flags)
 {
     bool is_stub = false;
-    const char *symbol = dso ? dso_symbol(dso, place, &is_stub) : NULL;
+    const char *symbol = dso ? dso_symbol(dso, within, &is_stub) : NULL;
     sites->symbol.length = 0;
     if (symbol && dso->kind == DSO_JIT)
         buffer_add(&sites->symbol, symbol);
@@ -149,9 +149,9 @@ static void add_function(struct sites *sites, struct dso *dso, uint64_t place, u
     char address[sizeof "ffffffffffffffff"];
     if (!symbol && sites->namer.addrs)
         line.address =
-            (struct span){address, (size_t)snprintf(address, sizeof address, "%" PRIx64, shown)};
+            (struct span){address, (size_t)snprintf(address, sizeof address, "%" PRIx64, place)};
     else if (!symbol && dso && sites->namer.context->options->naming.unknown == UNKNOWN_BY_FUNCTION)
-        line.function_start = binary_function_start(dso_binary(dso), place);
+        line.function_start = binary_function_start(dso_binary(dso), within);
     perf_name_frames(&sites->namer, &line, flags & SITE_JAVA, &sites->frames);
 }
 
