@@ -5,7 +5,8 @@
 enum {
     GAP = 2,
     MAX_HINTS = 16,
-    LEAST_HINTS_WIDTH = 48, /* what a legend must leave */
+    LEAST_HINTS_WIDTH = 48,  /* what a legend must leave */
+    FEWEST_HINTS_WIDTH = 40, /* one of states, whose colours cannot be guessed */
 };
 
 struct hints {
@@ -150,7 +151,8 @@ struct caret bars_draw_bottom(const struct browser *browser, const struct view_s
             detail_draw(&status->detail, upper);
     } else {
         bool shortened = !detail_draw(&status->detail, upper) && browser_view(browser)->function;
-        draw_legend(&status->legend, &lower, LEAST_HINTS_WIDTH);
+        draw_legend(&status->legend, &lower,
+                    status->legend.of_states ? FEWEST_HINTS_WIDTH : LEAST_HINTS_WIDTH);
         draw_hints(browser, status, shortened, lower);
     }
     return (struct caret){0};
