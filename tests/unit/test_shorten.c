@@ -49,8 +49,7 @@ TEST(cpp_operators_lose_their_templates)
 
 TEST(lambdas_keep_their_function)
 {
-    CHECK_STEPS("main::{lambda#1}::operator()::{lambda#1}::operator()<std::shared_ptr<const "
-                "std::vector<int> > >",
+    CHECK_STEPS("main::{lambda#1}::operator()::{lambda#1}::operator()<std::vector<int> >",
                 "main::{lambda#1}::operator()::{lambda#1}::operator()<…>",
                 "main::{lambda#1}::{lambda#1}", "main::{lambda#1}::{lambda#…");
     CHECK_STEPS("app::Pool::run(int)::{lambda(int)#2}::operator()(int) const",
