@@ -74,6 +74,7 @@ class Recording(ScreenTest):
 
     def test_watch_zoom_stop_save_and_reopen(self) -> None:
         pid = self.record(then=f" && {NCFLAME} --self kept.perf")
+        self.expect_match(r"hot_spot (100|[89]\d)[.%]")  # the first few samples may be the loader's
         self.press("H")
         self.expect_selected("hot_spot")
         self.press("Down", "Enter")
