@@ -2,6 +2,8 @@
 
 #include "base/heap.h"
 
+#define QUICK_NODES 10000U
+
 /* Adds the self costs at and beyond a node to `sizes`, by name. */
 static void add_sizes(double *sizes, struct graph *graph, uint32_t node)
 {
@@ -24,6 +26,21 @@ static void add_sizes(double *sizes, struct graph *graph, uint32_t node)
                     analysis_size(analysis, calltree_self(tree, at));
         }
     }
+}
+
+bool hotspots_are_quick(const struct graph *graph, uint32_t first, uint32_t count)
+{
+    const struct stacks *nodes = &graph->analysis->tree.nodes;
+    uint32_t seen = 0;
+    for (uint32_t node = first; node < first + count; node++) {
+        const struct graph_node *top = graph_at(graph, node);
+        for (uint32_t i = 0; i < top->member_count && seen < QUICK_NODES; i++) {
+            uint32_t start = graph->members.items[top->first_member + i].at;
+            for (uint32_t at = start; at != ROOT_STACK && seen < QUICK_NODES; seen++)
+                at = stacks_next(nodes, at, start, true);
+        }
+    }
+    return seen < QUICK_NODES;
 }
 
 void hotspots_find(struct hotspots *hotspots, struct graph *graph, uint32_t first, uint32_t count,

@@ -20,6 +20,9 @@ struct hotspots {
 void hotspots_find(struct hotspots *hotspots, struct graph *graph, uint32_t first, uint32_t count,
                    size_t most);
 
+/* Whether the same part has so few stacks that it can be searched between two keys. */
+bool hotspots_are_quick(const struct graph *graph, uint32_t first, uint32_t count);
+
 /* The node in the same part where a function has the most self cost; or NO_ID. */
 uint32_t hotspot_node(struct graph *graph, uint32_t first, uint32_t count, uint32_t name);
 

@@ -34,6 +34,11 @@ class HotFunctions(ScreenTest):
         self.browse("--zoom", "robot;main;frame;decode")
         self.expect_match(r"hottest in this zoom\n +15.0% .* checksum\n. 10.0% .* decode\n\n")
 
+    def test_a_huge_zoom_keeps_those_of_the_whole(self) -> None:
+        many = "".join(f"huge;f{i} 1\n" for i in range(10000))
+        self.browse("--zoom", "huge", profile=many + "outside 10000\n")
+        self.expect_match(r"hottest of all\n +50.0% .* outside")
+
     def test_a_tower_at_the_right_leaves_them_their_corner(self) -> None:
         tower = ";".join(f"step{i}" for i in range(19))
         self.browse(profile=f"wide 60\nless 25\n{tower} 15\n")

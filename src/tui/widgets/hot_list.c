@@ -3,6 +3,8 @@
 #include "query/homonyms.h"
 #include "tui/widgets/columns.h"
 
+#define WHOLE_GRAPH ((struct zoom){GRAPH_ROOT, 0, 0})
+
 /* Of the hottest. */
 #define LEAST_HEAT 0.015
 
@@ -28,6 +30,22 @@ static int room_in(const struct navigator *nav, int width)
     return MIN(nav->window.rows - MAX(taken, 0) - FREE_ROWS - 1, MOST_LISTED);
 }
 
+/* A huge zoom would take too long, so it keeps the functions of the whole, which are known. */
+static void find_functions(struct hot_list *list, const struct navigator *nav)
+{
+    uint32_t first = 0;
+    uint32_t count = 0;
+    list->graph = nav->graph;
+    list->seen_zoom = nav->zoom;
+    zoom_members(nav->graph, nav->zoom, &first, &count);
+    list->zoom = hotspots_are_quick(nav->graph, first, count) ? nav->zoom : WHOLE_GRAPH;
+    zoom_members(nav->graph, list->zoom, &first, &count);
+    hotspots_find(&list->hotspots, nav->graph, first, count, MOST_LISTED);
+    while (list->hotspots.count > LEAST_LISTED &&
+           ARRAY_LAST(list->hotspots).size < list->hotspots.items[0].size * LEAST_HEAT)
+        list->hotspots.count--;
+}
+
 void hot_list_fit(struct hot_list *list, const struct flame_pane *pane)
 {
     const struct navigator *nav = &pane->nav;
@@ -38,18 +56,10 @@ void hot_list_fit(struct hot_list *list, const struct flame_pane *pane)
     if (room < LEAST_LISTED || nav->window.width < LEAST_WIDTH || nav->graph->kind.upward)
         return;
     /* A zoom that only shows where the cursor went leaves the list as it is. */
-    bool same = list->graph == nav->graph && (nav->revealing || zoom_equal(list->zoom, nav->zoom));
-    if (!same) {
-        uint32_t first = 0;
-        uint32_t count = 0;
-        zoom_members(nav->graph, nav->zoom, &first, &count);
-        hotspots_find(&list->hotspots, nav->graph, first, count, MOST_LISTED);
-        while (list->hotspots.count > LEAST_LISTED &&
-               ARRAY_LAST(list->hotspots).size < list->hotspots.items[0].size * LEAST_HEAT)
-            list->hotspots.count--;
-        list->graph = nav->graph;
-        list->zoom = nav->zoom;
-    }
+    bool same =
+        list->graph == nav->graph && (nav->revealing || zoom_equal(list->seen_zoom, nav->zoom));
+    if (!same)
+        find_functions(list, nav);
     if (list->hotspots.count >= LEAST_LISTED)
         list->rows = 1 + MIN(room, (int)list->hotspots.count);
 }
@@ -74,6 +84,13 @@ static void draw_row(const struct hot_list *list, const struct scene *scene, str
                       homonyms_others(&analysis->homonyms, hotspot.name).count, "", &pen);
 }
 
+static const char *scope_of(const struct hot_list *list, const struct navigator *nav)
+{
+    if (!zoom_equal(list->zoom, WHOLE_GRAPH))
+        return " in this zoom";
+    return navigator_zoomed(nav) ? " of all" : "";
+}
+
 void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
                    const struct scene *scene, struct canvas *canvas, struct region region)
 {
@@ -88,7 +105,7 @@ void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
     pen_right(&heading, SHARE_WIDTH, "self");
     pen_take(&heading, BAR_WIDTH + 2);
     pen_printf(&heading, "%s%s", scene->analysis.selection.intervals ? "most time" : "hottest",
-               zoom_equal(list->zoom, (struct zoom){GRAPH_ROOT, 0, 0}) ? "" : " in this zoom");
+               scope_of(list, &pane->nav));
     for (int row = 1; row < list->rows; row++) {
         struct hotspot hotspot = list->hotspots.items[row - 1];
         struct pen pen = pen_in(canvas, region, row);

@@ -10,6 +10,7 @@ struct hot_list {
     struct hotspots hotspots;
     const struct graph *graph; /* that they were found in; or NULL */
     struct zoom zoom;
+    struct zoom seen_zoom; /* the pane's at the time */
     int width;
     int rows; /* that it takes, with its heading; or 0 */
 };
