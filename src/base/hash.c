@@ -51,7 +51,7 @@ static void grow(struct hash_index *index)
 {
     struct hash_index old = *index;
     index->capacity = old.capacity ? old.capacity * 2 : 64;
-    index->slots = allocate(index->capacity, sizeof *index->slots);
+    index->slots = allocate_table(index->capacity, sizeof *index->slots);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].id)
             insert(index, old.slots[i]);

@@ -12,7 +12,7 @@ static void grow(struct memo *memo)
 {
     struct memo old = *memo;
     memo->capacity = MAX(old.capacity * 2, MIN_SLOTS);
-    memo->slots = allocate(memo->capacity, sizeof *memo->slots);
+    memo->slots = allocate_table(memo->capacity, sizeof *memo->slots);
     for (size_t i = 0; i < old.capacity; i++) {
         struct memo_slot slot = old.slots[i];
         if (slot.value)

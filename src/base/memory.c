@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "base/fatal.h"
@@ -26,6 +27,13 @@ void *allocate(size_t count, size_t size)
     void *items = calloc(MAX(count, 1), size);
     if (!items)
         memory_exhausted();
+    return items;
+}
+
+void *allocate_table(size_t count, size_t size)
+{
+    void *items = allocate(count, size);
+    explicit_bzero(items, count * size);
     return items;
 }
 

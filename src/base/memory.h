@@ -16,6 +16,12 @@ _Noreturn void memory_exhausted(void);
 /* Room for `count` zeroed items. Never NULL. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 
+/*
+ * The same for a hash table, whose pages are read before they are written. Each would then fault
+ * twice, and the second fault interrupts the other threads.
+ */
+void *allocate_table(size_t count, size_t size);
+
 /* Enlarges `items` to hold at least `needed`, and updates `capacity`. New items are not set. */
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
     __attribute__((returns_nonnull));

@@ -4,9 +4,7 @@
 #include "formats/format.h"
 
 enum {
-    BATCH = 32,
-    /* Most of the work is to build the tree, which the main thread then has to do again. */
-    LEAST_CORES = 4,
+    BATCH = 32
 };
 
 struct decimal {
@@ -401,7 +399,6 @@ const struct format folded_format = {
     .finish = finish,
     .remap_ids = remap_ids,
     .starts_sample = has_a_weight,
-    .least_cores = LEAST_CORES,
     .undecided = undecided,
     .close = close_reader,
 };
@@ -412,6 +409,5 @@ const struct format diff_format = {
     .feed = feed,
     .remap_ids = remap_ids,
     .starts_sample = has_two_weights,
-    .least_cores = LEAST_CORES,
     .close = close_reader,
 };

@@ -60,9 +60,6 @@ struct format {
      */
     bool (*starts_sample)(struct span line);
 
-    /* With fewer, threads gain too little to be the default. */
-    unsigned least_cores;
-
     /* Whether it may yet take back what it has read, or must read all, so that no other can join
      * in. May be NULL. */
     bool (*undecided)(const void *reader);
@@ -73,6 +70,16 @@ struct format {
 static inline bool format_is_binary(const struct format *format)
 {
     return format->reading != READS_LINES;
+}
+
+static inline bool format_finish(const struct format *format, void *reader)
+{
+    return !format->finish || format->finish(reader);
+}
+
+static inline bool format_is_undecided(const struct format *format, const void *reader)
+{
+    return format->undecided && format->undecided(reader);
 }
 
 extern const struct format cpuprofile_format;

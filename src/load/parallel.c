@@ -38,10 +38,17 @@ struct worker {
     struct buffer scratch;
 };
 
+enum result_kind {
+    RESULT_PENDING,
+    RESULT_BATCH,
+    RESULT_TROUBLE,
+    RESULT_UNREAD, /* the slice is left to the main thread */
+};
+
 struct result {
-    struct worker_handle *from; /* NULL until it is there */
-    bool ok;
-    uint64_t end;
+    enum result_kind kind;
+    struct slice slice;
+    struct worker_handle *from;
     uint64_t lines;
     struct batch batch;
 };
@@ -51,11 +58,13 @@ struct parallel_loader {
     const struct format *format;
     struct read_options options;
     enum side side;
-    unsigned jobs;
+    unsigned worker_count;
     int event_fd; /* tells of each result */
 
     /* The main thread's alone. */
     struct reader_context *context;
+    void *reader;
+    struct buffer scratch;
     uint64_t position;
     unsigned started;
 
@@ -63,7 +72,8 @@ struct parallel_loader {
     pthread_mutex_t lock;
     pthread_cond_t room;
     struct slice unclaimed;
-    bool closed; /* no more slices are claimed */
+    bool closed;     /* no more slices are claimed */
+    bool has_unread; /* a slice in the queue is left to the main thread */
     size_t claimed;
     size_t taken;
     size_t waiting_bytes;
@@ -82,7 +92,6 @@ static void open_reader(struct worker *worker)
     worker->context = (struct reader_context){
         .builder = &worker->builder,
         .options = &parallel->options,
-        .reads_a_slice = true,
         .input = builder_add_input(&worker->builder, "", parallel->side),
     };
     worker->reader = parallel->format->open(&worker->context);
@@ -103,9 +112,10 @@ static struct result read_slice(struct worker *worker, struct slice slice)
     if (!worker->reader)
         open_reader(worker);
     worker->context.line = 0;
-    struct result result = {.end = slice.end};
-    result.ok = slice_feed(slice, worker->parallel->format, worker->reader, &worker->context.error,
-                           &worker->scratch);
+    const struct format *format = worker->parallel->format;
+    bool ok = slice_feed(&slice, format, worker->reader, &worker->scratch) == SLICE_FED &&
+              !format_is_undecided(format, worker->reader) && format_finish(format, worker->reader);
+    struct result result = {.kind = ok ? RESULT_BATCH : RESULT_TROUBLE, .slice = slice};
     result.lines = worker->context.line;
     batch_pack(&result.batch, &worker->builder, &worker->sent);
     if (profile_table_size(&worker->builder.profile) >
@@ -118,7 +128,7 @@ static bool has_room(const struct parallel_loader *parallel)
 {
     return parallel->claimed - parallel->taken < QUEUE_LENGTH &&
            parallel->waiting_bytes <
-               parallel_slice_size(&parallel->options) * WAITING_IN_SLICES * parallel->jobs;
+               parallel_slice_size(&parallel->options) * WAITING_IN_SLICES * parallel->worker_count;
 }
 
 /* Call with the lock held. The last slice's worth of the file is left over. */
@@ -138,6 +148,21 @@ static bool claim(struct worker *worker, struct slice *slice)
     return !parallel->closed;
 }
 
+/* Call with the lock held. */
+static void post(struct parallel_loader *parallel, size_t number, struct result result)
+{
+    parallel->queue[number % QUEUE_LENGTH] = result;
+    parallel->waiting_bytes += batch_size(&result.batch);
+    parallel->closed = parallel->closed || result.kind == RESULT_TROUBLE;
+    if (number == parallel->taken)
+        eventfd_write(parallel->event_fd, 1);
+}
+
+/*
+ * One slice in the queue is always left to the main thread, which needs no batch for it. So that
+ * thread reads many slices if it has time, and few if adding batches keeps it busy. It also gets
+ * the first, which may start in the middle of a sample.
+ */
 static void *work(void *argument)
 {
     struct worker_handle *handle = argument;
@@ -146,15 +171,16 @@ static void *work(void *argument)
     pthread_mutex_lock(&parallel->lock);
     for (struct slice slice; claim(worker, &slice);) {
         size_t number = parallel->claimed++;
+        if (!parallel->has_unread) {
+            parallel->has_unread = true;
+            post(parallel, number, (struct result){.kind = RESULT_UNREAD, .slice = slice});
+            continue;
+        }
         pthread_mutex_unlock(&parallel->lock);
         struct result result = read_slice(worker, slice);
         result.from = handle;
         pthread_mutex_lock(&parallel->lock);
-        parallel->queue[number % QUEUE_LENGTH] = result;
-        parallel->waiting_bytes += batch_size(&result.batch);
-        parallel->closed = parallel->closed || !result.ok;
-        if (number == parallel->taken)
-            eventfd_write(parallel->event_fd, 1);
+        post(parallel, number, result);
     }
     pthread_mutex_unlock(&parallel->lock);
     eventfd_write(parallel->event_fd, 1);
@@ -178,11 +204,9 @@ static unsigned count_cores(void)
     return (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
-unsigned parallel_jobs(const struct read_options *options, const struct format *format,
-                       uint64_t bytes)
+unsigned parallel_jobs(const struct read_options *options, uint64_t bytes)
 {
-    unsigned cores = count_cores() < format->least_cores ? 1 : count_cores();
-    uint64_t size = options->jobs ? (uint64_t)options->jobs : cores;
+    uint64_t size = options->jobs ? (uint64_t)options->jobs : count_cores();
     size = MIN(size, bytes / parallel_slice_size(options) / LEAST_SLICES_EACH);
     if (size < 2)
         return 1;
@@ -192,7 +216,7 @@ unsigned parallel_jobs(const struct read_options *options, const struct format *
 
 static void start_threads(struct parallel_loader *parallel)
 {
-    for (; parallel->started < parallel->jobs; parallel->started++) {
+    for (; parallel->started < parallel->worker_count; parallel->started++) {
         struct worker_handle *handle = &parallel->workers[parallel->started];
         handle->parallel = parallel;
         if (!thread_start(&handle->thread, work, handle))
@@ -201,17 +225,18 @@ static void start_threads(struct parallel_loader *parallel)
 }
 
 struct parallel_loader *parallel_start(struct reader_context *context, const struct format *format,
-                                       struct slice rest, unsigned size)
+                                       void *reader, struct slice rest, unsigned jobs)
 {
     struct parallel_loader *parallel =
-        allocate(1, sizeof *parallel + size * sizeof(struct worker_handle));
+        allocate(1, sizeof *parallel + (jobs - 1) * sizeof(struct worker_handle));
     parallel->format = format;
     parallel->options = *context->options;
     parallel->options.format = format;
     parallel->side = reader_input(context)->side;
-    parallel->jobs = size;
+    parallel->worker_count = jobs - 1;
     parallel->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     parallel->context = context;
+    parallel->reader = reader;
     parallel->position = rest.start;
     parallel->unclaimed = rest;
     pthread_mutex_init(&parallel->lock, NULL);
@@ -232,11 +257,13 @@ static enum parallel_state take_result(struct parallel_loader *parallel, struct 
     struct result *next = &parallel->queue[parallel->taken % QUEUE_LENGTH];
     enum parallel_state state =
         parallel->closed && parallel->taken == parallel->claimed ? PARALLEL_ENDED : PARALLEL_WAIT;
-    if (next->from) {
+    if (next->kind != RESULT_PENDING) {
         state = PARALLEL_MORE;
         *result = *next;
         *next = (struct result){0};
         parallel->taken++;
+        if (result->kind == RESULT_UNREAD)
+            parallel->has_unread = false;
         parallel->waiting_bytes -= batch_size(&result->batch);
         pthread_cond_broadcast(&parallel->room);
     }
@@ -244,26 +271,46 @@ static enum parallel_state take_result(struct parallel_loader *parallel, struct 
     return state;
 }
 
-enum parallel_state parallel_step(struct parallel_loader *parallel)
+static enum parallel_state read_unread(struct parallel_loader *parallel, struct slice slice)
+{
+    const struct format *format = parallel->format;
+    enum slice_result result = slice_feed(&slice, format, parallel->reader, &parallel->scratch);
+    parallel->position = slice.start;
+    if (result == SLICE_REFUSED)
+        return PARALLEL_FAILED;
+    if (result == SLICE_UNREADABLE || format_is_undecided(format, parallel->reader))
+        return PARALLEL_ENDED;
+    return format_finish(format, parallel->reader) ? PARALLEL_MORE : PARALLEL_FAILED;
+}
+
+static enum parallel_state add_batch(struct parallel_loader *parallel, struct result *result)
 {
     struct reader_context *context = parallel->context;
+    if (!batch_fits(&result->batch, &context->builder->profile))
+        return PARALLEL_ENDED;
+    batch_unpack(&result->batch, &result->from->remap, context->builder, context->input,
+                 context->line);
+    context->line += result->lines;
+    parallel->position = result->slice.end;
+    return PARALLEL_MORE;
+}
+
+enum parallel_state parallel_step(struct parallel_loader *parallel)
+{
     struct result result;
     enum parallel_state state = take_result(parallel, &result);
     if (state != PARALLEL_MORE)
         return state;
     /* Near the memory limit, one reader gets further. */
-    bool added = result.ok &&
-                 budget_left(&parallel->options.budget) >= parallel->jobs * WORKER_MEMORY &&
-                 batch_fits(&result.batch, &context->builder->profile);
-    if (added)
-        batch_unpack(&result.batch, &result.from->remap, context->builder, context->input,
-                     context->line);
+    if (result.kind == RESULT_TROUBLE ||
+        budget_left(&parallel->options.budget) < (parallel->worker_count + 1) * WORKER_MEMORY)
+        state = PARALLEL_ENDED;
+    else if (result.kind == RESULT_UNREAD)
+        state = read_unread(parallel, result.slice);
+    else
+        state = add_batch(parallel, &result);
     batch_free(&result.batch);
-    if (!added)
-        return PARALLEL_ENDED;
-    context->line += result.lines;
-    parallel->position = result.end;
-    return PARALLEL_MORE;
+    return state;
 }
 
 int parallel_fd(const struct parallel_loader *parallel)
@@ -288,6 +335,7 @@ void parallel_free(struct parallel_loader *parallel)
     }
     for (size_t i = 0; i < QUEUE_LENGTH; i++)
         batch_free(&parallel->queue[i].batch);
+    buffer_free(&parallel->scratch);
     pthread_cond_destroy(&parallel->room);
     pthread_mutex_destroy(&parallel->lock);
     if (parallel->event_fd >= 0)

@@ -1,8 +1,9 @@
 /*
- * Threads that read the slices of a regular file side by side, each into a profile of its own.
- * Their batches are added to the real profile in the file's order, so the result is that of one
- * reader. At any trouble the parallel loader just ends, and leaves it to that reader to meet it
- * again and report it. So does the file's end, which may be cut off.
+ * Shares the slices of a regular file between the stream's reader and workers, each of which reads
+ * into a profile of its own. Their batches are added to the real profile in the file's order, so
+ * the result is that of one reader. At any trouble in a worker the parallel loader just ends, and
+ * leaves it to that reader to meet it again and report it. So does the file's end, which may be
+ * cut off.
  */
 #ifndef NCFLAME_LOAD_PARALLEL_H
 #define NCFLAME_LOAD_PARALLEL_H
@@ -13,18 +14,18 @@ enum parallel_state {
     PARALLEL_MORE,
     PARALLEL_WAIT, /* until parallel_fd() is readable */
     PARALLEL_ENDED,
+    PARALLEL_FAILED, /* the stream's reader has set its error */
 };
 
 /* The bytes in a slice, but for the rest of its last sample. */
 size_t parallel_slice_size(const struct read_options *options);
 
-/* How many threads the options and the memory limit allow for so many bytes. */
-unsigned parallel_jobs(const struct read_options *options, const struct format *format,
-                       uint64_t bytes);
+/* How many threads, this one included, the options and the memory limit allow for so many bytes. */
+unsigned parallel_jobs(const struct read_options *options, uint64_t bytes);
 
-/* `rest` starts at a sample and ends with the file. NULL if no thread can be started. */
+/* `rest` is what `reader` has not been fed of the file. NULL if no thread can be started. */
 struct parallel_loader *parallel_start(struct reader_context *context, const struct format *format,
-                                       struct slice rest, unsigned size);
+                                       void *reader, struct slice rest, unsigned jobs);
 
 /* Adds the next slice to the context, if it is ready. */
 enum parallel_state parallel_step(struct parallel_loader *parallel);

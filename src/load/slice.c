@@ -45,19 +45,19 @@ bool slice_extend(struct slice *slice, const struct format *format, size_t reach
     }
 }
 
-bool slice_feed(struct slice slice, const struct format *format, void *reader, struct error *error,
-                struct buffer *scratch)
+enum slice_result slice_feed(struct slice *slice, const struct format *format, void *reader,
+                             struct buffer *scratch)
 {
-    for (uint64_t block = SOURCE_BLOCK; slice.start < slice.end;) {
-        uint64_t size = MIN(block, slice.end - slice.start);
+    for (uint64_t block = SOURCE_BLOCK; slice->start < slice->end;) {
+        uint64_t size = MIN(block, slice->end - slice->start);
         struct span lines;
-        if (!read_lines(slice.fd, slice.start, (size_t)size, scratch, &lines) ||
+        if (!read_lines(slice->fd, slice->start, (size_t)size, scratch, &lines) ||
             (!lines.length && size < block))
-            return FAIL(error, "the file changed or failed while it was being read");
+            return SLICE_UNREADABLE;
         if (!format->feed(reader, lines))
-            return false;
-        slice.start += lines.length;
+            return SLICE_REFUSED;
+        slice->start += lines.length;
         block = lines.length ? SOURCE_BLOCK : block * 2;
     }
-    return !format->finish || format->finish(reader);
+    return SLICE_FED;
 }

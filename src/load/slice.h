@@ -17,8 +17,14 @@ struct slice {
 bool slice_extend(struct slice *slice, const struct format *format, size_t reach,
                   struct buffer *scratch);
 
-/* Feeds a slice to a reader and has it finish its last sample. It can be fed again after that. */
-bool slice_feed(struct slice slice, const struct format *format, void *reader, struct error *error,
-                struct buffer *scratch);
+enum slice_result {
+    SLICE_FED,
+    SLICE_UNREADABLE, /* the file changed or failed */
+    SLICE_REFUSED,    /* by the reader, which has set its error */
+};
+
+/* Feeds a slice to a reader, and moves the slice's start past the lines that were fed. */
+enum slice_result slice_feed(struct slice *slice, const struct format *format, void *reader,
+                             struct buffer *scratch);
 
 #endif

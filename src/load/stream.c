@@ -207,7 +207,7 @@ static bool finish_lines(struct stream *stream)
         if (!feed_lines(stream))
             return false;
     }
-    return !stream->format->finish || stream->format->finish(stream->reader);
+    return format_finish(stream->format, stream->reader);
 }
 
 /* Lets the reader seek in the source itself, if that is a regular file and nothing else. */
@@ -238,8 +238,7 @@ static bool copy_to_file(struct stream *stream, struct span bytes)
 static bool feed_chunk(struct stream *stream, struct span bytes)
 {
     const struct format *format = stream->format;
-    bool keeps = format->undecided && format->undecided(stream->reader) &&
-                 stream->bytes_read <= MOST_REPLAYED;
+    bool keeps = format_is_undecided(format, stream->reader) && stream->bytes_read <= MOST_REPLAYED;
     if (keeps)
         buffer_append(&stream->replay, bytes);
     else
@@ -282,35 +281,28 @@ static bool find_rest(const struct stream *stream, struct slice *rest)
     return position >= 0 && position < status.st_size;
 }
 
-/* Reads on to the start of a sample, and leaves the bulk of a large file to threads. */
-static bool consider_threads(struct stream *stream)
+/* Shares the bulk of a large file with threads. */
+static void consider_threads(struct stream *stream)
 {
     const struct format *format = stream->format;
     const struct read_options *options = stream->context.options;
-    if (stream->threads_considered || (format->undecided && format->undecided(stream->reader)))
-        return true;
+    if (stream->threads_considered || format_is_undecided(format, stream->reader))
+        return;
     stream->threads_considered = true;
     struct slice rest;
     if (!format->starts_sample || options->window > 0 || !find_rest(stream, &rest))
-        return true;
-    unsigned size = parallel_jobs(options, format, rest.end - rest.start);
-    struct slice own = {rest.fd, rest.start, rest.start};
-    struct buffer scratch = {0};
-    bool ok = true;
-    if (size > 1 && slice_extend(&own, format, parallel_slice_size(options), &scratch)) {
-        ok = slice_feed(own, format, stream->reader, &stream->context.error, &scratch);
-        skip_to(stream, own.end);
-        rest.start = own.end;
-        stream->parallel = ok ? parallel_start(&stream->context, format, rest, size) : NULL;
-    }
-    buffer_free(&scratch);
-    return ok;
+        return;
+    unsigned jobs = parallel_jobs(options, rest.end - rest.start);
+    if (jobs > 1)
+        stream->parallel = parallel_start(&stream->context, format, stream->reader, rest, jobs);
 }
 
 static enum load_state follow_threads(struct stream *stream)
 {
     enum parallel_state state = parallel_step(stream->parallel);
-    if (state == PARALLEL_MORE)
+    if (state == PARALLEL_FAILED)
+        return LOAD_FAILED;
+    if (state != PARALLEL_WAIT)
         skip_to(stream, parallel_position(stream->parallel));
     if (state == PARALLEL_ENDED) {
         parallel_free(stream->parallel);
@@ -442,10 +434,12 @@ static enum load_state advance(struct stream *stream)
         return LOAD_FAILED;
     if (stream->reader && !feed(stream))
         return LOAD_FAILED;
-    if (!ended && (!check_memory(stream) || (stream->reader && !consider_threads(stream))))
-        return LOAD_FAILED;
     if (ended)
         return end_source(stream, state);
+    if (!check_memory(stream))
+        return LOAD_FAILED;
+    if (stream->reader)
+        consider_threads(stream);
     return state == SOURCE_WAIT ? LOAD_WAIT : LOAD_MORE;
 }
 

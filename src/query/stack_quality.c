@@ -8,6 +8,7 @@ struct traits {
     uint16_t depth;
     uint16_t user_depth;
     uint8_t placed_user_frames; /* up to two: those whose module is known */
+    bool ends_unknown : 1;
     bool marked_cut : 1;
     bool in_python : 1;
     bool names_python : 1;
@@ -18,6 +19,7 @@ struct traits {
 struct frame_traits {
     bool counts : 1;
     bool in_user_code : 1;
+    bool unknown : 1;
     bool placed : 1;
     bool marks_cut : 1;
     bool runs_python : 1;
@@ -47,6 +49,7 @@ static struct frame_traits *find_frame_traits(const struct frames *frames)
         traits[id] = (struct frame_traits){
             .counts = frame->kind != KIND_PROCESS && frame->kind != KIND_INLINED,
             .in_user_code = !is_kernel(frames, id),
+            .unknown = frame->kind == KIND_UNKNOWN,
             /* An unwinder without frame pointers makes up callers that lie in no module. */
             .placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID,
             .marks_cut = frame->name == marker,
@@ -60,6 +63,7 @@ static struct frame_traits *find_frame_traits(const struct frames *frames)
 static void extend(struct traits *traits, struct frame_traits frame, const struct frames *frames,
                    uint32_t id)
 {
+    traits->ends_unknown = frame.unknown;
     traits->marked_cut |= frame.marks_cut;
     traits->in_python |= frame.runs_python;
     traits->names_python |= frame.is_python;
@@ -135,12 +139,12 @@ static uint32_t find_depth_limit(uint32_t deepest)
 
 /* Blames a missing symbol at the leaf; or in the program itself, where it hides who calls. */
 static void blame_unknown(struct stack_quality *quality, const struct profile *profile,
-                          const uint32_t *nameless, uint32_t stack, double weight)
+                          const uint32_t *nameless, uint32_t stack, struct traits traits,
+                          double weight)
 {
-    uint32_t leaf = stacks_at(&profile->stacks, stack)->label;
-    if (frames_at(&profile->frames, leaf)->kind == KIND_UNKNOWN) {
+    if (traits.ends_unknown) {
         quality->unknown += weight;
-        quality->obscured[leaf] += weight;
+        quality->obscured[stacks_at(&profile->stacks, stack)->label] += weight;
     } else if (nameless && nameless[stack] != ROOT_FRAME) {
         quality->obscured[nameless[stack]] += weight;
     }
@@ -233,7 +237,7 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
         double weight = (double)sample->weight;
         quality->total += weight;
         quality->idle += selection_is_idle(selection, sample) ? weight : 0;
-        blame_unknown(quality, profile, nameless, sample->stack, weight);
+        blame_unknown(quality, profile, nameless, sample->stack, traits[sample->stack], weight);
         const struct input *input =
             &profile->inputs.items[profile->series.items[sample->series].input];
         add_stack(quality, input, traits[sample->stack], limit, weight);

@@ -226,6 +226,21 @@ TEST(perf_text_with_other_lines_and_names)
     check_files(write_messy_perf, options, "", "unrecognised lines, the first at line");
 }
 
+TEST(waits_that_start_while_the_threads_are_at_work)
+{
+    struct buffer waits = {0};
+    buffer_add(&waits, "app 9/99 [000] 0.100000: 1 context-switches: \n"
+                       "\t          401000 lock+0x10 (/bin/app)\n\n");
+    /* So that the stack and its switch lie in different slices. */
+    while (waits.length < 40000)
+        buffer_add(&waits, "app 9/98 [001] 0.100000: 1 cycles: \n"
+                           "\t          402000 spin+0x10 (/bin/app)\n\n");
+    buffer_add(&waits, "app 9/99 [000] 0.100001: PERF_RECORD_SWITCH OUT\n"
+                       "app 9/99 [000] 0.100778: PERF_RECORD_SWITCH IN\n");
+    check_files(write_perf, (struct read_options){0}, buffer_string(&waits), " 777000 ");
+    buffer_free(&waits);
+}
+
 TEST(samples_of_one_line)
 {
     check_files(write_one_line_sample, (struct read_options){0}, "", "error \n");
@@ -285,13 +300,13 @@ TEST(the_memory_limit_and_the_size_of_the_file_bound_the_threads)
 {
     const uint64_t mib = UINT64_C(1024) * 1024;
     struct read_options options = {.jobs = 8};
-    assert_int_equal(parallel_jobs(&options, &perf_format, 1000 * mib), 8);
-    assert_int_equal(parallel_jobs(&options, &perf_format, 24 * mib), 3);
-    assert_int_equal(parallel_jobs(&options, &perf_format, 10 * mib), 1);
+    assert_int_equal(parallel_jobs(&options, 1000 * mib), 8);
+    assert_int_equal(parallel_jobs(&options, 24 * mib), 3);
+    assert_int_equal(parallel_jobs(&options, 10 * mib), 1);
     options.budget = budget_impose(1024 * mib);
-    assert_in_range(parallel_jobs(&options, &perf_format, 1000 * mib), 5, 6);
+    assert_in_range(parallel_jobs(&options, 1000 * mib), 5, 6);
     options.budget.limit = 256 * mib;
-    assert_int_equal(parallel_jobs(&options, &perf_format, 1000 * mib), 1);
+    assert_int_equal(parallel_jobs(&options, 1000 * mib), 1);
 }
 
 static void a_file_that_shrinks_is_cut_off(void **state)
@@ -328,6 +343,7 @@ int main(void)
         cmocka_unit_test(a_file_that_shrinks_is_cut_off),
         cmocka_unit_test(perf_text),
         cmocka_unit_test(perf_text_with_other_lines_and_names),
+        cmocka_unit_test(waits_that_start_while_the_threads_are_at_work),
         cmocka_unit_test(samples_of_one_line),
         cmocka_unit_test(folded_stacks_that_come_to_need_decimals),
         cmocka_unit_test(two_columns),

@@ -91,8 +91,7 @@ static bool find_series(struct perf *perf, const struct perf_header *header)
     perf->has_series = true;
     buffer_set(&perf->event, header->event);
     perf->role = waits_role_of(header->event);
-    perf->only_for_waits =
-        waits_note_event(&perf->waits, header->event) && !perf->context->reads_a_slice;
+    perf->only_for_waits = waits_note_event(&perf->waits, header->event);
     if (perf->only_for_waits)
         return true;
     struct span unit = header->has_period ? perf_event_unit(header->event) : SPAN(UNIT_SAMPLES);
@@ -169,7 +168,6 @@ static bool end_paragraph(struct perf *perf)
 /* With --header, what comes before the first switch is known to count too. */
 static void read_event_comment(struct perf *perf, struct span line)
 {
-
     waits_note_event(&perf->waits, span_head(line, span_find(line, ", ")));
 }
 
@@ -190,14 +188,11 @@ static bool read_switch(struct perf *perf, const struct perf_header *header)
 {
     struct span payload = header->payload;
     bool out = span_is(span_take_word(&payload), "OUT");
-    if (perf->context->reads_a_slice)
-        return FAIL(&perf->context->error, "waits can be told only by one reader");
     return waits_switch(&perf->waits, actor_of(find_subject(perf, header->subject), header->time),
                         out, span_is(span_take_word(&payload), "preempt"));
 }
 
-/* "PERF_RECORD_COMM: NAME:PID/TID" has the thread at its end, and before it only if it has a time.
- */
+/* In "PERF_RECORD_COMM: NAME:PID/TID", the header names the thread only if it has a time. */
 static void read_name(struct perf *perf, const struct perf_header *header)
 {
     struct span payload = span_trim(header->payload);
@@ -220,7 +215,7 @@ static bool read_side_band(struct perf *perf, const struct perf_header *header)
         return waits_exit(&perf->waits,
                           actor_of(find_subject(perf, header->subject), header->time));
     if (span_is(header->event, "PERF_RECORD_COMM") &&
-        (perf->waits.has_switches || (header->time == 0 && !perf->context->reads_a_slice)))
+        (perf->waits.has_switches || header->time == 0))
         read_name(perf, header);
     if (span_is(header->event, "PERF_RECORD_LOST") &&
         span_to_u64(span_take_last_word(&payload), &lost))
@@ -425,7 +420,8 @@ static void remap_ids(void *reader, struct remap *remap)
 /* Waits span slices. */
 static bool undecided(const void *reader)
 {
-    return ((const struct perf *)reader)->waits.has_stacks;
+    const struct waits *waits = &((const struct perf *)reader)->waits;
+    return waits->has_stacks || waits->has_switches;
 }
 
 static void close_reader(void *reader)
