@@ -3,7 +3,7 @@
 #include "cli/job.h"
 #include "cli/report.h"
 #include "output/writer.h"
-#include "query/symbol_advice.h"
+#include "query/evidence/symbol_advice.h"
 
 enum {
     DEFAULT_ROWS = 20

@@ -5,7 +5,7 @@
 #ifndef NCFLAME_LAYOUT_CHART_H
 #define NCFLAME_LAYOUT_CHART_H
 
-#include "query/tracks.h"
+#include "query/time/tracks.h"
 
 struct chart_column {
     uint32_t node; /* the innermost frame; NO_ID in a gap */

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "load/outcome.h"
 #include "model/batch.h"
 #include "model/retention.h"
 #include "model/time_units.h"
@@ -225,7 +226,7 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         target(loader)->arrival_time = by_arrival ? clock_ms() * 1000000 : 0;
         note_command(loader);
         state = stream_step(&loader->stream, error);
-        if (loader_is_recording(loader) && stream_has_samples(&loader->stream)) {
+        if (loader_is_recording(loader) && outcome_has_samples(&loader->stream.context)) {
             loader->has_recorded = true;
             saved_recording_begin(&loader->recorder->saved);
         }

@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "formats/perf_data/layout.h"
 #include "load/detect.h"
+#include "load/outcome.h"
 #include "load/perf_script.h"
 
 enum {
@@ -316,69 +317,11 @@ int stream_fd(const struct stream *stream)
     return stream->parallel ? parallel_fd(stream->parallel) : stream->source->fd;
 }
 
-/* Reporting */
-
-bool stream_has_samples(const struct stream *stream)
-{
-    const struct builder *builder = stream->context.builder;
-    const struct profile *profile = &builder->profile;
-    return builder->held.count ||
-           (profile->samples.count &&
-            profile->series.items[ARRAY_LAST(profile->samples).series].input ==
-                stream->context.input);
-}
-
-static void warn_of_skipped_lines(struct reader_context *context)
-{
-    struct input *input = reader_input(context);
-    input->lines = context->line;
-    if (input->skipped_lines)
-        warnings_add(&context->builder->profile.warnings, context->input, WARNING_SKIPPED,
-                     "%s: skipped %s, %s line %" PRIu64, input->name,
-                     format_counted(input->skipped_lines, "unrecognised line").text,
-                     input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
-}
-
-static void warn_of_cut(struct reader_context *context, const char *reason)
-{
-    struct buffer place = {0};
-    if (context->line)
-        buffer_printf(&place, " near line %" PRIu64, context->line);
-    warnings_add(&context->builder->profile.warnings, context->input, WARNING_INCOMPLETE,
-                 "%s: cut off%s; the samples before that are loaded%s%s",
-                 reader_input(context)->name, buffer_string(&place), *reason ? ": " : "", reason);
-    buffer_free(&place);
-}
-
-static bool fail_without_samples(struct reader_context *context, const char *cut_reason)
-{
-    const struct input *input = reader_input(context);
-    context->line = input->first_skipped_line;
-    if (*cut_reason)
-        return FAIL(&context->error, "%s", cut_reason);
-    if (context->cut)
-        return FAIL(&context->error, "cut off before the first sample; copy the file again");
-    if (input->skipped_lines)
-        return FAIL(&context->error, "no samples in the %s format; check the file and --format",
-                    input->format);
-    return FAIL(&context->error, "there are no samples; record for longer, or at a higher rate");
-}
+/* Stepping */
 
 static bool conclude(struct stream *stream)
 {
-    struct reader_context *context = &stream->context;
-    if (!stream_has_samples(stream))
-        return fail_without_samples(context, stream->context.cut_reason.text);
-    if (stream->converted)
-        context->line = 0;
-    if (context->needs_perf)
-        reader_warn(context, "it holds %s, so perf script has read it", context->needs_perf);
-    if (context->cut && context->options->strict)
-        return FAIL(&context->error, "cut off; without --strict the whole samples are loaded");
-    if (context->cut)
-        warn_of_cut(context, stream->context.cut_reason.text);
-    warn_of_skipped_lines(context);
-    return true;
+    return outcome_conclude(&stream->context, !stream->converted);
 }
 
 static bool check_memory(struct stream *stream)
@@ -488,5 +431,5 @@ void stream_stop(struct stream *stream)
     stream->context.cut = true;
     if (stream->reader && !format_is_binary(stream->format))
         finish_lines(stream);
-    warn_of_skipped_lines(&stream->context);
+    outcome_warn_of_skipped_lines(&stream->context);
 }

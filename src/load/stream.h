@@ -47,6 +47,4 @@ void stream_stop(struct stream *stream);
 
 void stream_close(struct stream *stream);
 
-bool stream_has_samples(const struct stream *stream);
-
 #endif

@@ -3,7 +3,7 @@
 #define NCFLAME_OUTPUT_INFO_H
 
 #include "output/sink.h"
-#include "query/evidence.h"
+#include "query/evidence/evidence.h"
 #include "render/style.h"
 
 #define INFO_LABEL_WIDTH 13

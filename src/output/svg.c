@@ -5,7 +5,7 @@
 #include "layout/headline.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
-#include "query/evidence.h"
+#include "query/evidence/evidence.h"
 #include "query/pattern.h"
 #include "query/summary.h"
 

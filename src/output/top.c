@@ -8,7 +8,7 @@
 #include "layout/headline.h"
 #include "layout/shorten.h"
 #include "output/json.h"
-#include "query/evidence.h"
+#include "query/evidence/evidence.h"
 #include "query/summary.h"
 
 enum {

@@ -3,7 +3,7 @@
 #define NCFLAME_OUTPUT_TOP_LINES_H
 
 #include "output/sink.h"
-#include "query/line_costs.h"
+#include "query/lines/line_costs.h"
 
 /* Both write the first `limit` of the lines. */
 void top_lines_write_text(struct sink *sink, const struct analysis *analysis,

@@ -3,7 +3,7 @@
 #define NCFLAME_OUTPUT_TOP_WAITS_H
 
 #include "output/sink.h"
-#include "query/wait_list.h"
+#include "query/time/wait_list.h"
 
 /* Both write the first `limit` waits. */
 void top_waits_write_text(struct sink *sink, const struct analysis *analysis,

@@ -3,9 +3,9 @@
 #define NCFLAME_OUTPUT_WRITER_H
 
 #include "output/svg.h"
-#include "query/line_costs.h"
+#include "query/lines/line_costs.h"
 #include "query/ranking.h"
-#include "query/wait_list.h"
+#include "query/time/wait_list.h"
 
 enum output {
     OUTPUT_SVG,

@@ -4,7 +4,7 @@
 
 #include "base/progress.h"
 #include "model/profile.h"
-#include "query/own_code.h"
+#include "query/lines/own_code.h"
 #include "query/query.h"
 
 struct shape {

@@ -3,7 +3,7 @@
 #define NCFLAME_TUI_SCENE_H
 
 #include "query/compare/changes.h"
-#include "query/evidence.h"
+#include "query/evidence/evidence.h"
 #include "query/search.h"
 #include "render/presentation.h"
 

@@ -5,9 +5,9 @@
 #include <math.h>
 
 #include "cli/options.h"
-#include "query/activity.h"
 #include "query/pattern.h"
-#include "query/tracks.h"
+#include "query/time/activity.h"
+#include "query/time/tracks.h"
 
 enum {
     SEEDS = 1500,

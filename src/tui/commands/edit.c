@@ -4,7 +4,7 @@
 #include <wordexp.h>
 
 #include "model/symbol.h"
-#include "query/line_costs.h"
+#include "query/lines/line_costs.h"
 #include "tui/commands/commands.h"
 #include "tui/widgets/listing.h"
 

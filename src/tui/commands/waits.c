@@ -1,7 +1,7 @@
 /* The list of the longest waits. */
 #include "base/text.h"
 #include "layout/shorten.h"
-#include "query/wait_list.h"
+#include "query/time/wait_list.h"
 #include "tui/commands/commands.h"
 #include "tui/views/timeline.h"
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "query/pattern.h"
-#include "query/wait_list.h"
+#include "query/time/wait_list.h"
 
 /* With fewer periods, the heat map is a few blobs. */
 #define LEAST_MAPPED_TIME INT64_C(30000000000)

@@ -6,7 +6,7 @@
 #define NCFLAME_TUI_VIEWS_TIMELINE_H
 
 #include "layout/chart.h"
-#include "query/activity.h"
+#include "query/time/activity.h"
 #include "tui/views/view.h"
 
 #define TIMELINE_MARKED_COLOR ((struct rgb)RGB(0xd700d7))

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "layout/shorten.h"
-#include "query/wait_list.h"
+#include "query/time/wait_list.h"
 #include "tui/views/timeline.h"
 
 /* A box of which one wait takes this much is told of as that wait. */

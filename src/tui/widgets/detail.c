@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "layout/rust_names.h"
 #include "layout/shorten.h"
-#include "query/line_costs.h"
+#include "query/lines/line_costs.h"
 #include "query/states.h"
 #include "query/summary.h"
 

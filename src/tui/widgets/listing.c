@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "model/symbol.h"
-#include "query/symbol_advice.h"
+#include "query/evidence/symbol_advice.h"
 
 enum {
     CONTEXT_LINES = 3,

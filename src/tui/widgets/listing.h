@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_WIDGETS_LISTING_H
 #define NCFLAME_TUI_WIDGETS_LISTING_H
 
-#include "query/line_costs.h"
+#include "query/lines/line_costs.h"
 #include "render/canvas.h"
 #include "tui/scene.h"
 #include "tui/widgets/list.h"

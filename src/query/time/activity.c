@@ -1,4 +1,4 @@
-#include "query/activity.h"
+#include "query/time/activity.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "query/tracks.h"
+#include "query/time/tracks.h"
 
-#include "query/track_owners.h"
+#include "query/time/track_owners.h"
 
 enum {
     BLOCK = 16,

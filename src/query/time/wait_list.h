@@ -1,8 +1,8 @@
 /* Single waits, which an average would hide. */
-#ifndef NCFLAME_QUERY_WAIT_LIST_H
-#define NCFLAME_QUERY_WAIT_LIST_H
+#ifndef NCFLAME_QUERY_TIME_WAIT_LIST_H
+#define NCFLAME_QUERY_TIME_WAIT_LIST_H
 
-#include "query/timing.h"
+#include "query/time/timing.h"
 
 struct wait {
     int64_t start; /* both as far as the time range takes it */

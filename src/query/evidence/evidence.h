@@ -1,8 +1,8 @@
 /* What is wrong with a recording, why, and how to fix it. */
-#ifndef NCFLAME_QUERY_EVIDENCE_H
-#define NCFLAME_QUERY_EVIDENCE_H
+#ifndef NCFLAME_QUERY_EVIDENCE_EVIDENCE_H
+#define NCFLAME_QUERY_EVIDENCE_EVIDENCE_H
 
-#include "query/stack_quality.h"
+#include "query/evidence/stack_quality.h"
 
 /* A share that cannot be told. */
 #define NO_SHARE (-1.0)

@@ -1,4 +1,4 @@
-#include "query/symbol_advice.h"
+#include "query/evidence/symbol_advice.h"
 
 #include "symbols/package.h"
 

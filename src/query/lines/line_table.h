@@ -2,8 +2,8 @@
  * The source lines of a profile's stacks, each looked up when it is first asked for. It is a cache,
  * and may outlast any number of analyses of one profile.
  */
-#ifndef NCFLAME_QUERY_LINE_TABLE_H
-#define NCFLAME_QUERY_LINE_TABLE_H
+#ifndef NCFLAME_QUERY_LINES_LINE_TABLE_H
+#define NCFLAME_QUERY_LINES_LINE_TABLE_H
 
 #include "model/profile.h"
 

@@ -1,4 +1,4 @@
-#include "query/timing.h"
+#include "query/time/timing.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The weight of all threads over the whole time. Building it takes a pass over the samples. */
-#ifndef NCFLAME_QUERY_ACTIVITY_H
-#define NCFLAME_QUERY_ACTIVITY_H
+#ifndef NCFLAME_QUERY_TIME_ACTIVITY_H
+#define NCFLAME_QUERY_TIME_ACTIVITY_H
 
-#include "query/timing.h"
+#include "query/time/timing.h"
 
 struct bucket {
     double amount;

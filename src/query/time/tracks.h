@@ -2,10 +2,10 @@
  * An index of an analysis by thread and time, so that a question about any stretch of time costs
  * a search and not a pass over the samples. It takes 9 bytes for a sample.
  */
-#ifndef NCFLAME_QUERY_TRACKS_H
-#define NCFLAME_QUERY_TRACKS_H
+#ifndef NCFLAME_QUERY_TIME_TRACKS_H
+#define NCFLAME_QUERY_TIME_TRACKS_H
 
-#include "query/timing.h"
+#include "query/time/timing.h"
 
 /* Weights, which analysis.unit_scale turns into amounts. */
 struct tally {

@@ -1,4 +1,4 @@
-#include "query/track_owners.h"
+#include "query/time/track_owners.h"
 
 #include "base/id_map.h"
 

@@ -1,4 +1,4 @@
-#include "query/own_code.h"
+#include "query/lines/own_code.h"
 
 #include "model/symbol.h"
 

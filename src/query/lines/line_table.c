@@ -1,4 +1,4 @@
-#include "query/line_table.h"
+#include "query/lines/line_table.h"
 
 #include "model/symbol.h"
 #include "symbols/line_finder.h"

@@ -1,4 +1,4 @@
-#include "query/stack_quality.h"
+#include "query/evidence/stack_quality.h"
 
 /* kernel.perf_event_max_stack, unless it has been raised. */
 #define PERF_DEPTH_LIMIT 127U

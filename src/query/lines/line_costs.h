@@ -1,6 +1,6 @@
 /* What the lines of functions cost. A call is charged to the line that makes it. */
-#ifndef NCFLAME_QUERY_LINE_COSTS_H
-#define NCFLAME_QUERY_LINE_COSTS_H
+#ifndef NCFLAME_QUERY_LINES_LINE_COSTS_H
+#define NCFLAME_QUERY_LINES_LINE_COSTS_H
 
 #include "query/analysis.h"
 

@@ -1,9 +1,9 @@
 /* Tells the code that the user wrote from that of the kernel, libraries and language runtimes. */
-#ifndef NCFLAME_QUERY_OWN_CODE_H
-#define NCFLAME_QUERY_OWN_CODE_H
+#ifndef NCFLAME_QUERY_LINES_OWN_CODE_H
+#define NCFLAME_QUERY_LINES_OWN_CODE_H
 
 #include "base/id_map.h"
-#include "query/line_table.h"
+#include "query/lines/line_table.h"
 
 enum owner {
     OWNER_UNJUDGED,

@@ -1,6 +1,6 @@
 /* Why the code of a module has no names, and what gives it some. */
-#ifndef NCFLAME_QUERY_SYMBOL_ADVICE_H
-#define NCFLAME_QUERY_SYMBOL_ADVICE_H
+#ifndef NCFLAME_QUERY_EVIDENCE_SYMBOL_ADVICE_H
+#define NCFLAME_QUERY_EVIDENCE_SYMBOL_ADVICE_H
 
 #include "base/span.h"
 #include "query/selection.h"

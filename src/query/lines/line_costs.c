@@ -1,4 +1,4 @@
-#include "query/line_costs.h"
+#include "query/lines/line_costs.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Samples in time. Times are nanoseconds from the first sample of each input. */
-#ifndef NCFLAME_QUERY_TIMING_H
-#define NCFLAME_QUERY_TIMING_H
+#ifndef NCFLAME_QUERY_TIME_TIMING_H
+#define NCFLAME_QUERY_TIME_TIMING_H
 
 #include "query/search.h"
 

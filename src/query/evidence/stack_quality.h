@@ -1,6 +1,6 @@
 /* Measurements of the quality of a recording's stacks. */
-#ifndef NCFLAME_QUERY_STACK_QUALITY_H
-#define NCFLAME_QUERY_STACK_QUALITY_H
+#ifndef NCFLAME_QUERY_EVIDENCE_STACK_QUALITY_H
+#define NCFLAME_QUERY_EVIDENCE_STACK_QUALITY_H
 
 #include "query/analysis.h"
 

@@ -1,4 +1,4 @@
-#include "query/wait_list.h"
+#include "query/time/wait_list.h"
 
 #include "base/id_map.h"
 

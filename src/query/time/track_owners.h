@@ -1,8 +1,8 @@
 /* Which threads share a track: a profile has a thread for each name that one had. */
-#ifndef NCFLAME_QUERY_TRACK_OWNERS_H
-#define NCFLAME_QUERY_TRACK_OWNERS_H
+#ifndef NCFLAME_QUERY_TIME_TRACK_OWNERS_H
+#define NCFLAME_QUERY_TIME_TRACK_OWNERS_H
 
-#include "query/timing.h"
+#include "query/time/timing.h"
 
 /*
  * For each thread, and last for none, the thread whose track takes its samples. A name that a

@@ -1,0 +1,207 @@
+#include "query/evidence/checks.h"
+
+#include "model/symbol.h"
+#include "query/evidence/symbol_advice.h"
+
+/* The shares from which something is worth a warning. */
+#define MUCH_UNKNOWN 0.05
+#define MUCH_UNKNOWN_IN_MODULE 0.02
+#define MUCH_CUT 0.01
+#define MUCH_SHALLOW 0.25
+#define MUCH_INTERPRETED 0.5
+
+#define DWARF_REMEDY "ncflame record, or perf record --call-graph dwarf,65528"
+
+enum {
+    MOST_MODULES = 5
+};
+
+/* The module of a frame without a symbol. Folded stacks have it only in the name. */
+static struct span nameless_module(const struct frames *frames, uint32_t frame)
+{
+    struct span name = frames_name(frames, frame);
+    if (frames_at(frames, frame)->module != NO_ID)
+        return frames_module(frames, frame);
+    bool bracketed = span_drop_prefix(&name, "[") && span_drop_suffix(&name, "]");
+    return bracketed && !span_starts(name, "unknown") ? name : SPAN("");
+}
+
+static void add_unknown_module(struct evidence *evidence, const struct selection *selection,
+                               struct span module, double share)
+{
+    struct symbol_advice advice = symbol_advice_for(selection, module);
+    struct diagnostic diagnostic = {
+        .kind = "unknown-symbols",
+        .brief = "unknown symbols",
+        .finding = module.length
+                       ? evidence_text(evidence, "of the weight is under unknown symbols in %.*s",
+                                       SPAN_ARGS(module))
+                       : "of the weight is under unknown symbols in no known module",
+        .cause = advice.cause,
+        .remedy = advice.remedy,
+        .packaged_path = advice.packaged_path,
+        .share = share,
+        .harm = 1,
+    };
+    evidence_add_share(evidence, diagnostic);
+}
+
+static void check_symbols(struct evidence *evidence, const struct stack_quality *quality,
+                          const struct selection *selection)
+{
+    const struct frames *frames = &selection->profile->frames;
+    struct strings modules = {0};
+    double *shares = allocate(frames_count(frames), sizeof *shares);
+    double all = 0;
+    for (uint32_t frame = 0; frame < frames_count(frames); frame++) {
+        double share = share_of(quality->obscured[frame], quality->total);
+        if (share > 0)
+            shares[strings_intern(&modules, nameless_module(frames, frame))] += share;
+        all += share;
+    }
+    uint32_t most = all >= MUCH_UNKNOWN ? MIN(strings_count(&modules), MOST_MODULES) : 0;
+    for (uint32_t count = 0; count < most; count++) {
+        uint32_t worst = 0;
+        for (uint32_t id = 0; id < strings_count(&modules); id++)
+            worst = shares[id] > shares[worst] ? id : worst;
+        if (count > 0 && shares[worst] < MUCH_UNKNOWN_IN_MODULE)
+            break;
+        add_unknown_module(evidence, selection, strings_text(&modules, worst), shares[worst]);
+        shares[worst] = 0;
+    }
+    free(shares);
+    strings_free(&modules);
+}
+
+/* The inputs' counts of cut stacks, added up. */
+static struct unwinding unwinding_of(const struct selection *selection)
+{
+    struct unwinding sum = {0};
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        struct unwinding own = selection_input(selection, i)->unwinding;
+        sum.outgrown += own.outgrown;
+        sum.lost += own.lost;
+        sum.copy_size = own.outgrown ? own.copy_size : sum.copy_size;
+    }
+    return sum;
+}
+
+static void explain_unwinding(struct diagnostic *diagnostic, struct evidence *evidence,
+                              struct unwinding unwinding)
+{
+    diagnostic->finding =
+        "of the weight is in stacks that lack their outer callers, under " TRUNCATED_NAME;
+    if (unwinding.lost > unwinding.outgrown) {
+        diagnostic->cause = "Unwinding met code that has neither unwind tables nor frame pointers, "
+                            "or whose file is missing.";
+        diagnostic->remedy =
+            "give --symfs for missing files; for Java, record java -XX:+PreserveFramePointer";
+        return;
+    }
+    diagnostic->cause =
+        evidence_text(evidence, "DWARF unwinding sees only the top of the stack, here %s bytes.",
+                      format_count(unwinding.copy_size).text);
+    diagnostic->remedy = unwinding.copy_size < LARGEST_STACK_COPY
+                             ? DWARF_REMEDY
+                             : "perf copies no more; build with -fno-omit-frame-pointer, and "
+                               "record with --call-graph fp";
+}
+
+static void explain_depth_limit(struct diagnostic *diagnostic, struct evidence *evidence,
+                                uint32_t limit, bool is_text)
+{
+    uint32_t enough = (limit | 1) * 8 + 7;
+    diagnostic->finding = evidence_text(evidence, "%s of %u frames", diagnostic->finding, limit);
+    diagnostic->remedy = evidence_text(
+        evidence, "sudo sysctl kernel.perf_event_max_stack=%u, and record again", enough);
+    if (is_text)
+        diagnostic->remedy = evidence_text(
+            evidence, "%s; then open perf.data itself, or give perf script --max-stack %u",
+            diagnostic->remedy, enough);
+}
+
+static void check_cuts(struct evidence *evidence, const struct stack_quality *quality,
+                       const struct selection *selection)
+{
+    if (evidence->truncated_share < MUCH_CUT)
+        return;
+    struct diagnostic diagnostic = {
+        .kind = "cut-stacks",
+        .brief = "cut stacks",
+        .finding = "of the weight is in stacks that were cut at the depth limit",
+        .cause =
+            "The recorder keeps only the innermost frames, so these stacks lack their callers.",
+        .remedy =
+            "java -XX:FlightRecorderOptions:stackdepth=2048, and jfr print --stack-depth 2048",
+        .share = evidence->truncated_share,
+        .harm = 2,
+    };
+    struct unwinding unwinding = unwinding_of(selection);
+    if (unwinding.outgrown || unwinding.lost) {
+        explain_unwinding(&diagnostic, evidence, unwinding);
+    } else if (quality->depth_limit && quality->outgrown * 2 <= quality->cut) {
+        explain_depth_limit(&diagnostic, evidence, quality->depth_limit,
+                            selection_input(selection, 0)->lines > 0);
+    } else if (selection_from_perf(selection)) {
+        diagnostic.cause = "DWARF unwinding sees only the top of the stack, 8 KB by default.";
+        diagnostic.remedy = DWARF_REMEDY;
+    }
+    evidence_add_share(evidence, diagnostic);
+}
+
+static void check_interpreter(struct evidence *evidence, const struct stack_quality *quality)
+{
+    double share = share_of(quality->interpreted, quality->total - quality->idle);
+    if (share >= MUCH_INTERPRETED)
+        evidence_add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "interpreter",
+                .brief = "in Python's interpreter",
+                .finding =
+                    "of the weight is under Python's interpreter, with no Python function named",
+                .cause = "perf sees the interpreter's own functions, and not those that it runs.",
+                .remedy = PYTHON_REMEDY,
+                .share = share,
+                .harm = 0.1,
+            });
+}
+
+static void check_callers(struct evidence *evidence, const struct stack_quality *quality)
+{
+    if (quality->stackless > 0)
+        evidence_add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "no-call-graphs",
+                .brief = "without call graphs",
+                .finding = "of the weight has no call graph, so no callers are known",
+                .cause = "It was recorded without -g.",
+                .remedy = "ncflame record PROGRAM, or perf record --call-graph dwarf PROGRAM",
+                .share = share_of(quality->stackless, quality->total),
+                .harm = 3,
+            });
+    double shallow = share_of(quality->shallow, quality->total - quality->idle);
+    if (shallow >= MUCH_SHALLOW)
+        evidence_add_share(
+            evidence,
+            (struct diagnostic){
+                .kind = "one-frame-stacks",
+                .brief = "one-frame stacks",
+                .finding = "of the weight is in one-frame stacks, which lack their callers",
+                .cause = "The code was probably built without frame pointers.",
+                .remedy =
+                    "ncflame record, or perf record --call-graph dwarf; neither needs a rebuild",
+                .share = shallow,
+                .harm = 1.5,
+            });
+}
+
+void evidence_check_stacks(struct evidence *evidence, const struct analysis *analysis,
+                           const struct stack_quality *quality)
+{
+    check_symbols(evidence, quality, &analysis->selection);
+    check_cuts(evidence, quality, &analysis->selection);
+    check_interpreter(evidence, quality);
+    check_callers(evidence, quality);
+}
