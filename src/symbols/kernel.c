@@ -18,6 +18,10 @@ static void add_line(struct kernel_table *table, struct span line)
     struct span type = span_take_word(&line);
     struct span name = span_take_word(&line);
     struct span module = span_trim(line); /* a copy from a terminal may have gained spaces */
+    if (valid && span_is(name, "_etext"))
+        table->code_end = address;
+    else if (valid && span_is(name, "_edata"))
+        table->data_end = address;
     if (!valid || address == 0 || type.length != 1 || !is_one_of(type.data[0], "tTwW") ||
         name.length == 0 || name.data[0] == '$')
         return;
@@ -44,6 +48,22 @@ static void clear(struct kernel_table *table)
     symbol_table_free(&table->symbols);
     buffer_free(&table->text);
     elf_file_close(&table->image);
+    table->code_end = table->data_end = 0;
+}
+
+/*
+ * perf ends the kernel's mapping with its code or its data, so a mapping that ends only near one of
+ * those is of another build. One that ends far beyond is of a perf before 5.2, and tells nothing.
+ */
+static bool is_another_build(const struct kernel_table *table, const struct kernel *kernel,
+                             uint64_t landmark)
+{
+    if (!landmark || !kernel->landmark_address || table->code_end <= landmark)
+        return false;
+    uint64_t size = kernel->end - kernel->landmark_address;
+    uint64_t code = table->code_end - landmark;
+    uint64_t whole = MAX(table->code_end, table->data_end) - landmark;
+    return size != code && size != whole && size < whole + whole / 8;
 }
 
 /* Finds the shift. False if the symbols are of no use. */
@@ -51,8 +71,11 @@ static bool align(struct kernel_table *table, const struct kernel *kernel, bool 
 {
     uint64_t landmark = symbol_table_address_of(&table->symbols, kernel->landmark);
     table->shift = kernel->landmark_address ? landmark - kernel->landmark_address : 0;
+    bool differs = kernel->origin->options.kallsyms && is_another_build(table, kernel, landmark);
     bool usable = table->symbols.symbols.count && (landmark || !kernel->landmark_address) &&
-                  (!same_boot || table->shift == 0);
+                  (!same_boot || table->shift == 0) && !differs;
+    if (differs)
+        table->state = MODULE_DIFFERENT;
     if (usable)
         symbol_table_sort(&table->symbols, SYMBOL_UNSIZED);
     else
@@ -99,7 +122,7 @@ static bool read_running(struct kernel_table *table, const struct kernel *kernel
     if (origin->release || origin->kernel.size || !kernel->landmark_address ||
         !read_kallsyms(table, kernel, RUNNING_SYMBOLS, true))
         return false;
-    if (symbol_table_address_of(&table->symbols, "_etext") == kernel->end)
+    if (kernel->end && (table->code_end == kernel->end || table->data_end == kernel->end))
         return true;
     clear(table);
     return false;

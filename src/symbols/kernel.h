@@ -15,6 +15,8 @@ struct kernel_table {
     struct buffer text;    /* of kallsyms, with each name ended by a NUL */
     struct elf_file image; /* or vmlinux */
     uint64_t shift;        /* from recorded addresses to these */
+    uint64_t code_end;     /* this and the next are 0 unless kallsyms has them */
+    uint64_t data_end;
 };
 
 /* All zeros, with the origin set, is a kernel of which nothing is known. */

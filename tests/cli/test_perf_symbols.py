@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import List
+from typing import Dict, List
 
 from harness import perf_data as perf
 from harness.command import Result
@@ -351,12 +351,18 @@ class Inlining(ProgramTest):
 
 
 TEXT, MODULE = 0xFFFFFFFF81000000, 0xFFFFFFFFC0000000
+NAMELESS_KERNEL = "[[kernel.kallsyms]];[[kernel.kallsyms]];[[snd_pcm]] 1"
 
 
 def kallsyms(shift: int = 0) -> str:
     core = [(0, "T _text"), (0x100, "t alias"), (0x100, "T schedule"), (0x200, "T sys_read")]
     lines = [f"{TEXT + shift + offset:x} {rest}\n" for offset, rest in core]
     return "".join(lines) + f"{MODULE:x} t snd_open\t[snd_pcm]\n"
+
+
+def kallsyms_ending(ends: Dict[str, int]) -> str:
+    """With more symbols, each so far from the end of the recorded mapping."""
+    return kallsyms() + "".join(f"{TEXT + PAGE + by:x} {name}\n" for name, by in ends.items())
 
 
 class Kernel(NativeTest):
@@ -391,12 +397,31 @@ class Kernel(NativeTest):
             stacks = self.stacks("--kallsyms", self.write("kallsyms", kallsyms(shift)))
             self.assertEqual(stacks, ["sys_read;schedule;[[snd_pcm]] 1"])
 
+    def test_the_symbols_of_another_build_are_not_used(self) -> None:
+        for ends in [{"T _etext": -16}, {"R _etext": 16}, {"T _etext": -2048, "D _edata": 16}]:
+            self.write("kallsyms", kallsyms_ending(ends))
+            content = self.recording.file()
+            result = self.ncflame("fold", "--no-comm", "--kallsyms=kallsyms", stdin=content)
+            self.assertEqual(result[:2], (0, NAMELESS_KERNEL + "\n"))
+            self.assertIn("kallsyms is of another build", result.err)
+            diagnosis = self.diagnosis(content, "unknown-symbols", "--kallsyms=kallsyms")
+            self.assertIn("another build of the kernel", diagnosis)
+
+    def test_the_mapping_may_end_with_the_code_the_data_or_far_beyond(self) -> None:
+        for ends in [
+            {"T _etext": 0, "D _edata": 2048},
+            {"T _etext": -2048, "D _edata": 0},
+            {"T _etext": -2048},
+        ]:
+            self.write("kallsyms", kallsyms_ending(ends))
+            self.assertEqual(self.stacks("--kallsyms=kallsyms"), ["sys_read;schedule;snd_open 1"])
+
     def test_the_symbols_of_another_module_are_not_used(self) -> None:
         self.write("kallsyms", kallsyms().replace("[snd_pcm]", "[ext4]"))
         self.assertEqual(self.stacks("--kallsyms", "kallsyms"), ["sys_read;schedule;[[snd_pcm]] 1"])
 
     def test_the_running_kernel_is_not_used(self) -> None:
-        self.assertEqual(self.stacks(), ["[[kernel.kallsyms]];[[kernel.kallsyms]];[[snd_pcm]] 1"])
+        self.assertEqual(self.stacks(), [NAMELESS_KERNEL])
         self.assertIn("another kernel", self.diagnosis(self.recording.file(), "unknown-symbols"))
 
     def test_the_cache_of_perf(self) -> None:

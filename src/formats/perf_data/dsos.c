@@ -180,9 +180,13 @@ void dsos_warn_of_changes(const struct dsos *dsos, struct reader_context *contex
     uint64_t changed = 0;
     for (size_t i = 0; i < dsos->list.count; i++) {
         const struct dso *dso = dsos->list.items[i];
-        if ((dso->state == MODULE_DIFFERENT || dso->state == MODULE_DOUBTFUL) && changed++ == 0)
+        if (dso->kind != DSO_KERNEL && dso->kind != DSO_KERNEL_MODULE &&
+            (dso->state == MODULE_DIFFERENT || dso->state == MODULE_DOUBTFUL) && changed++ == 0)
             first_changed = dso->mapped.path;
     }
+    if (dsos->kernel.core.state == MODULE_DIFFERENT)
+        reader_warn(context, "%s is of another build of the kernel, so its names are not used",
+                    dsos->origin.options.kallsyms);
     warn_of_changes(context, first_changed, changed);
 }
 

@@ -3,6 +3,7 @@
 #include "symbols/package.h"
 
 #define BUILD_REMEDY "build with cc -g, without -s or strip, and record again"
+#define KALLSYMS_REMEDY "sudo cat /proc/kallsyms > kallsyms; then give --kallsyms kallsyms"
 #define PACKAGE_REMEDY "install the debug symbols of its package, and open perf.data again"
 
 /* What the inputs say of a module; only its name if they say nothing. */
@@ -29,9 +30,11 @@ static struct symbol_advice advise(const char *cause, const char *remedy)
 static struct symbol_advice advise_on_kernel(struct module module)
 {
     if (module.state == MODULE_MISSING)
-        return advise(
-            "It was recorded under another kernel, or before the last boot.",
-            "on that machine, sudo cat /proc/kallsyms > kallsyms; then give --kallsyms kallsyms");
+        return advise("It was recorded under another kernel, or before the last boot.",
+                      "on that machine, " KALLSYMS_REMEDY);
+    if (module.state == MODULE_DIFFERENT)
+        return advise("The file given as --kallsyms is of another build of the kernel.",
+                      "under the recorded kernel, " KALLSYMS_REMEDY);
     return advise("The kernel hides its addresses.",
                   "sudo sysctl kernel.kptr_restrict=0, and record again");
 }
