@@ -358,15 +358,18 @@ static bool is_row(struct span text)
 {
     size_t figures = 0;
     size_t gaps = 0;
-    bool separated = span_ends(text, ",") || span_ends(text, "|") || span_ends(text, "=");
+    bool is_figure = false;
+    bool separated = text.length && is_one_of(text.data[text.length - 1], ",|=:") &&
+                     !span_contains(text, "operator");
     for (text = span_trim_start(text); text.length;) {
         gaps += span_count(text, is_blank) > 1 || text.data[0] == '\t';
         struct span word = span_take_word(&text);
-        figures +=
+        is_figure =
             span_starts(word, "0x") || (span_all(word, is_in_figure) && is_digit(word.data[0]));
+        figures += is_figure;
     }
-    /* One figure may be in a name, and one more the first weight of a comparison. */
-    return separated || figures > 2 || (gaps > 1 && figures > 0) || gaps > 2;
+    /* One figure may be in a name, and a last one the first weight of a comparison. */
+    return separated || figures > (is_figure ? 2 : 1) || (gaps > 1 && figures > 0) || gaps > 2;
 }
 
 static enum confidence detect(struct span head)
@@ -374,6 +377,8 @@ static enum confidence detect(struct span head)
     size_t lines = 0;
     size_t weighted = 0;
     size_t jointed = 0;
+    size_t two_figures = 0;
+    bool has_heading = false;
     while (head.length) {
         struct span line = span_take_line(&head);
         struct decimal weight;
@@ -383,12 +388,16 @@ static enum confidence detect(struct span head)
         if (take_number(&line, &weight) && (has_joint(line) || !is_row(line))) {
             weighted++;
             jointed += has_joint(line);
+            two_figures += has_a_weight(line);
         }
+        has_heading |= weighted == 0;
     }
     if (jointed && weighted * 2 > lines)
         return CONFIDENCE_HIGH;
-    return weighted && (weighted * 2 >= lines || jointed * 10 >= lines) ? CONFIDENCE_LOW
-                                                                        : CONFIDENCE_NONE;
+    bool is_table = has_heading && !jointed && two_figures == weighted;
+    return !is_table && weighted && (weighted * 2 >= lines || jointed * 10 >= lines)
+               ? CONFIDENCE_LOW
+               : CONFIDENCE_NONE;
 }
 
 const struct format folded_format = {

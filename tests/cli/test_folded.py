@@ -27,14 +27,19 @@ class Reading(CommandTest):
             " 1  0  0 81234{0} 2044 0 0 12",
             "| step{0} | 12",
             "size{0} = 12",
+            "2026-03-01 10:00:0{0} INFO served request 200",
+            "processor\t: {0}\nvendor\t: Acme",
         ]:
             text = "".join(row.format(i) + "\n" for i in range(9))
             self.assert_fails(self.ncflame("fold", stdin=text), "not a known profile format")
+        text = "Name Calls Time\nparse 12 3.5\nemit 7 1.25\n"
+        self.assert_fails(self.ncflame("fold", stdin=text), "not a known profile format")
         raw = "v 10400 3\nX ./oven\nt 1 0\nt 2 1\n+ 20 2 5\n"
         self.assert_fails(self.ncflame("fold", stdin=raw), "heaptrack_print")
 
     def test_odd_names_are_stacks_all_the_same(self) -> None:
-        for name in ["GC  thread", "f(int, char)", " lead", "Thread 1 pool", "a;1  2  3  4  x", "+"]:
+        names = ["GC  thread", "f(int, char)", " lead", "Thread 1 pool", "a;1  2  3  4  x", "+"]
+        for name in [*names, "operator==", "Set::operator|", "operator,"]:
             self.assertEqual(self.fold(f"{name} 7\n"), [f"{name} 7"])
 
     def test_fractions_are_exact(self) -> None:
