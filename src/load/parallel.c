@@ -92,6 +92,7 @@ static void open_reader(struct worker *worker)
     worker->context = (struct reader_context){
         .builder = &worker->builder,
         .options = &parallel->options,
+        .reads_a_slice = true,
         .input = builder_add_input(&worker->builder, "", parallel->side),
     };
     worker->reader = parallel->format->open(&worker->context);

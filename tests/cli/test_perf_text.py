@@ -41,12 +41,14 @@ class Headers(CommandTest):
         for columns in [
             " ABI:2    AX:0xf1    SP:0x7ffe ",
             " ilen: 2 insn: 74 05",
-            "        1a2b3c4d5 4K",
+            "       1a2b3c4d5 4K",
+            "               0",
+            " 2M N/A",
             " 0x401a/0x401b/P/-/-/0  0x401c/0x401d/M/-/-/3 ",
         ]:
             self.assertEqual(self.fold(f"{line}{columns}\n" * 2, "--strict"), ["app;spin 14"])
-        text = f"app 42 5.000001: 7 cycles: \n{STACK} ABI:2    AX:0xf1 \n"
-        self.assertEqual(self.fold(text * 2, "--strict"), ["app;main;leaf 14"])
+            text = f"app 42 5.000001: 7 cycles: \n{STACK}{columns}\n"
+            self.assertEqual(self.fold(text * 2, "--strict"), ["app;main;leaf 14"])
 
     def test_a_module_without_a_name(self) -> None:
         text = "app 42 5.000001: 7 cycles: \n" + frame_line("[unknown]", "/ (deleted)")

@@ -33,7 +33,8 @@ static void describe_tables(struct buffer *out, const struct profile *profile)
         buffer_printf(out, "thread %s\n", strings_text(&profile->thread_names, id).data);
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
-        buffer_printf(out, "series %s %s %d\n", series->event, series->unit, series->side);
+        buffer_printf(out, "series %s %s %d %d\n", series->event, series->unit, series->side,
+                      series->state);
     }
 }
 
@@ -226,19 +227,28 @@ TEST(perf_text_with_other_lines_and_names)
     check_files(write_messy_perf, options, "", "unrecognised lines, the first at line");
 }
 
-TEST(waits_that_start_while_the_threads_are_at_work)
+/* Has `early` in another slice than the switches that it bears on. */
+static void check_waits(const char *early, const char *late, const char *expected)
 {
     struct buffer waits = {0};
-    buffer_add(&waits, "app 9/99 [000] 0.100000: 1 context-switches: \n"
-                       "\t          401000 lock+0x10 (/bin/app)\n\n");
-    /* So that the stack and its switch lie in different slices. */
+    buffer_add(&waits, early);
     while (waits.length < 40000)
         buffer_add(&waits, "app 9/98 [001] 0.100000: 1 cycles: \n"
                            "\t          402000 spin+0x10 (/bin/app)\n\n");
+    buffer_add(&waits, late);
     buffer_add(&waits, "app 9/99 [000] 0.100001: PERF_RECORD_SWITCH OUT\n"
                        "app 9/99 [000] 0.100778: PERF_RECORD_SWITCH IN\n");
-    check_files(write_perf, (struct read_options){0}, buffer_string(&waits), " 777000 ");
+    check_files(write_perf, (struct read_options){0}, buffer_string(&waits), expected);
     buffer_free(&waits);
+}
+
+TEST(waits_that_start_while_the_threads_are_at_work)
+{
+    const char *stack = "app 9/99 [000] 0.100000: 1 context-switches: \n"
+                        "\t          401000 lock+0x10 (/bin/app)\n\n";
+    check_waits(stack, "", " 777000 ");
+    check_waits("idler 9/97 [000] 0.000000: PERF_RECORD_COMM: idler:9/97\n", stack, "idler");
+    check_waits("# os release : 4.9.0\n", stack, " 777000 ");
 }
 
 TEST(samples_of_one_line)

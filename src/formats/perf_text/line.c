@@ -340,8 +340,32 @@ struct span perf_source_file(struct span line, uint64_t *number)
     return span_head(line, known ? colon : 0);
 }
 
-bool perf_is_instruction_line(struct span line)
+/* "4K", "2M", or "N/A" where the kernel could not tell. */
+static bool is_page_size(struct span word)
 {
+    size_t digits = span_count(word, is_digit);
+    return span_is(word, "N/A") ||
+           (digits && digits + 1 == word.length && is_one_of(word.data[digits], "BKMG"));
+}
+
+/* A physical address, which unlike a frame's has no tab before it, and sizes of pages. */
+static bool is_memory_line(struct span line)
+{
+    struct span rest = line;
+    if (span_all(span_take_word(&rest), is_hex_digit) &&
+        line.length - rest.length == ADDRESS_COLUMNS)
+        line = rest;
+    else if (!span_starts(line, " "))
+        return false;
+    while (take_last_if(&line, is_page_size).length)
+        continue;
+    return span_trim(line).length == 0;
+}
+
+bool perf_is_late_line(struct span line)
+{
+    bool has_branches =
+        span_starts(line, " ") && !span_starts(line, "  ") && span_contains(line, "/-/");
     return span_starts(line, " ABI:") || span_starts(line, " ilen: ") ||
-           span_starts(line, " insn: ");
+           span_starts(line, " insn: ") || has_branches || is_memory_line(line);
 }

@@ -51,7 +51,7 @@ bool perf_is_source_line(struct span line);
 /* The file of such a line, and sets its number; empty if it names none. */
 struct span perf_source_file(struct span line, uint64_t *number);
 
-/* Whether the line is the text that +insnlen, +insn or +uregs puts in place of the blank line. */
-bool perf_is_instruction_line(struct span line);
+/* Whether the line holds the columns after a call graph, which take the blank line's place. */
+bool perf_is_late_line(struct span line);
 
 #endif

@@ -284,10 +284,10 @@ static bool read_loose_line(struct perf *perf, struct span line, struct span raw
                                    (perf->held_text.length || !perf_is_untabbed_frame(line)));
     if (header.side_band || (is_header && may_open))
         return read_header(perf, &header);
+    if (perf_is_late_line(line))
+        return end_paragraph(perf);
     if (perf->place != BETWEEN_SAMPLES && perf_is_untabbed_frame(line))
         return read_frame(perf, line, raw);
-    if (perf_is_instruction_line(line))
-        return end_paragraph(perf);
     if (in_sample)
         return read_source_line(perf, line);
 
@@ -417,11 +417,13 @@ static void remap_ids(void *reader, struct remap *remap)
         perf->stack.locations.items[i] = remap_location(remap, perf->stack.locations.items[i]);
 }
 
-/* Waits span slices. */
+/* Waits span slices, and no batch carries what a worker has learnt for later ones. */
 static bool undecided(const void *reader)
 {
-    const struct waits *waits = &((const struct perf *)reader)->waits;
-    return waits->has_stacks || waits->has_switches;
+    const struct perf *perf = reader;
+    const struct waits *waits = &perf->waits;
+    return waits->has_stacks || waits->has_switches ||
+           (perf->context->reads_a_slice && (waits->lives.count || waits->hides_preemption));
 }
 
 static void close_reader(void *reader)
