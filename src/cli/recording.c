@@ -8,7 +8,6 @@
 #include "cli/report.h"
 
 enum {
-
     SHOWN_LINES = 20,
 };
 
@@ -87,10 +86,15 @@ bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, st
     if (recorded && recorder->plan.choice)
         report("%s", recorder->plan.choice);
 
+    if (recorded && !recorder_had_a_false_start(recorder))
+        saved_recording_begin(&recorder->saved);
     if (!saved_recording_close(&recorder->saved, error))
         ok = false;
     else if (recorder->saved.begun)
         report("saved the recording as %s", recorder->saved.path);
+    else if (recorded && recorder->saved.path)
+        report("the command seems not to have started, so %s is left as it was",
+               recorder->saved.path);
     recorder_free(recorder);
     return ok;
 }

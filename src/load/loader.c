@@ -228,7 +228,8 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         state = stream_step(&loader->stream, error);
         if (loader_is_recording(loader) && outcome_has_samples(&loader->stream.context)) {
             loader->has_recorded = true;
-            saved_recording_begin(&loader->recorder->saved);
+            recorder_note_samples(loader->recorder,
+                                  input_duration(reader_input(&loader->stream.context)));
         }
     }
     if (state == LOAD_DONE && !loader->staging &&
@@ -296,7 +297,9 @@ uint32_t loader_unsaved_input(const struct loader *loader)
 {
     const struct recorder *recorder = loader->recorder;
     if (recorder)
-        return (!recorder->saved.path || recorder->saved.failure) && loader_has_samples(loader)
+        return (!recorder->saved.path || recorder->saved.failure ||
+                (recorder->ended && !recorder->saved.begun)) &&
+                       loader_has_samples(loader)
                    ? loader->recorded_input
                    : NO_ID;
     struct piped_input pipe = loader->piped;

@@ -6,7 +6,6 @@
 #include "formats/perf_data/layout.h"
 
 enum {
-
     WALK_BLOCK = 32 * 1024,
 };
 

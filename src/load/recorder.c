@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -11,8 +12,11 @@
 #include "load/relay.h"
 
 enum {
-
     OUTPUT_KEPT = 16 * 1024,
+    LONGEST_FALSE_START_NS = 1000000000,
+    /* What shells and launchers end with if they cannot run their command. */
+    STATUS_NOT_RUNNABLE = 126,
+    STATUS_NOT_FOUND = 127,
 };
 
 /* The command's own exit status is perf's too, so only perf's words tell that it failed. */
@@ -31,6 +35,21 @@ bool recorder_lacks_kernel_symbols(const struct recorder *recorder)
     bool hidden = span_contains(buffer_span(&said), "check /proc/sys/kernel/kptr_restrict");
     buffer_free(&said);
     return hidden;
+}
+
+bool recorder_had_a_false_start(const struct recorder *recorder)
+{
+    int status = recorder->perf.status;
+    return recorder->ended && WIFEXITED(status) &&
+           (WEXITSTATUS(status) == STATUS_NOT_RUNNABLE || WEXITSTATUS(status) == STATUS_NOT_FOUND);
+}
+
+void recorder_note_samples(struct recorder *recorder, int64_t duration)
+{
+    if (duration >= LONGEST_FALSE_START_NS ||
+        (recorder->ended && !recorder_had_a_false_start(recorder)) ||
+        !saved_recording_would_replace(&recorder->saved))
+        saved_recording_begin(&recorder->saved);
 }
 
 /* The source */

@@ -35,6 +35,15 @@ void recorder_free(struct recorder *recorder);
 /* Asks perf to finish; the source ends within a few seconds. False if there was no need to. */
 bool recorder_stop(struct recorder *recorder);
 
+/*
+ * Begins the saved file, now that there are samples over `duration` nanoseconds. A launcher leaves
+ * some even if its command is mistyped, so an old file is kept until that is ruled out.
+ */
+void recorder_note_samples(struct recorder *recorder, int64_t duration);
+
+/* Whether it has ended with the status of a command that could not be run. */
+bool recorder_had_a_false_start(const struct recorder *recorder);
+
 /* Whether perf said that the kernel hides its symbols. */
 bool recorder_lacks_kernel_symbols(const struct recorder *recorder);
 

@@ -41,17 +41,23 @@ bool saved_recording_init(struct saved_recording *saved, const char *path, struc
     return !path || can_make(path) || FAIL(error, "cannot write %s: %s", path, strerror(errno));
 }
 
+bool saved_recording_would_replace(const struct saved_recording *saved)
+{
+    struct stat status;
+    return saved->path && !saved->begun && stat(saved->path, &status) == 0 &&
+           S_ISREG(status.st_mode);
+}
+
 void saved_recording_begin(struct saved_recording *saved)
 {
     if (!saved->path || saved->begun)
         return;
+    bool in_the_way = saved_recording_would_replace(saved);
     saved->begun = true;
 
-    struct stat status;
     struct buffer target = target_of(saved->path);
     struct buffer old = {0};
     buffer_printf(&old, "%s.old", buffer_string(&target));
-    bool in_the_way = lstat(target.data, &status) == 0 && S_ISREG(status.st_mode);
     if (!in_the_way || rename(target.data, buffer_string(&old)) == 0)
         saved->fd = open(saved->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     saved->failure = saved->fd < 0 ? errno : 0;

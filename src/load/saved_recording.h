@@ -19,6 +19,9 @@ struct saved_recording {
 /* Only checks that the file can be made. */
 bool saved_recording_init(struct saved_recording *saved, const char *path, struct error *error);
 
+/* Whether an old file is in its place. */
+bool saved_recording_would_replace(const struct saved_recording *saved);
+
 /* Makes the file, unless that is done. As with perf, one of that name becomes NAME.old. */
 void saved_recording_begin(struct saved_recording *saved);
 

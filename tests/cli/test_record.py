@@ -140,6 +140,17 @@ class Real(CommandTest):
         self.assertEqual(self.read("run.data.old"), "precious")
         self.assertIn("hot_spot", self.ncflame("fold", "run.data").out)
 
+    def test_a_typo_behind_a_launcher_replaces_nothing(self) -> None:
+        self.write("run.data", "precious")
+        self.write("run.data.old", "older")
+        record = ["record", "-e", "cpu-clock", "--save", "run.data", "--", "sh", "-c"]
+        result = self.ncflame(*record, "./busy 30; ./typo")
+        self.assertIn("run.data is left as it was", result.err)
+        self.assertEqual([self.read("run.data"), self.read("run.data.old")], ["precious", "older"])
+
+        self.assertIn("saved the recording", self.ncflame(*record, "./busy 1500; ./typo").err)
+        self.assertEqual(self.read("run.data.old"), "precious")
+
     def test_an_attached_process_goes_on(self) -> None:
         with subprocess.Popen(["./busy"], cwd=self.folder, stdout=subprocess.DEVNULL) as busy:
             try:
