@@ -42,7 +42,8 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
             add(info, "Exported", ROLE_PLAIN, "with %s", input->filters);
         if (input->estimated)
             add(info, "Stacks", ROLE_WARNING,
-                "estimates: the format holds only callers and callees. Total and self costs are "
+                "estimates: the format holds only callers and callees. Self costs and their sum "
+                "are "
                 "exact.");
     }
 }

@@ -135,6 +135,28 @@ class Stacks(EventsTest):
         )
         self.assertEqual(self.fold(text), ["main 1", "main;a 2", "main;a;b 3", "main;a;b;b 4"])
 
+    def test_a_side_door_into_a_cycle_gets_only_what_its_call_cost(self) -> None:
+        """As when a function imports something small late, after the program's large imports."""
+        text = graph(
+            function("top", 0, {"main": 310, "load": 100}),
+            function("main", 300, {"lookup": 10}),
+            function("load", 0, {"module": 100}),
+            function("module", 0, {"lookup": 100}),
+            function("lookup", 110, {"load": 0}),
+        )
+        stacks = ["top;load;module;lookup 100", "top;main 300", "top;main;lookup 10"]
+        self.assertEqual(self.fold(text), stacks)
+
+    def test_a_dropped_call_does_not_leave_its_cost_to_a_caller_outside(self) -> None:
+        text = graph(
+            function("top", 0, {"load": 100, "main": 10}),
+            function("main", 0, {"lookup": 10}),
+            function("load", 0, {"lookup": 10}),
+            function("lookup", 110, {"module": 90}),
+            function("module", 0, {"lookup": 90, "load": 0}),
+        )
+        self.assertEqual(self.fold(text), ["top;load;lookup 100", "top;main;lookup 10"])
+
     def test_cycle_without_a_root(self) -> None:
         text = graph(function("b", 3, {"a": 1}), function("a", 2, {"b": 4}))
         self.assertEqual(self.fold(text), ["a 2", "a;b 3"])

@@ -1,6 +1,8 @@
 /* Searches depth first, heaviest call first, and drops each call that closes a cycle. */
 #include "formats/callgrind/order.h"
 
+#include "formats/callgrind/cycles.h"
+
 enum visit {
     VISIT_NOT_YET,
     VISIT_OPEN,
@@ -27,6 +29,7 @@ struct search {
     struct vertex *vertices;
     ARRAY(uint32_t) path;
     size_t unplaced; /* `callers_first` fills from its end */
+    uint32_t *heads; /* by function: where to enter its cycle; NULL until that is known */
 };
 
 static int by_caller(const void *left, const void *right)
@@ -72,8 +75,23 @@ static void list_calls(struct search *search, const struct callgrind_graph *grap
         search->vertices[call.callee].called = true;
     }
     ARRAY_SORT(search->calls, by_caller);
+}
+
+static void rewind_search(struct search *search, size_t count)
+{
+    search->order->edges.count = 0;
+    search->unplaced = count;
+    for (size_t i = 0; i < count; i++)
+        search->vertices[i].visit = VISIT_NOT_YET;
     for (size_t i = search->calls.count; i-- > 0;)
         search->vertices[search->calls.items[i].caller].next_call = i;
+}
+
+/* Entered by a side door, a cycle would lose the calls that carry its cost. */
+static uint32_t entrance(const struct search *search, struct callgrind_edge call)
+{
+    const uint32_t *heads = search->heads;
+    return heads && heads[call.caller] != heads[call.callee] ? heads[call.callee] : call.callee;
 }
 
 static void enter(struct search *search, uint32_t function)
@@ -100,7 +118,7 @@ static void search_from(struct search *search, uint32_t start)
         if (visit != VISIT_OPEN)
             ARRAY_PUSH(search->order->edges, call);
         if (visit == VISIT_NOT_YET)
-            enter(search, call.callee);
+            enter(search, entrance(search, call));
     }
 }
 
@@ -111,6 +129,7 @@ static void search_from(struct search *search, uint32_t start)
 static void search_all(struct search *search, const struct callgrind_graph *graph)
 {
     size_t count = graph->functions.count;
+    rewind_search(search, count);
     struct start *starts = allocate(count, sizeof *starts);
     for (uint32_t i = 0; i < count; i++) {
         struct vertex vertex = search->vertices[i];
@@ -163,11 +182,15 @@ void callgrind_order_init(struct callgrind_order *order, const struct callgrind_
     struct search search = {
         .order = order,
         .vertices = allocate(count, sizeof *search.vertices),
-        .unplaced = count,
     };
     list_calls(&search, graph, event);
     search_all(&search, graph);
+    search.heads =
+        callgrind_find_heads(search.calls.items, search.calls.count, order->callers_first, count);
+    search_all(&search, graph);
     describe_nodes(order, count);
+    callgrind_keep_excess_within(order, search.heads, &event->self, count);
+    free(search.heads);
     ARRAY_FREE(search.calls);
     ARRAY_FREE(search.path);
     free(search.vertices);
