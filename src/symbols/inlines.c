@@ -47,7 +47,8 @@ static void list_units(struct inlines *inlines)
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL;
          dwarf_get_units(inlines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
-        if (die.addr && dwarf_tag(&die) == DW_TAG_compile_unit)
+        if (die.addr &&
+            (dwarf_tag(&die) == DW_TAG_compile_unit || dwarf_tag(&die) == DW_TAG_skeleton_unit))
             add_ranges(&inlines->ranges, &die, add_unit(inlines, &die));
     }
     symbol_table_sort(&inlines->ranges, 0);
