@@ -18,7 +18,7 @@ static bool is_new(struct stream_editor *editor, const struct perf_mapping *mapp
     return !known;
 }
 
-/* No id, if the file has been replaced already. That also ends the id of the one before it. */
+/* No id, if the file has been replaced already. */
 static struct build_id id_of_file(const struct perf_mapping *mapping)
 {
     struct buffer path = {0};
@@ -46,9 +46,14 @@ static void add_build_id(struct stream_editor *editor, const struct perf_mapping
         return;
     if (mapping->in_kernel && span_starts(mapping->path, KERNEL_NAME))
         perf_append_build_id(out, SPAN(KERNEL_NAME), running_kernel_id(), true);
-    else if (!mapping->in_kernel && (is_vdso || is_file_mapping(mapping->path)) &&
-             is_new(editor, mapping))
-        perf_append_build_id(out, mapping->path, id_of_file(mapping), false);
+    uint32_t known_paths = strings_count(&editor->paths);
+    if (mapping->in_kernel || !(is_vdso || is_file_mapping(mapping->path)) ||
+        !is_new(editor, mapping))
+        return;
+    /* perf takes no names from a file whose id is empty, so that serves only to end an old id. */
+    struct build_id id = id_of_file(mapping);
+    if (id.size || strings_count(&editor->paths) == known_paths)
+        perf_append_build_id(out, mapping->path, id, false);
 }
 
 static void edit(struct stream_editor *editor, const struct perf_record *record, struct buffer *out)

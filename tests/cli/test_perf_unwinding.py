@@ -141,6 +141,12 @@ class Recorded(ProgramTest):
         self.assertEqual(len(leaves), samples)
         self.assertIn("spin", "".join(leaves))
 
+    def test_a_program_without_a_build_id_keeps_its_names_in_perf_and_gets_a_warning(self) -> None:
+        self.build(LIVE, "-Wl,--build-id=none")
+        result = self.ncflame("record", "-e", "cpu-clock", "--save", "saved", "./app")
+        self.assertIn("app has no build id", result.err)
+        self.assertIn("spin", self.run_tool("perf script -i saved -G -F ip,sym"))
+
     def test_the_folders_and_compression_of_perf(self) -> None:
         self.need_part("zstd")
         for name, option in [("compressed", "-z"), ("folder", "--threads")]:

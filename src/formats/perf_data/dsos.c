@@ -196,6 +196,11 @@ void dsos_add_to_cache(const struct dsos *dsos, struct reader_context *context)
     for (size_t i = 0; i < dsos->list.count && kept; i++) {
         const struct dso *dso = dsos->list.items[i];
         kept = binary_add_to_cache(&dso->binary, dso->kind == DSO_VDSO ? "vdso" : "elf");
+        if (dso->kind == DSO_FILE && dso->binary.file.elf && !dso->binary.file.id.size)
+            reader_warn(context,
+                        "%s has no build id, so a rebuild takes its names from the saved file; "
+                        "'ncflame export' keeps them",
+                        dso->mapped.path);
     }
     if (!kept)
         reader_warn(
