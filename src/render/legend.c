@@ -13,9 +13,18 @@ static int swatch_width(const struct swatch *swatch)
     return text_width(swatch->label) + 2;
 }
 
-int legend_width(const struct legend *legend, int most)
+/* With one state left, "mostly running" would read as a verdict. */
+static bool shows_title(const struct legend *legend, int room)
 {
     int width = text_width(span_of(legend->title)) + 1;
+    for (size_t i = 0; i < legend->count; i++)
+        width += swatch_width(&legend->swatches[i]);
+    return !legend->of_states || width <= room;
+}
+
+int legend_width(const struct legend *legend, int most)
+{
+    int width = shows_title(legend, most) ? text_width(span_of(legend->title)) + 1 : 0;
     if (is_scale(legend)) {
         width += text_width(span_of(legend->low.text)) + text_width(span_of(legend->high.text)) +
                  (int)legend->count + 2;
@@ -31,7 +40,8 @@ void legend_draw(const struct legend *legend, struct pen *pen)
 {
     enum color_depth depth = pen->canvas->depth;
     pen_role(pen, ROLE_DIM);
-    pen_printf(pen, is_scale(legend) ? "%s %s " : "%s%s ", legend->title, legend->low.text);
+    if (shows_title(legend, pen_room(pen)))
+        pen_printf(pen, is_scale(legend) ? "%s %s " : "%s%s ", legend->title, legend->low.text);
     for (size_t i = 0; i < legend->count; i++) {
         const struct swatch *swatch = &legend->swatches[i];
         struct texture texture = {style_on(depth, swatch->color), ' '};

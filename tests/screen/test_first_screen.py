@@ -183,3 +183,7 @@ class Picker(ScreenTest):
             return bool(found)
 
         self.wait_for(names_both, "both names in the picker")
+        self.press("Escape")
+        self.expect("Tab views")
+        self.press("5")
+        self.expect_match(r"(?m)^.?(python\S* )?talker.py .*\n.?(python\S* )?left_eye |left_eye .*\n.*talker.py ")

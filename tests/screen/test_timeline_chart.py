@@ -3,7 +3,7 @@
 import shlex
 
 from harness.command import NCFLAME
-from harness.profiles import SAMPLE_DATA, missed_deadline, perf_sample, perf_timeline
+from harness.profiles import SAMPLE_DATA, missed_deadline, perf_sample, perf_switch, perf_timeline
 from harness.screen import DETAIL_LINE, LAST_LINE, ScreenTest
 
 PHASES = perf_timeline(["main;load"] * 200 + ["main;work"] * 600 + ["main;save"] * 201, 1)
@@ -85,6 +85,24 @@ class Chart(ScreenTest):
         self.assertIn("▏work 600 ms", self.read("chart.txt"))
 
 
+def one_wait_in_a_loop(stack: str) -> str:
+    """100 ms in "spin", which waits from 20 to 27 ms."""
+
+    def sample(stack: str, time: float, event: str = "cpu-clock") -> str:
+        return perf_sample(stack, comm="app", ids="41/42", time=time, event=event)
+
+    return (
+        "# event : name = context-switches, \n"
+        + perf_switch("IN", 100, "app", 42)
+        + sample("main;spin", 100.01)
+        + sample(stack, 100.02, "context-switches")
+        + perf_switch("OUT", 100.02, "app", 42)
+        + perf_switch("IN", 100.027, "app", 42)
+        + sample("main;spin", 100.03)
+        + sample("main;spin", 100.1)
+    )
+
+
 class Waits(ScreenTest):
     def test_like_waits_share_a_row_that_leads_to_the_longest(self) -> None:
         self.browse(profile=missed_deadline())
@@ -100,6 +118,25 @@ class Waits(ScreenTest):
         self.expect("W waits", "running", "blocked", "preempted", row=LAST_LINE)
         self.assertRegex(self.styled_screen(), r"48;5;111m[^\n]*(nap|main)")
         self.assertRegex(self.styled_screen(), r"48;5;111m ?blocked")
+
+    def test_a_narrow_legend_is_no_verdict(self) -> None:
+        self.browse(profile=missed_deadline(), width=60)
+        self.expect("running", row=LAST_LINE)
+        self.assertNotIn("mostly", self.lines[LAST_LINE])
+
+    def go_to_the_wait_in_a_loop(self, stack: str) -> None:
+        self.browse("--event", "wall", profile=one_wait_in_a_loop(stack))
+        self.press("W")
+        self.expect("blocked in spin")
+        self.press("Enter")
+
+    def test_a_wait_in_a_loop_is_shown_at_the_callee_that_waits(self) -> None:
+        self.go_to_the_wait_in_a_loop("main;spin;std::sleep")
+        self.expect("std::sleep   at 0.0200 s   blocked 7.00 ms", row=DETAIL_LINE)
+
+    def test_without_such_a_callee_its_time_is_selected(self) -> None:
+        self.go_to_the_wait_in_a_loop("main;spin")
+        self.expect("0.0200-0.0270 s", row=DETAIL_LINE)
 
     def test_wall_time_gives_no_bound_on_speed(self) -> None:
         self.browse("--view", "functions", profile=missed_deadline(), width=160)

@@ -142,6 +142,12 @@ static void prepare(void *state, struct scene *scene, struct region region)
     timeline_update(timeline);
 }
 
+static bool is_on_wait(const struct timeline *timeline, struct interval wait)
+{
+    return (double)interval_length(wait) >=
+           (double)interval_length(timeline_selection(timeline)) * WHOLE_WAIT;
+}
+
 void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
 {
     if (timeline_is_empty(timeline))
@@ -151,6 +157,7 @@ void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
     wait_path(&path, analysis, wait);
     size_t place = wait_place(analysis, &path);
     uint32_t row = place < path.count ? (uint32_t)(path.count - 1 - place) : 0;
+    size_t depth = path.count;
     ARRAY_FREE(path);
 
     struct interval time = timing_of(analysis->profile, wait);
@@ -161,6 +168,11 @@ void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
     timeline_choose_track(timeline, tracks_find(&timeline->tracks, wait->thread));
     timeline_set_window(timeline, (double)time.from - length, length * 3);
     timeline_reveal(timeline, time, row);
+    /* A function that waits in its own loop lasts far longer, and may have no callee that waits. */
+    while (!is_on_wait(timeline, time) && ++row < depth)
+        timeline_reveal(timeline, time, row);
+    if (!is_on_wait(timeline, time))
+        timeline->chosen = time;
     timeline->function = ROOT_NAME;
     timeline->has_overview = false;
 }

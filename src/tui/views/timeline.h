@@ -11,6 +11,9 @@
 
 #define TIMELINE_MARKED_COLOR ((struct rgb)RGB(0xd700d7))
 
+/* A box of which one wait takes this much stands for that wait. */
+#define WHOLE_WAIT 0.9
+
 enum timeline_part {
     PART_STRIP,
     PART_LANES,
@@ -99,7 +102,7 @@ bool timeline_shows_map(const struct timeline *timeline);
 /* Brings the lanes and the chart up to date with the window, the thread and the cursor. */
 void timeline_update(struct timeline *timeline);
 
-/* Zooms to a wait, with the cursor on the function that it is known by. */
+/* Zooms to a wait, with the cursor on the function that it is known by, or else on the wait. */
 void timeline_show_wait(struct timeline *timeline, const struct sample *wait);
 
 /* timeline_cursor.c */

@@ -6,9 +6,6 @@
 #include "query/time/wait_list.h"
 #include "tui/views/timeline.h"
 
-/* A box of which one wait takes this much is told of as that wait. */
-#define WHOLE_WAIT 0.9
-
 enum {
     NAME_WIDTH = 30,
     WIDE = 110,

@@ -194,6 +194,13 @@ static void draw_axis(const struct timeline_painter *painter)
 
 /* Lanes */
 
+/* A script's name says more than its interpreter's. */
+static struct span short_name(const struct profile *profile, uint32_t thread)
+{
+    struct span title = thread_title(profile, thread);
+    return title.length ? title : profile->threads.items[thread].comm;
+}
+
 /* Where room is short, an id is given only to tell threads of one name apart, and is never cut. */
 static void append_thread(struct buffer *out, const struct timeline *timeline, uint32_t id)
 {
@@ -206,14 +213,17 @@ static void append_thread(struct buffer *out, const struct timeline *timeline, u
     size_t same_name = 0;
     for (size_t i = 0; i < timeline_lane_count(timeline); i++) {
         uint32_t other = timeline->tracks.list.items[timeline->top_track + i].thread;
-        same_name += other != NO_ID && span_equal(profile->threads.items[other].comm, thread->comm);
+        same_name +=
+            other != NO_ID && span_equal(short_name(profile, other), short_name(profile, id));
     }
     struct buffer name = {0};
     struct buffer tid = {0};
     thread_label(&name, profile, id);
     if ((same_name > 1 || timeline->label_width > BRIEF_LABEL_WIDTH) && thread->tid != NO_PID)
         buffer_printf(&tid, " %" PRId64, thread->tid);
-    text_append_cut(out, buffer_span(&name), MAX(timeline->label_width - 2 - (int)tid.length, 1));
+    int room = MAX(timeline->label_width - 2 - (int)tid.length, 1);
+    bool fits = text_width(buffer_span(&name)) <= room;
+    text_append_cut(out, fits ? buffer_span(&name) : short_name(profile, id), room);
     buffer_append(out, buffer_span(&tid));
     buffer_free(&name);
     buffer_free(&tid);
