@@ -103,7 +103,9 @@ static ALWAYS_INLINE enum omission selection_test(const struct selection *select
 {
     const struct series_choice *choice = &selection->series[sample->series];
 
-    if (selection->hides_idle && selection_is_idle(selection, sample))
+    /* Two ranges of one recording each have only their own idle time. */
+    bool idle = selection->hides_idle && selection_is_idle(selection, sample);
+    if (idle && !selection->one_recording)
         return OMIT_IDLE;
     const struct time_window *window = &choice->window[side];
     if (selection->timed && selection->profile->series.items[sample->series].state) {
@@ -115,6 +117,8 @@ static ALWAYS_INLINE enum omission selection_test(const struct selection *select
                (sample->time >= window->from && sample->time < window->to) == window->outside) {
         return OMIT_TIME;
     }
+    if (idle)
+        return OMIT_IDLE;
     if (selection->thread_off && (sample->thread == NO_ID || selection->thread_off[sample->thread]))
         return OMIT_THREAD;
     return selection->cpu_on && !selection->cpu_on[sample->cpu] ? OMIT_CPU : OMIT_NOTHING;

@@ -202,6 +202,15 @@ class FromPerfData(WaitsTest, MadeUpTest):
         recording.sample(WORK, MAIN, time=start + 100 * MS, period=MS)
         return recording
 
+    def test_the_first_event_is_shown_whichever_has_the_first_sample(self) -> None:
+        fields = USUAL | Field.IDENTIFIER
+        faults = Event("faults", config=2, fields=fields, ids=(2,))
+        recording = self.start(Event(fields=fields), faults)
+        recording.sample(REST, time=1000, id=2)
+        recording.sample(WORK, time=2000, period=7)
+        for content in recording.file(), recording.stream():
+            self.assertEqual(self.ncflame("fold", stdin=content).out, "app;work 7\n")
+
     def test_a_file_and_a_stream_have_both_events(self) -> None:
         rest = f"app;main;rest {60 * MS}"
         self.assert_folds(self.recording(), [rest, f"app;main;work {5 * MS}"], "--event", "off-cpu")
@@ -247,6 +256,16 @@ class IdleThreads(WaitsTest):
         self.script.leave("pool", 50.1, "main;take")
         self.assertFalse(self.is_shown("pool"))
         self.assertTrue(self.is_shown("app"))
+
+    def test_a_thread_that_is_stuck_on_a_lock_is_shown(self) -> None:
+        self.script.leave("stuck", 0, "main;___pthread_mutex_lock;futex_wait")
+        self.assertTrue(self.is_shown("stuck"))
+
+    def test_two_ranges_have_only_their_own_idle_time(self) -> None:
+        self.script.leave("pool", 0, "main;take")
+        ranges = ["--time", "0-0.01", "--base-time", "0.09-0.1"]
+        text = self.ncflame("print", "--no-idle", *ranges, stdin=self.script.text()).out
+        self.assertIn("idle 50% hidden", text)
 
     def test_what_is_hidden_gets_a_note_and_is_not_taken_for_the_idle_task(self) -> None:
         self.assertEqual(self.report("info", self.script.text(), "--no-idle")["notes"], [])

@@ -40,6 +40,20 @@ void session_note_damage(struct session *session, const struct error *cause)
 
 /* Samples, in the order of time */
 
+/* Which event has the first sample is chance, and must not decide which is shown. */
+static void prefer_first_listed(struct session *session)
+{
+    const struct perf_event *first = NULL;
+    for (size_t i = 0; i < session->events.list.count && !session->waits.is_own; i++) {
+        const struct perf_event *event = &session->events.list.items[i];
+        if (!event->has_series)
+            continue;
+        first = first ? first : event;
+        reader_series_at(session->context, event->series)->preferred =
+            event->series == first->series;
+    }
+}
+
 static bool add_sample(struct session *session, struct perf_event *event, struct sample sample)
 {
     if (!event->has_series) {
@@ -47,6 +61,7 @@ static bool add_sample(struct session *session, struct perf_event *event, struct
         if (!reader_series(session->context, name, perf_event_unit(name), &event->series))
             return false;
         event->has_series = true;
+        prefer_first_listed(session);
     }
     sample.series = event->series;
     return reader_add(session->context, sample);

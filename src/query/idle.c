@@ -1,0 +1,164 @@
+#include "query/idle.h"
+
+#include "model/symbol.h"
+
+#define IDLE_RUNNING 0.005
+#define IDLE_IN_ONE_PLACE 0.97
+#define HELD_UP 1e6 /* nanoseconds */
+
+static bool is_in_id(char c)
+{
+    return is_digit(c) || is_one_of(c, "/-?");
+}
+
+/* "swapper", and the same with a CPU or ids after it. */
+static bool is_idle_name(struct span name)
+{
+    return span_drop_prefix(&name, "swapper") &&
+           (name.length == 0 || (is_one_of(name.data[0], "/-") && span_all(name, is_in_id)));
+}
+
+/* Without thread ids, the idle task is known by its name or by the kernel's idle loop. */
+static bool *find_idle_stacks(const struct profile *profile)
+{
+    const struct frames *frames = &profile->frames;
+    enum {
+        BUSY,
+        IDLE_AT_ROOT,
+        IDLE_ANYWHERE
+    };
+    uint8_t *marks = allocate(frames_count(frames), 1);
+    bool any = false;
+    for (uint32_t frame = 0; frame < frames_count(frames); frame++) {
+        struct span name = symbol_unmarked(frames_name(frames, frame));
+        if (is_idle_name(name) || span_is(name, IDLE_NAME))
+            marks[frame] = IDLE_AT_ROOT;
+        else if (span_is(name, "cpu_startup_entry"))
+            marks[frame] = IDLE_ANYWHERE;
+        any = any || marks[frame];
+    }
+    uint32_t count = stacks_count(&profile->stacks);
+    bool *idle = any ? allocate(count, sizeof *idle) : NULL;
+    for (uint32_t id = 1; idle && id < count; id++) {
+        const struct stack_node *node = stacks_at(&profile->stacks, id);
+        idle[id] = idle[node->parent] || marks[node->label] == IDLE_ANYWHERE ||
+                   (marks[node->label] == IDLE_AT_ROOT && node->parent == ROOT_STACK);
+    }
+    free(marks);
+    return idle;
+}
+
+/* What a thread did over the whole recording. Its usual place is that of most of its time. */
+struct thread_use {
+    double all;
+    double running;
+    double in_place;
+    double lead; /* of `place` in the vote */
+    uint32_t place;
+    uint32_t stack;   /* one of that place */
+    bool has_stirred; /* after a wait in its place, it woke another thread or was held up */
+    bool has_worked;  /* and then came back to its place */
+};
+
+/* Numbers the stacks so that those which differ only in their lines are one place. */
+static uint32_t *number_places(const struct stacks *stacks)
+{
+    uint32_t *places = allocate(stacks_count(stacks), sizeof *places);
+    struct stacks merged;
+    stacks_init(&merged);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(stacks); id++) {
+        const struct stack_node *node = stacks_at(stacks, id);
+        places[id] = stacks_child_at(&merged, places[node->parent], node->label, NO_LOCATION);
+    }
+    stacks_free(&merged);
+    return places;
+}
+
+/* A majority vote, which needs no sum for each place. */
+static void vote_for_place(struct thread_use *use, uint32_t place, double weight)
+{
+    use->lead += place == use->place ? weight : -weight;
+    if (use->lead < 0) {
+        use->place = place;
+        use->lead = -use->lead;
+    }
+}
+
+static void add_use(struct thread_use *use, uint32_t place, double weight, enum run_state state)
+{
+    use->all += weight;
+    use->running += state == STATE_RUNNING ? weight : 0;
+    if (place == use->place && state != STATE_WAKING) {
+        use->in_place += weight;
+        use->has_worked |= use->has_stirred;
+    } else if (use->in_place > 0) {
+        use->has_stirred |= state == STATE_WAKING || (state == STATE_BLOCKED && weight >= HELD_UP);
+    }
+}
+
+static void weigh_threads(struct thread_use *uses, const struct profile *profile,
+                          const uint32_t *places, bool voting)
+{
+    double weight_of_one = (double)power_of_ten(profile->decimals);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        enum run_state state = profile->series.items[sample->series].state;
+        if (state == STATE_NONE || sample->thread == NO_ID)
+            continue;
+        double weight = (double)sample->weight / weight_of_one;
+        if (voting)
+            vote_for_place(&uses[sample->thread], places[sample->stack], weight);
+        else
+            add_use(&uses[sample->thread], places[sample->stack], weight, state);
+        if (places[sample->stack] == uses[sample->thread].place)
+            uses[sample->thread].stack = sample->stack;
+    }
+}
+
+/* A thread that is stuck on a lock may be in a deadlock. */
+static bool waits_for_a_lock(const struct profile *profile, uint32_t stack)
+{
+    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
+        struct span name = frames_name(&profile->frames, stacks_at(&profile->stacks, stack)->label);
+        if (span_contains(name, "pthread_mutex_lock") || span_contains(name, "pthread_rwlock_") ||
+            span_contains(name, "lll_lock_wait"))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * A thread of a pool that got no work hardly runs, and always waits in one place. What it does as
+ * it starts and ends is no work.
+ */
+static bool find_idle_pools(struct selection *selection, const struct profile *profile)
+{
+    struct thread_use *uses = allocate(profile->threads.count, sizeof *uses);
+    uint32_t *places = number_places(&profile->stacks);
+    weigh_threads(uses, profile, places, true);
+    weigh_threads(uses, profile, places, false);
+    bool any = false;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        struct thread_use use = uses[i];
+        selection->idle_thread[i] |= use.running < use.all * IDLE_RUNNING &&
+                                     use.in_place > use.all * IDLE_IN_ONE_PLACE &&
+                                     !use.has_worked && !waits_for_a_lock(profile, use.stack);
+        any = any || selection->idle_thread[i];
+    }
+    free(places);
+    free(uses);
+    return any;
+}
+
+bool idle_find(struct selection *selection, const struct profile *profile)
+{
+    selection->idle_stack = find_idle_stacks(profile);
+    bool any = selection->idle_stack != NULL;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        selection->idle_thread[i] = thread->tid == 0 || is_idle_name(thread->comm);
+        any = any || selection->idle_thread[i];
+    }
+    return (selection->intervals && selection->hides_idle && find_idle_pools(selection, profile)) ||
+           any;
+}
