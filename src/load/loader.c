@@ -297,11 +297,8 @@ uint32_t loader_unsaved_input(const struct loader *loader)
 {
     const struct recorder *recorder = loader->recorder;
     if (recorder)
-        return (!recorder->saved.path || recorder->saved.failure ||
-                (recorder->ended && !recorder->saved.begun)) &&
-                       loader_has_samples(loader)
-                   ? loader->recorded_input
-                   : NO_ID;
+        return !recorder_is_saving(recorder) && loader_has_samples(loader) ? loader->recorded_input
+                                                                           : NO_ID;
     struct piped_input pipe = loader->piped;
     bool is_live = pipe.opened && (!pipe.ended || pipe.ended - pipe.opened >= SLOW_PIPE_MS);
     return is_live && can_save(&loader->builder, pipe.input) ? pipe.input : NO_ID;

@@ -52,6 +52,12 @@ void recorder_note_samples(struct recorder *recorder, int64_t duration)
         saved_recording_begin(&recorder->saved);
 }
 
+bool recorder_is_saving(const struct recorder *recorder)
+{
+    const struct saved_recording *saved = &recorder->saved;
+    return saved->path && !saved->failure && (saved->begun || !recorder->ended);
+}
+
 /* The source */
 
 static off_t output_size(const struct recorder *recorder)

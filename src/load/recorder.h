@@ -41,6 +41,9 @@ bool recorder_stop(struct recorder *recorder);
  */
 void recorder_note_samples(struct recorder *recorder, int64_t duration);
 
+/* Whether its samples are in the saved file, or will be. */
+bool recorder_is_saving(const struct recorder *recorder);
+
 /* Whether it has ended with the status of a command that could not be run. */
 bool recorder_had_a_false_start(const struct recorder *recorder);
 

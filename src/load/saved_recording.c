@@ -43,9 +43,13 @@ bool saved_recording_init(struct saved_recording *saved, const char *path, struc
 
 bool saved_recording_would_replace(const struct saved_recording *saved)
 {
+    if (!saved->path || saved->begun)
+        return false;
     struct stat status;
-    return saved->path && !saved->begun && stat(saved->path, &status) == 0 &&
-           S_ISREG(status.st_mode);
+    struct buffer target = target_of(saved->path);
+    bool exists = lstat(target.data, &status) == 0 && S_ISREG(status.st_mode);
+    buffer_free(&target);
+    return exists;
 }
 
 void saved_recording_begin(struct saved_recording *saved)

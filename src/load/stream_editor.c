@@ -52,7 +52,8 @@ static void add_build_id(struct stream_editor *editor, const struct perf_mapping
         return;
     /* perf takes no names from a file whose id is empty, so that serves only to end an old id. */
     struct build_id id = id_of_file(mapping);
-    if (id.size || strings_count(&editor->paths) == known_paths)
+    bool replaces_another = strings_count(&editor->paths) == known_paths;
+    if (id.size || replaces_another)
         perf_append_build_id(out, mapping->path, id, false);
 }
 

@@ -55,22 +55,18 @@ struct thread_use {
     double in_place;
     double lead; /* of `place` in the vote */
     uint32_t place;
-    uint32_t stack;   /* one of that place */
     bool has_stirred; /* after a wait in its place, it woke another thread or was held up */
     bool has_worked;  /* and then came back to its place */
 };
 
-/* Numbers the stacks so that those which differ only in their lines are one place. */
-static uint32_t *number_places(const struct stacks *stacks)
+/* Gives each stack its place in `merged`, where those that differ only in their lines are one. */
+static uint32_t *number_places(const struct stacks *stacks, struct stacks *merged)
 {
     uint32_t *places = allocate(stacks_count(stacks), sizeof *places);
-    struct stacks merged;
-    stacks_init(&merged);
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(stacks); id++) {
         const struct stack_node *node = stacks_at(stacks, id);
-        places[id] = stacks_child_at(&merged, places[node->parent], node->label, NO_LOCATION);
+        places[id] = stacks_child_at(merged, places[node->parent], node->label, NO_LOCATION);
     }
-    stacks_free(&merged);
     return places;
 }
 
@@ -110,16 +106,15 @@ static void weigh_threads(struct thread_use *uses, const struct profile *profile
             vote_for_place(&uses[sample->thread], places[sample->stack], weight);
         else
             add_use(&uses[sample->thread], places[sample->stack], weight, state);
-        if (places[sample->stack] == uses[sample->thread].place)
-            uses[sample->thread].stack = sample->stack;
     }
 }
 
 /* A thread that is stuck on a lock may be in a deadlock. */
-static bool waits_for_a_lock(const struct profile *profile, uint32_t stack)
+static bool waits_for_a_lock(const struct frames *frames, const struct stacks *stacks,
+                             uint32_t stack)
 {
-    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
-        struct span name = frames_name(&profile->frames, stacks_at(&profile->stacks, stack)->label);
+    for (; stack != ROOT_STACK; stack = stacks_at(stacks, stack)->parent) {
+        struct span name = frames_name(frames, stacks_at(stacks, stack)->label);
         if (span_contains(name, "pthread_mutex_lock") || span_contains(name, "pthread_rwlock_") ||
             span_contains(name, "lll_lock_wait"))
             return true;
@@ -134,17 +129,20 @@ static bool waits_for_a_lock(const struct profile *profile, uint32_t stack)
 static bool find_idle_pools(struct selection *selection, const struct profile *profile)
 {
     struct thread_use *uses = allocate(profile->threads.count, sizeof *uses);
-    uint32_t *places = number_places(&profile->stacks);
+    struct stacks merged;
+    stacks_init(&merged);
+    uint32_t *places = number_places(&profile->stacks, &merged);
     weigh_threads(uses, profile, places, true);
     weigh_threads(uses, profile, places, false);
     bool any = false;
     for (size_t i = 0; i < profile->threads.count; i++) {
         struct thread_use use = uses[i];
-        selection->idle_thread[i] |= use.running < use.all * IDLE_RUNNING &&
-                                     use.in_place > use.all * IDLE_IN_ONE_PLACE &&
-                                     !use.has_worked && !waits_for_a_lock(profile, use.stack);
+        selection->idle_thread[i] |=
+            use.running < use.all * IDLE_RUNNING && use.in_place > use.all * IDLE_IN_ONE_PLACE &&
+            !use.has_worked && !waits_for_a_lock(&profile->frames, &merged, use.place);
         any = any || selection->idle_thread[i];
     }
+    stacks_free(&merged);
     free(places);
     free(uses);
     return any;

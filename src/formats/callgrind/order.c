@@ -87,7 +87,7 @@ static void rewind_search(struct search *search, size_t count)
         search->vertices[search->calls.items[i].caller].next_call = i;
 }
 
-/* Entered by a side door, a cycle would lose the calls that carry its cost. */
+/* Entered anywhere but at its head, a cycle could lose the calls that carry its cost. */
 static uint32_t entrance(const struct search *search, struct callgrind_edge call)
 {
     const uint32_t *heads = search->heads;
