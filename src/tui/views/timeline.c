@@ -49,7 +49,8 @@ static struct timeline_rows place_rows(const struct timeline *timeline, int heig
     bool has_base = analysis->comparing && !analysis->selection.one_recording;
     struct timeline_rows rows = {.axis = CLAMP((height - 6) / 5, 1, TALLEST_STRIP) + has_base};
     rows.lanes = rows.axis + 1;
-    rows.caption = rows.lanes + (int)MIN(timeline->tracks.list.count, (size_t)MAX(height / 4, 1));
+    size_t most_lanes = (size_t)MAX(height / 4, 1);
+    rows.caption = rows.lanes + (int)MIN(timeline->tracks.list.count, most_lanes);
     rows.lower = rows.caption + 1;
     return rows;
 }
