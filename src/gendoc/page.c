@@ -13,8 +13,8 @@ static const char *const description[] = {
     "headless board. It shows what is hot, who calls it, when, what changed, and whether the "
     "recording can be trusted. When standard output is not a terminal, browsing prints the graph "
     "as text instead.",
-    "FILE is a perf.data, which needs perf to be installed, or text in one of the formats that "
-    "`--format` lists. The format is found from the content, and gzip and zstd are decompressed. "
+    "FILE is a perf.data, or a profile in one of the formats that `--format` lists. The format is "
+    "found from the content, and gzip and zstd are decompressed. "
     "`-` is standard input. With no FILE, a pipe or file on standard input is read, and otherwise "
     "`./perf.data`. Output goes to standard output, and messages to standard error.",
     "Samples are selected first. The options that reshape stacks can be repeated, and apply in "
@@ -48,6 +48,8 @@ static const struct entry files[] = {
      "the command line overrides it"},
     {"`./perf.data`", "the profile that is read when no other is given"},
     {"`./palette.map`", "the colours that `ncflame svg --cp` keeps"},
+    {"`~/.debug`", "perf's cache of programs by build id, to which `record --save` adds"},
+    {"`/tmp/perf-PID.map`", "the names of a process's JIT code"},
     {NULL, NULL},
 };
 
@@ -57,8 +59,10 @@ static const struct entry variables[] = {
     {"`LC_ALL`, `LC_CTYPE`, `LANG`", "unless the locale is UTF-8, drawing uses ASCII only"},
     {"`LINES`, `COLUMNS`", "the size of a terminal that reports none, as on a serial line"},
     {"`TMUX`", "if it is set, what is copied also goes to a tmux buffer"},
+    {"`VISUAL`, `EDITOR`", "the editor that `E` starts; by default `vi`"},
     {"`TMPDIR`", "where temporary files go"},
     {"`PATH`", "where perf is looked for"},
+    {"`PERF_BUILDID_DIR`", "where perf's cache of programs is; by default `~/.debug`"},
     {"`XDG_CONFIG_HOME`", "where the configuration is; by default `~/.config`"},
     {NULL, NULL},
 };
