@@ -167,6 +167,20 @@ static enum status write_top(const struct request *request, const struct analysi
     return status;
 }
 
+/* The C library often has lines where the program itself has none, so the first row counts too. */
+static void warn_of_missing_lines(const struct analysis *analysis, const struct line_costs *ranked,
+                                  bool any_known)
+{
+    bool first_lacks_line = ranked->count && ranked->items[0].line.number == 0;
+    uint32_t index = first_lacks_line ? ranked->items[0].module[SIDE_MAIN] : NO_ID;
+    const struct module *module = index == NO_ID ? NULL : &analysis->profile->modules.items[index];
+    if (!any_known)
+        report("warning: no lines are known; %s", line_remedy(analysis, index));
+    else if (module && module->inode)
+        report("warning: lines of %s are not known; %s", module->path,
+               line_remedy(analysis, index));
+}
+
 static enum status write_lines(const struct request *request, const struct analysis *analysis,
                                struct error *error)
 {
@@ -185,9 +199,8 @@ static enum status write_lines(const struct request *request, const struct analy
             lines.items[kept++] = lines.items[i];
     }
     lines.count = kept;
-    if (!any_known)
-        report("warning: no lines are known; %s", line_remedy(&analysis->selection));
     line_costs_rank(&lines, analysis, measure);
+    warn_of_missing_lines(analysis, &lines, any_known);
 
     struct content table = {
         .analysis = analysis, .lines = &lines, .measure = measure, .limit = row_limit(request)};

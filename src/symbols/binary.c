@@ -86,6 +86,11 @@ static bool attach_supplement(struct binary *binary, Dwarf *dwarf)
     return true;
 }
 
+static const struct elf_file *file_with_dwarf(const struct binary *binary)
+{
+    return has_debug_section(&binary->debug, ".debug_info") ? &binary->debug : &binary->file;
+}
+
 /* This inflates all compressed sections, which is most of what a debug file costs. */
 static Dwarf *read_dwarf(struct binary *binary)
 {
@@ -93,8 +98,7 @@ static Dwarf *read_dwarf(struct binary *binary)
         return binary->inlines.dwarf;
     binary->has_dwarf = true;
     read_symbols(binary);
-    bool separate = has_debug_section(&binary->debug, ".debug_info");
-    const struct elf_file *file = separate ? &binary->debug : &binary->file;
+    const struct elf_file *file = file_with_dwarf(binary);
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     cfi_hide_signing(&binary->debug_frame, file, false);
     if (dwarf && attach_supplement(binary, dwarf))
@@ -116,6 +120,15 @@ uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, str
     uint64_t address = 0;
     bool described = elf_file_address(&binary->file, offset, &address) && read_dwarf(binary);
     return described ? inlines_find_line(&binary->inlines, address, depth, path) : 0;
+}
+
+/* libdw inflates sections in place, and passes over those that it cannot. */
+bool binary_cannot_inflate(struct binary *binary)
+{
+    GElf_Shdr header;
+    read_dwarf(binary);
+    return elf_file_section(file_with_dwarf(binary), ".debug_info", &header) &&
+           (header.sh_flags & SHF_COMPRESSED);
 }
 
 uint64_t binary_function_start(struct binary *binary, uint64_t offset)

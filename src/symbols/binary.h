@@ -50,6 +50,9 @@ void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *ou
 /* See inlines_find_line(). */
 uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, struct buffer *path);
 
+/* Whether its debug information is compressed in a way that elfutils cannot read. */
+bool binary_cannot_inflate(struct binary *binary);
+
 /* The address where the function starts, as far as unwinding information tells; or 0. */
 uint64_t binary_function_start(struct binary *binary, uint64_t offset);
 

@@ -46,9 +46,11 @@ uint64_t line_finder_address(const struct line_finder *finder, uint64_t offset)
     return address;
 }
 
-bool line_finder_has_file(const struct line_finder *finder)
+enum line_obstacle line_finder_obstacle(struct line_finder *finder)
 {
-    return finder->binary.file.elf != NULL;
+    if (!finder->binary.file.elf)
+        return OBSTACLE_CHANGED_FILE;
+    return binary_cannot_inflate(&finder->binary) ? OBSTACLE_COMPRESSION : OBSTACLE_NONE;
 }
 
 void line_finder_close(struct line_finder *finder)

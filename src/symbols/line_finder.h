@@ -5,6 +5,13 @@
 #include "base/buffer.h"
 #include "model/module.h"
 
+/* What keeps a module's lines from being read, if it has any. */
+enum line_obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_CHANGED_FILE,
+    OBSTACLE_COMPRESSION,
+};
+
 /* Finds nothing if the file has changed since. `symfs` may be NULL; both must outlive it. */
 struct line_finder *line_finder_open(const struct module *module, const char *symfs);
 
@@ -15,7 +22,7 @@ uint32_t line_finder_find(struct line_finder *finder, uint64_t offset, uint32_t 
 /* The address that tools such as objdump give to an offset. */
 uint64_t line_finder_address(const struct line_finder *finder, uint64_t offset);
 
-bool line_finder_has_file(const struct line_finder *finder);
+enum line_obstacle line_finder_obstacle(struct line_finder *finder);
 
 void line_finder_close(struct line_finder *finder);
 

@@ -8,7 +8,7 @@ from typing import Dict, List, Tuple
 from harness.command import CommandTest
 from harness.json_profiles import cpuprofile
 from harness.lines import PY_SPY, SOURCE, perf_text, sample
-from harness.native import ProgramTest
+from harness.native import Program, ProgramTest
 
 Shares = Dict[int, Tuple[float, float]]
 
@@ -333,6 +333,38 @@ class Native(LinesTest, ProgramTest):
         name = self.record("-g")
         os.utime(self.app.path, (1000, 1000))
         self.assertIn("newer than the program", self.source("main", name))
+
+    def assert_remedy(self, name: str, function: str, remedy: str) -> None:
+        self.assertIn(remedy, prose(self.source(function, name)))
+        self.assertIn(remedy, self.ncflame("top", "--lines", name).err)
+
+    def test_debug_sections_of_an_unknown_compression(self) -> None:
+        name = self.record("-g -gz=zlib")
+        self.assertEqual(shares(self.source("main", name)), {8: (25, 25), 9: (75, 75)})
+        found = re.search(r"\.debug_info +\w+ +\w+ (\w+)", self.run_tool("readelf -SW app"))
+        with self.app.path.open("r+b") as program:
+            program.seek(int(found[1], 16))
+            program.write(b"\x7f")  # ch_type
+        self.assert_remedy(name, "main", "cannot read the compression")
+
+    def test_a_program_that_was_rebuilt_or_is_gone(self) -> None:
+        name = self.record("-g")
+        self.build(APP, "-g -O0")
+        self.assert_remedy(name, "[app]", "the program has changed since")
+        self.app.path.unlink()
+        self.assert_remedy(name, "[app]", "the program is not here")
+
+    def test_top_names_a_hot_module_without_lines_beside_one_that_has_them(self) -> None:
+        self.write("bare.c", "void bare(void) {}\n")
+        self.run_tool("cc -shared -Wl,--build-id -o bare.so bare.c")
+        bare, app = Program(self, "bare.so"), self.build(APP, "-g -no-pie")
+        recording = self.sampled(bare, *[bare.address("bare")] * 2)
+        app.map(recording)
+        recording.sample(app.address("main"))
+        name = self.write("perf.data", recording.file())
+        warning = self.ncflame("top", "--lines", name).err
+        self.assertIn("bare.so are not known; build with -g", warning)
+        self.assertEqual(self.ncflame("top", "--lines", "--search", "main", name).err, "")
 
     def test_without_lines_it_lists_addresses(self) -> None:
         view = self.source("main", self.record(""))

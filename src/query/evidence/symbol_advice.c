@@ -92,11 +92,29 @@ struct symbol_advice symbol_advice_for(const struct selection *selection, struct
     return advise_on_file(find_module(selection, module), module);
 }
 
-const char *line_remedy(const struct selection *selection)
+static const char *line_remedy_for_program(const struct analysis *analysis, uint32_t module)
 {
+    const struct profile *profile = analysis->profile;
+    enum module_state state =
+        module == NO_ID ? MODULE_UNSOUGHT : profile->modules.items[module].state;
+    if (state == MODULE_MISSING)
+        return "the program is not here; copy it under a folder, and give that as --symfs";
+    if (state == MODULE_DIFFERENT || state == MODULE_DOUBTFUL)
+        return "the program has changed since; record again, or give the recorded build with "
+               "--symfs";
+    if (line_table_obstacle(analysis->lines, profile, module) == OBSTACLE_COMPRESSION)
+        return "this elfutils cannot read the compression of the debug sections; build with "
+               "-gz=zlib, and record again";
+    return "build with -g (Cargo: debug = true; Go: without -s and -w), or install the debug "
+           "symbols of its package";
+}
+
+const char *line_remedy(const struct analysis *analysis, uint32_t module)
+{
+    const struct selection *selection = &analysis->selection;
     const struct input *input = selection->inputs.count ? selection_input(selection, 0) : NULL;
     if (input && input->from_perf && input->lines == 0)
-        return "build with -g, or install the debug symbols of its package";
+        return line_remedy_for_program(analysis, module);
     if (input && input->from_perf)
         return "open perf.data itself, or give perf script -F +srcline --full-source-path";
     return "they come from perf.data of a build with -g, pprof, Callgrind, JFR, jstack, and the "

@@ -3,7 +3,7 @@
 #define NCFLAME_QUERY_EVIDENCE_SYMBOL_ADVICE_H
 
 #include "base/span.h"
-#include "query/selection.h"
+#include "query/analysis.h"
 
 #define PYTHON_REMEDY \
     "py-spy record --format raw -o py.folded -- PROGRAM, or from Python 3.12 run it with -X perf"
@@ -17,7 +17,7 @@ struct symbol_advice {
 /* `module` is a frame's, and may be empty. */
 struct symbol_advice symbol_advice_for(const struct selection *selection, struct span module);
 
-/* What gives source lines to inputs of this kind. */
-const char *line_remedy(const struct selection *selection);
+/* What gives source lines to a module that has none, or for NO_ID to inputs of this kind. */
+const char *line_remedy(const struct analysis *analysis, uint32_t module);
 
 #endif

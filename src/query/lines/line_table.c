@@ -1,7 +1,6 @@
 #include "query/lines/line_table.h"
 
 #include "model/symbol.h"
-#include "symbols/line_finder.h"
 
 #define NO_LINE ((struct source_line){NO_ID, 0})
 #define UNSOUGHT UINT32_MAX /* as a number with no file */
@@ -44,10 +43,11 @@ uint64_t line_table_address(struct line_table *table, const struct profile *prof
     return finder ? line_finder_address(finder, at->address) : at->address;
 }
 
-bool line_table_has_module(struct line_table *table, const struct profile *profile, uint32_t module)
+enum line_obstacle line_table_obstacle(struct line_table *table, const struct profile *profile,
+                                       uint32_t module)
 {
-    const struct line_finder *finder = finder_of(table, profile, module);
-    return finder && line_finder_has_file(finder);
+    struct line_finder *finder = finder_of(table, profile, module);
+    return finder ? line_finder_obstacle(finder) : OBSTACLE_NONE;
 }
 
 static void close_finders(struct line_table *table)
@@ -74,10 +74,11 @@ uint64_t line_table_address(struct line_table *table, const struct profile *prof
     return locations_at(&profile->locations, location)->address;
 }
 
-bool line_table_has_module(struct line_table *table, const struct profile *profile, uint32_t module)
+enum line_obstacle line_table_obstacle(struct line_table *table, const struct profile *profile,
+                                       uint32_t module)
 {
     (void)table, (void)profile, (void)module;
-    return false;
+    return OBSTACLE_NONE;
 }
 
 static void close_finders(struct line_table *table)

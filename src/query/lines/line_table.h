@@ -6,6 +6,7 @@
 #define NCFLAME_QUERY_LINES_LINE_TABLE_H
 
 #include "model/profile.h"
+#include "symbols/line_finder.h"
 
 struct source_line {
     uint32_t file;   /* among the table's; or NO_ID */
@@ -39,9 +40,9 @@ static inline struct span line_table_file(const struct line_table *table, uint32
 uint64_t line_table_address(struct line_table *table, const struct profile *profile,
                             uint32_t location);
 
-/* Whether the file of a module can still be read. */
-bool line_table_has_module(struct line_table *table, const struct profile *profile,
-                           uint32_t module);
+/* `module` may be NO_ID. */
+enum line_obstacle line_table_obstacle(struct line_table *table, const struct profile *profile,
+                                       uint32_t module);
 
 void line_table_free(struct line_table *table);
 

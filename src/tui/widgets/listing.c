@@ -105,12 +105,12 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
         buffer_printf(&listing->note,
                       "No lines are known of %s code; O gives its cost to your own.",
                       frame_kind_name(kind));
-    else if (module != NO_ID && analysis->profile->modules.items[module].inode &&
-             !line_table_has_module(analysis->lines, analysis->profile, module))
+    else if (line_table_obstacle(analysis->lines, analysis->profile, module) ==
+             OBSTACLE_CHANGED_FILE)
         buffer_add(&listing->note, "Its program has changed since it was recorded, so the lines "
                                    "are gone; record --save keeps a copy.");
     else
-        buffer_printf(&listing->note, "No lines are known: %s.", line_remedy(&analysis->selection));
+        buffer_printf(&listing->note, "No lines are known: %s.", line_remedy(analysis, module));
 }
 
 static void note_missing_text(struct listing *listing, struct span path, bool is_own)
