@@ -15,7 +15,8 @@ count() {
 }
 
 run_tests() {
-    setup_packages libcmocka-dev tmux python3 zstd libxml2-utils ncurses-term zsh groff-base strace || return
+    setup_packages libcmocka-dev tmux python3 zstd libxml2-utils ncurses-term zsh groff-base \
+        strace dwz || return
     setup_perf
     setup_build "$top" || return
     make -s -j "$JOBS" check "$@" </dev/null

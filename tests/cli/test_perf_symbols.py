@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Dict, List
 
@@ -156,6 +157,29 @@ class DebugFiles(AppTest):
         self.assertEqual(self.stacks(recording), NAMED)
         shutil.rmtree(self.folder / ".debug")
         self.assertIn("not on this machine", self.diagnosis(recording.file(), "unknown-symbols"))
+
+
+class Containers(AppTest):
+    def start(self) -> subprocess.Popen:
+        """A process that alone sees the program as inside/app, until its input is closed."""
+        self.need("unshare")
+        script = "mkdir inside && mount -t tmpfs none inside && mv app inside && echo && cat"
+        pipes = {name: subprocess.PIPE for name in ["stdin", "stdout", "stderr"]}
+        process = subprocess.Popen(["unshare", "-rm", "sh", "-c", script], cwd=self.folder, **pipes)
+        self.addCleanup(process.__exit__, None, None, None)
+        if not process.stdout.readline():
+            self.skipTest("this user may not make a mount namespace")
+        return process
+
+    def test_its_files_are_found_while_it_runs(self) -> None:
+        app = self.build(APP)
+        process = self.start()
+        recording = Recording(architecture=None)
+        app.map(recording, f"{self.folder}/inside/app", build_id=app.build_id, pid=process.pid)
+        recording.sample(app.address("public"), pid=process.pid)
+        self.assertEqual(self.stacks(recording), ["public"])
+        process.communicate()
+        self.assertEqual(self.stacks(recording), UNKNOWN)
 
 
 class NeverAWrongName(AppTest):
@@ -324,6 +348,14 @@ class Inlining(ProgramTest):
             stacks = self.stacks(self.at_marks("in_add", flags=flags), "--inline")
             self.assertEqual(stacks, ["outer;shop::fill;shop::Cart::add"])
 
+    def test_names_that_dwz_moved_to_a_supplement(self) -> None:
+        self.need("dwz")
+        recording = self.at_marks("in_add")
+        self.run_tool('cp app twin; dwz -m "$PWD/common" app twin')
+        self.assertEqual(self.stacks(recording, "--inline"), ["outer;shop::fill;shop::Cart::add"])
+        self.run_tool("mv twin common")  # which has another build id
+        self.assertEqual(self.stacks(recording, "--inline"), ["outer"])
+
     def test_chains_have_them_only_on_request(self) -> None:
         self.assertEqual(self.stacks(self.at_marks("in_add")), ["outer"])
 
@@ -440,6 +472,26 @@ class Kernel(NativeTest):
             self.recording.add(Type.KSYMBOL, body)
             self.recording.sample(KERNEL, MODULE + PAGE)
         self.assertEqual(self.stacks(), ["[unknown] 1", "bpf_prog_f 1"])
+
+
+class Vmlinux(ProgramTest):
+    SOURCE = '__asm__(".globl _text; _text: nop");\nvoid schedule(void) {}\n'
+
+    def test_it_needs_the_recorded_build_id_and_may_have_moved(self) -> None:
+        flags = "-nostdlib -static -fno-toplevel-reorder -e schedule"
+        image = self.build(self.SOURCE, flags)
+        recording = Recording()
+        recording.build_ids = [
+            perf.build_id_record("[kernel.kallsyms]", image.build_id, perf.IN_KERNEL)
+        ]
+        recording.features[Feature.OSRELEASE] = perf.string("6.1-board")
+        recording.old_mmap("[kernel.kallsyms]_text", TEXT, PAGE, TEXT, pid=-1)
+        recording.sample(KERNEL, TEXT + image.address("schedule") - image.address("_text"))
+        self.place("root/boot/vmlinux-6.1-board", image.image)
+        self.assertEqual(self.stacks(recording, "--symfs", "root"), ["schedule"])
+        other = self.build(self.SOURCE.replace("nop", "ret"), flags)
+        self.place("root/boot/vmlinux-6.1-board", other.image)
+        self.assertEqual(self.stacks(recording, "--symfs", "root"), ["[[kernel.kallsyms]]"])
 
 
 class JitMaps(MadeUpTest):
