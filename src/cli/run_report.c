@@ -175,10 +175,10 @@ static void warn_of_missing_lines(const struct analysis *analysis, const struct 
     uint32_t index = first_lacks_line ? ranked->items[0].module[SIDE_MAIN] : NO_ID;
     const struct module *module = index == NO_ID ? NULL : &analysis->profile->modules.items[index];
     if (!any_known)
-        report("warning: no lines are known; %s", line_remedy(analysis, index));
+        report("warning: no lines are known; %s", line_remedy(analysis, SIDE_MAIN, index));
     else if (module && module->inode)
         report("warning: lines of %s are not known; %s", module->path,
-               line_remedy(analysis, index));
+               line_remedy(analysis, SIDE_MAIN, index));
 }
 
 static enum status write_lines(const struct request *request, const struct analysis *analysis,

@@ -354,6 +354,15 @@ class Native(LinesTest, ProgramTest):
         self.app.path.unlink()
         self.assert_remedy(name, "[app]", "the program is not here")
 
+    def test_each_side_of_a_comparison_has_its_own_remedy(self) -> None:
+        name = self.record("")
+        self.output("export", name, "-o", "text.perf")
+        remedies = {name: "build with -g", "text.perf": "open perf.data itself"}
+        for base, main in [(name, "text.perf"), ("text.perf", name)]:
+            before, after = prose(self.source("main", "--base", base, main)).split("after main")
+            self.assertIn(remedies[base], before)
+            self.assertIn(remedies[main], after)
+
     def test_top_names_a_hot_module_without_lines_beside_one_that_has_them(self) -> None:
         self.write("bare.c", "void bare(void) {}\n")
         self.run_tool("cc -shared -Wl,--build-id -o bare.so bare.c")

@@ -5,6 +5,7 @@ from typing import List
 
 from harness.json_profiles import cpuprofile
 from harness.lines import PY_SPY, SOURCE, perf_text
+from harness.native import ProgramTest
 from harness.screen import DETAIL_LINE, LAST_LINE, ScreenTest
 
 # It notes its arguments, one a line, and changes the file.
@@ -71,6 +72,16 @@ class Source(SourceTest):
         self.expect("work (job.py:11)")
         self.press("L")
         self.expect_match(r"30\.0%.*70\.0%.* work \(job\.py\)")
+
+
+class Rebuilt(ScreenTest, ProgramTest):
+    def test_a_program_that_changes_before_its_lines_are_read(self) -> None:
+        source = "int main(void) { return 0; }\n"
+        app = self.build(source, "-g")
+        self.browse(profile=self.sampled(app, app.address("main")).file(), width=120)
+        self.build(source, "-g -O0")
+        self.press("7")
+        self.expect("the program has changed while the profile was open")
 
 
 class OwnCode(ScreenTest):

@@ -102,17 +102,33 @@ static const char *line_remedy_for_program(const struct analysis *analysis, uint
     if (state == MODULE_DIFFERENT || state == MODULE_DOUBTFUL)
         return "the program has changed since; record again, or give the recorded build with "
                "--symfs";
-    if (line_table_obstacle(analysis->lines, profile, module) == OBSTACLE_COMPRESSION)
+    enum line_obstacle obstacle = line_table_obstacle(analysis->lines, profile, module);
+    if (obstacle == OBSTACLE_CHANGED_FILE)
+        return "the program has changed while the profile was open; record --save keeps a copy";
+    if (obstacle == OBSTACLE_COMPRESSION)
         return "this elfutils cannot read the compression of the debug sections; build with "
                "-gz=zlib, and record again";
     return "build with -g (Cargo: debug = true; Go: without -s and -w), or install the debug "
            "symbols of its package";
 }
 
-const char *line_remedy(const struct analysis *analysis, uint32_t module)
+/* For NO_ID, the side's first input; NULL if it has none. */
+static const struct input *input_of(const struct analysis *analysis, enum side side,
+                                    uint32_t module)
 {
-    const struct selection *selection = &analysis->selection;
-    const struct input *input = selection->inputs.count ? selection_input(selection, 0) : NULL;
+    const struct profile *profile = analysis->profile;
+    if (module != NO_ID)
+        return &profile->inputs.items[profile->modules.items[module].input];
+    for (uint32_t input = 0; input < profile->inputs.count; input++) {
+        if (selection_uses(&analysis->selection, input, side))
+            return &profile->inputs.items[input];
+    }
+    return NULL;
+}
+
+const char *line_remedy(const struct analysis *analysis, enum side side, uint32_t module)
+{
+    const struct input *input = input_of(analysis, side, module);
     if (input && input->from_perf && input->lines == 0)
         return line_remedy_for_program(analysis, module);
     if (input && input->from_perf)

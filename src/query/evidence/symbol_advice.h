@@ -17,7 +17,7 @@ struct symbol_advice {
 /* `module` is a frame's, and may be empty. */
 struct symbol_advice symbol_advice_for(const struct selection *selection, struct span module);
 
-/* What gives source lines to a module that has none, or for NO_ID to inputs of this kind. */
-const char *line_remedy(const struct analysis *analysis, uint32_t module);
+/* What gives source lines to a module that has none, or for NO_ID to the side's kind of input. */
+const char *line_remedy(const struct analysis *analysis, enum side side, uint32_t module);
 
 #endif

@@ -97,7 +97,6 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
 {
     const struct function *function = functions_find(&analysis->functions, cost->name);
     enum frame_kind kind = frames_at(analysis_frames(analysis), function->frame)->kind;
-    uint32_t module = cost->module[listing->side];
     if (kind == KIND_PROCESS)
         buffer_add(&listing->note,
                    "This is a process, and has no source; choose a function in another view.");
@@ -105,12 +104,9 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
         buffer_printf(&listing->note,
                       "No lines are known of %s code; O gives its cost to your own.",
                       frame_kind_name(kind));
-    else if (line_table_obstacle(analysis->lines, analysis->profile, module) ==
-             OBSTACLE_CHANGED_FILE)
-        buffer_add(&listing->note, "Its program has changed since it was recorded, so the lines "
-                                   "are gone; record --save keeps a copy.");
     else
-        buffer_printf(&listing->note, "No lines are known: %s.", line_remedy(analysis, module));
+        buffer_printf(&listing->note, "No lines are known: %s.",
+                      line_remedy(analysis, listing->side, cost->module[listing->side]));
 }
 
 static void note_missing_text(struct listing *listing, struct span path, bool is_own)
