@@ -1,5 +1,6 @@
 #include "query/analysis.h"
 
+#include "query/compare/naming.h"
 #include "query/compare/pairing.h"
 #include "query/compare/scope.h"
 
@@ -247,6 +248,10 @@ static bool answer(struct analysis *analysis, struct error *error)
     if (!progress_report(analysis->progress, AT_NOISE, error))
         return false;
     if (analysis->comparing) {
+        if (naming_differs(analysis))
+            warnings_add(&analysis->warnings, NO_ID, WARNING_OTHER,
+                         "perf's text names inlined code differently, so functions may only seem "
+                         "new or gone; read perf.data with --via-perf");
         noise_build(&analysis->noise, analysis);
         analysis->causes = causes_find(analysis);
     }

@@ -356,6 +356,25 @@ class Inlining(ProgramTest):
         self.run_tool("mv twin common")  # which has another build id
         self.assertEqual(self.stacks(recording, "--inline"), ["outer"])
 
+    def test_a_comparison_warns_of_perfs_other_names(self) -> None:
+        native = self.write("perf.data", self.at_marks("in_add").file())
+
+        def text(inlined: str) -> str:
+            frames = f"\t1000 {inlined} (inlined)\n" if inlined else ""
+            sample = f"app 7 1.000000: 1 cpu-clock:\n{frames}\t1000 outer (/srv/app)\n\n"
+            return self.write(f"{inlined}.perf", sample)
+
+        def warns(base: str, main: str) -> bool:
+            result = self.ncflame("top", "--inline", "--base", base, main)
+            self.assertEqual(result.status, 0, result.err)
+            return "--via-perf" in result.err
+
+        self.assertTrue(warns(text("fill"), native))
+        self.assertTrue(warns(native, text("fill")))
+        self.assertFalse(warns(text("shop::fill"), native))
+        self.assertFalse(warns(text(""), native))
+        self.assertFalse(warns(text("fill"), text("")))
+
     def test_chains_have_them_only_on_request(self) -> None:
         self.assertEqual(self.stacks(self.at_marks("in_add")), ["outer"])
 
