@@ -12,7 +12,7 @@
 
 #include <unistd.h>
 
-#include "formats/wire.h"
+#include "base/wire.h"
 #include "targets.h"
 
 #define REGION_SIZE UINT64_C(0x10000)

@@ -6,7 +6,7 @@
 #define NCFLAME_FORMATS_CPROFILE_MARSHAL_H
 
 #include "base/memory.h"
-#include "formats/wire.h"
+#include "base/wire.h"
 
 /* All zeros at the start. */
 struct marshal {

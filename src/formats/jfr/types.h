@@ -4,7 +4,7 @@
 
 #include "base/id_map.h"
 #include "base/strings.h"
-#include "formats/wire.h"
+#include "base/wire.h"
 
 enum jfr_encoding {
     JFR_FIELDS,

@@ -3,9 +3,9 @@
 #define NCFLAME_FORMATS_PERF_DATA_EVENTS_H
 
 #include "base/id_map.h"
+#include "base/wire.h"
 #include "formats/perf_data/layout.h"
 #include "formats/waits.h"
-#include "formats/wire.h"
 
 struct perf_event {
     struct perf_attributes attributes;

@@ -2,38 +2,21 @@
 
 #include <inttypes.h>
 
-enum {
-    LONGEST_VARINT = 10
-};
-
-static uint64_t read_varint(struct wire *wire)
-{
-    uint64_t value = 0;
-    for (unsigned i = 0; i < LONGEST_VARINT; i++) {
-        uint8_t byte = wire_byte(wire);
-        value |= (uint64_t)(byte & 0x7f) << (7 * i);
-        if (byte < 0x80)
-            return value;
-    }
-    wire_fail(wire, "a number is longer than ten bytes");
-    return 0;
-}
-
 bool protobuf_next(struct wire *message, struct protobuf_field *field)
 {
     if (!wire_left(message))
         return false;
     struct wire start = *message;
-    uint64_t tag = read_varint(message);
+    uint64_t tag = wire_varint(message);
     *field = (struct protobuf_field){tag >> 3, (enum protobuf_type)(tag & 7), *message};
     if (field->number == 0)
         wire_fail(&start, "a field has the number 0");
     switch (field->type) {
     case PROTOBUF_VARINT:
-        read_varint(message);
+        wire_varint(message);
         break;
     case PROTOBUF_BYTES:
-        field->content = wire_take(message, read_varint(message));
+        field->content = wire_take(message, wire_varint(message));
         break;
     case PROTOBUF_FIXED64:
     case PROTOBUF_FIXED32:
@@ -53,7 +36,7 @@ static bool take_whole_varint(struct wire *wire, uint64_t *value)
     bool ended = false;
     while (!ended && wire_left(&ahead))
         ended = wire_byte(&ahead) < 0x80;
-    *value = ended ? read_varint(wire) : 0;
+    *value = ended ? wire_varint(wire) : 0;
     return ended;
 }
 
@@ -82,7 +65,7 @@ static void expect(struct protobuf_field field, enum protobuf_type type)
 uint64_t protobuf_integer(struct protobuf_field field)
 {
     expect(field, PROTOBUF_VARINT);
-    return read_varint(&field.content);
+    return wire_varint(&field.content);
 }
 
 struct wire protobuf_bytes(struct protobuf_field field)
@@ -96,7 +79,7 @@ void protobuf_integers(struct protobuf_field field, integer_list *list)
     if (field.type != PROTOBUF_BYTES)
         expect(field, PROTOBUF_VARINT);
     while (wire_left(&field.content))
-        ARRAY_PUSH(*list, read_varint(&field.content));
+        ARRAY_PUSH(*list, wire_varint(&field.content));
 }
 
 void protobuf_record(struct wire message, unsigned wanted, uint64_t values[8])

@@ -3,7 +3,7 @@
 #define NCFLAME_FORMATS_PPROF_PROTOBUF_H
 
 #include "base/memory.h"
-#include "formats/wire.h"
+#include "base/wire.h"
 
 enum protobuf_type {
     PROTOBUF_VARINT = 0,

@@ -2,10 +2,12 @@
  * Checked reading of binary input. The first fault is recorded, and from then on every read
  * yields zero and every run looks empty, so that a parser need only check once, at its end.
  */
-#ifndef NCFLAME_FORMATS_WIRE_H
-#define NCFLAME_FORMATS_WIRE_H
+#ifndef NCFLAME_BASE_WIRE_H
+#define NCFLAME_BASE_WIRE_H
 
 #include "base/error.h"
+
+#define LONGEST_VARINT 10U
 
 struct wire_file {
     struct span bytes;
@@ -56,6 +58,10 @@ static inline uint8_t wire_byte(struct wire *wire)
 }
 
 uint64_t wire_big_endian(struct wire *wire, unsigned bytes);
+
+/* Seven bits to a byte, the lowest first: protobuf's varint and DWARF's LEB128. */
+uint64_t wire_varint(struct wire *wire);
+int64_t wire_signed_varint(struct wire *wire);
 
 /* Integers in this machine's byte order. */
 static inline void wire_copy(struct wire *wire, void *value, size_t size)

@@ -1,4 +1,4 @@
-#include "formats/wire.h"
+#include "base/wire.h"
 
 #include <inttypes.h>
 
@@ -47,4 +47,26 @@ uint64_t wire_big_endian(struct wire *wire, unsigned bytes)
     while (bytes-- > 0)
         value = value << 8 | wire_byte(wire);
     return value;
+}
+
+uint64_t wire_varint(struct wire *wire)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < LONGEST_VARINT; i++) {
+        uint8_t byte = wire_byte(wire);
+        value |= (uint64_t)(byte & 0x7f) << (7 * i);
+        if (byte < 0x80)
+            return value;
+    }
+    wire_fail(wire, "a number is longer than ten bytes");
+    return 0;
+}
+
+int64_t wire_signed_varint(struct wire *wire)
+{
+    size_t start = wire->at;
+    uint64_t value = wire_varint(wire);
+    size_t bits = 7 * (wire->at - start);
+    bool negative = bits > 0 && bits < 64 && value >> (bits - 1);
+    return (int64_t)(negative ? value | UINT64_MAX << bits : value);
 }
