@@ -173,6 +173,7 @@ uint32_t builder_module(struct builder *builder, struct module module)
     known->state = module.state ? module.state : known->state;
     known->inode = module.inode ? module.inode : known->inode;
     known->modified = module.modified ? module.modified : known->modified;
+    known->is_go |= module.is_go;
     return id;
 }
 

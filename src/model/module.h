@@ -2,6 +2,7 @@
 #ifndef NCFLAME_MODEL_MODULE_H
 #define NCFLAME_MODEL_MODULE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum module_state {
@@ -22,6 +23,7 @@ struct module {
     uint64_t inode;   /* of the file that was found; or 0 */
     int64_t modified; /* that file, in nanoseconds since 1970; or 0 */
     uint32_t input;
+    bool is_go; /* that file was built by Go */
 };
 
 #endif

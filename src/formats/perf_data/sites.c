@@ -97,6 +97,13 @@ static bool follows_call(struct dso *dso, uint64_t place)
            !span_starts(padding, "__cfi_") && !span_starts(padding, "__pfx_");
 }
 
+static bool is_built_by_go(const struct elf_file *file)
+{
+    return elf_file_section(file, ".go.buildinfo", NULL) ||
+           elf_file_section(file, ".note.go.buildid", NULL) ||
+           elf_file_section(file, ".gopclntab", NULL);
+}
+
 /* Its index among the profile's modules. Only after its symbols have been sought. */
 static uint32_t note_module(struct sites *sites, const struct dso *dso)
 {
@@ -114,6 +121,7 @@ static uint32_t note_module(struct sites *sites, const struct dso *dso)
         sites->namer.context, (struct module){.path = buffer_string(&path),
                                               .build_id = buffer_string(&id),
                                               .state = dso->state,
+                                              .is_go = is_built_by_go(file),
                                               .inode = file->status.st_ino,
                                               .modified = nanoseconds_of(file->status.st_mtim)});
     buffer_free(&path);
