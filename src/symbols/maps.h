@@ -11,11 +11,20 @@ struct mapping {
     struct dso *dso;
 };
 
-/* Sorted, and without overlaps. All zeros is the empty space. */
-struct maps {
+/* Some consecutive mappings; at least one. */
+struct map_block {
     struct mapping *items;
     size_t count;
     size_t capacity;
+    uint64_t end; /* of the last */
+};
+
+/*
+ * Sorted, and without overlaps. They are kept in blocks, so that adding one moves few others; most
+ * processes need just one. All zeros is the empty space.
+ */
+struct maps {
+    ARRAY(struct map_block) blocks;
 };
 
 /* Replaces what it overlaps. One without a dso only does that. */
@@ -23,25 +32,40 @@ void maps_add(struct maps *maps, struct mapping mapping);
 
 void maps_copy(struct maps *to, const struct maps *from);
 
-/* How many mappings end at or before `address`. */
-static inline size_t maps_before(const struct maps *maps, uint64_t address)
+/* Leaves the empty space. */
+void maps_free(struct maps *maps);
+
+/* The first block that ends after `address`, or else the last. There must be one. */
+static inline struct map_block *maps_block_for(const struct maps *maps, uint64_t address)
 {
     size_t first = 0;
-    for (size_t end = maps->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (maps->items[middle].end <= address)
+    for (size_t last = maps->blocks.count - 1; first < last;) {
+        size_t middle = first + (last - first) / 2;
+        if (maps->blocks.items[middle].end <= address)
             first = middle + 1;
         else
-            end = middle;
+            last = middle;
     }
+    return &maps->blocks.items[first];
+}
+
+/* The index of the first mapping that ends after `address`, or else of the last. */
+static inline size_t map_block_index_for(const struct map_block *block, uint64_t address)
+{
+    size_t first = 0;
+    for (size_t count = block->count; count > 1; count -= count / 2)
+        first += block->items[first + count / 2 - 1].end <= address ? count / 2 : 0;
     return first;
 }
 
 /* NULL if nothing is mapped there. */
 static inline const struct mapping *maps_find(const struct maps *maps, uint64_t address)
 {
-    size_t index = maps_before(maps, address);
-    return index < maps->count && maps->items[index].start <= address ? &maps->items[index] : NULL;
+    if (maps->blocks.count == 0)
+        return NULL;
+    const struct map_block *block = maps_block_for(maps, address);
+    const struct mapping *mapping = &block->items[map_block_index_for(block, address)];
+    return mapping->start <= address && address < mapping->end ? mapping : NULL;
 }
 
 #endif

@@ -149,5 +149,5 @@ void fuzz_unwind(struct span bytes, uint32_t dice)
     open_program(&dsos[PROGRAM].binary, arm ? "/aarch64" : "/x86_64", &input);
     unwind_thread(processor_of(arm ? EM_AARCH64 : EM_X86_64), &maps, &input);
     dso_free(&dsos[PROGRAM]);
-    ARRAY_FREE(maps);
+    maps_free(&maps);
 }

@@ -39,7 +39,7 @@ static void end_task(struct tasks *tasks, struct task *task)
     process->ended_as = tasks->ended_count++;
     /* It may have been started again since, and even have ended again. */
     if (oldest->threads == 0 && oldest->ended_as + ENDED_KEPT == process->ended_as)
-        ARRAY_FREE(oldest->maps);
+        maps_free(&oldest->maps);
     *slot = task->process;
 }
 
@@ -99,7 +99,7 @@ void tasks_fork(struct tasks *tasks, struct perf_record_header header, struct wi
         return;
     /* perf makes up a fork for each process that ran before it, and then lists its mappings. */
     if (header.misc & MISC_FORK_IS_SYNTHETIC)
-        tasks_maps(tasks, child)->count = 0;
+        maps_free(tasks_maps(tasks, child));
     else
         maps_copy(tasks_maps(tasks, child), tasks_maps(tasks, &parent));
 }
@@ -134,10 +134,10 @@ void tasks_map(struct tasks *tasks, const struct perf_mapping *mapping, struct d
 void tasks_free(struct tasks *tasks)
 {
     for (size_t i = 0; i < tasks->processes.count; i++)
-        ARRAY_FREE(tasks->processes.items[i].maps);
+        maps_free(&tasks->processes.items[i].maps);
     ARRAY_FREE(tasks->processes);
     ARRAY_FREE(tasks->list);
-    ARRAY_FREE(tasks->kernel);
+    maps_free(&tasks->kernel);
     id_map_free(&tasks->index);
     strings_free(&tasks->comms);
 }
