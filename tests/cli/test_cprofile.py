@@ -5,6 +5,7 @@ import json
 import marshal
 import os
 import pstats
+import re
 import sys
 from typing import Dict, List, Tuple
 
@@ -39,6 +40,38 @@ STACKS = [
     "main (robot.py);walk (robot.py);dumps (json/__init__.py) 300",
     "main (robot.py);walk (robot.py);list.sort (built-in) 3000",
 ]
+
+
+class Threads(CommandTest):
+    """From Python 3.12, a call may start under one caller and end under another."""
+
+    BOOT, RUN = ("/app/robot.py", 20, "boot"), ("/app/robot.py", 30, "run")
+    SLEEP = ("~", 0, "<built-in method time.sleep>")
+    UNENDED = (0, 0, 0.0, 0.0)
+
+    def milliseconds(self, stats: Dict[Function, tuple]) -> Dict[str, float]:
+        result = self.ncflame("fold", stdin=marshal.dumps(stats))
+        self.assertIn("mixed the calls of several threads", result.err)
+        pairs = (line.rsplit(" ", 1) for line in result.out.splitlines())
+        return {re.sub(r" \(.*?\)", "", stack): int(time) / 1e6 for stack, time in pairs}
+
+    def test_totals_are_those_of_pstats(self) -> None:
+        stats = {
+            MAIN: (1, 1, 0.01, 0.3, {}),
+            WALK: (1, 1, 0.04, 0.04, {MAIN: (1, 1, 0.04, 0.04)}),
+            self.BOOT: (1, 1, 0.0, 0.2, {WALK: self.UNENDED}),
+            self.RUN: (1, 1, 0.0, 0.2, {self.BOOT: self.UNENDED}),
+            self.SLEEP: (1, 11, 0.2, 0.2, {self.RUN: self.UNENDED, self.BOOT: (10, 10, 0.2, 0.2)}),
+        }
+        expected = {"main": 10, "main;walk": 40, "main;[unknown callee]": 250, "boot;run;time.sleep": 200}
+        self.assertEqual(self.milliseconds(stats), expected)
+
+    def test_a_function_is_a_root_for_the_time_that_no_caller_had(self) -> None:
+        stats = {
+            MAIN: (1, 1, 0.0, 0.3, {}),
+            WALK: (2, 2, 0.4, 0.4, {MAIN: self.UNENDED}),
+        }
+        self.assertEqual(self.milliseconds(stats), {"main;walk": 300, "walk": 100})
 
 
 class Reading(CommandTest):

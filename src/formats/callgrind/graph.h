@@ -18,6 +18,7 @@ struct callgrind_function {
     struct callgrind_key key;
     bool described;       /* by an "fn=" line, rather than only named in a call */
     bool has_all_callers; /* for certain, so it is no root unless nothing calls it */
+    bool lacks_callers;   /* for certain, so it is a root with whatever no call explains */
 };
 
 struct callgrind_call {

@@ -134,8 +134,9 @@ static void search_all(struct search *search, const struct callgrind_graph *grap
     for (uint32_t i = 0; i < count; i++) {
         struct vertex vertex = search->vertices[i];
         double unexplained = vertex.spent - vertex.received;
+        struct callgrind_function function = graph->functions.items[i];
         bool lacks_callers =
-            unexplained > vertex.received && !graph->functions.items[i].has_all_callers;
+            function.lacks_callers || (unexplained > vertex.received && !function.has_all_callers);
         starts[i] = (struct start){i, !vertex.called || lacks_callers, unexplained};
     }
     qsort(starts, count, sizeof *starts, roots_first);

@@ -53,7 +53,9 @@ void cprofile_name_functions(struct callgrind_graph *graph, struct reader_contex
         struct span file = short_paths_find(&files, path);
         bool built_in = span_is(path, CPROFILE_NO_FILE);
         name.length = 0;
-        if (built_in)
+        if (span_is(function, CPROFILE_UNKNOWN_CALLEE))
+            buffer_append(&name, function);
+        else if (built_in)
             name_built_in(&name, function);
         else if (id_map_get(&has_namesake, key.file, key.name))
             buffer_printf(&name, "%.*s (%.*s:%u)", SPAN_ARGS(function), SPAN_ARGS(file), key.line);

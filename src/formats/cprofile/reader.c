@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "formats/cprofile/marshal.h"
 #include "formats/cprofile/names.h"
+#include "formats/cprofile/threads.h"
 #include "formats/format.h"
 
 enum {
@@ -24,6 +25,8 @@ struct cprofile {
     struct wire rest;
     struct marshal marshal;
     struct callgrind_graph graph;
+    ARRAY(struct cprofile_total) totals; /* by function */
+    bool mixes_threads;
     uint32_t launcher; /* the exec() that started the program; or NO_ID */
 };
 
@@ -31,6 +34,14 @@ static uint32_t read_text(struct cprofile *reader, struct wire *wire)
 {
     return strings_intern(&reader->graph.texts,
                           span_head(marshal_text(&reader->marshal, wire), LONGEST_TEXT));
+}
+
+static uint32_t add_function(struct cprofile *reader, struct callgrind_key key)
+{
+    uint32_t id = callgrind_function(&reader->graph, key);
+    if (id == reader->totals.count)
+        ARRAY_PUSH(reader->totals, (struct cprofile_total){0});
+    return id;
 }
 
 static uint32_t read_function(struct cprofile *reader, struct wire *wire)
@@ -41,7 +52,7 @@ static uint32_t read_function(struct cprofile *reader, struct wire *wire)
     double line = marshal_number(&reader->marshal, wire);
     key.line = line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
     key.name = read_text(reader, wire);
-    return callgrind_function(&reader->graph, key);
+    return add_function(reader, key);
 }
 
 /* In nanoseconds. */
@@ -79,6 +90,7 @@ static double read_caller(struct cprofile *reader, struct wire *wire, uint32_t c
     marshal_number(&reader->marshal, wire);
     double total = read_time(reader, wire);
     charge(reader, caller, callgrind_call(&reader->graph, caller, callee), total);
+    reader->mixes_threads |= calls == 0; /* it started under this caller, and ended under another */
     return calls;
 }
 
@@ -90,10 +102,12 @@ static void read_entry(struct cprofile *reader)
     struct wire spare;
     if (marshal_tuple(&reader->marshal, wire, &spare, 5) != wire)
         wire_fail(wire, "two functions share their figures, which cProfile never writes");
-    marshal_number(&reader->marshal, wire);
+    double outermost = marshal_number(&reader->marshal, wire);
     double calls = marshal_number(&reader->marshal, wire);
     double self = read_time(reader, wire);
-    marshal_number(&reader->marshal, wire);
+    double cumulative = read_time(reader, wire);
+    reader->totals.items[id] =
+        (struct cprofile_total){(uint64_t)MAX(cumulative, 0), outermost < calls};
     charge(reader, id, NO_ID, self);
     graph->events.items->negatives += self < 0;
 
@@ -125,8 +139,22 @@ static void cut_launch(struct cprofile *reader)
         return;
     struct callgrind_call *call = &graph->calls.items[launch];
     graph->functions.items[call->caller].has_all_callers = true;
+    graph->functions.items[call->caller].lacks_callers = false;
     graph->functions.items[call->callee].has_all_callers = false;
     call->callee = call->caller; /* which the estimate passes over */
+}
+
+static void untangle_threads(struct cprofile *reader)
+{
+    struct strings *texts = &reader->graph.texts;
+    struct callgrind_key unknown = {.name = strings_intern(texts, SPAN(CPROFILE_UNKNOWN_CALLEE)),
+                                    .file = strings_intern(texts, SPAN(CPROFILE_NO_FILE)),
+                                    .thread = NO_ID};
+    uint32_t id = add_function(reader, unknown);
+    cprofile_fit_calls(&reader->graph, reader->totals.items, id);
+    reader_warn(reader->context,
+                "cProfile mixed the calls of several threads, so its times may belong to other "
+                "functions; 'py-spy record --threads' keeps threads apart");
 }
 
 static bool finish_graph(struct cprofile *reader)
@@ -141,6 +169,8 @@ static bool finish_graph(struct cprofile *reader)
     if (event->negatives)
         reader_warn(reader->context, "took %s for zero, so the total is too high",
                     format_counted(event->negatives, "negative time").text);
+    if (reader->mixes_threads)
+        untangle_threads(reader);
     cut_launch(reader);
     cprofile_name_functions(&reader->graph, reader->context);
     return callgrind_add_stacks(&reader->graph, reader->context);
@@ -184,6 +214,7 @@ static void close_reader(void *state)
     struct cprofile *reader = state;
     buffer_free(&reader->bytes);
     ARRAY_FREE(reader->marshal.marked);
+    ARRAY_FREE(reader->totals);
     callgrind_graph_free(&reader->graph);
     free(reader);
 }
