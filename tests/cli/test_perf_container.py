@@ -36,6 +36,15 @@ class Layouts(MadeUpTest):
         self.assert_every_route(two_stacks().file())
         self.assert_every_route(two_stacks().stream())
 
+    def test_a_stream_may_name_its_events_before_it_lists_them(self) -> None:
+        fields = perf.USUAL | Field.IDENTIFIER
+        probe = Event("probe:open", type=2, config=300, fields=fields, ids=(2,))
+        recording = two_stacks(Event("ticks", fields=fields), probe)
+        recording.sample(WORK, MAIN, id=2)
+        names = record(Type.FEATURE, words(Feature.EVENT_DESC) + recording.features.pop(Feature.EVENT_DESC))
+        stream = recording.stream()
+        self.assertEqual(self.info(stream[:16] + names + stream[16:])["events"], ["ticks", "probe:open"])
+
     def test_gzip_of_each(self) -> None:
         self.assert_every_route(gzip.compress(two_stacks().file()))
         self.assert_every_route(gzip.compress(two_stacks().stream()))

@@ -36,8 +36,12 @@ static void read_command(struct session *session, struct wire content)
     buffer_free(&command);
 }
 
-static void read_event_names(struct session *session, struct wire content)
+void feature_name_events(struct session *session)
 {
+    struct error ignored;
+    struct wire_file file = {
+        .bytes = buffer_span(&session->event_names), .format = "perf", .error = &ignored};
+    struct wire content = wire_whole(&file);
     struct perf_events *events = &session->events;
     uint32_t count = wire_u32(&content);
     uint32_t attributes_size = wire_u32(&content);
@@ -50,7 +54,7 @@ static void read_event_names(struct session *session, struct wire content)
             word_count(ids) ? perf_events_find(events, word_at(ids, 0)) : NULL;
         if (!event && count == events->list.count)
             event = &events->list.items[i];
-        if (event && wire_ok(&content))
+        if (event && event->name.length == 0 && wire_ok(&content))
             buffer_set(&event->name, name);
     }
 }
@@ -128,7 +132,8 @@ void feature_read(struct session *session, uint64_t feature, struct span content
         read_command(session, all);
         break;
     case FEATURE_EVENTS:
-        read_event_names(session, all);
+        buffer_set(&session->event_names, content);
+        feature_name_events(session);
         break;
     case FEATURE_SAMPLE_TIMES:
         read_sample_times(session, all);

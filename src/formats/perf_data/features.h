@@ -13,4 +13,7 @@ bool feature_is_wanted(uint64_t feature);
 /* Old versions name tracepoints in entries of their own. */
 void feature_read_event_types(struct session *session, struct span content);
 
+/* Names the events that have no name yet. perf 4.14 to 4.16 send the names before the events. */
+void feature_name_events(struct session *session);
+
 #endif

@@ -29,6 +29,7 @@ void session_free(struct session *session)
     dsos_free(&session->dsos);
     queue_free(&session->queue);
     perf_events_free(&session->events);
+    buffer_free(&session->event_names);
 }
 
 void session_note_damage(struct session *session, const struct error *cause)
@@ -269,6 +270,7 @@ static void take_up_events(struct session *session)
 {
     struct input *input = reader_input(session->context);
     session->knows_events = true;
+    feature_name_events(session);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
         event->role = waits_role_of(perf_event_name(event));

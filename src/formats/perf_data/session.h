@@ -23,6 +23,7 @@ struct losses {
 struct session {
     struct reader_context *context;
     struct perf_events events;
+    struct buffer event_names; /* the feature that lists them */
     struct record_queue queue;
     struct dsos dsos;
     struct tasks tasks;
