@@ -176,31 +176,59 @@ static bool add_cpu_sample(struct waits *waits, struct life *life, uint32_t stac
     return ok;
 }
 
+static bool names_user_code(const struct profile *profile, uint32_t stack)
+{
+    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
+        enum frame_kind kind =
+            frames_at(&profile->frames, stacks_at(&profile->stacks, stack)->label)->kind;
+        if (kind != KIND_KERNEL && kind != KIND_UNKNOWN && kind != KIND_PROCESS)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Some kernels give a waking to the woken thread's event as well, without user frames. That copy
+ * follows the waker's own sample, or is all there is of a waker that is not being recorded.
+ */
+static void add_waking(struct waits *waits, struct actor actor, uint32_t stack, int64_t woken)
+{
+    const struct profile *profile = &waits->context->builder->profile;
+    bool is_recorded = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid) != NO_ID ||
+                       names_user_code(profile, stack);
+    struct life *waker = is_recorded ? find_life(waits, actor) : NULL;
+    if (!waker)
+        return;
+    notice_running(waits, waker);
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)woken);
+    struct life *sleeper = index == NO_ID ? NULL : &waits->lives.items[index];
+    waits->wakings++;
+
+    /* An interrupt wakes a thread from whichever it happens to land on. */
+    if (!sleeper || sleeper == waker || sleeper->waker == actor.thread ||
+        caller_of(profile, stack, symbol_enters_interrupt) != NO_ID)
+        return;
+    uint32_t caller = caller_of(profile, stack, is_scheduler);
+    sleeper->waker = actor.thread;
+    sleeper->waker_stack = caller == NO_ID ? stack : caller;
+}
+
 bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, uint32_t stack,
                   int64_t woken)
 {
-    const struct profile *profile = &waits->context->builder->profile;
+    if (role == TELLS_WAKING) {
+        add_waking(waits, actor, stack, woken);
+        return true;
+    }
     struct life *life = role == TELLS_NOTHING ? NULL : find_life(waits, actor);
     if (!life)
         return true;
     notice_running(waits, life);
     if (role == TELLS_RUNNING)
         return add_cpu_sample(waits, life, stack);
-    if (role == TELLS_SWITCH) {
-        uint32_t caller = caller_of(profile, stack, is_scheduler_or_interrupt);
-        life->exit_stack = caller == NO_ID ? stack : caller;
-        return true;
-    }
-
-    waits->wakings++;
-    /* An interrupt wakes a thread from whichever it happens to land on. */
-    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)woken);
-    if (index != NO_ID && woken != actor.tid &&
-        caller_of(profile, stack, symbol_enters_interrupt) == NO_ID) {
-        uint32_t caller = caller_of(profile, stack, is_scheduler);
-        waits->lives.items[index].waker = actor.thread;
-        waits->lives.items[index].waker_stack = caller == NO_ID ? stack : caller;
-    }
+    uint32_t caller =
+        caller_of(&waits->context->builder->profile, stack, is_scheduler_or_interrupt);
+    life->exit_stack = caller == NO_ID ? stack : caller;
     return true;
 }
 
@@ -270,8 +298,10 @@ static void warn(const struct waits *waits)
                   (input->unwinding.used ? COPYING_SWITCH_COST : SWITCH_COST);
     double busy = (double)MAX(waits->running, (uint64_t)(waits->last_time - waits->first_time));
     if (input->lost_samples || waits->broken * 100 > waits->switches + 100)
-        reader_warn(context, "context switches were lost, so waits are missing or too long; record "
-                             "fewer threads, or with --call-graph fp");
+        reader_warn(context,
+                    "context switches were lost, so waits are missing or too long; record fewer "
+                    "threads%s",
+                    input->unwinding.used ? ", or with --call-graph fp" : "");
     if (cost > busy * MUCH_OVERHEAD)
         reader_warn(context,
                     "recording %s context switches took roughly %s, %s of the running time; that "
