@@ -171,7 +171,8 @@ static const struct {
     {"BZh", is_bzip2, "a bzip2 file; decompress it with 'bzip2 -dc FILE | ncflame'"},
     {"", is_tar, "a tar archive; extract it and open the profile inside"},
     {"", is_heaptrack,
-     "heaptrack's own format; run 'heaptrack_print -F out.folded FILE', and open that"},
+     "heaptrack's own format; for the bytes at the peak, run 'heaptrack_print "
+     "--flamegraph-cost-type peak -F out.folded FILE', and open that"},
     {"", is_gperftools, "a CPU profile of gperftools; " PPROF_REMEDY},
     {"heap profile: ", is_gperftools_heap, "a heap profile of gperftools; " PPROF_REMEDY},
     {"gmon", is_gmon, "gprof's gmon.out, " GPROF_REMEDY},

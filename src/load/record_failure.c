@@ -1,5 +1,7 @@
 #include "load/record_failure.h"
 
+#include <unistd.h>
+
 #include "base/memory.h"
 
 #define MOST_QUOTED 160U
@@ -55,7 +57,33 @@ static const char *remedy_for(struct span said)
     return NULL;
 }
 
-void record_failure_explain(struct span said, bool off_cpu, struct error *error)
+static bool asks_for_cpu_clock(const struct record_options *options)
+{
+    for (size_t i = 0; i < options->events.count; i++) {
+        if (span_starts(span_of(options->events.items[i]), "cpu-clock"))
+            return true;
+    }
+    return false;
+}
+
+/* In place of one that asks for what has been done. */
+static const char *fit_remedy(const char *remedy, const struct record_options *options)
+{
+    bool refused = span_starts(span_of(remedy), "this user may not");
+    if (refused && geteuid() == 0)
+        return "even root may not record here: a container needs CAP_PERFMON, or "
+               "kernel.perf_event_paranoid=1 on its host and a seccomp profile that allows "
+               "perf_event_open";
+    if (refused && options->off_cpu)
+        return "--off-cpu needs root or CAP_PERFMON: use sudo, or give perf's program the "
+               "capability with 'sudo setcap cap_perfmon+ep'";
+    if (span_contains(span_of(remedy), "-e cpu-clock") && asks_for_cpu_clock(options))
+        return "an event is unknown or not supported here; see 'perf list'";
+    return remedy;
+}
+
+void record_failure_explain(struct span said, const struct record_options *options,
+                            struct error *error)
 {
     struct buffer words = {0};
     for (struct span rest = complaint_in(said); rest.length;) {
@@ -65,10 +93,7 @@ void record_failure_explain(struct span said, bool off_cpu, struct error *error)
             buffer_append(&words, word);
         }
     }
-    const char *remedy = remedy_for(buffer_span(&words));
-    if (off_cpu && span_starts(span_of(remedy), "this user may not"))
-        remedy = "--off-cpu needs root or CAP_PERFMON: use sudo, or give perf's program the "
-                 "capability with 'sudo setcap cap_perfmon+ep'";
+    const char *remedy = fit_remedy(remedy_for(buffer_span(&words)), options);
     error_set(error, "%s; perf said: %.*s%s", remedy ? remedy : "the recording failed",
               SPAN_ARGS(span_head(buffer_span(&words), MOST_QUOTED)),
               words.length > MOST_QUOTED ? "..." : "");

@@ -163,7 +163,7 @@ static bool start_perf(struct recorder *recorder, struct error *error)
 static enum source_state handle_failure(struct recorder *recorder, struct error *error)
 {
     struct span said = buffer_span(&recorder->output);
-    record_failure_explain(said, recorder->options.off_cpu, error);
+    record_failure_explain(said, &recorder->options, error);
     if (recorder->bytes > 0 || record_failure_is_commands(said) ||
         !record_plan_retreat(&recorder->plan, &recorder->options, said))
         return SOURCE_FAILED;

@@ -334,8 +334,9 @@ static bool check_memory(struct stream *stream)
     return left > 0 ||
            FAIL(&stream->context.error,
                 "this needs more than the memory limit of %s; raise --max-memory or ulimit, or "
-                "keep less with --window",
-                format_amount((double)budget->limit, UNIT_BYTES).text);
+                "keep less with %s--window",
+                format_amount((double)budget->limit, UNIT_BYTES).text,
+                stream->context.options->window > 0 ? "a shorter " : "");
 }
 
 static enum load_state step_reader(struct stream *stream)

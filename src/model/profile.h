@@ -131,10 +131,11 @@ struct input {
     int64_t modified;    /* its file, in nanoseconds since 1970; 0 if not known */
     int64_t first_time;  /* or NO_TIME */
     int64_t last_time;
-    int64_t duration;   /* in nanoseconds, where a format states it; otherwise 0 */
-    uint64_t frequency; /* samples for a second of CPU time; 0 if not known */
-    uint64_t lost_samples;
-    uint64_t throttles; /* how often the kernel paused sampling */
+    int64_t duration;      /* in nanoseconds, where a format states it; otherwise 0 */
+    uint64_t frequency;    /* samples for a second of CPU time; 0 if not known */
+    uint64_t lost_samples; /* and other records, as the kernel does not tell them apart */
+    uint64_t kept_records; /* all that the kernel wrote; 0 if not known */
+    uint64_t throttles;    /* how often the kernel paused sampling */
     struct unwinding unwinding;
     uint64_t lines;
     uint64_t skipped_lines;

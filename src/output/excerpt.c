@@ -13,6 +13,7 @@ static void add_facts(struct input *sum, const struct input *input)
     sum->modified = MAX(sum->modified, input->modified);
     sum->frequency = MAX(sum->frequency, input->frequency);
     sum->lost_samples += input->lost_samples;
+    sum->kept_records += input->kept_records;
     sum->throttles += input->throttles;
     sum->unwinding.used |= input->unwinding.used;
     sum->unwinding.copy_size = MAX(sum->unwinding.copy_size, input->unwinding.copy_size);

@@ -176,8 +176,8 @@ static bool write_samples(struct pprof_writer *writer, struct error *error)
 
 /* The recording's facts */
 
-/* Which samples were lost is not known, so a part of the recording gets its share of them. */
-static uint64_t share_of_losses(const struct pprof_writer *writer)
+/* Which records were lost is not known, so a part of the recording gets its share of a count. */
+static uint64_t share_of_records(const struct pprof_writer *writer, uint64_t count)
 {
     const struct excerpt *excerpt = writer->excerpt;
     uint64_t all = 0;
@@ -186,10 +186,9 @@ static uint64_t share_of_losses(const struct pprof_writer *writer)
         if (series->state == STATE_NONE && excerpt_has_input(excerpt, series->input))
             all += series->samples;
     }
-    uint64_t lost = excerpt->input.lost_samples;
     if (writer->instants == 0 || writer->instants >= all)
-        return lost;
-    return (uint64_t)ceil((double)lost * share_of((double)writer->instants, (double)all));
+        return count;
+    return (uint64_t)ceil((double)count * share_of((double)writer->instants, (double)all));
 }
 
 static void list_comments(const struct pprof_writer *writer, struct strings *comments,
@@ -201,7 +200,8 @@ static void list_comments(const struct pprof_writer *writer, struct strings *com
         .form = {EXPORT_VERSION, profile->decimals, writer->has_intervals, inlines_on_demand},
         .input = excerpt->input,
     };
-    facts.input.lost_samples = share_of_losses(writer);
+    facts.input.lost_samples = share_of_records(writer, excerpt->input.lost_samples);
+    facts.input.kept_records = share_of_records(writer, excerpt->input.kept_records);
     facts_describe(comments, &facts);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct module *module = &profile->modules.items[i];

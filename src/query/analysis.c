@@ -251,7 +251,7 @@ static bool answer(struct analysis *analysis, struct error *error)
         if (naming_differs(analysis))
             warnings_add(&analysis->warnings, NO_ID, WARNING_OTHER,
                          "perf's text names inlined code differently, so functions may only seem "
-                         "new or gone; read perf.data with --via-perf");
+                         "new or gone; read the recording with --via-perf");
         noise_build(&analysis->noise, analysis);
         analysis->causes = causes_find(analysis);
     }

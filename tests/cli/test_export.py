@@ -126,7 +126,12 @@ class RoundTrip(ExportTest):
         recording = [str(RECORDINGS / "x86_64/nested.data.gz"), "--symfs", "."]
         found = self.info(self.export(*recording))["diagnostics"]
         self.assertIn("not on this machine", json.dumps(found))
-        self.assertEqual(found, self.info(*recording)["diagnostics"])
+        direct = self.info(*recording)["diagnostics"]
+        for exported, original in zip(found, direct):
+            if "./nested" in original["remedy"]:  # --symfs does nothing for an export
+                self.assertIn("export the recording again", exported["remedy"])
+                exported["remedy"] = original["remedy"]
+        self.assertEqual(found, direct)
 
 
 class Slices(ExportTest):

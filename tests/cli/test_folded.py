@@ -35,7 +35,7 @@ class Reading(CommandTest):
         text = "Name Calls Time\nparse 12 3.5\nemit 7 1.25\n"
         self.assert_fails(self.ncflame("fold", stdin=text), "not a known profile format")
         raw = "v 10400 3\nX ./oven\nt 1 0\nt 2 1\n+ 20 2 5\n"
-        self.assert_fails(self.ncflame("fold", stdin=raw), "heaptrack_print")
+        self.assert_fails(self.ncflame("fold", stdin=raw), "heaptrack_print --flamegraph-cost-type peak")
 
     def test_odd_names_are_stacks_all_the_same(self) -> None:
         names = ["GC  thread", "f(int, char)", " lead", "Thread 1 pool", "a;1  2  3  4  x", "+"]

@@ -146,7 +146,7 @@ class Diagnostics(InfoTest):
 
     def test_lost_samples(self) -> None:
         lost = "app 41/42 [000] 100.000000: PERF_RECORD_LOST lost 25\n"
-        self.assert_raises(GOOD * 100 + lost, "lost-samples", 0.2, "(25)", "perf record -m")
+        self.assert_raises(GOOD * 100 + lost, "lost-samples", 0.2, "Up to 20.0%", "(25 records)", "perf record -m")
 
     def test_idle_time(self) -> None:
         idle = perf_sample("cpu_startup_entry;do_idle", comm="swapper", ids="0/0")

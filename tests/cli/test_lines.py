@@ -9,6 +9,7 @@ from harness.command import CommandTest
 from harness.json_profiles import cpuprofile
 from harness.lines import PY_SPY, SOURCE, perf_text, sample
 from harness.native import Program, ProgramTest
+from harness.profiles import perf_sample
 
 Shares = Dict[int, Tuple[float, float]]
 
@@ -189,6 +190,13 @@ class SourceView(LinesTest):
         self.assertIn("The source is not here", view)
         self.assertEqual(shares(view), self.WORK)
 
+    def test_o_is_suggested_only_while_it_is_off(self) -> None:
+        name = self.write("profile", perf_sample("main;work").replace("/usr/bin/app", "/tmp/perf-41.map"))
+        self.assertIn("O gives its cost", prose(self.source("work", name)))
+        view = prose(self.source("work", "--own-code", name))
+        self.assertIn("No lines are known", view)
+        self.assertNotIn("O gives", view)
+
     def test_lines_have_their_text_weights_and_calls(self) -> None:
         self.write_source("app.c")
         view = self.work()
@@ -357,7 +365,7 @@ class Native(LinesTest, ProgramTest):
     def test_each_side_of_a_comparison_has_its_own_remedy(self) -> None:
         name = self.record("")
         self.output("export", name, "-o", "text.perf")
-        remedies = {name: "build with -g", "text.perf": "open perf.data itself"}
+        remedies = {name: "build with -g", "text.perf": "open the recording itself"}
         for base, main in [(name, "text.perf"), ("text.perf", name)]:
             before, after = prose(self.source("main", "--base", base, main)).split("after main")
             self.assertIn(remedies[base], before)

@@ -308,15 +308,25 @@ class Losses(MadeUpTest):
         recording = self.with_six_samples()
         recording.add(Type.LOST, words(1, 1))
         recording.add(Type.LOST, words(1, 1))
-        self.assert_lost(recording, "25.0% of the samples were lost (2)")
+        self.assert_lost(recording, "25.0% of the records were lost (2)")
         recording.add(Type.LOST_SAMPLES, words(4))
-        self.assert_lost(recording, "50.0% of the samples were lost (6)")
+        self.assert_lost(recording, "50.0% of the records were lost (6)")
+
+    def test_the_share_is_of_the_records_of_every_kind(self) -> None:
+        recording = self.with_six_samples()
+        for i in range(54):
+            recording.switch("IN" if i % 2 else "OUT", 2 * 10**9 + i)
+        recording.add(Type.LOST, words(1, 40))
+        self.assert_lost(recording, "40.0% of the records were lost (40)")
+        self.need_part("zlib")
+        self.output("export", self.write("a.data", recording.file()), "-o", "a.pb.gz")
+        self.assertIn("40.0% of the records were lost", self.output("info", "a.pb.gz"))
 
     def test_the_totals_that_perf_appends_are_not_counted_again(self) -> None:
         recording = self.with_six_samples(Event(read_format=Read.ID | Read.LOST))
         recording.add(Type.LOST, words(1, 5))
         recording.add(Type.LOST_SAMPLES, words(4), time=0)
-        self.assert_lost(recording, "40.0% of the samples were lost (4)")
+        self.assert_lost(recording, "40.0% of the records were lost (4)")
 
     def test_perf_counts_the_same(self) -> None:
         self.need("perf")

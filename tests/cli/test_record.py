@@ -94,6 +94,12 @@ class StandIn(CommandTest):
             self.install_perf(complaint)
             self.assert_fails(self.ncflame("record", "-a"), complaint, remedy)
 
+    def test_the_refused_event_is_not_suggested(self) -> None:
+        self.install_perf("The cpu-clock event is not supported.")
+        result = self.ncflame("record", "-a", "-e", "cpu-clock")
+        self.assert_fails(result, "perf list")
+        self.assertNotIn("-e cpu-clock", result.err)
+
     def test_hidden_kernel_symbols_are_mentioned(self) -> None:
         self.install_perf("check /proc/sys/kernel/kptr_restrict")
         self.assertIn("sysctl kernel.kptr_restrict=0", self.ncflame("record", "-a").err)

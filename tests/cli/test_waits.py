@@ -1,6 +1,7 @@
 """The events "wall" and "off-cpu", which are derived from context switches."""
 
 import json
+import os
 import random
 import subprocess
 from typing import Any, Dict, List, Tuple
@@ -53,8 +54,10 @@ class Script:
         self.leave(comm, start, stack, how)
         self.switch(comm, end, "IN")
 
-    def wake(self, comm: str, time: float, woken: str) -> None:
-        self.sample(comm, time, "main;signal", "sched:sched_waking")
+    def wake(self, comm: str, time: float, woken: str, in_kernel: bool = False) -> None:
+        self.sample(comm, time, "try_to_wake_up" if in_kernel else "main;signal", "sched:sched_waking")
+        if in_kernel:
+            self.lines[-1] = (time, self.lines[-1][1].replace("/usr/bin/app", "[kernel.kallsyms]"))
         fields = f": comm={woken} pid={self.tid(woken)} prio=120 target_cpu=000\n"
         self.lines[-1] = (time, self.lines[-1][1].replace(": \n", fields, 1))
 
@@ -161,6 +164,27 @@ class FromText(WaitsTest):
         self.assertEqual(self.warnings(script.text()), "")
         script.record("app", 95, "LOST lost 12")
         self.assertIn("context switches were lost", self.warnings(script.text()))
+
+    def test_text_does_not_tell_the_share_of_lost_records(self) -> None:
+        script = work_and_nap()
+        script.record("app", 95, "LOST lost 900")
+        found = {each["kind"]: each for each in self.report("info", script.text())["diagnostics"]}
+        self.assertIsNone(found["lost-samples"]["share"])
+        self.assertIn("Lost 900 records", found["lost-samples"]["finding"])
+        self.assertNotIn("--call-graph fp", self.warnings(script.text()))
+
+    def test_the_copy_of_a_waking_does_not_replace_the_wakers_frames(self) -> None:
+        script = work_and_nap()
+        script.wake("timer", 89, "app")
+        script.wake("timer", 89.001, "app", in_kernel=True)
+        (wait,) = self.report("top", script.text(), "--waits")["waits"]
+        self.assertEqual(wait["waker"]["stack"], ["timer", "main", "signal"])
+
+    def test_a_waker_that_was_not_recorded_is_no_thread(self) -> None:
+        script = work_and_nap()
+        script.wake("outsider", 89, "app", in_kernel=True)
+        self.assertEqual(self.times(script.text(), "wall"), {"app;main;nap": 80, "app;main;work": 20})
+        self.assertIsNone(self.report("top", script.text(), "--waits")["waits"][0]["waker"])
 
     def test_switches_that_contradict_each_other_get_a_warning(self) -> None:
         script = work_and_nap()
@@ -478,6 +502,10 @@ class Recorded(WaitsTest):
     def test_a_refusal_names_the_privilege_and_the_remedy(self) -> None:
         self.stand_in("echo 'Consider adjusting /proc/sys/kernel/perf_event_paranoid' >&2")
         refused = self.ncflame("record", "--off-cpu", "true")
+        if os.geteuid() == 0:
+            self.assert_fails(refused, "even root", "container", "CAP_PERFMON")
+            self.assertNotIn("sudo", refused.err)
+            return
         self.assert_fails(refused, "root or CAP_PERFMON", "sudo", "setcap")
         self.assertNotIn("CAP_PERFMON", self.ncflame("record", "true").err)
 

@@ -52,12 +52,6 @@ struct perf_trailer perf_event_trailer(const struct perf_event *event,
 /* Made from its attributes, as perf does, if the recording gave none. */
 struct span perf_event_name(struct perf_event *event);
 
-/* Whether it is there only for the records that are no samples. */
-static inline bool perf_event_is_dummy(const struct perf_event *event)
-{
-    return event->attributes.type == TYPE_SOFTWARE && event->attributes.config == SOFTWARE_DUMMY;
-}
-
 void perf_events_free(struct perf_events *events);
 
 #endif

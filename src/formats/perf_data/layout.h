@@ -117,7 +117,6 @@ enum perf_event_type {
 };
 
 enum {
-    SOFTWARE_DUMMY = 9,
 
     FLAG_INHERIT = 1 << 1,
     FLAG_NO_USER = 1 << 4,

@@ -349,14 +349,17 @@ static void read_sample(struct session *session, const struct perf_record *recor
     else if (perf_sample_read(&sample, &event->attributes, body))
         queue_add(&session->queue, record, &sample,
                   (struct queued){.time = sort_time(session, event, record), .file = file});
+    reader_input(session->context)->kept_records++;
 }
 
 static void read_in_order(struct session *session, const struct perf_record *record, uint32_t dso,
                           uint16_t file)
 {
     const struct perf_event *event = perf_events_of(&session->events, record);
+    uint64_t time = sort_time(session, event, record);
     queue_add(&session->queue, record, NULL,
-              (struct queued){.time = sort_time(session, event, record), .tag = dso, .file = file});
+              (struct queued){.time = time, .tag = dso, .file = file});
+    reader_input(session->context)->kept_records += time > 0; /* perf makes up those without */
 }
 
 /* Its file is chosen now, as a stream may go on to give the same path another build id. */
@@ -380,7 +383,7 @@ static void read_loss(struct session *session, const struct perf_record *record,
     if (record->header.type == RECORD_LOST) {
         losses->records += MIN(count, UINT32_MAX);
     } else if (event && !(record->header.misc & MISC_LOST_TO_FILTER)) {
-        losses->samples += perf_event_is_dummy(event) ? 0 : MIN(count, UINT32_MAX);
+        losses->samples += MIN(count, UINT32_MAX);
         losses->counted_twice |= (event->attributes.read_format & READ_LOST) != 0;
     }
     reader_input(session->context)->lost_samples =

@@ -37,6 +37,7 @@ static const struct fact {
     {"last_time", FACT_TIME, AT(input.last_time)},
     {"frequency", FACT_COUNT, AT(input.frequency)},
     {"lost_samples", FACT_COUNT, AT(input.lost_samples)},
+    {"kept_records", FACT_COUNT, AT(input.kept_records)},
     {"throttles", FACT_COUNT, AT(input.throttles)},
     {"unwound", FACT_FLAG, AT(input.unwinding.used)},
     {"stack_copy", FACT_SIZE, AT(input.unwinding.copy_size)},

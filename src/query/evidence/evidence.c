@@ -52,7 +52,7 @@ void evidence_name_packages(struct evidence *evidence)
         if (diagnostic->packaged_path &&
             package_append_install(&command, span_of(diagnostic->packaged_path)))
             diagnostic->remedy =
-                evidence_text(evidence, "%s; then open perf.data again", buffer_string(&command));
+                evidence_text(evidence, "%s; then %s", buffer_string(&command), diagnostic->then);
         diagnostic->packaged_path = NULL;
     }
     buffer_free(&command);

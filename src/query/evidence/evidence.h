@@ -14,6 +14,7 @@ struct diagnostic {
     const char *cause;   /* this and the remedy are NULL where the finding says all */
     const char *remedy;
     const char *packaged_path; /* of the file whose package the remedy has yet to name; or NULL */
+    const char *then;          /* what is to follow the installing of that */
     double share;              /* or NO_SHARE */
     double harm;               /* by which they are ranked */
 };

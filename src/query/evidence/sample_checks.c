@@ -4,6 +4,7 @@
 
 #include "model/symbol.h"
 #include "query/events.h"
+#include "query/evidence/recording.h"
 
 /* The shares from which something is worth a warning. */
 #define MUCH_LOST 0.001
@@ -16,12 +17,37 @@ enum {
     FEW_SAMPLES = 100
 };
 
+/* To follow "record". */
+static const char *lower_rate(const struct input *input)
+{
+    if (input->frequency > 999)
+        return "at a lower rate, such as -F 999";
+    if (input->frequency > 99)
+        return "at a lower rate, such as -F 99";
+    return recorded_with(input, "-c") ? "with a larger -c" : "at a lower rate";
+}
+
+/* Empty where the rate is high already, or where each event is a sample. */
+static const char *or_faster(const struct input *input)
+{
+    if (!input->from_perf)
+        return ", or at a higher rate";
+    bool may_be_slow = input->frequency ? input->frequency < 999 / 2
+                                        : input->lines && !recorded_with(input, "-F") &&
+                                              !recorded_with(input, "-c");
+    return may_be_slow ? ", or faster with perf record -F 999" : "";
+}
+
 static void check_throttling(struct evidence *evidence, const struct selection *selection)
 {
     uint64_t pauses = 0;
-    for (size_t i = 0; i < selection->inputs.count; i++)
-        pauses += selection_input(selection, i)->throttles;
-    if (pauses)
+    const struct input *throttled = NULL;
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        const struct input *input = selection_input(selection, i);
+        pauses += input->throttles;
+        throttled = input->throttles ? input : throttled;
+    }
+    if (throttled)
         ARRAY_PUSH(
             evidence->diagnostics,
             (struct diagnostic){
@@ -31,16 +57,16 @@ static void check_throttling(struct evidence *evidence, const struct selection *
                     evidence, "The kernel paused the sampling %s, so busy moments weigh too little",
                     format_counted(pauses, "time").text),
                 .cause = "Samples came faster than kernel.perf_event_max_sample_rate allows.",
-                .remedy = "record at a lower rate, such as -F 999, or with a larger -c",
+                .remedy = evidence_text(evidence, "record %s", lower_rate(throttled)),
                 .share = NO_SHARE,
                 .harm = 0.12,
             });
 }
 
 static void check_idle(struct evidence *evidence, const struct stack_quality *quality,
-                       const struct profile *profile)
+                       const struct selection *selection)
 {
-    bool of_script = frames_find_text(&profile->frames, SPAN(IDLE_NAME)) != NO_ID;
+    bool of_script = frames_find_text(&selection->profile->frames, SPAN(IDLE_NAME)) != NO_ID;
     if (share_of(quality->idle, quality->total) >= MUCH_IDLE)
         evidence_add_share(
             evidence,
@@ -53,39 +79,97 @@ static void check_idle(struct evidence *evidence, const struct stack_quality *qu
                     of_script
                         ? "The program mostly waited for its next event."
                         : "The recording is system-wide, and the CPUs mostly had nothing to do.",
-                .remedy = of_script ? "ncflame --no-idle, or record under more load"
-                                    : "ncflame --no-idle, or perf record -g -p PID",
+                .remedy = evidence_text(evidence, "%srecord %s",
+                                        selection->hides_idle ? "" : "ncflame --no-idle, or ",
+                                        of_script ? "under more load" : "one process with -p PID"),
                 .share = share_of(quality->idle, quality->total),
                 .harm = 0.05,
             });
 }
 
-static void check_counts(struct evidence *evidence, const struct analysis *analysis)
+/* What the inputs say of the records that they lost. */
+struct loss {
+    double lost;
+    double kept;
+    bool counts_samples; /* as kept, for want of a count of all records */
+    bool has_switches;
+    const struct input *worst;
+};
+
+static struct loss loss_of(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
-    double lost = 0;
-    double recorded = 0;
-    for (size_t i = 0; i < analysis->selection.inputs.count; i++)
-        lost += (double)selection_input(&analysis->selection, i)->lost_samples;
-    for (size_t i = 0; i < profile->series.count; i++) {
-        if (!profile->series.items[i].state &&
-            query_uses_input(&analysis->query, profile, profile->series.items[i].input))
-            recorded += (double)profile->series.items[i].samples;
+    struct loss loss = {0};
+    for (size_t i = 0; i < analysis->selection.inputs.count; i++) {
+        const struct input *input = selection_input(&analysis->selection, i);
+        loss.lost += (double)input->lost_samples;
+        loss.kept += (double)input->kept_records;
+        loss.counts_samples |= input->kept_records == 0;
+        if (!loss.worst || input->lost_samples > loss.worst->lost_samples)
+            loss.worst = input;
     }
-    if (share_of(lost, lost + recorded) >= MUCH_LOST)
-        evidence_add_share(
-            evidence,
-            (struct diagnostic){
-                .kind = "lost-samples",
-                .brief = "samples lost",
-                .finding = evidence_text(evidence, "of the samples were lost (%s)",
-                                         format_count((uint64_t)lost).text),
-                .cause = "The recorder could not keep up, most likely at the busiest moments.",
-                .remedy = "perf record -m 16M, or a lower rate such as -F 99",
-                .share = share_of(lost, lost + recorded),
-                .harm = 2,
-            });
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        if (!query_uses_input(&analysis->query, profile, series->input))
+            continue;
+        loss.has_switches |= series->state != STATE_NONE;
+        if (!series->state && profile->inputs.items[series->input].kept_records == 0)
+            loss.kept += (double)series->samples;
+    }
+    return loss;
+}
 
+static const char *loss_remedy(struct evidence *evidence, struct loss loss)
+{
+    return evidence_text(
+        evidence, "record %s%s%s", loss.has_switches ? "fewer threads" : lower_rate(loss.worst),
+        loss.worst->unwinding.used ? ", or with --call-graph fp" : "",
+        recorded_with(loss.worst, "-m") || recorded_with(loss.worst, "--mmap-pages")
+            ? ""
+            : ", or with a larger buffer: perf record -m 16M");
+}
+
+static void check_losses(struct evidence *evidence, const struct analysis *analysis)
+{
+    struct loss loss = loss_of(analysis);
+    double share = share_of(loss.lost, loss.lost + loss.kept);
+    if (!loss.worst || share < MUCH_LOST)
+        return;
+    struct number records = format_counted((uint64_t)loss.lost, "record");
+    struct diagnostic diagnostic = {
+        .kind = "lost-samples",
+        .brief = "records lost",
+        .cause =
+            evidence_text(evidence,
+                          "The recorder could not keep up, most likely at the busiest moments. "
+                          "Lost records are of every kind: samples, %smappings and others.",
+                          loss.has_switches ? "context switches, " : ""),
+        .remedy = loss_remedy(evidence, loss),
+        .share = share,
+        .harm = 2,
+    };
+    if (!loss.counts_samples) {
+        diagnostic.finding = evidence_text(evidence, "of the records were lost (%s)",
+                                           format_count((uint64_t)loss.lost).text);
+        evidence_add_share(evidence, diagnostic);
+        return;
+    }
+    /* Among context switches the samples are too few for that bound to say anything. */
+    if (loss.has_switches) {
+        diagnostic.finding =
+            evidence_text(evidence, "Lost %s; their share is not known", records.text);
+        diagnostic.share = NO_SHARE;
+        diagnostic.harm = 0.5;
+    } else {
+        diagnostic.finding = evidence_text(evidence, "Up to %s of the samples were lost (%s)",
+                                           format_share(share).text, records.text);
+        diagnostic.harm *= share;
+    }
+    ARRAY_PUSH(evidence->diagnostics, diagnostic);
+}
+
+static void check_count(struct evidence *evidence, const struct analysis *analysis)
+{
     uint64_t samples = analysis->whole.side[SIDE_MAIN].samples;
     if (analysis->comparing)
         samples = MIN(samples, analysis->whole.side[SIDE_BASE].samples);
@@ -98,9 +182,8 @@ static void check_counts(struct evidence *evidence, const struct analysis *analy
             evidence, "Few samples: with only %" PRIu64 ", a share can be off by 10 points or more",
             samples),
         .cause = "The recording is short or slow, or the program was mostly waiting.",
-        .remedy = selection_from_perf(&analysis->selection)
-                      ? "record for longer, or faster with perf record -F 999"
-                      : "record for longer, or at a higher rate",
+        .remedy = evidence_text(evidence, "record for longer%s",
+                                or_faster(first_input(&analysis->selection))),
         .share = NO_SHARE,
         .harm = 0.1,
     };
@@ -121,7 +204,10 @@ static void check_input(struct evidence *evidence, const struct input *input)
             evidence_text(evidence, "Skipped %s of %s (%s), the first at line %" PRIu64, count.text,
                           input->name, format_share(share).text, input->first_skipped_line),
         .cause = "Other text got into the file, or it is in another format.",
-        .remedy = "ncflame info --strict stops at the first; --format names the format",
+        .remedy = evidence_text(evidence,
+                                "ncflame info --strict stops at the first; it was read as %s, and "
+                                "--format names another",
+                                input->format),
         .share = share,
         .harm = 0.11 + share,
     };
@@ -164,9 +250,19 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
     ARRAY_FREE(events);
 }
 
-/* What loading and choosing had to say, apart from skipped lines, which have their own entry. */
-static void check_warnings(struct evidence *evidence, const struct warnings *warnings)
+static const char *remedy_for_cut(const struct profile *profile, struct warning warning)
 {
+    if (span_contains(span_of(warning.text), "loading was stopped"))
+        return "open it again, and let it load";
+    if (warning.input != NO_ID && profile->inputs.items[warning.input].modified == 0)
+        return "run the command that wrote it again, and let it finish";
+    return "copy the file again, or record again and let the recorder finish";
+}
+
+/* What loading and choosing had to say, apart from skipped lines, which have their own entry. */
+static void check_warnings(struct evidence *evidence, const struct analysis *analysis)
+{
+    const struct warnings *warnings = &analysis->warnings;
     for (size_t i = 0; i < warnings->list.count; i++) {
         struct warning warning = warnings->list.items[i];
         bool partial = warning.kind == WARNING_INCOMPLETE;
@@ -175,8 +271,7 @@ static void check_warnings(struct evidence *evidence, const struct warnings *war
             .brief = partial ? "incomplete" : "1 warning",
             .finding = warning.text,
             .cause = partial ? "The input ended early, or loading was stopped." : NULL,
-            .remedy =
-                partial ? "copy the file again, or record again and let the recorder finish" : NULL,
+            .remedy = partial ? remedy_for_cut(analysis->profile, warning) : NULL,
             .share = NO_SHARE,
             .harm = partial ? 0.5 : 0.04,
         };
@@ -236,14 +331,15 @@ void evidence_check_samples(struct evidence *evidence, const struct analysis *an
                             const struct stack_quality *quality)
 {
     check_throttling(evidence, &analysis->selection);
-    if (analysis->selection.intervals)
+    if (!analysis->selection.intervals)
+        check_idle(evidence, quality, &analysis->selection);
+    else if (analysis->selection.hides_idle)
         note_idle_threads(evidence, quality);
-    else
-        check_idle(evidence, quality, analysis->profile);
-    check_counts(evidence, analysis);
+    check_losses(evidence, analysis);
+    check_count(evidence, analysis);
     for (size_t i = 0; i < analysis->selection.inputs.count; i++)
         check_input(evidence, selection_input(&analysis->selection, i));
     check_events(evidence, analysis);
-    check_warnings(evidence, &analysis->warnings);
+    check_warnings(evidence, analysis);
     note_waiting(evidence, analysis, quality);
 }

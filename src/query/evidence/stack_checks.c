@@ -1,6 +1,7 @@
 #include "query/evidence/checks.h"
 
 #include "model/symbol.h"
+#include "query/evidence/recording.h"
 #include "query/evidence/symbol_advice.h"
 
 /* The shares from which something is worth a warning. */
@@ -10,7 +11,8 @@
 #define MUCH_SHALLOW 0.25
 #define MUCH_INTERPRETED 0.5
 
-#define DWARF_REMEDY "ncflame record, or perf record --call-graph dwarf,65528"
+#define UNDER_MARK "of the weight is in stacks that lack their outer callers, under " TRUNCATED_NAME
+#define LARGEST_COPY_OPTION "dwarf,65528"
 
 enum {
     MOST_MODULES = 5
@@ -26,10 +28,11 @@ static struct span nameless_module(const struct frames *frames, uint32_t frame)
     return bracketed && !span_starts(name, "unknown") ? name : SPAN("");
 }
 
-static void add_unknown_module(struct evidence *evidence, const struct selection *selection,
-                               struct span module, double share)
+static void add_unknown_module(struct evidence *evidence, const struct analysis *analysis,
+                               const struct stack_quality *quality, struct span module,
+                               double share)
 {
-    struct symbol_advice advice = symbol_advice_for(selection, module);
+    struct symbol_advice advice = symbol_advice_for(evidence, analysis, quality, module);
     struct diagnostic diagnostic = {
         .kind = "unknown-symbols",
         .brief = "unknown symbols",
@@ -40,6 +43,7 @@ static void add_unknown_module(struct evidence *evidence, const struct selection
         .cause = advice.cause,
         .remedy = advice.remedy,
         .packaged_path = advice.packaged_path,
+        .then = advice.then,
         .share = share,
         .harm = 1,
     };
@@ -47,9 +51,9 @@ static void add_unknown_module(struct evidence *evidence, const struct selection
 }
 
 static void check_symbols(struct evidence *evidence, const struct stack_quality *quality,
-                          const struct selection *selection)
+                          const struct analysis *analysis)
 {
-    const struct frames *frames = &selection->profile->frames;
+    const struct frames *frames = &analysis->profile->frames;
     struct strings modules = {0};
     double *shares = allocate(frames_count(frames), sizeof *shares);
     double all = 0;
@@ -66,7 +70,8 @@ static void check_symbols(struct evidence *evidence, const struct stack_quality 
             worst = shares[id] > shares[worst] ? id : worst;
         if (count > 0 && shares[worst] < MUCH_UNKNOWN_IN_MODULE)
             break;
-        add_unknown_module(evidence, selection, strings_text(&modules, worst), shares[worst]);
+        add_unknown_module(evidence, analysis, quality, strings_text(&modules, worst),
+                           shares[worst]);
         shares[worst] = 0;
     }
     free(shares);
@@ -86,25 +91,35 @@ static struct unwinding unwinding_of(const struct selection *selection)
     return sum;
 }
 
-static void explain_unwinding(struct diagnostic *diagnostic, struct evidence *evidence,
-                              struct unwinding unwinding)
+static void explain_stack_copy(struct diagnostic *diagnostic, struct evidence *evidence,
+                               const struct input *input, uint32_t copy_size)
 {
-    diagnostic->finding =
-        "of the weight is in stacks that lack their outer callers, under " TRUNCATED_NAME;
-    if (unwinding.lost > unwinding.outgrown) {
-        diagnostic->cause = "Unwinding met code that has neither unwind tables nor frame pointers, "
-                            "or whose file is missing.";
-        diagnostic->remedy =
-            "give --symfs for missing files; for Java, record java -XX:+PreserveFramePointer";
-        return;
-    }
     diagnostic->cause =
-        evidence_text(evidence, "DWARF unwinding sees only the top of the stack, here %s bytes.",
-                      format_count(unwinding.copy_size).text);
-    diagnostic->remedy = unwinding.copy_size < LARGEST_STACK_COPY
-                             ? DWARF_REMEDY
-                             : "perf copies no more; build with -fno-omit-frame-pointer, and "
-                               "record with --call-graph fp";
+        copy_size ? evidence_text(evidence,
+                                  "DWARF unwinding sees only the top of the stack, here %s bytes.",
+                                  format_count(copy_size).text)
+                  : "DWARF unwinding sees only the top of the stack.";
+    bool is_largest =
+        copy_size ? copy_size >= LARGEST_STACK_COPY : command_holds(input, LARGEST_COPY_OPTION);
+    diagnostic->remedy = is_largest ? "perf copies no more; record with --call-graph fp, which "
+                                      "needs a build with frame pointers"
+                                    : "record with --call-graph " LARGEST_COPY_OPTION;
+}
+
+/* For stacks that came with the mark, so that only their source knows why. */
+static void explain_marks(struct diagnostic *diagnostic, const struct input *input)
+{
+    if (!input->marks_cuts) {
+        diagnostic->finding = UNDER_MARK;
+        diagnostic->cause = "They came marked so, and this file does not say why.";
+        diagnostic->remedy = "ncflame info on the recording that it was made from tells the cause";
+    } else if (input->lines) {
+        diagnostic->remedy = "open the .jfr file itself; if its stacks are cut too, record with "
+                             "-XX:FlightRecorderOptions:stackdepth=2048";
+    } else {
+        diagnostic->remedy = "record with java -XX:FlightRecorderOptions:stackdepth=2048, or with "
+                             "a larger -j for async-profiler";
+    }
 }
 
 static void explain_depth_limit(struct diagnostic *diagnostic, struct evidence *evidence,
@@ -116,12 +131,12 @@ static void explain_depth_limit(struct diagnostic *diagnostic, struct evidence *
         evidence, "sudo sysctl kernel.perf_event_max_stack=%u, and record again", enough);
     if (is_text)
         diagnostic->remedy = evidence_text(
-            evidence, "%s; then open perf.data itself, or give perf script --max-stack %u",
+            evidence, "%s; then open the recording itself, or give perf script --max-stack %u",
             diagnostic->remedy, enough);
 }
 
 static void check_cuts(struct evidence *evidence, const struct stack_quality *quality,
-                       const struct selection *selection)
+                       const struct analysis *analysis)
 {
     if (evidence->truncated_share < MUCH_CUT)
         return;
@@ -131,25 +146,31 @@ static void check_cuts(struct evidence *evidence, const struct stack_quality *qu
         .finding = "of the weight is in stacks that were cut at the depth limit",
         .cause =
             "The recorder keeps only the innermost frames, so these stacks lack their callers.",
-        .remedy =
-            "java -XX:FlightRecorderOptions:stackdepth=2048, and jfr print --stack-depth 2048",
         .share = evidence->truncated_share,
         .harm = 2,
     };
-    struct unwinding unwinding = unwinding_of(selection);
-    if (unwinding.outgrown || unwinding.lost) {
-        explain_unwinding(&diagnostic, evidence, unwinding);
+    const struct input *input = first_input(&analysis->selection);
+    struct unwinding unwinding = unwinding_of(&analysis->selection);
+    if (unwinding.lost > unwinding.outgrown) {
+        struct symbol_advice advice = unwind_advice_for(evidence, analysis, quality);
+        diagnostic.finding = UNDER_MARK;
+        diagnostic.cause = advice.cause;
+        diagnostic.remedy = advice.remedy;
+    } else if (unwinding.outgrown) {
+        diagnostic.finding = UNDER_MARK;
+        explain_stack_copy(&diagnostic, evidence, input, unwinding.copy_size);
     } else if (quality->depth_limit && quality->outgrown * 2 <= quality->cut) {
-        explain_depth_limit(&diagnostic, evidence, quality->depth_limit,
-                            selection_input(selection, 0)->lines > 0);
-    } else if (selection_from_perf(selection)) {
-        diagnostic.cause = "DWARF unwinding sees only the top of the stack, 8 KB by default.";
-        diagnostic.remedy = DWARF_REMEDY;
+        explain_depth_limit(&diagnostic, evidence, quality->depth_limit, input->lines > 0);
+    } else if (quality->outgrown > 0) {
+        explain_stack_copy(&diagnostic, evidence, input, 0);
+    } else {
+        explain_marks(&diagnostic, input);
     }
     evidence_add_share(evidence, diagnostic);
 }
 
-static void check_interpreter(struct evidence *evidence, const struct stack_quality *quality)
+static void check_interpreter(struct evidence *evidence, const struct stack_quality *quality,
+                              const struct input *input)
 {
     double share = share_of(quality->interpreted, quality->total - quality->idle);
     if (share >= MUCH_INTERPRETED)
@@ -161,14 +182,18 @@ static void check_interpreter(struct evidence *evidence, const struct stack_qual
                 .finding =
                     "of the weight is under Python's interpreter, with no Python function named",
                 .cause = "perf sees the interpreter's own functions, and not those that it runs.",
-                .remedy = PYTHON_REMEDY,
+                .remedy = runtime_map_remedy(RUNTIME_PYTHON, input),
                 .share = share,
                 .harm = 0.1,
             });
 }
 
-static void check_callers(struct evidence *evidence, const struct stack_quality *quality)
+static void check_callers(struct evidence *evidence, const struct stack_quality *quality,
+                          const struct input *input)
 {
+    bool text_omits =
+        input->lines && (recorded_with(input, "-g") || recorded_with(input, "--call-graph"));
+    bool perf_unwound = recorded_with(input, "dwarf") || recorded_with(input, "--call-graph=dwarf");
     if (quality->stackless > 0)
         evidence_add_share(
             evidence,
@@ -176,8 +201,12 @@ static void check_callers(struct evidence *evidence, const struct stack_quality 
                 .kind = "no-call-graphs",
                 .brief = "without call graphs",
                 .finding = "of the weight has no call graph, so no callers are known",
-                .cause = "It was recorded without -g.",
-                .remedy = "ncflame record PROGRAM, or perf record --call-graph dwarf PROGRAM",
+                .cause = text_omits
+                             ? "It was recorded with call graphs, but the text leaves them out."
+                             : "It was recorded without -g.",
+                .remedy = text_omits
+                              ? "open the recording itself, or run perf script without -G and -F"
+                              : "ncflame record PROGRAM, or perf record --call-graph dwarf PROGRAM",
                 .share = share_of(quality->stackless, quality->total),
                 .harm = 3,
             });
@@ -189,9 +218,11 @@ static void check_callers(struct evidence *evidence, const struct stack_quality 
                 .kind = "one-frame-stacks",
                 .brief = "one-frame stacks",
                 .finding = "of the weight is in one-frame stacks, which lack their callers",
-                .cause = "The code was probably built without frame pointers.",
-                .remedy =
-                    "ncflame record, or perf record --call-graph dwarf; neither needs a rebuild",
+                .cause = perf_unwound ? "The copies of the stacks were not unwound."
+                                      : "The code was probably built without frame pointers.",
+                .remedy = perf_unwound ? "open the recording itself, where the programs' files are"
+                                       : "ncflame record, or perf record --call-graph dwarf; "
+                                         "neither needs a rebuild",
                 .share = shallow,
                 .harm = 1.5,
             });
@@ -200,8 +231,9 @@ static void check_callers(struct evidence *evidence, const struct stack_quality 
 void evidence_check_stacks(struct evidence *evidence, const struct analysis *analysis,
                            const struct stack_quality *quality)
 {
-    check_symbols(evidence, quality, &analysis->selection);
-    check_cuts(evidence, quality, &analysis->selection);
-    check_interpreter(evidence, quality);
-    check_callers(evidence, quality);
+    const struct input *input = first_input(&analysis->selection);
+    check_symbols(evidence, quality, analysis);
+    check_cuts(evidence, quality, analysis);
+    check_interpreter(evidence, quality, input);
+    check_callers(evidence, quality, input);
 }

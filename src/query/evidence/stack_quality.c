@@ -5,9 +5,11 @@
 
 /* What a stack holds. Inlined and process frames do not count. */
 struct traits {
+    uint32_t outer_module; /* the first that is known; or ROOT_NAME */
     uint16_t depth;
     uint16_t user_depth;
     uint8_t placed_user_frames; /* up to two: those whose module is known */
+    uint8_t runtime;            /* the last that a frame belongs to */
     bool ends_unknown : 1;
     bool marked_cut : 1;
     bool in_python : 1;
@@ -17,6 +19,7 @@ struct traits {
 
 /* What a frame adds to the traits. */
 struct frame_traits {
+    uint8_t runtime;
     bool counts : 1;
     bool in_user_code : 1;
     bool unknown : 1;
@@ -47,6 +50,8 @@ static struct frame_traits *find_frame_traits(const struct frames *frames)
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         const struct frame *frame = frames_at(frames, id);
         traits[id] = (struct frame_traits){
+            .runtime = (uint8_t)runtime_named(
+                frame->kind == KIND_PROCESS ? frames_name(frames, id) : frames_module(frames, id)),
             .counts = frame->kind != KIND_PROCESS && frame->kind != KIND_INLINED,
             .in_user_code = !is_kernel(frames, id),
             .unknown = frame->kind == KIND_UNKNOWN,
@@ -60,6 +65,12 @@ static struct frame_traits *find_frame_traits(const struct frames *frames)
     return traits;
 }
 
+static uint32_t module_name(const struct frames *frames, uint32_t frame)
+{
+    uint32_t module = frames_at(frames, frame)->module;
+    return module == NO_ID ? ROOT_NAME : module;
+}
+
 static void extend(struct traits *traits, struct frame_traits frame, const struct frames *frames,
                    uint32_t id)
 {
@@ -67,6 +78,9 @@ static void extend(struct traits *traits, struct frame_traits frame, const struc
     traits->marked_cut |= frame.marks_cut;
     traits->in_python |= frame.runs_python;
     traits->names_python |= frame.is_python;
+    traits->runtime = frame.runtime ? frame.runtime : traits->runtime;
+    if (traits->outer_module == ROOT_NAME)
+        traits->outer_module = module_name(frames, id);
     if (!frame.counts || traits->depth == UINT16_MAX)
         return;
     traits->depth++;
@@ -197,6 +211,18 @@ static void add_stack(struct stack_quality *quality, const struct input *input,
         quality->shallow += weight;
 }
 
+static void note_modules(struct stack_quality *quality, const struct profile *profile,
+                         uint32_t stack, struct traits traits, double weight)
+{
+    quality->cut_in[traits.outer_module] += traits.marked_cut ? weight : 0;
+    quality->names_python |= traits.names_python;
+    if (traits.runtime == RUNTIME_NONE)
+        return;
+    uint32_t leaf = stacks_at(&profile->stacks, stack)->label;
+    quality->runtime_of[traits.outer_module] = traits.runtime;
+    quality->runtime_of[module_name(&profile->frames, leaf)] = traits.runtime;
+}
+
 static bool is_current(const struct stack_quality *quality, const struct selection *selection)
 {
     bool current = quality->obscured && quality->revision == selection->profile->revision &&
@@ -213,6 +239,9 @@ static void reset(struct stack_quality *quality, const struct selection *selecti
     quality->revision = selection->profile->revision;
     quality->frame_count = frames_count(&selection->profile->frames);
     quality->obscured = allocate(quality->frame_count, sizeof *quality->obscured);
+    quality->name_count = frames_name_count(&selection->profile->frames);
+    quality->cut_in = allocate(quality->name_count, sizeof *quality->cut_in);
+    quality->runtime_of = allocate(quality->name_count, sizeof *quality->runtime_of);
     quality->series_count = selection->series_count;
     quality->chosen = allocate(selection->series_count, sizeof *quality->chosen);
     for (size_t i = 0; i < selection->series_count; i++)
@@ -238,6 +267,7 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
         quality->total += weight;
         quality->idle += selection_is_idle(selection, sample) ? weight : 0;
         blame_unknown(quality, profile, nameless, sample->stack, traits[sample->stack], weight);
+        note_modules(quality, profile, sample->stack, traits[sample->stack], weight);
         const struct input *input =
             &profile->inputs.items[profile->series.items[sample->series].input];
         add_stack(quality, input, traits[sample->stack], limit, weight);
@@ -249,6 +279,8 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
 void stack_quality_free(struct stack_quality *quality)
 {
     free(quality->obscured);
+    free(quality->cut_in);
+    free(quality->runtime_of);
     free(quality->chosen);
     *quality = (struct stack_quality){0};
 }

@@ -3,6 +3,7 @@
 #define NCFLAME_QUERY_EVIDENCE_STACK_QUALITY_H
 
 #include "query/analysis.h"
+#include "query/evidence/runtimes.h"
 
 /* All are weights of the chosen events. */
 struct stack_quality {
@@ -15,14 +16,19 @@ struct stack_quality {
     double stackless;   /* recorded without call graphs */
     double interpreted; /* under Python's interpreter, and no Python function */
     bool knows_cuts;
+    bool names_python;
     uint32_t depth_limit; /* of the cut stacks; 0 if they are marked instead */
 
-    /* By frame: the weight that its missing symbol obscures. */
-    double *obscured;
+    double *obscured; /* by frame: the weight that its missing symbol obscures */
+
+    /* By a module's name; ROOT_NAME stands for no module. */
+    double *cut_in;           /* the weight of the marked stacks whose outermost frame is in it */
+    enum runtime *runtime_of; /* as seen in the stacks that start or end in it */
 
     /* What was measured. */
     uint64_t revision;
     uint32_t frame_count;
+    uint32_t name_count;
     size_t series_count;
     bool *chosen; /* by series */
 };

@@ -8,11 +8,14 @@ enum {
 
 bool wait_list_check(const struct profile *profile, struct error *error)
 {
+    bool has_switches = false;
     for (size_t i = 0; i < profile->series.count; i++) {
         if (state_is_waiting(profile->series.items[i].state))
             return true;
+        has_switches |= profile->series.items[i].state != STATE_NONE;
     }
-    return FAIL(error, "no waits were recorded; use 'ncflame record --off-cpu'");
+    return FAIL(error, has_switches ? "no thread waited during the recording"
+                                    : "no waits were recorded; use 'ncflame record --off-cpu'");
 }
 
 void wait_path(struct frame_path *path, const struct analysis *analysis,

@@ -92,6 +92,11 @@ static struct line_refs list_costs(const struct listing *listing, const struct l
 
 /* What is wrong */
 
+static bool shows_own_code(const struct analysis *analysis)
+{
+    return query_count_steps(&analysis->query, STEP_OWN_CODE) > 0;
+}
+
 static void note_missing_lines(struct listing *listing, const struct analysis *analysis,
                                const struct line_cost *cost)
 {
@@ -101,15 +106,14 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
         buffer_add(&listing->note,
                    "This is a process, and has no source; choose a function in another view.");
     else if (kind == KIND_KERNEL || kind == KIND_JIT)
-        buffer_printf(&listing->note,
-                      "No lines are known of %s code; O gives its cost to your own.",
-                      frame_kind_name(kind));
+        buffer_printf(&listing->note, "No lines are known of %s code%s.", frame_kind_name(kind),
+                      shows_own_code(analysis) ? "" : "; O gives its cost to your own");
     else
         buffer_printf(&listing->note, "No lines are known: %s.",
                       line_remedy(analysis, listing->side, cost->module[listing->side]));
 }
 
-static void note_missing_text(struct listing *listing, struct span path, bool is_own)
+static void note_missing_text(struct listing *listing, struct span path, bool suggests_own_code)
 {
     struct span folder = span_head(path, path.length - span_basename(path).length);
     span_drop_suffix(&folder, "/");
@@ -119,7 +123,7 @@ static void note_missing_text(struct listing *listing, struct span path, bool is
     else
         buffer_printf(&listing->note, "give --source-map =FOLDER, where FOLDER holds %.*s.",
                       SPAN_ARGS(path));
-    buffer_add(&listing->note, is_own ? "" : " O gives its cost to your own code.");
+    buffer_add(&listing->note, suggests_own_code ? " O gives its cost to your own code." : "");
 }
 
 /* Where a function has one line with a cost, that may be all that the profile can tell. */
@@ -159,8 +163,9 @@ static void check_first_file(struct listing *listing, const struct analysis *ana
         note_missing_lines(listing, analysis, cost);
     } else if (file->source.lines.count == 0 && file->name != NO_ID) {
         uint32_t frame = functions_find(&analysis->functions, cost->name)->frame;
+        bool is_own = file->own && analysis_owner(analysis, frame) == OWNER_USER;
         note_missing_text(listing, line_table_file(analysis->lines, file->name),
-                          file->own && analysis_owner(analysis, frame) == OWNER_USER);
+                          !is_own && !shows_own_code(analysis));
     } else if (built && file->source.modified > built && analysis->comparing &&
                !analysis->selection.one_recording) {
         buffer_printf(&listing->note,

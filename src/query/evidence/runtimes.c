@@ -1,0 +1,55 @@
+#include "query/evidence/runtimes.h"
+
+#include "query/evidence/recording.h"
+
+static const struct {
+    const char *program;
+    const char *library;    /* the start of its name */
+    const char *map_option; /* makes it write a perf map */
+    const char *map_remedy;
+} runtimes[RUNTIME_COUNT] = {
+    [RUNTIME_NONE] = {.map_remedy = "have its runtime write /tmp/perf-PID.map, as Node's "
+                                    "--perf-basic-prof does"},
+    [RUNTIME_PYTHON] = {"python", "libpython", "-X perf",
+                        PY_SPY_COMMAND ", or from Python 3.12 run it with -X perf"},
+    [RUNTIME_JAVA] = {"java", "libjvm.", "+DumpPerfMapAtExit",
+                      "record java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"},
+    [RUNTIME_NODE] = {"node", "libnode.", "--perf-basic-prof", "record node --perf-basic-prof"},
+    [RUNTIME_DOTNET] = {"dotnet", "libcoreclr.", "DOTNET_PerfMapEnabled",
+                        "record with DOTNET_PerfMapEnabled=1 in the environment"},
+};
+
+/* "python3.12" is Python, but "node_exporter" is not Node. */
+static bool is_program(struct span name, const char *program)
+{
+    return span_drop_prefix(&name, program) && (name.length == 0 || is_digit(name.data[0]));
+}
+
+enum runtime runtime_named(struct span name)
+{
+    for (enum runtime runtime = RUNTIME_NONE + 1; runtime < RUNTIME_COUNT; runtime++) {
+        if (is_program(name, runtimes[runtime].program) ||
+            span_starts(name, runtimes[runtime].library))
+            return runtime;
+    }
+    return RUNTIME_NONE;
+}
+
+const char *runtime_map_remedy(enum runtime runtime, const struct input *input)
+{
+    if (runtime == RUNTIME_NONE || !command_holds(input, runtimes[runtime].map_option))
+        return runtimes[runtime].map_remedy;
+    return "its map was asked for; let the program end by itself, and open the recording where "
+           "/tmp/perf-PID.map is";
+}
+
+const char *runtime_unwind_remedy(enum runtime runtime, const struct input *input)
+{
+    if (runtime == RUNTIME_JAVA && !command_holds(input, "+PreserveFramePointer"))
+        return "record java -XX:+PreserveFramePointer";
+    if (runtime == RUNTIME_JAVA)
+        return "record with async-profiler or JFR, which know the JVM's frames";
+    if (runtime == RUNTIME_PYTHON)
+        return "record a Python that was built with frame pointers, or use " PY_SPY_COMMAND;
+    return "have its runtime keep frame pointers, or use that runtime's own profiler";
+}
