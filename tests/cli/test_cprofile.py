@@ -66,6 +66,22 @@ class Threads(CommandTest):
         expected = {"main": 10, "main;walk": 40, "main;[unknown callee]": 250, "boot;run;time.sleep": 200}
         self.assertEqual(self.milliseconds(stats), expected)
 
+    def test_a_call_takes_no_longer_than_its_caller(self) -> None:
+        stats = {
+            WALK: (1, 9, 0.1, 0.2, {WALK: (8, 1, 0.0, 0.1)}),
+            self.SLEEP: (1, 2, 0.5, 0.5, {WALK: (2, 1, 0.5, 0.5), self.RUN: self.UNENDED}),
+            self.RUN: (1, 1, 0.0, 0.4, {}),
+        }
+        self.assertEqual(self.milliseconds(stats), {"walk": 100, "walk;time.sleep": 100, "run;time.sleep": 400})
+
+    def test_a_cycle_keeps_the_totals(self) -> None:
+        stats = {
+            MAIN: (1, 1, 0.0, 0.3, {}),
+            WALK: (1, 2, 0.1, 0.3, {MAIN: (1, 1, 0.1, 0.3), self.RUN: self.UNENDED}),
+            self.RUN: (1, 1, 0.0, 0.2, {WALK: (1, 1, 0.0, 0.2)}),
+        }
+        self.assertEqual(self.milliseconds(stats), {"main;walk": 100, "main;walk;run;[unknown callee]": 200})
+
     def test_a_function_is_a_root_for_the_time_that_no_caller_had(self) -> None:
         stats = {
             MAIN: (1, 1, 0.0, 0.3, {}),

@@ -25,7 +25,7 @@ struct cprofile {
     struct wire rest;
     struct marshal marshal;
     struct callgrind_graph graph;
-    ARRAY(struct cprofile_total) totals; /* by function */
+    cost_list totals; /* by function: its cumulative time */
     bool mixes_threads;
     uint32_t launcher; /* the exec() that started the program; or NO_ID */
 };
@@ -40,7 +40,7 @@ static uint32_t add_function(struct cprofile *reader, struct callgrind_key key)
 {
     uint32_t id = callgrind_function(&reader->graph, key);
     if (id == reader->totals.count)
-        ARRAY_PUSH(reader->totals, (struct cprofile_total){0});
+        ARRAY_PUSH(reader->totals, 0);
     return id;
 }
 
@@ -102,12 +102,11 @@ static void read_entry(struct cprofile *reader)
     struct wire spare;
     if (marshal_tuple(&reader->marshal, wire, &spare, 5) != wire)
         wire_fail(wire, "two functions share their figures, which cProfile never writes");
-    double outermost = marshal_number(&reader->marshal, wire);
+    marshal_number(&reader->marshal, wire);
     double calls = marshal_number(&reader->marshal, wire);
     double self = read_time(reader, wire);
     double cumulative = read_time(reader, wire);
-    reader->totals.items[id] =
-        (struct cprofile_total){(uint64_t)MAX(cumulative, 0), outermost < calls};
+    reader->totals.items[id] = (uint64_t)MAX(cumulative, 0);
     charge(reader, id, NO_ID, self);
     graph->events.items->negatives += self < 0;
 
@@ -139,7 +138,8 @@ static void cut_launch(struct cprofile *reader)
         return;
     struct callgrind_call *call = &graph->calls.items[launch];
     graph->functions.items[call->caller].has_all_callers = true;
-    graph->functions.items[call->caller].lacks_callers = false;
+    uint64_t *total = &reader->totals.items[call->caller];
+    *total -= MIN(cost_at(costs, launch), *total);
     graph->functions.items[call->callee].has_all_callers = false;
     call->callee = call->caller; /* which the estimate passes over */
 }
@@ -169,9 +169,9 @@ static bool finish_graph(struct cprofile *reader)
     if (event->negatives)
         reader_warn(reader->context, "took %s for zero, so the total is too high",
                     format_counted(event->negatives, "negative time").text);
+    cut_launch(reader);
     if (reader->mixes_threads)
         untangle_threads(reader);
-    cut_launch(reader);
     cprofile_name_functions(&reader->graph, reader->context);
     return callgrind_add_stacks(&reader->graph, reader->context);
 }

@@ -1,6 +1,8 @@
 /* A maximum flow from callers to callees, by shortest augmenting paths from the recorded times. */
 #include "formats/cprofile/threads.h"
 
+#include "formats/callgrind/order.h"
+
 enum {
     ROUNDING = 1000,      /* nanoseconds that are not worth moving */
     MOST_STEPS = 1 << 25, /* of all searches together */
@@ -133,15 +135,15 @@ static void augment(struct flow *flow, struct vertex *source, struct vertex *sin
     }
 }
 
-static uint64_t time_in_callees(const struct callgrind_graph *graph,
-                                const struct cprofile_total *totals, uint32_t function)
+static uint64_t time_in_callees(const struct callgrind_graph *graph, const uint64_t *totals,
+                                uint32_t function)
 {
-    uint64_t cumulative = totals[function].cumulative;
+    uint64_t cumulative = totals[function];
     return cumulative - MIN(cost_at(&graph->events.items->self, function), cumulative);
 }
 
 static void start_flow(struct flow *flow, const struct callgrind_graph *graph,
-                       const struct cprofile_total *totals)
+                       const uint64_t *totals)
 {
     size_t functions = graph->functions.count;
     *flow = (struct flow){
@@ -153,14 +155,30 @@ static void start_flow(struct flow *flow, const struct callgrind_graph *graph,
         flow->vertices[end] = allocate(functions, sizeof *flow->vertices[end]);
         link_calls(flow, functions, graph->calls.count, end);
     }
-    for (uint32_t i = 0; i < functions; i++) {
-        if (!totals[i].is_recursive)
-            shrink_calls(flow, i, time_in_callees(graph, totals, i));
-    }
+    for (uint32_t i = 0; i < functions; i++)
+        shrink_calls(flow, i, time_in_callees(graph, totals, i));
     for (uint32_t i = 0; i < functions; i++) {
         find_spare(flow, i, CALLER, time_in_callees(graph, totals, i));
-        find_spare(flow, i, CALLEE, totals[i].cumulative);
+        find_spare(flow, i, CALLEE, totals[i]);
     }
+}
+
+/* Mixing makes up cycles, and time that went round one could not be shown. */
+static void cut_cycles(struct callgrind_graph *graph)
+{
+    struct callgrind_order order;
+    callgrind_order_init(&order, graph, graph->events.items);
+    bool *kept = allocate(graph->calls.count, sizeof *kept);
+    for (size_t i = 0; i < order.edges.count; i++) {
+        if (order.edges.items[i].call != NO_ID)
+            kept[order.edges.items[i].call] = true;
+    }
+    for (size_t i = 0; i < graph->calls.count; i++) {
+        if (!kept[i])
+            graph->calls.items[i].callee = graph->calls.items[i].caller;
+    }
+    free(kept);
+    callgrind_order_free(&order);
 }
 
 static void charge_unknown(struct callgrind_graph *graph, uint32_t caller, uint32_t unknown,
@@ -172,11 +190,11 @@ static void charge_unknown(struct callgrind_graph *graph, uint32_t caller, uint3
     callgrind_charge(graph->events.items, self, NO_ID, time);
 }
 
-void cprofile_fit_calls(struct callgrind_graph *graph, const struct cprofile_total *totals,
-                        uint32_t unknown)
+void cprofile_fit_calls(struct callgrind_graph *graph, const uint64_t *totals, uint32_t unknown)
 {
     while (graph->events.items->inclusive.count < graph->calls.count)
         ARRAY_PUSH(graph->events.items->inclusive, 0);
+    cut_cycles(graph);
     struct flow flow;
     start_flow(&flow, graph, totals);
     for (uint32_t i = 0; i < graph->functions.count; i++) {
