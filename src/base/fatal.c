@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdint.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -84,6 +86,23 @@ void fatal_set_cleanup(void (*cleanup)(void))
         if (sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(fatal_signals[i], &action, NULL);
     }
+}
+
+static void handle_bus_error(int number, siginfo_t *cause, void *context)
+{
+    (void)context;
+    char *page = (char *)cause->si_addr - (uintptr_t)cause->si_addr % (size_t)getpagesize();
+    if (cause->si_code != BUS_ADRERR ||
+        mmap(page, 1, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+            MAP_FAILED)
+        handle_fatal_signal(number);
+}
+
+void fatal_survive_truncation(void)
+{
+    struct sigaction action = {.sa_sigaction = handle_bus_error,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGBUS, &action, NULL);
 }
 
 void fatal_set_temporary(const char *path)

@@ -13,6 +13,9 @@
  */
 void fatal_set_cleanup(void (*cleanup)(void));
 
+/* From now on, the part of a mapped file that has been cut off reads as zeros. */
+void fatal_survive_truncation(void);
+
 /* Has a file removed at such an end too; NULL for none. The path is borrowed. */
 void fatal_set_temporary(const char *path);
 

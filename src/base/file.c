@@ -59,3 +59,13 @@ bool file_is_same(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
+
+int64_t file_birth(int folder, const char *path)
+{
+    struct statx status;
+    if (statx(folder, path, AT_EMPTY_PATH, STATX_BTIME, &status) != 0 ||
+        !(status.stx_mask & STATX_BTIME))
+        return 0;
+    return nanoseconds_of(
+        (struct timespec){(time_t)status.stx_btime.tv_sec, (long)status.stx_btime.tv_nsec});
+}

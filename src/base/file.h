@@ -20,6 +20,9 @@ void file_resolve_links(struct buffer *path);
 
 bool file_is_same(const struct stat *a, const struct stat *b);
 
+/* When a file was made, in nanoseconds since 1970; 0 if that is not known. As for openat(). */
+int64_t file_birth(int folder, const char *path);
+
 static inline int64_t nanoseconds_of(struct timespec time)
 {
     return time.tv_sec < INT64_MAX / 1000000000 && time.tv_sec >= 0

@@ -50,10 +50,11 @@ struct reader_context {
     struct builder *builder;
     const struct read_options *options;
     uint32_t input;
-    const char *path;   /* of a regular file that holds just the input; or NULL */
-    int64_t modified;   /* in nanoseconds since 1970; 0 for a pipe */
-    bool reads_a_slice; /* in a worker */
-    bool is_saved;      /* it is a recording that is being written to a file too */
+    const char *path;           /* of a regular file that holds just the input; or NULL */
+    int64_t modified;           /* in nanoseconds since 1970; 0 for a pipe */
+    bool reads_a_slice;         /* in a worker */
+    bool is_saved;              /* it is a recording that is being written to a file too */
+    struct file_copies *copies; /* of the programs in a recording that is being made; or NULL */
 
     uint64_t line;     /* the number of the line being read; 0 in a binary format */
     bool unterminated; /* that line is the last and had no line end, so it may be a fragment */

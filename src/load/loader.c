@@ -147,6 +147,7 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .input = add_input(target(loader), item),
         .modified = modified,
         .is_saved = item.recorded && loader->recorder->saved.path,
+        .copies = item.recorded ? &loader->recorder->copies : NULL,
     };
     reader_input(&context)->modified = modified;
     reader_input(&context)->symfs = loader->options.symbols.symfs;

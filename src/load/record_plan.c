@@ -189,8 +189,6 @@ static void add_switches(struct record_plan *plan, const struct record_options *
 {
     bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
     const char *terms = copies ? "call-graph=dwarf,stack-size=" SWITCH_STACK_COPY : NULL;
-    /* With a clock that ncflame can read too, the stream can be told when it ended. */
-    arguments_add_option(&plan->arguments, "-k", "monotonic");
     if (!plan->predates_bpf)
         ARRAY_PUSH(plan->arguments,
                    "--no-bpf-event"); /* whose thread delays that end by a second */
@@ -212,6 +210,8 @@ static void list_arguments(struct record_plan *plan, const struct record_options
     arguments_add_option(&plan->arguments, "perf", "record");
     ARRAY_PUSH(plan->arguments, "--no-buffering"); /* or nothing would arrive until the end */
     arguments_add_option(&plan->arguments, "-o", "-");
+    /* A clock that ncflame can read too tells when the stream ended, and when a file was mapped. */
+    arguments_add_option(&plan->arguments, "-k", "monotonic");
     add_sampling(plan, options);
     if (options->off_cpu)
         add_switches(plan, options);

@@ -113,11 +113,12 @@ static void take_block(struct recorder *recorder, struct span block)
     drop_old_output(recorder);
 }
 
-static struct source *source_for(int fd)
+static struct source *source_for(int fd, struct file_copies *copies)
 {
 #ifdef HAVE_ELFUTILS
-    return source_relay(fd);
+    return source_relay(fd, copies);
 #else
+    (void)copies;
     return source_from_fd(fd);
 #endif
 }
@@ -146,7 +147,7 @@ static bool start_perf(struct recorder *recorder, struct error *error)
     close(data[1]);
     bool watched = !started || watchdog_start(&recorder->watchdog, recorder->perf.pid, data[0],
                                               recorder->options.duration);
-    recorder->data = source_for(data[0]);
+    recorder->data = source_for(data[0], &recorder->copies);
     recorder->ended = !started || !watched || !recorder->data;
     if (!watched || !recorder->data)
         return FAIL(error, "cannot start recording: there is no process or thread to spare");
@@ -195,8 +196,9 @@ static void close_recording(struct source *source)
 bool recorder_start(struct recorder *recorder, const struct record_options *options, bool unwinds,
                     const char *save, struct error *error)
 {
-    *recorder =
-        (struct recorder){.source = {read_recording, close_recording, -1}, .options = *options};
+    *recorder = (struct recorder){.source = {read_recording, close_recording, -1},
+                                  .options = *options,
+                                  .copies = NO_FILE_COPIES};
     record_plan_make(&recorder->plan, options, unwinds);
     return saved_recording_init(&recorder->saved, save, error) && start_perf(recorder, error);
 }
@@ -204,6 +206,7 @@ bool recorder_start(struct recorder *recorder, const struct record_options *opti
 void recorder_free(struct recorder *recorder)
 {
     release_perf(recorder);
+    file_copies_free(&recorder->copies);
     record_plan_free(&recorder->plan);
     buffer_free(&recorder->command_line);
     buffer_free(&recorder->output);

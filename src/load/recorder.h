@@ -7,6 +7,7 @@
 #include "load/saved_recording.h"
 #include "load/source.h"
 #include "load/watchdog.h"
+#include "symbols/file_copies.h"
 
 #define KERNEL_SYMBOLS_ADVICE \
     "kernel symbols are hidden; run 'sudo sysctl kernel.kptr_restrict=0', or record with sudo"
@@ -21,6 +22,7 @@ struct recorder {
     struct buffer command_line; /* perf's */
     struct watchdog watchdog;
     struct saved_recording saved; /* gets all that perf writes; the owner closes it */
+    struct file_copies copies;
     uint64_t bytes;
     bool stopping;
     bool ended;           /* perf has closed its output, and is gone */

@@ -21,6 +21,7 @@ struct relay {
     int input;
     int closing; /* readable when the thread is to end */
     pthread_t thread;
+    struct file_copies *copies;
 
     pthread_mutex_t lock; /* for the next four */
     pthread_cond_t emptied;
@@ -65,7 +66,7 @@ static void *run(void *argument)
     struct relay *relay = argument;
     struct buffer input = {0};
     struct buffer output = {0};
-    struct stream_editor editor = {0};
+    struct stream_editor editor = {.copies = relay->copies};
     for (bool more = true; more; output.length = 0) {
         more = read_input(relay, &input);
         buffer_splice(&input, 0, stream_editor_run(&editor, buffer_span(&input), &output),
@@ -134,12 +135,13 @@ static void close_relay(struct source *source)
     free_relay(relay);
 }
 
-struct source *source_relay(int fd)
+struct source *source_relay(int fd, struct file_copies *copies)
 {
     struct relay *relay = allocate(1, sizeof *relay);
     *relay = (struct relay){
         .source = {read_relay, close_relay, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)},
         .input = fd,
+        .copies = copies,
         .closing = eventfd(0, EFD_CLOEXEC),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .emptied = PTHREAD_COND_INITIALIZER,

@@ -6,8 +6,9 @@
 #define NCFLAME_LOAD_RELAY_H
 
 #include "load/source.h"
+#include "symbols/file_copies.h"
 
 /* Reads `fd`, and closes it in the end. NULL if no thread can be started. */
-struct source *source_relay(int fd);
+struct source *source_relay(int fd, struct file_copies *copies);
 
 #endif

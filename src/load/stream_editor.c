@@ -1,43 +1,72 @@
 #include "load/stream_editor.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "formats/perf_data/dsos.h"
 #include "formats/perf_data/framing.h"
 #include "formats/perf_data/records.h"
 #include "symbols/locate.h"
+#include "symbols/package.h"
 
-/* Whether this is the first mapping of the file that is now at its path. */
-static bool is_new(struct stream_editor *editor, const struct perf_mapping *mapping)
+/* Copying a larger file would keep perf waiting until it loses samples. */
+#define LARGEST_COPY (ROOM_FOR_FILE_COPIES / 2)
+
+/* What stands for a file that was overwritten before its id could be read. No file has it. */
+#define LOST_ID build_id_from(SPAN("overwritten"))
+
+static bool was_changed_after(const struct elf_file *file, uint64_t monotonic_time)
 {
-    uint64_t identity = mapping->inode ^ mapping->generation << 32;
-    uint32_t index = strings_intern(&editor->paths, mapping->path);
-    bool known = index < editor->identities.count && editor->identities.items[index] == identity;
-    if (index == editor->identities.count)
-        ARRAY_PUSH(editor->identities, 0);
-    editor->identities.items[index] = identity;
-    return !known;
+    int64_t now = clock_ns(CLOCK_REALTIME);
+    int64_t age = clock_ns(CLOCK_MONOTONIC) - (int64_t)MIN(monotonic_time, LATEST_TIME);
+    int64_t changed = nanoseconds_of(file->status.st_ctim);
+    return changed > now - age && changed <= now; /* a file server's clock may be ahead */
 }
 
-/* No id, if the file has been replaced already. */
-static struct build_id id_of_file(const struct perf_mapping *mapping)
+static void keep_copy(struct file_copies *copies, const struct elf_file *file, struct build_id id)
 {
-    struct buffer path = {0};
-    struct elf_file file = {0};
-    buffer_append(&path, mapping->path);
-    struct mapped_file mapped = {.path = buffer_string(&path),
-                                 .inode = mapping->inode,
-                                 .generation = mapping->generation,
-                                 .pid = mapping->pid};
-    if (is_file_mapping(mapping->path))
-        locate_program(&file, &mapped, &(struct origin){0});
-    else
-        elf_file_open_vdso(&file);
-    struct build_id id = file.id;
+    size_t size = elf_file_bytes(file).length;
+    int fd = size <= LARGEST_COPY ? memfd_create("program", MFD_CLOEXEC) : -1;
+    if (fd >= 0 && elf_file_copy(file, fd))
+        file_copies_add(copies, (struct file_copy){id, fd, size});
+    else if (fd >= 0)
+        close(fd);
+}
+
+/* `noted` has the id that the path had before, which becomes none if the file is gone already. */
+static void add_file_id(struct stream_editor *editor, const struct perf_mapping *mapping,
+                        const struct mapped_file *mapped, struct noted_file *noted,
+                        struct buffer *out)
+{
+    struct elf_file file;
+    struct build_id old = noted->id;
+    locate_program(&file, mapped, &(struct origin){0});
+    noted->id = elf_file_identity(&file);
+    bool is_timed = mapping->time && editor->events.list.count &&
+                    editor->events.list.items[0].attributes.flags & FLAG_CHOSEN_CLOCK;
+    if (elf_file_has_changed(&file) ||
+        (is_timed && was_changed_after(&file, mapping->time) && !build_id_equal(noted->id, old)))
+        *noted = (struct noted_file){.id = LOST_ID};
+    else if (file.elf && mapping->time && !package_may_own(mapping->path))
+        keep_copy(editor->copies, &file, noted->id);
+
+    /* perf takes no names from a file whose GNU id is not the one given, even an empty one. */
+    bool stands_in = file.elf && !file.id.size && noted->inode == mapped->inode;
+    if (noted->id.size || old.size)
+        perf_append_build_id(out, mapping->path, noted->id, stands_in ? MODE_UNKNOWN : MODE_USER);
     elf_file_close(&file);
-    buffer_free(&path);
-    return id;
 }
 
+static void add_vdso_id(const struct perf_mapping *mapping, struct buffer *out)
+{
+    struct elf_file file;
+    if (elf_file_open_vdso(&file) && file.id.size)
+        perf_append_build_id(out, mapping->path, file.id, MODE_USER);
+    elf_file_close(&file);
+}
+
+/* An id is added for the first mapping of a path, and whenever that has another file. */
 static void add_build_id(struct stream_editor *editor, const struct perf_mapping *mapping,
                          struct buffer *out)
 {
@@ -45,16 +74,30 @@ static void add_build_id(struct stream_editor *editor, const struct perf_mapping
     if (!mapping->is_code || mapping->id.size)
         return;
     if (mapping->in_kernel && span_starts(mapping->path, KERNEL_NAME))
-        perf_append_build_id(out, SPAN(KERNEL_NAME), running_kernel_id(), true);
-    uint32_t known_paths = strings_count(&editor->paths);
-    if (mapping->in_kernel || !(is_vdso || is_file_mapping(mapping->path)) ||
-        !is_new(editor, mapping))
+        perf_append_build_id(out, SPAN(KERNEL_NAME), running_kernel_id(), MODE_KERNEL);
+    if (mapping->in_kernel || !(is_vdso || is_file_mapping(mapping->path)))
         return;
-    /* perf takes no names from a file whose id is empty, so that serves only to end an old id. */
-    struct build_id id = id_of_file(mapping);
-    bool replaces_another = strings_count(&editor->paths) == known_paths;
-    if (id.size || replaces_another)
-        perf_append_build_id(out, mapping->path, id, false);
+
+    uint32_t index = strings_intern(&editor->paths, mapping->path);
+    bool is_first = index == editor->files.count;
+    if (is_first)
+        ARRAY_PUSH(editor->files, (struct noted_file){0});
+    struct noted_file *noted = &editor->files.items[index];
+    struct mapped_file mapped = {.path = strings_text(&editor->paths, index).data,
+                                 .inode = mapping->inode,
+                                 .generation = mapping->generation,
+                                 .pid = mapping->pid};
+    int64_t modified = is_vdso ? 0 : mapped_file_modified(&mapped);
+    bool is_known = !is_first && noted->inode == mapped.inode &&
+                    noted->generation == mapped.generation &&
+                    (noted->modified == modified || !modified);
+    if (is_known)
+        return;
+    *noted = (struct noted_file){mapped.inode, mapped.generation, modified, noted->id};
+    if (is_vdso)
+        add_vdso_id(mapping, out);
+    else
+        add_file_id(editor, mapping, &mapped, noted, out);
 }
 
 static void edit(struct stream_editor *editor, const struct perf_record *record, struct buffer *out)
@@ -74,7 +117,7 @@ static void edit(struct stream_editor *editor, const struct perf_record *record,
     if (type == RECORD_ATTRIBUTES)
         perf_events_read(&editor->events, body);
     else if ((type == RECORD_MMAP || type == RECORD_MMAP2) &&
-             perf_mapping_read(&mapping, record->header, body))
+             perf_mapping_read(&mapping, &editor->events, record, body))
         add_build_id(editor, &mapping, out);
     buffer_append(out, record->bytes);
     editor->to_pass = record_payload_size(record);
@@ -136,5 +179,5 @@ void stream_editor_free(struct stream_editor *editor)
 {
     perf_events_free(&editor->events);
     strings_free(&editor->paths);
-    ARRAY_FREE(editor->identities);
+    ARRAY_FREE(editor->files);
 }

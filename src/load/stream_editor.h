@@ -7,15 +7,25 @@
 
 #include "base/strings.h"
 #include "formats/perf_data/events.h"
+#include "symbols/file_copies.h"
 
-/* All zeros at the start of a stream. */
+/* The file that a path's last build id is of. */
+struct noted_file {
+    uint64_t inode;
+    uint64_t generation;
+    int64_t modified;
+    struct build_id id;
+};
+
+/* All zeros at the start of a stream, but for `copies`. */
 struct stream_editor {
+    struct file_copies *copies; /* gets the user's programs as they are mapped */
     bool started;
     int64_t start_ms; /* when it did */
     uint64_t to_pass; /* bytes that are no records */
     struct perf_events events;
     struct strings paths;
-    ARRAY(uint64_t) identities; /* by path: of the file that its last build id is of */
+    ARRAY(struct noted_file) files; /* by path */
 };
 
 /* Appends what becomes of the whole records at the start of `bytes`, and returns their length. */

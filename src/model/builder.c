@@ -171,6 +171,7 @@ uint32_t builder_module(struct builder *builder, struct module module)
 
     struct module *known = &profile->modules.items[id];
     known->state = module.state ? module.state : known->state;
+    known->is_undated |= module.is_undated;
     known->inode = module.inode ? module.inode : known->inode;
     known->modified = module.modified ? module.modified : known->modified;
     known->is_go |= module.is_go;

@@ -22,6 +22,7 @@ struct module {
     enum module_state state;
     uint64_t inode;   /* of the file that was found; or 0 */
     int64_t modified; /* that file, in nanoseconds since 1970; or 0 */
+    bool is_undated;  /* that is the time of a copy, and the program has been rebuilt since */
     uint32_t input;
     bool is_go; /* that file was built by Go */
 };

@@ -1,7 +1,5 @@
 #include "symbols/binary.h"
 
-#include <elfutils/libdwelf.h>
-
 #include "symbols/build_cache.h"
 #include "symbols/locate.h"
 
@@ -24,23 +22,23 @@ void binary_free(struct binary *binary)
     symbol_table_free(&binary->symbols);
     symbol_table_free(&binary->stubs);
     inlines_free(&binary->inlines);
-    dwarf_end(binary->inlines.dwarf);
-    dwarf_end(binary->supplement_dwarf);
-    elf_file_close(&binary->supplement);
+    debug_info_close(&binary->info);
     elf_file_close(&binary->debug);
     elf_file_close(&binary->file);
     buffer_free(&binary->eh_frame);
     buffer_free(&binary->debug_frame);
 }
 
-static bool has_debug_section(const struct elf_file *file, const char *name)
+bool binary_has_changed(const struct binary *binary)
 {
-    struct buffer old_name = {0};
-    buffer_printf(&old_name, ".z%s", name + 1); /* of a compressed one */
-    bool found = elf_file_section(file, name, NULL) ||
-                 elf_file_section(file, buffer_string(&old_name), NULL);
-    buffer_free(&old_name);
-    return found;
+    return elf_file_has_changed(&binary->file) || elf_file_has_changed(&binary->debug) ||
+           elf_file_has_changed(&binary->info.supplement);
+}
+
+/* The way into every lookup, so that no library is given bytes that differ from those it parsed. */
+static bool address_of(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+    return !binary_has_changed(binary) && elf_file_address(&binary->file, offset, address);
 }
 
 static void read_symbols(struct binary *binary)
@@ -48,7 +46,7 @@ static void read_symbols(struct binary *binary)
     if (binary->has_symbols)
         return;
     binary->has_symbols = true;
-    bool separate = !has_debug_section(&binary->file, ".debug_info") &&
+    bool separate = !debug_section_exists(&binary->file, ".debug_info") &&
                     locate_debug_file(&binary->debug, &binary->file, binary->path, binary->origin);
     bool complete = (separate && elf_symbols_add(&binary->symbols, &binary->debug)) ||
                     elf_symbols_add(&binary->symbols, &binary->file);
@@ -61,64 +59,42 @@ static void read_symbols(struct binary *binary)
 const struct symbol *binary_symbol(struct binary *binary, uint64_t offset)
 {
     uint64_t address = 0;
-    if (!elf_file_address(&binary->file, offset, &address))
+    if (!address_of(binary, offset, &address))
         return NULL;
     read_symbols(binary);
     const struct symbol *stub = symbol_table_find(&binary->stubs, address, symbol_is_newer);
     return stub ? stub : elf_symbols_find(&binary->symbols, address);
 }
 
-/* Left to itself, libdw would open whatever the link names, and not check what it finds. */
-static bool attach_supplement(struct binary *binary, Dwarf *dwarf)
-{
-    const char *path = NULL;
-    const void *id = NULL;
-    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
-    if (size <= 0)
-        return size == 0;
-    if (locate_by_id(&binary->supplement, build_id_from((struct span){id, (size_t)size}), path,
-                     binary->origin))
-        binary->supplement_dwarf = dwarf_begin_elf(binary->supplement.elf, DWARF_C_READ, NULL);
-    if (!binary->supplement_dwarf ||
-        dwelf_dwarf_gnu_debugaltlink(binary->supplement_dwarf, &path, &id) != 0)
-        return false;
-    dwarf_setalt(dwarf, binary->supplement_dwarf);
-    return true;
-}
-
 static const struct elf_file *file_with_dwarf(const struct binary *binary)
 {
-    return has_debug_section(&binary->debug, ".debug_info") ? &binary->debug : &binary->file;
+    return debug_section_exists(&binary->debug, ".debug_info") ? &binary->debug : &binary->file;
 }
 
-/* This inflates all compressed sections, which is most of what a debug file costs. */
 static Dwarf *read_dwarf(struct binary *binary)
 {
     if (binary->has_dwarf)
-        return binary->inlines.dwarf;
+        return binary->info.dwarf;
     binary->has_dwarf = true;
     read_symbols(binary);
     const struct elf_file *file = file_with_dwarf(binary);
-    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    debug_info_open(&binary->info, file, binary->path, binary->origin);
     cfi_hide_signing(&binary->debug_frame, file, false);
-    if (dwarf && attach_supplement(binary, dwarf))
-        binary->inlines.dwarf = dwarf;
-    else
-        dwarf_end(dwarf);
-    return binary->inlines.dwarf;
+    binary->inlines.info = &binary->info;
+    return binary->info.dwarf;
 }
 
 void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *out)
 {
     uint64_t address = 0;
-    if (elf_file_address(&binary->file, offset, &address) && read_dwarf(binary))
+    if (address_of(binary, offset, &address) && read_dwarf(binary))
         inlines_find(&binary->inlines, address, out);
 }
 
 uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, struct buffer *path)
 {
     uint64_t address = 0;
-    bool described = elf_file_address(&binary->file, offset, &address) && read_dwarf(binary);
+    bool described = address_of(binary, offset, &address) && read_dwarf(binary);
     return described ? inlines_find_line(&binary->inlines, address, depth, path) : 0;
 }
 
@@ -134,7 +110,7 @@ bool binary_cannot_inflate(struct binary *binary)
 uint64_t binary_function_start(struct binary *binary, uint64_t offset)
 {
     uint64_t address = 0;
-    if (!elf_file_address(&binary->file, offset, &address))
+    if (!address_of(binary, offset, &address))
         return 0;
     if (!binary->has_functions) {
         cfi_add_functions(&binary->functions, &binary->file);
@@ -149,14 +125,14 @@ static struct unwind_rule *find_rule(struct binary *binary, uint64_t offset)
 {
     const struct processor *processor = processor_of(binary->file.machine);
     uint64_t address = 0;
-    if (!processor || !elf_file_address(&binary->file, offset, &address))
+    if (!processor || !address_of(binary, offset, &address))
         return NULL;
     struct unwind_rule *rule = cfi_rule(binary->cfi, address, processor);
     if (rule)
         return rule;
     read_symbols(binary);
-    bool has_table = has_debug_section(&binary->file, ".debug_frame") ||
-                     has_debug_section(&binary->debug, ".debug_frame");
+    bool has_table = debug_section_exists(&binary->file, ".debug_frame") ||
+                     debug_section_exists(&binary->debug, ".debug_frame");
     return has_table ? cfi_rule(dwarf_getcfi(read_dwarf(binary)), address, processor) : NULL;
 }
 
@@ -202,13 +178,11 @@ bool binary_follows_call(const struct binary *binary, uint64_t offset)
            ends_with_x86_call(end);
 }
 
-bool binary_add_to_cache(const struct binary *binary, const char *entry)
+bool binary_add_to_cache(const struct binary *binary, struct build_id id, const char *entry)
 {
     struct span path = span_of(binary->path);
-    struct build_id id = binary->file.id;
-    bool own_debug_file = binary->debug.elf && !binary->debug.image.length &&
-                          !span_starts(path, "/usr/") && !span_starts(path, "/lib");
-    return id.size == 0 || (build_cache_add(path, id, entry, elf_file_bytes(&binary->file)) &&
-                            (!own_debug_file ||
-                             build_cache_add(path, id, "debug", elf_file_bytes(&binary->debug))));
+    bool own_debug_file = binary->debug.path.length && binary->debug.id.size &&
+                          !span_contains(buffer_span(&binary->debug.path), "/usr/lib/debug/");
+    return build_cache_add_file(path, id, entry, &binary->file) &&
+           (!own_debug_file || build_cache_add_file(path, id, "debug", &binary->debug));
 }

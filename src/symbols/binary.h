@@ -22,9 +22,8 @@ struct binary {
     struct symbol_table stubs;
 
     bool has_dwarf;
+    struct debug_info info;
     struct inlines inlines;
-    struct elf_file supplement; /* what dwz moved out of the debug file */
-    Dwarf *supplement_dwarf;
 
     bool has_functions;
     struct symbol_table functions;
@@ -40,6 +39,9 @@ struct binary {
 void binary_init(struct binary *binary, struct elf_file file, const char *path,
                  const struct origin *origin);
 void binary_free(struct binary *binary);
+
+/* Whether one of its files has been overwritten. From then on nothing is found in it. */
+bool binary_has_changed(const struct binary *binary);
 
 /* NULL if there is none. */
 const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
@@ -63,6 +65,6 @@ const struct unwind_rule *binary_rule(struct binary *binary, uint64_t offset);
 bool binary_follows_call(const struct binary *binary, uint64_t offset);
 
 /* Keeps it in perf's cache under `entry`, with a debug file that no package provides. */
-bool binary_add_to_cache(const struct binary *binary, const char *entry);
+bool binary_add_to_cache(const struct binary *binary, struct build_id id, const char *entry);
 
 #endif

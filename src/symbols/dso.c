@@ -2,14 +2,14 @@
 
 bool dso_update_jit(struct dso *dso)
 {
-    bool grown = jit_map_update(&dso->jit, dso->mapped.pid, dso->kernel->origin);
+    bool grown = jit_map_update(&dso->jit, dso->mapped.pid, dso->origin);
     dso->state = grown ? MODULE_FOUND : dso->state;
     return grown;
 }
 
 void dso_seek(struct dso *dso)
 {
-    const struct origin *origin = dso->kernel->origin;
+    const struct origin *origin = dso->origin;
     struct elf_file file = {0};
     dso->state = MODULE_MISSING;
     if (dso->kind == DSO_FILE)
@@ -20,6 +20,21 @@ void dso_seek(struct dso *dso)
         dso_update_jit(dso);
     if (file.elf)
         binary_init(&dso->binary, file, dso->mapped.path, origin);
+}
+
+bool dso_refresh(struct dso *dso)
+{
+    if (!binary_has_changed(&dso->binary))
+        return false;
+    /* Not even under --symfs is its successor taken on trust. */
+    if (!dso->mapped.id.size)
+        dso->mapped.id = dso->binary.file.id;
+    dso->mapped.was_replaced = !dso->mapped.id.size && elf_file_has_changed(&dso->binary.file);
+    binary_free(&dso->binary);
+    dso->binary = (struct binary){0};
+    dso_seek(dso);
+    dso->state = dso->state == MODULE_FOUND ? MODULE_FOUND : MODULE_DIFFERENT;
+    return true;
 }
 
 const char *dso_symbol(struct dso *dso, uint64_t place, bool *is_stub)

@@ -23,8 +23,11 @@ struct dso {
     enum dso_kind kind;
     uint32_t index; /* its owner's */
     struct mapped_file mapped;
-    struct kernel *kernel; /* of the recording, which also has its origin */
+    const struct origin *origin;
+    struct kernel *kernel; /* of the recording */
     enum module_state state;
+    int64_t replaced_at; /* on the recording's clock; earlier mappings are of another file */
+    bool is_cached;      /* or that has been tried */
     struct binary binary;
     struct jit_map jit;
 };
@@ -44,6 +47,9 @@ static inline struct binary *dso_binary(struct dso *dso)
         dso_seek(dso);
     return &dso->binary;
 }
+
+/* Looks for its file again if that has been overwritten. Returns whether it was. */
+bool dso_refresh(struct dso *dso);
 
 /* Reads what a JIT map has gained. Returns whether that was anything. */
 bool dso_update_jit(struct dso *dso);

@@ -1,19 +1,32 @@
 #include "symbols/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <linux/fs.h>
 #include <lzma.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <zlib.h>
+
+#include "base/child.h"
 
 #define MOST_EMBEDDED ((size_t)256 * 1024 * 1024)
 #define EMBEDDED_BLOCK ((size_t)256 * 1024)
 
+/* The section headers come last. */
+static bool is_whole(const struct elf_file *file, const GElf_Ehdr *header)
+{
+    size_t size = elf_file_bytes(file).length;
+    return header->e_shoff <= size &&
+           (uint64_t)header->e_shnum * header->e_shentsize <= size - header->e_shoff;
+}
+
 static bool read_identity(struct elf_file *file)
 {
     GElf_Ehdr header;
-    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &header)) {
+    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &header) ||
+        !is_whole(file, &header)) {
         elf_file_close(file);
         return false;
     }
@@ -25,11 +38,11 @@ static bool read_identity(struct elf_file *file)
     return true;
 }
 
-bool elf_file_open(struct elf_file *file, const char *path)
+bool elf_file_open_fd(struct elf_file *file, int fd)
 {
     *file = (struct elf_file){0};
-    int fd = file_open_regular(path, &file->status);
-    if (fd < 0)
+    /* The files in /proc claim to be empty, and reading some takes their content away. */
+    if (fstat(fd, &file->status) != 0 || !file_guard_open(&file->guard, fd, &file->status))
         return false;
     uint32_t generation[2] = {0}; /* the request names a long, but file systems write an int */
     if (ioctl(fd, FS_IOC_GETVERSION, generation) == 0)
@@ -37,12 +50,22 @@ bool elf_file_open(struct elf_file *file, const char *path)
 
     /* A recording of a whole system names more files than may be open at once. */
     elf_version(EV_CURRENT);
-    if (file->status.st_size > 0) /* reading a file in /proc might take something away */
-        file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     if (file->elf)
         elf_cntl(file->elf, ELF_C_FDDONE);
-    close(fd);
     return read_identity(file);
+}
+
+bool elf_file_open(struct elf_file *file, const char *path)
+{
+    *file = (struct elf_file){0};
+    int fd = file_open_regular(path, &file->status);
+    if (fd < 0)
+        return false;
+    if (elf_file_open_fd(file, fd))
+        buffer_add(&file->path, path);
+    close(fd);
+    return file->elf != NULL;
 }
 
 static bool open_image(struct elf_file *file)
@@ -93,7 +116,44 @@ void elf_file_close(struct elf_file *file)
 {
     elf_end(file->elf);
     buffer_free(&file->image);
+    buffer_free(&file->path);
+    file_guard_close(&file->guard);
     *file = (struct elf_file){0};
+}
+
+/* A note's header and name, and room for more than a word such as "redacted". */
+#define SHORTEST_GO_NOTE 48
+
+/* Saved recordings hold these digests, so they must not change. */
+struct build_id elf_file_identity(const struct elf_file *file)
+{
+    if (file->id.size || !file->elf)
+        return file->id;
+    struct span go_id = elf_section_bytes(elf_file_section(file, ".note.go.buildid", NULL));
+    struct span bytes = go_id.length >= SHORTEST_GO_NOTE ? go_id : elf_file_bytes(file);
+    struct {
+        uint64_t crc64;
+        uint32_t crc32;
+        uint32_t size;
+    } digest = {lzma_crc64((const uint8_t *)bytes.data, bytes.length, 0),
+                (uint32_t)crc32_z(0, (const Bytef *)bytes.data, bytes.length),
+                (uint32_t)bytes.length};
+    return build_id_from((struct span){(const char *)&digest, sizeof digest});
+}
+
+bool elf_file_has_id(const struct elf_file *file, struct build_id id)
+{
+    return build_id_equal(elf_file_identity(file), id);
+}
+
+bool elf_file_copy(const struct elf_file *file, int fd)
+{
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, file->status.st_mtim};
+    bool written = write_all(fd, elf_file_bytes(file)) && futimens(fd, times) == 0;
+    if (!elf_file_has_changed(file))
+        return written;
+    errno = ESTALE;
+    return false;
 }
 
 struct span elf_file_bytes(const struct elf_file *file)

@@ -5,19 +5,27 @@
 #include <gelf.h>
 
 #include "base/file.h"
+#include "base/file_guard.h"
 #include "symbols/build_id.h"
 
 /* All zeros is no file, which the functions below treat as an empty one. */
 struct elf_file {
     Elf *elf;
     struct buffer image; /* its bytes, unless they are mapped */
+    struct file_guard guard;
+    struct buffer path;
     uint16_t machine;
-    struct build_id id;
+    struct build_id id; /* the GNU one */
     struct stat status;
     uint32_t generation; /* of its inode; 0 if not known */
+    bool is_undated; /* it is a copy that has lost the date of a build which has been replaced */
 };
 
+/* False for anything but a whole ELF file. */
 bool elf_file_open(struct elf_file *file, const char *path);
+
+/* The same for an open file, which stays open. */
+bool elf_file_open_fd(struct elf_file *file, int fd);
 
 /* This process's own vdso. */
 bool elf_file_open_vdso(struct elf_file *file);
@@ -26,6 +34,20 @@ bool elf_file_open_vdso(struct elf_file *file);
 bool elf_file_open_embedded(struct elf_file *file, const struct elf_file *outer);
 
 void elf_file_close(struct elf_file *file);
+
+/* Whether it has been overwritten since it was opened, so that what is read of it means nothing. */
+static inline bool elf_file_has_changed(const struct elf_file *file)
+{
+    return !file_guard_holds(&file->guard);
+}
+
+/* Its GNU build id, or else one that stands in for that: made from Go's, or from its content. */
+struct build_id elf_file_identity(const struct elf_file *file);
+
+bool elf_file_has_id(const struct elf_file *file, struct build_id id);
+
+/* Writes its bytes and its time of modification. On failure errno tells why. */
+bool elf_file_copy(const struct elf_file *file, int fd);
 
 struct span elf_file_bytes(const struct elf_file *file);
 

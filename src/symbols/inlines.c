@@ -1,6 +1,7 @@
 #include "symbols/inlines.h"
 
 #include <dwarf.h>
+#include <unistd.h>
 
 #include "symbols/demangle.h"
 
@@ -14,16 +15,46 @@ static uint64_t key_of(const Dwarf_Die *die)
     return (uintptr_t)die->addr;
 }
 
-static void add_ranges(struct symbol_table *table, Dwarf_Die *die, size_t index)
+static void add_ranges(struct symbol_table *table, Dwarf_Die *die, size_t index,
+                       uint64_t first_code)
 {
     Dwarf_Addr base = 0;
     Dwarf_Addr start = 0;
     Dwarf_Addr end = 0;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        /* The linker leaves code that it dropped at address 0 or 1. */
-        if (start > 1)
+        if (start >= first_code)
             symbol_table_add(table, start, end, NULL, (uint32_t)index);
     }
+}
+
+/* Sets `target` to the DIE that an attribute refers to. */
+static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
+{
+    Dwarf_Attribute attribute;
+    if (!dwarf_attr(die, name, &attribute))
+        return false;
+    /* libdw 0.188 looks for the one in the wrong file. The other means the same. */
+    if (attribute.form == DW_FORM_ref_sup4)
+        attribute.form = DW_FORM_GNU_ref_alt;
+    return dwarf_formref_die(&attribute, target) != NULL;
+}
+
+/* Moves from a function's concrete DIE one step towards its declaration. */
+static bool step_to_declaration(Dwarf_Die *die)
+{
+    Dwarf_Die next;
+    bool found =
+        follow(die, DW_AT_abstract_origin, &next) || follow(die, DW_AT_specification, &next);
+    *die = found ? next : *die;
+    return found;
+}
+
+static const char *text_of(Dwarf_Die die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    for (int i = 0; i < MOST_REFERENCES && !dwarf_hasattr(&die, name) && step_to_declaration(&die);)
+        i++;
+    return dwarf_formstring(dwarf_attr(&die, name, &attribute));
 }
 
 /* Indexing */
@@ -46,10 +77,10 @@ static void list_units(struct inlines *inlines)
 {
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(inlines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+         dwarf_get_units(inlines->info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
         if (die.addr &&
             (dwarf_tag(&die) == DW_TAG_compile_unit || dwarf_tag(&die) == DW_TAG_skeleton_unit))
-            add_ranges(&inlines->ranges, &die, add_unit(inlines, &die));
+            add_ranges(&inlines->ranges, &die, add_unit(inlines, &die), inlines->info->first_code);
     }
     symbol_table_sort(&inlines->ranges, 0);
     inlines->listed = true;
@@ -74,7 +105,7 @@ struct level {
 };
 
 /* Returns the scope that the children of `die` are in, and sets whether they matter. */
-static uint32_t index_die(struct unit *unit, struct level at, bool *descend)
+static uint32_t index_die(struct unit *unit, struct level at, uint64_t first_code, bool *descend)
 {
     int tag = dwarf_tag(&at.die);
     *descend = tag == DW_TAG_lexical_block;
@@ -83,7 +114,7 @@ static uint32_t index_die(struct unit *unit, struct level at, bool *descend)
         return at.scope;
     bool declaration = tag == DW_TAG_subprogram && dwarf_hasattr(&at.die, DW_AT_declaration);
     if (tag == DW_TAG_subprogram && !declaration)
-        add_ranges(&unit->functions, &at.die, unit->scopes.count);
+        add_ranges(&unit->functions, &at.die, unit->scopes.count, first_code);
     *descend = true;
     ARRAY_PUSH(unit->scopes, (struct scope){at.die, at.scope, 0});
     return (uint32_t)unit->scopes.count - 1;
@@ -100,15 +131,52 @@ static void number_nameless_classes(struct unit *unit)
     free(counts);
 }
 
-static void index_unit(struct unit *unit)
+/* Appends a path of the unit's, with the folder that it was compiled in. */
+static void append_path(struct buffer *out, Dwarf_Die unit, struct span name)
 {
+    const char *folder = text_of(unit, DW_AT_comp_dir);
+    if (name.length && name.data[0] != '/' && folder && !span_starts(name, folder)) {
+        span_drop_prefix(&name, "./");
+        buffer_printf(out, "%s/", folder);
+    }
+    buffer_append(out, name);
+}
+
+/* The DIE that holds a unit's functions, which -gsplit-dwarf leaves in a file of their own. */
+static Dwarf_Die full_unit(struct debug_info *info, struct unit *unit)
+{
+    const char *name = text_of(unit->die, DW_AT_dwo_name);
+    name = name ? name : text_of(unit->die, DW_AT_GNU_dwo_name);
+    if (!name)
+        return unit->die;
+    struct buffer path = {0};
+    struct stat status;
+    Dwarf_Die split = {0};
+    append_path(&path, unit->die, span_of(name));
+    /* libdw maps the file itself, and checks its id. */
+    int fd = file_open_regular(buffer_string(&path), &status);
+    if (fd >= 0 && file_guard_open(&unit->split_file, fd, &status))
+        dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    if (fd >= 0)
+        close(fd);
+    if (!split.addr)
+        buffer_set(&info->missing, buffer_span(&path));
+    buffer_free(&path);
+    return split.addr ? split : unit->die;
+}
+
+static void index_unit(struct inlines *inlines, uint32_t index)
+{
+    struct unit *unit = inlines->units.items[index];
+    Dwarf_Die top = full_unit(inlines->info, unit);
+    id_map_set(&inlines->unit_of, 0, key_of(&top), index);
     struct level levels[MOST_NESTING];
-    bool flat = is_c(&unit->die);
+    bool flat = is_c(&top);
     levels[0].scope = NO_ID;
-    size_t depth = dwarf_child(&unit->die, &levels[0].die) == 0;
+    size_t depth = dwarf_child(&top, &levels[0].die) == 0;
     while (depth > 0) {
         bool descend = false;
-        uint32_t scope = index_die(unit, levels[depth - 1], &descend);
+        uint32_t scope = index_die(unit, levels[depth - 1], inlines->info->first_code, &descend);
         if (descend && !flat && depth < MOST_NESTING &&
             dwarf_child(&levels[depth - 1].die, &levels[depth].die) == 0) {
             levels[depth++].scope = scope;
@@ -123,10 +191,10 @@ static void index_unit(struct unit *unit)
     unit->indexed = true;
 }
 
-static const struct unit *unit_at(struct inlines *inlines, uint32_t index)
+static struct unit *unit_at(struct inlines *inlines, uint32_t index)
 {
     if (!inlines->units.items[index]->indexed)
-        index_unit(inlines->units.items[index]);
+        index_unit(inlines, index);
     return inlines->units.items[index];
 }
 
@@ -135,26 +203,13 @@ static const struct unit *unit_at(struct inlines *inlines, uint32_t index)
 /* The DIE that declares a function, which stands in its class or namespace. */
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Die next;
-    for (int i = 0; i < MOST_REFERENCES; i++) {
-        if (!(dwarf_attr(&die, DW_AT_abstract_origin, &attribute) ||
-              dwarf_attr(&die, DW_AT_specification, &attribute)) ||
-            !dwarf_formref_die(&attribute, &next))
-            break;
-        die = next;
-    }
+    for (int i = 0; i < MOST_REFERENCES && step_to_declaration(&die);)
+        i++;
     return die;
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 /* Only a mangled one: in C it would be an alias such as "__GI_memcpy". */
-static const char *linkage_name(Dwarf_Die *die)
+static const char *linkage_name(Dwarf_Die die)
 {
     const char *name = text_of(die, DW_AT_linkage_name);
     name = name ? name : text_of(die, DW_AT_MIPS_linkage_name);
@@ -184,8 +239,8 @@ static const struct scope *scope_around(struct inlines *inlines, Dwarf_Die *die)
 static bool append_own_name(struct buffer *out, struct scope scope)
 {
     const char *mangled =
-        dwarf_tag(&scope.die) == DW_TAG_subprogram ? linkage_name(&scope.die) : NULL;
-    const char *name = text_of(&scope.die, DW_AT_name);
+        dwarf_tag(&scope.die) == DW_TAG_subprogram ? linkage_name(scope.die) : NULL;
+    const char *name = text_of(scope.die, DW_AT_name);
     if (mangled)
         demangle_append(out, mangled);
     else if (name)
@@ -220,9 +275,8 @@ static void append_name(struct buffer *out, struct inlines *inlines, Dwarf_Die f
 
 static struct span name_of(struct inlines *inlines, Dwarf_Die call)
 {
-    Dwarf_Attribute attribute;
     Dwarf_Die function;
-    if (!dwarf_formref_die(dwarf_attr(&call, DW_AT_abstract_origin, &attribute), &function))
+    if (!follow(&call, DW_AT_abstract_origin, &function))
         return SPAN("");
     uint32_t id = id_map_get(&inlines->name_of, 0, key_of(&function));
     if (id == NO_ID) {
@@ -262,7 +316,7 @@ static bool is_older(const struct symbol *a, const struct symbol *b)
 struct descent {
     struct inlines *inlines;
     uint64_t address;
-    Dwarf_Die unit;
+    struct unit *unit;
     Dwarf_Die die;
     Dwarf_Die caller;
     int steps_left;
@@ -277,10 +331,10 @@ static bool begin_descent(struct descent *descent, struct inlines *inlines, uint
     const struct symbol *range = symbol_table_find(&inlines->ranges, address, is_older);
     if (!range)
         return false;
-    const struct unit *unit = unit_at(inlines, range->flags);
+    struct unit *unit = unit_at(inlines, range->flags);
     const struct symbol *function = symbol_table_find(&unit->functions, address, symbol_is_newer);
-    *descent = (struct descent){.inlines = inlines, .address = address, .unit = unit->die};
-    if (function) {
+    *descent = (struct descent){.inlines = inlines, .address = address, .unit = unit};
+    if (function && file_guard_holds(&unit->split_file)) {
         descent->die = unit->scopes.items[function->flags].die;
         descent->caller = declaration_of(descent->die);
         descent->steps_left = MOST_NESTING;
@@ -299,7 +353,7 @@ static struct span next_call(struct descent *descent)
         bool is_itself = key_of(&callee) == key_of(&descent->caller);
         struct span name = is_itself ? SPAN("") : name_of(descent->inlines, descent->die);
         descent->caller = callee;
-        if (name.length)
+        if (name.length && file_guard_holds(&descent->unit->split_file))
             return name;
     }
     return SPAN("");
@@ -321,6 +375,17 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
 }
 
+static struct line_row row_at(const struct debug_info *info, struct unit *unit, uint64_t address)
+{
+    if (!unit->has_lines && dwarf_hasattr(&unit->die, DW_AT_stmt_list))
+        line_program_run(&unit->lines,
+                         span_from(info->lines, (size_t)number_of(&unit->die, DW_AT_stmt_list)),
+                         info->first_code);
+    unit->has_lines = true;
+    const struct line_row *row = line_program_find(&unit->lines, address);
+    return row ? *row : (struct line_row){.file = NO_ID};
+}
+
 uint32_t inlines_find_line(struct inlines *inlines, uint64_t address, uint32_t depth,
                            struct buffer *path)
 {
@@ -331,25 +396,16 @@ uint32_t inlines_find_line(struct inlines *inlines, uint64_t address, uint32_t d
     for (uint32_t i = 0; i <= depth && calls; i++)
         calls = next_call(&descent).length > 0;
 
-    const char *file = NULL;
-    int line = 0;
+    struct line_row row =
+        calls ? (struct line_row){.file = (uint32_t)number_of(&descent.die, DW_AT_call_file),
+                                  .line = (uint32_t)number_of(&descent.die, DW_AT_call_line)}
+              : row_at(inlines->info, descent.unit, address);
     Dwarf_Files *files = NULL;
-    if (!calls) {
-        Dwarf_Line *row = dwarf_getsrc_die(&descent.unit, address);
-        file = dwarf_lineno(row, &line) == 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
-    } else if (dwarf_getsrcfiles(&descent.unit, &files, NULL) == 0) {
-        file = dwarf_filesrc(files, (size_t)number_of(&descent.die, DW_AT_call_file), NULL, NULL);
-        line = (int)number_of(&descent.die, DW_AT_call_line);
-    }
-
-    const char *folder = text_of(&descent.unit, DW_AT_comp_dir);
-    struct span name = span_of(file);
-    if (file && file[0] != '/' && folder && !span_starts(name, folder)) {
-        span_drop_prefix(&name, "./");
-        buffer_printf(path, "%s/", folder);
-    }
-    buffer_append(path, name);
-    return file && line > 0 ? (uint32_t)line : 0;
+    const char *file = dwarf_getsrcfiles(&descent.unit->die, &files, NULL) == 0
+                           ? dwarf_filesrc(files, row.file, NULL, NULL)
+                           : NULL;
+    append_path(path, descent.unit->die, span_of(file));
+    return file && row.line <= INT32_MAX ? row.line : 0;
 }
 
 void inlines_free(struct inlines *inlines)
@@ -357,6 +413,8 @@ void inlines_free(struct inlines *inlines)
     for (size_t i = 0; i < inlines->units.count; i++) {
         ARRAY_FREE(inlines->units.items[i]->scopes);
         symbol_table_free(&inlines->units.items[i]->functions);
+        line_program_free(&inlines->units.items[i]->lines);
+        file_guard_close(&inlines->units.items[i]->split_file);
         free(inlines->units.items[i]);
     }
     ARRAY_FREE(inlines->units);

@@ -2,11 +2,10 @@
 #ifndef NCFLAME_SYMBOLS_INLINES_H
 #define NCFLAME_SYMBOLS_INLINES_H
 
-#include <elfutils/libdw.h>
-
 #include "base/id_map.h"
 #include "base/strings.h"
-#include "symbols/symbol_table.h"
+#include "symbols/debug_info.h"
+#include "symbols/line_program.h"
 
 /* A DIE that may give its name to those inside it. */
 struct scope {
@@ -17,14 +16,17 @@ struct scope {
 
 struct unit {
     Dwarf_Die die;
+    struct file_guard split_file; /* the .dwo that has its functions, if it is a skeleton */
     bool indexed;
     ARRAY(struct scope) scopes;    /* in the order of the file */
     struct symbol_table functions; /* whose flags are indexes of scopes */
+    bool has_lines;
+    struct line_program lines;
 };
 
-/* All zeros, with `dwarf` set, is the empty index. */
+/* All zeros, with `info` set, is the empty index. */
 struct inlines {
-    Dwarf *dwarf;
+    struct debug_info *info;
     bool listed;
     struct symbol_table ranges; /* whose flags are indexes of units */
     ARRAY(struct unit *) units;

@@ -87,6 +87,9 @@ static bool read_kallsyms(struct kernel_table *table, const struct kernel *kerne
                           bool same_boot)
 {
     file_read(path, &table->text, MOST_KALLSYMS);
+    /* In a file that was cut, the last symbol would take the addresses of those that are gone. */
+    if (path != kernel->origin->options.kallsyms && !span_ends(buffer_span(&table->text), "\n"))
+        table->text.length = 0;
     buffer_string(&table->text);
     for (struct span rest = buffer_span(&table->text); rest.length;)
         add_line(table, span_take_line(&rest));
@@ -104,6 +107,7 @@ static bool read_cached(struct kernel_table *table, const struct kernel *kernel,
          build_cache_next(&path, kernel->origin, kernel->origin->kernel, "kallsyms", &next);)
         found = read_kallsyms(table, kernel, buffer_string(&path), same_boot);
     buffer_free(&path);
+    table->is_cached = found;
     return found;
 }
 
@@ -174,6 +178,8 @@ static const struct kernel_table *table_for(struct kernel *kernel, const char *m
 const struct symbol *kernel_symbol(struct kernel *kernel, const char *module, uint64_t address)
 {
     const struct kernel_table *table = table_for(kernel, module);
+    if (elf_file_has_changed(&table->image))
+        return NULL;
     if (table->image.elf)
         return elf_symbols_find(&table->symbols, address + table->shift);
     /* Of several names for one address, perf shows the last. */
@@ -184,12 +190,13 @@ const struct symbol *kernel_symbol(struct kernel *kernel, const char *module, ui
 
 bool kernel_add_to_cache(const struct kernel *kernel)
 {
-    if (kernel->core.state != MODULE_FOUND || !kernel->origin->kernel.size)
+    if (kernel->core.state != MODULE_FOUND || kernel->core.is_cached ||
+        !kernel->origin->kernel.size)
         return true;
     struct buffer text = {0};
     file_read(RUNNING_SYMBOLS, &text, MOST_KALLSYMS);
-    bool kept = build_cache_add(SPAN("[kernel.kallsyms]"), kernel->origin->kernel, "kallsyms",
-                                buffer_span(&text));
+    bool kept = build_cache_set_text(SPAN("[kernel.kallsyms]"), kernel->origin->kernel, "kallsyms",
+                                     buffer_span(&text));
     buffer_free(&text);
     return kept;
 }

@@ -10,6 +10,7 @@
 /* The symbols of one kallsyms or vmlinux file. */
 struct kernel_table {
     bool sought;
+    bool is_cached;
     enum module_state state;
     struct symbol_table symbols;
     struct buffer text;    /* of kallsyms, with each name ended by a NUL */

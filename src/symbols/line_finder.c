@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-#include "symbols/binary.h"
-#include "symbols/locate.h"
+#include "symbols/dso.h"
 
 struct line_finder {
     struct origin origin;
-    struct binary binary;
+    struct dso dso;
 };
 
 static struct build_id id_from_text(struct span text)
@@ -23,38 +22,47 @@ static struct build_id id_from_text(struct span text)
 struct line_finder *line_finder_open(const struct module *module, const char *symfs)
 {
     struct line_finder *finder = allocate(1, sizeof *finder);
-    struct mapped_file mapped = {.path = module->path,
-                                 .id = id_from_text(span_of(module->build_id)),
-                                 .inode = module->inode};
-    struct elf_file file;
-    finder->origin = (struct origin){.options.symfs = symfs, .ended = module->modified};
-    if (locate_program(&file, &mapped, &finder->origin) == MODULE_FOUND)
-        binary_init(&finder->binary, file, module->path, &finder->origin);
+    finder->origin.options.symfs = symfs;
+    finder->dso = (struct dso){.kind = DSO_FILE,
+                               .mapped = {.path = module->path,
+                                          .id = id_from_text(span_of(module->build_id)),
+                                          .inode = module->inode,
+                                          .modified = module->modified},
+                               .origin = &finder->origin};
+    dso_seek(&finder->dso);
     return finder;
 }
 
 uint32_t line_finder_find(struct line_finder *finder, uint64_t offset, uint32_t depth,
                           struct buffer *path)
 {
-    return binary_line(&finder->binary, offset, depth, path);
+    size_t length = path->length;
+    uint32_t line = 0;
+    do {
+        path->length = length;
+        line = binary_line(&finder->dso.binary, offset, depth, path);
+    } while (dso_refresh(&finder->dso));
+    return line;
 }
 
-uint64_t line_finder_address(const struct line_finder *finder, uint64_t offset)
+uint64_t line_finder_address(struct line_finder *finder, uint64_t offset)
 {
     uint64_t address = offset;
-    elf_file_address(&finder->binary.file, offset, &address);
+    dso_refresh(&finder->dso);
+    elf_file_address(&finder->dso.binary.file, offset, &address);
     return address;
 }
 
 enum line_obstacle line_finder_obstacle(struct line_finder *finder)
 {
-    if (!finder->binary.file.elf)
+    dso_refresh(&finder->dso);
+    if (!finder->dso.binary.file.elf)
         return OBSTACLE_CHANGED_FILE;
-    return binary_cannot_inflate(&finder->binary) ? OBSTACLE_COMPRESSION : OBSTACLE_NONE;
+    return binary_cannot_inflate(&finder->dso.binary) ? OBSTACLE_COMPRESSION : OBSTACLE_NONE;
 }
 
 void line_finder_close(struct line_finder *finder)
 {
-    binary_free(&finder->binary);
+    dso_free(&finder->dso);
     free(finder);
 }

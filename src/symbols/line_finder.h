@@ -20,7 +20,7 @@ uint32_t line_finder_find(struct line_finder *finder, uint64_t offset, uint32_t 
                           struct buffer *path);
 
 /* The address that tools such as objdump give to an offset. */
-uint64_t line_finder_address(const struct line_finder *finder, uint64_t offset);
+uint64_t line_finder_address(struct line_finder *finder, uint64_t offset);
 
 enum line_obstacle line_finder_obstacle(struct line_finder *finder);
 

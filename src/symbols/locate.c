@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <inttypes.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "base/memory.h"
@@ -16,46 +17,35 @@ static bool open_with_id(struct elf_file *file, const char *path, struct build_i
     return file->elf != NULL;
 }
 
-static bool open_cached(struct elf_file *file, struct build_id id, const char *entry,
-                        const struct origin *origin)
-{
-    struct buffer path = {0};
-    for (unsigned next = 0; !file->elf && build_cache_next(&path, origin, id, entry, &next);)
-        open_with_id(file, buffer_string(&path), id);
-    buffer_free(&path);
-    return file->elf != NULL;
-}
-
 /* Programs */
 
-/* A linker's new file often gets the old one's number, but never its generation. */
-static bool has_inode(const struct elf_file *file, const struct mapped_file *mapped)
+bool mapped_file_has_inode(const struct mapped_file *mapped, const struct elf_file *file)
 {
     /* Overlay file systems put bits of their own in the upper half. */
     return (uint32_t)file->status.st_ino == (uint32_t)mapped->inode &&
            (!file->generation || !mapped->generation || file->generation == mapped->generation);
 }
 
-/* Whether it took the mapped file's place during the recording, and so gave perf its own id. */
-static bool came_during_recording(const struct elf_file *file, const struct mapped_file *mapped,
-                                  const struct origin *origin)
+int64_t mapped_file_modified(const struct mapped_file *mapped)
 {
-    int64_t age = origin->ended - nanoseconds_of(file->status.st_mtim);
-    return mapped->id_is_late && mapped->inode && !has_inode(file, mapped) &&
-           !origin->options.symfs && origin_may_be_here(origin) && age >= 0 &&
-           age < origin->duration;
+    struct stat status;
+    return stat(mapped->path, &status) == 0 && (uint32_t)status.st_ino == (uint32_t)mapped->inode
+               ? nanoseconds_of(status.st_mtim)
+               : 0;
 }
 
 static enum module_state judge(const struct elf_file *file, const struct mapped_file *mapped,
                                const struct origin *origin)
 {
     if (mapped->id.size)
-        return build_id_equal(file->id, mapped->id) ? MODULE_FOUND : MODULE_DIFFERENT;
+        return elf_file_has_id(file, mapped->id) ? MODULE_FOUND : MODULE_DIFFERENT;
     if (origin->options.symfs)
         return MODULE_FOUND; /* the user vouches for it */
     if (!origin_may_be_here(origin) && !mapped->inode)
         return MODULE_DOUBTFUL;
-    if (mapped->inode && !has_inode(file, mapped))
+    if (mapped->inode && !mapped_file_has_inode(mapped, file))
+        return MODULE_DOUBTFUL;
+    if (mapped->modified && mapped->modified != nanoseconds_of(file->status.st_mtim))
         return MODULE_DOUBTFUL;
     /* A package's files keep their old times of modification, but not those of change. */
     int64_t changed = nanoseconds_of(mapped->inode ? file->status.st_mtim : file->status.st_ctim);
@@ -83,6 +73,16 @@ static bool place_of(struct buffer *out, unsigned place, const struct mapped_fil
     return out->length > 0;
 }
 
+static bool open_copy(struct elf_file *file, struct build_id id, const struct origin *origin)
+{
+    int fd = file_copies_open(origin->copies, id);
+    if (fd < 0)
+        return false;
+    elf_file_open_fd(file, fd);
+    close(fd);
+    return file->elf != NULL;
+}
+
 enum module_state locate_program(struct elf_file *file, const struct mapped_file *mapped,
                                  const struct origin *origin)
 {
@@ -91,21 +91,24 @@ enum module_state locate_program(struct elf_file *file, const struct mapped_file
     };
     enum module_state state = MODULE_MISSING;
     struct buffer path = {0};
-    bool wrong_id = false;
     *file = (struct elf_file){0};
-    for (unsigned place = 0; place < PLACES && !file->elf && !wrong_id; place++) {
+    if (mapped->was_replaced)
+        return MODULE_DIFFERENT;
+    for (unsigned place = 0; place < PLACES && !file->elf; place++) {
         if (!place_of(&path, place, mapped, origin) || !elf_file_open(file, buffer_string(&path)))
             continue;
         enum module_state verdict = judge(file, mapped, origin);
-        wrong_id = verdict == MODULE_FOUND && came_during_recording(file, mapped, origin);
-        verdict = wrong_id ? MODULE_DIFFERENT : verdict;
         state = place == 0 ? verdict : state;
         if (verdict != MODULE_FOUND)
             elf_file_close(file);
     }
     buffer_free(&path);
-    return file->elf || (!wrong_id && open_cached(file, mapped->id, "elf", origin)) ? MODULE_FOUND
-                                                                                    : state;
+    if (file->elf || open_copy(file, mapped->id, origin))
+        return MODULE_FOUND;
+    if (!build_cache_open(file, origin, mapped->id, "elf"))
+        return state;
+    file->is_undated = state == MODULE_DIFFERENT && !build_cache_has_date(file);
+    return MODULE_FOUND;
 }
 
 enum module_state locate_vdso(struct elf_file *file, struct build_id id, bool is_64_bit,
@@ -115,7 +118,7 @@ enum module_state locate_vdso(struct elf_file *file, struct build_id id, bool is
         (id.size ? build_id_equal(file->id, id) : origin_has_this_kernel(origin)))
         return MODULE_FOUND;
     elf_file_close(file);
-    return is_64_bit && open_cached(file, id, "vdso", origin) ? MODULE_FOUND : MODULE_MISSING;
+    return is_64_bit && build_cache_open(file, origin, id, "vdso") ? MODULE_FOUND : MODULE_MISSING;
 }
 
 /* Debug files */
@@ -143,11 +146,49 @@ bool locate_by_id(struct elf_file *file, struct build_id id, const char *path,
     return file->elf != NULL;
 }
 
+static bool open_linked(struct elf_file *file, struct linked_file link, struct buffer *path)
+{
+    if (elf_file_open(file, buffer_string(path)) && !link.matches(file, link.id))
+        elf_file_close(file);
+    return file->elf != NULL;
+}
+
+static bool open_beside(struct elf_file *file, struct linked_file link, struct buffer *neighbour)
+{
+    file_resolve_links(neighbour);
+    neighbour->length -= span_basename(buffer_span(neighbour)).length;
+    buffer_append(neighbour, link.path);
+    return open_linked(file, link, neighbour);
+}
+
+bool locate_linked_file(struct elf_file *file, struct linked_file link, const struct elf_file *from,
+                        const char *program, const struct origin *origin)
+{
+    if (locate_by_id(file, link.id, NULL, origin) && link.matches(file, link.id))
+        return true;
+    elf_file_close(file);
+    struct buffer first = {0};
+    struct buffer second = {0};
+    if (span_starts(link.path, "/")) {
+        origin_path(&first, origin, link.path);
+        buffer_set(&second, link.path);
+        if (!open_linked(file, link, &first))
+            open_linked(file, link, &second);
+    } else {
+        buffer_set(&first, buffer_span(&from->path));
+        origin_path(&second, origin, span_of(program)); /* as `from` may be a cached copy */
+        if (!open_beside(file, link, &first))
+            open_beside(file, link, &second);
+    }
+    buffer_free(&first);
+    buffer_free(&second);
+    return file->elf != NULL;
+}
+
 static bool belongs_to(const struct elf_file *file, const struct elf_file *program,
                        uint32_t checksum)
 {
-    if (file->status.st_ino == program->status.st_ino &&
-        file->status.st_dev == program->status.st_dev)
+    if (file_is_same(&file->status, &program->status))
         return false; /* the link may have the program's own name */
     if (program->id.size)
         return build_id_equal(file->id, program->id);
@@ -182,5 +223,5 @@ bool locate_debug_file(struct elf_file *file, const struct elf_file *program, co
 {
     return locate_by_id(file, program->id, NULL, origin) ||
            follow_debug_link(file, program, span_of(path), origin) ||
-           open_cached(file, program->id, "debug", origin);
+           build_cache_open(file, origin, program->id, "debug");
 }

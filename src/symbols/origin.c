@@ -1,8 +1,8 @@
 #include "symbols/origin.h"
 
 #include <sys/utsname.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 #define MOST_NOTES ((size_t)64 * 1024)
@@ -40,11 +40,8 @@ bool origin_has_this_kernel(const struct origin *origin)
 
 bool origin_is_since_boot(const struct origin *origin)
 {
-    struct timespec now = {0};
-    struct timespec uptime = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    clock_gettime(CLOCK_BOOTTIME, &uptime);
-    return origin->ended == 0 || origin->ended > nanoseconds_of(now) - nanoseconds_of(uptime);
+    return origin->ended == 0 ||
+           origin->ended > clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
 }
 
 void origin_path(struct buffer *out, const struct origin *origin, struct span path)

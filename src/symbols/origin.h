@@ -2,7 +2,7 @@
 #ifndef NCFLAME_SYMBOLS_ORIGIN_H
 #define NCFLAME_SYMBOLS_ORIGIN_H
 
-#include "symbols/build_id.h"
+#include "symbols/file_copies.h"
 
 /* Strings are borrowed, and NULL if the option is not given. */
 struct symbol_options {
@@ -18,7 +18,7 @@ struct origin {
     const char *architecture; /* as uname() gives it */
     struct build_id kernel;
     int64_t ended; /* at the latest, in nanoseconds since 1970; 0 while it still arrives */
-    int64_t duration;
+    struct file_copies *copies;
 };
 
 /* False only if the recording names another host or architecture. */

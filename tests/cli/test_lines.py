@@ -304,11 +304,12 @@ int main(void) {
     return 0;
 }
 """
+RANKED = [("inner", 4, 3, 3), ("main", 8, 1, 1), ("main", 9, 0, 3)]
 
 
 class Native(LinesTest, ProgramTest):
-    def record(self, flags: str) -> str:
-        self.app = self.build(APP, flags)
+    def record(self, flags: str, source: str = APP) -> str:
+        self.app = self.build(source, flags)
         self.run_tool("objcopy -N .in_main -N .in_inner app")
         self.places = [self.app.address(name) for name in [".in_main", ".in_inner"]]
         recording = self.sampled(self.app, self.places[0], *[self.places[1]] * 3)
@@ -320,14 +321,37 @@ class Native(LinesTest, ProgramTest):
         self.assertEqual(shares(view), {8: (25, 25), 9: (0, 75)})
         self.assertRegex(view, r"9 +inner\(\); +→ inner")
         self.assertNotIn("newer", view)
-        self.assertEqual(
-            self.ranked(name), [("inner", 4, 3, 3), ("main", 8, 1, 1), ("main", 9, 0, 3)]
-        )
+        self.assertEqual(self.ranked(name), RANKED)
         self.assertEqual(self.ranked("--no-inline", name), [("main", 9, 3, 3), ("main", 8, 1, 1)])
 
-    def test_split_debug_information_has_lines(self) -> None:
-        name = self.record("-g -gsplit-dwarf")
-        self.assertEqual(self.ranked(name), [("main", 4, 3, 3), ("main", 8, 1, 1)])
+    def test_every_form_of_debug_information(self) -> None:
+        for flags in ["-gdwarf-2", "-gdwarf-4", "-gdwarf64", "-gsplit-dwarf", "-gz=zlib-gnu"]:
+            with self.subTest(flags=flags):
+                self.assertEqual(self.ranked(self.record(f"-g {flags}")), RANKED)
+
+    def test_debug_sections_compressed_with_zstd(self) -> None:
+        self.need_part("zstd")
+        name = self.record("-g")
+        if self.execute(["objcopy", "--compress-debug-sections=zstd", "app"]).status != 0:
+            self.skipTest("objcopy is too old for zstd")
+        self.assertIn("ZSTD", self.run_tool("readelf -t app"))
+        self.assertEqual(self.ranked(name), RANKED)
+
+    def test_code_that_the_linker_discarded_has_no_lines(self) -> None:
+        steps = "".join(f"    sink = {number};\n" for number in range(2000))
+        source = f"{APP}void unused(void) {{\n{steps}}}\n"
+        for version in [4, 5]:
+            flags = f"-gdwarf-{version} -fPIE -pie -ffunction-sections -Wl,--gc-sections"
+            with self.subTest(version=version):
+                self.assertEqual(self.ranked(self.record(flags, source)), RANKED)
+
+    def test_a_stale_build_that_is_known_only_from_a_copy(self) -> None:
+        name = self.record("-g")
+        entry = self.folder / ".debug" / self.app.id_path() / "elf"
+        self.place(str(entry), self.app.image)
+        self.assertNotIn("may have moved", self.source("main", name))
+        self.run_tool("cc -g -o app app.c")
+        self.assertIn("rebuilt since, so lines may have moved", prose(self.source("main", name)))
 
     def test_debug_information_tells_own_code_with_a_librarys_name(self) -> None:
         source = "void __helper(void) {}\nint main(void) { return 0; }\n"

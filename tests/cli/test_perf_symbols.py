@@ -225,15 +225,6 @@ class NeverAWrongName(AppTest):
         recording.features[Feature.HOSTNAME] = perf.string("another host")
         self.assert_refused(recording, "no build id")
 
-    def test_an_id_that_perf_took_from_a_replacement(self) -> None:
-        app = self.build(APP)
-        recording = self.sampled(app, *map(app.address, NAMED), inode=app.inode + 1)
-        recording.build_ids.append(perf.build_id_record(str(app.path), app.build_id))
-        recording.features[Feature.SAMPLE_TIME] = perf.words(0, 600 * 10**9)
-        self.assert_refused(recording, "another build")
-        os.utime(app.path, (0, app.path.stat().st_mtime - 1200))  # a copy from before the start
-        self.assertEqual(self.stacks(recording), NAMED)
-
     def test_a_jit_map_from_another_boot(self) -> None:
         pid = 2**30 + os.getpid()  # which no process can have
         path = Path(f"/tmp/perf-{pid}.map")
@@ -348,13 +339,35 @@ class Inlining(ProgramTest):
             stacks = self.stacks(self.at_marks("in_add", flags=flags), "--inline")
             self.assertEqual(stacks, ["outer;shop::fill;shop::Cart::add"])
 
+    def assert_lacks_inlined_calls(self, recording: Recording, missing: str) -> None:
+        result = self.ncflame("fold", "--inline", "--no-comm", self.write("in", recording.file()))
+        self.assertEqual(result[:2], (0, "outer 1\n"))
+        self.assertIn(f"{missing} is missing or of another build", result.err)
+
     def test_names_that_dwz_moved_to_a_supplement(self) -> None:
         self.need("dwz")
-        recording = self.at_marks("in_add")
-        self.run_tool('cp app twin; dwz -m "$PWD/common" app twin')
-        self.assertEqual(self.stacks(recording, "--inline"), ["outer;shop::fill;shop::Cart::add"])
-        self.run_tool("mv twin common")  # which has another build id
-        self.assertEqual(self.stacks(recording, "--inline"), ["outer"])
+        for options in ['-m "$PWD/common"', "-m common", "-5 -m common", '-5 -m "$PWD/common"']:
+            recording = self.at_marks("in_add")
+            self.run_tool(f"cp app twin; dwz {options} app twin")
+            self.write("perf.data", recording.file())
+            with self.subTest(options=options):
+                folded = self.shell("cd / && ncflame fold --inline --no-comm ~/perf.data")
+                self.assertEqual(folded, (0, "outer;shop::fill;shop::Cart::add 1\n", ""))
+                self.run_tool("mv twin common")  # which has another id
+                self.assert_lacks_inlined_calls(recording, "common")
+
+    def test_calls_that_are_described_in_a_split_file(self) -> None:
+        for version in [4, 5]:
+            recording = self.at_marks("in_add", flags=f"-gdwarf-{version} -gsplit-dwarf")
+            with self.subTest(version=version):
+                stacks = self.stacks(recording, "--inline")
+                self.assertEqual(stacks, ["outer;shop::fill;shop::Cart::add"])
+                self.run_tool("sed s/fill/full/ app.cc >b.cc; c++ -O2 -g -gsplit-dwarf -c b.cc")
+                self.run_tool("mv b.dwo app*.dwo")
+                self.assert_lacks_inlined_calls(recording, ".dwo")
+                self.run_tool("name=$(echo app*.dwo); rm $name; mkfifo $name")
+                self.assert_lacks_inlined_calls(recording, ".dwo")
+            self.run_tool("rm app*.dwo")
 
     def test_a_comparison_warns_of_perfs_other_names(self) -> None:
         native = self.write("perf.data", self.at_marks("in_add").file())
@@ -436,6 +449,13 @@ class Kernel(NativeTest):
     def test_the_core_and_a_module(self) -> None:
         stacks = self.stacks("--kallsyms", self.write("kallsyms", kallsyms()), "--kernel")
         self.assertEqual(stacks, ["sys_read_[k];schedule_[k];snd_open_[k] 1"])
+
+    def test_a_cached_copy_that_was_cut(self) -> None:
+        name = f".debug/.build-id/{self.ID.hex()[:2]}/{self.ID.hex()[2:]}/kallsyms"
+        self.place(name, kallsyms().encode())
+        self.assertEqual(self.stacks(), ["sys_read;schedule;snd_open 1"])
+        self.place(name, kallsyms().encode().partition(b"read")[0])
+        self.assertEqual(self.stacks(), [NAMELESS_KERNEL])
 
     def test_a_copy_with_other_line_ends_and_spaces(self) -> None:
         for old, new in [("\n", "\r\n"), ("\n", " \n"), ("\t", "   ")]:

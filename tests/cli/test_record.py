@@ -33,7 +33,7 @@ class StandIn(CommandTest):
         self.ncflame("record", *options, "./prog", "-a", "$(x) y")
         self.assertEqual(
             self.read("arguments").splitlines(),
-            "record --no-buffering -o - --call-graph dwarf -F 49 -e cycles:u --".split()
+            "record --no-buffering -o - -k monotonic --call-graph dwarf -F 49 -e cycles:u --".split()
             + ["./prog", "-a", "$(x) y"],
         )
 
@@ -70,7 +70,7 @@ class StandIn(CommandTest):
         self.assert_fails(self.ncflame("record", "true"), "failed to mmap")
         attempts = self.read("arguments").splitlines()
         self.assertIn("dwarf,65528 -F 127 --", attempts[1])
-        self.assertEqual(attempts[2:], ["record --no-buffering -o - --call-graph fp -F 997 -- true"])
+        self.assertEqual(attempts[2:], ["record --no-buffering -o - -k monotonic --call-graph fp -F 997 -- true"])
 
     def test_the_last_attempt_is_quoted(self) -> None:
         self.need_part("elfutils")

@@ -259,13 +259,14 @@ class Recording:
         *,
         pid: int = PID,
         inode: int = 0,
+        generation: int = 0,
         build_id: bytes = b"",
         protection: int = 5,
         time: Optional[int] = None,
     ) -> None:
         identity = halves(len(build_id)) + build_id.ljust(20, b"\0")
         body = halves(pid, pid) + words(start, size, offset)
-        body += identity if build_id else words(0, inode, 0)
+        body += identity if build_id else words(0, inode, generation)
         body += halves(protection, 2) + padded(path)
         misc = IN_USER | bool(build_id) << 14 | (not protection & 4) << 13
         self.add(Type.MMAP2, body, misc, time)

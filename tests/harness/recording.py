@@ -27,12 +27,17 @@ int main(int argc, char **argv)
 """
 
 
-def build_busy(test: CommandTest) -> None:
-    """Makes ./busy, or skips the test where it could not be recorded."""
-    test.need("perf", "cc")
+def need_perf(test: CommandTest) -> None:
+    test.need("perf")
     trial = test.execute(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-o", "/dev/null", "true"])
     if trial.status != 0:
         test.skipTest("perf cannot record here")
+
+
+def build_busy(test: CommandTest) -> None:
+    """Makes ./busy, or skips the test where it could not be recorded."""
+    need_perf(test)
+    test.need("cc")
     built = test.execute(["cc", "-O0", "-o", "busy", test.write("busy.c", BUSY)])
     test.assertEqual(built.status, 0, built.err)
 

@@ -7,9 +7,10 @@
 
 void dsos_init(struct dsos *dsos, const struct reader_context *context)
 {
-    *dsos =
-        (struct dsos){.origin = {.options = context->options->symbols, .ended = context->modified},
-                      .kernel = {.origin = &dsos->origin}};
+    *dsos = (struct dsos){.origin = {.options = context->options->symbols,
+                                     .ended = context->modified,
+                                     .copies = context->copies},
+                          .kernel = {.origin = &dsos->origin}};
 }
 
 void dsos_free(struct dsos *dsos)
@@ -61,20 +62,21 @@ static struct dso *add_dso(struct dsos *dsos, enum dso_kind kind, struct span pa
 {
     uint32_t path_id = add_path(dsos, path);
     mapped.path = strings_text(&dsos->paths, path_id).data;
-    if (!mapped.id.size) {
+    if (!mapped.id.size && !mapped.was_replaced)
         mapped.id = dsos->ids.items[path_id];
-        mapped.id_is_late = dsos->ids_are_late;
-    }
     struct buffer key = {0};
-    buffer_printf(&key, "%d %" PRIu32 " %" PRIu64 " %" PRIu64 " ", kind, path_id, mapped.inode,
-                  mapped.generation);
+    buffer_printf(&key, "%d %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRId64 " %d ", kind, path_id,
+                  mapped.inode, mapped.generation, mapped.modified, mapped.was_replaced);
     build_id_append(&key, mapped.id, false);
     uint32_t index = strings_intern(&dsos->keys, buffer_span(&key));
     buffer_free(&key);
     if (index == dsos->list.count) {
         struct dso *dso = allocate(1, sizeof *dso);
-        *dso =
-            (struct dso){.kind = kind, .index = index, .mapped = mapped, .kernel = &dsos->kernel};
+        *dso = (struct dso){.kind = kind,
+                            .index = index,
+                            .mapped = mapped,
+                            .origin = &dsos->origin,
+                            .kernel = &dsos->kernel};
         ARRAY_PUSH(dsos->list, dso);
     }
     struct dso *dso = dsos->list.items[index];
@@ -139,6 +141,25 @@ static struct dso *add_jit(struct dsos *dsos, int32_t pid)
     return dso;
 }
 
+/* An inode does not tell a file from what is copied over it, nor does an id that perf read late. */
+static struct dso *add_file(struct dsos *dsos, const struct perf_mapping *mapping,
+                            struct mapped_file mapped)
+{
+    const struct origin *origin = &dsos->origin;
+    size_t known = dsos->list.count;
+    struct dso *dso = add_dso(dsos, DSO_FILE, mapping->path, mapped);
+    bool has_timely_id = mapped.id.size || (dso->mapped.id.size && !dsos->ids_are_late);
+    if (has_timely_id || !mapped.inode || mapping->is_injected || origin->options.symfs)
+        return dso;
+    if (!origin->ended)
+        mapped.modified = mapped_file_modified(&dso->mapped);
+    else if (dsos->list.count > known && origin_may_be_here(origin))
+        dso->replaced_at = replacement_time(&dso->mapped, origin, dsos->times);
+    mapped.was_replaced = (int64_t)MIN(mapping->time, LATEST_TIME) < dso->replaced_at;
+    return mapped.modified || mapped.was_replaced ? add_dso(dsos, DSO_FILE, mapping->path, mapped)
+                                                  : dso;
+}
+
 struct dso *dsos_of_mapping(struct dsos *dsos, const struct perf_mapping *mapping)
 {
     struct span path = mapping->path;
@@ -154,7 +175,8 @@ struct dso *dsos_of_mapping(struct dsos *dsos, const struct perf_mapping *mappin
         return add_jit(dsos, mapping->pid);
     if (span_is(path, "[vdso]"))
         return add_dso(dsos, mapping->start > UINT32_MAX ? DSO_VDSO : DSO_VDSO_32, path, mapped);
-    return add_dso(dsos, is_file_mapping(path) ? DSO_FILE : DSO_NAMELESS, path, mapped);
+    return is_file_mapping(path) ? add_file(dsos, mapping, mapped)
+                                 : add_dso(dsos, DSO_NAMELESS, path, mapped);
 }
 
 struct dso *dsos_of_bpf_function(struct dsos *dsos, struct span name)
@@ -183,6 +205,11 @@ void dsos_warn_of_changes(const struct dsos *dsos, struct reader_context *contex
         if (dso->kind != DSO_KERNEL && dso->kind != DSO_KERNEL_MODULE &&
             (dso->state == MODULE_DIFFERENT || dso->state == MODULE_DOUBTFUL) && changed++ == 0)
             first_changed = dso->mapped.path;
+        const struct debug_info *info = &dso->binary.info;
+        if (info->missing.length)
+            reader_warn(context, "%s lacks %s, as %.*s is missing or of another build",
+                        dso->mapped.path, info->dwarf ? "inlined calls" : "lines and inlined calls",
+                        SPAN_ARGS(buffer_span(&info->missing)));
     }
     if (dsos->kernel.core.state == MODULE_DIFFERENT)
         reader_warn(context, "%s is of another build of the kernel, so its names are not used",
@@ -190,21 +217,31 @@ void dsos_warn_of_changes(const struct dsos *dsos, struct reader_context *contex
     warn_of_changes(context, first_changed, changed);
 }
 
-void dsos_add_to_cache(const struct dsos *dsos, struct reader_context *context)
+static void warn_of_cache(struct reader_context *context)
 {
-    bool kept = kernel_add_to_cache(&dsos->kernel);
-    for (size_t i = 0; i < dsos->list.count && kept; i++) {
-        const struct dso *dso = dsos->list.items[i];
-        kept = binary_add_to_cache(&dso->binary, dso->kind == DSO_VDSO ? "vdso" : "elf");
-        if (dso->kind == DSO_FILE && dso->binary.file.elf && !dso->binary.file.id.size)
-            reader_warn(context,
-                        "%s has no build id, so a rebuild takes its names from the saved file; "
-                        "'ncflame export' keeps them",
-                        dso->mapped.path);
-    }
+    reader_warn(context,
+                "cannot keep its programs in ~/.debug (%s), so it loses their names if they change",
+                strerror(errno));
+}
+
+void dso_keep_in_cache(struct dso *dso, struct reader_context *context)
+{
+    if (dso->is_cached || !dso->binary.file.elf)
+        return;
+    dso->is_cached = true;
+    const char *entry = dso->kind == DSO_VDSO ? "vdso" : "elf";
+    bool kept = false;
+    do {
+        struct build_id id =
+            dso->mapped.id.size ? dso->mapped.id : elf_file_identity(&dso->binary.file);
+        kept = binary_add_to_cache(&dso->binary, id, entry);
+    } while (!kept && dso_refresh(dso) && dso->binary.file.elf);
     if (!kept)
-        reader_warn(
-            context,
-            "cannot keep its programs in ~/.debug (%s), so it loses their names if they change",
-            strerror(errno));
+        warn_of_cache(context);
+}
+
+void dsos_keep_kernel_in_cache(const struct dsos *dsos, struct reader_context *context)
+{
+    if (!kernel_add_to_cache(&dsos->kernel))
+        warn_of_cache(context);
 }

@@ -4,6 +4,7 @@
 
 #include "formats/context.h"
 #include "formats/perf_data/records.h"
+#include "formats/perf_data/replacement.h"
 #include "symbols/maps.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -16,7 +17,8 @@ struct dsos {
     struct strings keys;        /* numbered like the list */
     struct strings paths;       /* of all files that were mapped or have a build id */
     ARRAY(struct build_id) ids; /* by path */
-    bool ids_are_late;
+    bool ids_are_late;          /* perf read them when the recording ended */
+    struct recording_times times;
 };
 
 void dsos_init(struct dsos *dsos, const struct reader_context *context);
@@ -33,10 +35,13 @@ struct dso *dsos_of_mapping(struct dsos *dsos, const struct perf_mapping *mappin
 
 struct dso *dsos_of_bpf_function(struct dsos *dsos, struct span name);
 
-/* Warns of the files that samples lay in and that have changed. */
+/* Warns of the files that samples lay in and that have changed, or lack a part. */
 void dsos_warn_of_changes(const struct dsos *dsos, struct reader_context *context);
 
-/* Keeps the files that samples lay in in perf's cache, or warns that this failed. */
-void dsos_add_to_cache(const struct dsos *dsos, struct reader_context *context);
+/* Keeps a file that a sample lies in in perf's cache, or warns that this failed. */
+void dso_keep_in_cache(struct dso *dso, struct reader_context *context);
+
+/* The same for the kernel's symbols, once all samples are named. */
+void dsos_keep_kernel_in_cache(const struct dsos *dsos, struct reader_context *context);
 
 #endif

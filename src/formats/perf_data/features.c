@@ -80,7 +80,8 @@ static void read_sample_times(struct session *session, struct wire content)
     uint64_t duration = wire_u64(&content) - first;
     if (!wire_ok(&content) || first > LATEST_TIME || duration > LATEST_TIME - first)
         return;
-    session->dsos.origin.duration = (int64_t)duration;
+    session->dsos.times.first_sample = (int64_t)first;
+    session->dsos.times.last_sample = (int64_t)(first + duration);
     session->waits.started = (int64_t)first;
     session->waits.stopped = (int64_t)(first + duration);
 }

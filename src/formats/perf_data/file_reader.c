@@ -144,6 +144,7 @@ static bool read_header(struct perf_file *file)
     struct perf_file_header header;
     if (pread(context->file, &header, sizeof header, 0) != sizeof header)
         return FAIL(&context->error, "cut off before the first sample; copy the file again");
+    file->session.dsos.times.created = file_birth(context->file, "");
     if (header.size != sizeof header)
         return reader_leave_to_perf(context, "a header of another size");
     if (!read_events(&file->session, &header))

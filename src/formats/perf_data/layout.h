@@ -66,6 +66,7 @@ enum perf_record_type {
 /* A record's `misc`. Its upper bits mean different things for different types. */
 enum {
     MISC_MODE = 7,
+    MODE_UNKNOWN = 0,
     MODE_KERNEL = 1,
     MODE_USER = 2,
     MODE_HYPERVISOR = 3, /* those from here on are not the host's own code */

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #define WORD sizeof(uint64_t)
+#define INJECTED_GENERATION 1
 
 struct wire record_body(struct wire_file *file, const struct perf_record *record,
                         struct error *error)
@@ -128,16 +129,23 @@ static void read_identity(struct perf_mapping *mapping, bool has_build_id, struc
         wire_u64(body); /* the device, which overlays and subvolumes tell differently to stat() */
         mapping->inode = wire_u64(body);
         mapping->generation = wire_u64(body);
+        mapping->is_injected = mapping->generation == INJECTED_GENERATION;
+        /* Up to 5.6, perf leaves it uninitialised in the mappings that it makes up. */
+        if (mapping->is_injected || mapping->time == 0)
+            mapping->generation = 0;
     }
     uint32_t protection = wire_u32(body);
     wire_u32(body);
     mapping->is_code = mapping->is_code && (protection == 0 || protection & PROT_EXEC);
 }
 
-bool perf_mapping_read(struct perf_mapping *mapping, struct perf_record_header header,
-                       struct wire body)
+bool perf_mapping_read(struct perf_mapping *mapping, const struct perf_events *events,
+                       const struct perf_record *record, struct wire body)
 {
-    *mapping = (struct perf_mapping){.is_code = !(header.misc & MISC_MMAP_DATA),
+    struct perf_record_header header = record->header;
+    const struct perf_event *event = perf_events_of(events, record);
+    *mapping = (struct perf_mapping){.time = event ? perf_event_time(event, record) : 0,
+                                     .is_code = !(header.misc & MISC_MMAP_DATA),
                                      .in_kernel = (header.misc & MISC_MODE) == MODE_KERNEL};
     mapping->pid = (int32_t)wire_u32(&body);
     wire_u32(&body);
@@ -151,7 +159,7 @@ bool perf_mapping_read(struct perf_mapping *mapping, struct perf_record_header h
     return wire_ok(&body);
 }
 
-void perf_append_build_id(struct buffer *out, struct span path, struct build_id id, bool in_kernel)
+void perf_append_build_id(struct buffer *out, struct span path, struct build_id id, unsigned mode)
 {
     enum {
         ALIGNMENT = 64
@@ -167,8 +175,7 @@ void perf_append_build_id(struct buffer *out, struct span path, struct build_id 
     if (size > UINT16_MAX)
         return;
     start.header = (struct perf_record_header){
-        RECORD_BUILD_ID, MISC_BUILD_ID_HAS_SIZE | (in_kernel ? MODE_KERNEL : MODE_USER),
-        (uint16_t)size};
+        RECORD_BUILD_ID, (uint16_t)(MISC_BUILD_ID_HAS_SIZE | mode), (uint16_t)size};
     memcpy(start.id, id.bytes, sizeof start.id);
     append_bytes(out, &start, sizeof start);
     buffer_append(out, path);

@@ -31,11 +31,13 @@ struct perf_mapping {
     uint64_t size;
     uint64_t offset;
     uint64_t inode;
-    uint64_t generation;
+    uint64_t generation; /* 0 if it is not known */
+    uint64_t time;       /* 0 if it was there before the recording */
     struct build_id id;
     struct span path;
     bool is_code;
     bool in_kernel;
+    bool is_injected; /* `perf inject --jit` made its file afterwards */
 };
 
 /* Sets up the reading of a record's body. A fault goes to `error`. */
@@ -49,10 +51,10 @@ bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *
 void perf_sample_append_trimmed(struct buffer *out, const struct perf_record *record,
                                 const struct perf_sample *sample);
 
-bool perf_mapping_read(struct perf_mapping *mapping, struct perf_record_header header,
-                       struct wire body);
+bool perf_mapping_read(struct perf_mapping *mapping, const struct perf_events *events,
+                       const struct perf_record *record, struct wire body);
 
-/* Appends the record that gives the build id of a file. */
-void perf_append_build_id(struct buffer *out, struct span path, struct build_id id, bool in_kernel);
+/* Appends the record that gives the build id of a file. perf passes over one of MODE_UNKNOWN. */
+void perf_append_build_id(struct buffer *out, struct span path, struct build_id id, unsigned mode);
 
 #endif

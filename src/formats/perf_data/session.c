@@ -258,7 +258,7 @@ static bool deliver(struct session *session, const struct perf_record *record, u
         add_kernel_symbol(session, body);
         break;
     default:
-        if (perf_mapping_read(&mapping, record->header, body))
+        if (perf_mapping_read(&mapping, &session->events, record, body))
             tasks_map(&session->tasks, &mapping,
                       dso == NO_ID ? NULL : session->dsos.list.items[dso]);
     }
@@ -368,7 +368,7 @@ static void read_mapping(struct session *session, const struct perf_record *reco
 {
     struct perf_mapping mapping;
     if ((record->header.misc & MISC_MODE) < MODE_HYPERVISOR &&
-        perf_mapping_read(&mapping, record->header, body))
+        perf_mapping_read(&mapping, &session->events, record, body))
         read_in_order(session, record,
                       mapping.is_code ? dsos_of_mapping(&session->dsos, &mapping)->index : NO_ID,
                       file);

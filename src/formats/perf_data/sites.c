@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "formats/perf_data/dsos.h"
 #include "symbols/demangle.h"
 
 enum {
@@ -116,14 +117,15 @@ static uint32_t note_module(struct sites *sites, const struct dso *dso)
     struct buffer path = {0};
     struct buffer id = {0};
     buffer_append(&path, module_of(dso));
-    build_id_append(&id, file->elf ? file->id : dso->mapped.id, false);
-    uint32_t index = reader_module(
-        sites->namer.context, (struct module){.path = buffer_string(&path),
-                                              .build_id = buffer_string(&id),
-                                              .state = dso->state,
-                                              .is_go = is_built_by_go(file),
-                                              .inode = file->status.st_ino,
-                                              .modified = nanoseconds_of(file->status.st_mtim)});
+    build_id_append(&id, dso->mapped.id.size ? dso->mapped.id : file->id, false);
+    uint32_t index = reader_module(sites->namer.context,
+                                   (struct module){.path = buffer_string(&path),
+                                                   .build_id = buffer_string(&id),
+                                                   .state = dso->state,
+                                                   .is_go = is_built_by_go(file),
+                                                   .inode = file->status.st_ino,
+                                                   .modified = nanoseconds_of(file->status.st_mtim),
+                                                   .is_undated = file->is_undated});
     buffer_free(&path);
     buffer_free(&id);
     sites->modules.items[dso->index] = index + 1;
@@ -183,7 +185,8 @@ static void reverse(uint32_t *items, size_t count)
     }
 }
 
-static struct site name_site(struct sites *sites, struct dso *dso, uint64_t place, unsigned flags)
+/* Appends its frames, the outermost first. Returns the place that they are of. */
+static uint64_t add_frames(struct sites *sites, struct dso *dso, uint64_t place, unsigned flags)
 {
     size_t first = sites->frames.count;
     uint64_t within = flags & SITE_RETURN && dso && follows_call(dso, place) ? place - 1 : place;
@@ -198,6 +201,17 @@ static struct site name_site(struct sites *sites, struct dso *dso, uint64_t plac
     for (size_t i = 0; i < sites->inlined.count; i++)
         ARRAY_PUSH(sites->frames,
                    perf_name_inlined(&sites->namer, sites->inlined.items[i], module_of(dso)));
+    return within;
+}
+
+static struct site name_site(struct sites *sites, struct dso *dso, uint64_t place, unsigned flags)
+{
+    size_t first = sites->frames.count;
+    uint64_t within = 0;
+    do {
+        sites->frames.count = first;
+        within = add_frames(sites, dso, place, flags);
+    } while (dso && dso_refresh(dso));
 
     bool is_stub = false;
     struct site site = {
@@ -213,6 +227,8 @@ static struct site name_site(struct sites *sites, struct dso *dso, uint64_t plac
         dso && dso->kind != DSO_JIT && dso->kind != DSO_BPF ? note_module(sites, dso) : NO_ID;
     if (module != NO_ID && dso_has_offsets(dso) && reader_keeps_lines(sites->namer.context))
         locate(sites, &site, (struct location){.address = within, .module = module, .file = NO_ID});
+    if (dso && sites->namer.context->is_saved)
+        dso_keep_in_cache(dso, sites->namer.context);
     if (site.count == 1)
         site.frame = sites->frames.items[--sites->frames.count];
     return site;

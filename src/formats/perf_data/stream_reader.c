@@ -71,7 +71,7 @@ static void close_reader(void *reader)
 {
     struct perf_stream *stream = reader;
     if (stream->session.context->is_saved)
-        dsos_add_to_cache(&stream->session.dsos, stream->session.context);
+        dsos_keep_kernel_in_cache(&stream->session.dsos, stream->session.context);
     session_free(&stream->session);
     framing_free(&stream->framing);
     free(stream);

@@ -39,7 +39,7 @@ uint64_t line_table_address(struct line_table *table, const struct profile *prof
                             uint32_t location)
 {
     const struct location *at = locations_at(&profile->locations, location);
-    const struct line_finder *finder = finder_of(table, profile, at->module);
+    struct line_finder *finder = finder_of(table, profile, at->module);
     return finder ? line_finder_address(finder, at->address) : at->address;
 }
 

@@ -157,6 +157,7 @@ static void check_first_file(struct listing *listing, const struct analysis *ana
                              const struct line_cost *cost)
 {
     struct listed_file *file = listing->files.items;
+    uint32_t module = cost->module[listing->side];
     const char *what = "";
     int64_t built = time_of_code(analysis, cost, listing->side, &what);
     if (file->name == NO_ID && cost->line.number == 0) {
@@ -174,6 +175,8 @@ static void check_first_file(struct listing *listing, const struct analysis *ana
     } else if (built && file->source.modified > built) {
         buffer_printf(&listing->note, "The file is newer than the %s, so lines may have moved.",
                       what);
+    } else if (module != NO_ID && analysis->profile->modules.items[module].is_undated) {
+        buffer_add(&listing->note, "The program has been rebuilt since, so lines may have moved.");
     }
 }
 
