@@ -23,6 +23,27 @@ bool file_is_same(const struct stat *a, const struct stat *b);
 /* When a file was made, in nanoseconds since 1970; 0 if that is not known. As for openat(). */
 int64_t file_birth(int folder, const char *path);
 
+/* Whether two paths lead to one file, which need not exist yet. */
+bool file_is_same_path(const char *a, const char *b);
+
+/* Whether `path`, or the folder where it would be made or replaced, is writable. Sets errno. */
+bool file_can_write(const char *path);
+
+/* Whether `path` leads to a regular file, other than by naming a descriptor. */
+bool file_would_be_replaced(const char *path);
+
+/* Renames such a file, if there is one, to NAME.old. Sets errno. */
+bool file_set_aside(const char *path);
+
+/* What errno means for a failed write. */
+const char *file_write_failure(int reason);
+
+/* Takes an ending off a file's name, whatever its case. */
+bool file_drop_ending(struct span *name, const char *ending);
+
+/* Whether `fd` is one of the kernel's reports, as in /proc and /sys. */
+bool file_is_kernel_report(int fd);
+
 static inline int64_t nanoseconds_of(struct timespec time)
 {
     return time.tv_sec < INT64_MAX / 1000000000 && time.tv_sec >= 0

@@ -36,8 +36,9 @@ static const struct command_entry commands[COMMANDS] = {
                         "record with perf, and browse while it runs",
                         "ncflame record -- ./prog input\twatch a program\n"
                         "sudo ncflame record -a --window 60\twatch the system's last minute\n"
-                        "ncflame record -p 123 --save app.data\tattach, and keep the recording\n",
-                        run_browse},
+                        "ncflame record -p 123 --save app.data\tattach, and keep the recording\n"
+                        "ncflame record -o app.svg -- ./prog\tor .data, .pb.gz, .perf, .folded\n",
+                        run_record},
     [COMMAND_PRINT] = {"print", "[FILE...]", "write the flame graph as text",
                        "ncflame print --width 120 perf.data\tfor a log or a ticket\n", run_print},
 };
@@ -45,4 +46,9 @@ static const struct command_entry commands[COMMANDS] = {
 const struct command_entry *command_at(enum command command)
 {
     return &commands[command];
+}
+
+bool command_browses(enum command command)
+{
+    return commands[command].run == run_browse || commands[command].run == run_record;
 }

@@ -16,10 +16,16 @@ struct command_entry {
 
 const struct command_entry *command_at(enum command command);
 
+/* Whether it opens the browser, given a terminal and no -o. */
+bool command_browses(enum command command);
+
 /* run_view.c */
 bool opens_browser(const struct request *request);
 enum status run_browse(const struct request *request, struct error *error);
 enum status run_print(const struct request *request, struct error *error);
+
+/* run_record.c */
+enum status run_record(const struct request *request, struct error *error);
 
 /* run_export.c */
 enum status run_export(const struct request *request, struct error *error);

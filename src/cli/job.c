@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "output/guard.h"
 #include "query/events.h"
 
 #define DEFAULT_FILE "perf.data"
@@ -31,15 +33,13 @@ static struct detail_kept detail_needed(const struct request *request)
     const struct query *query = &request->query;
     if (request->command == COMMAND_EXPORT)
         return (struct detail_kept){.times = true, .cpus = true, .lines = true, .order = true};
-    bool views =
-        command_at(request->command)->run == run_browse || request->command == COMMAND_PRINT;
+    bool views = command_browses(request->command) || request->command == COMMAND_PRINT;
     return (struct detail_kept){
         .times = views || request->waits || query->time.kind != TIME_ALL ||
                  query->base_time.kind != TIME_ALL || request->read.window > 0,
         .cpus = views || query->cpus,
-        .lines = command_at(request->command)->run == run_browse ||
-                 request->show.view == VIEW_SOURCE || request->lines ||
-                 query_count_steps(query, STEP_OWN_CODE),
+        .lines = command_browses(request->command) || request->show.view == VIEW_SOURCE ||
+                 request->lines || query_count_steps(query, STEP_OWN_CODE),
         .order = request->svg.flame_chart,
     };
 }
@@ -50,6 +50,10 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
     struct read_options options = request->read;
     options.keep = detail_needed(request);
     loader_init(&job->loader, options);
+
+    const char *kallsyms = options.symbols.kallsyms;
+    if (kallsyms && !guard_input(request->output, kallsyms, error))
+        return false;
 
     bool has_main = false;
     for (size_t i = 0; i < request->files.count; i++) {
@@ -66,6 +70,17 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
                     "; record one with 'ncflame record -- PROGRAM', or see 'ncflame --help'");
     loader_add(&job->loader, stdin_has_data() ? "-" : DEFAULT_FILE, SIDE_MAIN);
     return true;
+}
+
+bool job_may_replace_output(const struct job *job, struct error *error)
+{
+    const struct request *request = job->request;
+    if (request->command != COMMAND_RECORD || !file_would_be_replaced(request->output))
+        return true;
+    const struct input *input =
+        &loader_profile(&job->loader)->inputs.items[job->loader.recorded_input];
+    return recorder_has_truly_started(&job->recorder, input_duration(input)) ||
+           FAIL(error, FALSE_START_FORMAT, request->output);
 }
 
 bool job_end_recording(struct job *job, bool ok, struct error *error)

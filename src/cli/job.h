@@ -16,6 +16,9 @@ struct job {
 /* Lines up the request's files, or the default one. Free the job even if this fails. */
 bool job_init(struct job *job, const struct request *request, struct error *error);
 
+/* After loading. Fails for a recording of a mistyped command, if -o names an old file. */
+bool job_may_replace_output(const struct job *job, struct error *error);
+
 /* Ends a recording, if there is one. `ok` is the outcome so far; returns the final one. */
 bool job_end_recording(struct job *job, bool ok, struct error *error);
 

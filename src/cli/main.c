@@ -60,8 +60,8 @@ int main(int argc, char **argv)
 {
     reserve_standard_streams();
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ); /* see memory_exhausted() */
-    signal(SIGPIPE, SIG_DFL); /* exit quietly on a closed pipe, even if it was ignored */
-    signal(SIGXFSZ, SIG_IGN); /* a file size limit is a write error like any other */
+    signal(SIGPIPE, SIG_IGN);              /* a sink decides what a closed pipe means */
+    signal(SIGXFSZ, SIG_IGN);              /* a file size limit is a write error like any other */
     signal(SIGCHLD, SIG_DFL);
     bool unicode = text_set_locale();
 

@@ -55,7 +55,7 @@ static const struct option_entry options[] = {
      .name = "output",
      .letter = 'o',
      .value = "FILE",
-     .help = "write to FILE instead of standard output",
+     .help = "write to FILE, compressed if it ends in .gz or .zst",
      SETS(set_text, output)},
     {.name = "width",
      .value = "N",

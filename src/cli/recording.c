@@ -93,8 +93,7 @@ bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, st
     else if (recorder->saved.begun)
         report("saved the recording as %s", recorder->saved.path);
     else if (recorded && recorder->saved.path)
-        report("the command seems not to have started, so %s is left as it was",
-               recorder->saved.path);
+        report(FALSE_START_FORMAT, recorder->saved.path);
     recorder_free(recorder);
     return ok;
 }

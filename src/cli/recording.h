@@ -4,6 +4,8 @@
 
 #include "cli/request.h"
 
+#define FALSE_START_FORMAT "the command seems not to have started, so %s is left as it was"
+
 /* Starts perf, and lines its samples up in the loader. */
 bool recording_start(struct recorder *recorder, const struct request *request,
                      struct loader *loader, struct error *error);

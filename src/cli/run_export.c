@@ -39,7 +39,7 @@ enum status run_export(const struct request *request, struct error *error)
                          "or .perf.gz for perf text");
         return STATUS_USAGE;
     }
-    if (!output_is_built_in(output, error))
+    if (!compression_is_built_in(compression_for_path(request->output), error))
         return STATUS_FAILED;
 
     struct request adjusted = *request;
@@ -47,6 +47,7 @@ enum status run_export(const struct request *request, struct error *error)
     struct job job;
     struct analysis analysis;
     bool ok = job_init(&job, &adjusted, error) && job_load(&job, error) &&
+              job_may_replace_output(&job, error) &&
               analysis_run(&analysis, loader_profile(&job.loader), &request->query, NULL, error);
     if (ok) {
         struct content content = {
@@ -54,11 +55,13 @@ enum status run_export(const struct request *request, struct error *error)
             .query = &request->query,
             .inlines_on_demand = adjusted.read.inlining != request->read.inlining &&
                                  hides_inlines(&analysis.selection),
+            .is_new_recording = request->command == COMMAND_RECORD,
         };
         job_take_warnings(&job, &analysis);
         ok = output_write(output, request->output, &content, NULL, error);
         analysis_free(&analysis);
     }
+    ok = job_end_recording(&job, ok, error);
     job_free(&job);
     return ok ? STATUS_OK : STATUS_FAILED;
 }

@@ -18,6 +18,7 @@ static enum status run(const struct request *request, reporter *write, struct er
     struct analysis analysis;
     enum status status = STATUS_FAILED;
     if (job_init(&job, request, error) && job_load(&job, error) &&
+        job_may_replace_output(&job, error) &&
         (!request->waits || wait_list_check(loader_profile(&job.loader), error)) &&
         analysis_run(&analysis, loader_profile(&job.loader), &request->query, NULL, error)) {
         job_report_events(&job, &analysis);
@@ -27,6 +28,8 @@ static enum status run(const struct request *request, reporter *write, struct er
         status = write(request, &analysis, error);
         analysis_free(&analysis);
     }
+    if (!job_end_recording(&job, status == STATUS_OK, error) && status == STATUS_OK)
+        status = STATUS_FAILED;
     job_free(&job);
     return status;
 }
@@ -35,6 +38,7 @@ static enum status write_output(enum output output, const struct request *reques
                                 struct content content, struct error *error)
 {
     content.show = &request->show;
+    content.is_new_recording = request->command == COMMAND_RECORD;
     return output_write(output, request->output, &content, NULL, error) ? STATUS_OK : STATUS_FAILED;
 }
 

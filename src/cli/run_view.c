@@ -29,8 +29,7 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
     }
     struct sink sink;
     if (!scene_check_zoom(scene, error) || !scene_check_selection(scene, error) ||
-        !output_spares_inputs(OUTPUTS, request->output, scene->profile, error) ||
-        !sink_open(&sink, request->output, error))
+        !output_open_picture(&sink, request->output, scene->profile, error))
         return false;
     job_report_events(job, &scene->analysis);
 
@@ -68,8 +67,7 @@ enum status run_print(const struct request *request, struct error *error)
 
 bool opens_browser(const struct request *request)
 {
-    return command_at(request->command)->run == run_browse && !request->output &&
-           isatty(STDOUT_FILENO);
+    return command_browses(request->command) && !request->output && isatty(STDOUT_FILENO);
 }
 
 enum status run_browse(const struct request *request, struct error *error)

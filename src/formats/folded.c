@@ -282,10 +282,31 @@ static bool feed(void *reader, struct span lines)
     return true;
 }
 
+/* Tools write each stack of a comparison once, so a repeat hints at names such as "stage 2". */
+static void warn_if_ambiguous(const struct folded *folded)
+{
+    const struct stacks *stacks = &folded->context->builder->profile.stacks;
+    bool *seen = allocate(stacks_count(stacks), sizeof *seen);
+    bool repeats = false;
+    for (size_t i = 0; i < folded->guesses.count && !repeats; i++) {
+        repeats = seen[folded->guesses.items[i].stack];
+        seen[folded->guesses.items[i].stack] = true;
+    }
+    free(seen);
+    if (repeats)
+        reader_warn(folded->context,
+                    "ambiguous: read as a comparison, as every line ends in two numbers, but a "
+                    "stack then occurs twice; give --format folded if the first number is part of "
+                    "a name, or else --format diff");
+}
+
 static bool finish(void *reader)
 {
     struct folded *folded = reader;
-    if (folded->columns != COLUMNS_TWO_SO_FAR || !folded->overflow_line)
+    if (folded->columns != COLUMNS_TWO_SO_FAR)
+        return true;
+    warn_if_ambiguous(folded);
+    if (!folded->overflow_line)
         return true;
     folded->context->line = folded->overflow_line;
     return FAIL(&folded->context->error, "the total weight passes the limit of 2^63");
@@ -372,32 +393,62 @@ static bool is_row(struct span text)
     return separated || figures > (is_figure ? 2 : 1) || (gaps > 1 && figures > 0) || gaps > 2;
 }
 
+static bool is_blank_or_in_figure(char c)
+{
+    return is_blank(c) || is_in_figure(c);
+}
+
+/* What the lines at the start of an input look like. */
+struct census {
+    size_t lines;
+    size_t rows;     /* of a table */
+    size_t weighted; /* other lines that end in a number; the rest count among these */
+    size_t jointed;
+    size_t two_figures;
+    size_t only_figures;
+    size_t indented;
+    bool has_heading;
+};
+
+static void count_line(struct census *census, struct span line)
+{
+    struct decimal weight;
+    census->lines++;
+    bool has_weight = take_number(&line, &weight);
+    if (has_weight && (has_joint(line) || !is_row(line))) {
+        census->weighted++;
+        census->jointed += has_joint(line);
+        census->two_figures += has_a_weight(line);
+        census->only_figures += span_all(line, is_blank_or_in_figure) &&
+                                span_count(span_trim_start(line), is_digit) > 0;
+        census->indented += span_count(line, is_blank) > 0;
+    } else if (has_weight) {
+        census->rows++;
+    }
+    census->has_heading |= census->weighted == 0;
+}
+
+/* Where no frames are joined, a few rows among lines such as "ctxt 1234" give a report away. */
+static bool is_table(const struct census *census)
+{
+    return !census->jointed &&
+           ((census->has_heading && census->two_figures == census->weighted) ||
+            census->rows * 5 > census->lines || census->only_figures == census->weighted ||
+            (census->has_heading && census->indented * 2 > census->weighted));
+}
+
 static enum confidence detect(struct span head)
 {
-    size_t lines = 0;
-    size_t weighted = 0;
-    size_t jointed = 0;
-    size_t two_figures = 0;
-    bool has_heading = false;
+    struct census census = {0};
     while (head.length) {
         struct span line = span_take_line(&head);
-        struct decimal weight;
-        if (is_comment(line) || span_trim_end(line).length == 0)
-            continue;
-        lines++;
-        if (take_number(&line, &weight) && (has_joint(line) || !is_row(line))) {
-            weighted++;
-            jointed += has_joint(line);
-            two_figures += has_a_weight(line);
-        }
-        has_heading |= weighted == 0;
+        if (!is_comment(line) && span_trim_end(line).length)
+            count_line(&census, line);
     }
-    if (jointed && weighted * 2 > lines)
+    if (census.jointed && census.weighted * 2 > census.lines)
         return CONFIDENCE_HIGH;
-    bool is_table = has_heading && !jointed && two_figures == weighted;
-    return !is_table && weighted && (weighted * 2 >= lines || jointed * 10 >= lines)
-               ? CONFIDENCE_LOW
-               : CONFIDENCE_NONE;
+    bool has_enough = census.weighted * 2 >= census.lines || census.jointed * 10 >= census.lines;
+    return census.weighted && has_enough && !is_table(&census) ? CONFIDENCE_LOW : CONFIDENCE_NONE;
 }
 
 const struct format folded_format = {

@@ -17,6 +17,12 @@ static bool is_binary(struct span head)
     return controls > 3 + head.length / 20;
 }
 
+bool detect_perf_data(struct span head)
+{
+    return span_starts(head, "PERFILE2") || span_starts(head, "2ELIFREP") ||
+           span_starts(head, "PERFFILE");
+}
+
 const struct format *detect_format(struct span head, enum confidence least)
 {
     size_t last_end = span_find_last_byte(head, '\n');

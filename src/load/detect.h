@@ -4,6 +4,9 @@
 
 #include "formats/format.h"
 
+/* Whether `head` has perf.data's magic number, in either byte order, or its first version's. */
+bool detect_perf_data(struct span head);
+
 /* The format of an input that starts with `head`, if one is at least as likely as `least`. */
 const struct format *detect_format(struct span head, enum confidence least);
 

@@ -44,10 +44,15 @@ bool recorder_had_a_false_start(const struct recorder *recorder)
            (WEXITSTATUS(status) == STATUS_NOT_RUNNABLE || WEXITSTATUS(status) == STATUS_NOT_FOUND);
 }
 
+bool recorder_has_truly_started(const struct recorder *recorder, int64_t duration)
+{
+    return duration >= LONGEST_FALSE_START_NS ||
+           (recorder->ended && !recorder_had_a_false_start(recorder));
+}
+
 void recorder_note_samples(struct recorder *recorder, int64_t duration)
 {
-    if (duration >= LONGEST_FALSE_START_NS ||
-        (recorder->ended && !recorder_had_a_false_start(recorder)) ||
+    if (recorder_has_truly_started(recorder, duration) ||
         !saved_recording_would_replace(&recorder->saved))
         saved_recording_begin(&recorder->saved);
 }
@@ -185,7 +190,10 @@ static enum source_state read_recording(struct source *source, struct buffer *ou
     if (state != SOURCE_END)
         return state;
     note_end(recorder);
-    return has_failed(recorder) ? handle_failure(recorder, error) : SOURCE_END;
+    if (has_failed(recorder))
+        return handle_failure(recorder, error);
+    saved_recording_end(&recorder->saved);
+    return SOURCE_END;
 }
 
 static void close_recording(struct source *source)

@@ -38,9 +38,12 @@ void recorder_free(struct recorder *recorder);
 bool recorder_stop(struct recorder *recorder);
 
 /*
- * Begins the saved file, now that there are samples over `duration` nanoseconds. A launcher leaves
- * some even if its command is mistyped, so an old file is kept until that is ruled out.
+ * A launcher leaves samples even if its command is mistyped. Whether that is ruled out, now that
+ * there are some over `duration` nanoseconds.
  */
+bool recorder_has_truly_started(const struct recorder *recorder, int64_t duration);
+
+/* Begins the saved file for those samples, but keeps an old one until it has truly started. */
 void recorder_note_samples(struct recorder *recorder, int64_t duration);
 
 /* Whether its samples are in the saved file, or will be. */

@@ -5,13 +5,15 @@
 #ifndef NCFLAME_LOAD_SAVED_RECORDING_H
 #define NCFLAME_LOAD_SAVED_RECORDING_H
 
-#include "base/error.h"
+#include "base/compressor.h"
 
 /* All zeros saves nothing. */
 struct saved_recording {
     const char *path;   /* borrowed */
     struct buffer held; /* until it is begun */
     bool begun;
+    bool ended;
+    struct compressor *compressor; /* or NULL */
     int fd;
     int failure; /* errno */
 };
@@ -26,6 +28,9 @@ bool saved_recording_would_replace(const struct saved_recording *saved);
 void saved_recording_begin(struct saved_recording *saved);
 
 void saved_recording_write(struct saved_recording *saved, struct span bytes);
+
+/* No more bytes will come, so a compressed file can be completed. */
+void saved_recording_end(struct saved_recording *saved);
 
 /* Fails if anything could not be written. */
 bool saved_recording_close(struct saved_recording *saved, struct error *error);

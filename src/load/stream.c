@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/number.h"
 #include "formats/perf_data/layout.h"
 #include "load/detect.h"
@@ -44,13 +45,6 @@ void stream_close(struct stream *stream)
 
 /* Decoding */
 
-/* Its magic number, in either byte order, or that of its first version. */
-static bool is_perf_data(struct span head)
-{
-    return span_starts(head, "PERFILE2") || span_starts(head, "2ELIFREP") ||
-           span_starts(head, "PERFFILE");
-}
-
 /* NULL if perf is to read it. */
 static const struct format *native_perf_format(struct reader_context *context, struct span head)
 {
@@ -84,7 +78,7 @@ static bool add_filter(struct stream *stream)
         outer = source_zstd(stream->source, &stream->bytes, &stream->context);
     } else if (span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff")) {
         outer = source_utf16(stream->source, &stream->bytes, error);
-    } else if (is_perf_data(head)) {
+    } else if (detect_perf_data(head)) {
         stream->format = native_perf_format(&stream->context, head);
         stream->decoded = stream->format != NULL;
         if (stream->decoded)
@@ -150,6 +144,10 @@ static bool recognise(struct stream *stream, enum source_state state)
             return FAIL(&context->error,
                         "its lines end in CR alone; pipe it through tr '\\r' '\\n'");
         stream->format = detect(stream, state, last_try);
+        /* Lines such as those of /proc/vmstat differ in nothing from stacks of one frame. */
+        if (stream->format == &folded_format && file_is_kernel_report(stream->source->fd))
+            return FAIL(&context->error, "this is a report of the kernel, not a profile; record "
+                                         "one with 'ncflame record -a' or 'ncflame record -p PID'");
         if (!stream->format && state == SOURCE_CUT)
             return FAIL(&context->error, "cut off before the first sample; copy the file again");
         if (!stream->format && last_try)

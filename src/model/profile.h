@@ -107,6 +107,9 @@ struct process_title {
 /* The frame that stands for the callers of a stack that was cut short. */
 #define TRUNCATED_NAME "[truncated]"
 
+/* The name for weight that has no frame, where a name is needed. */
+#define NO_STACK_NAME "[no stack]"
+
 /* The most of a stack, in bytes, that perf copies with a sample. */
 #define LARGEST_STACK_COPY 65528U
 

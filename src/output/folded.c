@@ -24,10 +24,15 @@ struct writer {
     struct buffer right;
 };
 
-static struct span name_of(const struct writer *writer, uint32_t node)
+/* Other readers skip a line that is only a weight, so that gets a name too. */
+static struct span name_of(const struct writer *writer, const struct entry *entry)
 {
-    uint32_t name = calltree_at(writer->tree, node)->label;
-    return node == ROOT_STACK ? SPAN("") : frames_text(analysis_frames(writer->analysis), name);
+    if (entry->node == ROOT_STACK)
+        return SPAN(NO_STACK_NAME);
+    struct span name = frames_text(analysis_frames(writer->analysis),
+                                   calltree_at(writer->tree, entry->node)->label);
+    bool is_alone = entry->is_line && entry->prefix == 0;
+    return is_alone && span_trim(name).length == 0 ? SPAN(NO_STACK_NAME) : name;
 }
 
 static void append_weight(struct buffer *out, const struct analysis *analysis, struct costs costs,
@@ -49,7 +54,7 @@ static void append_weight(struct buffer *out, const struct analysis *analysis, s
 
 static void append_entry(struct buffer *out, const struct writer *writer, const struct entry *entry)
 {
-    buffer_append(out, name_of(writer, entry->node));
+    buffer_append(out, name_of(writer, entry));
     if (!entry->is_line) {
         buffer_add_byte(out, ';');
         return;
@@ -64,8 +69,8 @@ static int compare_descending(const void *left, const void *right, void *context
     struct writer *writer = context;
     const struct entry *a = left;
     const struct entry *b = right;
-    struct span a_name = name_of(writer, a->node);
-    struct span b_name = name_of(writer, b->node);
+    struct span a_name = name_of(writer, a);
+    struct span b_name = name_of(writer, b);
     int order = span_compare(span_head(b_name, a_name.length), span_head(a_name, b_name.length));
     if (order)
         return order;

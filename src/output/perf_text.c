@@ -3,9 +3,15 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "formats/perf_text/names.h"
 
 /* The Firefox Profiler takes no comment that is not between these lines. */
 #define BANNER "# ========"
+
+static const char *written_name(const char *event)
+{
+    return *event ? event : "samples";
+}
 
 static void append_header(struct buffer *out, const struct profile *profile,
                           const struct excerpted *at, const char *event)
@@ -23,7 +29,7 @@ static void append_header(struct buffer *out, const struct profile *profile,
     uint64_t weight = sample->weight / power_of_ten(profile->decimals);
     if (weight != 1 || !span_is(span_of(at->series->unit), UNIT_SAMPLES))
         buffer_printf(out, "%10" PRIu64 " ", weight);
-    buffer_printf(out, "%s:\n", *event ? event : "samples");
+    buffer_printf(out, "%s:\n", written_name(event));
 }
 
 /* Addresses are not kept. The empty argument list stops a reader from cutting the name again. */
@@ -54,22 +60,56 @@ static void append_sample(struct buffer *out, const struct excerpt *excerpt,
     buffer_add(out, "\n");
 }
 
-static void write_command(struct sink *sink, const char *command)
+/* Whether a reader finds the unit from the event's name, or from the lack of periods. */
+static bool has_evident_unit(const struct profile *profile, const struct series *series)
+{
+    if (span_is(span_of(series->unit), UNIT_SAMPLES))
+        return series->weight / power_of_ten(profile->decimals) == series->samples;
+    return span_is(perf_event_unit(span_of(written_name(series->event))), series->unit);
+}
+
+/* Takes the text, and leaves it empty. */
+static void add_comment(struct strings *comments, struct buffer *text)
+{
+    buffer_replace(text, '\n', ' ');
+    strings_intern(comments, buffer_span(text));
+    text->length = 0;
+}
+
+static void list_comments(struct strings *comments, const struct excerpt *excerpt)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "# cmdline : %s", command);
-    buffer_replace(&text, '\n', ' ');
-    sink_line(sink, SPAN(BANNER));
-    sink_line(sink, buffer_span(&text));
-    sink_write(sink, SPAN(BANNER "\n#\n"));
+    if (excerpt->input.command) {
+        buffer_printf(&text, "# cmdline : %s", excerpt->input.command);
+        add_comment(comments, &text);
+    }
+    for (size_t i = 0; i < excerpt->profile->series.count; i++) {
+        const struct series *series = &excerpt->profile->series.items[i];
+        if (!excerpt_has_series(excerpt, i) || has_evident_unit(excerpt->profile, series))
+            continue;
+        buffer_printf(&text, UNIT_COMMENT "%s = %s", written_name(series->event), series->unit);
+        add_comment(comments, &text);
+    }
     buffer_free(&text);
+}
+
+static void write_comments(struct sink *sink, const struct excerpt *excerpt)
+{
+    struct strings comments = {0};
+    list_comments(&comments, excerpt);
+    if (strings_count(&comments)) {
+        sink_line(sink, SPAN(BANNER));
+        for (uint32_t i = 0; i < strings_count(&comments); i++)
+            sink_line(sink, strings_text(&comments, i));
+        sink_write(sink, SPAN(BANNER "\n#\n"));
+    }
+    strings_free(&comments);
 }
 
 bool perf_text_write(struct sink *sink, const struct excerpt *excerpt, bool intervals,
                      struct error *error)
 {
-    if (excerpt->input.command)
-        write_command(sink, excerpt->input.command);
+    write_comments(sink, excerpt);
     struct buffer text = {0};
     bool has_wall = excerpt_has_state(excerpt, STATE_RUNNING);
     bool any = false;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "formats/pprof/escape.h"
 #include "formats/pprof/facts.h"
 #include "formats/pprof/protobuf.h"
 #include "formats/pprof/schema.h"
@@ -230,6 +231,8 @@ static void write_facts(struct pprof_writer *writer, bool inlines_on_demand)
     protobuf_put_integer(out, PROFILE_DURATION, (uint64_t)writer->excerpt->input.duration);
     protobuf_put_integer(out, PROFILE_DEFAULT_TYPE,
                          string_of(writer, writer->excerpt->default_event));
+    if (pprof_tables_choose_escapes(&writer->tables))
+        protobuf_put_integer(out, PROFILE_COMMENT, string_of(writer, ESCAPED_COMMENT));
     sink_write(writer->sink, buffer_span(out));
     out->length = 0;
     strings_free(&comments);

@@ -1,5 +1,6 @@
 #include "output/pprof_tables.h"
 
+#include "formats/pprof/escape.h"
 #include "formats/pprof/protobuf.h"
 #include "formats/pprof/schema.h"
 
@@ -175,6 +176,23 @@ static void write_messages(struct pprof_tables *tables, struct sink *sink, unsig
     }
 }
 
+bool pprof_tables_choose_escapes(struct pprof_tables *tables)
+{
+    for (uint32_t i = 0; i < strings_count(&tables->strings) && !tables->escapes; i++)
+        tables->escapes = pprof_needs_escape(strings_text(&tables->strings, i));
+    return tables->escapes;
+}
+
+static void write_string(struct pprof_tables *tables, struct sink *sink, struct span text)
+{
+    if (tables->escapes) {
+        tables->part.length = 0;
+        pprof_escape(&tables->part, text);
+        text = buffer_span(&tables->part);
+    }
+    write_field(tables, sink, PROFILE_STRING, text);
+}
+
 void pprof_tables_write(struct pprof_tables *tables, struct sink *sink)
 {
     /* pprof names a profile after its first mapping. */
@@ -182,5 +200,5 @@ void pprof_tables_write(struct pprof_tables *tables, struct sink *sink)
     write_messages(tables, sink, PROFILE_LOCATION, &tables->locations, 0);
     write_messages(tables, sink, PROFILE_FUNCTION, &tables->functions, 0);
     for (uint32_t i = 0; i < strings_count(&tables->strings) && sink_ok(sink); i++)
-        write_field(tables, sink, PROFILE_STRING, strings_text(&tables->strings, i));
+        write_string(tables, sink, strings_text(&tables->strings, i));
 }

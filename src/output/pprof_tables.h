@@ -15,6 +15,7 @@ struct stack_end {
 struct pprof_tables {
     const struct excerpt *excerpt;
     struct strings strings;
+    bool escapes;
     struct strings mappings;
     struct strings functions;
     struct strings locations;
@@ -40,6 +41,9 @@ void pprof_append_stack(struct pprof_tables *tables, struct buffer *out, uint32_
 
 /* Whether a frame so far lies in a module of this name. */
 bool pprof_has_module(const struct pprof_tables *tables, const struct module *module);
+
+/* Call once all strings are there. Returns whether they will be written with escapes. */
+bool pprof_tables_choose_escapes(struct pprof_tables *tables);
 
 void pprof_tables_write(struct pprof_tables *tables, struct sink *sink);
 

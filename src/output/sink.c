@@ -64,10 +64,18 @@ static int open_path(struct sink *sink, const char *path)
     return fd;
 }
 
+bool sink_is_standard(const char *path)
+{
+    return !path || span_is(span_of(path), "-") || span_is(span_of(path), "/dev/stdout");
+}
+
 bool sink_open(struct sink *sink, const char *path, struct error *error)
 {
-    bool standard = !path || span_is(span_of(path), "-") || span_is(span_of(path), "/dev/stdout");
-    *sink = (struct sink){0};
+    bool standard = sink_is_standard(path);
+    enum compression compression = standard ? COMPRESSION_NONE : compression_for_path(path);
+    if (!compression_is_built_in(compression, error))
+        return false;
+    *sink = (struct sink){.standard = standard};
     buffer_add(&sink->name, standard ? "standard output" : path);
     sink->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : open_path(sink, path);
     if (sink->fd < 0) {
@@ -76,14 +84,20 @@ bool sink_open(struct sink *sink, const char *path, struct error *error)
         return false;
     }
     sink->terminal = isatty(sink->fd);
+    sink->compressor = compressor_open(compression, false);
     return true;
 }
 
-static void flush(struct sink *sink, bool last)
+/* The reader of a pipeline, such as head, may leave when it has enough. That needs no message. */
+static void end_quietly(void)
 {
-    if (sink->compressor)
-        compressor_run(sink->compressor, &sink->pending, last);
-    struct span rest = buffer_span(&sink->pending);
+    signal(SIGPIPE, SIG_DFL);
+    raise(SIGPIPE);
+}
+
+static void flush(struct sink *sink, enum compressor_flush how)
+{
+    struct span rest = compressor_run(sink->compressor, buffer_span(&sink->pending), how);
     struct error unused;
     if (sink_ok(sink) && !progress_report(sink->progress, UNKNOWN_SHARE, &unused))
         sink->failure = ECANCELED;
@@ -96,12 +110,14 @@ static void flush(struct sink *sink, bool last)
         else if (errno != EINTR)
             sink->failure = errno;
     }
+    if (sink->standard && sink->failure == EPIPE)
+        end_quietly();
     sink->pending.length = 0;
 }
 
 void sink_flush(struct sink *sink)
 {
-    flush(sink, false);
+    flush(sink, FLUSH_READY);
 }
 
 void sink_write(struct sink *sink, struct span bytes)
@@ -154,7 +170,7 @@ static void put_in_place(struct sink *sink)
 {
     int fd = sink->fd;
     sink->fd = -1;
-    if (close(fd) != 0 ||
+    if (close(fd) != 0 || (sink->keeps_old && !file_set_aside(buffer_string(&sink->target))) ||
         rename(buffer_string(&sink->temporary), buffer_string(&sink->target)) != 0)
         sink->failure = errno;
     else
@@ -163,7 +179,7 @@ static void put_in_place(struct sink *sink)
 
 bool sink_close(struct sink *sink, struct error *error)
 {
-    flush(sink, true);
+    flush(sink, FLUSH_END);
     bool complete = sink_ok(sink);
     if (complete && sink->temporary.length)
         put_in_place(sink);
@@ -172,7 +188,7 @@ bool sink_close(struct sink *sink, struct error *error)
         error_set(error, CANCELLED);
     else if (!ok)
         error_set(error, "cannot write %s: %s", buffer_string(&sink->name),
-                  sink->failure ? strerror(sink->failure) : "interrupted");
+                  sink->failure ? file_write_failure(sink->failure) : "interrupted");
     sink_abandon(sink);
     return ok;
 }

@@ -2,22 +2,27 @@
 #ifndef NCFLAME_OUTPUT_SINK_H
 #define NCFLAME_OUTPUT_SINK_H
 
+#include "base/compressor.h"
 #include "base/progress.h"
-#include "output/compressor.h"
 
 struct sink {
     int fd;
+    bool standard;
     bool terminal;
+    bool keeps_old;          /* as NAME.old, the file that it replaces */
     struct buffer name;      /* for messages */
     struct buffer target;    /* what `temporary` becomes */
     struct buffer temporary; /* empty when writing directly */
     struct buffer pending;
-    struct compressor *compressor; /* which the sink closes; or NULL */
+    struct compressor *compressor; /* or NULL */
     int failure;                   /* errno of the first write that failed */
     struct progress *progress;     /* hears of each write, and may stop them; or NULL */
 };
 
-/* NULL or "-" is standard output. After a failure there is nothing to close. */
+/* Whether `path`, which may be NULL, means standard output. */
+bool sink_is_standard(const char *path);
+
+/* A name that ends in .gz or .zst is compressed. After a failure there is nothing to close. */
 bool sink_open(struct sink *sink, const char *path, struct error *error);
 
 /* Failures are kept for sink_close() to report. */

@@ -1,9 +1,9 @@
 #include "output/writer.h"
 
-#include <strings.h>
-
 #include "base/file.h"
+#include "formats/format.h"
 #include "output/folded.h"
+#include "output/guard.h"
 #include "output/info.h"
 #include "output/perf_text.h"
 #include "output/pprof.h"
@@ -51,12 +51,14 @@ static bool write_pprof(struct sink *sink, const struct content *content, struct
     return ok;
 }
 
-/* Other viewers add all events up, so they get intervals only if those are asked for. */
+/* Other viewers add all events up, so they get intervals only on request, or if there is no other
+ * copy. */
 static bool write_perf_text(struct sink *sink, const struct content *content, struct error *error)
 {
     struct excerpt excerpt;
+    bool intervals = !content->analysis || content->is_new_recording || content->query->events;
     bool ok = take_excerpt(&excerpt, content, sink->progress, error) &&
-              perf_text_write(sink, &excerpt, !content->analysis || content->query->events, error);
+              perf_text_write(sink, &excerpt, intervals, error);
     excerpt_free(&excerpt);
     return ok;
 }
@@ -119,14 +121,14 @@ static bool write_info_json(struct sink *sink, const struct content *content, st
 
 static const struct {
     bool (*write)(struct sink *sink, const struct content *content, struct error *error);
-    const char *ending; /* that chooses it; or NULL */
-    bool is_compressed;
+    const char *ending;          /* that chooses it; or NULL */
+    const char *offered;         /* how that is usually spelt */
+    const struct format *format; /* of an export */
 } writers[OUTPUTS] = {
-    [OUTPUT_SVG] = {.write = write_svg, .ending = ".svg"},
-    [OUTPUT_FOLDED] = {.write = write_folded, .ending = ".folded"},
-    [OUTPUT_PPROF] = {.write = write_pprof, .ending = ".pb.gz", .is_compressed = true},
-    [OUTPUT_PERF_TEXT] = {.write = write_perf_text, .ending = ".perf"},
-    [OUTPUT_PERF_GZIP] = {.write = write_perf_text, .ending = ".perf.gz", .is_compressed = true},
+    [OUTPUT_SVG] = {.write = write_svg, .ending = ".svg", .offered = ".svg"},
+    [OUTPUT_FOLDED] = {.write = write_folded, .ending = ".folded", .offered = ".folded"},
+    [OUTPUT_PPROF] = {write_pprof, ".pb", ".pb.gz", &pprof_format},
+    [OUTPUT_PERF_TEXT] = {write_perf_text, ".perf", ".perf, .perf.gz", &perf_format},
     [OUTPUT_TOP] = {.write = write_top},
     [OUTPUT_TOP_JSON] = {.write = write_top_json},
     [OUTPUT_LINES] = {.write = write_lines},
@@ -139,69 +141,67 @@ static const struct {
 
 enum output output_for_path(const char *path)
 {
-    size_t length = strlen(path);
+    struct span name = span_of(path);
+    compression_take_ending(&name);
     for (enum output output = 0; output < OUTPUTS; output++) {
-        const char *ending = writers[output].ending;
-        if (ending && length >= strlen(ending) &&
-            strcasecmp(path + length - strlen(ending), ending) == 0)
+        if (writers[output].ending && file_drop_ending(&name, writers[output].ending))
             return output;
     }
     return OUTPUTS;
 }
 
-bool output_is_built_in(enum output output, struct error *error)
-{
-    return !writers[output].is_compressed || compressor_exists(error);
-}
-
 void output_append_endings(struct buffer *out)
 {
     for (enum output output = 0; output < OUTPUTS; output++) {
-        if (writers[output].ending) {
+        if (writers[output].offered) {
             buffer_separate(out, ", ");
-            buffer_add(out, writers[output].ending);
+            buffer_add(out, writers[output].offered);
         }
     }
 }
 
-static bool is_file_of(const struct input *input, const struct stat *file)
+bool output_open_picture(struct sink *sink, const char *path, const struct profile *profile,
+                         struct error *error)
 {
-    struct stat status;
-    struct buffer path = {0};
-    buffer_add(&path, span_is(span_of(input->path), "-") ? "/dev/stdin" : input->path);
-    if (stat(buffer_string(&path), &status) == 0 && S_ISDIR(status.st_mode))
-        buffer_add(&path, "/data");
-    bool same = stat(buffer_string(&path), &status) == 0 && file_is_same(&status, file);
-    buffer_free(&path);
-    return same;
+    return guard_inputs(path, profile, false, error) && guard_recording(path, NULL, error) &&
+           sink_open(sink, path, error);
 }
 
-bool output_spares_inputs(enum output output, const char *path, const struct profile *profile,
-                          struct error *error)
+/* Whether folded output has all that the folded inputs had, so that it may replace one. */
+static bool folds_everything(const struct content *content)
 {
-    struct stat file;
-    if (!path || span_is(span_of(path), "-") || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-        return true;
-    for (size_t i = 0; i < profile->inputs.count; i++) {
-        const struct input *input = &profile->inputs.items[i];
-        if (!(output == OUTPUT_FOLDED && input->is_folded) && is_file_of(input, &file))
-            return FAIL(error, "%s is one of the inputs, and would be lost; write to another file",
-                        path);
-    }
-    return true;
+    const struct analysis *analysis = content->analysis;
+    const struct profile *profile = analysis->profile;
+    struct buffer filters = {0};
+    summary_append_filters(&filters, analysis);
+    bool all = filters.length == 0 && analysis->query.step_count == 0 && !analysis->reversed &&
+               !content->show->zoom && !(analysis->comparing && profile->inputs.count > 1);
+    for (size_t i = 0; i < profile->inputs.count; i++)
+        all = all && profile->inputs.items[i].skipped_lines == 0;
+    buffer_free(&filters);
+    return all;
+}
+
+static bool destroys_nothing(enum output output, const char *path, const struct content *content,
+                             struct error *error)
+{
+    const struct profile *profile =
+        content->analysis ? content->analysis->profile : content->profile;
+    const struct format *format = writers[output].format;
+    bool rewrites = output == OUTPUT_FOLDED && content->analysis && folds_everything(content);
+    return guard_inputs(path, profile, rewrites, error) &&
+           (content->is_new_recording ||
+            guard_recording(path, format ? format->name : NULL, error));
 }
 
 bool output_write(enum output output, const char *path, const struct content *content,
                   struct progress *progress, struct error *error)
 {
     struct sink sink;
-    const struct profile *profile =
-        content->analysis ? content->analysis->profile : content->profile;
-    if (!output_is_built_in(output, error) || !output_spares_inputs(output, path, profile, error) ||
-        !sink_open(&sink, path, error))
+    if (!destroys_nothing(output, path, content, error) || !sink_open(&sink, path, error))
         return false;
     sink.progress = progress;
-    sink.compressor = writers[output].is_compressed ? compressor_open() : NULL;
+    sink.keeps_old = content->is_new_recording;
     if (writers[output].write(&sink, content, error))
         return sink_close(&sink, error);
     sink_abandon(&sink);

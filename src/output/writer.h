@@ -12,7 +12,6 @@ enum output {
     OUTPUT_FOLDED,
     OUTPUT_PPROF,
     OUTPUT_PERF_TEXT,
-    OUTPUT_PERF_GZIP,
     OUTPUT_TOP,
     OUTPUT_TOP_JSON,
     OUTPUT_LINES,
@@ -44,25 +43,24 @@ struct content {
     /* Or it has no analysis, and is all of one input. */
     const struct profile *profile;
     uint32_t input;
+
+    bool is_new_recording; /* so a file in its place becomes NAME.old */
 };
 
-/* The output that a file's name asks for, or OUTPUTS. */
+/* The output that a file's name asks for, with or without .gz or .zst after it; or OUTPUTS. */
 enum output output_for_path(const char *path);
 
 static inline bool output_is_export(enum output output)
 {
-    return output == OUTPUT_PPROF || output == OUTPUT_PERF_TEXT || output == OUTPUT_PERF_GZIP;
+    return output == OUTPUT_PPROF || output == OUTPUT_PERF_TEXT;
 }
 
-/* Fails if this build lacks a library that the output needs. */
-bool output_is_built_in(enum output output, struct error *error);
-
-/* Appends the endings that output_for_path() knows, separated by ", ". */
+/* Appends the usual endings that output_for_path() knows, separated by ", ". */
 void output_append_endings(struct buffer *out);
 
-/* Fails if `path` is an input, unless folded stacks replace folded stacks. OUTPUTS is any other. */
-bool output_spares_inputs(enum output output, const char *path, const struct profile *profile,
-                          struct error *error);
+/* Opens a sink for a picture of the screen, unless that would destroy an input or a recording. */
+bool output_open_picture(struct sink *sink, const char *path, const struct profile *profile,
+                         struct error *error);
 
 /* A failure leaves the file as it was. A NULL `path` is standard output; `progress` may be NULL. */
 bool output_write(enum output output, const char *path, const struct content *content,

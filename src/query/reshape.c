@@ -120,7 +120,7 @@ static uint32_t module_frame(struct frames *frames, uint32_t id, struct buffer *
 {
     struct frame frame = *frames_at(frames, id);
     struct span module = frames_module(frames, id);
-    if (frame.kind == KIND_PROCESS)
+    if (frame.kind == KIND_PROCESS || span_is(frames_name(frames, id), TRUNCATED_NAME))
         return id;
     if (frame.kind == KIND_INLINED && module.length == 0)
         return NO_ID;

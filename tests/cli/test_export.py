@@ -81,6 +81,15 @@ class RoundTrip(ExportTest):
         self.assert_alike([name], [self.export(name)], "fold", "fold --by-module")
         self.assertEqual(self.info("out.pb.gz")["samples"], None)
 
+    def test_strings_are_utf8_and_come_back_as_they_were(self) -> None:
+        text = "# cmdline : ./caf\udce9\n" + perf_sample("größe;a\\xe9;b\udcff", comm="cut\udcc3")
+        name = self.write("profile", text.replace("/usr/bin/app", "/caf\udce9/\udc80"))
+        self.assert_alike([name], [self.export(name)], "fold", "fold --tid --by-module")
+        for string in "./caf\\xe9", "größe", "a\\x5cxe9", "b\\xff", "cut\\xc3", "/caf\\xe9/\\x80":
+            self.assertIn(string.encode(), self.plain())
+        for raw in b"caf\xe9", b"b\xff", b"cut\xc3":
+            self.assertNotIn(raw, self.plain())
+
     def test_warnings_travel(self) -> None:
         name = self.write("profile", perf_sample("a;b") + "what\n\n" + perf_sample("a;b")[:-20])
         before, after = self.info(name), self.info(self.export(name))
@@ -177,6 +186,24 @@ class PerfText(ExportTest):
         for event in ("wall", "off-cpu"):
             out = self.export(name, "--event", event, name="out.perf")
             self.assert_alike([name, "--event", event], [out], "fold")
+            self.assertEqual(self.info(out)["unit"], "nanoseconds")
+
+    def test_a_unit_that_the_event_s_name_does_not_tell(self) -> None:
+        for unit in "bytes", "samples", "":
+            text = f"# ncflame unit : widgets = {unit}\n" + perf_sample("main", 9, event="widgets")
+            pprof = self.export(self.write("stated", text))
+            info = self.info(self.export(pprof, name="out.perf"))
+            self.assertEqual((info["unit"] or "", info["weight"]), (unit, 9))
+
+    def test_the_mark_of_a_cut_stack_belongs_to_no_module(self) -> None:
+        text = perf_sample("main") + perf_sample("[truncated];walk").replace(
+            "[truncated] (/usr/bin/app)", "[truncated] ([unknown])"
+        )
+        out = self.export(self.write("in", text), name="out.perf")
+        expected = "app;[app] 1\napp;[truncated];[app] 1\n"
+        self.assertEqual(self.succeed("fold", "--by-module", out), expected)
+        self.assertEqual(self.succeed("fold", "--by-module", self.export(out)), expected)
+        self.assertEqual(self.fold("[truncated];a 1\n", "--by-module"), ["[truncated];[unknown] 1"])
 
 
 class Refusals(ExportTest):

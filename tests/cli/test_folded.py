@@ -37,6 +37,23 @@ class Reading(CommandTest):
         raw = "v 10400 3\nX ./oven\nt 1 0\nt 2 1\n+ 20 2 5\n"
         self.assert_fails(self.ncflame("fold", stdin=raw), "heaptrack_print --flamegraph-cost-type peak")
 
+    def test_copies_of_the_kernel_s_reports_are_no_stacks(self) -> None:
+        cpus = "cpu  20 0 8 14 3 0 0\ncpu0 20 0 8 14 3 0 0\nintr 90 0 7 0\n"
+        counts = "ctxt 900\nbtime 1700000000\nprocesses 50\nprocs_running 1\nprocs_blocked 0\n"
+        for text in [
+            cpus + counts + "softirq 10 0 4 6\n",
+            "226.33 142.95\n",
+            "sockets: used 13\nTCP: inuse 1 orphan 0 tw 0 alloc 1\nRAW: inuse 0\n",
+            "Node 0, zone      DMA\n  nr_inactive_anon 0\n  nr_active_anon 5\n",
+        ]:
+            self.assert_fails(self.ncflame("fold", stdin=text), "not a known profile format")
+
+    def test_the_kernel_s_reports_are_no_stacks(self) -> None:
+        self.assert_fails(self.ncflame("fold", "/proc/stat"), "/proc/stat")
+        self.assert_fails(self.ncflame("fold", "/proc/vmstat"), "a report of the kernel")
+        self.assert_fails(self.shell("ncflame fold </proc/vmstat"), "a report of the kernel")
+        self.assertIn("nr_free_pages", self.output("fold", "--format", "folded", "/proc/vmstat"))
+
     def test_odd_names_are_stacks_all_the_same(self) -> None:
         names = ["GC  thread", "f(int, char)", " lead", "Thread 1 pool", "a;1  2  3  4  x", "+"]
         for name in [*names, "operator==", "Set::operator|", "operator,"]:
@@ -74,7 +91,14 @@ class Reading(CommandTest):
 
 class TwoColumns(CommandTest):
     def test_two_numbers_on_every_line_are_a_comparison(self) -> None:
-        self.assertEqual(self.fold("a;b 1 2\na;c 0 4\na;b 10 20\n"), ["a;b 11 22", "a;c 0 4"])
+        self.assertEqual(self.fold("a;c 0 4\na;b 11 22\n"), ["a;b 11 22", "a;c 0 4"])
+
+    def test_a_stack_that_then_occurs_twice_is_ambiguous(self) -> None:
+        text = "a;stage 1 40\na;other 1 5\na;stage 2 60\n"
+        result = self.ncflame("fold", stdin=text)
+        self.assertEqual(result[:2], (0, "a;other 1 5\na;stage 3 100\n"))
+        self.assertRegex(result.err, "warning: stdin: ambiguous: .*--format folded.*--format diff")
+        self.assertEqual(self.fold(text, "--format", "diff"), result.out.splitlines())
 
     def test_one_line_with_one_number_makes_the_others_names(self) -> None:
         text = "a;stage 2 5\na;stage 2 6\na;b 1\n"
@@ -113,6 +137,11 @@ class Writing(CommandTest):
     def test_lines_are_in_byte_order(self) -> None:
         lines = ["a;b 1", "a 2", "a b 3", "a2;c 4", "a_ 5", "B 6", "é 7", "a;b;c 8", "a! 9"]
         self.assertEqual(self.fold("\n".join(lines)), sorted(lines, key=str.encode))
+
+    def test_every_line_has_a_name(self) -> None:
+        text = "app 41 100.0: 5 cycles:\n\n" + perf_sample("Main") + perf_sample("main")
+        self.assertEqual(self.fold(text, "--no-comm"), ["Main 1", "[no stack] 5", "main 1"])
+        self.assertEqual(self.fold("a;b 1\nc 2\n", "--hide", "c"), ["[no stack] 2", "a;b 1"])
 
     def test_zero_weights_and_trailing_zeros_are_left_out(self) -> None:
         self.assertEqual(self.fold("a;b 0\na;c 2.500\na;d 3.0\n"), ["a;c 2.5", "a;d 3"])

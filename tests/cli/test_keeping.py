@@ -30,6 +30,8 @@ class Outputs(CommandTest):
             "svg r.gz -o ./soft",
             "svg soft -o hard",
             "svg -o r.gz <r.gz",
+            "top r.gz >>r.gz",
+            "top --kallsyms r.gz -o r.gz <(cat r.gz)",
             "top --base r.gz -o r.gz <(cat r.gz)",
         ]:
             self.assert_fails(self.shell(f"ncflame {line}"), "is one of the inputs")
@@ -40,6 +42,40 @@ class Outputs(CommandTest):
         self.assert_fails(self.ncflame("svg", "a", "-o", "a"), "is one of the inputs")
         self.output("fold", "a", "-o", "a")
         self.assertEqual(self.read("a"), "x;y 3\n")
+
+    def test_a_part_does_not_replace_the_whole(self) -> None:
+        self.write("a", ROBOT)
+        self.write("b", ROBOT)
+        for options in "--focus resize", "--hide main", "--by-module", "--reverse", "--base b":
+            self.assert_fails(self.shell(f"ncflame fold {options} a -o a"), "is one of the inputs")
+        self.assertEqual(self.read("a"), ROBOT)
+
+    def test_no_output_replaces_a_recorded_program(self) -> None:
+        program = self.folder / self.write("app", "code")
+        self.write("in", perf_sample("main").replace("/usr/bin/app", str(program)))
+        self.assert_fails(self.ncflame("svg", "in", "-o", "app"), "is one of the inputs")
+
+    def test_no_output_replaces_another_recording(self) -> None:
+        self.need_part("zlib")
+        self.write("in", perf_sample("main"))
+        self.output("export", "in", "-o", "a.pb.gz")
+        self.output("export", "in", "-o", "a.perf.gz")
+        self.write("data.perf", b"PERFILE2" + bytes(200))
+        self.write("packed", gzip.compress(b"PERFILE2" + bytes(200)))
+        os.symlink("data.perf", self.folder / "soft")
+        for name in "a.pb.gz", "a.perf.gz", "data.perf", "packed", "soft":
+            before = self.read(name)
+            for command in "svg", "fold", "top", "info", "print":
+                self.assert_fails(self.ncflame(command, "in", "-o", name), "holds a recording")
+            self.assertEqual(self.read(name), before)
+        self.assert_fails(self.ncflame("export", "in", "-o", "data.perf"), "holds a recording")
+
+    def test_every_output_replaces_its_own_kind(self) -> None:
+        self.write("in", perf_sample("main;walk"))
+        for command in 2 * ["svg", "fold", "top", "top --json", "info", "info --json", "print"]:
+            self.output(*command.split(), "in", "-o", "out")
+        for name in 2 * ["out.pb", "out.perf"]:
+            self.output("export", "in", "-o", name)
 
     def test_running_out_of_memory_leaves_no_temporary_file(self) -> None:
         self.need_real_processor("memory is not limited")
@@ -54,6 +90,34 @@ class Outputs(CommandTest):
         self.assert_fails(result, "memory")
         self.assertEqual(sorted(os.listdir(self.folder)), ["a", "out"])
         self.assertEqual(self.read("out"), ROBOT)
+
+
+class Compression(CommandTest):
+    COMMANDS = "svg", "fold", "top", "top --json", "info", "print"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("in", "".join(perf_sample(f"main;f{i * 7919:x}") for i in range(9000)))
+
+    def test_gzip(self) -> None:
+        self.need_part("zlib")
+        for command in self.COMMANDS:
+            self.output(*command.split(), "in", "-o", "out.GZ")
+            text = gzip.decompress((self.folder / "out.GZ").read_bytes()).decode()
+            self.assertEqual(text, self.output(*command.split(), "in"))
+
+    def test_zstd(self) -> None:
+        self.need_part("zstd")
+        for command, name in [("fold", "a.zst"), ("export", "a.perf.zst"), ("export", "a.pb.zst")]:
+            self.output(command, "in", "-o", name)
+            self.assertEqual((self.folder / name).read_bytes()[:4], b"\x28\xb5\x2f\xfd")
+            self.assertEqual(self.output("fold", "--strict", name), self.output("fold", "in"))
+
+    def test_a_build_without_the_library_writes_nothing(self) -> None:
+        for part, name in ("zlib", "a.gz"), ("zstd", "a.zst"):
+            result = self.ncflame("fold", "in", "-o", name)
+            self.assertEqual("cannot write" not in result.err, self.has_part(part))
+            self.assertEqual((self.folder / name).exists(), self.has_part(part))
 
 
 class Saving(CommandTest):

@@ -165,6 +165,11 @@ class Output(CommandTest):
         self.write("profile", ROBOT)
         self.assert_fails(self.shell("ncflame fold profile >/dev/full"), "No space left")
 
+    def test_a_fifo_whose_reader_left(self) -> None:
+        self.write("profile", "".join(f"main;f{i:06} 1\n" for i in range(100_000)))
+        result = self.shell("mkfifo pipe; head -c 1 pipe >/dev/null & ncflame fold profile -o pipe")
+        self.assert_fails(result, "cannot write pipe", "its reader left")
+
     def test_a_closed_pipe_ends_it_quietly(self) -> None:
         self.write("profile", "".join(f"main;f{i:06} 1\n" for i in range(100_000)))
         result = self.shell("ncflame fold profile | head -n 1")

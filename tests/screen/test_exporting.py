@@ -34,6 +34,24 @@ class Write(BrowserTest):
         self.assertIn("swapper;rest", self.succeed("fold", "a.pb.gz"))
         self.assertIn("off-cpu", self.info("a.pb.gz")["events"])
 
+    def test_compressed_names(self) -> None:
+        self.browse(width=160)
+        for name in ("a.folded.gz", "a.txt.gz", "a.svg.gz"):
+            self.ask(name)
+            self.expect_match(f"Wrote .*/{name}")
+            self.assertIn(b"resize", self.plain(name))
+
+    def test_a_recording_is_not_overwritten(self) -> None:
+        self.browse(width=160)
+        for name in ("run.perf", "run.txt"):
+            self.ask(self.write(name, "PERFILE2"))
+            self.expect("Overwrite it?")
+            self.press("y")
+            self.expect(f"{name} holds a recording")
+            self.press("Escape")
+            self.expect_gone("Write to:")
+            self.assertEqual(self.read(name), "PERFILE2")
+
     def test_a_comparison_is_refused(self) -> None:
         self.browse("--base", "profile", width=120)
         self.ask("a.pb.gz")
@@ -66,6 +84,32 @@ class Offer(BrowserTest):
         self.watch(ROBOT, "--focus resize")
         self.accept()
         self.assertEqual(self.succeed("fold", self.saved()), ROBOT)
+
+    def freeze_and_go_on(self, options: str = "") -> None:
+        """Freezes on one sample, and waits until much later ones have been read."""
+        self.watch(perf_sample("main;glitch", time=1), options)
+        self.press("z")
+        self.expect("frozen", row=TOP_BAR)
+        self.pipe.write(as_bytes(perf_sample("main;later", time=50) + "#\n" * 200_000))
+
+    def test_a_frozen_window_is_saved_as_it_is_shown(self) -> None:
+        self.freeze_and_go_on("--window 1")
+        self.press("w")
+        self.answer("view.pb.gz")
+        self.expect("Wrote")
+        self.accept()
+        self.expect("the frozen window")
+        self.answer("absent/first.pb.gz")
+        self.expect("cannot write")
+        self.answer("recording-1.pb.gz")
+        self.expect("[exit 0]")
+        for name in "view.pb.gz", "recording-1.pb.gz":
+            self.assertEqual(self.succeed("fold", name), "app;main;glitch 1\n")
+
+    def test_without_a_window_a_freeze_leaves_nothing_out(self) -> None:
+        self.freeze_and_go_on()
+        self.accept()
+        self.assertEqual(self.succeed("fold", self.saved()), "app;main;glitch 1\napp;main;later 1\n")
 
     def test_the_other_inputs_are_not_saved(self) -> None:
         self.watch(ROBOT, f"--base {self.write('old', 'other;work 5')} -")

@@ -87,7 +87,7 @@ uint32_t script_location(struct script_functions *table, struct script_function 
 
 uint32_t script_empty_stack(struct script_functions *table, uint32_t root)
 {
-    uint32_t frame = reader_frame(table->context, SPAN("[no stack]"), SPAN(""), KIND_PROGRAM);
+    uint32_t frame = reader_frame(table->context, SPAN(NO_STACK_NAME), SPAN(""), KIND_PROGRAM);
     return reader_child(table->context, root, frame);
 }
 

@@ -105,6 +105,11 @@ void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, b
                       struct frame_list *out)
 {
     struct span symbol = line->symbol;
+    if (span_is(symbol, TRUNCATED_NAME)) { /* in an export */
+        reader_input(namer->context)->marks_cuts = true;
+        ARRAY_PUSH(*out, reader_frame(namer->context, symbol, SPAN(""), KIND_PROCESS));
+        return;
+    }
     if (span_ends(line->module, ".map") && frame_kind_of_module(line->module) == KIND_JIT &&
         !span_starts(symbol, "RegExp:")) {
         for (size_t arrow; (arrow = last_arrow(symbol)) != NOT_FOUND; symbol.length = arrow)
@@ -134,7 +139,8 @@ uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t p
 struct span perf_event_unit(struct span event)
 {
     struct span name = event_name_parse(event).base;
-    if (span_is(name, "cpu-clock") || span_is(name, "task-clock") || span_is(name, "offcpu-time") ||
+    if (span_is(name, EVENT_WALL) || span_is(name, EVENT_OFF_CPU) || span_is(name, "cpu-clock") ||
+        span_is(name, "task-clock") || span_is(name, "offcpu-time") ||
         span_is(name, "sched:sched_stat_runtime"))
         return SPAN(UNIT_NANOSECONDS);
     if (span_is(name, "cpu-cycles"))

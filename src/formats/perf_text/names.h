@@ -25,6 +25,9 @@ uint32_t perf_name_inlined(struct perf_namer *namer, struct span symbol, struct 
 /* The frame of a sample's process, or NO_ID if it gets none. */
 uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t pid, int64_t tid);
 
+/* An export's comment for an event whose name does not tell its unit: "EVENT = UNIT" follows. */
+#define UNIT_COMMENT "# ncflame unit : "
+
 /* What the periods of an event count: "cycles" for "cpu_core/cycles/u". */
 struct span perf_event_unit(struct span event);
 

@@ -28,6 +28,8 @@ struct perf {
     struct reader_context *context;
     struct strings subject_names;
     ARRAY(struct subject) subjects;
+    struct strings stated_events; /* those whose unit an export states */
+    ARRAY(const char *) stated_units;
 
     enum place place;
     struct sample sample;
@@ -84,6 +86,14 @@ static struct subject find_subject(struct perf *perf, struct span text)
     return perf->subjects.items[id];
 }
 
+static struct span unit_of(const struct perf *perf, const struct perf_header *header)
+{
+    uint32_t stated = strings_find(&perf->stated_events, header->event);
+    if (stated != NO_ID)
+        return span_of(perf->stated_units.items[stated]);
+    return header->has_period ? perf_event_unit(header->event) : SPAN(UNIT_SAMPLES);
+}
+
 static bool find_series(struct perf *perf, const struct perf_header *header)
 {
     if (perf->has_series && span_equal(header->event, buffer_span(&perf->event)))
@@ -94,8 +104,7 @@ static bool find_series(struct perf *perf, const struct perf_header *header)
     perf->only_for_waits = waits_note_event(&perf->waits, header->event);
     if (perf->only_for_waits)
         return true;
-    struct span unit = header->has_period ? perf_event_unit(header->event) : SPAN(UNIT_SAMPLES);
-    return reader_series(perf->context, header->event, unit, &perf->sample.series);
+    return reader_series(perf->context, header->event, unit_of(perf, header), &perf->sample.series);
 }
 
 /* "comm=NAME pid=123 prio=120 target_cpu=000", or with perf's plug-in "NAME:123 [120] CPU:000". */
@@ -171,6 +180,14 @@ static void read_event_comment(struct perf *perf, struct span line)
     waits_note_event(&perf->waits, span_head(line, span_find(line, ", ")));
 }
 
+static void read_unit_comment(struct perf *perf, struct span line)
+{
+    struct span event = span_head(line, span_find(line, " ="));
+    struct span unit = span_trim(span_from(line, event.length + strlen(" =")));
+    if (strings_intern(&perf->stated_events, event) == perf->stated_units.count)
+        ARRAY_PUSH(perf->stated_units, reader_keep(perf->context, unit));
+}
+
 static void read_comment(struct perf *perf, struct span line)
 {
     struct input *input = reader_input(perf->context);
@@ -180,6 +197,8 @@ static void read_comment(struct perf *perf, struct span line)
         waits_note_release(&perf->waits, span_trim(line));
     else if (span_drop_prefix(&line, "# event : name = "))
         read_event_comment(perf, line);
+    else if (span_drop_prefix(&line, UNIT_COMMENT))
+        read_unit_comment(perf, line);
     else if (!input->version && span_drop_prefix(&line, "# perf version :"))
         input->version = reader_keep(perf->context, span_trim(line));
 }
@@ -417,12 +436,12 @@ static void remap_ids(void *reader, struct remap *remap)
         perf->stack.locations.items[i] = remap_location(remap, perf->stack.locations.items[i]);
 }
 
-/* Waits span slices, and no batch carries what a worker has learnt for later ones. */
+/* Waits and units span slices, and no batch carries what a worker has learnt for later ones. */
 static bool undecided(const void *reader)
 {
     const struct perf *perf = reader;
     const struct waits *waits = &perf->waits;
-    return waits->has_stacks || waits->has_switches ||
+    return waits->has_stacks || waits->has_switches || perf->stated_units.count ||
            (perf->context->reads_a_slice && (waits->lives.count || waits->hides_preemption));
 }
 
@@ -432,6 +451,8 @@ static void close_reader(void *reader)
     perf_stack_free(&perf->stack);
     strings_free(&perf->subject_names);
     ARRAY_FREE(perf->subjects);
+    strings_free(&perf->stated_events);
+    ARRAY_FREE(perf->stated_units);
     buffer_free(&perf->held_text);
     buffer_free(&perf->event);
     waits_free(&perf->waits);

@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/pprof/escape.h"
 #include "formats/pprof/protobuf.h"
 #include "formats/pprof/prune.h"
 #include "formats/pprof/samples.h"
@@ -198,6 +199,19 @@ static void note_comments(struct pprof *pprof, struct protobuf_field field)
         protobuf_integers(field, &pprof->comments);
 }
 
+static void undo_escapes(struct pprof *pprof)
+{
+    bool escaped = false;
+    for (size_t i = 0; i < pprof->comments.count; i++)
+        escaped |= span_is(string_or_none(pprof, pprof->comments.items[i]), ESCAPED_COMMENT);
+    for (size_t i = 0; i < pprof->strings.count && escaped; i++) {
+        struct span *text = &pprof->strings.items[i];
+        if (text->length)
+            text->length =
+                pprof_unescape(pprof->bytes.data + (text->data - pprof->bytes.data), text->length);
+    }
+}
+
 /* They tell whether this is an export, and so how all the rest is read. */
 static void read_comments(struct pprof *pprof)
 {
@@ -205,6 +219,7 @@ static void read_comments(struct pprof *pprof)
     if (pprof->strings.count == 0)
         wire_fail(&pprof->rest,
                   "the table of names is missing; if the file is cut off, copy it again");
+    undo_escapes(pprof);
     exported->facts.input = *reader_input(pprof->context);
     for (size_t i = 0; i < pprof->comments.count && wire_ok(&pprof->rest); i++) {
         struct span comment = string_or_none(pprof, pprof->comments.items[i]);

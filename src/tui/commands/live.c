@@ -33,14 +33,32 @@ static void accept_name(struct browser *browser, const char *text);
 
 static const struct question name_question = {.label = "Save as: ", .accept = accept_name};
 
+static uint32_t live_input(const struct loader *loader)
+{
+    return loader->recorder ? loader->recorded_input : loader->piped.input;
+}
+
+/* Whether a thaw would move the window away from what is on the screen. */
+static bool shows_frozen_window(const struct browser *browser)
+{
+    const struct loader *loader = browser->loader;
+    const struct profile *profile = browser->scene.profile;
+    bool any = false;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        any = any || (series->input == live_input(loader) && series->weight);
+    }
+    return any && loader->builder.frozen && loader->options.window > 0;
+}
+
 static bool save(struct browser *browser, const char *path, struct error *error)
 {
     if (access(path, F_OK) == 0)
         return FAIL(error, "%s exists; choose another name", path);
-    thaw(browser);
-    const struct loader *loader = browser->loader;
-    uint32_t input = loader->recorder ? loader->recorded_input : loader->piped.input;
-    struct content recording = {.profile = browser->scene.profile, .input = input};
+    if (browser->loader->builder.frozen && !shows_frozen_window(browser))
+        thaw(browser);
+    struct content recording = {.profile = browser->scene.profile,
+                                .input = live_input(browser->loader)};
     enum output output = output_for_path(path);
     browser->scene.task = TASK_WRITE;
     return output_write(output_is_export(output) ? output : OUTPUT_PERF_TEXT, path, &recording,
@@ -71,7 +89,9 @@ static void propose_name(struct browser *browser)
     struct buffer name = {0};
     struct error unused;
     buffer_printf(&name, "%s%s", stem,
-                  output_is_built_in(OUTPUT_PPROF, &unused) ? ".pb.gz" : ".perf");
+                  compression_is_built_in(COMPRESSION_GZIP, &unused) ? ".pb.gz" : ".perf");
+    if (shows_frozen_window(browser))
+        scene_say(&browser->scene, ROLE_PLAIN, "This saves the frozen window, and nothing later");
     prompt_ask(&browser->prompt, &name_question, buffer_span(&name), NULL);
     buffer_free(&name);
 }

@@ -1,8 +1,8 @@
 /* Writing what is on the screen to a file. */
 #include <limits.h>
-#include <strings.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "output/writer.h"
 #include "tui/commands/commands.h"
 #include "tui/print.h"
@@ -16,8 +16,9 @@ enum {
 
 static bool names_screen(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, SCREEN_ENDING) == 0;
+    struct span name = span_of(path);
+    compression_take_ending(&name);
+    return file_drop_ending(&name, SCREEN_ENDING);
 }
 
 static void say_endings(struct scene *scene, enum role role, const char *lead)
@@ -43,8 +44,7 @@ static bool is_pipe(const char *path)
 static bool write_screen(struct browser *browser, const char *path, struct error *error)
 {
     struct sink sink;
-    if (!output_spares_inputs(OUTPUTS, path, browser->scene.profile, error) ||
-        !sink_open(&sink, path, error))
+    if (!output_open_picture(&sink, path, browser->scene.profile, error))
         return false;
     sink.progress = browser->scene.progress;
     print_view(&sink, browser, browser->width, browser->height, COLORS_NONE);
