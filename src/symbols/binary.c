@@ -1,6 +1,7 @@
 #include "symbols/binary.h"
 
 #include "symbols/build_cache.h"
+#include "symbols/instructions.h"
 #include "symbols/locate.h"
 
 void binary_init(struct binary *binary, struct elf_file file, const char *path,
@@ -17,6 +18,7 @@ void binary_free(struct binary *binary)
         free(binary->rules.items[i]);
     ARRAY_FREE(binary->rules);
     id_map_free(&binary->rule_at);
+    go_table_free(&binary->go);
     dwarf_cfi_end(binary->cfi);
     symbol_table_free(&binary->functions);
     symbol_table_free(&binary->symbols);
@@ -52,6 +54,8 @@ static void read_symbols(struct binary *binary)
                     elf_symbols_add(&binary->symbols, &binary->file);
     if (!complete && !separate && elf_file_open_embedded(&binary->debug, &binary->file))
         elf_symbols_add(&binary->symbols, &binary->debug);
+    if (!complete)
+        go_table_add_symbols(binary_go(binary), &binary->symbols);
     symbol_table_sort(&binary->symbols, SYMBOL_UNSIZED);
     elf_symbols_add_stubs(&binary->stubs, &binary->symbols, &binary->file);
 }
@@ -87,6 +91,8 @@ static Dwarf *read_dwarf(struct binary *binary)
 void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *out)
 {
     uint64_t address = 0;
+    if (go_table_inlines(binary_go(binary), offset, out))
+        return;
     if (address_of(binary, offset, &address) && read_dwarf(binary))
         inlines_find(&binary->inlines, address, out);
 }
@@ -94,6 +100,9 @@ void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *ou
 uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, struct buffer *path)
 {
     uint64_t address = 0;
+    uint32_t line = 0;
+    if (go_table_line(binary_go(binary), offset, depth, path, &line))
+        return line;
     bool described = address_of(binary, offset, &address) && read_dwarf(binary);
     return described ? inlines_find_line(&binary->inlines, address, depth, path) : 0;
 }
@@ -107,17 +116,22 @@ bool binary_cannot_inflate(struct binary *binary)
            (header.sh_flags & SHF_COMPRESSED);
 }
 
-uint64_t binary_function_start(struct binary *binary, uint64_t offset)
+const struct symbol *binary_described_function(struct binary *binary, uint64_t offset)
 {
     uint64_t address = 0;
     if (!address_of(binary, offset, &address))
-        return 0;
+        return NULL;
     if (!binary->has_functions) {
         cfi_add_functions(&binary->functions, &binary->file);
         symbol_table_sort(&binary->functions, 0);
         binary->has_functions = true;
     }
-    const struct symbol *function = symbol_table_find(&binary->functions, address, symbol_is_newer);
+    return symbol_table_find(&binary->functions, address, symbol_is_newer);
+}
+
+uint64_t binary_function_start(struct binary *binary, uint64_t offset)
+{
+    const struct symbol *function = binary_described_function(binary, offset);
     return function ? function->start : 0;
 }
 
@@ -149,33 +163,11 @@ const struct unwind_rule *binary_rule(struct binary *binary, uint64_t offset)
     return binary->rules.items[index];
 }
 
-/* "call distance", or "call *operand" in one of its lengths. */
-static bool ends_with_x86_call(const uint8_t *end)
-{
-    bool call = end[-5] == 0xe8;
-    for (int length = 2; length <= 7; length++)
-        call = call || (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10);
-    return call;
-}
-
-/* bl, or blr with or without authentication. */
-static bool ends_with_arm64_call(const uint8_t *end)
-{
-    uint32_t word = 0;
-    memcpy(&word, end - sizeof word, sizeof word);
-    return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
-}
-
 bool binary_follows_call(const struct binary *binary, uint64_t offset)
 {
-    struct span bytes = elf_file_bytes(&binary->file);
-    if (offset < sizeof(uint64_t) || offset > bytes.length)
-        return false;
-    const uint8_t *end = (const uint8_t *)bytes.data + offset;
-    if (binary->file.machine == EM_AARCH64)
-        return ends_with_arm64_call(end);
-    return (binary->file.machine != EM_X86_64 && binary->file.machine != EM_386) ||
-           ends_with_x86_call(end);
+    return binary->file.elf &&
+           (!processor_of(binary->file.machine) ||
+            instruction_call_before(&binary->file, offset).kind != INSTRUCTION_OTHER);
 }
 
 bool binary_add_to_cache(const struct binary *binary, struct build_id id, const char *entry)

@@ -7,6 +7,7 @@
 
 #include "symbols/cfi.h"
 #include "symbols/elf_symbols.h"
+#include "symbols/go_table.h"
 #include "symbols/inlines.h"
 #include "symbols/origin.h"
 
@@ -24,6 +25,9 @@ struct binary {
     bool has_dwarf;
     struct debug_info info;
     struct inlines inlines;
+
+    bool has_go;
+    struct go_table go;
 
     bool has_functions;
     struct symbol_table functions;
@@ -43,6 +47,14 @@ void binary_free(struct binary *binary);
 /* Whether one of its files has been overwritten. From then on nothing is found in it. */
 bool binary_has_changed(const struct binary *binary);
 
+static inline struct go_table *binary_go(struct binary *binary)
+{
+    if (!binary->has_go)
+        go_table_read(&binary->go, &binary->file);
+    binary->has_go = true;
+    return &binary->go;
+}
+
 /* NULL if there is none. */
 const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
 
@@ -55,7 +67,10 @@ uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, str
 /* Whether its debug information is compressed in a way that elfutils cannot read. */
 bool binary_cannot_inflate(struct binary *binary);
 
-/* The address where the function starts, as far as unwinding information tells; or 0. */
+/* The function that unwinding information describes there, without a name; or NULL. */
+const struct symbol *binary_described_function(struct binary *binary, uint64_t offset);
+
+/* The address where that starts; or 0. */
 uint64_t binary_function_start(struct binary *binary, uint64_t offset);
 
 /* NULL if there is none. */

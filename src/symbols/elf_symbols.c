@@ -121,7 +121,8 @@ static bool fills_slot(const GElf_Rela *relocation, uint16_t machine)
 {
     uint64_t type = GELF_R_TYPE(relocation->r_info);
     if (machine == EM_AARCH64)
-        return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_IRELATIVE;
+        return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_IRELATIVE ||
+               type == R_AARCH64_GLOB_DAT;
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_IRELATIVE || type == R_X86_64_GLOB_DAT;
 }
 
@@ -143,12 +144,15 @@ static void find_slots(struct slots *slots, const struct symbol_table *table,
     }
 }
 
-/* "jmp *slot(%rip)", perhaps after endbr64 and bnd. Returns the slot, or 0. */
+/* "jmp *slot(%rip)", perhaps after endbr64, mold's "mov $index, %r11d" and bnd. Returns the slot,
+ * or 0. */
 static uint64_t x86_slot(struct span code, uint64_t address)
 {
     struct span rest = code;
     int32_t distance = 0;
     span_drop_prefix(&rest, "\xf3\x0f\x1e\xfa");
+    if (span_drop_prefix(&rest, "\x41\xbb"))
+        rest = span_from(rest, sizeof(uint32_t));
     span_drop_prefix(&rest, "\xf2");
     if (!span_drop_prefix(&rest, "\xff\x25") || rest.length < sizeof distance)
         return 0;
@@ -176,7 +180,10 @@ static void add_stubs(struct symbol_table *table, const struct elf_file *file,
     if (code.length == 0)
         return;
     bool arm = file->machine == EM_AARCH64;
-    size_t step = header.sh_entsize == 8 ? 8 : 16;
+    /* Not every linker gives the size of its stubs. The short ones are a jump and padding. */
+    bool is_short = span_starts(code, "\xff\x25") && !span_starts(span_from(code, 6), "\x68") &&
+                    (code.length == 8 || span_starts(span_from(code, 8), "\xff\x25"));
+    size_t step = header.sh_entsize == 8 || is_short ? 8 : 16;
     step = arm ? 4 : step;
     for (size_t at = 0; at < code.length; at += step) {
         uint64_t address = header.sh_addr + at;
@@ -186,7 +193,7 @@ static void add_stubs(struct symbol_table *table, const struct elf_file *file,
         if (index < slots->targets.count)
             symbol_table_add(table, after_bti ? address - 4 : address, address + (arm ? 16 : step),
                              slots->targets.items[index], SYMBOL_STUB);
-        else if (slot && !arm)
+        else if (!arm)
             symbol_table_add(table, address, address + step, "", SYMBOL_STUB);
     }
 }

@@ -10,6 +10,23 @@ struct registers {
     uint64_t pc;
 };
 
+static inline bool registers_has(const struct registers *registers, uint8_t number)
+{
+    return registers->known >> number & 1;
+}
+
+static inline void registers_set(struct registers *registers, uint8_t number, uint64_t value)
+{
+    registers->values[number] = value;
+    registers->known |= 1U << number;
+}
+
+/* Its value stays, which for the stack pointer is then a lower bound. */
+static inline void registers_forget(struct registers *registers, uint8_t number)
+{
+    registers->known &= ~(1U << number);
+}
+
 struct thread_state {
     const struct processor *processor;
     struct registers registers;

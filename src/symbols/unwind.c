@@ -1,33 +1,21 @@
 #include "symbols/unwind.h"
 
+#include "symbols/unwind_step.h"
+
 enum {
     MOST_FRAMES = 16 * 1024, /* more than the largest copy of a stack can hold */
+    CONFIRMING_FRAMES = 3,   /* above a guess, where the copy ends before the stack does */
     /* Of x0 in the signal frame of aarch64: after siginfo, the head of ucontext, and an address. */
     ARM64_SAVED_REGISTERS = 128 + 176 + 8,
+    ARM64_TRAMPOLINE_SIZE = 8,
 };
 
-enum step {
-    STEP_CALLER,
-    STEP_INTERRUPTED, /* by a signal, so its address is no return address */
-    STEP_END,
-    STEP_LOST,
-};
-
-static bool is_known(const struct registers *registers, uint8_t number)
+/* Ends a step that has put the return address into its register. */
+static enum step take_return_address(struct thread_state *state, enum step step)
 {
-    return registers->known >> number & 1;
-}
-
-static void set(struct registers *registers, uint8_t number, uint64_t value)
-{
-    registers->values[number] = value;
-    registers->known |= 1U << number;
-}
-
-/* Its value stays, which for the stack pointer is then a lower bound. */
-static void forget(struct registers *registers, uint8_t number)
-{
-    registers->known &= ~(1U << number);
+    state->registers.pc = state->registers.values[state->processor->return_address];
+    registers_forget(&state->registers, state->processor->return_address);
+    return step;
 }
 
 /* A recipe's value, or the address where that is saved. */
@@ -36,7 +24,7 @@ static bool evaluate(struct thread_state *state, const struct recipe *recipe, ui
 {
     if (recipe->base == FROM_EXPRESSION)
         return expression_evaluate(state, recipe, cfa, value);
-    if (recipe->base != FROM_CFA && !is_known(&state->registers, recipe->base))
+    if (recipe->base != FROM_CFA && !registers_has(&state->registers, recipe->base))
         return false;
     *value = (recipe->base == FROM_CFA ? cfa : state->registers.values[recipe->base]) +
              (uint64_t)recipe->offset;
@@ -48,13 +36,13 @@ static bool find_cfa(struct thread_state *state, const struct unwind_rule *rule,
 {
     const struct processor *processor = state->processor;
     struct registers *registers = &state->registers;
-    if (is_known(registers, processor->stack_pointer))
+    if (registers_has(registers, processor->stack_pointer))
         return evaluate(state, &rule->cfa, 0, cfa);
 
     uint64_t bound = registers->values[processor->stack_pointer];
     uint64_t record = registers->values[processor->frame_pointer];
-    bool has_record = is_known(registers, processor->frame_pointer) && record >= bound;
-    set(registers, processor->stack_pointer, bound);
+    bool has_record = registers_has(registers, processor->frame_pointer) && record >= bound;
+    registers_set(registers, processor->stack_pointer, bound);
     for (size_t i = 0; i < rule->count && has_record; i++) {
         const struct recipe *saved = &rule->registers[i];
         if (saved->target == processor->frame_pointer && saved->base == FROM_CFA) {
@@ -88,26 +76,27 @@ static enum step follow_rule(struct thread_state *state, const struct unwind_rul
         ok = ok && (!recipe->in_memory || thread_state_read(state, values[i], &values[i]));
         *(ok ? &found : &lost) |= 1U << recipe->target;
     }
-    set(registers, processor->stack_pointer, cfa);
+    registers_set(registers, processor->stack_pointer, cfa);
     for (size_t i = 0; i < rule->count; i++) {
         if (found >> rule->registers[i].target & 1)
-            set(registers, rule->registers[i].target, values[i]);
+            registers_set(registers, rule->registers[i].target, values[i]);
     }
     registers->known &= ~lost;
-    if (!is_known(registers, processor->return_address))
+    if (!registers_has(registers, processor->return_address))
         return STEP_LOST;
-    return rule->is_signal_frame ? STEP_INTERRUPTED : STEP_CALLER;
+    return take_return_address(state, rule->is_signal_frame ? STEP_INTERRUPTED : STEP_CALLER);
 }
 
 /* The frame pointer leads to the one before it, and the return address follows that. */
-static enum step follow_frame_pointer(struct thread_state *state)
+enum step unwind_by_frame_pointer(struct cursor *cursor)
 {
+    struct thread_state *state = &cursor->state;
     const struct processor *processor = state->processor;
     struct registers *registers = &state->registers;
     uint64_t record = registers->values[processor->frame_pointer];
     uint64_t next = 0;
     uint64_t caller = 0;
-    if (!is_known(registers, processor->frame_pointer))
+    if (!registers_has(registers, processor->frame_pointer))
         return STEP_LOST;
     if (record == 0)
         return STEP_END;
@@ -115,11 +104,10 @@ static enum step follow_frame_pointer(struct thread_state *state)
         !thread_state_read(state, record, &next) ||
         !thread_state_read(state, record + processor->word_size, &caller))
         return STEP_LOST;
-    set(registers, processor->stack_pointer, record + (uint64_t)2 * processor->word_size);
-    set(registers, processor->frame_pointer, next);
-    set(registers, processor->return_address, caller);
+    registers_set(registers, processor->frame_pointer, next);
+    cursor_return(cursor, caller, record + (uint64_t)2 * processor->word_size);
     if (processor->machine == EM_AARCH64)
-        forget(registers, processor->stack_pointer); /* the record may lie anywhere in the frame */
+        registers_forget(registers, processor->stack_pointer); /* the record may lie anywhere */
     return STEP_CALLER;
 }
 
@@ -142,33 +130,50 @@ static bool lacks_record(const struct maps *maps, uint64_t pc, uint64_t link, ui
     return caller->dso != callee->dso || function_at(caller, link - 1) != function_at(callee, pc);
 }
 
-/* For code without a rule, such as the vdso of aarch64. */
-static enum step guess_caller(struct thread_state *state, const struct maps *maps)
+/* For code such as the vdso. A stub only jumps on, so the return address is where the call put it.
+ */
+static enum step leave_arm64_without_rule(struct cursor *cursor, bool is_stub)
 {
+    struct thread_state *state = &cursor->state;
     const struct processor *processor = state->processor;
     struct registers *registers = &state->registers;
-    if (processor->machine != EM_AARCH64 || !is_known(registers, processor->return_address))
-        return follow_frame_pointer(state);
+    if (!registers_has(registers, processor->return_address))
+        return is_stub ? STEP_LOST : unwind_by_frame_pointer(cursor);
+    if (is_stub)
+        return take_return_address(state, STEP_CALLER);
+    uint64_t link = registers->values[processor->return_address];
     uint64_t saved = 0;
-    thread_state_read(state, registers->values[processor->frame_pointer] + sizeof saved, &saved);
-    if (!lacks_record(maps, registers->pc, registers->values[processor->return_address], saved))
-        return follow_frame_pointer(state);
-    forget(registers, processor->stack_pointer); /* it may have made room for variables */
-    return STEP_CALLER;
+    thread_state_read(state, cursor_frame_pointer(cursor) + sizeof saved, &saved);
+    if (!lacks_record(cursor->maps, registers->pc, link, saved))
+        return unwind_by_frame_pointer(cursor);
+    registers_forget(registers, processor->stack_pointer); /* it may have made room for variables */
+    return take_return_address(state, STEP_CALLER);
 }
 
-/* A stub only jumps on, so the return address is where the call put it. */
-static enum step leave_stub(struct thread_state *state)
+/*
+ * Whether aarch64 code in the vdso is the signal trampoline, which the vdso's file need not be at
+ * hand to tell. A signal frame then lies on top of the stack. The frame pointer leads to a copy of
+ * its x29 and x30, until the kernel has put those back into their registers.
+ */
+static bool is_in_arm64_trampoline(const struct cursor *cursor)
 {
-    const struct processor *processor = state->processor;
-    struct registers *registers = &state->registers;
-    uint64_t top = registers->values[processor->stack_pointer];
-    uint64_t caller = 0;
-    if (processor->machine != EM_AARCH64 && thread_state_read(state, top, &caller)) {
-        set(registers, processor->stack_pointer, top + processor->word_size);
-        set(registers, processor->return_address, caller);
+    struct thread_state state = cursor->state;
+    uint8_t frame_pointer = state.processor->frame_pointer;
+    const uint64_t *current = &state.registers.values[frame_pointer];
+    uint64_t context = cursor_stack_pointer(cursor) + ARM64_SAVED_REGISTERS;
+    bool restored = true;
+    bool recorded =
+        state.registers.pc - current[1] <= ARM64_TRAMPOLINE_SIZE && current[0] > context;
+    for (size_t i = 0; i < 2; i++) {
+        uint64_t saved = 0;
+        uint64_t copy = 0;
+        if (!thread_state_read(&state, context + (frame_pointer + i) * sizeof saved, &saved))
+            return false;
+        restored = restored && saved == current[i];
+        recorded = recorded && thread_state_read(&state, current[0] + i * sizeof copy, &copy) &&
+                   copy == saved;
     }
-    return is_known(registers, processor->return_address) ? STEP_CALLER : STEP_LOST;
+    return restored || recorded;
 }
 
 /* The kernel's trampoline has no rules, so the registers are taken from where it saves them. */
@@ -190,64 +195,122 @@ static bool is_stub(const struct mapping *mapping, uint64_t address)
     return symbol && (symbol->flags & SYMBOL_STUB);
 }
 
-/* `address` is the frame's, and `exact` says that no call was made from there. */
-static enum step leave_frame(struct thread_state *state, const struct maps *maps,
-                             const struct mapping *mapping, uint64_t address, bool exact)
+static enum step leave_without_rule(struct cursor *cursor, const struct mapping *mapping)
 {
-    struct binary *binary = dso_binary(mapping->dso);
-    const struct unwind_rule *rule = binary->file.machine == state->processor->machine
-                                         ? binary_rule(binary, address + mapping->bias)
-                                         : NULL;
-    enum step step = STEP_LOST;
-    if (rule)
-        step = follow_rule(state, rule);
-    else if (exact && is_stub(mapping, address))
-        step = leave_stub(state);
-    else
-        step = guess_caller(state, maps);
-    /* Code that could not be read may have had other uses for its frame pointer. */
-    if (step == STEP_END && !binary->file.elf && mapping->dso->kind != DSO_JIT)
-        return STEP_LOST;
-
-    struct registers *registers = &state->registers;
-    registers->pc = registers->values[state->processor->return_address];
-    forget(registers, state->processor->return_address);
-    return step == STEP_CALLER && registers->pc == 0 && rule ? STEP_END : step;
+    bool in_stub = cursor->exact && is_stub(mapping, cursor->address);
+    if (cursor->state.processor->machine == EM_AARCH64)
+        return leave_arm64_without_rule(cursor, in_stub);
+    return dso_binary(mapping->dso)->file.elf ? unwind_x86_without_rule(cursor, in_stub)
+                                              : unwind_by_frame_pointer(cursor);
 }
 
-enum unwind_end unwind(struct thread_state *state, const struct maps *maps,
-                       struct address_list *out)
+static enum step leave_frame(struct cursor *cursor, const struct mapping *mapping)
 {
-    struct registers *registers = &state->registers;
-    uint8_t stack_pointer = state->processor->stack_pointer;
-    bool arm = state->processor->machine == EM_AARCH64;
-    bool in_vdso = false;
-    enum step step = STEP_INTERRUPTED;
-    for (size_t count = 0; count < MOST_FRAMES && step <= STEP_INTERRUPTED; count++) {
-        bool exact = step == STEP_INTERRUPTED;
-        uint64_t pc = arm && !exact ? unwind_strip_signature(maps, registers->pc) : registers->pc;
-        uint64_t address = exact ? pc : pc - 1;
-        uint64_t top = registers->values[stack_pointer];
-        const struct mapping *mapping = maps_find(maps, address);
-        if (!mapping && count == 0)
-            ARRAY_PUSH(*out, address);
-        if (!mapping)
-            return UNWIND_LOST;
+    struct binary *binary = dso_binary(mapping->dso);
+    uint64_t offset = cursor->address + mapping->bias;
+    bool is_native = binary->file.machine == cursor->state.processor->machine;
+    struct go_frame frame;
+    if (is_native && go_table_frame(binary_go(binary), offset, &frame))
+        return unwind_go(cursor, frame);
 
-        /* The vdso calls nothing outside itself, so a return into it is a signal handler's. */
-        bool signal = arm && !exact && !in_vdso && mapping->dso->kind == DSO_VDSO;
-        in_vdso = mapping->dso->kind == DSO_VDSO;
-        state->outgrown = false;
-        step =
-            signal ? leave_arm64_signal(state) : leave_frame(state, maps, mapping, address, exact);
-        /* No call came from a trampoline: its address is its start. */
-        ARRAY_PUSH(*out, signal || step == STEP_INTERRUPTED ? pc : address);
-        if (step == STEP_CALLER && registers->values[stack_pointer] + exact <= top)
-            step = STEP_LOST; /* it would go round in circles */
+    const struct unwind_rule *rule = is_native ? binary_rule(binary, offset) : NULL;
+    if (rule) {
+        enum step step = follow_rule(&cursor->state, rule);
+        bool ends = step == STEP_CALLER && cursor->state.registers.pc == 0 && !cursor->guessed;
+        return ends ? STEP_END : step;
     }
-    if (step == STEP_END)
-        return UNWIND_WHOLE;
-    return state->outgrown ? UNWIND_OUTGROWN : UNWIND_LOST;
+    enum step step = leave_without_rule(cursor, mapping);
+    /* Code that could not be read may have had other uses for its frame pointer. */
+    return step == STEP_END && !binary->file.elf && mapping->dso->kind != DSO_JIT ? STEP_LOST
+                                                                                  : step;
+}
+
+enum step unwind_step(struct cursor *cursor)
+{
+    const struct mapping *mapping = maps_find(cursor->maps, cursor->address);
+    return mapping ? leave_frame(cursor, mapping) : STEP_LOST;
+}
+
+/* The whole stack */
+
+struct walk {
+    struct cursor cursor;
+    struct address_list *out;
+    size_t certain; /* the frames in `out` that were found without a guess */
+    bool in_vdso;   /* the last frame was */
+    bool is_precise;
+};
+
+static bool is_arm64_signal(const struct walk *walk, const struct mapping *mapping)
+{
+    if (walk->cursor.state.processor->machine != EM_AARCH64 || mapping->dso->kind != DSO_VDSO)
+        return false;
+    /* The vdso calls nothing outside itself, so a return into it is a signal handler's. */
+    return walk->cursor.exact ? is_in_arm64_trampoline(&walk->cursor) : !walk->in_vdso;
+}
+
+/* Adds the frame that the last step led to, and takes the next. */
+static enum step add_frame(struct walk *walk, bool exact)
+{
+    struct cursor *cursor = &walk->cursor;
+    uint64_t pc = cursor->state.registers.pc;
+    if (!exact && cursor->state.processor->machine == EM_AARCH64)
+        pc = unwind_strip_signature(cursor->maps, pc);
+    uint64_t address = exact ? pc : pc - 1;
+    const struct mapping *mapping = maps_find(cursor->maps, address);
+    if (!mapping)
+        return STEP_LOST;
+
+    uint64_t top = cursor_stack_pointer(cursor);
+    bool is_doubtful = cursor->guessed;
+    uint64_t shown = cursor->is_vague ? calls_function_at(cursor->maps, address).start : address;
+    cursor->address = address;
+    cursor->exact = exact;
+    cursor->is_vague = cursor->state.outgrown = false;
+    enum step step = STEP_LOST;
+    if (is_arm64_signal(walk, mapping))
+        step = leave_arm64_signal(&cursor->state);
+    else
+        step = walk->is_precise ? unwind_x86_executed(cursor) : leave_frame(cursor, mapping);
+    walk->in_vdso = mapping->dso->kind == DSO_VDSO;
+    walk->is_precise = false;
+
+    /* No call came from a trampoline: its address is its start. */
+    ARRAY_PUSH(*walk->out, step == STEP_INTERRUPTED ? pc : shown);
+    walk->certain = is_doubtful ? walk->certain : walk->out->count;
+    if (step == STEP_CALLER && is_doubtful && !exact && !calls_fit(cursor->maps, pc, address))
+        return STEP_LOST;
+    if (step == STEP_CALLER && cursor_stack_pointer(cursor) + exact <= top)
+        return STEP_LOST; /* it would go round in circles */
+    return step;
+}
+
+struct unwind_result unwind(const struct unwind_source *source, const struct maps *maps,
+                            struct address_list *out)
+{
+    struct walk walk = {.cursor = {.state = source->state, .maps = maps},
+                        .out = out,
+                        .is_precise = source->is_precise};
+    struct cursor *cursor = &walk.cursor;
+    size_t first = out->count;
+    cursor->sampled_frame_pointer = cursor_frame_pointer(cursor);
+    enum step step = STEP_INTERRUPTED;
+    while (step <= STEP_INTERRUPTED && out->count - first < MOST_FRAMES)
+        step = add_frame(&walk, step == STEP_INTERRUPTED);
+    if (out->count == first)
+        ARRAY_PUSH(*out, source->state.registers.pc);
+
+    struct unwind_result result = {UNWIND_WHOLE, cursor->switched};
+    if (step == STEP_OTHER_STACK) {
+        result.end = unwind_go_join(cursor, source->chain, out);
+    } else if (step != STEP_END) {
+        result.end = cursor->state.outgrown ? UNWIND_OUTGROWN : UNWIND_LOST;
+        /* A guess stands only if sound frames follow it to the end of the stack or of its copy. */
+        if (cursor->guessed &&
+            (result.end == UNWIND_LOST || out->count < walk.certain + CONFIRMING_FRAMES))
+            out->count = walk.certain;
+    }
+    return result;
 }
 
 bool unwind_is_frameless(const struct maps *maps, uint64_t pc, uint64_t link, uint64_t saved)

@@ -94,10 +94,7 @@ PERF_RECORD = "perf record -q -N --no-bpf-event -e cpu-clock:u -c 1000000"
 class Recorded(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
-        self.need("perf")
-        self.need_real_processor("the recording is of another processor")
-        if self.shell(f"{PERF_RECORD} -o /dev/null true").status != 0:
-            self.skipTest("perf cannot record here")
+        self.need_recording()
         self.build(LIVE)
 
     def spinning(self, name: str) -> List[str]:

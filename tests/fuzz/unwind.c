@@ -116,12 +116,13 @@ static void describe(const struct maps *maps, uint64_t address)
 static void unwind_thread(const struct processor *processor, const struct maps *maps,
                           struct wire *input)
 {
-    struct thread_state state = {.processor = processor};
+    struct unwind_source source = {.state.processor = processor};
     struct buffer stack = {0};
     struct address_list frames = {0};
-    take_thread(&state, &stack, input);
-    uint64_t pc = state.registers.pc;
-    unwind(&state, maps, &frames);
+    take_thread(&source.state, &stack, input);
+    uint64_t pc = source.state.registers.pc;
+    source.is_precise = stack.length / processor->word_size % 2;
+    unwind(&source, maps, &frames);
     require(frames.count > 0 && frames.items[0] == pc, "the first frame is the sampled one");
     for (size_t i = 0; i < MIN(frames.count, MOST_NAMED); i++)
         describe(maps, frames.items[i]);

@@ -117,6 +117,12 @@ class ProgramTest(NativeTest):
         self.assertEqual(result.status, 0, result.err)
         return result.out
 
+    def need_recording(self) -> None:
+        self.need("perf")
+        self.need_real_processor("the recording is of another processor")
+        if self.shell("perf record -q -N -e cpu-clock:u -o /dev/null true").status != 0:
+            self.skipTest("perf cannot record here")
+
     def build(self, source: str, flags: str = "", compiler: str = "cc") -> Program:
         name = self.write("app.cc" if compiler == "c++" else "app.c", source)
         self.run_tool(f"{compiler} -O2 -Wl,--build-id -o app {name} {flags}")

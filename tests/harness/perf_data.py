@@ -289,12 +289,14 @@ class Recording:
         registers: Optional[Dict[int, int]] = None,
         abi: int = 2,
         stack: bytes = b"",
+        keep_chain: bool = False,
+        exact: bool = False,
     ) -> None:
         """`chain` runs from the leaf, and is the user's unless it starts with a marker."""
         event, id = self._event(id)
         chain = chain if chain[0] in (KERNEL, USER) else (USER, *chain)
         ip, mode = chain[1], IN_KERNEL if chain[0] == KERNEL else IN_USER
-        if stack and mode == IN_USER:
+        if stack and mode == IN_USER and not keep_chain:
             chain = ()  # it is left to the reader
         filler = words(FILLER)
         parts = [
@@ -323,7 +325,7 @@ class Recording:
             (Field.CODE_PAGE_SIZE, filler),
             (Field.AUX, words(8, FILLER)),
         ]
-        self.records.append(record(Type.SAMPLE, event.select(parts), mode))
+        self.records.append(record(Type.SAMPLE, event.select(parts), mode | exact << 14))
 
     def end_round(self) -> None:
         self.records.append(record(Type.FINISHED_ROUND))

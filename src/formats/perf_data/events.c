@@ -146,6 +146,16 @@ struct span perf_event_name(struct perf_event *event)
     return buffer_span(&event->name);
 }
 
+void perf_events_share(struct perf_events *events)
+{
+    for (size_t i = 1; i < events->list.count; i++) {
+        if (span_starts(perf_event_name(&events->list.items[i]), GO_CHAIN_EVENT)) {
+            events->list.items[i - 1].share = SHARE_UNSWITCHED;
+            events->list.items[i].share = SHARE_SWITCHED;
+        }
+    }
+}
+
 void perf_events_free(struct perf_events *events)
 {
     for (size_t i = 0; i < events->list.count; i++)

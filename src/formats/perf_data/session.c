@@ -174,8 +174,13 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
         return true;
     }
 
-    struct stack_source source = {&parsed, &event->attributes, record->header.misc & MISC_MODE,
-                                  tasks_find(&session->tasks, parsed.pid, parsed.tid), user_chain};
+    struct stack_source source = {&parsed,
+                                  &event->attributes,
+                                  record->header.misc & MISC_MODE,
+                                  tasks_find(&session->tasks, parsed.pid, parsed.tid),
+                                  user_chain,
+                                  record->header.misc & MISC_EXACT_IP,
+                                  event->share};
     bool timed = event->attributes.fields & FIELD_TIME && parsed.time <= LATEST_TIME;
     struct sample sample = {.time = timed ? (int64_t)parsed.time : NO_TIME,
                             .weight = parsed.period,
@@ -183,6 +188,9 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
                             .cpu = (uint16_t)MIN(parsed.cpu, NO_CPU)};
     if (!stack_make(&session->stacks, source, &sample.stack))
         return false;
+    if (sample.stack == NO_ID)
+        return true;
+    event -= event->share == SHARE_SWITCHED;
     sample.thread = source.task->thread;
     if (session->stacks.sites.is_live)
         seek_title(session, source.task);
@@ -271,6 +279,7 @@ static void take_up_events(struct session *session)
     struct input *input = reader_input(session->context);
     session->knows_events = true;
     feature_name_events(session);
+    perf_events_share(&session->events);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
         event->role = waits_role_of(perf_event_name(event));

@@ -202,29 +202,84 @@ static void mark_cut(struct stack_maker *maker, const struct stack_source *sourc
     struct unwinding *unwinding = &reader_input(context)->unwinding;
     unwinding->outgrown += end == UNWIND_OUTGROWN;
     unwinding->lost += end == UNWIND_LOST;
-    unwinding->copy_size = source->attributes->user_stack_size;
+    if (source->attributes->user_stack_size)
+        unwinding->copy_size = source->attributes->user_stack_size;
     ARRAY_PUSH(maker->frames, reader_frame(context, SPAN(TRUNCATED_NAME), SPAN(""), KIND_PROCESS));
 }
 
-static void add_unwound(struct stack_maker *maker, const struct stack_source *source)
+static void add_addresses(struct stack_maker *maker, const struct stack_source *source,
+                          enum unwind_end end)
 {
     const struct maps *maps = tasks_maps(maker->tasks, source->task);
-    struct thread_state state = {.processor = processor_for(maker, source),
-                                 .stack = source->sample->stack};
-    enum unwind_end end = UNWIND_LOST;
-    maker->addresses.count = 0;
-    if (state.processor) {
-        state.registers = read_registers(source, state.processor);
-        state.stack_start = state.registers.values[state.processor->stack_pointer];
-        end = unwind(&state, maps, &maker->addresses);
-    } else if (source->mode == MODE_USER) {
-        ARRAY_PUSH(maker->addresses, source->sample->ip);
-    }
     unsigned flags = flags_for(maker, source, true);
     for (size_t i = 0; i < maker->addresses.count; i++)
         add_address(maker, maps, maker->addresses.items[i], flags);
     if (end != UNWIND_WHOLE)
         mark_cut(maker, source, end);
+}
+
+/* The part of the chain before the marker of the user's. */
+static struct span kernel_part(struct span chain)
+{
+    size_t count = 0;
+    while (count < word_count(chain) && word_at(chain, count) != CONTEXT_USER &&
+           word_at(chain, count) != CONTEXT_USER_DEFERRED)
+        count++;
+    return span_head(chain, count * sizeof(uint64_t));
+}
+
+/* Without its marker. */
+static struct span user_part(const struct stack_source *source)
+{
+    struct span chain = source->deferred_chain;
+    if (chain.length == 0)
+        chain = span_from(source->sample->chain, kernel_part(source->sample->chain).length);
+    if (word_count(chain) > 0 && word_at(chain, 0) == CONTEXT_USER_DEFERRED)
+        return SPAN("");
+    bool is_marked = word_count(chain) > 0 && word_at(chain, 0) == CONTEXT_USER;
+    return span_from(chain, is_marked ? sizeof(uint64_t) : 0);
+}
+
+static bool can_unwind(const struct stack_maker *maker, const struct stack_source *source)
+{
+    const struct perf_sample *sample = source->sample;
+    if (sample->registers.length == 0)
+        return false;
+    /* simpleperf keeps the fields of a stack that it has unwound, and empties them. */
+    if (user_part(source).length)
+        return sample->stack.length && processor_for(maker, source);
+    /* In the kernel, a thread has no stack to copy while it is being replaced or ended. */
+    return sample->stack.length || (sample->stack_room && source->mode == MODE_USER);
+}
+
+/* Fills the maker's addresses. */
+static struct unwind_result unwind_copy(struct stack_maker *maker,
+                                        const struct stack_source *source)
+{
+    struct unwind_source thread = {
+        .state = {.processor = processor_for(maker, source), .stack = source->sample->stack},
+        .chain = user_part(source),
+        .is_precise = source->is_precise && source->mode == MODE_USER};
+    struct thread_state *state = &thread.state;
+    if (!state->processor) {
+        if (source->mode == MODE_USER)
+            ARRAY_PUSH(maker->addresses, source->sample->ip);
+        return (struct unwind_result){.end = UNWIND_LOST};
+    }
+    state->registers = read_registers(source, state->processor);
+    state->stack_start = state->registers.values[state->processor->stack_pointer];
+    return unwind(&thread, tasks_maps(maker->tasks, source->task), &maker->addresses);
+}
+
+/* The same for a sample of GO_CHAIN_EVENT. */
+static struct unwind_result unwind_chain(struct stack_maker *maker,
+                                         const struct stack_source *source)
+{
+    const struct maps *maps = tasks_maps(maker->tasks, source->task);
+    if (!unwind_chain_has_switched(maps, user_part(source)))
+        return (struct unwind_result){0};
+    return (struct unwind_result){unwind_go_chain(maps, user_part(source), &maker->addresses),
+                                  true};
 }
 
 /* Stacks */
@@ -246,31 +301,28 @@ void stack_name_task(struct stack_maker *maker, struct task *task)
     task->java = span_starts(comm, "java");
 }
 
-/* simpleperf keeps the fields of a stack that it has unwound, and empties them. */
-static bool has_user_part(struct span chain)
-{
-    for (size_t i = 0; i + 1 < word_count(chain); i++) {
-        if (word_at(chain, i) == CONTEXT_USER)
-            return true;
-    }
-    return false;
-}
-
 bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack)
 {
     struct reader_context *context = maker->sites.namer.context;
     const struct perf_sample *sample = source.sample;
-    stack_name_task(maker, source.task);
-    maker->frames.count = maker->locations.count = 0;
+    maker->frames.count = maker->locations.count = maker->addresses.count = 0;
     maker->after_fragment = false;
 
-    add_chain(maker, &source, sample->chain, source.mode);
-    add_chain(maker, &source, source.deferred_chain, MODE_USER);
-    /* In the kernel, a thread has no stack to copy while it is being replaced or ended. */
-    bool unwinds = sample->registers.length &&
-                   (sample->stack.length || (sample->stack_room && source.mode == MODE_USER));
-    if (unwinds && !has_user_part(sample->chain))
-        add_unwound(maker, &source);
+    bool unwinds = source.share == SHARE_SWITCHED || can_unwind(maker, &source);
+    struct unwind_result result = {0};
+    if (unwinds)
+        result = (source.share == SHARE_SWITCHED ? unwind_chain : unwind_copy)(maker, &source);
+    if (source.share != SHARE_ALL && result.has_switched != (source.share == SHARE_SWITCHED)) {
+        *stack = NO_ID;
+        return true;
+    }
+
+    stack_name_task(maker, source.task);
+    add_chain(maker, &source, unwinds ? kernel_part(sample->chain) : sample->chain, source.mode);
+    if (unwinds)
+        add_addresses(maker, &source, result.end);
+    else
+        add_chain(maker, &source, source.deferred_chain, MODE_USER);
     if (maker->frames.count == 0 && source.attributes->fields & FIELD_IP)
         add_address(maker, maps_for(maker, &source, source.mode), sample->ip,
                     flags_for(maker, &source, false));

@@ -23,12 +23,17 @@ struct stack_source {
     unsigned mode;
     struct task *task;
     struct span deferred_chain; /* its user part, if that came in a record of its own */
+    bool is_precise;            /* its address is that of an instruction that has run */
+    enum event_share share;
 };
 
 /* Gives the task its thread and its root in the profile, if it lacks them. */
 void stack_name_task(struct stack_maker *maker, struct task *task);
 
-/* Names the task too. False after setting the context's error. */
+/*
+ * Names the task too. `stack` is NO_ID for a sample outside its event's share. False after setting
+ * the context's error.
+ */
 bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack);
 
 /* The processor for an architecture's name, or if that is NULL for the registers in samples. */
