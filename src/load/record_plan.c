@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "formats/perf_data/events.h"
 #include "formats/waits.h"
+#include "load/go_program.h"
 #include "model/event_name.h"
 #include "model/profile.h"
 
@@ -79,20 +81,46 @@ static const char *with_terms(struct record_plan *plan, struct span event, const
     return keep(plan, "%.*s/%s,name=%.*s/", SPAN_ARGS(base), terms, SPAN_ARGS(base));
 }
 
-/* Either terms may be NULL. */
+/* `terms` are for the events that are no tracepoints, and may be NULL. */
 static void add_events(struct record_plan *plan, const struct record_options *options,
-                       const char *terms, const char *tracepoint_terms)
+                       const char *terms)
 {
-    if (options->events.count == 0 && options->off_cpu)
+    if (options->events.count == 0 && terms)
         arguments_add_option(&plan->arguments, "-e", with_terms(plan, SPAN("cpu-clock"), terms));
     for (size_t i = 0; i < options->events.count; i++) {
         for (struct span rest = span_of(options->events.items[i]); rest.length;) {
             struct span event = event_name_take(&rest);
-            arguments_add_option(
-                &plan->arguments, "-e",
-                with_terms(plan, event, is_tracepoint(event) ? tracepoint_terms : terms));
+            arguments_add_option(&plan->arguments, "-e",
+                                 with_terms(plan, event, is_tracepoint(event) ? NULL : terms));
         }
     }
+}
+
+/* The event that GO_CHAIN_EVENT would repeat; empty unless the only one is a clock. */
+static struct span sole_clock(const struct record_options *options)
+{
+    struct span event = span_of(options->events.count ? options->events.items[0] : "cpu-clock");
+    struct span base = event_name_parse(event).base;
+    bool is_plain = !span_contains(event, ",") && !span_contains(event, "/");
+    return options->events.count <= 1 && is_plain &&
+                   (span_is(base, "cpu-clock") || span_is(base, "task-clock"))
+               ? event
+               : SPAN("");
+}
+
+/* A name with modifiers needs quotes, which perf takes from 4.18 on. */
+static void add_go_events(struct record_plan *plan, struct span clock, const char *rate,
+                          const char *copies)
+{
+    struct span base = event_name_parse(clock).base;
+    struct span modifiers = span_from(clock, base.length + 1);
+    const char *quote = modifiers.length ? "'" : "";
+    arguments_add_option(&plan->arguments, "-e",
+                         keep(plan, "%.*s/%s%s,name=%s%.*s%s/%.*s", SPAN_ARGS(base), rate, copies,
+                              quote, SPAN_ARGS(clock), quote, SPAN_ARGS(modifiers)));
+    arguments_add_option(&plan->arguments, "-e",
+                         keep(plan, "%.*s/%s,name=" GO_CHAIN_EVENT "/%.*s", SPAN_ARGS(base), rate,
+                              SPAN_ARGS(modifiers)));
 }
 
 /* Stacks */
@@ -134,14 +162,18 @@ static unsigned rate_for(uint64_t buffer, unsigned copy, unsigned wanted)
     return wanted;
 }
 
+static unsigned copy_size(const struct record_options *options)
+{
+    return options->all_cpus ? SYSTEM_STACK_COPY : LARGEST_STACK_COPY;
+}
+
 /* Returns the rate that the buffer allows. */
 static unsigned choose_dwarf(struct record_plan *plan, const struct record_options *options,
                              unsigned wanted)
 {
     uint64_t buffer = plan->method == METHOD_DWARF ? largest_buffer() : SMALL_BUFFER;
-    unsigned copy = options->all_cpus ? SYSTEM_STACK_COPY : LARGEST_STACK_COPY;
+    unsigned copy = copy_size(options);
     unsigned rate = rate_for(buffer, copy, wanted);
-    arguments_add_option(&plan->arguments, "--call-graph", keep(plan, "dwarf,%u", copy));
     if (plan->method == METHOD_DWARF)
         arguments_add_option(&plan->arguments, "-m", keep(plan, "%" PRIu64 "K", buffer / KIB));
     if (options->frequency || options->period)
@@ -161,28 +193,40 @@ static void add_sampling(struct record_plan *plan, const struct record_options *
     unsigned rate = options->all_cpus ? SYSTEM_RATE : PROCESS_RATE;
     bool counts = has_only_tracepoints(options);
     bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
-    if (copies)
-        rate = choose_dwarf(plan, options, rate);
-    else
-        arguments_add_option(&plan->arguments, "--call-graph",
-                             is_automatic(options) ? "fp" : options->call_graph);
-
+    bool with_go = copies && plan->is_go && sole_clock(options).length;
     /*
      * A tracepoint comes in bursts, which a frequency would flatten and stack copies overflow. It
      * takes no period of its own, so beside one it is the other events that get their rate as
      * terms.
      */
+    bool with_tracepoints = has_event(options, true) && !counts && !options->period;
+    /* After --call-graph dwarf, no term gives an event the user's part of its chain back. */
+    bool copies_by_terms = copies && (with_go || with_tracepoints);
+
+    const char *call_graph = is_automatic(options) ? "fp" : options->call_graph;
+    if (copies && !copies_by_terms)
+        call_graph = keep(plan, "dwarf,%u", copy_size(options));
+    arguments_add_option(&plan->arguments, "--call-graph", call_graph);
+    if (copies_by_terms)
+        ARRAY_PUSH(plan->arguments, "-d"); /* for the mappings that perf itself unwinds by */
+    rate = copies ? choose_dwarf(plan, options, rate) : rate;
+
     const char *frequency = options->frequency ? options->frequency : keep(plan, "%u", rate);
-    if (options->off_cpu || (has_event(options, true) && !counts && !options->period)) {
-        const char *terms = options->period ? keep(plan, "period=%s", options->period)
-                                            : keep(plan, "freq=%s", frequency);
-        add_events(plan, options, terms, copies ? "call-graph=fp" : NULL);
+    if (!options->off_cpu && !with_tracepoints && !with_go) {
+        arguments_add_option(&plan->arguments, "-c", options->period);
+        arguments_add_option(&plan->arguments, "-F",
+                             options->period || counts ? options->frequency : frequency);
+        add_events(plan, options, NULL);
         return;
     }
-    arguments_add_option(&plan->arguments, "-c", options->period);
-    arguments_add_option(&plan->arguments, "-F",
-                         options->period || counts ? options->frequency : frequency);
-    add_events(plan, options, NULL, NULL);
+    const char *terms = options->period ? keep(plan, "period=%s", options->period)
+                                        : keep(plan, "freq=%s", frequency);
+    const char *copy_terms =
+        copies_by_terms ? keep(plan, ",call-graph=dwarf,stack-size=%u", copy_size(options)) : "";
+    if (with_go)
+        add_go_events(plan, sole_clock(options), terms, copy_terms);
+    else
+        add_events(plan, options, keep(plan, "%s%s", terms, copy_terms));
 }
 
 static void add_switches(struct record_plan *plan, const struct record_options *options)
@@ -236,6 +280,9 @@ void record_plan_make(struct record_plan *plan, const struct record_options *opt
         reason = "as ncflame cannot unwind on this processor";
 
     *plan = (struct record_plan){.method = reason ? METHOD_FRAME_POINTERS : METHOD_DWARF};
+    plan->is_go = !reason && is_automatic(options) &&
+                  (go_program_in_processes(options->pids) ||
+                   (options->command && go_program_in_command(options->command)));
     if (reason && is_automatic(options))
         plan->choice =
             keep(plan, "chose --call-graph fp, %s; dwarf needs no frame pointers", reason);
@@ -253,6 +300,11 @@ bool record_plan_retreat(struct record_plan *plan, const struct record_options *
     if (options->off_cpu && !plan->without_wakers &&
         (span_contains(complaint, "sched_waking") || span_contains(complaint, "trac"))) {
         plan->without_wakers = true;
+        list_arguments(plan, options);
+        return true;
+    }
+    if (plan->is_go && span_contains(complaint, "event syntax")) {
+        plan->is_go = false;
         list_arguments(plan, options);
         return true;
     }

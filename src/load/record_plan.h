@@ -29,6 +29,7 @@ struct record_plan {
     struct arguments arguments; /* perf's, ending with NULL */
     const char *choice;         /* what ncflame chose that the user should know; or NULL */
     enum record_method method;
+    bool is_go;
     bool predates_bpf;   /* perf is older than 5.1 */
     bool without_wakers; /* their tracepoint cannot be had */
     struct arena texts;

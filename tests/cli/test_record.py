@@ -62,6 +62,11 @@ class StandIn(CommandTest):
         ]:
             self.assertIn(expected, self.arguments_for("--call-graph=fp", *options.split(), "true"))
 
+    def test_a_tracepoint_beside_copies_keeps_its_user_frames(self) -> None:
+        self.need_part("elfutils")
+        arguments = self.arguments_for("-e", "cpu-clock,a:first", "true")
+        self.assertRegex(arguments, r"--call-graph fp .*call-graph=dwarf,stack-size=65528.* -e a:first")
+
     def test_less_is_asked_of_a_perf_that_refuses(self) -> None:
         self.need_part("elfutils")
         script = '#!/bin/sh\necho "$@" >>arguments\necho "failed to mmap with 12" >&2\nexit 1\n'
