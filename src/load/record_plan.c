@@ -108,6 +108,11 @@ static struct span sole_clock(const struct record_options *options)
                : SPAN("");
 }
 
+static bool has_go_chains(const struct record_plan *plan, const struct record_options *options)
+{
+    return plan->is_go && plan->method != METHOD_FRAME_POINTERS && sole_clock(options).length;
+}
+
 /* A name with modifiers needs quotes, which perf takes from 4.18 on. */
 static void add_go_events(struct record_plan *plan, struct span clock, const char *rate,
                           const char *copies)
@@ -193,7 +198,7 @@ static void add_sampling(struct record_plan *plan, const struct record_options *
     unsigned rate = options->all_cpus ? SYSTEM_RATE : PROCESS_RATE;
     bool counts = has_only_tracepoints(options);
     bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
-    bool with_go = copies && plan->is_go && sole_clock(options).length;
+    bool with_go = has_go_chains(plan, options);
     /*
      * A tracepoint comes in bursts, which a frequency would flatten and stack copies overflow. It
      * takes no period of its own, so beside one it is the other events that get their rate as
@@ -241,6 +246,9 @@ static void add_switches(struct record_plan *plan, const struct record_options *
     arguments_add_option(&plan->arguments, "-e",
                          keep(plan, "context-switches/period=1,%s%sname=" OWN_SWITCH_EVENT "/",
                               terms ? terms : "", terms ? "," : ""));
+    if (has_go_chains(plan, options))
+        arguments_add_option(&plan->arguments, "-e",
+                             "context-switches/period=1,name=" GO_CHAIN_EVENT "/");
     if (plan->without_wakers && !plan->choice)
         plan->choice = "could not record sched:sched_waking, so waits do not name who ended them";
     else if (!plan->without_wakers)

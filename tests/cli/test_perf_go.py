@@ -1,6 +1,7 @@
 """Go programs: what their own table gives, and stacks that change to the system's."""
 
 import re
+import shlex
 import subprocess
 from typing import List
 
@@ -46,12 +47,25 @@ class GoTest(ProgramTest):
         cache = subprocess.run(["go", "env", "GOCACHE"], capture_output=True, text=True, check=True)
         self.env["GOCACHE"] = cache.stdout.strip().replace("off", str(self.folder / "cache"))
 
+    def go(self, arguments: str, **env: str) -> str:
+        """Without a time limit, as it may first have to compile itself and its runtime."""
+        done = subprocess.run(
+            ["go", *shlex.split(arguments)],
+            cwd=self.folder,
+            env={**self.env, **env},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
     def build_go(self, flags: str = "", rounds: int = 10000) -> Program:
         """The program is stripped once its addresses have been read."""
         self.write("main.go", f"{SOURCE}\nconst rounds = {rounds}\n")
-        self.run_tool(f"go build {flags} -o app main.go")
+        self.go(f"build {flags} -o app main.go", CGO_ENABLED="1", CC="cc")
         self.app = Program(self, "app")
-        self.listing = self.run_tool("go tool objdump -s '^(main.|runtime.(main|systemstack))' app")
+        self.listing = self.go("tool objdump -s '^(main.|runtime.(main|systemstack))' app")
         self.run_tool("cp app whole && strip whole && cat whole >app")
         self.app.image = self.app.path.read_bytes()
         return self.app
@@ -126,6 +140,25 @@ class SystemStack(GoTest):
         self.assertEqual(self.stack(True), [expected])
 
 
+class Arm64(GoTest):
+    def test_a_leaf_and_frames(self) -> None:
+        self.write("main.go", f"{SOURCE}\nconst rounds = 2\n")
+        self.go("build -o app main.go", GOARCH="arm64")
+        self.app = app = Program(self, "app")
+        self.listing = self.go("tool objdump -s ^main. app")
+        size = re.search(r"R30, -(\d+)\(RSP\)", self.listing.split("TEXT main.work")[1])
+        assert size
+        event = Event(fields=perf.DWARF, registers=perf.AARCH64_REGISTERS, stack_size=512)
+        recording = Recording(event, architecture="aarch64")
+        app.map(recording, inode=app.inode)
+        stack = words(self.after_call("main.main", "main.work")).ljust(int(size[1]), b"\0")
+        stack += words(app.address("runtime.goexit(?:.abi0)?") + 4)
+        leaf, link = app.address("main.tally"), self.after_call("main.work", "main.tally")
+        recording.sample(leaf, registers={30: link, 31: STACK, 32: leaf}, stack=stack)
+        stacks = self.stacks(recording, "--no-inline")
+        self.assertRegex(stacks[0], r"^runtime.goexit(.abi0)?;main.main;main.work;main.tally$")
+
+
 class Recorded(GoTest):
     def setUp(self) -> None:
         super().setUp()
@@ -171,13 +204,24 @@ class Plan(GoTest):
         self.ncflame("record", *command)
         return "go-system-stack" in self.read("arguments")
 
+    def install_perf(self) -> None:
+        self.place("bin/perf", b'#!/bin/sh\necho "$@" >>arguments\nexit 1\n')
+        (self.folder / "bin/perf").chmod(0o755)
+        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
+
+    def test_waits_get_chains_too(self) -> None:
+        self.build_go()
+        self.install_perf()
+        self.ncflame("record", "--off-cpu", "./app")
+        chains = "name=switch-out/ -e context-switches/period=1,name=go-system-stack/"
+        self.assertIn(chains, self.read("arguments"))
+
     def test_go_is_found_behind_wrappers_and_in_scripts(self) -> None:
         self.build_go()
-        self.place("bin/perf", b'#!/bin/sh\necho "$@" >>arguments\nexit 1\n')
+        self.install_perf()
         self.place("bin/run", b'#!/usr/bin/env bash\nexec "$(dirname "$0")/server" "$@"\n')
         self.write("other.sh", "# go on\nsleep 1\n")
         self.run_tool("cp app bin/server && chmod +x bin/* && mkdir sub && cp app sub/tool")
-        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
         for command, expected in [
             (["server"], True),
             (["env", "A=1", "timeout", "5", "./app"], True),
