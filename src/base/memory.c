@@ -17,8 +17,7 @@ void memory_exhausted(void)
                  (unsigned long long)data.rlim_cur >> 20);
     char message[256];
     snprintf(message, sizeof message,
-             "ncflame: out of memory%s; raise --max-memory or ulimit, try --jobs 1, or load less\n",
-             limit);
+             "ncflame: out of memory%s; raise --max-memory or ulimit, or load less\n", limit);
     fatal_exit(message);
 }
 

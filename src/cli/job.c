@@ -87,8 +87,9 @@ bool job_end_recording(struct job *job, bool ok, struct error *error)
 {
     if (job->request->command != COMMAND_RECORD)
         return ok;
-    if (recorder_lacks_kernel_symbols(&job->recorder))
-        loader_warn_of_recording(&job->loader, WARNING_OTHER, KERNEL_SYMBOLS_ADVICE);
+    const char *advice = recorder_kernel_advice(&job->recorder);
+    if (advice)
+        loader_warn_of_recording(&job->loader, WARNING_OTHER, advice);
     return recording_end(&job->recorder, &job->loader, ok, error);
 }
 

@@ -28,13 +28,17 @@ static bool has_failed(const struct recorder *recorder)
            (!finished && !recorder->stopping && !child_succeeded(&recorder->perf));
 }
 
-bool recorder_lacks_kernel_symbols(const struct recorder *recorder)
+const char *recorder_kernel_advice(const struct recorder *recorder)
 {
     struct buffer said = {0};
     child_complaints(&recorder->perf, &said);
     bool hidden = span_contains(buffer_span(&said), "check /proc/sys/kernel/kptr_restrict");
     buffer_free(&said);
-    return hidden;
+    if (!hidden)
+        return NULL;
+    return geteuid() == 0 ? "kernel symbols are hidden; run 'sysctl kernel.kptr_restrict=0'"
+                          : "kernel symbols are hidden; run 'sudo sysctl kernel.kptr_restrict=0', "
+                            "or record with sudo";
 }
 
 bool recorder_had_a_false_start(const struct recorder *recorder)

@@ -9,9 +9,6 @@
 #include "load/watchdog.h"
 #include "symbols/file_copies.h"
 
-#define KERNEL_SYMBOLS_ADVICE \
-    "kernel symbols are hidden; run 'sudo sysctl kernel.kptr_restrict=0', or record with sudo"
-
 /* Must stay where it is. All zeros is a recorder that has not started. */
 struct recorder {
     struct source source; /* closing it stops the recording */
@@ -52,7 +49,7 @@ bool recorder_is_saving(const struct recorder *recorder);
 /* Whether it has ended with the status of a command that could not be run. */
 bool recorder_had_a_false_start(const struct recorder *recorder);
 
-/* Whether perf said that the kernel hides its symbols. */
-bool recorder_lacks_kernel_symbols(const struct recorder *recorder);
+/* What to do if perf was refused the kernel's symbols, or else NULL. */
+const char *recorder_kernel_advice(const struct recorder *recorder);
 
 #endif

@@ -100,11 +100,13 @@ static void check_recorder(struct browser *browser)
     const struct recorder *recorder = browser->loader->recorder;
     if (recorder && recorder->plan.choice && browser->loading.analysed_revision == 0)
         scene_say(&browser->scene, ROLE_PLAIN, "ncflame %s", recorder->plan.choice);
-    if (!recorder || browser->loading.kernel_advice_shown ||
-        !recorder_lacks_kernel_symbols(recorder))
+    if (!recorder || browser->loading.kernel_advice_shown)
         return;
-    loader_warn_of_recording(browser->loader, WARNING_OTHER, KERNEL_SYMBOLS_ADVICE);
-    scene_say(&browser->scene, ROLE_WARNING, "%s", KERNEL_SYMBOLS_ADVICE);
+    const char *advice = recorder_kernel_advice(recorder);
+    if (!advice)
+        return;
+    loader_warn_of_recording(browser->loader, WARNING_OTHER, advice);
+    scene_say(&browser->scene, ROLE_WARNING, "%s", advice);
     browser->loading.kernel_advice_shown = true;
 }
 

@@ -220,6 +220,10 @@ class SourceView(LinesTest):
         self.assert_has_no_text(view)
         self.assertIn("--source-map /build/arm=FOLDER", view)
 
+    def test_a_source_map_that_does_not_help(self) -> None:
+        view = self.work("--source-map", "/build=nowhere", path="/build/arm/app.c")
+        self.assertIn("nor where --source-map puts it", view)
+
     def test_source_map(self) -> None:
         self.write_source("my src/arm/app.c")
         maps = "--source-map", "/build=nowhere", "--source-map", "/build=my src"

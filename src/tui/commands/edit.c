@@ -80,7 +80,9 @@ void command_edit(struct browser *browser)
         realpath(buffer_string(&file.path), path))
         ask_for_editor(browser, path, line.number);
     else if (name.length)
-        scene_say(scene, ROLE_WARNING, "%.*s is not here; see --source-map", SPAN_ARGS(name));
+        scene_say(scene, ROLE_WARNING, "%.*s is not here%s", SPAN_ARGS(name),
+                  scene->show.source_maps.count ? ", nor where --source-map puts it"
+                                                : "; see --source-map");
     else
         scene_say(scene, ROLE_WARNING, "No line is known here; 7 tells why");
     source_file_free(&file);

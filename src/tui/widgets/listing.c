@@ -113,11 +113,14 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
                       line_remedy(analysis, listing->side, cost->module[listing->side]));
 }
 
-static void note_missing_text(struct listing *listing, struct span path, bool suggests_own_code)
+static void note_missing_text(struct listing *listing, struct span path, bool is_mapped,
+                              bool suggests_own_code)
 {
     struct span folder = span_head(path, path.length - span_basename(path).length);
     span_drop_suffix(&folder, "/");
-    buffer_add(&listing->note, "The source is not here; ");
+    buffer_add(&listing->note, is_mapped
+                                   ? "The source is not here, nor where --source-map puts it; "
+                                   : "The source is not here; ");
     if (span_starts(path, "/"))
         buffer_printf(&listing->note, "give --source-map %.*s=FOLDER.", SPAN_ARGS(folder));
     else
@@ -153,9 +156,10 @@ static int64_t time_of_code(const struct analysis *analysis, const struct line_c
 }
 
 /* In a comparison, a file that is newer than a side's code is probably the other side's. */
-static void check_first_file(struct listing *listing, const struct analysis *analysis,
+static void check_first_file(struct listing *listing, const struct scene *scene,
                              const struct line_cost *cost)
 {
+    const struct analysis *analysis = &scene->analysis;
     struct listed_file *file = listing->files.items;
     uint32_t module = cost->module[listing->side];
     const char *what = "";
@@ -166,7 +170,7 @@ static void check_first_file(struct listing *listing, const struct analysis *ana
         uint32_t frame = functions_find(&analysis->functions, cost->name)->frame;
         bool is_own = file->own && analysis_owner(analysis, frame) == OWNER_USER;
         note_missing_text(listing, line_table_file(analysis->lines, file->name),
-                          !is_own && !shows_own_code(analysis));
+                          scene->show.source_maps.count > 0, !is_own && !shows_own_code(analysis));
     } else if (built && file->source.modified > built && analysis->comparing &&
                !analysis->selection.one_recording) {
         buffer_printf(&listing->note,
@@ -217,7 +221,7 @@ void listing_build(struct listing *listing, const struct scene *scene,
     list_files(listing, scene, costs);
     struct line_refs refs = list_costs(listing, costs);
     if (refs.count)
-        check_first_file(listing, &scene->analysis, refs.items[0].cost);
+        check_first_file(listing, scene, refs.items[0].cost);
     else
         buffer_add(&listing->note, "It has no weight on this side.");
 
