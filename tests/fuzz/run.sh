@@ -7,6 +7,11 @@
 # the seeds of all the others, plain and compressed. "unwind" and "jit-map" are parts of the reader
 # "perf-data". Whatever path an input names, it can open only what is in files/.
 #
+# Beyond crashes, three targets check results:
+#     perf-data  editing a stream, as `record` does, keeps its samples, however its bytes arrive
+#     unwind     any registers and stack, in a damaged program, give the sampled frame first
+#     jit-map    a map that is read while it grows gives the names that a plain search does
+#
 # FUZZ_DIR keeps the build, the corpus and the findings (default: build-fuzz). FUZZ_SEED fixes the
 # random seed. To replay a finding, from the top of the tree:
 #     FUZZ_FORMAT=FORMAT build-fuzz/fuzz FILE
