@@ -202,7 +202,7 @@ class RealRecordings(InfoTest):
         self.assertEqual(built.status, 0, built.err)
         record = f"perf record -q -N -e cpu-clock -F 999 -o perf.data {how} ./app {depth}"
         if self.execute(record.split()).status != 0:
-            self.skipTest("perf cannot record here")
+            self.lacks("perf", "cannot record here")
         # A busy machine can lose samples of any recording.
         return [kind for kind in self.kinds(self.info("perf.data")) if kind != "lost-samples"]
 

@@ -123,7 +123,7 @@ class RealPerf(CommandTest):
     def record(self, output: str = "perf.data") -> None:
         # One buffer keeps the records in order, so that a cut never takes the first of them.
         if self.shell(f"{PERF_RECORD} --per-thread -o {output} ./spin").status != 0:
-            self.skipTest("perf cannot record here; see /proc/sys/kernel/perf_event_paranoid")
+            self.lacks("perf", "cannot record here; see /proc/sys/kernel/perf_event_paranoid")
 
     def assert_cut(self, content: bytes) -> None:
         for name in [self.write("cut", content), "-"]:

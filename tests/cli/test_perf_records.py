@@ -337,7 +337,7 @@ class Losses(MadeUpTest):
         self.write("perf.data", recording.file())
         report = self.shell("perf report -i perf.data --stdio")
         if "not found for kernel" in report.err:
-            self.skipTest("perf is not installed for this kernel")
+            self.lacks("perf", "is not installed for this kernel")
         self.assertRegex(report.out, r"Total Lost Samples: 9\n(.*\n)*# Samples: 6 ")
 
     def test_what_a_filter_dropped_is_no_loss(self) -> None:

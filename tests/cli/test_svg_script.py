@@ -41,7 +41,7 @@ class ScriptTest(CommandTest):
         super().setUp()
         browser = shared_browser()
         if not browser:
-            self.skipTest("chromium is not installed")
+            self.lacks("chromium")
         self.browser = browser
 
     def tearDown(self) -> None:

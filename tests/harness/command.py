@@ -7,7 +7,7 @@ import tempfile
 import time
 import unittest
 from pathlib import Path
-from typing import Callable, Dict, List, NamedTuple, Optional, Union
+from typing import Callable, Dict, List, NamedTuple, NoReturn, Optional, Union
 
 NCFLAME = os.path.abspath(os.environ["NCFLAME"])
 
@@ -48,10 +48,17 @@ class CommandTest(unittest.TestCase):
             if name.endswith("SAN_OPTIONS") or name.startswith(("LD_", "TERMINFO", "GCOV_")):
                 self.env[name] = value
 
+    def lacks(self, tool: str, problem: str = "is not installed") -> NoReturn:
+        """Skips the test for want of a tool, or fails it where the tools are required."""
+        excused = os.environ.get("NCFLAME_EXCUSED_TOOLS", "").split()
+        if os.environ.get("NCFLAME_REQUIRE_TOOLS") and tool not in excused:
+            self.fail(f"{tool} {problem}, and NCFLAME_REQUIRE_TOOLS is set")
+        self.skipTest(f"{tool} {problem}")
+
     def need(self, *programs: str) -> None:
         for program in programs:
             if not shutil.which(program):
-                self.skipTest(f"{program} is not installed")
+                self.lacks(program)
 
     def has_part(self, name: str) -> bool:
         """Whether an optional library is built in."""

@@ -8,6 +8,7 @@ from typing import Any, Dict, List, NamedTuple, Optional
 
 from harness.command import CommandTest
 from harness.perf_data import PID, Event, Recording
+from harness.recording import need_perf
 
 # Functions of 0x100 bytes, which a JIT map names, so that a recording needs no program.
 MAIN, WORK, REST = 0x10010, 0x10110, 0x10210
@@ -118,10 +119,8 @@ class ProgramTest(NativeTest):
         return result.out
 
     def need_recording(self) -> None:
-        self.need("perf")
         self.need_real_processor("the recording is of another processor")
-        if self.shell("perf record -q -N -e cpu-clock:u -o /dev/null true").status != 0:
-            self.skipTest("perf cannot record here")
+        need_perf(self, "cpu-clock:u")
 
     def build(self, source: str, flags: str = "", compiler: str = "cc") -> Program:
         name = self.write("app.cc" if compiler == "c++" else "app.c", source)

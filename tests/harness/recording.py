@@ -1,8 +1,10 @@
 """A real busy program to record, for tests that need a perf that works."""
 
+import functools
 import os
+import subprocess
 
-from harness.command import CommandTest
+from harness.command import PATIENCE, CommandTest
 
 # Says hello in colour, leaves its pid in a file, and spins for ever or for argv[1] milliseconds.
 BUSY = r"""
@@ -27,11 +29,20 @@ int main(int argc, char **argv)
 """
 
 
-def need_perf(test: CommandTest) -> None:
+@functools.lru_cache(maxsize=None)
+def can_record(event: str) -> bool:
+    """Asked once, as perf takes a second to end."""
+    trial = ["perf", "record", "-q", "-N", "-e", event, "-o", "/dev/null", "true"]
+    done = subprocess.run(
+        trial, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE, check=False
+    )
+    return done.returncode == 0
+
+
+def need_perf(test: CommandTest, event: str = "cpu-clock") -> None:
     test.need("perf")
-    trial = test.execute(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-o", "/dev/null", "true"])
-    if trial.status != 0:
-        test.skipTest("perf cannot record here")
+    if not can_record(event):
+        test.lacks("perf", "cannot record here")
 
 
 def build_busy(test: CommandTest) -> None:

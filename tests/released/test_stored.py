@@ -71,7 +71,7 @@ class Recordings(FrozenTest):
     def test_a_recording_whose_program_is_gone(self) -> None:
         has_perf = shutil.which("perf") and self.execute(["perf", "--version"]).status == 0
         if not has_perf and self.ncflame("fold", "saved.data").status == 1:
-            self.skipTest("perf is not installed")
+            self.lacks("perf")
         self.assert_opens_whole("saved.data", 35, 70140280)
 
 

@@ -169,7 +169,7 @@ class Picker(ScreenTest):
         self.need_part("elfutils")
         self.need("perf")
         if self.execute(["perf", "record", "-e", "cpu-clock", "-o", "probe", "true"]).status:
-            self.skipTest("perf may not record here")
+            self.lacks("perf", "cannot record here")
         self.write("talker.py", "while True: pass\n")
         python = f"{sys.executable} -X utf8 talker.py"
         self.start(f"{NCFLAME} record -e cpu-clock --call-graph fp -F 99 -- "
