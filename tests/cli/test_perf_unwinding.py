@@ -138,11 +138,13 @@ class Recorded(ProgramTest):
         self.assertEqual(len(leaves), samples)
         self.assertIn("spin", "".join(leaves))
 
-    def test_a_program_without_a_build_id_keeps_its_names_in_perf_and_gets_a_warning(self) -> None:
+    def test_a_program_without_a_build_id_keeps_its_names(self) -> None:
         self.build(LIVE, "-Wl,--build-id=none")
         result = self.ncflame("record", "-e", "cpu-clock", "--save", "saved", "./app")
-        self.assertIn("app has no build id", result.err)
+        self.assertEqual(result.err, "ncflame: saved the recording as saved\n")
         self.assertIn("spin", self.run_tool("perf script -i saved -G -F ip,sym"))
+        self.build(LIVE.replace("spin", "impostor"), "-Wl,--build-id=none")
+        self.assertIn(";spin", self.output("fold", "saved"))
 
     def test_the_folders_and_compression_of_perf(self) -> None:
         self.need_part("zstd")
