@@ -9,13 +9,16 @@ struct measure {
     const char *banner;
     const char *event;
     const char *unit;
+    enum quantity quantity;
 };
 
-static const struct measure on_cpu = {"Sampling at ", "cpu", UNIT_SAMPLES};
-static const struct measure off_cpu = {"Tracing off-CPU time (us)", "off-cpu", UNIT_MICROSECONDS};
-static const struct measure blocked = {"Tracing blocked time (us)", "off-cpu", UNIT_MICROSECONDS};
-static const struct measure calls = {" functions for \"", "calls", "calls"};
-static const struct measure unstated = {NULL, "", UNIT_UNSTATED};
+static const struct measure on_cpu = {"Sampling at ", "cpu", UNIT_SAMPLES, QUANTITY_CPU_TIME};
+static const struct measure off_cpu = {"Tracing off-CPU time (us)", "off-cpu", UNIT_MICROSECONDS,
+                                       QUANTITY_WAITING};
+static const struct measure blocked = {"Tracing blocked time (us)", "off-cpu", UNIT_MICROSECONDS,
+                                       QUANTITY_WAITING};
+static const struct measure calls = {" functions for \"", "calls", "calls", QUANTITY_COUNT};
+static const struct measure unstated = {NULL, "", UNIT_UNSTATED, QUANTITY_UNKNOWN};
 
 struct bcc {
     struct reader_context *context;
@@ -149,8 +152,9 @@ static bool end_record(struct bcc *bcc, struct span digits)
     mark_kernel(bcc);
     struct sample sample = plain_sample(0, stack_builder_take(&bcc->stack, ROOT_STACK), 0, 0);
     if (!weight_from(context, digits, &sample.weight) ||
-        !reader_series(context, span_of(bcc->measure->event), span_of(bcc->measure->unit),
-                       &sample.series))
+        !reader_series(
+            context, event_type_of(bcc->measure->event, bcc->measure->unit, bcc->measure->quantity),
+            &sample.series))
         return false;
     if (bcc->measure == &on_cpu)
         sample.count = (uint32_t)MIN(sample.weight, UINT32_MAX);

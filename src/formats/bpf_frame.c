@@ -38,7 +38,7 @@ static struct span take_module(struct span *text)
         without_offset(symbol).length == symbol.length)
         return SPAN("");
     *text = symbol;
-    return span_is(module, "[unknown]") ? SPAN("") : module;
+    return span_is(module, UNKNOWN_NAME) ? SPAN("") : module;
 }
 
 /* With debug information, bpftrace writes "walk+12@arm.c:40". */
@@ -64,7 +64,7 @@ struct bpf_frame bpf_parse_frame(struct span line)
     frame.line = take_line_number(&frame.file);
     bool raw = frame.name.length >= 6 && span_all(frame.name, is_hex_digit) &&
                (is_digit(frame.name.data[0]) || span_starts(frame.name, "ffff"));
-    if (raw || is_address(frame.name) || span_is(frame.name, "[unknown]") ||
+    if (raw || is_address(frame.name) || span_is(frame.name, UNKNOWN_NAME) ||
         span_starts(frame.name, "[Missed "))
         frame.kind = KIND_UNKNOWN;
     return frame;
@@ -105,7 +105,7 @@ bool bpf_is_kernel_entry(struct span name)
 
 bool bpf_is_user_entry(struct span name)
 {
-    static const char *const prefixes[] = {"__libc_", "__GI_", "__clone", "runtime.", NULL};
-    return starts_with_any(name, prefixes) || span_is(name, "main") || span_is(name, "_start") ||
-           span_is(name, "start_thread");
+    static const char *const prefixes[] = {"__libc_", "__GI_", "runtime.", NULL};
+    return starts_with_any(name, prefixes) ||
+           frame_flags_of_name(name) & (FRAME_STARTUP | FRAME_MAIN);
 }

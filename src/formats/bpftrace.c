@@ -42,8 +42,10 @@ static bool add(struct bpftrace *bpf, uint32_t map, uint32_t stack, uint64_t wei
     struct reader_context *context = bpf->context;
     bool counted = context->options->weights_are_samples;
     uint16_t series = 0;
-    if (!reader_series(context, strings_text(&bpf->map_names, map),
-                       span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED), &series))
+    if (!reader_series(context,
+                       event_type_by_unit(strings_text(&bpf->map_names, map),
+                                          span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED)),
+                       &series))
         return false;
     if (!bpf->has_default)
         reader_series_at(context, series)->preferred = true;

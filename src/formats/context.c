@@ -18,11 +18,10 @@ bool reader_skip(struct reader_context *context)
     return reader_skip_line(context, context->line);
 }
 
-bool reader_series(struct reader_context *context, struct span event, struct span unit,
-                   uint16_t *series)
+bool reader_series(struct reader_context *context, struct event_type type, uint16_t *series)
 {
-    return builder_series(context->builder, context->input, reader_input(context)->side, event,
-                          unit, series, &context->error);
+    return builder_series(context->builder, context->input, reader_input(context)->side, type,
+                          series, &context->error);
 }
 
 void reader_warn(struct reader_context *context, const char *format, ...)

@@ -3,6 +3,7 @@
 #define NCFLAME_FORMATS_CONTEXT_H
 
 #include "base/budget.h"
+#include "formats/event_types.h"
 #include "formats/naming.h"
 #include "model/builder.h"
 #include "symbols/origin.h"
@@ -95,8 +96,7 @@ bool reader_skip(struct reader_context *context);
 bool reader_skip_line(struct reader_context *context, uint64_t line);
 
 /* Finds or adds the series of an event on the input's own side. */
-bool reader_series(struct reader_context *context, struct span event, struct span unit,
-                   uint16_t *series);
+bool reader_series(struct reader_context *context, struct event_type type, uint16_t *series);
 
 static inline struct series *reader_series_at(const struct reader_context *context, uint16_t series)
 {

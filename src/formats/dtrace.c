@@ -73,8 +73,9 @@ static bool end_record(struct dtrace *dtrace, struct span digits)
     uint32_t stack = stack_builder_take(&dtrace->stack, ROOT_STACK);
     forget_record(dtrace);
     return weight_from(context, digits, &weight) &&
-           reader_series(context, SPAN(""), span_of(counted ? UNIT_SAMPLES : UNIT_UNSTATED),
-                         &series) &&
+           reader_series(
+               context, event_type_of("", counted ? UNIT_SAMPLES : UNIT_UNSTATED, QUANTITY_UNKNOWN),
+               &series) &&
            reader_add(context, plain_sample(series, stack, weight,
                                             counted ? (uint32_t)MIN(weight, UINT32_MAX) : 0));
 }

@@ -173,11 +173,13 @@ static bool add_series(struct folded *folded)
         span_of(context->options->weights_are_samples ? UNIT_SAMPLES : UNIT_UNSTATED);
     folded->has_series = true;
     if (folded->columns == COLUMNS_ONE)
-        return reader_series(context, SPAN(""), unit, &folded->series[SIDE_MAIN]);
+        return reader_series(context, event_type_by_unit(SPAN(""), unit),
+                             &folded->series[SIDE_MAIN]);
     reader_input(context)->format = diff_format.name;
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-        if (!builder_series(context->builder, context->input, side, SPAN(""), unit,
-                            &folded->series[side], &context->error))
+        if (!builder_series(context->builder, context->input, side,
+                            event_type_by_unit(SPAN(""), unit), &folded->series[side],
+                            &context->error))
             return false;
     }
     return true;

@@ -35,7 +35,8 @@ struct jstack {
 static bool add(struct jstack *jstack, struct sample sample, bool runnable)
 {
     struct reader_context *context = jstack->context;
-    if (!reader_series(context, span_of(runnable ? "runnable" : "all"), SPAN(UNIT_SAMPLES),
+    if (!reader_series(context,
+                       event_type_of(runnable ? "runnable" : "all", UNIT_SAMPLES, QUANTITY_UNKNOWN),
                        &sample.series))
         return false;
     reader_series_at(context, sample.series)->preferred = runnable;

@@ -63,7 +63,8 @@ static bool close_branches(struct report *report, size_t depth)
             plain_sample(0, branch.stack, branch.self, (uint32_t)MIN(branch.self, UINT32_MAX));
         sample.thread = report->thread;
         /* Threads are sampled whether they run or wait, so this is not CPU time. */
-        if (!reader_series(context, SPAN("wall"), SPAN(UNIT_SAMPLES), &sample.series) ||
+        if (!reader_series(context, event_type_of(EVENT_WALL, UNIT_SAMPLES, QUANTITY_WALL),
+                           &sample.series) ||
             !reader_add(context, sample))
             return false;
     }

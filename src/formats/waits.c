@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "model/event_name.h"
-#include "model/symbol.h"
 
 /* The most nanoseconds by which a recording may be heard of after its first record. */
 #define START_DELAY 5000000000
@@ -69,18 +68,18 @@ static bool add(struct waits *waits, enum run_state state, struct sample sample)
 static bool close_piece(struct waits *waits, struct life *life, int64_t end)
 {
     struct sample piece = life->piece;
-    uint32_t waker = life->waker;
-    life->waker = NO_ID;
+    struct waker waker = life->waker;
+    life->waker = NO_WAKER;
     if (!waits->has_switches || !waits->has_stacks || life->state == STATE_NONE ||
         end <= piece.time)
         return true;
     piece.weight = (uint64_t)(end - piece.time);
     waits->running += life->state == STATE_RUNNING ? piece.weight : 0;
-    return add(waits, life->state, piece) &&
-           (waker == NO_ID || !state_is_waiting(life->state) ||
-            add(waits, STATE_WAKING,
-                (struct sample){
-                    .time = end, .stack = life->waker_stack, .thread = waker, .cpu = NO_CPU}));
+    if (!add(waits, life->state, piece))
+        return false;
+    if (waker.thread != NO_ID && state_is_waiting(life->state))
+        builder_set_waker(waits->context->builder, waker);
+    return true;
 }
 
 /* A wait is one observation, and so is a CPU sample; the running between those is none. */
@@ -106,7 +105,7 @@ static struct life *find_life(struct waits *waits, struct actor actor)
         index = (uint32_t)waits->lives.count;
         id_map_set(&waits->by_tid, 0, (uint64_t)actor.tid, index);
         ARRAY_PUSH(waits->lives,
-                   (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_ID});
+                   (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_WAKER});
     }
     waits->first_time = waits->first_time ? waits->first_time : actor.time;
     waits->last_time = MAX(waits->last_time, actor.time);
@@ -128,21 +127,8 @@ static void notice_running(struct waits *waits, struct life *life)
     open_piece(life, STATE_RUNNING, life->cpu_stack, life->actor.time);
 }
 
-static bool is_scheduler(struct span name)
-{
-    static const char *const names[] = {
-        "schedule",       "__schedule", "preempt_schedule", "__cond_resched", "_cond_resched",
-        "context_switch", "perf_",      "__perf_",          "__traceiter_",   "trace_"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (span_starts(name, names[i]))
-            return true;
-    }
-    return false;
-}
-
-/* The stack that called the outermost kernel frame that passes a test; NO_ID if none does. */
-static uint32_t caller_of(const struct profile *profile, uint32_t stack,
-                          bool (*test)(struct span name))
+/* The stack that called the outermost kernel frame with any of these flags; or NO_ID. */
+static uint32_t caller_of(const struct profile *profile, uint32_t stack, unsigned flags)
 {
     uint32_t found = NO_ID;
     for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
@@ -150,15 +136,10 @@ static uint32_t caller_of(const struct profile *profile, uint32_t stack,
         enum frame_kind kind = frames_at(&profile->frames, frame)->kind;
         if (kind != KIND_KERNEL && kind != KIND_UNKNOWN)
             break;
-        if (test(frames_name(&profile->frames, frame)))
+        if (frames_has(&profile->frames, frame, flags))
             found = stacks_at(&profile->stacks, stack)->parent;
     }
     return found;
-}
-
-static bool is_scheduler_or_interrupt(struct span name)
-{
-    return is_scheduler(name) || symbol_enters_interrupt(name);
 }
 
 static bool add_cpu_sample(struct waits *waits, struct life *life, uint32_t stack)
@@ -205,12 +186,11 @@ static void add_waking(struct waits *waits, struct actor actor, uint32_t stack, 
     waits->wakings++;
 
     /* An interrupt wakes a thread from whichever it happens to land on. */
-    if (!sleeper || sleeper == waker || sleeper->waker == actor.thread ||
-        caller_of(profile, stack, symbol_enters_interrupt) != NO_ID)
+    if (!sleeper || sleeper == waker || sleeper->waker.thread == actor.thread ||
+        caller_of(profile, stack, FRAME_INTERRUPT) != NO_ID)
         return;
-    uint32_t caller = caller_of(profile, stack, is_scheduler);
-    sleeper->waker = actor.thread;
-    sleeper->waker_stack = caller == NO_ID ? stack : caller;
+    uint32_t caller = caller_of(profile, stack, FRAME_SCHEDULER);
+    sleeper->waker = (struct waker){actor.thread, caller == NO_ID ? stack : caller};
 }
 
 bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, uint32_t stack,
@@ -227,7 +207,7 @@ bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, 
     if (role == TELLS_RUNNING)
         return add_cpu_sample(waits, life, stack);
     uint32_t caller =
-        caller_of(&waits->context->builder->profile, stack, is_scheduler_or_interrupt);
+        caller_of(&waits->context->builder->profile, stack, FRAME_SCHEDULER | FRAME_INTERRUPT);
     life->exit_stack = caller == NO_ID ? stack : caller;
     return true;
 }
@@ -271,7 +251,7 @@ void waits_name(struct waits *waits, struct actor actor)
     uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid);
     if (index != NO_ID && waits->lives.items[index].ended)
         waits->lives.items[index] =
-            (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_ID};
+            (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_WAKER};
     struct life *life = find_life(waits, actor);
     if (life)
         life->was_there = actor.time == 0;
@@ -340,7 +320,7 @@ void waits_remap(struct waits *waits, struct remap *remap)
     for (size_t i = 0; i < waits->lives.count; i++) {
         struct life *life = &waits->lives.items[i];
         uint32_t *stacks[] = {&life->actor.root, &life->piece.stack, &life->cpu_stack,
-                              &life->exit_stack, &life->waker_stack};
+                              &life->exit_stack};
         for (size_t k = 0; k < COUNT_OF(stacks); k++)
             *stacks[k] =
                 life->ended || *stacks[k] == NO_ID ? NO_ID : remap_stack(remap, *stacks[k]);
@@ -348,7 +328,7 @@ void waits_remap(struct waits *waits, struct remap *remap)
             continue;
         life->actor.thread = remap_thread(remap, life->actor.thread);
         life->piece.thread = life->state ? remap_thread(remap, life->piece.thread) : NO_ID;
-        life->waker = remap_thread(remap, life->waker);
+        remap_waker(remap, &life->waker);
     }
 }
 

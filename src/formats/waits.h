@@ -41,8 +41,7 @@ struct life {
     struct sample piece; /* the interval that is open, without its length */
     uint32_t cpu_stack;  /* of its last CPU sample; or NO_ID */
     uint32_t exit_stack; /* with which it is about to leave the CPU; or NO_ID */
-    uint32_t waker;      /* the thread that has woken it; or NO_ID */
-    uint32_t waker_stack;
+    struct waker waker;
 };
 
 /* All zeros, with the context set, is a recording in which nothing has been seen. */

@@ -84,18 +84,18 @@ static void unpack_samples(struct batch *batch, struct remap *remap, uint32_t in
         if (series->state)
             builder_state_series(receiver, input, series->side, series->state, &ids[i], &unused);
         else
-            builder_series(receiver, input, series->side, span_of(series->event),
-                           span_of(series->unit), &ids[i], &unused);
+            builder_series(receiver, input, series->side, series_type(series), &ids[i], &unused);
         receiver->profile.series.items[ids[i]].preferred |= series->preferred;
     }
     /* A loop of its own lets the cache misses for these ids overlap. */
     for (size_t i = 0; i < batch->sample_count; i++) {
         struct sample *sample = &batch->samples[i].sample;
         remap_sample(remap, sample);
+        remap_waker(remap, &batch->samples[i].waker);
         sample->series = ids[sample->series];
     }
     for (size_t i = 0; i < batch->sample_count; i++)
-        builder_add(receiver, batch->samples[i].sample, batch->samples[i].billionths, &unused);
+        builder_add_held(receiver, &batch->samples[i], &unused);
     free(ids);
 }
 

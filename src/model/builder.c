@@ -1,7 +1,6 @@
 #include "model/builder.h"
 
 #include "base/number.h"
-#include "model/event_name.h"
 
 enum {
     MAX_DECIMALS = 9
@@ -43,6 +42,7 @@ void builder_free(struct builder *builder)
     strings_free(&builder->module_keys);
     buffer_free(&builder->key);
     ARRAY_FREE(profile->samples);
+    ARRAY_FREE(profile->wakers);
     warnings_free(&profile->warnings);
     arena_free(&profile->texts);
     ARRAY_FREE(builder->held);
@@ -72,33 +72,12 @@ uint32_t builder_add_input(struct builder *builder, const char *name, enum side 
     return (uint32_t)profile->inputs.count - 1;
 }
 
-static enum quantity quantity_of(struct span event)
-{
-    static const struct {
-        const char *event;
-        enum quantity quantity;
-    } known[] = {
-        {"cpu-clock", QUANTITY_CPU_TIME},  {"task-clock", QUANTITY_CPU_TIME},
-        {"cpu", QUANTITY_CPU_TIME},        {"cpu-time", QUANTITY_CPU_TIME},
-        {EVENT_OFF_CPU, QUANTITY_WAITING}, {"offcpu-time", QUANTITY_WAITING},
-        {"lock", QUANTITY_WAITING},        {"native-lock", QUANTITY_WAITING},
-        {"park", QUANTITY_WAITING},        {"delay", QUANTITY_WAITING},
-        {EVENT_WALL, QUANTITY_WALL},
-    };
-    struct span base = event_name_parse(event).base;
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (span_is(base, known[i].event))
-            return known[i].quantity;
-    }
-    return QUANTITY_OTHER;
-}
-
 /* `wanted` has the input, the side and the state. */
-static bool find_series(struct builder *builder, struct series wanted, struct span event,
-                        struct span unit, uint16_t *series, struct error *error)
+static bool find_series(struct builder *builder, struct series wanted, struct event_type type,
+                        uint16_t *series, struct error *error)
 {
     struct profile *profile = &builder->profile;
-    event = span_head(event, span_find_byte(event, '\0'));
+    struct span event = span_head(type.name, span_find_byte(type.name, '\0'));
     size_t own = 0;
     for (size_t i = profile->series.count;
          i-- > 0 && profile->series.items[i].input == wanted.input; own++) {
@@ -117,26 +96,26 @@ static bool find_series(struct builder *builder, struct series wanted, struct sp
                     MAX_SERIES);
     *series = (uint16_t)profile->series.count;
     wanted.event = builder_keep(builder, event);
-    wanted.unit = builder_keep(builder, unit);
-    wanted.quantity = quantity_of(event);
+    wanted.unit = builder_keep(builder, type.unit);
+    wanted.quantity = type.quantity;
     ARRAY_PUSH(profile->series, wanted);
     return true;
 }
 
-bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
-                    struct span unit, uint16_t *series, struct error *error)
+bool builder_series(struct builder *builder, uint32_t input, enum side side, struct event_type type,
+                    uint16_t *series, struct error *error)
 {
-    return find_series(builder, (struct series){.input = input, .side = side}, event, unit, series,
-                       error);
+    return find_series(builder, (struct series){.input = input, .side = side}, type, series, error);
 }
 
 bool builder_state_series(struct builder *builder, uint32_t input, enum side side,
                           enum run_state state, uint16_t *series, struct error *error)
 {
-    const char *event = state == STATE_RUNNING ? EVENT_WALL : EVENT_OFF_CPU;
-    return find_series(builder, (struct series){.input = input, .side = side, .state = state},
-                       span_of(state == STATE_WAKING ? "" : event), SPAN(UNIT_NANOSECONDS), series,
-                       error);
+    struct event_type type = state == STATE_RUNNING
+                                 ? event_type_of(EVENT_WALL, UNIT_NANOSECONDS, QUANTITY_WALL)
+                                 : event_type_of(EVENT_OFF_CPU, UNIT_NANOSECONDS, QUANTITY_WAITING);
+    return find_series(builder, (struct series){.input = input, .side = side, .state = state}, type,
+                       series, error);
 }
 
 uint32_t builder_thread(struct builder *builder, struct span comm, int64_t pid, int64_t tid)
@@ -309,7 +288,7 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
         sample.time =
             builder->arrival_time && !builder->has_stamps ? builder->arrival_time : NO_TIME;
     if (builder->frozen) {
-        ARRAY_PUSH(builder->held, (struct held_sample){sample, billionths});
+        ARRAY_PUSH(builder->held, (struct held_sample){sample, NO_WAKER, billionths});
         return true;
     }
     if (!fit_weight(profile, &sample, billionths))
@@ -333,13 +312,33 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
     return true;
 }
 
+void builder_set_waker(struct builder *builder, struct waker waker)
+{
+    struct profile *profile = &builder->profile;
+    if (builder->frozen) {
+        ARRAY_LAST(builder->held).waker = waker;
+        return;
+    }
+    while (profile->wakers.count < profile->samples.count)
+        ARRAY_PUSH(profile->wakers, NO_WAKER);
+    ARRAY_LAST(profile->wakers) = waker;
+}
+
+bool builder_add_held(struct builder *builder, const struct held_sample *held, struct error *error)
+{
+    if (!builder_add(builder, held->sample, held->billionths, error))
+        return false;
+    if (held->waker.thread != NO_ID)
+        builder_set_waker(builder, held->waker);
+    return true;
+}
+
 bool builder_thaw(struct builder *builder, struct error *error)
 {
     bool ok = true;
     builder->frozen = false;
     for (size_t i = 0; i < builder->held.count && ok; i++)
-        ok = builder_add(builder, builder->held.items[i].sample, builder->held.items[i].billionths,
-                         error);
+        ok = builder_add_held(builder, &builder->held.items[i], error);
     ARRAY_FREE(builder->held);
     return ok;
 }
@@ -354,6 +353,7 @@ void builder_retract_input(struct builder *builder)
     }
     while (profile->samples.count && ARRAY_LAST(profile->samples).series >= profile->series.count)
         profile->samples.count--;
+    profile->wakers.count = MIN(profile->wakers.count, profile->samples.count);
     while (builder->held.count && ARRAY_LAST(builder->held).sample.series >= profile->series.count)
         builder->held.count--;
     builder_seal(builder); /* earlier inputs get no more samples to merge */

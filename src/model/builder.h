@@ -15,6 +15,7 @@ struct detail_kept {
 /* A sample that arrived while the builder was frozen. */
 struct held_sample {
     struct sample sample;
+    struct waker waker;
     uint32_t billionths;
 };
 
@@ -47,8 +48,8 @@ const char *builder_keep(struct builder *builder, struct span text);
 uint32_t builder_add_input(struct builder *builder, const char *name, enum side side);
 
 /* Finds or adds a series of the newest input. Fails when there are too many. */
-bool builder_series(struct builder *builder, uint32_t input, enum side side, struct span event,
-                    struct span unit, uint16_t *series, struct error *error);
+bool builder_series(struct builder *builder, uint32_t input, enum side side, struct event_type type,
+                    uint16_t *series, struct error *error);
 
 /* The same for the intervals of one state. */
 bool builder_state_series(struct builder *builder, uint32_t input, enum side side,
@@ -70,6 +71,12 @@ void builder_rename_frame(struct builder *builder, uint32_t copy, uint32_t frame
  */
 bool builder_add(struct builder *builder, struct sample sample, uint32_t billionths,
                  struct error *error);
+
+/* Gives a waker to the wait that was added last. */
+void builder_set_waker(struct builder *builder, struct waker waker);
+
+/* Adds a sample that another builder, or this one, has held back. */
+bool builder_add_held(struct builder *builder, const struct held_sample *held, struct error *error);
 
 static inline bool builder_has_samples(const struct builder *builder)
 {

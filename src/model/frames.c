@@ -7,7 +7,7 @@ void frames_init(struct frames *frames)
     *frames = (struct frames){0};
     /* Left out of the index, so that a function called "all" gets a name of its own. */
     ARRAY_PUSH(frames->names.texts, arena_copy(&frames->names.arena, SPAN("all")));
-    ARRAY_PUSH(frames->list, (struct frame){ROOT_NAME, NO_ID, KIND_PROCESS});
+    ARRAY_PUSH(frames->list, (struct frame){ROOT_NAME, NO_ID, KIND_PROCESS, 0});
     ARRAY_PUSH(frames->first_with_name, ROOT_FRAME);
 }
 
@@ -85,6 +85,18 @@ static uint32_t find_frame(const struct frames *frames, struct frame frame)
     return id;
 }
 
+/* Only where no module is known must the name alone show that a function is the kernel's. */
+static unsigned flags_of(const struct frames *frames, struct frame frame)
+{
+    unsigned flags = frame_flags_of_name(frames_text(frames, frame.name));
+    bool has_module = frame.module != NO_ID;
+    if (frame.kind == KIND_KERNEL ||
+        (frame.kind == KIND_UNKNOWN && has_module &&
+         frame_kind_of_module(frames_text(frames, frame.module)) == KIND_KERNEL))
+        return flags | FRAME_KERNEL;
+    return has_module ? flags & ~(unsigned)KERNEL_FRAME_FLAGS : flags;
+}
+
 uint32_t frames_intern_frame(struct frames *frames, struct frame frame)
 {
     uint32_t *first = first_with_name(frames, frame.name);
@@ -95,6 +107,8 @@ uint32_t frames_intern_frame(struct frames *frames, struct frame frame)
         return id;
 
     id = frames_count(frames);
+    frame.flags = flags_of(frames, frame);
+    frames->all_flags |= frame.flags;
     ARRAY_PUSH(frames->list, frame);
     if (first && *first == NO_ID)
         *first = id;
@@ -114,8 +128,8 @@ uint32_t frames_intern(struct frames *frames, struct span name, struct span modu
                        enum frame_kind kind)
 {
     uint32_t module_name = module.length ? frames_intern_text(frames, module) : NO_ID;
-    return frames_intern_frame(frames,
-                               (struct frame){frames_intern_text(frames, name), module_name, kind});
+    return frames_intern_frame(
+        frames, (struct frame){frames_intern_text(frames, name), module_name, kind, 0});
 }
 
 static enum frame_kind kind_of_name(struct span name)
@@ -146,7 +160,7 @@ static enum frame_kind kind_of_name(struct span name)
 uint32_t frames_intern_name(struct frames *frames, struct span name)
 {
     return frames_intern_frame(
-        frames, (struct frame){frames_intern_text(frames, name), NO_ID, kind_of_name(name)});
+        frames, (struct frame){frames_intern_text(frames, name), NO_ID, kind_of_name(name), 0});
 }
 
 struct span frames_module(const struct frames *frames, uint32_t frame)
@@ -159,8 +173,8 @@ struct span frames_module(const struct frames *frames, uint32_t frame)
 static bool is_user_mapping(struct span path)
 {
     static const char *const prefixes[] = {
-        "[unknown]", "[vdso",    "[vsyscall]", "[vvar",     "[heap]", "[stack",
-        "[anon",     "[uprobes", "[sigpage]",  "[vectors]", "[JIT ",
+        UNKNOWN_NAME, "[vdso",    "[vsyscall]", "[vvar",     "[heap]", "[stack",
+        "[anon",      "[uprobes", "[sigpage]",  "[vectors]", "[JIT ",
     };
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (span_starts(path, prefixes[i]))

@@ -3,6 +3,7 @@
 #define NCFLAME_MODEL_FRAMES_H
 
 #include "base/strings.h"
+#include "model/frame_flags.h"
 
 enum frame_kind {
     KIND_PROGRAM,
@@ -22,6 +23,7 @@ struct frame {
     uint32_t name;
     uint32_t module; /* a name too, without its folder; NO_ID if not known */
     enum frame_kind kind;
+    unsigned flags; /* of enum frame_flag; interning sets them */
 };
 
 /* A table may extend a base, which it never changes: its own ids then follow those of the base. */
@@ -29,6 +31,7 @@ struct frames {
     const struct frames *base; /* or NULL */
     uint32_t base_names;       /* what the base gains later is not seen */
     uint32_t base_frames;
+    unsigned all_flags; /* that any of its own frames has */
     struct strings names;
     ARRAY(struct frame) list;
     ARRAY(uint32_t) first_with_name; /* by its own names */
@@ -73,6 +76,12 @@ static inline const struct frame *frames_at(const struct frames *frames, uint32_
 {
     return frame < frames->base_frames ? &frames->base->list.items[frame]
                                        : &frames->list.items[frame - frames->base_frames];
+}
+
+/* Whether a frame has any of these flags. */
+static inline bool frames_has(const struct frames *frames, uint32_t frame, unsigned flags)
+{
+    return (frames_at(frames, frame)->flags & flags) != 0;
 }
 
 static inline struct span frames_text(const struct frames *frames, uint32_t name)

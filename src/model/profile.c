@@ -33,8 +33,7 @@ int64_t thread_parse_id(struct span text)
 
 const char *run_state_name(enum run_state state)
 {
-    static const char *const names[RUN_STATES] = {"",          "running", "blocked",
-                                                  "preempted", "waiting", "waking"};
+    static const char *const names[RUN_STATES] = {"", "running", "blocked", "preempted", "waiting"};
     return names[state];
 }
 
@@ -55,4 +54,14 @@ void thread_label(struct buffer *out, const struct profile *profile, uint32_t th
     buffer_append(out, profile->threads.items[thread].comm);
     buffer_add(out, title.length ? " " : "");
     buffer_append(out, title);
+}
+
+bool profile_stack_calls(const struct profile *profile, uint32_t stack, unsigned flags)
+{
+    for (uint32_t child = stacks_at(&profile->stacks, stack)->first_child; child != ROOT_STACK;
+         child = stacks_at(&profile->stacks, child)->next_sibling) {
+        if (frames_has(&profile->frames, stacks_at(&profile->stacks, child)->label, flags))
+            return true;
+    }
+    return false;
 }

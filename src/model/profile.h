@@ -10,6 +10,7 @@
 #include "model/frames.h"
 #include "model/locations.h"
 #include "model/module.h"
+#include "model/quantity.h"
 #include "model/stacks.h"
 #include "model/warnings.h"
 
@@ -43,14 +44,6 @@ struct sample {
     uint16_t series;
 };
 
-/* What the weight of an event is. */
-enum quantity {
-    QUANTITY_OTHER,
-    QUANTITY_CPU_TIME,
-    QUANTITY_WAITING,
-    QUANTITY_WALL, /* running and waiting, added over threads */
-};
-
 /*
  * What a thread did during a sample that is an interval: from its time on, for as long as its
  * weight. The event "off-cpu" holds the waits, and "wall" holds those and the running.
@@ -61,8 +54,6 @@ enum run_state {
     STATE_BLOCKED,
     STATE_PREEMPTED,
     STATE_WAITING, /* for one of those two reasons */
-    STATE_WAKING,  /* in no event: the thread and stack that ended the wait just before this sample
-                    */
     RUN_STATES,
 };
 
@@ -73,6 +64,14 @@ static inline bool state_is_waiting(enum run_state state)
 {
     return state >= STATE_BLOCKED && state <= STATE_WAITING;
 }
+
+/* The thread that ended a wait, and its stack as it did so. */
+struct waker {
+    uint32_t thread;
+    uint32_t stack;
+};
+
+#define NO_WAKER ((struct waker){NO_ID, ROOT_STACK})
 
 /* "running", "blocked" and so on; "" for STATE_NONE. */
 const char *run_state_name(enum run_state state);
@@ -91,6 +90,11 @@ struct series {
     uint64_t samples;
 };
 
+static inline struct event_type series_type(const struct series *series)
+{
+    return event_type_of(series->event, series->unit, series->quantity);
+}
+
 struct thread {
     struct span comm;
     int64_t pid; /* or NO_PID */
@@ -103,9 +107,6 @@ struct process_title {
     const char *comm; /* of its main thread at the time */
     const char *text;
 };
-
-/* The frame that stands for the callers of a stack that was cut short. */
-#define TRUNCATED_NAME "[truncated]"
 
 /* The name for weight that has no frame, where a name is needed. */
 #define NO_STACK_NAME "[no stack]"
@@ -163,6 +164,7 @@ struct profile {
     ARRAY(struct process_title) titles;
 
     ARRAY(struct sample) samples; /* in input order, merged as far as the builder allows */
+    ARRAY(struct waker) wakers;   /* of those, as far as any has one */
 
     unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
     uint64_t total[SIDES];
@@ -186,6 +188,9 @@ struct span thread_title(const struct profile *profile, uint32_t thread);
 /* Appends a thread's name, and then that title: "python3 talker.py". */
 void thread_label(struct buffer *out, const struct profile *profile, uint32_t thread);
 
+/* Whether a frame with any of these flags is called directly from a stack. */
+bool profile_stack_calls(const struct profile *profile, uint32_t stack, unsigned flags);
+
 /* The time that an input covers, in nanoseconds; 0 if not known. */
 int64_t input_duration(const struct input *input);
 
@@ -199,13 +204,13 @@ static inline int64_t sample_end(const struct profile *profile, const struct sam
     return sample->time + (int64_t)MIN(length, (uint64_t)(LATEST_TIME - sample->time));
 }
 
-/* The sample that tells who ended a wait, or NULL. */
-static inline const struct sample *sample_waker(const struct profile *profile,
-                                                const struct sample *wait)
+/* Who ended a wait, or NULL. */
+static inline const struct waker *sample_waker(const struct profile *profile,
+                                               const struct sample *wait)
 {
-    bool has_next = wait + 1 < profile->samples.items + profile->samples.count;
-    return has_next && profile->series.items[wait[1].series].state == STATE_WAKING ? wait + 1
-                                                                                   : NULL;
+    size_t index = (size_t)(wait - profile->samples.items);
+    bool has_one = index < profile->wakers.count && profile->wakers.items[index].thread != NO_ID;
+    return has_one ? &profile->wakers.items[index] : NULL;
 }
 
 #endif

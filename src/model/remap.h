@@ -79,6 +79,13 @@ static inline void remap_sample(struct remap *remap, struct sample *sample)
     sample->thread = remap_thread(remap, sample->thread);
 }
 
+static inline void remap_waker(struct remap *remap, struct waker *waker)
+{
+    if (waker->thread != NO_ID)
+        *waker =
+            (struct waker){remap_thread(remap, waker->thread), remap_stack(remap, waker->stack)};
+}
+
 void remap_free(struct remap *remap);
 
 #endif

@@ -50,6 +50,7 @@ void retention_trim(struct builder *builder, int64_t window)
         return;
     }
     size_t kept = 0;
+    size_t wakers_kept = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         struct sample sample = profile->samples.items[i];
         struct input *input = input_of(profile, &sample);
@@ -58,9 +59,12 @@ void retention_trim(struct builder *builder, int64_t window)
             input->first_time = input->last_time - window;
             stays = cut_sample(profile, &sample, input->first_time);
         }
+        if (stays && i < profile->wakers.count)
+            profile->wakers.items[wakers_kept++] = profile->wakers.items[i];
         if (stays)
             profile->samples.items[kept++] = sample;
     }
+    profile->wakers.count = wakers_kept;
     if (kept < profile->samples.count)
         builder_seal(builder);
     profile->samples.count = kept;
@@ -84,8 +88,12 @@ void retention_compact(struct builder *builder, id_holder *remap_ids, void *hold
     remap_continue(&remap, &old, builder);
     for (size_t i = 0; i < builder->profile.samples.count; i++)
         remap_sample(&remap, &builder->profile.samples.items[i]);
-    for (size_t i = 0; i < builder->held.count; i++)
+    for (size_t i = 0; i < builder->profile.wakers.count; i++)
+        remap_waker(&remap, &builder->profile.wakers.items[i]);
+    for (size_t i = 0; i < builder->held.count; i++) {
         remap_sample(&remap, &builder->held.items[i].sample);
+        remap_waker(&remap, &builder->held.items[i].waker);
+    }
     builder->profile.revision++;
     remap_ids(holder, &remap);
     remap_free(&remap);

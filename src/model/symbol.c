@@ -99,33 +99,3 @@ bool symbol_has_line(struct span name, struct named_line *found)
         found->file = span_head(text, span_find(text, ".py:") + strlen(".py"));
     return found->file.length > 0;
 }
-
-bool symbol_enters_interrupt(struct span name)
-{
-    static const char *const starts[] = {"asm_sysvec_",
-                                         "sysvec_",
-                                         "asm_common_interrupt",
-                                         "common_interrupt",
-                                         "ret_from_intr",
-                                         "apic_timer_interrupt",
-                                         "reschedule_interrupt",
-                                         "call_function_interrupt",
-                                         "call_function_single_interrupt",
-                                         "irq_exit",
-                                         "__irq_exit",
-                                         "el0t_64_irq",
-                                         "el1h_64_irq",
-                                         "el0t_32_irq",
-                                         "el0_irq",
-                                         "el1_irq",
-                                         "el0_interrupt",
-                                         "el1_interrupt",
-                                         "__irq_svc",
-                                         "__irq_usr",
-                                         "gic_handle_irq"};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
-        if (span_starts(name, starts[i]))
-            return true;
-    }
-    return false;
-}

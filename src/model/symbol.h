@@ -4,9 +4,8 @@
 
 #include "base/span.h"
 
-/* How V8 profiles name a function without a name, and the time in which nothing ran. */
+/* How V8 profiles name a function without a name. */
 #define ANONYMOUS_NAME "(anonymous)"
-#define IDLE_NAME "(idle)"
 
 /* The letter of a final mark such as "_[k]" or "_[j]", or NUL. */
 char symbol_mark(struct span name);
@@ -15,9 +14,6 @@ struct span symbol_unmarked(struct span name);
 
 /* Without what changes from one build to the next: Rust's hash, ".part.0", ".llvm.123" and such. */
 struct span symbol_without_suffixes(struct span name);
-
-/* Whether a function of the kernel is where an interrupt, or work that one put off, comes in. */
-bool symbol_enters_interrupt(struct span name);
 
 /* A name that holds a line: py-spy's "f (a.py:12)", rbspy's "f - a.rb:12", Austin's "a.py:f:12". */
 struct named_line {

@@ -132,7 +132,7 @@ static void take_other_events(struct excerpt *excerpt)
     }
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
-        if (series->state != STATE_WAKING && series->side == SIDE_MAIN)
+        if (series->side == SIDE_MAIN)
             choices[i] = of_input[series->input];
     }
     free(of_input);
@@ -199,7 +199,7 @@ void excerpt_of_input(struct excerpt *excerpt, const struct profile *profile, ui
     bool has_preferred = false;
     for (size_t i = profile->series.count; i-- > 0;) {
         const struct series *series = &profile->series.items[i];
-        if (series->input != input || series->state == STATE_WAKING)
+        if (series->input != input)
             continue;
         selection->series[i] =
             (struct series_choice){.on = {true}, .window = {{INT64_MIN, INT64_MAX, false}}};
@@ -232,22 +232,13 @@ bool excerpt_has_state(const struct excerpt *excerpt, enum run_state state)
     return false;
 }
 
-static void take(const struct excerpt *excerpt, struct excerpted *at, const struct sample *sample)
+static uint32_t shown_stack(const struct excerpt *excerpt, uint32_t stack)
 {
-    at->sample = *sample;
-    at->sample.stack = excerpt->shown[shape_end(&excerpt->shape, sample->stack)];
-    at->series = &excerpt->profile->series.items[sample->series];
+    return excerpt->shown[shape_end(&excerpt->shape, stack)];
 }
 
 bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
 {
-    if (at->waker) {
-        int64_t end = sample_end(excerpt->profile, &at->sample);
-        take(excerpt, at, at->waker);
-        at->sample.time = end;
-        at->waker = NULL;
-        return true;
-    }
     do {
         at->at.comes_again = false; /* there is only one side */
         if (!selection_next(&excerpt->selection, &at->at))
@@ -255,13 +246,16 @@ bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
     } while (at->at.omission != OMIT_NOTHING || excerpt->shape.dropped_by[at->at.sample->stack]);
 
     const struct sample *sample = at->at.sample;
-    take(excerpt, at, sample);
+    at->series = &excerpt->profile->series.items[sample->series];
+    at->sample = *sample;
+    at->sample.stack = shown_stack(excerpt, sample->stack);
     at->sample.weight = at->at.weight;
     if (sample->time != NO_TIME)
         at->sample.time =
             MAX(sample->time, excerpt->selection.series[sample->series].window[SIDE_MAIN].from) +
             excerpt->shifts[at->series->input];
-    if (state_is_waiting(at->series->state))
-        at->waker = sample_waker(excerpt->profile, sample);
+    const struct waker *waker = sample_waker(excerpt->profile, sample);
+    at->waker =
+        waker ? (struct waker){waker->thread, shown_stack(excerpt, waker->stack)} : NO_WAKER;
     return true;
 }

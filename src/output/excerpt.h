@@ -30,7 +30,7 @@ struct excerpted {
     struct sample sample;
     const struct series *series;
     struct selected at;
-    const struct sample *waker; /* of `sample`, which comes next; or NULL */
+    struct waker waker;
 };
 
 /*

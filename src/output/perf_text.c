@@ -18,7 +18,7 @@ static void append_header(struct buffer *out, const struct profile *profile,
 {
     const struct sample *sample = &at->sample;
     const struct thread *thread = &profile->threads.items[sample->thread];
-    buffer_printf(out, "%.*s ", SPAN_ARGS(thread->comm.length ? thread->comm : SPAN("[unknown]")));
+    buffer_printf(out, "%.*s ", SPAN_ARGS(thread->comm.length ? thread->comm : SPAN(UNKNOWN_NAME)));
     if (thread->pid != NO_PID)
         buffer_printf(out, "%" PRId64 "/", thread->pid);
     buffer_printf(out, "%" PRId64 " ", thread->tid == NO_PID ? -1 : thread->tid);
@@ -38,14 +38,14 @@ static void append_frame(struct buffer *out, const struct excerpt *excerpt, uint
     uint32_t frame = excerpt_frame(excerpt, stack);
     enum frame_kind kind = frames_at(&excerpt->frames, frame)->kind;
     struct span name = frames_name(&excerpt->frames, frame);
-    if (kind == KIND_PROCESS && !span_is(name, TRUNCATED_NAME))
+    if (kind == KIND_PROCESS && !frames_has(&excerpt->frames, frame, FRAME_TRUNCATED))
         return;
     const struct module *known = excerpt_module(excerpt, stack);
     struct span module = known ? span_of(known->path) : frames_module(&excerpt->frames, frame);
     if (module.length == 0)
-        module = span_of(kind == KIND_INLINED ? "inlined" : "[unknown]");
+        module = span_of(kind == KIND_INLINED ? "inlined" : UNKNOWN_NAME);
     buffer_printf(out, "\t%16d ", 0);
-    buffer_append(out, kind == KIND_UNKNOWN ? SPAN("[unknown]") : name);
+    buffer_append(out, kind == KIND_UNKNOWN ? SPAN(UNKNOWN_NAME) : name);
     bool guard = span_contains(name, "(") && !span_starts(name, "RegExp:") &&
                  !is_one_of(name.data[name.length - 1], " .:");
     buffer_printf(out, "%s (%.*s)\n", guard && kind != KIND_UNKNOWN ? "()" : "", SPAN_ARGS(module));
@@ -117,7 +117,7 @@ bool perf_text_write(struct sink *sink, const struct excerpt *excerpt, bool inte
     for (struct excerpted at = {0}; fits && sink_ok(sink) && excerpt_next(excerpt, &at);) {
         enum run_state state = at.series->state;
         fits = at.sample.thread != NO_ID && at.sample.time != NO_TIME;
-        if (!fits || state == STATE_WAKING || (state != STATE_NONE && !intervals))
+        if (!fits || (state != STATE_NONE && !intervals))
             continue;
         text.length = 0;
         if (state_is_waiting(state) && has_wall)

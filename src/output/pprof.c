@@ -13,9 +13,9 @@ struct pprof_writer {
     struct sink *sink;
     struct pprof_tables tables;
     struct strings events;
-    ARRAY(const char *) units; /* by event */
-    uint32_t *event_of;        /* by series; or NO_ID */
-    uint32_t wall;             /* the event that has the waits too; or NO_ID */
+    ARRAY(const struct series *) models; /* by event: its first series */
+    uint32_t *event_of;                  /* by series; or NO_ID */
+    uint32_t wall;                       /* the event that has the waits too; or NO_ID */
     bool has_intervals;
     bool has_samples;
     uint64_t instants;  /* the samples written that are no intervals */
@@ -67,9 +67,9 @@ static bool list_events(struct pprof_writer *writer, bool intervals, struct erro
         if (state_is_waiting(series->state) && !excerpt->has_off_cpu)
             continue;
         uint32_t event = strings_intern(&writer->events, span_of(series->event));
-        if (event == writer->units.count)
-            ARRAY_PUSH(writer->units, series->unit);
-        const char *unit = writer->units.items[event];
+        if (event == writer->models.count)
+            ARRAY_PUSH(writer->models, series);
+        const char *unit = writer->models.items[event]->unit;
         if (strcmp(unit, series->unit) != 0 && !(is_count(unit) && is_count(series->unit)))
             return FAIL(error, "the inputs have '%s' in different units; export them one at a time",
                         series->event);
@@ -89,13 +89,13 @@ static void write_type(struct pprof_writer *writer, const char *name, const char
 static void write_types(struct pprof_writer *writer)
 {
     struct buffer counter = {0};
-    for (uint32_t i = 0; i < writer->units.count; i++) {
+    for (uint32_t i = 0; i < writer->models.count; i++) {
         struct span event = strings_text(&writer->events, i);
         buffer_set(&counter, event);
         buffer_separate(&counter, "_");
         buffer_add(&counter, "samples");
         write_type(writer, buffer_string(&counter), "count");
-        write_type(writer, event.data, writer->units.items[i]);
+        write_type(writer, event.data, writer->models.items[i]->unit);
     }
     buffer_free(&counter);
 }
@@ -119,11 +119,10 @@ static void add_number_label(struct pprof_writer *writer, const char *key, int64
 }
 
 /* What changes least comes first, as that compresses best. */
-static void add_labels(struct pprof_writer *writer, const struct excerpted *at)
+static void add_labels(struct pprof_writer *writer, const struct sample *sample, const char *state)
 {
-    const struct sample *sample = &at->sample;
-    if (at->series->state != STATE_NONE)
-        add_text_label(writer, KEY_STATE, span_of(run_state_name(at->series->state)));
+    if (*state)
+        add_text_label(writer, KEY_STATE, span_of(state));
     if (sample->thread != NO_ID) {
         const struct thread *thread = &writer->excerpt->profile->threads.items[sample->thread];
         add_text_label(writer, KEY_THREAD, thread->comm);
@@ -139,15 +138,31 @@ static void add_labels(struct pprof_writer *writer, const struct excerpted *at)
         add_number_label(writer, KEY_TIME, sample->time);
 }
 
-static void add_values(struct pprof_writer *writer, const struct excerpted *at)
+static void write_sample(struct pprof_writer *writer, const struct sample *sample,
+                         const char *state)
 {
-    bool waits = state_is_waiting(at->series->state);
-    for (uint32_t event = 0; event < writer->units.count; event++) {
-        bool has = event == writer->event_of[at->sample.series] || (waits && event == writer->wall);
-        protobuf_put_varint(&writer->part, has ? at->sample.count : 0);
-        protobuf_put_varint(&writer->part, has ? at->sample.weight : 0);
+    pprof_append_stack(&writer->tables, &writer->part, sample->stack);
+    if (writer->part.length)
+        end_part(writer, SAMPLE_LOCATION);
+    bool waits = state_is_waiting(writer->excerpt->profile->series.items[sample->series].state);
+    for (uint32_t event = 0; event < writer->models.count; event++) {
+        bool has = event == writer->event_of[sample->series] || (waits && event == writer->wall);
+        protobuf_put_varint(&writer->part, has ? sample->count : 0);
+        protobuf_put_varint(&writer->part, has ? sample->weight : 0);
     }
     end_part(writer, SAMPLE_VALUE);
+    add_labels(writer, sample, state);
+    write_message(writer, PROFILE_SAMPLE);
+}
+
+static void write_waker(struct pprof_writer *writer, const struct excerpted *wait)
+{
+    struct sample waking = {.time = sample_end(writer->excerpt->profile, &wait->sample),
+                            .stack = wait->waker.stack,
+                            .thread = wait->waker.thread,
+                            .cpu = NO_CPU,
+                            .series = wait->sample.series};
+    write_sample(writer, &waking, STATE_OF_WAKER);
 }
 
 static bool write_samples(struct pprof_writer *writer, struct error *error)
@@ -163,12 +178,9 @@ static bool write_samples(struct pprof_writer *writer, struct error *error)
             !progress_report(writer->sink->progress, share_of(done, (double)profile->samples.count),
                              error))
             return false;
-        pprof_append_stack(&writer->tables, &writer->part, at.sample.stack);
-        if (writer->part.length)
-            end_part(writer, SAMPLE_LOCATION);
-        add_values(writer, &at);
-        add_labels(writer, &at);
-        write_message(writer, PROFILE_SAMPLE);
+        write_sample(writer, &at.sample, run_state_name(at.series->state));
+        if (at.waker.thread != NO_ID)
+            write_waker(writer, &at);
         writer->has_samples |= at.sample.weight || at.sample.count;
         writer->instants += at.series->state == STATE_NONE ? at.sample.count : 0;
     }
@@ -204,6 +216,8 @@ static void list_comments(const struct pprof_writer *writer, struct strings *com
     facts.input.lost_samples = share_of_records(writer, excerpt->input.lost_samples);
     facts.input.kept_records = share_of_records(writer, excerpt->input.kept_records);
     facts_describe(comments, &facts);
+    for (uint32_t event = 0; event < writer->models.count; event++)
+        facts_describe_event(comments, event, writer->models.items[event]->quantity);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct module *module = &profile->modules.items[i];
         if (excerpt_has_input(excerpt, module->input) && pprof_has_module(&writer->tables, module))
@@ -258,7 +272,7 @@ bool pprof_write(struct sink *sink, const struct excerpt *excerpt, bool inlines_
     }
     pprof_tables_free(&writer.tables);
     strings_free(&writer.events);
-    ARRAY_FREE(writer.units);
+    ARRAY_FREE(writer.models);
     free(writer.event_of);
     id_map_free(&writer.pids);
     buffer_free(&writer.message);

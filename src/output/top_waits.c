@@ -17,9 +17,9 @@ static const struct sample *sample_of(const struct analysis *analysis, const str
     return &analysis->profile->samples.items[wait->sample];
 }
 
-static struct span thread_of(const struct analysis *analysis, const struct sample *sample)
+static struct span thread_of(const struct analysis *analysis, uint32_t thread)
 {
-    return strings_text(&analysis->profile->thread_names, sample->thread);
+    return strings_text(&analysis->profile->thread_names, thread);
 }
 
 /* Text */
@@ -35,16 +35,20 @@ static void append_name(struct buffer *out, struct span name)
 static void append_place(struct buffer *out, const struct analysis *analysis,
                          const struct sample *sample)
 {
-    struct span name = wait_place_name(analysis, sample);
+    struct span name = wait_place_name(analysis, sample->stack);
     append_name(out, name.length ? name : SPAN("(no stack)"));
+}
+
+static void append_name_and_id(struct buffer *out, const struct thread *thread)
+{
+    text_append_safe(out, thread->comm);
+    thread_append_id(out, ' ', thread->tid);
 }
 
 static void append_thread(struct buffer *out, const struct analysis *analysis,
                           const struct sample *sample)
 {
-    const struct thread *thread = &analysis->profile->threads.items[sample->thread];
-    text_append_safe(out, thread->comm);
-    thread_append_id(out, ' ', thread->tid);
+    append_name_and_id(out, &analysis->profile->threads.items[sample->thread]);
 }
 
 typedef void cell_writer(struct buffer *out, const struct analysis *analysis,
@@ -71,7 +75,7 @@ static void append_row(struct buffer *out, const struct analysis *analysis, cons
                        struct column columns[2])
 {
     const struct sample *sample = sample_of(analysis, wait);
-    const struct sample *waker = sample_waker(analysis->profile, sample);
+    const struct waker *waker = sample_waker(analysis->profile, sample);
     struct number length = format_amount((double)wait->length, UNIT_NANOSECONDS);
     out->length = 0;
     buffer_printf(out, "%*s%s %9.4f s  %-9s  ", MAX(9 - text_width(span_of(length.text)), 0), "",
@@ -83,7 +87,7 @@ static void append_row(struct buffer *out, const struct analysis *analysis, cons
     }
     if (waker) {
         struct whereabouts place = wait_waker_place(analysis, sample);
-        append_thread(out, analysis, waker);
+        append_name_and_id(out, &analysis->profile->threads.items[waker->thread]);
         buffer_add(out, place.word);
         append_name(out, place.name);
     }
@@ -112,11 +116,10 @@ void top_waits_write_text(struct sink *sink, const struct analysis *analysis,
 
 /* JSON */
 
-static void append_stack(struct buffer *out, const struct analysis *analysis,
-                         const struct sample *sample)
+static void append_stack(struct buffer *out, const struct analysis *analysis, uint32_t stack)
 {
     struct frame_path path = {0};
-    wait_path(&path, analysis, sample);
+    wait_path(&path, analysis, stack);
     json_key(out, "stack");
     buffer_add(out, "[");
     for (size_t i = path.count; i-- > 0;) {
@@ -131,22 +134,22 @@ static void append_wait(struct buffer *out, const struct analysis *analysis,
                         const struct wait *wait)
 {
     const struct sample *sample = sample_of(analysis, wait);
-    const struct sample *waker = sample_waker(analysis->profile, sample);
+    const struct waker *waker = sample_waker(analysis->profile, sample);
     enum run_state state = timing_state(analysis->profile, sample);
     buffer_add(out, "{\"thread\": ");
-    json_string(out, thread_of(analysis, sample));
+    json_string(out, thread_of(analysis, sample->thread));
     json_key(out, "start_s");
     json_number(out, (double)wait->start / 1e9);
     json_key(out, "duration_ns");
     buffer_printf(out, "%" PRId64, wait->length);
     json_key(out, "state");
     json_optional(out, state == STATE_WAITING ? NULL : run_state_name(state));
-    append_stack(out, analysis, sample);
+    append_stack(out, analysis, sample->stack);
     json_key(out, "waker");
     if (waker) {
         buffer_add(out, "{\"thread\": ");
-        json_string(out, thread_of(analysis, waker));
-        append_stack(out, analysis, waker);
+        json_string(out, thread_of(analysis, waker->thread));
+        append_stack(out, analysis, waker->stack);
     }
     buffer_add(out, waker ? "}}" : "null}");
 }

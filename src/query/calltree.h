@@ -78,7 +78,7 @@ struct calltree {
     uint64_t *samples[SIDES];
     double *squares[SIDES];
     uint64_t *interrupts[SIDES];
-    uint64_t *in_state[STATE_WAKING]; /* the weight of intervals after, or without a comparison */
+    uint64_t *in_state[RUN_STATES]; /* the weight of intervals after, or without a comparison */
 };
 
 void calltree_init(struct calltree *tree);

@@ -20,8 +20,6 @@ static bool count_alike(struct span one, const char *other)
 static bool is_in_use(const struct profile *profile, const struct query *query,
                       const struct series *series)
 {
-    if (series->state == STATE_WAKING)
-        return false;
     if (profile->inputs.items[series->input].added_later)
         return series->input + 1 == query->added_base && series->side == SIDE_BASE;
     return series->side == SIDE_MAIN || !query->added_base;
@@ -176,7 +174,7 @@ static void take(const struct chooser *chooser, const struct series *series, con
         selection->quantity =
             selection->event.length == 0 || selection->quantity == series->quantity
                 ? series->quantity
-                : QUANTITY_OTHER;
+                : QUANTITY_UNKNOWN;
         buffer_separate(&selection->event, ",");
         buffer_add(&selection->event, event);
     }
@@ -349,8 +347,8 @@ static bool check_inputs(struct chooser chooser)
     while (next_input(&chooser)) {
         bool taken = false;
         for (const struct series *series = chooser.start; series < chooser.end; series++)
-            taken = taken || is_taken(&chooser, series) ||
-                    (series->state != STATE_WAKING && !is_in_use(profile, chooser.query, series));
+            taken =
+                taken || is_taken(&chooser, series) || !is_in_use(profile, chooser.query, series);
         if (!taken)
             return FAIL(chooser.error, "%s has no event '%s'",
                         profile->inputs.items[chooser.start->input].name, chooser.query->events);

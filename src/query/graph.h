@@ -48,7 +48,7 @@ struct graph_node {
 
 /* Weights by run_state. */
 struct states {
-    uint64_t weight[STATE_WAKING];
+    uint64_t weight[RUN_STATES];
 };
 
 struct graph {

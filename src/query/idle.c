@@ -1,50 +1,22 @@
 #include "query/idle.h"
 
-#include "model/symbol.h"
-
 #define IDLE_RUNNING 0.005
 #define IDLE_IN_ONE_PLACE 0.97
 #define HELD_UP 1e6 /* nanoseconds */
 
-static bool is_in_id(char c)
-{
-    return is_digit(c) || is_one_of(c, "/-?");
-}
-
-/* "swapper", and the same with a CPU or ids after it. */
-static bool is_idle_name(struct span name)
-{
-    return span_drop_prefix(&name, "swapper") &&
-           (name.length == 0 || (is_one_of(name.data[0], "/-") && span_all(name, is_in_id)));
-}
-
 /* Without thread ids, the idle task is known by its name or by the kernel's idle loop. */
 static bool *find_idle_stacks(const struct profile *profile)
 {
-    const struct frames *frames = &profile->frames;
-    enum {
-        BUSY,
-        IDLE_AT_ROOT,
-        IDLE_ANYWHERE
-    };
-    uint8_t *marks = allocate(frames_count(frames), 1);
-    bool any = false;
-    for (uint32_t frame = 0; frame < frames_count(frames); frame++) {
-        struct span name = symbol_unmarked(frames_name(frames, frame));
-        if (is_idle_name(name) || span_is(name, IDLE_NAME))
-            marks[frame] = IDLE_AT_ROOT;
-        else if (span_is(name, "cpu_startup_entry"))
-            marks[frame] = IDLE_ANYWHERE;
-        any = any || marks[frame];
-    }
-    uint32_t count = stacks_count(&profile->stacks);
-    bool *idle = any ? allocate(count, sizeof *idle) : NULL;
-    for (uint32_t id = 1; idle && id < count; id++) {
+    const unsigned at_root = FRAME_IDLE_TASK | FRAME_IDLE_SCRIPT | FRAME_IDLE_LOOP;
+    if (!(profile->frames.all_flags & at_root))
+        return NULL;
+    bool *idle = allocate(stacks_count(&profile->stacks), sizeof *idle);
+    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
         const struct stack_node *node = stacks_at(&profile->stacks, id);
-        idle[id] = idle[node->parent] || marks[node->label] == IDLE_ANYWHERE ||
-                   (marks[node->label] == IDLE_AT_ROOT && node->parent == ROOT_STACK);
+        idle[id] = idle[node->parent] ||
+                   frames_has(&profile->frames, node->label,
+                              node->parent == ROOT_STACK ? at_root : FRAME_IDLE_LOOP);
     }
-    free(marks);
     return idle;
 }
 
@@ -84,11 +56,11 @@ static void add_use(struct thread_use *use, uint32_t place, double weight, enum 
 {
     use->all += weight;
     use->running += state == STATE_RUNNING ? weight : 0;
-    if (place == use->place && state != STATE_WAKING) {
+    if (place == use->place) {
         use->in_place += weight;
         use->has_worked |= use->has_stirred;
     } else if (use->in_place > 0) {
-        use->has_stirred |= state == STATE_WAKING || (state == STATE_BLOCKED && weight >= HELD_UP);
+        use->has_stirred |= state == STATE_BLOCKED && weight >= HELD_UP;
     }
 }
 
@@ -106,6 +78,9 @@ static void weigh_threads(struct thread_use *uses, const struct profile *profile
             vote_for_place(&uses[sample->thread], places[sample->stack], weight);
         else
             add_use(&uses[sample->thread], places[sample->stack], weight, state);
+        const struct waker *waker = voting ? NULL : sample_waker(profile, sample);
+        if (waker)
+            uses[waker->thread].has_stirred |= uses[waker->thread].in_place > 0;
     }
 }
 
@@ -114,9 +89,7 @@ static bool waits_for_a_lock(const struct frames *frames, const struct stacks *s
                              uint32_t stack)
 {
     for (; stack != ROOT_STACK; stack = stacks_at(stacks, stack)->parent) {
-        struct span name = frames_name(frames, stacks_at(stacks, stack)->label);
-        if (span_contains(name, "pthread_mutex_lock") || span_contains(name, "pthread_rwlock_") ||
-            span_contains(name, "lll_lock_wait"))
+        if (frames_has(frames, stacks_at(stacks, stack)->label, FRAME_LOCK))
             return true;
     }
     return false;
@@ -154,7 +127,8 @@ bool idle_find(struct selection *selection, const struct profile *profile)
     bool any = selection->idle_stack != NULL;
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        selection->idle_thread[i] = thread->tid == 0 || is_idle_name(thread->comm);
+        selection->idle_thread[i] =
+            thread->tid == 0 || frame_flags_of_name(thread->comm) & FRAME_IDLE_TASK;
         any = any || selection->idle_thread[i];
     }
     return (selection->intervals && selection->hides_idle && find_idle_pools(selection, profile)) ||

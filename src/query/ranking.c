@@ -85,9 +85,8 @@ double ranking_margin(const struct analysis *analysis, struct costs costs)
 /* Whether less weight means less running time, which is not so for bytes or for waiting. */
 static bool measures_speed(const struct analysis *analysis)
 {
-    struct span event = span_of(analysis->event);
-    return span_contains(event, "-clock") || span_is(event, "cpu") ||
-           span_is(span_of(analysis->unit), "cycles") || span_starts(event, "cycles");
+    enum quantity quantity = analysis->selection.quantity;
+    return quantity == QUANTITY_CPU_TIME || quantity == QUANTITY_CYCLES;
 }
 
 void ranking_append_bound(struct buffer *out, const struct analysis *analysis, struct costs costs)

@@ -120,7 +120,7 @@ static uint32_t module_frame(struct frames *frames, uint32_t id, struct buffer *
 {
     struct frame frame = *frames_at(frames, id);
     struct span module = frames_module(frames, id);
-    if (frame.kind == KIND_PROCESS || span_is(frames_name(frames, id), TRUNCATED_NAME))
+    if (frame.kind == KIND_PROCESS || frame.flags & FRAME_TRUNCATED)
         return id;
     if (frame.kind == KIND_INLINED && module.length == 0)
         return NO_ID;
@@ -167,20 +167,12 @@ static void merge_lines(struct shape *shape)
 }
 
 /* Folded stacks do not mark a process, but a root that calls the start of a thread is one. */
-static bool is_unmarked_process(const struct shape *shape, struct ownership *ownership, uint32_t id)
+static bool is_unmarked_process(const struct profile *profile, uint32_t stack)
 {
-    const struct stack_node *node = stacks_at(shape->stacks, id);
-    for (uint32_t child = node->parent == ROOT_STACK ? node->first_child : ROOT_STACK;
-         child != ROOT_STACK; child = stacks_at(shape->stacks, child)->next_sibling) {
-        uint32_t frame = stacks_at(shape->stacks, child)->label;
-        struct span name = frames_name(ownership->frames, frame);
-        bool starts_thread =
-            span_is(name, "clone") || span_is(name, "clone3") || span_contains(name, "__clone");
-        if (span_is(name, "_start") || starts_thread || span_starts(name, "__libc_start") ||
-            span_is(name, "[unknown]") || frames_at(ownership->frames, frame)->kind == KIND_KERNEL)
-            return frames_at(ownership->frames, node->label)->module == NO_ID;
-    }
-    return false;
+    const struct stack_node *node = stacks_at(&profile->stacks, stack);
+    return node->parent == ROOT_STACK &&
+           frames_at(&profile->frames, node->label)->module == NO_ID &&
+           profile_stack_calls(profile, stack, FRAME_STARTUP | FRAME_UNKNOWN | FRAME_KERNEL);
 }
 
 /*
@@ -198,7 +190,7 @@ static bool keep_own_code(struct shape *shape, struct ownership *ownership,
     bool ok = true;
     for (uint32_t id = ROOT_STACK + 1; id < count && ok; id++) {
         uint32_t parent = caller[id] = shape_caller(shape, id);
-        enum owner owner = shape->hidden[id] || is_unmarked_process(shape, ownership, id)
+        enum owner owner = shape->hidden[id] || is_unmarked_process(ownership->profile, id)
                                ? OWNER_NOBODY
                                : ownership_of_stack(ownership, id);
         has_own[id] = has_own[parent] || owner == OWNER_USER;
@@ -249,8 +241,7 @@ bool shape_apply(struct shape *shape, const struct query *query, struct ownershi
 void shape_merge_junk(struct shape *shape)
 {
     const struct stacks *stacks = shape->stacks;
-    uint32_t junk = frames_find_text(shape->frames, SPAN("[unknown]"));
-    if (junk == NO_ID)
+    if (!(shape->frames->base->all_flags & FRAME_UNKNOWN))
         return;
 
     /* By stack: what its callees extend, and whether it has real code. */
@@ -261,7 +252,7 @@ void shape_merge_junk(struct shape *shape)
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(stacks); id++) {
         uint32_t parent = stacks_at(stacks, id)->parent;
         const struct frame *frame = frames_at(shape->frames, stacks_at(stacks, id)->label);
-        is_junk[id] = frame->name == junk;
+        is_junk[id] = frame->flags & FRAME_UNKNOWN;
         has_code[id] = has_code[parent] || (!is_junk[id] && frame->kind != KIND_PROCESS);
         shape->caller[id] = is_junk[id] && is_junk[parent] ? shape->caller[parent] : base[parent];
         base[id] = is_junk[id] && !has_code[id] ? base[parent] : id;

@@ -18,7 +18,7 @@ static struct states total_of(struct graph *graph, uint32_t node)
     const struct calltree *tree = &graph->analysis->tree;
     const struct graph_node *at = graph_at(graph, node);
     uint32_t unsummed = states_chief(*sum) == STATE_NONE ? at->member_count : 0;
-    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+    for (enum run_state state = STATE_RUNNING; state < RUN_STATES; state++) {
         for (uint32_t i = 0; tree->in_state[state] && i < unsummed; i++) {
             struct graph_member member = graph->members.items[at->first_member + i];
             add_column(&sum->weight[state], tree, tree->in_state[state],
@@ -39,7 +39,7 @@ struct states states_of_node(struct graph *graph, uint32_t node, enum measure me
     const struct graph_node *at = graph_open(graph, node);
     for (uint32_t i = 0; i < at->child_count; i++) {
         struct states child = total_of(graph, at->first_child + i);
-        for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++)
+        for (enum run_state state = STATE_RUNNING; state < RUN_STATES; state++)
             states.weight[state] -= child.weight[state];
     }
     return states;
@@ -48,7 +48,7 @@ struct states states_of_node(struct graph *graph, uint32_t node, enum measure me
 enum run_state states_chief(struct states states)
 {
     enum run_state chief = STATE_NONE;
-    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++)
+    for (enum run_state state = STATE_RUNNING; state < RUN_STATES; state++)
         chief = states.weight[state] > states.weight[chief] ? state : chief;
     return chief;
 }

@@ -256,8 +256,7 @@ struct noun {
 
 static struct noun noun_of(const struct analysis *analysis)
 {
-    static const char *const times[] = {
-        [QUANTITY_OTHER] = "time",
+    static const char *const times[QUANTITIES] = {
         [QUANTITY_CPU_TIME] = "CPU time",
         [QUANTITY_WAITING] = "waiting time",
         [QUANTITY_WALL] = "wall time",
@@ -266,7 +265,7 @@ static struct noun noun_of(const struct analysis *analysis)
     enum quantity quantity = analysis->selection.quantity;
     if (span_is(unit, UNIT_NANOSECONDS) ||
         (quantity == QUANTITY_CPU_TIME && span_is(unit, UNIT_SAMPLES)))
-        return (struct noun){times[quantity], false};
+        return (struct noun){times[quantity] ? times[quantity] : "time", false};
     return (struct noun){unit.length ? analysis->unit : "weight", span_ends(unit, "s")};
 }
 

@@ -97,7 +97,7 @@ struct rgb state_color(enum run_state state)
     static const struct rgb colors[RUN_STATES] = {
         [STATE_NONE] = RGB(0xd0d0d0),    [STATE_RUNNING] = RGB(0xff875f),
         [STATE_BLOCKED] = RGB(0x87afff), [STATE_PREEMPTED] = RGB(0xd787ff),
-        [STATE_WAITING] = RGB(0xd0d0d0), [STATE_WAKING] = RGB(0xd0d0d0),
+        [STATE_WAITING] = RGB(0xd0d0d0),
     };
     return colors[state];
 }
@@ -188,7 +188,7 @@ static struct legend state_legend(const struct palette *palette)
 {
     struct legend legend = {
         .title = "mostly", .long_title = "Colour: what the frame mostly was", .of_states = true};
-    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+    for (enum run_state state = STATE_RUNNING; state < RUN_STATES; state++) {
         if (!palette->analysis->tree.in_state[state])
             continue;
         legend_add(&legend, state_color(state), span_of(run_state_name(state)));

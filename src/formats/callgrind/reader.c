@@ -229,7 +229,9 @@ static bool add_column(struct callgrind *reader, struct span name)
     struct span description =
         described == NO_ID ? SPAN("") : strings_text(&graph->texts, described);
     uint16_t series = 0;
-    if (!reader_series(reader->context, name, span_of(callgrind_unit(name, description)), &series))
+    if (!reader_series(reader->context,
+                       event_type_by_unit(name, span_of(callgrind_unit(name, description))),
+                       &series))
         return false;
     uint32_t event = 0;
     while (event < graph->events.count && graph->events.items[event].series != series)

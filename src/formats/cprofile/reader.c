@@ -164,7 +164,8 @@ static bool finish_graph(struct cprofile *reader)
         wire_fail(&reader->rest,
                   "more follows the profile; give several profiles as several files");
     if (reader->file.failed ||
-        !reader_series(reader->context, SPAN("time"), SPAN(UNIT_NANOSECONDS), &event->series))
+        !reader_series(reader->context, event_type_of("time", UNIT_NANOSECONDS, QUANTITY_UNKNOWN),
+                       &event->series))
         return false;
     if (event->negatives)
         reader_warn(reader->context, "took %s for zero, so the total is too high",

@@ -6,20 +6,25 @@
 #define OWN "eventThread"
 
 const struct jfr_source_info jfr_sources[JFR_SOURCES] = {
-    [JFR_CPU] = {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, NULL, SAMPLED},
-    [JFR_CPU_TIME] = {"jdk.CPUTimeSample", "cpu-time", UNIT_SAMPLES, NULL, OWN},
-    [JFR_WALL] = {NULL, "wall", UNIT_SAMPLES, NULL, SAMPLED},
-    [JFR_BATCHED_WALL] = {"profiler.WallClockSample", "wall", UNIT_SAMPLES, "samples", SAMPLED},
-    [JFR_ALLOCATION] = {"jdk.ObjectAllocationSample", "alloc", UNIT_BYTES, "weight", OWN},
-    [JFR_IN_TLAB] = {"jdk.ObjectAllocationInNewTLAB", "alloc", UNIT_BYTES, "tlabSize", OWN},
-    [JFR_OUTSIDE_TLAB] = {"jdk.ObjectAllocationOutsideTLAB", "alloc", UNIT_BYTES, "allocationSize",
-                          OWN},
-    [JFR_MONITOR] = {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, "duration", OWN},
-    [JFR_LOCK_PARK] = {NULL, "lock", UNIT_NANOSECONDS, "duration", OWN},
-    [JFR_PARK] = {"jdk.ThreadPark", "park", UNIT_NANOSECONDS, "duration", OWN},
-    [JFR_NATIVE_LOCK] = {"profiler.NativeLock", "native-lock", UNIT_NANOSECONDS, "duration", OWN},
-    [JFR_MALLOC] = {"profiler.Malloc", "malloc", UNIT_BYTES, "size", OWN},
-    [JFR_LIVE] = {"profiler.LiveObject", "live", UNIT_BYTES, "allocationSize", OWN},
+    [JFR_CPU] = {"jdk.ExecutionSample", "cpu", UNIT_SAMPLES, QUANTITY_CPU_TIME, NULL, SAMPLED},
+    [JFR_CPU_TIME] = {"jdk.CPUTimeSample", "cpu-time", UNIT_SAMPLES, QUANTITY_CPU_TIME, NULL, OWN},
+    [JFR_WALL] = {NULL, "wall", UNIT_SAMPLES, QUANTITY_WALL, NULL, SAMPLED},
+    [JFR_BATCHED_WALL] = {"profiler.WallClockSample", "wall", UNIT_SAMPLES, QUANTITY_WALL,
+                          "samples", SAMPLED},
+    [JFR_ALLOCATION] = {"jdk.ObjectAllocationSample", "alloc", UNIT_BYTES, QUANTITY_BYTES, "weight",
+                        OWN},
+    [JFR_IN_TLAB] = {"jdk.ObjectAllocationInNewTLAB", "alloc", UNIT_BYTES, QUANTITY_BYTES,
+                     "tlabSize", OWN},
+    [JFR_OUTSIDE_TLAB] = {"jdk.ObjectAllocationOutsideTLAB", "alloc", UNIT_BYTES, QUANTITY_BYTES,
+                          "allocationSize", OWN},
+    [JFR_MONITOR] = {"jdk.JavaMonitorEnter", "lock", UNIT_NANOSECONDS, QUANTITY_WAITING, "duration",
+                     OWN},
+    [JFR_LOCK_PARK] = {NULL, "lock", UNIT_NANOSECONDS, QUANTITY_WAITING, "duration", OWN},
+    [JFR_PARK] = {"jdk.ThreadPark", "park", UNIT_NANOSECONDS, QUANTITY_WAITING, "duration", OWN},
+    [JFR_NATIVE_LOCK] = {"profiler.NativeLock", "native-lock", UNIT_NANOSECONDS, QUANTITY_WAITING,
+                         "duration", OWN},
+    [JFR_MALLOC] = {"profiler.Malloc", "malloc", UNIT_BYTES, QUANTITY_BYTES, "size", OWN},
+    [JFR_LIVE] = {"profiler.LiveObject", "live", UNIT_BYTES, QUANTITY_BYTES, "allocationSize", OWN},
 };
 
 enum jfr_source jfr_source_of(struct span type)
@@ -71,6 +76,7 @@ void jfr_clock_note(struct jfr_clock *clock, struct reader_context *context, enu
     struct series *earlier = jfr_find_series(context, jfr_sources[JFR_CPU].event);
     if (earlier && !clock->has_jvm_samples) {
         earlier->event = jfr_sources[JFR_WALL].event;
+        earlier->quantity = jfr_sources[JFR_WALL].quantity;
         earlier->preferred = false;
     }
 }

@@ -26,11 +26,18 @@ struct jfr_source_info {
     const char *type; /* NULL if more than the type tells it */
     const char *event;
     const char *unit;
+    enum quantity quantity;
     const char *weight; /* the field that holds it; NULL for 1 */
     const char *thread;
 };
 
 extern const struct jfr_source_info jfr_sources[JFR_SOURCES];
+
+static inline struct event_type jfr_event_type(enum jfr_source source)
+{
+    const struct jfr_source_info *info = &jfr_sources[source];
+    return event_type_of(info->event, info->unit, info->quantity);
+}
 
 /* JFR_SOURCES for a type that is no sample. */
 enum jfr_source jfr_source_of(struct span type);

@@ -135,8 +135,7 @@ static bool add_series(struct jfr *jfr)
     for (size_t i = 0; i < JFR_SOURCES; i++) {
         if (!jfr->present[i])
             continue;
-        if (!reader_series(jfr->context, span_of(jfr_sources[i].event),
-                           span_of(jfr_sources[i].unit), &jfr->series[i]))
+        if (!reader_series(jfr->context, jfr_event_type((enum jfr_source)i), &jfr->series[i]))
             return false;
         reader_series_at(jfr->context, jfr->series[i])->preferred = i == JFR_CPU;
     }

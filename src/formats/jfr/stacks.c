@@ -122,7 +122,7 @@ static uint32_t frame_of(struct jfr_stacks *stacks, struct jfr_value item)
     frame = name_method(stacks, method, type);
     note(stacks, type.kind, method, frame);
     stacks->incomplete = stacks->incomplete || frame == NO_ID;
-    return frame == NO_ID ? marker(stacks, "[unknown]") : frame;
+    return frame == NO_ID ? marker(stacks, UNKNOWN_NAME) : frame;
 }
 
 static uint32_t location_of(struct jfr_stacks *stacks, struct jfr_value item, uint32_t frame)
@@ -155,7 +155,7 @@ static uint32_t build_stack(struct jfr_stacks *stacks, struct jfr_value trace)
         ARRAY_PUSH(stacks->locations, location_of(stacks, item, frame));
     }
     if (truncated || stacks->path.count == 0)
-        ARRAY_PUSH(stacks->path, marker(stacks, truncated ? TRUNCATED_NAME : "[unknown]"));
+        ARRAY_PUSH(stacks->path, marker(stacks, truncated ? TRUNCATED_NAME : UNKNOWN_NAME));
     if (wire_ok(&trace.wire) && !reader_check_depth(stacks->context, stacks->path.count))
         wire_locate_error(&trace.wire);
     return reader_stack_at(stacks->context, ROOT_STACK, &stacks->path, &stacks->locations);

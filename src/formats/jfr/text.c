@@ -167,8 +167,9 @@ static bool add_sample(struct jfr_text *jfr)
         source = jfr_clock_source(&jfr->clock, jfr->state);
     }
     bool by_buffer = source == JFR_IN_TLAB || source == JFR_OUTSIDE_TLAB;
-    if (!reader_series(context, span_of(by_buffer ? TLAB_EVENT : jfr_sources[source].event),
-                       span_of(jfr_sources[source].unit), &jfr->sample.series))
+    struct event_type type = jfr_event_type(source);
+    type.name = by_buffer ? SPAN(TLAB_EVENT) : type.name;
+    if (!reader_series(context, type, &jfr->sample.series))
         return false;
     reader_series_at(context, jfr->sample.series)->preferred = source == JFR_CPU;
     jfr->sample.count = jfr_sample_count(source, jfr->sample.weight);
@@ -181,7 +182,7 @@ static bool end_event(struct jfr_text *jfr)
     jfr->deepest = MAX(jfr->deepest, jfr->stack.frames.count);
     jfr->has_cut_stacks = jfr->has_cut_stacks || jfr->truncated;
     jfr->has_samples = true;
-    struct span marker = span_of(jfr->truncated ? TRUNCATED_NAME : "[unknown]");
+    struct span marker = span_of(jfr->truncated ? TRUNCATED_NAME : UNKNOWN_NAME);
     if ((jfr->truncated || jfr->stack.frames.count == 0) &&
         !stack_builder_push(&jfr->stack, marker, SPAN(""), KIND_UNKNOWN))
         return false;

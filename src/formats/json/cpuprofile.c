@@ -195,8 +195,11 @@ static bool begin_samples(struct cpuprofile *v8)
     /* A profile without a list of samples has only each node's count. */
     for (size_t i = 0; samples == 0 && i < v8->tree.nodes.count; i++)
         v8->tallies[i] = (struct tally){v8->tree.nodes.items[i].hits, v8->tree.nodes.items[i].hits};
-    return reader_series(v8->context, SPAN(EVENT_WALL),
-                         span_of(times && samples ? UNIT_NANOSECONDS : UNIT_SAMPLES), &v8->series);
+    return reader_series(v8->context,
+                         event_type_of(EVENT_WALL,
+                                       times && samples ? UNIT_NANOSECONDS : UNIT_SAMPLES,
+                                       QUANTITY_WALL),
+                         &v8->series);
 }
 
 static bool add_to_node(struct cpuprofile *v8, uint32_t node, struct sample sample)

@@ -46,11 +46,16 @@ static const struct speedscope_thread *current(const struct speedscope *scope)
 static bool choose_series(struct speedscope *scope, uint16_t *series)
 {
     if (current(scope)->nanoseconds)
-        return reader_series(scope->context, SPAN("time"), SPAN(UNIT_NANOSECONDS), series);
+        return reader_series(scope->context,
+                             event_type_by_unit(SPAN("time"), SPAN(UNIT_NANOSECONDS)), series);
     if (current(scope)->in_bytes)
-        return reader_series(scope->context, SPAN("memory"), SPAN(UNIT_BYTES), series);
-    return reader_series(scope->context, SPAN("weight"),
-                         span_of(scope->counts_samples ? UNIT_SAMPLES : UNIT_UNSTATED), series);
+        return reader_series(scope->context, event_type_by_unit(SPAN("memory"), SPAN(UNIT_BYTES)),
+                             series);
+    return reader_series(
+        scope->context,
+        event_type_by_unit(SPAN("weight"),
+                           span_of(scope->counts_samples ? UNIT_SAMPLES : UNIT_UNSTATED)),
+        series);
 }
 
 static bool begin_thread(struct speedscope *scope)

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "formats/event_types.h"
+#include "formats/perf_text/names.h"
+
 #define FIRST_ATTRIBUTES_SIZE 64U
 
 void perf_events_add(struct perf_events *events, struct span attributes, struct span ids)
@@ -154,6 +157,19 @@ void perf_events_share(struct perf_events *events)
             events->list.items[i].share = SHARE_SWITCHED;
         }
     }
+}
+
+struct event_type perf_event_type(struct perf_event *event)
+{
+    const struct perf_attributes *attributes = &event->attributes;
+    struct span name = perf_event_name(event);
+    if (attributes->type == TYPE_SOFTWARE &&
+        (attributes->config == SOFTWARE_CPU_CLOCK || attributes->config == SOFTWARE_TASK_CLOCK))
+        return (struct event_type){name, SPAN(UNIT_NANOSECONDS), QUANTITY_CPU_TIME};
+    /* The upper half names the kind of core. */
+    if (attributes->type == TYPE_HARDWARE && (uint32_t)attributes->config == HARDWARE_CYCLES)
+        return (struct event_type){name, SPAN("cycles"), QUANTITY_CYCLES};
+    return event_type_by_name(name, perf_event_unit(name));
 }
 
 void perf_events_free(struct perf_events *events)

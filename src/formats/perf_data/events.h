@@ -70,6 +70,9 @@ struct perf_trailer perf_event_trailer(const struct perf_event *event,
 /* Made from its attributes, as perf does, if the recording gave none. */
 struct span perf_event_name(struct perf_event *event);
 
+/* The attributes tell the clocks and cycles under any name. */
+struct event_type perf_event_type(struct perf_event *event);
+
 void perf_events_free(struct perf_events *events);
 
 #endif

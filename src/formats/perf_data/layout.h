@@ -57,6 +57,7 @@ enum perf_record_type {
     RECORD_FINISHED_ROUND = 68,
     RECORD_AUXTRACE_INFO = 70,
     RECORD_AUXTRACE = 71,
+    RECORD_THREAD_MAP = 73,
     RECORD_EVENT_UPDATE = 78,
     RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
@@ -118,12 +119,20 @@ enum perf_event_type {
     TYPE_RAW,
 };
 
+/* Values of `config`. */
+enum {
+    HARDWARE_CYCLES = 0,
+    SOFTWARE_CPU_CLOCK = 0,
+    SOFTWARE_TASK_CLOCK = 1,
+};
+
 enum {
 
     FLAG_INHERIT = 1 << 1,
     FLAG_NO_USER = 1 << 4,
     FLAG_NO_KERNEL = 1 << 5,
     FLAG_FREQUENCY = 1 << 10,
+    FLAG_ENABLE_ON_EXEC = 1 << 12,
     FLAG_SAMPLE_ID_ALL = 1 << 18,
     FLAG_CHOSEN_CLOCK = 1 << 25,
     FLAG_SWITCHES = 1 << 26,

@@ -58,8 +58,7 @@ static void prefer_first_listed(struct session *session)
 static bool add_sample(struct session *session, struct perf_event *event, struct sample sample)
 {
     if (!event->has_series) {
-        struct span name = perf_event_name(event);
-        if (!reader_series(session->context, name, perf_event_unit(name), &event->series))
+        if (!reader_series(session->context, perf_event_type(event), &event->series))
             return false;
         event->has_series = true;
         prefer_first_listed(session);

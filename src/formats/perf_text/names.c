@@ -46,7 +46,7 @@ static struct span without_arguments(struct span name)
 static void append_unknown(struct perf_namer *namer, const struct perf_frame *line)
 {
     struct buffer *name = &namer->scratch;
-    bool has_module = span_basename(line->module).length && !span_is(line->module, "[unknown]");
+    bool has_module = span_basename(line->module).length && !span_is(line->module, UNKNOWN_NAME);
     buffer_add(name, "[");
     buffer_append(name, has_module ? span_basename(line->module) : SPAN("unknown"));
     if (namer->addrs)
@@ -73,7 +73,7 @@ static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *li
     enum frame_kind kind = inlined || marked_inlined ? KIND_INLINED : module_kind;
 
     name->length = 0;
-    if (symbol.length == 0 || span_is(symbol, "[unknown]")) {
+    if (symbol.length == 0 || span_is(symbol, UNKNOWN_NAME)) {
         append_unknown(namer, line);
         kind = KIND_UNKNOWN;
     } else {
@@ -86,7 +86,7 @@ static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *li
     if (inlined && !span_ends(buffer_span(name), "_[i]"))
         buffer_add(name, "_[i]");
 
-    bool has_module = !marked_inlined && !span_is(line->module, "[unknown]");
+    bool has_module = !marked_inlined && !span_is(line->module, UNKNOWN_NAME);
     struct span module = has_module ? module_for(namer, line->module) : SPAN("");
     return reader_frame(namer->context, buffer_span(name), module, kind);
 }

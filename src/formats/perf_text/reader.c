@@ -104,7 +104,8 @@ static bool find_series(struct perf *perf, const struct perf_header *header)
     perf->only_for_waits = waits_note_event(&perf->waits, header->event);
     if (perf->only_for_waits)
         return true;
-    return reader_series(perf->context, header->event, unit_of(perf, header), &perf->sample.series);
+    return reader_series(perf->context, event_type_by_name(header->event, unit_of(perf, header)),
+                         &perf->sample.series);
 }
 
 /* "comm=NAME pid=123 prio=120 target_cpu=000", or with perf's plug-in "NAME:123 [120] CPU:000". */

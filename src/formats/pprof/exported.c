@@ -1,6 +1,7 @@
 #include "formats/pprof/exported.h"
 
 #include "base/number.h"
+#include "formats/event_types.h"
 #include "formats/pprof/schema.h"
 
 void exported_apply_facts(struct exported *exported)
@@ -33,8 +34,13 @@ static bool find_plain_series(struct exported *exported, struct exported_event *
                               uint16_t *series)
 {
     *series = (uint16_t)event->series;
-    if (event->series == NO_ID &&
-        !reader_series(exported->context, event->name, event->unit, series))
+    if (event->series != NO_ID)
+        return true;
+    struct event_type type = event_type_by_name(event->name, event->unit);
+    uint32_t stated =
+        id_map_get(&exported->facts.quantities, 0, (uint64_t)(event - exported->events.items));
+    type.quantity = stated == NO_ID ? type.quantity : (enum quantity)stated;
+    if (!reader_series(exported->context, type, series))
         return false;
     event->series = *series;
     return true;
@@ -104,7 +110,8 @@ uint32_t exported_root_frame(const struct exported *exported, uint32_t frame,
     const struct frames *frames = &exported->context->builder->profile.frames;
     struct span name = frames_name(frames, frame);
     if (!(naming->no_comm || naming->pid || naming->tid) ||
-        frames_at(frames, frame)->kind != KIND_PROCESS || span_is(name, TRUNCATED_NAME))
+        frames_at(frames, frame)->kind != KIND_PROCESS ||
+        frames_has(frames, frame, FRAME_TRUNCATED))
         return frame;
     if (naming->no_comm)
         return NO_ID;
@@ -153,12 +160,12 @@ bool exported_add_sample(struct exported *exported, uint32_t stack, const uint64
     sample.stack = stack;
     /* Views take an interval to have a time and a thread. */
     bool is_placed = sample.thread != NO_ID && sample.time >= 0 && sample.time <= LATEST_TIME;
-    if (labels->state != STATE_NONE && !is_placed)
+    if ((labels->state != STATE_NONE || labels->is_waker) && !is_placed)
         return FAIL(&context->error, "a sample has a state, but no time or no thread");
-    if (labels->state == STATE_WAKING)
-        return !follows_wait(context->builder, context->input) ||
-               (find_state_series(exported, STATE_WAKING, &sample.series) &&
-                reader_add(context, sample));
+    if (labels->is_waker && follows_wait(context->builder, context->input))
+        builder_set_waker(context->builder, (struct waker){sample.thread, sample.stack});
+    if (labels->is_waker)
+        return true;
 
     /* A wait is in two events, but is one sample. */
     for (size_t i = 0; i < exported->events.count; i++) {

@@ -94,6 +94,11 @@ void facts_describe(struct strings *comments, const struct export_facts *facts)
     }
 }
 
+void facts_describe_event(struct strings *comments, uint32_t event, enum quantity quantity)
+{
+    describe(comments, HIDDEN "quantity: %" PRIu32 " %s", event, quantity_name(quantity));
+}
+
 void facts_describe_module(struct strings *comments, const struct module *module)
 {
     describe(comments, HIDDEN "module: %s %" PRId64 " %s %s", module_states[module->state],
@@ -147,6 +152,13 @@ static void read_module(struct reader_context *context, struct span value)
     reader_module(context, module);
 }
 
+static void read_quantity(struct export_facts *facts, struct span value)
+{
+    uint64_t event = 0;
+    if (span_to_u64(span_take_field(&value, ' '), &event) && event < MAX_EVENTS)
+        id_map_set(&facts->quantities, 0, event, quantity_parse(value));
+}
+
 static void read_title(struct reader_context *context, struct span value)
 {
     int64_t pid = thread_parse_id(span_take_field(&value, ' '));
@@ -176,6 +188,8 @@ bool facts_read(struct export_facts *facts, struct reader_context *context, stru
 
     if (span_is(key, "module"))
         read_module(context, comment);
+    else if (span_is(key, "quantity"))
+        read_quantity(facts, comment);
     else if (span_is(key, "title"))
         read_title(context, comment);
     else if (span_is(key, "warning"))

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_FORMATS_PPROF_FACTS_H
 #define NCFLAME_FORMATS_PPROF_FACTS_H
 
+#include "base/id_map.h"
 #include "formats/context.h"
 
 /* Raise it only for a change that an older reader would misread. New facts are ignored. */
@@ -18,10 +19,12 @@ struct export_form {
 struct export_facts {
     struct export_form form;
     struct input input;
+    struct id_map quantities; /* by an event's number; older exports state none */
 };
 
 /* These add comments to a list. */
 void facts_describe(struct strings *comments, const struct export_facts *facts);
+void facts_describe_event(struct strings *comments, uint32_t event, enum quantity quantity);
 void facts_describe_module(struct strings *comments, const struct module *module);
 void facts_describe_title(struct strings *comments, const struct process_title *title);
 void facts_describe_warning(struct strings *comments, const struct warning *warning);

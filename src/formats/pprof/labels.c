@@ -70,6 +70,7 @@ void pprof_labels_add(struct pprof_labels *labels, struct span key, struct span 
         labels->cpu = (uint16_t)id;
     else if (meaning == MEANS_STATE)
         labels->state = state_named(text);
+    labels->is_waker |= meaning == MEANS_STATE && span_is(text, STATE_OF_WAKER);
     labels->has_thread |= meaning == MEANS_THREAD || labels->process.length ||
                           labels->pid != NO_PID || labels->tid != NO_PID;
 }

@@ -13,6 +13,7 @@ struct pprof_labels {
     int64_t tid;         /* or NO_PID */
     uint16_t cpu;        /* or NO_CPU */
     enum run_state state;
+    bool is_waker;
 };
 
 static inline struct pprof_labels pprof_no_labels(void)

@@ -14,6 +14,7 @@ enum {
 void pprof_samples_free(struct pprof_samples *samples)
 {
     ARRAY_FREE(samples->exported.events);
+    id_map_free(&samples->exported.facts.quantities);
     strings_free(&samples->demangled);
     strings_free(&samples->types);
     ARRAY_FREE(samples->series);
@@ -101,8 +102,9 @@ bool pprof_add_type(struct pprof_samples *samples, struct span type, struct span
 
     uint16_t series = 0;
     unit = span_head(unit_of(type, unit), LONGEST);
-    bool ok = reader_series(samples->context, buffer_span(&event), unit, &series) &&
-              check_unit(samples->context, series, unit);
+    bool ok =
+        reader_series(samples->context, event_type_by_name(buffer_span(&event), unit), &series) &&
+        check_unit(samples->context, series, unit);
     ARRAY_PUSH(samples->series, series);
     buffer_free(&event);
     return ok;
@@ -126,8 +128,8 @@ static bool add_base_series(struct pprof_samples *samples)
     for (size_t i = 0; i < samples->series.count; i++) {
         struct series after = *reader_series_at(context, samples->series.items[i]);
         uint16_t before = 0;
-        if (!builder_series(context->builder, context->input, SIDE_BASE, span_of(after.event),
-                            span_of(after.unit), &before, &context->error))
+        if (!builder_series(context->builder, context->input, SIDE_BASE, series_type(&after),
+                            &before, &context->error))
             return false;
         reader_series_at(context, before)->preferred = after.preferred;
         ARRAY_PUSH(samples->base_series, before);
@@ -246,7 +248,7 @@ static bool find_stack(struct pprof_samples *samples, const uint64_t *ids, size_
     }
     if (depth == 0 && !is_exported(&samples->exported))
         *stack = reader_child(context, *stack,
-                              reader_frame(context, SPAN("[unknown]"), SPAN(""), KIND_UNKNOWN));
+                              reader_frame(context, SPAN(UNKNOWN_NAME), SPAN(""), KIND_UNKNOWN));
     return true;
 }
 

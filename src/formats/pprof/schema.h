@@ -65,4 +65,7 @@ enum {
 #define KEY_CPU "cpu"
 #define KEY_STATE "state"
 
+/* The state of a sample without weight, which is the waker of the wait before it. */
+#define STATE_OF_WAKER "waking"
+
 #endif

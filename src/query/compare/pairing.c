@@ -220,18 +220,8 @@ static bool has_single_processes(const struct pairing *pairing)
 /* In folded stacks a root may be a function; a process is known by what it starts with. */
 static bool starts_a_program(const struct pairing *pairing, const struct root *root)
 {
-    static const char *const entries[] = {"_start",    "__libc_start", "main",
-                                          "[unknown]", "[lib",         "start_thread"};
-    const struct profile *profile = pairing->profile;
-    for (uint32_t child = stacks_at(&profile->stacks, root->stack)->first_child;
-         child != ROOT_STACK; child = stacks_at(&profile->stacks, child)->next_sibling) {
-        struct span name = frames_name(&profile->frames, stacks_at(&profile->stacks, child)->label);
-        for (size_t i = 0; i < COUNT_OF(entries); i++) {
-            if (span_starts(name, entries[i]))
-                return true;
-        }
-    }
-    return false;
+    return profile_stack_calls(pairing->profile, root->stack,
+                               FRAME_STARTUP | FRAME_MAIN | FRAME_UNKNOWN | FRAME_NAMELESS_LIBRARY);
 }
 
 /* The name of the one process that only this side has, or NO_ID. Named threads are on both. */

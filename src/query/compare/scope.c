@@ -98,31 +98,19 @@ bool scope_is_one_command(const struct selection *selection)
     return !is_whole_system(selection);
 }
 
-/* By frame. Only where no module is known must the name alone show that it is the kernel's. */
-static bool *find_entries(const struct frames *frames)
-{
-    bool *enters = allocate(frames_count(frames), sizeof *enters);
-    for (uint32_t id = 0; id < frames_count(frames); id++) {
-        bool may_be_kernel =
-            frames_at(frames, id)->kind == KIND_KERNEL || frames_module(frames, id).length == 0;
-        enters[id] = may_be_kernel && symbol_enters_interrupt(frames_name(frames, id));
-    }
-    return enters;
-}
-
 bool *scope_mark_interrupts(const struct selection *selection)
 {
     if (selection->intervals || selection->quantity == QUANTITY_WAITING)
         return NULL;
     const struct stacks *stacks = &selection->profile->stacks;
-    bool *enters = find_entries(&selection->profile->frames);
     bool *marks = allocate(stacks_count(stacks), sizeof *marks);
     bool any = false;
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(stacks); id++) {
-        marks[id] = marks[stacks_at(stacks, id)->parent] || enters[stacks_at(stacks, id)->label];
+        marks[id] =
+            marks[stacks_at(stacks, id)->parent] ||
+            frames_has(&selection->profile->frames, stacks_at(stacks, id)->label, FRAME_INTERRUPT);
         any = any || marks[id];
     }
-    free(enters);
     if (any && !is_whole_system(selection))
         return marks;
     free(marks);

@@ -66,7 +66,7 @@ static void check_throttling(struct evidence *evidence, const struct selection *
 static void check_idle(struct evidence *evidence, const struct stack_quality *quality,
                        const struct selection *selection)
 {
-    bool of_script = frames_find_text(&selection->profile->frames, SPAN(IDLE_NAME)) != NO_ID;
+    bool of_script = selection->profile->frames.all_flags & FRAME_IDLE_SCRIPT;
     if (share_of(quality->idle, quality->total) >= MUCH_IDLE)
         evidence_add_share(
             evidence,
@@ -287,7 +287,7 @@ static double cpu_time(const struct analysis *analysis, const struct input *inpu
     if (analysis->selection.quantity == QUANTITY_CPU_TIME)
         return (double)whole.weight * analysis->unit_scale *
                (double)unit_nanoseconds(analysis->unit);
-    return span_contains(span_of(analysis->event), "cycles")
+    return analysis->selection.quantity == QUANTITY_CYCLES
                ? share_of((double)whole.samples * 1e9, (double)input->frequency)
                : 0;
 }

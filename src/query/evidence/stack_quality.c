@@ -17,52 +17,15 @@ struct traits {
     bool rootless : 1; /* it starts at no known address, nor just before a thread's first frame */
 };
 
-/* What a frame adds to the traits. */
-struct frame_traits {
-    uint8_t runtime;
-    bool counts : 1;
-    bool in_user_code : 1;
-    bool unknown : 1;
-    bool placed : 1;
-    bool marks_cut : 1;
-    bool runs_python : 1;
-    bool is_python : 1;
-};
-
-static bool is_kernel(const struct frames *frames, uint32_t frame)
+/* By frame: the runtime that it belongs to. */
+static uint8_t *find_runtimes(const struct frames *frames)
 {
-    enum frame_kind kind = frames_at(frames, frame)->kind;
-    return kind == KIND_KERNEL ||
-           (kind == KIND_UNKNOWN &&
-            frame_kind_of_module(frames_module(frames, frame)) == KIND_KERNEL);
-}
-
-static bool starts_a_thread(struct span name)
-{
-    return span_is(name, "_start") || span_contains(name, "clone") || span_is(name, "thread_start");
-}
-
-static struct frame_traits *find_frame_traits(const struct frames *frames)
-{
-    uint32_t marker = frames_find_text(frames, SPAN(TRUNCATED_NAME));
-    uint32_t interpreter = frames_find_text(frames, SPAN("_PyEval_EvalFrameDefault"));
-    struct frame_traits *traits = allocate(frames_count(frames), sizeof *traits);
-    for (uint32_t id = 0; id < frames_count(frames); id++) {
-        const struct frame *frame = frames_at(frames, id);
-        traits[id] = (struct frame_traits){
-            .runtime = (uint8_t)runtime_named(
-                frame->kind == KIND_PROCESS ? frames_name(frames, id) : frames_module(frames, id)),
-            .counts = frame->kind != KIND_PROCESS && frame->kind != KIND_INLINED,
-            .in_user_code = !is_kernel(frames, id),
-            .unknown = frame->kind == KIND_UNKNOWN,
-            /* An unwinder without frame pointers makes up callers that lie in no module. */
-            .placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID,
-            .marks_cut = frame->name == marker,
-            .runs_python = frame->name == interpreter,
-            .is_python = interpreter != NO_ID && span_starts(frames_name(frames, id), "py::"),
-        };
-    }
-    return traits;
+    uint8_t *runtimes = allocate(frames_count(frames), sizeof *runtimes);
+    for (uint32_t id = 0; id < frames_count(frames); id++)
+        runtimes[id] = (uint8_t)runtime_named(frames_at(frames, id)->kind == KIND_PROCESS
+                                                  ? frames_name(frames, id)
+                                                  : frames_module(frames, id));
+    return runtimes;
 }
 
 static uint32_t module_name(const struct frames *frames, uint32_t frame)
@@ -71,42 +34,42 @@ static uint32_t module_name(const struct frames *frames, uint32_t frame)
     return module == NO_ID ? ROOT_NAME : module;
 }
 
-static void extend(struct traits *traits, struct frame_traits frame, const struct frames *frames,
-                   uint32_t id)
+static void extend(struct traits *traits, const struct frame *frame, uint8_t runtime)
 {
-    traits->ends_unknown = frame.unknown;
-    traits->marked_cut |= frame.marks_cut;
-    traits->in_python |= frame.runs_python;
-    traits->names_python |= frame.is_python;
-    traits->runtime = frame.runtime ? frame.runtime : traits->runtime;
-    if (traits->outer_module == ROOT_NAME)
-        traits->outer_module = module_name(frames, id);
-    if (!frame.counts || traits->depth == UINT16_MAX)
+    /* An unwinder without frame pointers makes up callers that lie in no module. */
+    bool placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID;
+    traits->ends_unknown = frame->kind == KIND_UNKNOWN;
+    traits->marked_cut |= (frame->flags & FRAME_TRUNCATED) != 0;
+    traits->in_python |= (frame->flags & FRAME_INTERPRETER) != 0;
+    traits->names_python |= (frame->flags & FRAME_SCRIPT) != 0;
+    traits->runtime = runtime ? runtime : traits->runtime;
+    if (traits->outer_module == ROOT_NAME && frame->module != NO_ID)
+        traits->outer_module = frame->module;
+    if (frame->kind == KIND_PROCESS || frame->kind == KIND_INLINED || traits->depth == UINT16_MAX)
         return;
     traits->depth++;
-    if (!frame.in_user_code)
+    if (frame->flags & FRAME_KERNEL)
         return;
     traits->user_depth++;
     if (traits->user_depth == 1)
-        traits->rootless = !frame.placed;
-    else if (traits->user_depth == 2 && traits->rootless &&
-             starts_a_thread(frames_name(frames, id)))
+        traits->rootless = !placed;
+    else if (traits->user_depth == 2 && frame->flags & FRAME_STARTUP)
         traits->rootless = false;
-    if (frame.placed && traits->placed_user_frames < 2)
+    if (placed && traits->placed_user_frames < 2)
         traits->placed_user_frames++;
 }
 
 static struct traits *find_traits(const struct profile *profile)
 {
-    struct frame_traits *of_frame = find_frame_traits(&profile->frames);
+    uint8_t *runtimes = find_runtimes(&profile->frames);
     struct traits *traits = allocate(stacks_count(&profile->stacks), sizeof *traits);
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
         const struct stack_node *node = stacks_at(&profile->stacks, id);
         struct traits extended = traits[node->parent];
-        extend(&extended, of_frame[node->label], &profile->frames, node->label);
+        extend(&extended, frames_at(&profile->frames, node->label), runtimes[node->label]);
         traits[id] = extended;
     }
-    free(of_frame);
+    free(runtimes);
     return traits;
 }
 
@@ -215,7 +178,7 @@ static void note_modules(struct stack_quality *quality, const struct profile *pr
                          uint32_t stack, struct traits traits, double weight)
 {
     quality->cut_in[traits.outer_module] += traits.marked_cut ? weight : 0;
-    quality->names_python |= traits.names_python;
+    quality->names_python |= traits.in_python && traits.names_python;
     if (traits.runtime == RUNTIME_NONE)
         return;
     uint32_t leaf = stacks_at(&profile->stacks, stack)->label;

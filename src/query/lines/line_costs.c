@@ -114,9 +114,11 @@ static void find_callees(const struct line_tally *tally)
         uint32_t entry = tally->entry[tally->shown[shape_caller(&analysis->shape, id)]];
         if (!entry || tally->shown[id] != id)
             continue;
-        uint32_t name = name_at(analysis, id);
-        if (symbol_enters_interrupt(frames_text(&analysis->frames, name)))
+        if (frames_has(&analysis->frames,
+                       analysis->shape.frame_of[stacks_at(analysis->shape.stacks, id)->label],
+                       FRAME_INTERRUPT))
             continue; /* it is no call */
+        uint32_t name = name_at(analysis, id);
         uint32_t index = id_map_get(&index_of, entry, name);
         if (index >= sizes.count) {
             index = (uint32_t)sizes.count;

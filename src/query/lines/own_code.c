@@ -61,7 +61,7 @@ static const char system_names[] =
 static const char doubtful_names[] = "__|core::|alloc::|node::|v8::|uv_";
 
 static const char system_functions[] =
-    "_start|(below main)|start_thread|clone|clone3|malloc|calloc|realloc|free|cfree|memcpy|"
+    "malloc|calloc|realloc|free|cfree|memcpy|"
     "memmove|memset|memcmp|strlen|strcmp|Interpreter|call_stub|itable stub|vtable stub|"
     "(garbage collector)|(program)";
 
@@ -160,13 +160,15 @@ static unsigned judge(struct ownership *ownership, uint32_t frame)
     enum frame_kind kind = frames_at(ownership->frames, frame)->kind;
     struct span name = frames_name(ownership->frames, frame);
     struct span module = frames_module(ownership->frames, frame);
-    if (kind == KIND_PROCESS || span_is(name, TRUNCATED_NAME))
+    if (kind == KIND_PROCESS || frames_has(ownership->frames, frame, FRAME_TRUNCATED))
         return OWNER_NOBODY;
     if (module.length == 0 && span_starts(name, "[") && span_ends(name, "]"))
         module = span_head(span_from(name, 1), name.length - 2);
     bool is_lost = kind == KIND_UNKNOWN &&
                    (span_starts(module, "unknown") || frame_kind_of_module(module) == KIND_JIT);
     if (kind == KIND_KERNEL || is_lost || (module.length && is_system_module(ownership, module)))
+        return OWNER_SYSTEM;
+    if (frames_has(ownership->frames, frame, FRAME_STARTUP))
         return OWNER_SYSTEM;
     if (!is_system_name(name))
         return OWNER_USER;

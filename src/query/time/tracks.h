@@ -9,7 +9,7 @@
 
 /* Weights, which analysis.unit_scale turns into amounts. */
 struct tally {
-    uint64_t in_state[STATE_WAKING];
+    uint64_t in_state[RUN_STATES];
     uint64_t marked;
 };
 

@@ -18,20 +18,19 @@ bool wait_list_check(const struct profile *profile, struct error *error)
                                     : "no waits were recorded; use 'ncflame record --off-cpu'");
 }
 
-void wait_path(struct frame_path *path, const struct analysis *analysis,
-               const struct sample *sample)
+void wait_path(struct frame_path *path, const struct analysis *analysis, uint32_t stack)
 {
     const struct shape *shape = &analysis->shape;
     /* A filter that is meant for the waits may leave nothing of a waker, which then stays whole. */
-    bool whole = sample->stack >= shape->stack_count || shape->dropped_by[sample->stack];
+    bool whole = stack >= shape->stack_count || shape->dropped_by[stack];
     path->count = 0;
-    for (uint32_t id = whole ? sample->stack : shape_end(shape, sample->stack); id != ROOT_STACK;) {
-        const struct stack_node *stack = stacks_at(shape->stacks, id);
-        if (whole && stack->label < analysis_frames(analysis)->base_frames)
-            ARRAY_PUSH(*path, stack->label);
+    for (uint32_t id = whole ? stack : shape_end(shape, stack); id != ROOT_STACK;) {
+        const struct stack_node *node = stacks_at(shape->stacks, id);
+        if (whole && node->label < analysis_frames(analysis)->base_frames)
+            ARRAY_PUSH(*path, node->label);
         else if (!whole && !shape->hidden[id])
-            ARRAY_PUSH(*path, shape->frame_of[stack->label]);
-        id = whole ? stack->parent : shape_caller(shape, id);
+            ARRAY_PUSH(*path, shape->frame_of[node->label]);
+        id = whole ? node->parent : shape_caller(shape, id);
     }
 }
 
@@ -52,19 +51,19 @@ size_t wait_place(const struct analysis *analysis, const struct frame_path *path
 }
 
 /* ROOT_NAME if there is none. */
-static uint32_t name_of_place(const struct analysis *analysis, const struct sample *sample)
+static uint32_t name_of_place(const struct analysis *analysis, uint32_t stack)
 {
     struct frame_path path = {0};
-    wait_path(&path, analysis, sample);
+    wait_path(&path, analysis, stack);
     size_t place = wait_place(analysis, &path);
     uint32_t frame = place < path.count ? path.items[place] : ROOT_FRAME;
     ARRAY_FREE(path);
     return frames_at(analysis_frames(analysis), frame)->name;
 }
 
-struct span wait_place_name(const struct analysis *analysis, const struct sample *sample)
+struct span wait_place_name(const struct analysis *analysis, uint32_t stack)
 {
-    uint32_t name = name_of_place(analysis, sample);
+    uint32_t name = name_of_place(analysis, stack);
     return name == ROOT_NAME ? SPAN("") : frames_text(analysis_frames(analysis), name);
 }
 
@@ -112,19 +111,19 @@ static uint32_t own_callee(const struct analysis *analysis, const struct frame_p
 
 struct whereabouts wait_waker_place(const struct analysis *analysis, const struct sample *wait)
 {
-    const struct sample *waker = sample_waker(analysis->profile, wait);
+    const struct waker *waker = sample_waker(analysis->profile, wait);
     const struct sample *holdup = find_holdup(analysis->profile, wait, waker->thread);
     struct frame_path waking = {0};
     struct frame_path before = {0};
-    wait_path(&waking, analysis, waker);
+    wait_path(&waking, analysis, waker->stack);
     if (holdup)
-        wait_path(&before, analysis, holdup);
+        wait_path(&before, analysis, holdup->stack);
     uint32_t callee = own_callee(analysis, &waking, &before);
     ARRAY_FREE(waking);
     ARRAY_FREE(before);
     if (callee != NO_ID)
         return (struct whereabouts){" after ", frames_name(analysis_frames(analysis), callee)};
-    struct span name = wait_place_name(analysis, waker);
+    struct span name = wait_place_name(analysis, waker->stack);
     return (struct whereabouts){name.length ? " in " : "", name};
 }
 
@@ -175,7 +174,7 @@ void wait_list_build_grouped(struct wait_list *list, const struct analysis *anal
     struct wait wait;
     for (struct selected at = {0}; next_wait(analysis, &at, &wait);) {
         if (!places[at.node])
-            places[at.node] = name_of_place(analysis, at.sample) + 1;
+            places[at.node] = name_of_place(analysis, at.sample->stack) + 1;
         uint64_t key =
             (uint64_t)places[at.node] * RUN_STATES + timing_state(analysis->profile, at.sample);
         uint32_t group = id_map_get(&groups, at.sample->thread, key);

@@ -36,8 +36,7 @@ void wait_list_build(struct wait_list *list, const struct analysis *analysis,
 void wait_list_build_grouped(struct wait_list *list, const struct analysis *analysis);
 
 /* The stack of a wait or a waker as the query reshapes it. Replaces what `path` holds. */
-void wait_path(struct frame_path *path, const struct analysis *analysis,
-               const struct sample *sample);
+void wait_path(struct frame_path *path, const struct analysis *analysis, uint32_t stack);
 
 /*
  * The index in a path of the frame that it is known by: the user's innermost function, or else
@@ -45,8 +44,8 @@ void wait_path(struct frame_path *path, const struct analysis *analysis,
  */
 size_t wait_place(const struct analysis *analysis, const struct frame_path *path);
 
-/* The name of that frame in a sample's path; empty if there is none. */
-struct span wait_place_name(const struct analysis *analysis, const struct sample *sample);
+/* The name of that frame in the path of a stack; empty if there is none. */
+struct span wait_place_name(const struct analysis *analysis, uint32_t stack);
 
 /* Such as "in read_state". */
 struct whereabouts {

@@ -32,7 +32,7 @@ static void go_to_wait(struct browser *browser)
 static void append_waker(struct buffer *out, const struct analysis *analysis,
                          const struct sample *wait, int columns)
 {
-    const struct sample *waker = sample_waker(analysis->profile, wait);
+    const struct waker *waker = sample_waker(analysis->profile, wait);
     if (!waker)
         return;
     struct whereabouts place = wait_waker_place(analysis, wait);
@@ -48,7 +48,7 @@ static void add_rows(struct browser *browser, const struct wait *wait)
     const struct sample *sample = &analysis->profile->samples.items[wait->sample];
     int room = browser->width - MARGINS;
     int columns = CLAMP(room - WORDS, LEAST_NAME_WIDTH, WIDEST_NAME);
-    struct span name = wait_place_name(analysis, sample);
+    struct span name = wait_place_name(analysis, sample->stack);
     struct buffer text = {0};
     struct buffer waker = {0};
     struct buffer note = {0};

@@ -155,7 +155,7 @@ void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
         return;
     const struct analysis *analysis = timeline->tracks.analysis;
     struct frame_path path = {0};
-    wait_path(&path, analysis, wait);
+    wait_path(&path, analysis, wait->stack);
     size_t place = wait_place(analysis, &path);
     uint32_t row = place < path.count ? (uint32_t)(path.count - 1 - place) : 0;
     size_t depth = path.count;

@@ -32,7 +32,7 @@ bool timeline_takes_thread(const struct timeline *timeline)
 
 static void describe_states(const struct tally *sum, struct detail *detail)
 {
-    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+    for (enum run_state state = STATE_RUNNING; state < RUN_STATES; state++) {
         double share = share_of((double)sum->in_state[state], (double)tally_total(sum));
         if (share > 0)
             detail_add(detail, share >= 0.5 ? 1 : 2, run_state_name(state), "%s",
@@ -43,7 +43,7 @@ static void describe_states(const struct tally *sum, struct detail *detail)
 static void describe_waker(const struct analysis *analysis, const struct sample *wait,
                            struct detail *detail)
 {
-    const struct sample *waker = sample_waker(analysis->profile, wait);
+    const struct waker *waker = sample_waker(analysis->profile, wait);
     if (!waker)
         return;
     struct whereabouts place = wait_waker_place(analysis, wait);

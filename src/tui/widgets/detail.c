@@ -95,7 +95,7 @@ void detail_of_name(struct detail *detail, const struct analysis *analysis, uint
 static void add_states(struct detail *detail, struct states states)
 {
     struct fact *fact = NULL;
-    for (enum run_state state = STATE_RUNNING; state < STATE_WAKING; state++) {
+    for (enum run_state state = STATE_RUNNING; state < RUN_STATES; state++) {
         if (!states.weight[state])
             continue;
         fact = fact ? fact : detail_add(detail, 2, "", "%s", "");
