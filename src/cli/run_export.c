@@ -24,8 +24,10 @@ static struct read_options options_for(const struct request *request, enum outpu
 static bool hides_inlines(const struct selection *selection)
 {
     for (size_t i = 0; i < selection->inputs.count; i++) {
-        const struct input *input = selection_input(selection, i);
-        if (!input->from_perf || input->lines || input->unwinding.used)
+        const struct recording *recording = &selection_input(selection, i)->recording;
+        enum names names = recording->stacks.names;
+        if (names == NAMES_GIVEN || names == NAMES_CONVERTED ||
+            recording->stacks.callers == CALLERS_UNWOUND)
             return false;
     }
     return true;

@@ -8,8 +8,8 @@ bool reader_skip_line(struct reader_context *context, uint64_t line)
         return FAIL(&context->error, "not a line of the %s format; without --strict it is skipped",
                     input->format);
     }
-    if (input->skipped_lines++ == 0)
-        input->first_skipped_line = line;
+    if (input->recording.text.skipped++ == 0)
+        input->recording.text.first_skipped = line;
     return true;
 }
 

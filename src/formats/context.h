@@ -74,6 +74,11 @@ static inline struct input *reader_input(const struct reader_context *context)
     return &context->builder->profile.inputs.items[context->input];
 }
 
+static inline struct recording *reader_recording(const struct reader_context *context)
+{
+    return &reader_input(context)->recording;
+}
+
 /* Takes the next line, without its line end, off `rest`. False when there is none. */
 static inline bool reader_next_line(struct reader_context *context, struct span *rest,
                                     struct span *line)

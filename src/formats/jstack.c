@@ -226,8 +226,8 @@ static void note_version(struct jstack *jstack, struct span version)
 {
     struct input *input = reader_input(jstack->context);
     span_drop_suffix(&version, ":");
-    if (!input->version && version.length)
-        input->version = reader_keep(jstack->context, span_trim(version));
+    if (!input->recording.version && version.length)
+        input->recording.version = reader_keep(jstack->context, span_trim(version));
 }
 
 /* jcmd starts with "41:", and the file that it writes with "41". */

@@ -275,13 +275,13 @@ static void warn(const struct waits *waits)
     struct reader_context *context = waits->context;
     const struct input *input = reader_input(context);
     double cost = (double)(waits->switches + waits->wakings) *
-                  (input->unwinding.used ? COPYING_SWITCH_COST : SWITCH_COST);
+                  (input->recording.stacks.copy_size ? COPYING_SWITCH_COST : SWITCH_COST);
     double busy = (double)MAX(waits->running, (uint64_t)(waits->last_time - waits->first_time));
-    if (input->lost_samples || waits->broken * 100 > waits->switches + 100)
+    if (input->recording.losses.records || waits->broken * 100 > waits->switches + 100)
         reader_warn(context,
                     "context switches were lost, so waits are missing or too long; record fewer "
                     "threads%s",
-                    input->unwinding.used ? ", or with --call-graph fp" : "");
+                    input->recording.stacks.copy_size ? ", or with --call-graph fp" : "");
     if (cost > busy * MUCH_OVERHEAD)
         reader_warn(context,
                     "recording %s context switches took roughly %s, %s of the running time; that "

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "formats/perf_command.h"
 #include "load/outcome.h"
 #include "model/batch.h"
 #include "model/retention.h"
@@ -149,7 +150,7 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .is_saved = item.recorded && loader->recorder->saved.path,
         .copies = item.recorded ? &loader->recorder->copies : NULL,
     };
-    reader_input(&context)->modified = modified;
+    reader_recording(&context)->modified = modified;
     reader_input(&context)->symfs = loader->options.symbols.symfs;
     context.path = shared_path ? reader_keep(&context, span_of(shared_path)) : NULL;
     if (item.recorded)
@@ -212,8 +213,8 @@ static void note_command(struct loader *loader)
     if (!loader_is_recording(loader) || loader->stream.bytes_read)
         return;
     struct span command = buffer_span(&loader->recorder->command_line);
-    if (!span_equal(command, span_of(reader_input(context)->command)))
-        reader_input(context)->command = reader_keep(context, command);
+    if (!span_equal(command, span_of(reader_recording(context)->command)))
+        perf_command_read(context, command);
 }
 
 enum load_state loader_step(struct loader *loader, struct error *error)

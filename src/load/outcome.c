@@ -16,12 +16,13 @@ bool outcome_has_samples(const struct reader_context *context)
 void outcome_warn_of_skipped_lines(struct reader_context *context)
 {
     struct input *input = reader_input(context);
-    input->lines = context->line;
-    if (input->skipped_lines)
+    input->recording.text.lines = context->line;
+    if (input->recording.text.skipped)
         warnings_add(&context->builder->profile.warnings, context->input, WARNING_SKIPPED,
                      "%s: skipped %s, %s line %" PRIu64, input->name,
-                     format_counted(input->skipped_lines, "unrecognised line").text,
-                     input->skipped_lines == 1 ? "at" : "the first at", input->first_skipped_line);
+                     format_counted(input->recording.text.skipped, "unrecognised line").text,
+                     input->recording.text.skipped == 1 ? "at" : "the first at",
+                     input->recording.text.first_skipped);
 }
 
 static void warn_of_cut(struct reader_context *context, const char *reason)
@@ -38,12 +39,12 @@ static void warn_of_cut(struct reader_context *context, const char *reason)
 static bool fail_without_samples(struct reader_context *context, const char *cut_reason)
 {
     const struct input *input = reader_input(context);
-    context->line = input->first_skipped_line;
+    context->line = input->recording.text.first_skipped;
     if (*cut_reason)
         return FAIL(&context->error, "%s", cut_reason);
     if (context->cut)
         return FAIL(&context->error, "cut off before the first sample; copy the file again");
-    if (input->skipped_lines)
+    if (input->recording.text.skipped)
         return FAIL(&context->error, "no samples in the %s format; check the file and --format",
                     input->format);
     return FAIL(&context->error, "there are no samples; record for longer, or at a higher rate");

@@ -33,12 +33,10 @@ static void pack_samples(struct batch *batch, struct builder *sender)
 static void pack_findings(struct batch *batch, struct profile *profile)
 {
     struct input *input = &profile->inputs.items[0];
-    batch->input = *input;
-    batch->input.name = batch->input.path = NULL;
-    batch->input.command = pack_text(batch, input->command);
-    batch->input.version = pack_text(batch, input->version);
-    batch->input.filters = pack_text(batch, input->filters);
-    input->lost_samples = input->skipped_lines = 0;
+    batch->input = (struct input){
+        .format = input->format, .symfs = input->symfs, .is_folded = input->is_folded};
+    recording_merge(&batch->input.recording, &input->recording, &batch->tables.texts);
+    input->recording = (struct recording){0};
     for (size_t i = 0; i < profile->modules.count; i++) {
         struct module module = profile->modules.items[i];
         module.path = pack_text(batch, module.path);
@@ -99,34 +97,15 @@ static void unpack_samples(struct batch *batch, struct remap *remap, uint32_t in
     free(ids);
 }
 
-static void unpack_findings(const struct input *found, struct builder *receiver,
-                            struct input *input, uint64_t lines_before)
+static void unpack_findings(struct input *found, struct builder *receiver, struct input *input,
+                            uint64_t lines_before)
 {
-    if (!*input->format)
-        input->format = found->format;
-    if (found->command && !input->command)
-        input->command = builder_keep(receiver, span_of(found->command));
-    if (found->version && !input->version)
-        input->version = builder_keep(receiver, span_of(found->version));
-    if (found->filters && !input->filters)
-        input->filters = builder_keep(receiver, span_of(found->filters));
-    if (found->skipped_lines && !input->skipped_lines)
-        input->first_skipped_line = lines_before + found->first_skipped_line;
+    input->format = *input->format ? input->format : found->format;
     input->symfs = found->symfs ? found->symfs : input->symfs;
-    input->modified = MAX(input->modified, found->modified);
-    input->frequency = MAX(input->frequency, found->frequency);
-    input->duration += found->duration;
-    input->lines += found->lines;
-    input->skipped_lines += found->skipped_lines;
-    input->lost_samples += found->lost_samples;
-    input->throttles += found->throttles;
-    if (found->unwinding.used)
-        input->unwinding = found->unwinding;
-    input->from_perf |= found->from_perf;
-    input->marks_cuts |= found->marks_cuts;
-    input->has_call_graphs |= found->has_call_graphs;
     input->is_folded |= found->is_folded;
-    input->estimated |= found->estimated;
+    if (found->recording.text.skipped)
+        found->recording.text.first_skipped += lines_before;
+    recording_merge(&input->recording, &found->recording, &receiver->profile.texts);
 }
 
 void batch_unpack(struct batch *batch, struct remap *remap, struct builder *receiver,

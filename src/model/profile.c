@@ -15,8 +15,8 @@ void thread_append_id(struct buffer *name, char before, int64_t id)
 
 int64_t input_duration(const struct input *input)
 {
-    if (input->duration > 0 || input->first_time == NO_TIME)
-        return input->duration;
+    if (input->recording.duration > 0 || input->first_time == NO_TIME)
+        return input->recording.duration;
     return input->last_time - input->first_time;
 }
 

@@ -11,6 +11,7 @@
 #include "model/locations.h"
 #include "model/module.h"
 #include "model/quantity.h"
+#include "model/recording.h"
 #include "model/stacks.h"
 #include "model/warnings.h"
 
@@ -111,45 +112,18 @@ struct process_title {
 /* The name for weight that has no frame, where a name is needed. */
 #define NO_STACK_NAME "[no stack]"
 
-/* The most of a stack, in bytes, that perf copies with a sample. */
-#define LARGEST_STACK_COPY 65528U
-
-/* How the unwinding of copied stacks went. The counts are of samples. */
-struct unwinding {
-    bool used;
-    uint32_t copy_size;
-    uint64_t outgrown; /* the copy */
-    uint64_t lost;     /* its way */
-};
-
-/* One file or stream, and what reading it revealed. Strings last as long as the profile. */
+/* One file or stream. Strings last as long as the profile. */
 struct input {
     const char *name;
     const char *path; /* as it was given; "-" for standard input */
     const char *format;
+    const char *symfs; /* under which its modules were sought, as given; or NULL */
     enum side side;
-    const char *command; /* that recorded it, or NULL */
-    const char *version; /* of the profiler, or NULL */
-    const char *filters; /* that were applied when it was exported; or NULL */
-    const char *symfs;   /* under which its modules were sought, as given; or NULL */
-    int64_t modified;    /* its file, in nanoseconds since 1970; 0 if not known */
-    int64_t first_time;  /* or NO_TIME */
+    bool added_later;   /* while browsing; it is used only by a query that names it */
+    bool is_folded;     /* so `fold` loses nothing of it */
+    int64_t first_time; /* or NO_TIME */
     int64_t last_time;
-    int64_t duration;      /* in nanoseconds, where a format states it; otherwise 0 */
-    uint64_t frequency;    /* samples for a second of CPU time; 0 if not known */
-    uint64_t lost_samples; /* and other records, as the kernel does not tell them apart */
-    uint64_t kept_records; /* all that the kernel wrote; 0 if not known */
-    uint64_t throttles;    /* how often the kernel paused sampling */
-    struct unwinding unwinding;
-    uint64_t lines;
-    uint64_t skipped_lines;
-    uint64_t first_skipped_line;
-    bool from_perf;       /* so advice on perf applies, and so do its limits on stacks */
-    bool marks_cuts;      /* a stack that was cut short starts with "[truncated]" */
-    bool has_call_graphs; /* in perf's format: some sample has frame lines */
-    bool added_later;     /* while browsing; it is used only by a query that names it */
-    bool is_folded;       /* so `fold` loses nothing of it */
-    bool estimated;       /* the format holds no stacks, so they were inferred */
+    struct recording recording;
 };
 
 struct profile {

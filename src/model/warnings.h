@@ -10,7 +10,7 @@
 enum warning_kind {
     WARNING_OTHER,
     WARNING_INCOMPLETE, /* samples are missing from the end of an input */
-    WARNING_SKIPPED,    /* an input's `skipped_lines` */
+    WARNING_SKIPPED,    /* the lines that a recording counts as skipped */
 };
 
 struct warning {

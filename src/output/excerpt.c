@@ -5,61 +5,34 @@
 
 /* The inputs as one */
 
-static void add_facts(struct input *sum, const struct input *input)
-{
-    sum->command = sum->command ? sum->command : input->command;
-    sum->version = sum->version ? sum->version : input->version;
-    sum->filters = sum->filters ? sum->filters : input->filters;
-    sum->modified = MAX(sum->modified, input->modified);
-    sum->frequency = MAX(sum->frequency, input->frequency);
-    sum->lost_samples += input->lost_samples;
-    sum->kept_records += input->kept_records;
-    sum->throttles += input->throttles;
-    sum->unwinding.used |= input->unwinding.used;
-    sum->unwinding.copy_size = MAX(sum->unwinding.copy_size, input->unwinding.copy_size);
-    sum->unwinding.outgrown += input->unwinding.outgrown;
-    sum->unwinding.lost += input->unwinding.lost;
-    sum->lines += input->lines;
-    sum->first_skipped_line =
-        sum->skipped_lines ? sum->first_skipped_line : input->first_skipped_line;
-    sum->skipped_lines += input->skipped_lines;
-    sum->from_perf &= input->from_perf;
-    sum->marks_cuts |= input->marks_cuts;
-    sum->has_call_graphs |= input->has_call_graphs;
-    sum->estimated |= input->estimated;
-}
-
 /* A time range counts from each input's own start, so the inputs are made to start together. */
 static void add_times(struct excerpt *excerpt, uint32_t index, struct time_window window)
 {
     const struct input *input = &excerpt->profile->inputs.items[index];
-    struct input *sum = &excerpt->input;
     if (input->first_time == NO_TIME)
         return;
     int64_t first = CLAMP(window.from, input->first_time, input->last_time);
     int64_t last = CLAMP(window.to, first, input->last_time);
-    sum->first_time = sum->first_time == NO_TIME ? first : sum->first_time;
-    excerpt->shifts[index] = sum->first_time - first;
-    sum->last_time = MAX(sum->last_time, last + excerpt->shifts[index]);
+    excerpt->first_time = excerpt->first_time == NO_TIME ? first : excerpt->first_time;
+    excerpt->shifts[index] = excerpt->first_time - first;
+    excerpt->last_time = MAX(excerpt->last_time, last + excerpt->shifts[index]);
 }
 
 static void join_inputs(struct excerpt *excerpt)
 {
     const struct profile *profile = excerpt->profile;
     excerpt->shifts = allocate(profile->inputs.count, sizeof *excerpt->shifts);
-    excerpt->input = (struct input){.first_time = NO_TIME,
-                                    .last_time = NO_TIME,
-                                    .duration = excerpt->selection.duration[SIDE_MAIN],
-                                    .from_perf = true};
+    excerpt->first_time = excerpt->last_time = NO_TIME;
     uint32_t last = NO_ID;
     for (size_t i = 0; i < profile->series.count; i++) {
         uint32_t input = profile->series.items[i].input;
         if (!excerpt_has_series(excerpt, i) || input == last)
             continue;
         last = input;
-        add_facts(&excerpt->input, &profile->inputs.items[input]);
+        recording_merge(&excerpt->recording, &profile->inputs.items[input].recording, NULL);
         add_times(excerpt, input, excerpt->selection.series[i].window[SIDE_MAIN]);
     }
+    excerpt->recording.duration = excerpt->selection.duration[SIDE_MAIN];
 }
 
 /* Stacks */

@@ -19,7 +19,9 @@ struct excerpt {
     struct line_table own_lines;
 
     /* The inputs as one, on the clock of the first. Its counts are of all their samples. */
-    struct input input;
+    struct recording recording;
+    int64_t first_time; /* or NO_TIME */
+    int64_t last_time;
     int64_t *shifts;          /* by input: what brings its times to that clock */
     uint32_t *shown;          /* by stack: the longest part of it whose last frame is not hidden */
     uint32_t *module_of_name; /* the first module with that last part, counted from 1; or 0 */

@@ -33,14 +33,14 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         const char *label = before ? "Before" : "After";
         add(info, analysis->comparing && before != after ? label : "Source", ROLE_PLAIN, "%s (%s)",
             input->name, input->format);
-        if (input->command)
-            add(info, "Recorded by", ROLE_PLAIN, "%s", input->command);
-        if (input->version)
-            add(info, "Version", ROLE_PLAIN, "%s%s", input->from_perf ? "perf " : "",
-                input->version);
-        if (input->filters)
-            add(info, "Exported", ROLE_PLAIN, "with %s", input->filters);
-        if (input->estimated)
+        if (input->recording.command)
+            add(info, "Recorded by", ROLE_PLAIN, "%s", input->recording.command);
+        if (input->recording.version)
+            add(info, "Version", ROLE_PLAIN, "%s%s",
+                recording_profiler(&input->recording)->version_prefix, input->recording.version);
+        if (input->recording.filters)
+            add(info, "Exported", ROLE_PLAIN, "with %s", input->recording.filters);
+        if (input->recording.stacks.estimated)
             add(info, "Stacks", ROLE_WARNING,
                 "estimates: the format holds only callers and callees. Self costs and their sum "
                 "are "
@@ -105,14 +105,13 @@ static void add_totals(struct info *info, const struct analysis *analysis)
 static void add_threads(struct info *info, const struct analysis *analysis)
 {
     struct thread_counts counts = summary_thread_counts(analysis);
+    const char *remedy = recording_profiler(&analysis->selection.recording)->with_processes;
     if (counts.threads && counts.processes)
         add(info, "Threads", ROLE_PLAIN, "%s in %s process%s", format_count(counts.threads).text,
             format_count(counts.processes).text, counts.processes == 1 ? "" : "es");
     else if (counts.threads)
-        add(info, "Threads", ROLE_PLAIN, "%s%s", format_count(counts.threads).text,
-            selection_from_perf(&analysis->selection)
-                ? "; 'perf script -F +pid' would tell their processes"
-                : "");
+        add(info, "Threads", ROLE_PLAIN, "%s%s%s", format_count(counts.threads).text,
+            remedy ? "; " : "", remedy ? remedy : "");
 }
 
 static void add_filters(struct info *info, const struct analysis *analysis)

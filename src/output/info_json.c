@@ -25,9 +25,9 @@ static void append_inputs(struct buffer *out, const struct selection *selection)
         json_key(out, "format");
         json_optional(out, input->format);
         json_key(out, "command");
-        json_optional(out, input->command);
+        json_optional(out, input->recording.command);
         json_key(out, "version");
-        json_optional(out, input->version);
+        json_optional(out, input->recording.version);
         buffer_printf(out, ", \"base\": %s}", input->side == SIDE_BASE ? "true" : "false");
     }
     buffer_add(out, "],\n \"format\": ");
@@ -68,7 +68,8 @@ static void append_measures(struct buffer *out, const struct analysis *analysis)
     struct thread_counts counts = summary_thread_counts(analysis);
     append_known(out, "processes", (double)counts.processes, counts.processes > 0);
     append_known(out, "threads", (double)counts.threads, counts.threads > 0);
-    buffer_printf(out, ", \"estimated\": %s", summary_is_estimated(analysis) ? "true" : "false");
+    buffer_printf(out, ", \"estimated\": %s",
+                  analysis->selection.recording.stacks.estimated ? "true" : "false");
 }
 
 static void append_filters(struct buffer *out, const struct analysis *analysis)

@@ -79,8 +79,14 @@ static void add_comment(struct strings *comments, struct buffer *text)
 static void list_comments(struct strings *comments, const struct excerpt *excerpt)
 {
     struct buffer text = {0};
-    if (excerpt->input.command) {
-        buffer_printf(&text, "# cmdline : %s", excerpt->input.command);
+    if (excerpt->recording.command) {
+        buffer_printf(&text, "# cmdline : %s", excerpt->recording.command);
+        add_comment(comments, &text);
+    }
+    for (struct stated_fact fact = {0}; recording_next_fact(&excerpt->recording, &fact);) {
+        if (!fact.is_of_run)
+            continue;
+        buffer_printf(&text, FACT_COMMENT "%s = %s", fact.key, buffer_string(&fact.value));
         add_comment(comments, &text);
     }
     for (size_t i = 0; i < excerpt->profile->series.count; i++) {

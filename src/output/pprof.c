@@ -210,11 +210,13 @@ static void list_comments(const struct pprof_writer *writer, struct strings *com
     const struct excerpt *excerpt = writer->excerpt;
     const struct profile *profile = excerpt->profile;
     struct export_facts facts = {
-        .form = {EXPORT_VERSION, profile->decimals, writer->has_intervals, inlines_on_demand},
-        .input = excerpt->input,
+        .form = {EXPORT_VERSION, profile->decimals, writer->has_intervals, inlines_on_demand,
+                 (uint64_t)MAX(excerpt->first_time, 0), (uint64_t)MAX(excerpt->last_time, 0)},
+        .recording = excerpt->recording,
     };
-    facts.input.lost_samples = share_of_records(writer, excerpt->input.lost_samples);
-    facts.input.kept_records = share_of_records(writer, excerpt->input.kept_records);
+    facts.recording.duration = 0; /* pprof has a field for it */
+    facts.recording.losses.records = share_of_records(writer, excerpt->recording.losses.records);
+    facts.recording.losses.kept = share_of_records(writer, excerpt->recording.losses.kept);
     facts_describe(comments, &facts);
     for (uint32_t event = 0; event < writer->models.count; event++)
         facts_describe_event(comments, event, writer->models.items[event]->quantity);
@@ -242,7 +244,7 @@ static void write_facts(struct pprof_writer *writer, bool inlines_on_demand)
     for (uint32_t i = 0; i < strings_count(&comments); i++)
         protobuf_put_integer(out, PROFILE_COMMENT,
                              pprof_string(&writer->tables, strings_text(&comments, i)));
-    protobuf_put_integer(out, PROFILE_DURATION, (uint64_t)writer->excerpt->input.duration);
+    protobuf_put_integer(out, PROFILE_DURATION, (uint64_t)writer->excerpt->recording.duration);
     protobuf_put_integer(out, PROFILE_DEFAULT_TYPE,
                          string_of(writer, writer->excerpt->default_event));
     if (pprof_tables_choose_escapes(&writer->tables))

@@ -216,7 +216,9 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
     if (page->show->self && !page->options->flame_chart)
         buffer_printf(out, SEPARATOR "%s",
                       analysis->comparing ? "changes in self weight" : "self weight is lit");
-    buffer_add(out, summary_is_estimated(analysis) ? SEPARATOR "stacks are estimates" : "");
+    buffer_add(out, analysis->selection.recording.stacks.estimated ? SEPARATOR
+                        "stacks are estimates"
+                                                                   : "");
     if (page->rows < page->boxes.rows)
         buffer_printf(out, SEPARATOR "zoom in for %u more rows of thin frames",
                       page->boxes.rows - page->rows);

@@ -41,10 +41,10 @@ static bool write_pprof(struct sink *sink, const struct content *content, struct
     bool ok = take_excerpt(&excerpt, content, sink->progress, error);
     if (ok && content->analysis)
         summary_append_filters(&filters, content->analysis);
-    if (filters.length && excerpt.input.filters)
-        buffer_printf(&filters, ", after %s", excerpt.input.filters);
+    if (filters.length && excerpt.recording.filters)
+        buffer_printf(&filters, ", after %s", excerpt.recording.filters);
     if (filters.length)
-        excerpt.input.filters = buffer_string(&filters);
+        excerpt.recording.filters = buffer_string(&filters);
     ok = ok && pprof_write(sink, &excerpt, content->inlines_on_demand, error);
     buffer_free(&filters);
     excerpt_free(&excerpt);
@@ -177,7 +177,7 @@ static bool folds_everything(const struct content *content)
     bool all = filters.length == 0 && analysis->query.step_count == 0 && !analysis->reversed &&
                !content->show->zoom && !(analysis->comparing && profile->inputs.count > 1);
     for (size_t i = 0; i < profile->inputs.count; i++)
-        all = all && profile->inputs.items[i].skipped_lines == 0;
+        all = all && profile->inputs.items[i].recording.text.skipped == 0;
     buffer_free(&filters);
     return all;
 }

@@ -145,7 +145,7 @@ static bool build_tree(struct analysis *analysis, struct error *error)
 {
     struct shape *shape = &analysis->shape;
     shape_init(shape, &analysis->profile->stacks, &analysis->frames);
-    if (analysis->query.merges_junk && selection_from_perf(&analysis->selection))
+    if (analysis->query.merges_junk && recording_is_native(&analysis->selection.recording))
         shape_merge_junk(shape);
     if (analysis->query.strip_hex)
         pairing_strip_hex(shape);

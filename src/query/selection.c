@@ -169,8 +169,10 @@ bool selection_build(struct selection *selection, const struct profile *profile,
         .timed = query->time.kind != TIME_ALL || query->base_time.kind != TIME_ALL,
     };
     for (uint32_t input = 0; input < profile->inputs.count; input++) {
-        if (query_uses_input(query, profile, input))
-            ARRAY_PUSH(selection->inputs, input);
+        if (!query_uses_input(query, profile, input))
+            continue;
+        ARRAY_PUSH(selection->inputs, input);
+        recording_merge(&selection->recording, &profile->inputs.items[input].recording, NULL);
     }
     if (!events_choose(selection, query, warnings, error) ||
         !check_times(selection, profile, query, error))

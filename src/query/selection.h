@@ -37,8 +37,9 @@ static inline bool series_is_chosen(const struct series_choice *choice)
 
 struct selection {
     const struct profile *profile;
-    size_t sample_count;    /* of the profile, when this was made */
-    ARRAY(uint32_t) inputs; /* those that the query uses */
+    size_t sample_count;        /* of the profile, when this was made */
+    ARRAY(uint32_t) inputs;     /* those that the query uses */
+    struct recording recording; /* theirs, merged */
 
     struct series_choice *series;
     size_t series_count;
@@ -77,12 +78,6 @@ static inline bool selection_uses(const struct selection *selection, uint32_t in
 static inline const struct input *selection_input(const struct selection *selection, size_t index)
 {
     return &selection->profile->inputs.items[selection->inputs.items[index]];
-}
-
-/* Whether the first input in use was recorded by perf. */
-static inline bool selection_from_perf(const struct selection *selection)
-{
-    return selection->inputs.count && selection_input(selection, 0)->from_perf;
 }
 
 static inline bool selection_is_idle(const struct selection *selection, const struct sample *sample)

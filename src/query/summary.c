@@ -30,14 +30,6 @@ double summary_kept_share(const struct analysis *analysis)
                     analysis_size(analysis, busy));
 }
 
-bool summary_is_estimated(const struct analysis *analysis)
-{
-    bool estimated = false;
-    for (size_t i = 0; i < analysis->selection.inputs.count; i++)
-        estimated = estimated || selection_input(&analysis->selection, i)->estimated;
-    return estimated;
-}
-
 static void append_range(struct buffer *out, struct time_range range)
 {
     if (range.kind != TIME_RANGE) {

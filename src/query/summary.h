@@ -10,9 +10,6 @@ double summary_share(const struct analysis *analysis, struct costs costs);
 /* What the filters of summary_append_filters() keep. Hidden idle time is not their doing. */
 double summary_kept_share(const struct analysis *analysis);
 
-/* Whether the stacks were inferred from a format that holds none. */
-bool summary_is_estimated(const struct analysis *analysis);
-
 /* Appends what one side is: "a.perf", "a.perf +2" or, of one recording, "1-2 s" or "the rest". */
 void summary_append_side(struct buffer *out, const struct analysis *analysis, enum side side);
 

@@ -96,7 +96,7 @@ static void add_totals(struct items *items, const struct analysis *analysis)
     if (analysis->counted && !analysis->comparing && !analysis->selection.intervals)
         buffer_add(add_item(items, unit_nanoseconds(analysis->unit) ? 3 : 2, ROLE_BAR),
                    format_counted(total.side[SIDE_MAIN].samples, "sample").text);
-    if (summary_is_estimated(analysis))
+    if (analysis->selection.recording.stacks.estimated)
         buffer_add(add_item(items, 0, ROLE_BAR_WARNING), "stacks are estimates");
     if (costs_any(analysis->omitted[OMIT_IDLE]))
         buffer_printf(

@@ -59,7 +59,8 @@ class FromText(RemedyTest):
             ("no-call-graphs", "--call-graph dwarf", flat),
         ]:
             with self.subTest(kind):
-                header = f"# cmdline : perf record {option} ./app\n"
+                program = "python3 " if kind == "interpreter" else ""
+                header = f"# cmdline : perf record {program}{option} ./app\n"
                 self.assertNotIn(option, self.remedy(kind, stdin=header + text))
 
     def test_options_of_the_query_are_not_suggested(self) -> None:

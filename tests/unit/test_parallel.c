@@ -51,8 +51,9 @@ static void describe(struct buffer *out, const struct profile *profile)
         buffer_printf(out, "warning %s\n", profile->warnings.list.items[i].text);
     const struct input *input = &profile->inputs.items[0];
     buffer_printf(out, "input %s %s %" PRIu64 " %" PRIu64 " %d %u\n", input->format,
-                  input->command ? input->command : "", input->lines, input->lost_samples,
-                  input->has_call_graphs, profile->decimals);
+                  input->recording.command ? input->recording.command : "",
+                  input->recording.text.lines, input->recording.losses.records,
+                  (int)input->recording.stacks.callers, profile->decimals);
 }
 
 static struct source *open_copy(struct span text)

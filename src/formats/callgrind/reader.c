@@ -292,7 +292,7 @@ static void check_totals(struct callgrind *reader, struct span value)
 
 static void read_thread(struct callgrind *reader, struct span number)
 {
-    const char *command = reader_input(reader->context)->command;
+    const char *command = reader_recording(reader->context)->command;
     struct span words = {command ? command : "", command ? strnlen(command, 256) : 0};
     reader->thread = reader_thread(reader->context, span_basename(span_take_word(&words)),
                                    reader->pid, thread_parse_id(number));
@@ -307,10 +307,10 @@ static bool read_header(struct callgrind *reader, struct span key, struct span v
     if (span_is(key, "positions")) {
         read_positions(reader, value);
     } else if (span_is(key, "creator")) {
-        input->version = reader_keep(reader->context, value);
+        input->recording.version = reader_keep(reader->context, value);
         reader->from_valgrind = span_starts(value, "callgrind-");
     } else if (span_is(key, "cmd")) {
-        input->command = reader_keep(reader->context, value);
+        input->recording.command = reader_keep(reader->context, value);
     } else if (span_is(key, "pid")) {
         reader->pid = thread_parse_id(value);
     } else if (span_is(key, "thread")) {

@@ -199,7 +199,8 @@ bool callgrind_add_stacks(const struct callgrind_graph *graph, struct reader_con
         .likeliest = allocate(graph->functions.count, sizeof *spreading.likeliest),
     };
     callgrind_names_init(&spreading.names, graph, context);
-    reader_input(context)->estimated = !callgrind_chains_are_whole(&spreading.names, graph);
+    reader_recording(context)->stacks.estimated =
+        !callgrind_chains_are_whole(&spreading.names, graph);
     bool ok = true;
     for (size_t i = 0; i < graph->events.count && ok; i++) {
         size_t steps = i == 0 ? MOST_STEPS : (size_t)MOST_STEPS * 2 / graph->events.count;

@@ -83,15 +83,16 @@ static void read_jvm_information(struct jfr *jfr, struct jfr_value event)
     struct input *input = reader_input(jfr->context);
     uint64_t pid = jfr_get_integer(values, event, "pid");
     jfr->pid = pid > 0 && pid <= INT64_MAX ? (int64_t)pid : NO_PID;
-    if (input->version)
+    if (input->recording.version)
         return;
     struct buffer text = {0};
     jfr_get_text(values, event, "jvmVersion", &text);
     struct span version = buffer_span(&text); /* "NAME (VERSION) for PLATFORM, built on ..." */
-    input->version = reader_keep(jfr->context, span_head(version, span_find(version, " for ")));
+    input->recording.version =
+        reader_keep(jfr->context, span_head(version, span_find(version, " for ")));
     buffer_set(&text, SPAN("java "));
     jfr_get_text(values, event, "javaArguments", &text);
-    input->command = reader_keep(jfr->context, span_trim(buffer_span(&text)));
+    input->recording.command = reader_keep(jfr->context, span_trim(buffer_span(&text)));
     buffer_free(&text);
 }
 
@@ -263,9 +264,9 @@ static void end_chunk(struct jfr *jfr)
     context->cut = context->cut || jfr->chunk.cut;
     /* The samples of a chunk that was cut short do not cover the time that it states. */
     if (context->cut)
-        input->duration = 0;
-    else if (jfr->chunk.duration <= (uint64_t)(LATEST_TIME - input->duration))
-        input->duration += (int64_t)jfr->chunk.duration;
+        input->recording.duration = 0;
+    else if (jfr->chunk.duration <= (uint64_t)(LATEST_TIME - input->recording.duration))
+        input->recording.duration += (int64_t)jfr->chunk.duration;
     jfr->offset += jfr->chunk.size;
     jfr_stacks_free(&jfr->stacks);
     jfr_chunk_free(&jfr->chunk);
@@ -306,7 +307,8 @@ static void *open_reader(struct reader_context *context)
     struct jfr *jfr = allocate(1, sizeof *jfr);
     jfr->context = context;
     jfr->pid = NO_PID;
-    reader_input(context)->marks_cuts = true;
+    reader_recording(context)->profiler = PROFILER_JFR;
+    reader_recording(context)->stacks.callers = CALLERS_MARKED;
     return jfr;
 }
 

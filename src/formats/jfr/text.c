@@ -402,7 +402,8 @@ static bool finish(void *reader)
 
 static void *open_reader(struct reader_context *context)
 {
-    reader_input(context)->marks_cuts = true;
+    reader_recording(context)->profiler = PROFILER_JFR_TEXT;
+    reader_recording(context)->stacks.callers = CALLERS_MARKED;
     struct jfr_text *jfr = allocate(1, sizeof *jfr);
     jfr->context = jfr->stack.context = context;
     jfr->last_time = NO_TIME;

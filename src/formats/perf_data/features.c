@@ -1,4 +1,5 @@
 #include "formats/perf_data/features.h"
+#include "formats/perf_command.h"
 
 static struct span take_string(struct wire *content)
 {
@@ -25,14 +26,13 @@ static void read_build_ids(struct session *session, struct wire content)
 
 static void read_command(struct session *session, struct wire content)
 {
-    struct input *input = reader_input(session->context);
     struct buffer command = {0};
     for (uint32_t count = wire_u32(&content); count > 0 && wire_ok(&content); count--) {
         buffer_separate(&command, " ");
         buffer_append(&command, take_string(&content));
     }
-    if (command.length && !input->command)
-        input->command = reader_keep(session->context, buffer_span(&command));
+    if (command.length && !reader_recording(session->context)->command)
+        perf_command_read(session->context, buffer_span(&command));
     buffer_free(&command);
 }
 
@@ -123,7 +123,7 @@ void feature_read(struct session *session, uint64_t feature, struct span content
         waits_note_release(&session->waits, span_of(origin->release));
         break;
     case FEATURE_VERSION:
-        reader_input(session->context)->version = keep_string(session, all);
+        reader_recording(session->context)->version = keep_string(session, all);
         break;
     case FEATURE_ARCHITECTURE:
         origin->architecture = keep_string(session, all);

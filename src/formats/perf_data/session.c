@@ -13,7 +13,8 @@ void session_init(struct session *session, struct reader_context *context, bool 
         .context = context, .stacks.tasks = &session->tasks, .waits.context = context};
     dsos_init(&session->dsos, context);
     sites_init(&session->stacks.sites, context, is_live);
-    reader_input(context)->from_perf = true;
+    reader_recording(context)->profiler = PROFILER_PERF;
+    reader_recording(context)->stacks.names = NAMES_FROM_FILES;
 }
 
 void session_free(struct session *session)
@@ -272,24 +273,48 @@ static bool deliver(struct session *session, const struct perf_record *record, u
     return true;
 }
 
+/* The attributes say what was done, and a command line only what was asked for. */
+static void state_facts(struct session *session)
+{
+    struct recording *recording = reader_recording(session->context);
+    recording->sampling.frequency = recording->sampling.period = recording->stacks.copy_size = 0;
+    recording->stacks.callers = CALLERS_NOT_RECORDED;
+    enum recording_scope scope =
+        session->scope_of_threads ? session->scope_of_threads : recording->scope;
+    for (size_t i = 0; i < session->events.list.count; i++) {
+        const struct perf_event *event = &session->events.list.items[i];
+        const struct perf_attributes *attributes = &event->attributes;
+        /* Waits can come without any sample. */
+        if (event->role == TELLS_SWITCH && attributes->fields & FIELD_CALLCHAIN)
+            recording->stacks.callers = CALLERS_UNCHECKED;
+        if (attributes->fields & FIELD_USER_STACK)
+            recording->stacks.copy_size =
+                MAX(recording->stacks.copy_size, attributes->user_stack_size);
+        if (event->role == TELLS_RUNNING && attributes->flags & FLAG_FREQUENCY)
+            recording->sampling.frequency = attributes->period;
+        else if (!(attributes->flags & FLAG_FREQUENCY) && !recording->sampling.period)
+            recording->sampling.period = attributes->period;
+        if (attributes->flags & FLAG_ENABLE_ON_EXEC && scope != SCOPE_SYSTEM)
+            scope = SCOPE_COMMAND;
+    }
+    recording->scope = scope;
+    if (recording->sampling.frequency)
+        recording->sampling.period = 0;
+}
+
 /* Only when the first record is due, as a stream names its events after it has listed them. */
 static void take_up_events(struct session *session)
 {
-    struct input *input = reader_input(session->context);
     session->knows_events = true;
     feature_name_events(session);
     perf_events_share(&session->events);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
         event->role = waits_role_of(perf_event_name(event));
-        /* Waits can come without any sample. */
-        input->has_call_graphs |=
-            event->role == TELLS_SWITCH && event->attributes.fields & FIELD_CALLCHAIN;
         waits_note_event(&session->waits, perf_event_name(event));
         session->waits.has_switches |= (event->attributes.flags & FLAG_SWITCHES) != 0;
-        if (event->role == TELLS_RUNNING && event->attributes.flags & FLAG_FREQUENCY)
-            input->frequency = event->attributes.period;
     }
+    state_facts(session);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
         event->only_for_waits =
@@ -357,7 +382,7 @@ static void read_sample(struct session *session, const struct perf_record *recor
     else if (perf_sample_read(&sample, &event->attributes, body))
         queue_add(&session->queue, record, &sample,
                   (struct queued){.time = sort_time(session, event, record), .file = file});
-    reader_input(session->context)->kept_records++;
+    reader_recording(session->context)->losses.kept++;
 }
 
 static void read_in_order(struct session *session, const struct perf_record *record, uint32_t dso,
@@ -367,7 +392,7 @@ static void read_in_order(struct session *session, const struct perf_record *rec
     uint64_t time = sort_time(session, event, record);
     queue_add(&session->queue, record, NULL,
               (struct queued){.time = time, .tag = dso, .file = file});
-    reader_input(session->context)->kept_records += time > 0; /* perf makes up those without */
+    reader_recording(session->context)->losses.kept += time > 0; /* perf makes up those without */
 }
 
 /* Its file is chosen now, as a stream may go on to give the same path another build id. */
@@ -394,7 +419,7 @@ static void read_loss(struct session *session, const struct perf_record *record,
         losses->samples += MIN(count, UINT32_MAX);
         losses->counted_twice |= (event->attributes.read_format & READ_LOST) != 0;
     }
-    reader_input(session->context)->lost_samples =
+    reader_recording(session->context)->losses.records =
         losses->samples + (losses->counted_twice ? 0 : losses->records);
 }
 
@@ -407,6 +432,13 @@ static void read_event_update(struct session *session, struct wire body)
     struct perf_event *event = perf_events_find(&session->events, wire_u64(&body));
     if (event && what == UPDATES_NAME)
         buffer_set(&event->name, wire_string(&body, wire_left(&body)));
+}
+
+/* The threads that perf was to follow; for all that run on a CPU, there is one entry of -1. */
+static void read_thread_map(struct session *session, struct wire body)
+{
+    if (wire_u64(&body) > 0)
+        session->scope_of_threads = (int32_t)wire_u64(&body) == -1 ? SCOPE_SYSTEM : SCOPE_PROCESS;
 }
 
 /* Those that perf writes about the recording. */
@@ -422,6 +454,8 @@ static void read_description(struct session *session, const struct perf_record *
         feature_read(session, FEATURE_TRACING_DATA, record->bytes);
     else if (record->header.type == RECORD_BUILD_ID)
         dsos_read_build_id(&session->dsos, record->header, body);
+    else if (record->header.type == RECORD_THREAD_MAP)
+        read_thread_map(session, body);
     else if (record->header.type == RECORD_EVENT_UPDATE)
         read_event_update(session, body);
     else if (record->header.type == RECORD_FEATURE)
@@ -455,7 +489,7 @@ static bool read_record(struct session *session, const struct perf_record *recor
         read_loss(session, record, body);
         break;
     case RECORD_THROTTLE:
-        reader_input(session->context)->throttles++;
+        reader_recording(session->context)->losses.throttles++;
         break;
     case RECORD_FINISHED_ROUND:
         if (!session->ignores_rounds)

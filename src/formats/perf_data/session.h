@@ -34,7 +34,8 @@ struct session {
     ARRAY(uint64_t) counters;
     ARRAY(struct deferred_sample) deferred;
     struct losses losses;
-    uint64_t strays; /* samples of no known event */
+    uint64_t strays;                       /* samples of no known event */
+    enum recording_scope scope_of_threads; /* as far as the list of them tells it */
     bool has_samples;
     bool knows_events;
     bool ignores_rounds;

@@ -195,15 +195,11 @@ static void add_chain(struct stack_maker *maker, const struct stack_source *sour
     }
 }
 
-static void mark_cut(struct stack_maker *maker, const struct stack_source *source,
-                     enum unwind_end end)
+static void mark_cut(struct stack_maker *maker, enum unwind_end end)
 {
     struct reader_context *context = maker->sites.namer.context;
-    struct unwinding *unwinding = &reader_input(context)->unwinding;
-    unwinding->outgrown += end == UNWIND_OUTGROWN;
-    unwinding->lost += end == UNWIND_LOST;
-    if (source->attributes->user_stack_size)
-        unwinding->copy_size = source->attributes->user_stack_size;
+    reader_recording(context)->stacks.outgrown += end == UNWIND_OUTGROWN;
+    reader_recording(context)->stacks.lost += end == UNWIND_LOST;
     ARRAY_PUSH(maker->frames, reader_frame(context, SPAN(TRUNCATED_NAME), SPAN(""), KIND_PROCESS));
 }
 
@@ -215,7 +211,7 @@ static void add_addresses(struct stack_maker *maker, const struct stack_source *
     for (size_t i = 0; i < maker->addresses.count; i++)
         add_address(maker, maps, maker->addresses.items[i], flags);
     if (end != UNWIND_WHOLE)
-        mark_cut(maker, source, end);
+        mark_cut(maker, end);
 }
 
 /* The part of the chain before the marker of the user's. */
@@ -327,8 +323,9 @@ bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t 
         add_address(maker, maps_for(maker, &source, source.mode), sample->ip,
                     flags_for(maker, &source, false));
 
-    reader_input(context)->has_call_graphs |= (source.attributes->fields & FIELD_CALLCHAIN) != 0;
-    reader_input(context)->unwinding.used |= unwinds;
+    enum callers *callers = &reader_recording(context)->stacks.callers;
+    if (unwinds || source.attributes->fields & FIELD_CALLCHAIN)
+        *callers = MAX(*callers, unwinds ? CALLERS_UNWOUND : CALLERS_UNCHECKED);
     if (!reader_check_depth(context, maker->frames.count + 1))
         return false;
     *stack = reader_stack_at(context, source.task->root, &maker->frames, &maker->locations);

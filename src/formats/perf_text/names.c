@@ -106,7 +106,6 @@ void perf_name_frames(struct perf_namer *namer, const struct perf_frame *line, b
 {
     struct span symbol = line->symbol;
     if (span_is(symbol, TRUNCATED_NAME)) { /* in an export */
-        reader_input(namer->context)->marks_cuts = true;
         ARRAY_PUSH(*out, reader_frame(namer->context, symbol, SPAN(""), KIND_PROCESS));
         return;
     }

@@ -28,6 +28,9 @@ uint32_t perf_name_process(struct perf_namer *namer, struct span comm, int64_t p
 /* An export's comment for an event whose name does not tell its unit: "EVENT = UNIT" follows. */
 #define UNIT_COMMENT "# ncflame unit : "
 
+/* Likewise starts "KEY = VALUE", a fact of the recording. */
+#define FACT_COMMENT "# ncflame : "
+
 /* What the periods of an event count: "cycles" for "cpu_core/cycles/u". */
 struct span perf_event_unit(struct span event);
 

@@ -1,6 +1,7 @@
 /* `perf script` text: a header line for each sample, then its frames from the leaf up. */
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/perf_command.h"
 #include "formats/perf_text/stack.h"
 #include "formats/waits.h"
 
@@ -159,8 +160,9 @@ static bool end_paragraph(struct perf *perf)
         return reader_skip_line(perf->context, perf->candidate_line);
     if (place == BETWEEN_SAMPLES)
         return true;
+    enum callers *callers = &reader_recording(perf->context)->stacks.callers;
     if (perf->stack.frames.count > 0)
-        reader_input(perf->context)->has_call_graphs = true;
+        *callers = MAX(*callers, CALLERS_UNCHECKED);
     else if (perf->held_text.length)
         perf_stack_add_line(&perf->stack, buffer_span(&perf->held_text));
     if (!check_depth(perf))
@@ -189,19 +191,28 @@ static void read_unit_comment(struct perf *perf, struct span line)
         ARRAY_PUSH(perf->stated_units, reader_keep(perf->context, unit));
 }
 
+static void read_fact_comment(struct perf *perf, struct span line)
+{
+    struct span key = span_trim(span_take_field(&line, '='));
+    recording_set_fact(reader_recording(perf->context), key, span_trim(line),
+                       &perf->context->builder->profile.texts);
+}
+
 static void read_comment(struct perf *perf, struct span line)
 {
-    struct input *input = reader_input(perf->context);
-    if (!input->command && span_drop_prefix(&line, "# cmdline :"))
-        input->command = reader_keep(perf->context, span_trim(line));
+    struct recording *recording = reader_recording(perf->context);
+    if (!recording->command && span_drop_prefix(&line, "# cmdline :"))
+        perf_command_read(perf->context, span_trim(line));
+    else if (span_drop_prefix(&line, FACT_COMMENT))
+        read_fact_comment(perf, line);
     else if (span_drop_prefix(&line, "# os release :"))
         waits_note_release(&perf->waits, span_trim(line));
     else if (span_drop_prefix(&line, "# event : name = "))
         read_event_comment(perf, line);
     else if (span_drop_prefix(&line, UNIT_COMMENT))
         read_unit_comment(perf, line);
-    else if (!input->version && span_drop_prefix(&line, "# perf version :"))
-        input->version = reader_keep(perf->context, span_trim(line));
+    else if (!recording->version && span_drop_prefix(&line, "# perf version :"))
+        recording->version = reader_keep(perf->context, span_trim(line));
 }
 
 static bool read_switch(struct perf *perf, const struct perf_header *header)
@@ -239,7 +250,7 @@ static bool read_side_band(struct perf *perf, const struct perf_header *header)
         read_name(perf, header);
     if (span_is(header->event, "PERF_RECORD_LOST") &&
         span_to_u64(span_take_last_word(&payload), &lost))
-        reader_input(perf->context)->lost_samples += MIN(lost, UINT32_MAX);
+        reader_recording(perf->context)->losses.records += MIN(lost, UINT32_MAX);
     return true;
 }
 
@@ -416,7 +427,11 @@ static void *open_reader(struct reader_context *context)
     perf->stack.namer.context = context;
     perf->stack.namer.notes_modules = true;
     perf->stack.namer.addrs = context->options->naming.addrs;
-    reader_input(context)->from_perf = true;
+    recording_merge(
+        reader_recording(context),
+        &(struct recording){.profiler = PROFILER_PERF,
+                            .stacks = {.callers = CALLERS_NOT_RECORDED, .names = NAMES_CONVERTED}},
+        NULL);
     fingerprint_secret_init(&perf->stack.secret);
     return perf;
 }

@@ -4,17 +4,6 @@
 #include "formats/event_types.h"
 #include "formats/pprof/schema.h"
 
-void exported_apply_facts(struct exported *exported)
-{
-    struct input *input = reader_input(exported->context);
-    *input = exported->facts.input;
-    /* A time of 0 is left out, like any other such fact. */
-    if (input->last_time != NO_TIME)
-        input->first_time = CLAMP(input->first_time, 0, input->last_time);
-    else
-        input->first_time = NO_TIME;
-}
-
 /* Events */
 
 void exported_add_type(struct exported *exported, struct span type, struct span unit)
@@ -80,9 +69,14 @@ enum frame_kind exported_kind(struct span name, struct span system_name)
     return kind;
 }
 
+static bool is_of_native_stacks(const struct exported *exported)
+{
+    return is_exported(exported) && recording_is_native(reader_recording(exported->context));
+}
+
 bool exported_hides_inlines(const struct exported *exported)
 {
-    if (!exported->facts.input.from_perf)
+    if (!is_of_native_stacks(exported))
         return false;
     enum inlining inlining = exported->context->options->inlining;
     return inlining == INLINE_NEVER ||
@@ -92,7 +86,7 @@ bool exported_hides_inlines(const struct exported *exported)
 struct span exported_unknown_name(const struct exported *exported, struct span name,
                                   struct span module, struct buffer *scratch)
 {
-    if (!exported->facts.input.from_perf || module.length == 0 ||
+    if (!is_of_native_stacks(exported) || module.length == 0 ||
         exported->context->options->naming.unknown == UNKNOWN_BY_FUNCTION)
         return name;
     buffer_printf(scratch, "[%.*s+0x", SPAN_ARGS(module));

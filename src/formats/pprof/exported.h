@@ -24,9 +24,6 @@ static inline bool is_exported(const struct exported *exported)
     return exported->facts.form.version != 0;
 }
 
-/* Call this once all comments have been given to facts_read(). */
-void exported_apply_facts(struct exported *exported);
-
 /* The texts must last. */
 void exported_add_type(struct exported *exported, struct span type, struct span unit);
 

@@ -1,4 +1,5 @@
 #include "formats/pprof/facts.h"
+#include "formats/perf_command.h"
 
 #include <inttypes.h>
 
@@ -10,47 +11,17 @@ enum {
     MOST_DECIMALS = 9
 };
 
-enum fact_type {
-    FACT_TEXT,
-    FACT_FLAG,
-    FACT_SIZE, /* 32 bits */
-    FACT_COUNT,
-    FACT_TIME,
+/* Release 8d4fb1f wrote these flags where there are now "profiler", "callers" and "names". */
+enum old_flag {
+    OLD_FROM_PERF,
+    OLD_MARKS_CUTS,
+    OLD_CALL_GRAPHS,
+    OLD_UNWOUND,
+    OLD_FLAGS,
 };
 
-#define AT(member) offsetof(struct export_facts, member)
-
-static const struct fact {
-    const char *key;
-    enum fact_type type;
-    size_t offset;
-} table[] = {
-    {"export", FACT_COUNT, AT(form.version)},
-    {"decimals", FACT_COUNT, AT(form.decimals)},
-    {"intervals", FACT_FLAG, AT(form.has_intervals)},
-    {"inlines_on_demand", FACT_FLAG, AT(form.inlines_on_demand)},
-    {"command", FACT_TEXT, AT(input.command)},
-    {"profiler_version", FACT_TEXT, AT(input.version)},
-    {"filters", FACT_TEXT, AT(input.filters)},
-    {"modified", FACT_TIME, AT(input.modified)},
-    {"first_time", FACT_TIME, AT(input.first_time)},
-    {"last_time", FACT_TIME, AT(input.last_time)},
-    {"frequency", FACT_COUNT, AT(input.frequency)},
-    {"lost_samples", FACT_COUNT, AT(input.lost_samples)},
-    {"kept_records", FACT_COUNT, AT(input.kept_records)},
-    {"throttles", FACT_COUNT, AT(input.throttles)},
-    {"unwound", FACT_FLAG, AT(input.unwinding.used)},
-    {"stack_copy", FACT_SIZE, AT(input.unwinding.copy_size)},
-    {"stacks_outgrown", FACT_COUNT, AT(input.unwinding.outgrown)},
-    {"stacks_lost", FACT_COUNT, AT(input.unwinding.lost)},
-    {"lines", FACT_COUNT, AT(input.lines)},
-    {"skipped_lines", FACT_COUNT, AT(input.skipped_lines)},
-    {"first_skipped_line", FACT_COUNT, AT(input.first_skipped_line)},
-    {"from_perf", FACT_FLAG, AT(input.from_perf)},
-    {"marks_cuts", FACT_FLAG, AT(input.marks_cuts)},
-    {"call_graphs", FACT_FLAG, AT(input.has_call_graphs)},
-    {"estimated", FACT_FLAG, AT(input.estimated)},
-};
+static const char *const old_keys[OLD_FLAGS] = {"from_perf", "marks_cuts", "call_graphs",
+                                                "unwound"};
 
 static const char *const module_states[] = {
     [MODULE_UNSOUGHT] = "unsought",   [MODULE_FOUND] = "found",       [MODULE_MISSING] = "missing",
@@ -72,26 +43,23 @@ static void describe(struct strings *comments, const char *format, ...)
     buffer_free(&text);
 }
 
-static uint64_t number_at(const void *place, enum fact_type type)
+static void describe_number(struct strings *comments, const char *key, uint64_t number)
 {
-    if (type == FACT_FLAG)
-        return *(const bool *)place;
-    if (type == FACT_SIZE)
-        return *(const uint32_t *)place;
-    return type == FACT_TIME ? (uint64_t)MAX(*(const int64_t *)place, 0) : *(const uint64_t *)place;
+    if (number)
+        describe(comments, HIDDEN "%s: %" PRIu64, key, number);
 }
 
 void facts_describe(struct strings *comments, const struct export_facts *facts)
 {
-    for (const struct fact *fact = table; fact < table + COUNT_OF(table); fact++) {
-        const void *place = (const char *)facts + fact->offset;
-        if (fact->type == FACT_TEXT) {
-            if (*(const char *const *)place)
-                describe(comments, SHOWN "%s: %s", fact->key, *(const char *const *)place);
-        } else if (number_at(place, fact->type)) {
-            describe(comments, HIDDEN "%s: %" PRIu64, fact->key, number_at(place, fact->type));
-        }
-    }
+    describe_number(comments, "export", facts->form.version);
+    describe_number(comments, "decimals", facts->form.decimals);
+    describe_number(comments, "intervals", facts->form.has_intervals);
+    describe_number(comments, "inlines_on_demand", facts->form.inlines_on_demand);
+    describe_number(comments, "first_time", facts->form.first_time);
+    describe_number(comments, "last_time", facts->form.last_time);
+    for (struct stated_fact fact = {0}; recording_next_fact(&facts->recording, &fact);)
+        describe(comments, "%s%s: %s", fact.is_text ? SHOWN : HIDDEN, fact.key,
+                 buffer_string(&fact.value));
 }
 
 void facts_describe_event(struct strings *comments, uint32_t event, enum quantity quantity)
@@ -103,6 +71,10 @@ void facts_describe_module(struct strings *comments, const struct module *module
 {
     describe(comments, HIDDEN "module: %s %" PRId64 " %s %s", module_states[module->state],
              MAX(module->modified, 0), *module->build_id ? module->build_id : "-", module->path);
+    if (module->is_go)
+        describe(comments, HIDDEN "go_module: %s", module->path);
+    if (module->is_undated)
+        describe(comments, HIDDEN "undated_module: %s", module->path);
 }
 
 void facts_describe_title(struct strings *comments, const struct process_title *title)
@@ -120,22 +92,37 @@ void facts_describe_warning(struct strings *comments, const struct warning *warn
 
 /* Reading */
 
-static void read_fact(void *place, enum fact_type type, struct reader_context *context,
-                      struct span value)
+static uint64_t number_in(struct span value)
 {
     uint64_t number = 0;
-    if (type == FACT_TEXT)
-        *(const char **)place = reader_keep(context, value);
-    else if (!span_to_u64(value, &number))
+    return span_to_u64(value, &number) ? number : 0;
+}
+
+static void read_form(struct export_form *form, struct span key, uint64_t number)
+{
+    if (span_is(key, "export"))
+        form->version = number;
+    else if (span_is(key, "decimals"))
+        form->decimals = number;
+    else if (span_is(key, "intervals"))
+        form->has_intervals = number;
+    else if (span_is(key, "inlines_on_demand"))
+        form->inlines_on_demand = number;
+    else if (span_is(key, "first_time"))
+        form->first_time = MIN(number, (uint64_t)LATEST_TIME);
+    else if (span_is(key, "last_time"))
+        form->last_time = MIN(number, (uint64_t)LATEST_TIME);
+}
+
+/* It follows the comment of its module. */
+static void read_module_flag(struct reader_context *context, struct span key, struct span path)
+{
+    struct profile *profile = &context->builder->profile;
+    struct module *module = profile->modules.count ? &ARRAY_LAST(profile->modules) : NULL;
+    if (!module || module->input != context->input || !span_is(path, module->path))
         return;
-    else if (type == FACT_FLAG)
-        *(bool *)place = number != 0;
-    else if (type == FACT_SIZE)
-        *(uint32_t *)place = (uint32_t)MIN(number, UINT32_MAX);
-    else if (type == FACT_TIME)
-        *(int64_t *)place = (int64_t)MIN(number, (uint64_t)LATEST_TIME);
-    else
-        *(uint64_t *)place = number;
+    module->is_go |= span_is(key, "go_module");
+    module->is_undated |= span_is(key, "undated_module");
 }
 
 /* "STATE MODIFIED BUILD-ID PATH". It gets no inode, so no file is ever opened for it. */
@@ -145,7 +132,8 @@ static void read_module(struct reader_context *context, struct span value)
     struct span state = span_take_field(&value, ' ');
     for (size_t i = 0; i < COUNT_OF(module_states); i++)
         module.state = span_is(state, module_states[i]) ? (enum module_state)i : module.state;
-    read_fact(&module.modified, FACT_TIME, context, span_take_field(&value, ' '));
+    uint64_t modified = number_in(span_take_field(&value, ' '));
+    module.modified = (int64_t)MIN(modified, (uint64_t)LATEST_TIME);
     struct span id = span_take_field(&value, ' ');
     module.build_id = span_is(id, "-") ? "" : reader_keep(context, id);
     module.path = reader_keep(context, value);
@@ -188,6 +176,8 @@ bool facts_read(struct export_facts *facts, struct reader_context *context, stru
 
     if (span_is(key, "module"))
         read_module(context, comment);
+    else if (span_ends(key, "_module"))
+        read_module_flag(context, key, comment);
     else if (span_is(key, "quantity"))
         read_quantity(facts, comment);
     else if (span_is(key, "title"))
@@ -196,12 +186,54 @@ bool facts_read(struct export_facts *facts, struct reader_context *context, stru
         read_warning(context, WARNING_OTHER, comment);
     else if (span_is(key, "incomplete"))
         read_warning(context, WARNING_INCOMPLETE, comment);
-    for (const struct fact *fact = table; fact < table + COUNT_OF(table); fact++) {
-        if (span_is(key, fact->key))
-            read_fact((char *)facts + fact->offset, fact->type, context, comment);
-    }
+    else
+        recording_set_fact(&facts->recording, key, comment, &context->builder->profile.texts);
+    read_form(&facts->form, key, number_in(comment));
+    for (enum old_flag flag = 0; flag < OLD_FLAGS; flag++)
+        facts->old_flags |= span_is(key, old_keys[flag]) ? 1U << flag : 0;
     if (facts->form.decimals > MOST_DECIMALS)
         return FAIL(&context->error, "weights have more than %d decimals", MOST_DECIMALS);
     return facts->form.version <= EXPORT_VERSION ||
            FAIL(&context->error, "a later ncflame wrote this export; open it with that version");
+}
+
+static void migrate(struct reader_context *context, unsigned flags)
+{
+    struct recording *recording = reader_recording(context);
+    if (!(flags & 1U << OLD_FROM_PERF)) {
+        if (flags & 1U << OLD_MARKS_CUTS) {
+            recording->profiler = recording->text.lines ? PROFILER_JFR_TEXT : PROFILER_JFR;
+            recording->stacks.callers = CALLERS_MARKED;
+        }
+        return;
+    }
+    struct recording stated = *recording;
+    recording->profiler = PROFILER_PERF;
+    recording->stacks.names = recording->text.lines ? NAMES_CONVERTED : NAMES_EXPORTED;
+    recording->stacks.callers = flags & 1U << OLD_UNWOUND       ? CALLERS_UNWOUND
+                                : flags & 1U << OLD_CALL_GRAPHS ? CALLERS_UNCHECKED
+                                                                : CALLERS_NOT_RECORDED;
+    if (stated.command)
+        perf_command_read(context, span_of(stated.command));
+    if (stated.sampling.frequency)
+        recording->sampling.frequency = stated.sampling.frequency;
+    if (stated.stacks.copy_size)
+        recording->stacks.copy_size = stated.stacks.copy_size;
+}
+
+void facts_finish(const struct export_facts *facts, struct reader_context *context)
+{
+    struct input *input = reader_input(context);
+    struct recording own = input->recording;
+    input->recording = facts->recording;
+    input->recording.duration = own.duration;
+    if (!input->recording.modified)
+        input->recording.modified = own.modified;
+    if (input->recording.stacks.names == NAMES_FROM_FILES)
+        input->recording.stacks.names = NAMES_EXPORTED;
+    migrate(context, facts->old_flags);
+    if (facts->form.last_time) {
+        input->last_time = (int64_t)facts->form.last_time;
+        input->first_time = MIN((int64_t)facts->form.first_time, input->last_time);
+    }
 }

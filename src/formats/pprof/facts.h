@@ -1,4 +1,4 @@
-/* What an export says of its recording, as pprof comments. Both directions share one table. */
+/* What an export says of its recording, as pprof comments. */
 #ifndef NCFLAME_FORMATS_PPROF_FACTS_H
 #define NCFLAME_FORMATS_PPROF_FACTS_H
 
@@ -14,11 +14,14 @@ struct export_form {
     uint64_t decimals;      /* weights are multiplied by ten to this power */
     bool has_intervals;     /* "wall" and "off-cpu" hold samples with a state */
     bool inlines_on_demand; /* the recording shows inlined calls only under --inline */
+    uint64_t first_time;
+    uint64_t last_time; /* 0 if there are no times */
 };
 
 struct export_facts {
     struct export_form form;
-    struct input input;
+    struct recording recording;
+    unsigned old_flags;       /* see facts_finish() */
     struct id_map quantities; /* by an event's number; older exports state none */
 };
 
@@ -29,10 +32,10 @@ void facts_describe_module(struct strings *comments, const struct module *module
 void facts_describe_title(struct strings *comments, const struct process_title *title);
 void facts_describe_warning(struct strings *comments, const struct warning *warning);
 
-/*
- * Takes in a comment, if it is one of those. `facts->input` starts as a copy of the context's, and
- * the caller copies it back. Fails for a version that is not known.
- */
+/* Takes in a comment, if it is one of those. Fails for a version that is not known. */
 bool facts_read(struct export_facts *facts, struct reader_context *context, struct span comment);
+
+/* After the last comment: gives the facts to the context's input, with those of older exports. */
+void facts_finish(const struct export_facts *facts, struct reader_context *context);
 
 #endif

@@ -79,7 +79,7 @@ static void read_duration(struct raw *raw, struct span line)
     double seconds = 0;
     if (span_drop_prefix(&line, "Duration: ") && span_drop_suffix(&line, "s") &&
         parse_real(line, &seconds) && seconds < 1000)
-        reader_input(raw->context)->duration = (int64_t)(seconds * 1e9);
+        reader_recording(raw->context)->duration = (int64_t)(seconds * 1e9);
 }
 
 /* "samples/count cpu/nanoseconds[dflt]" */

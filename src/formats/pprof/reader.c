@@ -190,7 +190,7 @@ static void read_setting(struct pprof *pprof, struct protobuf_field field)
     else if (field.number == PROFILE_DEFAULT_TYPE)
         pprof->preferred = string_at(pprof, &field.content, protobuf_integer(field));
     else if (field.number == PROFILE_DURATION && protobuf_integer(field) <= INT64_MAX)
-        reader_input(pprof->context)->duration = (int64_t)protobuf_integer(field);
+        reader_recording(pprof->context)->duration = (int64_t)protobuf_integer(field);
 }
 
 static void note_comments(struct pprof *pprof, struct protobuf_field field)
@@ -220,7 +220,6 @@ static void read_comments(struct pprof *pprof)
         wire_fail(&pprof->rest,
                   "the table of names is missing; if the file is cut off, copy it again");
     undo_escapes(pprof);
-    exported->facts.input = *reader_input(pprof->context);
     for (size_t i = 0; i < pprof->comments.count && wire_ok(&pprof->rest); i++) {
         struct span comment = string_or_none(pprof, pprof->comments.items[i]);
         if (!pprof_charge_name(&pprof->samples, comment) ||
@@ -228,15 +227,16 @@ static void read_comments(struct pprof *pprof)
             wire_locate_error(&pprof->rest);
     }
     if (is_exported(exported))
-        exported_apply_facts(exported);
+        facts_finish(&exported->facts, pprof->context);
 }
 
 static void apply_settings(struct pprof *pprof)
 {
     struct input *input = reader_input(pprof->context);
     /* Where the times tell the same, they stay right under --window. */
-    if (input->first_time != NO_TIME && input->duration == input->last_time - input->first_time)
-        input->duration = 0;
+    if (input->first_time != NO_TIME &&
+        input->recording.duration == input->last_time - input->first_time)
+        input->recording.duration = 0;
     if (!is_exported(&pprof->samples.exported))
         pprof_prefer_type(&pprof->samples, pprof->preferred);
     else if (!exported_add_series(&pprof->samples.exported, pprof->preferred))
@@ -250,7 +250,8 @@ static void apply_settings(struct pprof *pprof)
 /* The stream takes an input's number of lines from here, and an export has its recording's. */
 static void restore_line_count(struct pprof *pprof)
 {
-    pprof->context->line = pprof->context->cut ? 0 : pprof->samples.exported.facts.input.lines;
+    pprof->context->line =
+        pprof->context->cut ? 0 : pprof->samples.exported.facts.recording.text.lines;
 }
 
 static const struct pass {

@@ -1,11 +1,11 @@
 #include "query/compare/naming.h"
 
-static bool is_from_perf_text(const struct selection *selection, enum side side)
+static bool has_converted_names(const struct selection *selection, enum side side)
 {
     const struct profile *profile = selection->profile;
     for (uint32_t i = 0; i < profile->inputs.count; i++) {
         const struct input *input = &profile->inputs.items[i];
-        if (selection_uses(selection, i, side) && input->from_perf && input->lines)
+        if (selection_uses(selection, i, side) && input->recording.stacks.names == NAMES_CONVERTED)
             return true;
     }
     return false;
@@ -37,7 +37,7 @@ static bool has_unmatched_inlined_frame(const struct analysis *analysis, enum si
 
 static bool differs_from(const struct analysis *analysis, enum side text, enum side native)
 {
-    return is_from_perf_text(&analysis->selection, text) &&
+    return has_converted_names(&analysis->selection, text) &&
            is_named_from_programs(&analysis->selection, native) &&
            has_unmatched_inlined_frame(analysis, native);
 }

@@ -1,7 +1,5 @@
 #include "query/evidence/runtimes.h"
 
-#include "query/evidence/recording.h"
-
 static const struct {
     const char *program;
     const char *library;    /* the start of its name */
@@ -25,6 +23,11 @@ static bool is_program(struct span name, const char *program)
     return span_drop_prefix(&name, program) && (name.length == 0 || is_digit(name.data[0]));
 }
 
+static bool was_run_with(const struct recording *recording, const char *option)
+{
+    return span_contains(span_of(recording->program), option);
+}
+
 enum runtime runtime_named(struct span name)
 {
     for (enum runtime runtime = RUNTIME_NONE + 1; runtime < RUNTIME_COUNT; runtime++) {
@@ -35,17 +38,17 @@ enum runtime runtime_named(struct span name)
     return RUNTIME_NONE;
 }
 
-const char *runtime_map_remedy(enum runtime runtime, const struct input *input)
+const char *runtime_map_remedy(enum runtime runtime, const struct recording *recording)
 {
-    if (runtime == RUNTIME_NONE || !command_holds(input, runtimes[runtime].map_option))
+    if (runtime == RUNTIME_NONE || !was_run_with(recording, runtimes[runtime].map_option))
         return runtimes[runtime].map_remedy;
     return "its map was asked for; let the program end by itself, and open the recording where "
            "/tmp/perf-PID.map is";
 }
 
-const char *runtime_unwind_remedy(enum runtime runtime, const struct input *input)
+const char *runtime_unwind_remedy(enum runtime runtime, const struct recording *recording)
 {
-    if (runtime == RUNTIME_JAVA && !command_holds(input, "+PreserveFramePointer"))
+    if (runtime == RUNTIME_JAVA && !was_run_with(recording, "+PreserveFramePointer"))
         return "record java -XX:+PreserveFramePointer";
     if (runtime == RUNTIME_JAVA)
         return "record with async-profiler or JFR, which know the JVM's frames";

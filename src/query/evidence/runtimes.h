@@ -19,7 +19,7 @@ enum runtime {
 enum runtime runtime_named(struct span name);
 
 /* What gives names to its generated code, and what gives that callers. */
-const char *runtime_map_remedy(enum runtime runtime, const struct input *input);
-const char *runtime_unwind_remedy(enum runtime runtime, const struct input *input);
+const char *runtime_map_remedy(enum runtime runtime, const struct recording *recording);
+const char *runtime_unwind_remedy(enum runtime runtime, const struct recording *recording);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "model/symbol.h"
 #include "query/events.h"
-#include "query/evidence/recording.h"
 
 /* The shares from which something is worth a warning. */
 #define MUCH_LOST 0.001
@@ -18,36 +17,27 @@ enum {
 };
 
 /* To follow "record". */
-static const char *lower_rate(const struct input *input)
+static const char *lower_rate(const struct recording *recording)
 {
-    if (input->frequency > 999)
+    if (recording->sampling.frequency > 999)
         return "at a lower rate, such as -F 999";
-    if (input->frequency > 99)
+    if (recording->sampling.frequency > 99)
         return "at a lower rate, such as -F 99";
-    return recorded_with(input, "-c") ? "with a larger -c" : "at a lower rate";
+    return recording->sampling.period ? "with a larger -c" : "at a lower rate";
 }
 
-/* Empty where the rate is high already, or where each event is a sample. */
-static const char *or_faster(const struct input *input)
+/* Empty where the rate is high already, or where it follows from a count of events. */
+static const char *or_faster(struct evidence *evidence, const struct recording *recording)
 {
-    if (!input->from_perf)
-        return ", or at a higher rate";
-    bool may_be_slow = input->frequency ? input->frequency < 999 / 2
-                                        : input->lines && !recorded_with(input, "-F") &&
-                                              !recorded_with(input, "-c");
-    return may_be_slow ? ", or faster with perf record -F 999" : "";
+    if (recording->sampling.period || recording->sampling.frequency >= 999 / 2)
+        return "";
+    return evidence_text(evidence, ", or %s", recording_profiler(recording)->faster);
 }
 
-static void check_throttling(struct evidence *evidence, const struct selection *selection)
+static void check_throttling(struct evidence *evidence, const struct recording *recording)
 {
-    uint64_t pauses = 0;
-    const struct input *throttled = NULL;
-    for (size_t i = 0; i < selection->inputs.count; i++) {
-        const struct input *input = selection_input(selection, i);
-        pauses += input->throttles;
-        throttled = input->throttles ? input : throttled;
-    }
-    if (throttled)
+    uint64_t pauses = recording->losses.throttles;
+    if (pauses)
         ARRAY_PUSH(
             evidence->diagnostics,
             (struct diagnostic){
@@ -57,7 +47,7 @@ static void check_throttling(struct evidence *evidence, const struct selection *
                     evidence, "The kernel paused the sampling %s, so busy moments weigh too little",
                     format_counted(pauses, "time").text),
                 .cause = "Samples came faster than kernel.perf_event_max_sample_rate allows.",
-                .remedy = evidence_text(evidence, "record %s", lower_rate(throttled)),
+                .remedy = evidence_text(evidence, "record %s", lower_rate(recording)),
                 .share = NO_SHARE,
                 .harm = 0.12,
             });
@@ -93,7 +83,7 @@ struct loss {
     double kept;
     bool counts_samples; /* as kept, for want of a count of all records */
     bool has_switches;
-    const struct input *worst;
+    const struct recording *worst;
 };
 
 static struct loss loss_of(const struct analysis *analysis)
@@ -101,19 +91,19 @@ static struct loss loss_of(const struct analysis *analysis)
     const struct profile *profile = analysis->profile;
     struct loss loss = {0};
     for (size_t i = 0; i < analysis->selection.inputs.count; i++) {
-        const struct input *input = selection_input(&analysis->selection, i);
-        loss.lost += (double)input->lost_samples;
-        loss.kept += (double)input->kept_records;
-        loss.counts_samples |= input->kept_records == 0;
-        if (!loss.worst || input->lost_samples > loss.worst->lost_samples)
-            loss.worst = input;
+        const struct recording *run = &selection_input(&analysis->selection, i)->recording;
+        loss.lost += (double)run->losses.records;
+        loss.kept += (double)run->losses.kept;
+        loss.counts_samples |= run->losses.kept == 0;
+        if (!loss.worst || run->losses.records > loss.worst->losses.records)
+            loss.worst = run;
     }
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = &profile->series.items[i];
         if (!query_uses_input(&analysis->query, profile, series->input))
             continue;
         loss.has_switches |= series->state != STATE_NONE;
-        if (!series->state && profile->inputs.items[series->input].kept_records == 0)
+        if (!series->state && profile->inputs.items[series->input].recording.losses.kept == 0)
             loss.kept += (double)series->samples;
     }
     return loss;
@@ -121,12 +111,13 @@ static struct loss loss_of(const struct analysis *analysis)
 
 static const char *loss_remedy(struct evidence *evidence, struct loss loss)
 {
-    return evidence_text(
-        evidence, "record %s%s%s", loss.has_switches ? "fewer threads" : lower_rate(loss.worst),
-        loss.worst->unwinding.used ? ", or with --call-graph fp" : "",
-        recorded_with(loss.worst, "-m") || recorded_with(loss.worst, "--mmap-pages")
-            ? ""
-            : ", or with a larger buffer: perf record -m 16M");
+    const char *buffer = loss.worst->sampling.has_chosen_buffer
+                             ? NULL
+                             : recording_profiler(loss.worst)->larger_buffer;
+    return evidence_text(evidence, "record %s%s%s%s",
+                         loss.has_switches ? "fewer threads" : lower_rate(loss.worst),
+                         loss.worst->stacks.copy_size ? ", or with --call-graph fp" : "",
+                         buffer ? ", or " : "", buffer ? buffer : "");
 }
 
 static void check_losses(struct evidence *evidence, const struct analysis *analysis)
@@ -183,7 +174,7 @@ static void check_count(struct evidence *evidence, const struct analysis *analys
             samples),
         .cause = "The recording is short or slow, or the program was mostly waiting.",
         .remedy = evidence_text(evidence, "record for longer%s",
-                                or_faster(first_input(&analysis->selection))),
+                                or_faster(evidence, &analysis->selection.recording)),
         .share = NO_SHARE,
         .harm = 0.1,
     };
@@ -192,17 +183,18 @@ static void check_count(struct evidence *evidence, const struct analysis *analys
 
 static void check_input(struct evidence *evidence, const struct input *input)
 {
-    evidence->skipped_lines += input->skipped_lines;
-    if (input->skipped_lines == 0)
+    evidence->skipped_lines += input->recording.text.skipped;
+    if (input->recording.text.skipped == 0)
         return;
-    struct number count = format_counted(input->skipped_lines, "line");
-    double share = share_of((double)input->skipped_lines, (double)input->lines);
+    struct number count = format_counted(input->recording.text.skipped, "line");
+    double share =
+        share_of((double)input->recording.text.skipped, (double)input->recording.text.lines);
     struct diagnostic skipped = {
         .kind = "skipped-lines",
         .brief = evidence_text(evidence, "%s skipped", count.text),
-        .finding =
-            evidence_text(evidence, "Skipped %s of %s (%s), the first at line %" PRIu64, count.text,
-                          input->name, format_share(share).text, input->first_skipped_line),
+        .finding = evidence_text(evidence, "Skipped %s of %s (%s), the first at line %" PRIu64,
+                                 count.text, input->name, format_share(share).text,
+                                 input->recording.text.first_skipped),
         .cause = "Other text got into the file, or it is in another format.",
         .remedy = evidence_text(evidence,
                                 "ncflame info --strict stops at the first; it was read as %s, and "
@@ -231,8 +223,8 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
         example = other ? events.items[i].name : example;
     }
     /* Formats that measure each sample in several ways leave no samples out. */
-    if (example && selection_from_perf(&analysis->selection) && !analysis->selection.intervals &&
-        !analysis->query.events)
+    if (example && recording_profiler(&analysis->selection.recording)->samples_events_apart &&
+        !analysis->selection.intervals && !analysis->query.events)
         evidence_add_share(
             evidence,
             (struct diagnostic){
@@ -254,7 +246,7 @@ static const char *remedy_for_cut(const struct profile *profile, struct warning 
 {
     if (span_contains(span_of(warning.text), "loading was stopped"))
         return "open it again, and let it load";
-    if (warning.input != NO_ID && profile->inputs.items[warning.input].modified == 0)
+    if (warning.input != NO_ID && profile->inputs.items[warning.input].recording.modified == 0)
         return "run the command that wrote it again, and let it finish";
     return "copy the file again, or record again and let the recorder finish";
 }
@@ -288,7 +280,7 @@ static double cpu_time(const struct analysis *analysis, const struct input *inpu
         return (double)whole.weight * analysis->unit_scale *
                (double)unit_nanoseconds(analysis->unit);
     return analysis->selection.quantity == QUANTITY_CYCLES
-               ? share_of((double)whole.samples * 1e9, (double)input->frequency)
+               ? share_of((double)whole.samples * 1e9, (double)input->recording.sampling.frequency)
                : 0;
 }
 
@@ -300,7 +292,8 @@ static void note_waiting(struct evidence *evidence, const struct analysis *analy
     const struct input *input = selection_input(&analysis->selection, 0);
     double running = cpu_time(analysis, input);
     double duration = (double)input_duration(input);
-    if (analysis->selection.inputs.count > 1 || !input->from_perf || quality->idle > 0 ||
+    if (analysis->selection.inputs.count > 1 ||
+        !recording_profiler(&input->recording)->samples_only_running || quality->idle > 0 ||
         running == 0 || running >= duration * LITTLE_RUNNING)
         return;
     struct event_list events = events_list(analysis->profile, &analysis->query);
@@ -330,7 +323,7 @@ static void note_idle_threads(struct evidence *evidence, const struct stack_qual
 void evidence_check_samples(struct evidence *evidence, const struct analysis *analysis,
                             const struct stack_quality *quality)
 {
-    check_throttling(evidence, &analysis->selection);
+    check_throttling(evidence, &analysis->selection.recording);
     if (!analysis->selection.intervals)
         check_idle(evidence, quality, &analysis->selection);
     else if (analysis->selection.hides_idle)

@@ -1,7 +1,6 @@
 #include "query/evidence/checks.h"
 
 #include "model/symbol.h"
-#include "query/evidence/recording.h"
 #include "query/evidence/symbol_advice.h"
 
 /* The shares from which something is worth a warning. */
@@ -78,47 +77,26 @@ static void check_symbols(struct evidence *evidence, const struct stack_quality 
     strings_free(&modules);
 }
 
-/* The inputs' counts of cut stacks, added up. */
-static struct unwinding unwinding_of(const struct selection *selection)
-{
-    struct unwinding sum = {0};
-    for (size_t i = 0; i < selection->inputs.count; i++) {
-        struct unwinding own = selection_input(selection, i)->unwinding;
-        sum.outgrown += own.outgrown;
-        sum.lost += own.lost;
-        sum.copy_size = own.outgrown ? own.copy_size : sum.copy_size;
-    }
-    return sum;
-}
-
 static void explain_stack_copy(struct diagnostic *diagnostic, struct evidence *evidence,
-                               const struct input *input, uint32_t copy_size)
+                               uint64_t copy_size)
 {
     diagnostic->cause =
-        copy_size ? evidence_text(evidence,
-                                  "DWARF unwinding sees only the top of the stack, here %s bytes.",
-                                  format_count(copy_size).text)
-                  : "DWARF unwinding sees only the top of the stack.";
-    bool is_largest =
-        copy_size ? copy_size >= LARGEST_STACK_COPY : command_holds(input, LARGEST_COPY_OPTION);
-    diagnostic->remedy = is_largest ? "perf copies no more; record with --call-graph fp, which "
-                                      "needs a build with frame pointers"
-                                    : "record with --call-graph " LARGEST_COPY_OPTION;
+        evidence_text(evidence, "DWARF unwinding sees only the top of the stack, here %s bytes.",
+                      format_count(copy_size).text);
+    diagnostic->remedy = copy_size >= LARGEST_STACK_COPY
+                             ? "perf copies no more; record with --call-graph fp, which "
+                               "needs a build with frame pointers"
+                             : "record with --call-graph " LARGEST_COPY_OPTION;
 }
 
 /* For stacks that came with the mark, so that only their source knows why. */
-static void explain_marks(struct diagnostic *diagnostic, const struct input *input)
+static void explain_marks(struct diagnostic *diagnostic, const struct profiler *profiler)
 {
-    if (!input->marks_cuts) {
+    diagnostic->remedy = profiler->deeper_stacks;
+    if (!diagnostic->remedy) {
         diagnostic->finding = UNDER_MARK;
         diagnostic->cause = "They came marked so, and this file does not say why.";
         diagnostic->remedy = "ncflame info on the recording that it was made from tells the cause";
-    } else if (input->lines) {
-        diagnostic->remedy = "open the .jfr file itself; if its stacks are cut too, record with "
-                             "-XX:FlightRecorderOptions:stackdepth=2048";
-    } else {
-        diagnostic->remedy = "record with java -XX:FlightRecorderOptions:stackdepth=2048, or with "
-                             "a larger -j for async-profiler";
     }
 }
 
@@ -149,28 +127,28 @@ static void check_cuts(struct evidence *evidence, const struct stack_quality *qu
         .share = evidence->truncated_share,
         .harm = 2,
     };
-    const struct input *input = first_input(&analysis->selection);
-    struct unwinding unwinding = unwinding_of(&analysis->selection);
-    if (unwinding.lost > unwinding.outgrown) {
+    const struct recording *recording = &analysis->selection.recording;
+    if (recording->stacks.lost > recording->stacks.outgrown) {
         struct symbol_advice advice = unwind_advice_for(evidence, analysis, quality);
         diagnostic.finding = UNDER_MARK;
         diagnostic.cause = advice.cause;
         diagnostic.remedy = advice.remedy;
-    } else if (unwinding.outgrown) {
+    } else if (recording->stacks.outgrown) {
         diagnostic.finding = UNDER_MARK;
-        explain_stack_copy(&diagnostic, evidence, input, unwinding.copy_size);
+        explain_stack_copy(&diagnostic, evidence, recording->stacks.copy_size);
     } else if (quality->depth_limit && quality->outgrown * 2 <= quality->cut) {
-        explain_depth_limit(&diagnostic, evidence, quality->depth_limit, input->lines > 0);
+        explain_depth_limit(&diagnostic, evidence, quality->depth_limit,
+                            recording->stacks.names == NAMES_CONVERTED);
     } else if (quality->outgrown > 0) {
-        explain_stack_copy(&diagnostic, evidence, input, 0);
+        explain_stack_copy(&diagnostic, evidence, recording->stacks.copy_size);
     } else {
-        explain_marks(&diagnostic, input);
+        explain_marks(&diagnostic, recording_profiler(recording));
     }
     evidence_add_share(evidence, diagnostic);
 }
 
 static void check_interpreter(struct evidence *evidence, const struct stack_quality *quality,
-                              const struct input *input)
+                              const struct recording *recording)
 {
     double share = share_of(quality->interpreted, quality->total - quality->idle);
     if (share >= MUCH_INTERPRETED)
@@ -182,18 +160,17 @@ static void check_interpreter(struct evidence *evidence, const struct stack_qual
                 .finding =
                     "of the weight is under Python's interpreter, with no Python function named",
                 .cause = "perf sees the interpreter's own functions, and not those that it runs.",
-                .remedy = runtime_map_remedy(RUNTIME_PYTHON, input),
+                .remedy = runtime_map_remedy(RUNTIME_PYTHON, recording),
                 .share = share,
                 .harm = 0.1,
             });
 }
 
 static void check_callers(struct evidence *evidence, const struct stack_quality *quality,
-                          const struct input *input)
+                          const struct recording *recording)
 {
-    bool text_omits =
-        input->lines && (recorded_with(input, "-g") || recorded_with(input, "--call-graph"));
-    bool perf_unwound = recorded_with(input, "dwarf") || recorded_with(input, "--call-graph=dwarf");
+    bool text_omits = recording->stacks.callers == CALLERS_LEFT_OUT;
+    bool has_copies = recording->stacks.copy_size > 0;
     if (quality->stackless > 0)
         evidence_add_share(
             evidence,
@@ -218,11 +195,11 @@ static void check_callers(struct evidence *evidence, const struct stack_quality 
                 .kind = "one-frame-stacks",
                 .brief = "one-frame stacks",
                 .finding = "of the weight is in one-frame stacks, which lack their callers",
-                .cause = perf_unwound ? "The copies of the stacks were not unwound."
-                                      : "The code was probably built without frame pointers.",
-                .remedy = perf_unwound ? "open the recording itself, where the programs' files are"
-                                       : "ncflame record, or perf record --call-graph dwarf; "
-                                         "neither needs a rebuild",
+                .cause = has_copies ? "The copies of the stacks were not unwound."
+                                    : "The code was probably built without frame pointers.",
+                .remedy = has_copies ? "open the recording itself, where the programs' files are"
+                                     : "ncflame record, or perf record --call-graph dwarf; "
+                                       "neither needs a rebuild",
                 .share = shallow,
                 .harm = 1.5,
             });
@@ -231,9 +208,9 @@ static void check_callers(struct evidence *evidence, const struct stack_quality 
 void evidence_check_stacks(struct evidence *evidence, const struct analysis *analysis,
                            const struct stack_quality *quality)
 {
-    const struct input *input = first_input(&analysis->selection);
+    const struct recording *recording = &analysis->selection.recording;
     check_symbols(evidence, quality, analysis);
     check_cuts(evidence, quality, analysis);
-    check_interpreter(evidence, quality, input);
-    check_callers(evidence, quality, input);
+    check_interpreter(evidence, quality, recording);
+    check_callers(evidence, quality, recording);
 }

@@ -150,25 +150,25 @@ static uint32_t *find_nameless_callers(const struct profile *profile, const bool
 }
 
 /* DWARF unwinding works on a copy of the top of the stack, and ends where that does. */
-static bool outgrew_its_copy(const struct input *input, struct traits traits)
+static bool outgrew_its_copy(const struct recording *recording, struct traits traits)
 {
-    return traits.rootless && traits.placed_user_frames == 2 && input->command &&
-           span_contains(span_of(input->command), "dwarf");
+    return traits.rootless && traits.placed_user_frames == 2 && recording->stacks.copy_size;
 }
 
-static void add_stack(struct stack_quality *quality, const struct input *input,
+static void add_stack(struct stack_quality *quality, const struct recording *recording,
                       struct traits traits, uint32_t limit, double weight)
 {
-    bool perf = input->from_perf;
-    bool guess = perf && !input->unwinding.used; /* the unwinder marks the stacks that it cuts */
+    enum callers callers = recording->stacks.callers;
+    bool guess = callers == CALLERS_UNCHECKED;
     bool at_limit = guess && limit && (traits.depth == limit || traits.user_depth == limit);
-    quality->knows_cuts |= perf || traits.marked_cut || input->marks_cuts;
-    bool outgrown = guess && !at_limit && outgrew_its_copy(input, traits);
+    quality->knows_cuts |= callers != CALLERS_GIVEN || traits.marked_cut;
+    bool outgrown = guess && !at_limit && outgrew_its_copy(recording, traits);
     quality->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
     quality->outgrown += outgrown ? weight : 0;
     quality->depth_limit = at_limit ? limit : quality->depth_limit;
-    quality->interpreted += perf && traits.in_python && !traits.names_python ? weight : 0;
-    if (perf && !input->has_call_graphs)
+    quality->interpreted +=
+        recording_is_native(recording) && traits.in_python && !traits.names_python ? weight : 0;
+    if ((callers == CALLERS_NOT_RECORDED || callers == CALLERS_LEFT_OUT) && traits.depth <= 1)
         quality->stackless += weight;
     else if (guess && traits.user_depth > 0 && traits.placed_user_frames < 2)
         quality->shallow += weight;
@@ -233,7 +233,7 @@ void stack_quality_measure(struct stack_quality *quality, const struct analysis 
         note_modules(quality, profile, sample->stack, traits[sample->stack], weight);
         const struct input *input =
             &profile->inputs.items[profile->series.items[sample->series].input];
-        add_stack(quality, input, traits[sample->stack], limit, weight);
+        add_stack(quality, &input->recording, traits[sample->stack], limit, weight);
     }
     free(traits);
     free(nameless);

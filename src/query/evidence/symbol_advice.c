@@ -1,7 +1,6 @@
 #include "query/evidence/symbol_advice.h"
 
 #include "query/evidence/checks.h"
-#include "query/evidence/recording.h"
 #include "symbols/package.h"
 
 #define BUILD_REMEDY "build without -s or strip, and record again"
@@ -16,16 +15,22 @@ struct subject {
     enum runtime runtime;
 };
 
+static bool is_named_from_files(const struct input *input)
+{
+    return input->recording.stacks.names == NAMES_FROM_FILES;
+}
+
 static struct subject find_subject(struct evidence *evidence, const struct selection *selection,
                                    const struct stack_quality *quality, struct span name)
 {
+    static const struct input no_input = {.name = ""};
     const struct profile *profile = selection->profile;
     uint32_t id = frames_find_text(&profile->frames, name);
     struct subject found = {
         .evidence = evidence,
         .name = name,
         .module = {.path = "", .build_id = ""},
-        .input = first_input(selection),
+        .input = selection->inputs.count ? selection_input(selection, 0) : &no_input,
         .runtime = quality->runtime_of[name.length && id < quality->name_count ? id : ROOT_NAME],
     };
     for (size_t i = 0; i < profile->modules.count; i++) {
@@ -50,13 +55,14 @@ static struct symbol_advice advise(const char *cause, const char *remedy)
 static const char *read_again(const struct subject *subject)
 {
     const struct input *input = subject->input;
-    if (!input->from_perf)
+    enum names names = input->recording.stacks.names;
+    if (names == NAMES_GIVEN)
         return "record again";
-    if (input->lines)
+    if (names == NAMES_CONVERTED)
         return "have perf script read the recording again";
-    if (!is_named_from_files(input))
+    if (names == NAMES_EXPORTED)
         return "export the recording again";
-    if (input->modified)
+    if (input->recording.modified)
         return evidence_text(subject->evidence, "open %s again", input->name);
     return "record again, or open the saved recording";
 }
@@ -163,7 +169,7 @@ struct symbol_advice symbol_advice_for(struct evidence *evidence, const struct a
     if (is_generated(module) || (module.length == 0 && subject.runtime != RUNTIME_NONE &&
                                  subject.runtime != RUNTIME_PYTHON))
         return advise("It is probably generated code, which no symbol map names.",
-                      runtime_map_remedy(subject.runtime, subject.input));
+                      runtime_map_remedy(subject.runtime, &subject.input->recording));
     if (module.length == 0)
         return advise("It may be generated code, or of a file that has since gone.",
                       "keep the program's files in place, and have any JIT compiler write "
@@ -175,7 +181,7 @@ struct symbol_advice symbol_advice_for(struct evidence *evidence, const struct a
     if (runtime_named(module) == RUNTIME_PYTHON && !quality->names_python)
         return advise(
             "The interpreter is stripped, and its stacks would not name Python's functions anyway.",
-            runtime_map_remedy(RUNTIME_PYTHON, subject.input));
+            runtime_map_remedy(RUNTIME_PYTHON, &subject.input->recording));
     return advise_on_stripped_file(&subject);
 }
 
@@ -190,7 +196,7 @@ static struct symbol_advice advise_on_unwinding(const struct subject *subject)
                       "record with --call-graph fp");
     if (subject->name.length == 0 || is_generated(subject->name))
         return advise("That has no unwind tables, and no frame pointers were found.",
-                      runtime_unwind_remedy(subject->runtime, subject->input));
+                      runtime_unwind_remedy(subject->runtime, &subject->input->recording));
     return advise("That code has neither unwind tables nor frame pointers.",
                   package_may_own(span_of(subject->module.path))
                       ? "install the debug symbols of its package, which may hold the tables"
@@ -274,9 +280,10 @@ static const struct input *input_of(const struct analysis *analysis, enum side s
 const char *line_remedy(const struct analysis *analysis, enum side side, uint32_t module)
 {
     const struct input *input = input_of(analysis, side, module);
-    if (input && input->from_perf && input->lines == 0)
+    enum names names = input ? input->recording.stacks.names : NAMES_GIVEN;
+    if (names == NAMES_FROM_FILES || names == NAMES_EXPORTED)
         return line_remedy_for_program(analysis, input, module);
-    if (input && input->from_perf)
+    if (names == NAMES_CONVERTED)
         return "open the recording itself, without --via-perf, or give perf script -F +srcline "
                "--full-source-path";
     return "they come from perf.data of a build with -g, pprof, Callgrind, JFR, jstack, and the "

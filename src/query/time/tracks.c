@@ -346,7 +346,7 @@ static int64_t usual_gap(const struct tracks *tracks, size_t first, size_t end, 
 static void find_periods(struct tracks *tracks)
 {
     const struct selection *selection = &tracks->analysis->selection;
-    uint64_t frequency = selection->inputs.count ? selection_input(selection, 0)->frequency : 0;
+    uint64_t frequency = selection->recording.sampling.frequency;
     int64_t most = usual_gap(tracks, 0, tracks->piece_count, INT32_MAX);
     if (frequency)
         most = MAX((int64_t)(1000000000 / frequency), 1);

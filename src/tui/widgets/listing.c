@@ -135,7 +135,7 @@ static void note_single_line(struct listing *listing, const struct scene *scene,
 {
     struct named_line named;
     const char *note = NULL;
-    if (listing_input(&scene->analysis, listing->side)->estimated &&
+    if (listing_input(&scene->analysis, listing->side)->recording.stacks.estimated &&
         span_ends(line_table_file(scene->analysis.lines, cost->line.file), ".py"))
         note = "cProfile knows only the line where a function starts; py-spy gives the others.";
     else if (strings_count(&scene->profile->locations.files) == 0 &&
@@ -152,7 +152,7 @@ static int64_t time_of_code(const struct analysis *analysis, const struct line_c
     uint32_t module = cost->module[side];
     int64_t built = module == NO_ID ? 0 : analysis->profile->modules.items[module].modified;
     *what = built ? "program" : "recording";
-    return built ? built : listing_input(analysis, side)->modified;
+    return built ? built : listing_input(analysis, side)->recording.modified;
 }
 
 /* In a comparison, a file that is newer than a side's code is probably the other side's. */

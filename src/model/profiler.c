@@ -1,0 +1,27 @@
+#include "model/profiler.h"
+
+#define JFR_DEPTH_OPTION "-XX:FlightRecorderOptions:stackdepth=2048"
+
+static const struct profiler profilers[PROFILERS] = {
+    [PROFILER_OTHER] = {.version_prefix = "", .faster = "at a higher rate"},
+    [PROFILER_PERF] = {.version_prefix = "perf ",
+                       .faster = "faster with perf record -F 999",
+                       .larger_buffer = "with a larger buffer: perf record -m 16M",
+                       .with_processes = "'perf script -F +pid' would tell their processes",
+                       .samples_events_apart = true,
+                       .samples_only_running = true,
+                       .runs_commands = true},
+    [PROFILER_JFR] = {.version_prefix = "",
+                      .faster = "at a higher rate",
+                      .deeper_stacks = "record with java " JFR_DEPTH_OPTION
+                                       ", or with a larger -j for async-profiler"},
+    [PROFILER_JFR_TEXT] = {.version_prefix = "",
+                           .faster = "at a higher rate",
+                           .deeper_stacks = "open the .jfr file itself; if its stacks are cut too, "
+                                            "record with " JFR_DEPTH_OPTION},
+};
+
+const struct profiler *profiler_at(enum profiler_id id)
+{
+    return &profilers[id];
+}
