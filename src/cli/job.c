@@ -160,9 +160,9 @@ void job_report_events(const struct job *job, const struct analysis *analysis)
 {
     struct event_list events = events_list(analysis->profile, &analysis->query);
     struct buffer others = {0};
-    events_append_others(&others, &events, analysis->event);
+    events_append_others(&others, &events, analysis->selection.event);
     if (others.length && !job->request->query.events)
-        report("showing %s; also recorded: %s; --event chooses", analysis->event,
+        report("showing %s; also recorded: %s; --event chooses", analysis->selection.event,
                buffer_string(&others));
     buffer_free(&others);
     ARRAY_FREE(events);

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "output/writer.h"
+#include "query/analyse.h"
 
 /*
  * Loads the most detail that any command shows, so that the export can answer them all. Its reader

@@ -3,6 +3,8 @@
 #include "cli/job.h"
 #include "cli/report.h"
 #include "output/writer.h"
+#include "query/analyse.h"
+#include "query/compare/noise.h"
 #include "query/evidence/symbol_advice.h"
 
 enum {
@@ -23,7 +25,7 @@ static enum status run(const struct request *request, reporter *write, struct er
         analysis_run(&analysis, loader_profile(&job.loader), &request->query, NULL, error)) {
         job_report_events(&job, &analysis);
         job_take_warnings(&job, &analysis);
-        if (costs_any(analysis.whole) && !costs_any(analysis_total(&analysis)))
+        if (costs_any(analysis.ledger.whole) && !costs_any(analysis_total(&analysis)))
             report("warning: the filters leave nothing");
         status = write(request, &analysis, error);
         analysis_free(&analysis);
@@ -48,7 +50,7 @@ static enum status write_svg(const struct request *request, const struct analysi
     struct svg_options options = request->svg;
     struct palette_map map = {0};
     double total = analysis_size(analysis, analysis_total(analysis));
-    if (options.flame_chart && analysis->comparing) {
+    if (options.flame_chart && analysis->comparison) {
         error_set(error, "--flamechart cannot draw a comparison; --format folded reads one column");
         return STATUS_USAGE;
     }
@@ -123,8 +125,9 @@ static bool report_growth(const struct analysis *analysis, double percent, struc
 static bool exceeds_threshold(const struct analysis *analysis, const struct ranking *ranking,
                               double percent, bool whole)
 {
-    bool exceeded = whole && report_growth(analysis, percent, SPAN("the total"),
-                                           analysis_total(analysis), analysis->noise.total);
+    bool exceeded =
+        whole && report_growth(analysis, percent, SPAN("the total"), analysis_total(analysis),
+                               analysis->comparison->noise.total);
     /* Callers are named only if no function's own growth explains it. */
     for (enum measure measure = MEASURES;
          measure-- > 0 && (measure == MEASURE_SELF || !exceeded);) {
@@ -149,7 +152,7 @@ static size_t row_limit(const struct request *request)
 static enum status write_top(const struct request *request, const struct analysis *analysis,
                              struct error *error)
 {
-    if (request->fail_above >= 0 && !analysis->comparing) {
+    if (request->fail_above >= 0 && !analysis->comparison) {
         error_set(error, "--fail-above needs a comparison; name the profile before with --base");
         return STATUS_USAGE;
     }

@@ -112,7 +112,8 @@ static void add_sample(struct chart *chart, uint32_t node, struct cost cost)
 
     size_t depth = chart->stack.count;
     for (size_t row = 1; row <= depth; row++) {
-        uint32_t frame = chart->stack.items[chart->analysis->reversed ? row - 1 : depth - row];
+        uint32_t frame =
+            chart->stack.items[chart->analysis->shape.reversed ? row - 1 : depth - row];
         if (row < chart->open.count &&
             frames_at(frames, chart->boxes->items[chart->open.items[row]].frame)->name ==
                 frames_at(frames, frame)->name)
@@ -121,7 +122,7 @@ static void add_sample(struct chart *chart, uint32_t node, struct cost cost)
         open_box(chart, frame);
     }
     close_boxes(chart, depth + 1);
-    size_t leaf = chart->analysis->reversed ? MIN(depth, 1) : depth;
+    size_t leaf = chart->analysis->shape.reversed ? MIN(depth, 1) : depth;
     cost_add(&chart->boxes->items[chart->open.items[leaf]].self.side[SIDE_MAIN], cost);
     cost_add(&chart->elapsed.side[SIDE_MAIN], cost);
 }

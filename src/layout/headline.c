@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "layout/shorten.h"
+#include "query/compare/noise.h"
 #include "query/summary.h"
 
 enum {
@@ -23,7 +24,7 @@ static struct culprits find_culprits(const struct analysis *analysis, const stru
     struct costs total = costs_without_interrupts(analysis_total(analysis));
     struct culprits culprits = {.words = "; mostly "};
     double part = 0;
-    bool moved = noise_is_notable(analysis, total, analysis->noise.total);
+    bool moved = noise_is_notable(analysis, total, analysis->comparison->noise.total);
     for (size_t i = 0; moved && i < changes->count && culprits.count < MOST_NAMED; i++) {
         double own = changes->items[i].share / analysis_change(analysis, total);
         if (own <= 0)

@@ -94,7 +94,7 @@ static enum shortening append_title(struct buffer *out, const struct graph *grap
         struct number count = format_count(box->count);
         bool fits = text_width(span_of(count.text)) < columns;
         /* In a comparison, a plus means growth. */
-        buffer_printf(out, "%s%s", graph->analysis->comparing ? "…" : "+", fits ? count.text : "");
+        buffer_printf(out, "%s%s", graph->analysis->comparison ? "…" : "+", fits ? count.text : "");
         return fits ? SHORT_WHOLE : SHORT_CUT;
     }
     if (columns < LEAST_NAME && text_width(graph_name(graph, featured)) > columns)

@@ -2,6 +2,7 @@
 
 #include "query/compare/pairing.h"
 #include "query/events.h"
+#include "query/select.h"
 
 /* The inputs as one */
 
@@ -146,7 +147,7 @@ bool excerpt_of_query(struct excerpt *excerpt, const struct profile *profile,
         return false;
     excerpt->default_event = first_chosen_event(excerpt);
     excerpt->has_off_cpu =
-        !query->events || events_include(buffer_string(&excerpt->selection.event), EVENT_OFF_CPU);
+        !query->events || events_include(excerpt->selection.event, EVENT_OFF_CPU);
     if (!query->events)
         take_other_events(excerpt);
     finish(excerpt);

@@ -38,8 +38,8 @@ static struct span name_of(const struct writer *writer, const struct entry *entr
 static void append_weight(struct buffer *out, const struct analysis *analysis, struct costs costs,
                           enum side side)
 {
-    unsigned decimals = analysis->decimals;
-    double factor = analysis->scale[side] / analysis->unit_scale;
+    unsigned decimals = analysis->scale.decimals;
+    double factor = analysis->scale.of_side[side] / analysis->scale.of_sample;
     uint64_t weight = costs.side[side].weight;
     if (factor != 1) {
         /* A mean or a normalised weight gets three more decimals where they fit. */
@@ -59,7 +59,7 @@ static void append_entry(struct buffer *out, const struct writer *writer, const 
         buffer_add_byte(out, ';');
         return;
     }
-    if (writer->analysis->comparing)
+    if (writer->analysis->comparison)
         append_weight(out, writer->analysis, entry->self, SIDE_BASE);
     append_weight(out, writer->analysis, entry->self, SIDE_MAIN);
 }
@@ -108,9 +108,9 @@ static void write_stacks(struct sink *sink, const struct analysis *analysis, con
 {
     struct calltree part = {0};
     struct writer writer = {.analysis = analysis, .tree = &analysis->tree};
-    if (analysis->reversed || chosen) {
+    if (analysis->shape.reversed || chosen) {
         if (!calltree_extract(&part, &analysis->tree, analysis_frames(analysis), chosen,
-                              analysis->reversed, sink->progress))
+                              analysis->shape.reversed, sink->progress))
             sink->failure = ECANCELED;
         writer.tree = &part;
     }

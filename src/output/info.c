@@ -31,7 +31,7 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         if (!before && !after)
             continue;
         const char *label = before ? "Before" : "After";
-        add(info, analysis->comparing && before != after ? label : "Source", ROLE_PLAIN, "%s (%s)",
+        add(info, analysis->comparison && before != after ? label : "Source", ROLE_PLAIN, "%s (%s)",
             input->name, input->format);
         if (input->recording.command)
             add(info, "Recorded by", ROLE_PLAIN, "%s", input->recording.command);
@@ -59,10 +59,10 @@ static void add_events(struct info *info, const struct analysis *analysis)
         else
             add(info, i ? "" : label, ROLE_PLAIN, "%s: %s%s", event->name,
                 format_amount(event->weight, event->unit).text,
-                events_include(analysis->event, event->name) ? " (shown)" : "");
+                events_include(analysis->selection.event, event->name) ? " (shown)" : "");
     }
     add(info, "Unit", ROLE_PLAIN, "%s",
-        *analysis->unit ? analysis->unit : "not stated by the input");
+        *analysis->selection.unit ? analysis->selection.unit : "not stated by the input");
     ARRAY_FREE(events);
 }
 
@@ -70,7 +70,7 @@ static void add_totals(struct info *info, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     struct buffer text = {0};
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         headline_append(&text, analysis);
         add(info, "Result", ROLE_STRONG, "%s", buffer_string(&text));
         text.length = 0;
@@ -79,14 +79,15 @@ static void add_totals(struct info *info, const struct analysis *analysis)
         text.length = 0;
         summary_append_verdict(&text, analysis, "; ");
         add(info, "Change", ROLE_PLAIN, "%s", buffer_string(&text));
-    } else if (!analysis->counted || !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
+    } else if (!analysis->scale.counted ||
+               !span_is(span_of(analysis->selection.unit), UNIT_SAMPLES)) {
         add(info, "Weight", ROLE_PLAIN, "%s",
             summary_amount(analysis, analysis_size(analysis, total)).text);
     }
-    if (!analysis->counted)
+    if (!analysis->scale.counted)
         add(info, "Samples", ROLE_PLAIN, "not known%s",
-            analysis->comparing ? ", so noise cannot be judged; see --weights" : "");
-    else if (analysis->comparing)
+            analysis->comparison ? ", so noise cannot be judged; see --weights" : "");
+    else if (analysis->comparison)
         add(info, "Samples", ROLE_PLAIN, "%s before, %s after",
             format_count(total.side[SIDE_BASE].samples).text,
             format_count(total.side[SIDE_MAIN].samples).text);
@@ -97,7 +98,7 @@ static void add_totals(struct info *info, const struct analysis *analysis)
         if (analysis->selection.duration[side] > 0)
             add(info, "Duration", ROLE_PLAIN, "%s%s",
                 format_amount((double)analysis->selection.duration[side], UNIT_NANOSECONDS).text,
-                analysis->comparing ? which : "");
+                analysis->comparison ? which : "");
     }
     buffer_free(&text);
 }
@@ -124,7 +125,8 @@ static void add_filters(struct info *info, const struct analysis *analysis)
             buffer_printf(
                 &text, ": removed %s (%s)",
                 format_share(summary_share(analysis, filter.removed)).text,
-                format_amount(analysis_size(analysis, filter.removed), analysis->unit).text);
+                format_amount(analysis_size(analysis, filter.removed), analysis->selection.unit)
+                    .text);
         add(info, count ? "" : "Filters", ROLE_PLAIN, "%s", buffer_string(&text));
     }
     if (count)

@@ -39,7 +39,7 @@ static void append_side(struct buffer *out, const struct analysis *analysis, enu
     struct costs total = analysis_total(analysis);
     int64_t duration = analysis->selection.duration[side];
     bool stamped = selection_input(&analysis->selection, 0)->first_time != NO_TIME;
-    append_known(out, "samples", (double)total.side[side].samples, analysis->counted);
+    append_known(out, "samples", (double)total.side[side].samples, analysis->scale.counted);
     json_key(out, "weight");
     json_amount(out, analysis, total, side);
     append_known(out, "duration_s", (double)duration / 1e9,
@@ -50,7 +50,7 @@ static void append_measures(struct buffer *out, const struct analysis *analysis)
 {
     struct event_list events = events_list(analysis->profile, &analysis->query);
     json_key(out, "event");
-    json_optional(out, analysis->event);
+    json_optional(out, analysis->selection.event);
     buffer_add(out, ", \"events\": [");
     for (size_t i = 0; i < events.count; i++) {
         json_next(out);
@@ -58,9 +58,9 @@ static void append_measures(struct buffer *out, const struct analysis *analysis)
     }
     ARRAY_FREE(events);
     buffer_add(out, "], \"unit\": ");
-    json_optional(out, analysis->unit);
+    json_optional(out, analysis->selection.unit);
     append_side(out, analysis, SIDE_MAIN);
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         buffer_add(out, ", \"base\": {");
         append_side(out, analysis, SIDE_BASE);
         buffer_add(out, "}");

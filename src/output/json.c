@@ -44,8 +44,8 @@ void json_number(struct buffer *out, double value)
 void json_amount(struct buffer *out, const struct analysis *analysis, struct costs costs,
                  enum side side)
 {
-    if (analysis->scale[side] == analysis->unit_scale)
-        buffer_add(out, format_decimal(costs.side[side].weight, analysis->decimals).text);
+    if (analysis->scale.of_side[side] == analysis->scale.of_sample)
+        buffer_add(out, format_decimal(costs.side[side].weight, analysis->scale.decimals).text);
     else
         json_number(out, analysis_amount(analysis, costs, side));
 }

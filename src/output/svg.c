@@ -146,7 +146,7 @@ static const char *title_of(const struct svg_page *page)
         return page->options->title;
     if (page->options->flame_chart)
         return "Flame Chart";
-    if (page->analysis->comparing)
+    if (page->analysis->comparison)
         return page->show->inverted ? "Differential Icicle Graph" : "Differential Flame Graph";
     return page->show->inverted ? "Icicle Graph" : "Flame Graph";
 }
@@ -155,15 +155,15 @@ static void append_profile(struct buffer *out, const struct svg_page *page)
 {
     const struct analysis *analysis = page->analysis;
     struct costs total = analysis_total(analysis);
-    if (*analysis->event)
-        buffer_printf(out, "%s" SEPARATOR, analysis->event);
+    if (*analysis->selection.event)
+        buffer_printf(out, "%s" SEPARATOR, analysis->selection.event);
     buffer_add(out, "total ");
     if (analysis->selection.intervals)
         buffer_add(out, summary_amount(analysis, analysis_size(analysis, total)).text);
     else
         svg_append_amount(out, page, analysis_size(analysis, total));
-    if (analysis->counted && !analysis->selection.intervals && *analysis->unit &&
-        !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    if (analysis->scale.counted && !analysis->selection.intervals && *analysis->selection.unit &&
+        !span_is(span_of(analysis->selection.unit), UNIT_SAMPLES))
         buffer_printf(out, " in %s", format_counted(total.side[SIDE_MAIN].samples, "sample").text);
     if (analysis->selection.duration[SIDE_MAIN] > 0)
         buffer_printf(
@@ -177,8 +177,8 @@ static void append_comparison(struct buffer *out, const struct svg_page *page)
     struct buffer text = {0};
     headline_append(&text, analysis);
     buffer_add(&text, SEPARATOR);
-    if (*analysis->event)
-        buffer_printf(&text, "%s" SEPARATOR, analysis->event);
+    if (*analysis->selection.event)
+        buffer_printf(&text, "%s" SEPARATOR, analysis->selection.event);
     for (enum side side = SIDES; side-- > 0;) {
         buffer_add(&text, side == SIDE_BASE ? "before " : SEPARATOR "after ");
         summary_append_side(&text, analysis, side);
@@ -205,8 +205,8 @@ static bool has_folds(const struct flat_boxes *boxes)
 static void append_captions(struct buffer *out, const struct svg_page *page)
 {
     const struct analysis *analysis = page->analysis;
-    (analysis->comparing ? append_comparison : append_profile)(out, page);
-    buffer_add(out, analysis->reversed ? SEPARATOR "bottom-up" : "");
+    (analysis->comparison ? append_comparison : append_profile)(out, page);
+    buffer_add(out, analysis->shape.reversed ? SEPARATOR "bottom-up" : "");
     if (page->whole > analysis_size(analysis, analysis_total(analysis))) {
         buffer_add(out, SEPARATOR "shares are of ");
         svg_append_amount(out, page, page->whole);
@@ -215,7 +215,7 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
     buffer_add(out, has_folds(&page->boxes) ? SEPARATOR "chains and recursion folded" : "");
     if (page->show->self && !page->options->flame_chart)
         buffer_printf(out, SEPARATOR "%s",
-                      analysis->comparing ? "changes in self weight" : "self weight is lit");
+                      analysis->comparison ? "changes in self weight" : "self weight is lit");
     buffer_add(out, analysis->selection.recording.stacks.estimated ? SEPARATOR
                         "stacks are estimates"
                                                                    : "");
@@ -225,11 +225,11 @@ static void append_captions(struct buffer *out, const struct svg_page *page)
 
     struct buffer filters = {0};
     summary_append_filters(&filters, analysis);
-    if (costs_any(analysis->omitted[OMIT_IDLE])) {
+    if (costs_any(analysis->ledger.omitted[OMIT_IDLE])) {
         buffer_separate(&filters, ", ");
         buffer_printf(
             &filters, "idle %s hidden",
-            format_brief_share(summary_share(analysis, analysis->omitted[OMIT_IDLE])).text);
+            format_brief_share(summary_share(analysis, analysis->ledger.omitted[OMIT_IDLE])).text);
     }
     buffer_replace(&filters, '\n', ' ');
     if (filters.length)
@@ -384,7 +384,7 @@ static void append_frames_start(struct buffer *out, const struct svg_page *page)
     buffer_printf(out, " data-whole=\"%.15g\" data-span=\"%.15g\"", page->whole, page->span);
     xml_attribute(out, "data-nametype",
                   span_of(options->name_type ? options->name_type : "Function:"));
-    buffer_printf(out, " data-amounts=\"%d\"", page->analysis->comparing ? SIDES : 1);
+    buffer_printf(out, " data-amounts=\"%d\"", page->analysis->comparison ? SIDES : 1);
     xml_attribute(out, "data-countname", span_of(options->count_name));
     if (page->rows < page->boxes.rows)
         buffer_printf(out, " data-rows=\"%u\" data-row-height=\"%d\" data-seen=\"%d\"", page->rows,

@@ -6,6 +6,7 @@
 #include "model/symbol.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
+#include "query/compare/noise.h"
 #include "query/summary.h"
 #include "render/classic.h"
 
@@ -48,12 +49,13 @@ void svg_append_amount(struct buffer *out, const struct svg_page *page, double a
     const struct analysis *analysis = page->analysis;
     const char *word = page->options->count_name;
     amount *= page->options->factor;
-    if (!word && *analysis->unit && !span_is(span_of(analysis->unit), UNIT_SAMPLES)) {
-        buffer_add(out, format_amount(amount, analysis->unit).text);
+    if (!word && *analysis->selection.unit &&
+        !span_is(span_of(analysis->selection.unit), UNIT_SAMPLES)) {
+        buffer_add(out, format_amount(amount, analysis->selection.unit).text);
         return;
     }
     if (!word)
-        word = *analysis->unit || analysis->counted ? UNIT_SAMPLES : "units";
+        word = *analysis->selection.unit || analysis->scale.counted ? UNIT_SAMPLES : "units";
     bool whole = amount == floor(amount) || amount >= 1000;
     append_number(out, "",
                   whole && amount <= (double)MAX_WEIGHT ? format_count((uint64_t)round(amount))
@@ -78,7 +80,8 @@ static void append_figures(struct buffer *out, const struct svg_page *page,
                   is_whole ? format_count(100)
                            : format_fixed(100 * share_of(size, page->whole), 2));
     buffer_add(out, "%");
-    if (analysis->counted && *analysis->unit && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    if (analysis->scale.counted && *analysis->selection.unit &&
+        !span_is(span_of(analysis->selection.unit), UNIT_SAMPLES))
         buffer_printf(out, ", %s",
                       format_counted(box->total.side[SIDE_MAIN].samples, "sample").text);
     if (page->show->self)
@@ -104,7 +107,7 @@ static uint32_t name_id_of(const struct svg_page *page, const struct flat_box *b
 /* The level of a frame's change; 0 for noise, and where nothing is compared. */
 static int change_of(const struct svg_page *page, const struct flat_box *box)
 {
-    if (!page->analysis->comparing)
+    if (!page->analysis->comparison)
         return 0;
     return palette_change(&page->palette, name_id_of(page, box), measured(page, box),
                           measure_of(page));
@@ -122,10 +125,11 @@ static void append_change(struct buffer *out, const struct svg_page *page,
     svg_append_amount(out, page, before);
     buffer_add(out, ", after ");
     svg_append_amount(out, page, after);
-    buffer_printf(out, ", %s",
-                  format_difference((after - before) * page->options->factor,
-                                    page->options->count_name ? UNIT_UNSTATED : analysis->unit)
-                      .text);
+    buffer_printf(
+        out, ", %s",
+        format_difference((after - before) * page->options->factor,
+                          page->options->count_name ? UNIT_UNSTATED : analysis->selection.unit)
+            .text);
     if (*summary_ratio(analysis, costs).text)
         buffer_printf(out, ", %s", summary_ratio(analysis, costs).text);
     enum verdict verdict =
@@ -140,7 +144,7 @@ static void append_title(struct writer *writer, const struct flat_box *box)
     struct buffer *text = &writer->text;
     buffer_set(text, symbol_unmarked(name_of(writer->page, box)));
     buffer_add(text, " (");
-    (writer->page->analysis->comparing ? append_change : append_figures)(text, writer->page, box);
+    (writer->page->analysis->comparison ? append_change : append_figures)(text, writer->page, box);
     if (box->repeats > 1)
         buffer_printf(text, ", recurses %u deep", box->repeats);
     if (box->folded)
@@ -165,7 +169,7 @@ static struct rgb color_of(struct writer *writer, const struct flat_box *box)
         palette_color(&page->palette, box->frame, measured(page, box), measure_of(page));
     if (palette_shows_states(&page->palette) && box->state[measure_of(page)])
         color = state_color(box->state[measure_of(page)]);
-    if (page->analysis->comparing || span_is(name, "--") || span_is(name, "-"))
+    if (page->analysis->comparison || span_is(name, "--") || span_is(name, "-"))
         return color;
     if (page->palette.scheme == SCHEME_CHAIN && writer->waker_row != NO_ID)
         color = classic_color(SCHEME_CHAIN, name, KIND_WAKER, page->palette.seed);
@@ -286,7 +290,7 @@ static void set_note(struct writer *writer, const struct flat_box *box)
         buffer_separate(note, ", ");
         buffer_add(note,
                    summary_brief_change(page->analysis, measured(page, box), box->total).text);
-    } else if (is_news && !page->analysis->comparing) {
+    } else if (is_news && !page->analysis->comparison) {
         buffer_separate(note, ", ");
         buffer_add(note, format_brief_share(share).text);
     }
@@ -347,7 +351,7 @@ static void append_frame(struct writer *writer, const struct flat_box *box)
     bool matched = svg_is_matched(page, box);
     bool all_own = box->own.start == box->whole.start && box->own.end == box->whole.end;
     bool two_parts =
-        page->show->self && !page->options->flame_chart && !all_own && !page->analysis->comparing;
+        page->show->self && !page->options->flame_chart && !all_own && !page->analysis->comparison;
     struct rgb match = two_parts ? UNLIT_MATCH : MATCH;
 
     buffer_add(out, box->row < page->rows ? "<g>" : "<g class=\"hidden\">");

@@ -1,6 +1,7 @@
 /* The lines under the frames of an SVG that say what the colours mean. */
 #include "output/svg_page.h"
 #include "query/compare/changes.h"
+#include "query/compare/noise.h"
 
 #define LEAST_HOT_SHARE 0.01
 
@@ -150,6 +151,6 @@ double svg_append_legend(struct buffer *out, const struct svg_page *page, double
     put_scale(&pen, &legend);
     if (page->palette.scheme == SCHEME_HEAT && !options->map && !page->zoom.length &&
         !legend.of_states)
-        (page->analysis->comparing ? put_changes : put_hottest)(&pen);
+        (page->analysis->comparison ? put_changes : put_hottest)(&pen);
     return pen.y;
 }

@@ -8,6 +8,7 @@
 #include "layout/headline.h"
 #include "layout/shorten.h"
 #include "output/json.h"
+#include "query/compare/noise.h"
 #include "query/evidence/evidence.h"
 #include "query/summary.h"
 
@@ -27,8 +28,9 @@ static void append_cell(struct buffer *out, int width, const char *text)
 static void append_amount(struct buffer *out, const struct analysis *analysis, struct costs costs,
                           enum side side)
 {
-    append_cell(out, AMOUNT_WIDTH,
-                format_bare_amount(analysis_amount(analysis, costs, side), analysis->unit).text);
+    append_cell(
+        out, AMOUNT_WIDTH,
+        format_bare_amount(analysis_amount(analysis, costs, side), analysis->selection.unit).text);
 }
 
 void top_append_costs(struct buffer *out, const struct analysis *analysis, struct costs self,
@@ -38,7 +40,7 @@ void top_append_costs(struct buffer *out, const struct analysis *analysis, struc
     append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, self)).text);
     append_amount(out, analysis, total, SIDE_MAIN);
     append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, total)).text);
-    if (analysis->counted)
+    if (analysis->scale.counted)
         append_cell(
             out, AMOUNT_WIDTH,
             format_count((measure == MEASURE_SELF ? self : total).side[SIDE_MAIN].samples).text);
@@ -70,17 +72,18 @@ static void write_advice(struct sink *sink, const struct analysis *analysis)
 {
     if (summary_is_uneven(analysis))
         sink_printf(sink, "The totals differ much; if the work did too, see --normalize.\n");
-    if (!analysis->counted)
+    if (!analysis->scale.counted)
         sink_printf(sink, "Noise is unknown; %s.\n",
-                    *analysis->unit ? "the input has no sample counts"
-                                    : "if the weights count samples, say --weights samples");
+                    *analysis->selection.unit
+                        ? "the input has no sample counts"
+                        : "if the weights count samples, say --weights samples");
 }
 
 void top_write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure,
                        const char *last)
 {
     struct buffer line = {0};
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         headline_append(&line, analysis);
         sink_line(sink, buffer_span(&line));
         line.length = 0;
@@ -88,7 +91,7 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
     summary_append_profile(&line, analysis);
     evidence_append_worst(&line, analysis, "; warning: ");
     sink_line(sink, buffer_span(&line));
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         line.length = 0;
         summary_append_verdict(&line, analysis, "; ");
         buffer_printf(&line, "; changes in %s weight follow",
@@ -99,7 +102,7 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
                     "of base", "ratio", "verdict", last);
     } else {
         sink_printf(sink, "\n%10s%8s%10s%8s%s  %s\n", "self", "", "total", "",
-                    analysis->counted ? "   samples" : "", last);
+                    analysis->scale.counted ? "   samples" : "", last);
     }
     buffer_free(&line);
 }
@@ -130,7 +133,7 @@ void top_write_text(struct sink *sink, const struct analysis *analysis,
     for (size_t i = 0; i < MIN(limit, ranking->count) && sink_ok(sink); i++) {
         const struct function *function = ranking->items[i].function;
         line.length = module.length = 0;
-        if (analysis->comparing) {
+        if (analysis->comparison) {
             enum verdict verdict = noise_judge_function(analysis, function, measure);
             top_append_change(&line, analysis, ranking_costs(analysis, function, measure, verdict),
                               verdict);
@@ -157,7 +160,7 @@ static void append_side(struct buffer *out, const struct analysis *analysis,
     json_amount(out, analysis, function->self, side);
     json_key(out, "total");
     json_amount(out, analysis, function->total, side);
-    if (analysis->counted)
+    if (analysis->scale.counted)
         buffer_printf(out, ", \"self_samples\": %" PRIu64 ", \"total_samples\": %" PRIu64,
                       function->self.side[side].samples, function->total.side[side].samples);
     else
@@ -184,7 +187,7 @@ static void append_function(struct buffer *out, const struct analysis *analysis,
     json_key(out, "module");
     json_optional(out, module.data);
     append_other_modules(out, analysis, function->name);
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         buffer_add(out, ", \"before\": {");
         append_side(out, analysis, function, SIDE_BASE);
         buffer_add(out, "}, \"after\": {");
@@ -204,21 +207,21 @@ void top_append_json_totals(struct buffer *out, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     buffer_add(out, "{\"unit\": ");
-    json_optional(out, analysis->unit);
+    json_optional(out, analysis->selection.unit);
     json_key(out, "event");
-    json_optional(out, analysis->event);
+    json_optional(out, analysis->selection.event);
     json_key(out, "total");
     json_amount(out, analysis, total, SIDE_MAIN);
-    if (!analysis->comparing)
+    if (!analysis->comparison)
         return;
     json_key(out, "base_total");
     json_amount(out, analysis, total, SIDE_BASE);
     json_key(out, "total_verdict");
-    json_optional(out, verdict_name(analysis->noise.total));
+    json_optional(out, verdict_name(analysis->comparison->noise.total));
     json_key(out, "common_shift");
-    json_number(out, analysis->counted ? analysis->noise.shift : NAN);
+    json_number(out, analysis->scale.counted ? analysis->comparison->noise.shift : NAN);
     buffer_add(out, ", \"normalize\": \"");
-    normalization_append(out, analysis->normalization, &analysis->query);
+    normalization_append(out, analysis->scale.normalization, &analysis->query);
     buffer_add(out, "\"");
 }
 

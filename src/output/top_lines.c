@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "output/json.h"
 #include "output/top.h"
+#include "query/compare/noise.h"
 
 enum {
     PLACE_WIDTH = 28
@@ -34,7 +35,7 @@ void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
         const struct line_cost *line = &lines->items[i];
         struct costs costs = line_cost_of(line, measure);
         text.length = 0;
-        if (analysis->comparing)
+        if (analysis->comparison)
             top_append_change(&text, analysis, costs, noise_judge(analysis, costs, NULL, measure));
         else
             top_append_costs(&text, analysis, line->self, line->total, measure);
@@ -64,7 +65,7 @@ static void append_line(struct buffer *out, const struct analysis *analysis,
     json_key(out, "function");
     json_string(out, frames_text(analysis_frames(analysis), line->name));
     append_side(out, analysis, line, SIDE_MAIN);
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         buffer_add(out, ", \"before\": {");
         append_side(out, analysis, line, SIDE_BASE);
         buffer_add(out, "}");

@@ -174,8 +174,9 @@ static bool folds_everything(const struct content *content)
     const struct profile *profile = analysis->profile;
     struct buffer filters = {0};
     summary_append_filters(&filters, analysis);
-    bool all = filters.length == 0 && analysis->query.step_count == 0 && !analysis->reversed &&
-               !content->show->zoom && !(analysis->comparing && profile->inputs.count > 1);
+    bool all = filters.length == 0 && analysis->query.step_count == 0 &&
+               !analysis->shape.reversed && !content->show->zoom &&
+               !(analysis->comparison && profile->inputs.count > 1);
     for (size_t i = 0; i < profile->inputs.count; i++)
         all = all && profile->inputs.items[i].recording.text.skipped == 0;
     buffer_free(&filters);

@@ -4,10 +4,10 @@
 
 #include "base/number.h"
 #include "base/progress.h"
-#include "query/compare/causes.h"
-#include "query/compare/noise.h"
+#include "query/compare/comparison.h"
 #include "query/homonyms.h"
 #include "query/reshape.h"
+#include "query/scale.h"
 #include "query/selection.h"
 
 /* What is worked out only when it is first asked for. */
@@ -17,58 +17,35 @@ struct analysis_caches {
     uint32_t *hottest_stacks; /* see line_of_function(); or NULL */
 };
 
-/* Owns all that it derives, and changes nothing in the profile. */
-struct analysis {
-    const struct profile *profile;
-    struct progress *progress; /* also hears of long work on the result; or NULL */
-    struct query query;
-    struct selection selection;
-    struct frames frames; /* the profile's, and those that the query makes up */
-    struct shape shape;
-    struct calltree tree;
-    struct functions functions;
-    struct homonyms homonyms;
-    struct warnings warnings; /* about the inputs in use, and then about the query */
-
-    struct analysis_caches *caches;
-    struct line_table *lines; /* a cache too; its own or a borrowed one */
-
-    /* By the profile's stack: the node where its selected samples end, or NO_ID. */
-    uint32_t *node_of_stack;
-    bool *in_interrupt; /* likewise, or NULL: see scope_mark_interrupts() */
-
-    bool comparing;
-    bool reversed;        /* the tree is to be shown bottom-up */
-    bool counted;         /* costs hold sample counts */
-    bool counts_inferred; /* they are weights that are evidently counts */
-    const char *event;
-    const char *unit;
-    unsigned decimals;      /* of the weights; an input that is not in use may have raised it */
-    uint64_t weight_of_one; /* 10^decimals */
-
-    /* Turns a weight into an amount in `unit`, with runs averaged and sides normalised. */
-    double scale[SIDES];
-    double unit_scale; /* the same for a single sample, as it was recorded */
-    enum normalization normalization;
-    struct noise noise;   /* of a comparison */
-    struct causes causes; /* likewise */
-
-    struct costs whole; /* of the chosen events, before anything is left out */
+/* Where the weight of the chosen events went, if not into the tree. */
+struct ledger {
+    struct costs whole; /* before anything is left out */
     struct costs omitted[OMISSIONS];
     struct costs dropped[MAX_STEPS];
 };
 
-/*
- * Holds the samples that are there now, and is valid until the profile's are rewritten. After a
- * failure there is nothing to free. `progress` may be NULL.
- */
-bool analysis_run(struct analysis *analysis, const struct profile *profile,
-                  const struct query *query, struct progress *progress, struct error *error);
+/* Owns all that it derives, and changes nothing in the profile. analyse.h makes one. */
+struct analysis {
+    const struct profile *profile;
+    struct progress *progress; /* also hears of long work on the result; or NULL */
+    struct query query;
+    struct warnings warnings; /* about the inputs in use, and then about the query */
 
-/* The same with a table of lines that outlasts it. */
-bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
-                       const struct query *query, struct line_table *lines,
-                       struct progress *progress, struct error *error);
+    /* Its stages, each made from those before it. */
+    struct selection selection;
+    struct frames frames; /* the profile's, and those that the query makes up */
+    struct shape shape;
+    struct ledger ledger;
+    struct calltree tree;
+    uint32_t *node_of_stack; /* by the profile's stack: where its selected samples end, or NO_ID */
+    struct homonyms homonyms;
+    struct scale scale;
+    struct functions functions;
+    struct comparison *comparison; /* or NULL */
+
+    struct analysis_caches *caches;
+    struct line_table *lines; /* a cache too; its own or a borrowed one */
+};
 
 void analysis_free(struct analysis *analysis);
 
@@ -94,7 +71,7 @@ static inline struct costs analysis_total(const struct analysis *analysis)
 static inline double analysis_amount(const struct analysis *analysis, struct costs costs,
                                      enum side side)
 {
-    return (double)costs.side[side].weight * analysis->scale[side];
+    return (double)costs.side[side].weight * analysis->scale.of_side[side];
 }
 
 /* The amount over both sides, by which things are ranked and drawn. */
@@ -130,20 +107,22 @@ static inline double analysis_change(const struct analysis *analysis, struct cos
 static inline const struct cause *analysis_cause(const struct analysis *analysis,
                                                  const struct function *function)
 {
-    const struct cause *causes = analysis->causes.of_function;
+    const struct cause *causes =
+        analysis->comparison ? analysis->comparison->causes.of_function : NULL;
     return causes ? &causes[function - analysis->functions.list.items] : NULL;
 }
 
 static inline struct cost analysis_cost_of(const struct analysis *analysis,
                                            const struct selected *at)
 {
-    bool inferred = analysis->counts_inferred && !at->sample->count;
+    bool inferred = analysis->scale.counts_inferred && !at->sample->count;
     struct cost cost = {.weight = at->weight,
-                        .samples =
-                            inferred ? at->weight / analysis->weight_of_one : at->sample->count};
+                        .samples = inferred ? at->weight / analysis->scale.weight_of_one
+                                            : at->sample->count};
     if (analysis->selection.intervals)
         cost.squares = (double)at->weight * (double)at->weight;
-    if (analysis->in_interrupt && analysis->in_interrupt[at->sample->stack])
+    const bool *in_interrupt = analysis->comparison ? analysis->comparison->in_interrupt : NULL;
+    if (in_interrupt && in_interrupt[at->sample->stack])
         cost.interrupts = at->weight;
     return cost;
 }

@@ -170,13 +170,13 @@ static void take(const struct chooser *chooser, const struct series *series, con
         return;
     selection->series[series - selection->profile->series.items].on[series->side] = true;
     selection->intervals |= series->state != STATE_NONE;
-    if (*event && !events_include(buffer_string(&selection->event), event)) {
-        selection->quantity =
-            selection->event.length == 0 || selection->quantity == series->quantity
-                ? series->quantity
-                : QUANTITY_UNKNOWN;
-        buffer_separate(&selection->event, ",");
-        buffer_add(&selection->event, event);
+    if (*event && !events_include(selection->event, event)) {
+        selection->quantity = !*selection->event || selection->quantity == series->quantity
+                                  ? series->quantity
+                                  : QUANTITY_UNKNOWN;
+        buffer_separate(&selection->event_text, ",");
+        buffer_add(&selection->event_text, event);
+        selection->event = buffer_string(&selection->event_text);
     }
     if (!*selection->unit)
         selection->unit = series->unit;

@@ -11,6 +11,18 @@ struct function {
     struct costs total; /* counts a sample once, however often the function recurs in it */
 };
 
+/* A function's self cost, or its total. */
+enum measure {
+    MEASURE_TOTAL,
+    MEASURE_SELF,
+    MEASURES,
+};
+
+static inline struct costs function_costs(const struct function *function, enum measure measure)
+{
+    return measure == MEASURE_SELF ? function->self : function->total;
+}
+
 struct functions {
     ARRAY(struct function) list; /* without the root */
     uint32_t *index_of_name;     /* plus one, so that zero is none */

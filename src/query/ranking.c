@@ -1,4 +1,5 @@
 #include "query/ranking.h"
+#include "query/compare/noise.h"
 
 #include <math.h>
 
@@ -19,14 +20,14 @@ struct costs ranking_costs(const struct analysis *analysis, const struct functio
 {
     const struct cause *cause = analysis_cause(analysis, function);
     bool whole = verdict == VERDICT_NEW || verdict == VERDICT_GONE ||
-                 (cause && analysis->counted && cause->whole);
+                 (cause && analysis->scale.counted && cause->whole);
     return function_costs(function, whole ? MEASURE_TOTAL : measure);
 }
 
 /* Whether it is library code that only came or went with a caller. */
 static bool follows_its_caller(const struct analysis *analysis, const struct function *function)
 {
-    return analysis->counted && !analysis_cause(analysis, function)->notable &&
+    return analysis->scale.counted && !analysis_cause(analysis, function)->notable &&
            analysis_owner(analysis, function->frame) == OWNER_SYSTEM;
 }
 
@@ -36,7 +37,7 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
     struct costs first = function_costs(function, measure);
     struct costs second =
         function_costs(function, measure == MEASURE_SELF ? MEASURE_TOTAL : MEASURE_SELF);
-    if (!analysis->comparing)
+    if (!analysis->comparison)
         return (struct rank){function, analysis_size(analysis, first),
                              analysis_size(analysis, second), false};
     enum verdict verdict = noise_judge_function(analysis, function, measure);
@@ -75,7 +76,7 @@ void ranking_build(struct ranking *ranking, const struct analysis *analysis,
 double ranking_margin(const struct analysis *analysis, struct costs costs)
 {
     double all = (double)analysis_total(analysis).side[SIDE_MAIN].samples;
-    if (!analysis->counted || analysis->selection.intervals || all == 0)
+    if (!analysis->scale.counted || analysis->selection.intervals || all == 0)
         return -1;
     /* Agresti and Coull's two extra samples each way keep it sane near 0 and 1. */
     double share = ((double)costs.side[SIDE_MAIN].samples + 2) / (all + 4);
@@ -83,9 +84,9 @@ double ranking_margin(const struct analysis *analysis, struct costs costs)
 }
 
 /* Whether less weight means less running time, which is not so for bytes or for waiting. */
-static bool measures_speed(const struct analysis *analysis)
+static bool measures_speed(const struct selection *selection)
 {
-    enum quantity quantity = analysis->selection.quantity;
+    enum quantity quantity = selection->quantity;
     return quantity == QUANTITY_CPU_TIME || quantity == QUANTITY_CYCLES;
 }
 
@@ -94,12 +95,12 @@ void ranking_append_bound(struct buffer *out, const struct analysis *analysis, s
     double share = analysis_share(analysis, costs);
     if (share >= 1)
         buffer_add(out, "nothing is left");
-    else if (measures_speed(analysis))
+    else if (measures_speed(&analysis->selection))
         buffer_printf(out, share < 0.9 ? "at most %.2f× faster" : "at most %.0f× faster",
                       1 / (1 - share));
-    else if (!*analysis->unit)
+    else if (!*analysis->selection.unit)
         buffer_printf(out, "at most %s less weight", format_share(share).text);
     else
         buffer_printf(out, "at most %s less",
-                      format_amount(analysis_size(analysis, costs), analysis->unit).text);
+                      format_amount(analysis_size(analysis, costs), analysis->selection.unit).text);
 }

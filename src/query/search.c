@@ -1,5 +1,6 @@
 #include "query/search.h"
 
+#include "query/compare/noise.h"
 #include "query/pattern.h"
 
 /* Both include the node itself. */

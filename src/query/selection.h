@@ -55,17 +55,15 @@ struct selection {
     bool intervals; /* the samples are, so a time range clips them */
     enum quantity quantity;
     bool comparing;
-    bool one_recording;  /* its sides are two time ranges of the same inputs */
-    bool timed;          /* a time range is in force */
-    struct buffer event; /* the names of the events taken */
+    bool one_recording; /* its sides are two time ranges of the same inputs */
+    bool timed;         /* a time range is in force */
+    const char *event;  /* the names of the events taken, with commas between them */
+    struct buffer event_text;
     const char *unit;
     uint32_t runs[SIDES];    /* the inputs on each side */
     int64_t duration[SIDES]; /* in nanoseconds, over all its runs; 0 if not known */
 };
 
-/* Valid until the profile changes. Free it even after a failure. */
-bool selection_build(struct selection *selection, const struct profile *profile,
-                     const struct query *query, struct warnings *warnings, struct error *error);
 void selection_free(struct selection *selection);
 
 /* Whether an input is one of the runs on a side. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "query/compare/noise.h"
 #include "query/compare/scope.h"
 
 #define NOTABLE_SHIFT 0.03
@@ -10,10 +11,10 @@
 
 static struct costs unfiltered(const struct analysis *analysis)
 {
-    struct costs whole = analysis->whole;
+    struct costs whole = analysis->ledger.whole;
     /* Each side starts from the whole recording and takes its own range. */
     if (analysis->selection.one_recording)
-        costs_subtract(&whole, analysis->omitted[OMIT_TIME]);
+        costs_subtract(&whole, analysis->ledger.omitted[OMIT_TIME]);
     return whole;
 }
 
@@ -25,7 +26,7 @@ double summary_share(const struct analysis *analysis, struct costs costs)
 double summary_kept_share(const struct analysis *analysis)
 {
     struct costs busy = unfiltered(analysis);
-    costs_subtract(&busy, analysis->omitted[OMIT_IDLE]);
+    costs_subtract(&busy, analysis->ledger.omitted[OMIT_IDLE]);
     return share_of(analysis_size(analysis, analysis_total(analysis)),
                     analysis_size(analysis, busy));
 }
@@ -80,31 +81,31 @@ struct number summary_amount(const struct analysis *analysis, double amount)
 {
     if (analysis->selection.intervals)
         return format_amount(amount / 1e9, "thread-seconds");
-    return format_amount(amount, analysis->unit);
+    return format_amount(amount, analysis->selection.unit);
 }
 
 static void append_side_total(struct buffer *out, const struct analysis *analysis, enum side side)
 {
     struct costs total = analysis_total(analysis);
     summary_append_side(out, analysis, side);
-    double amount = analysis->comparing ? summary_recorded(analysis, side)
-                                        : analysis_amount(analysis, total, side);
+    double amount = analysis->comparison ? summary_recorded(analysis, side)
+                                         : analysis_amount(analysis, total, side);
     buffer_printf(out, ": %s", summary_amount(analysis, amount).text);
-    if (analysis->counted && !analysis->comparing && !analysis->selection.intervals &&
-        !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    if (analysis->scale.counted && !analysis->comparison && !analysis->selection.intervals &&
+        !span_is(span_of(analysis->selection.unit), UNIT_SAMPLES))
         buffer_printf(out, " in %s", format_counted(total.side[side].samples, "sample").text);
 }
 
 void summary_append_profile(struct buffer *out, const struct analysis *analysis)
 {
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         buffer_add(out, "before ");
         append_side_total(out, analysis, SIDE_BASE);
         buffer_add(out, ", after ");
     }
     append_side_total(out, analysis, SIDE_MAIN);
-    if (*analysis->event)
-        buffer_printf(out, " (%s)", analysis->event);
+    if (*analysis->selection.event)
+        buffer_printf(out, " (%s)", analysis->selection.event);
     struct buffer filters = {0};
     summary_append_filters(&filters, analysis);
     if (filters.length)
@@ -117,7 +118,7 @@ static void describe_omission(struct buffer *text, const struct analysis *analys
                               enum omission omission)
 {
     const struct query *query = &analysis->query;
-    if (omission == OMIT_IDLE && costs_any(analysis->omitted[OMIT_IDLE])) {
+    if (omission == OMIT_IDLE && costs_any(analysis->ledger.omitted[OMIT_IDLE])) {
         buffer_add(text, "no-idle");
     } else if (omission == OMIT_TIME && analysis->selection.timed &&
                !analysis->selection.one_recording) {
@@ -141,7 +142,8 @@ bool summary_next_filter(const struct analysis *analysis, size_t *next, struct f
 {
     for (text->length = 0; text->length == 0; ++*next) {
         if (*next < OMISSIONS) {
-            *filter = (struct filter){(enum omission) * next, true, analysis->omitted[*next]};
+            *filter =
+                (struct filter){(enum omission) * next, true, analysis->ledger.omitted[*next]};
             describe_omission(text, analysis, filter->omission);
             continue;
         }
@@ -150,7 +152,7 @@ bool summary_next_filter(const struct analysis *analysis, size_t *next, struct f
             return false;
         struct step step = analysis->query.steps[index];
         *filter = (struct filter){OMIT_NOTHING, step.pattern && step.kind != STEP_HIDE,
-                                  analysis->dropped[index]};
+                                  analysis->ledger.dropped[index]};
         if (step.kind != STEP_REVERSE)
             buffer_printf(text, "%s%s%s", step_name(step.kind), step.pattern ? " " : "",
                           step.pattern ? step.pattern : "");
@@ -208,7 +210,7 @@ struct number summary_difference(const struct analysis *analysis, struct costs c
 {
     return format_difference(analysis_amount(analysis, costs, SIDE_MAIN) -
                                  analysis_amount(analysis, costs, SIDE_BASE),
-                             analysis->unit);
+                             analysis->selection.unit);
 }
 
 struct number summary_ratio(const struct analysis *analysis, struct costs costs)
@@ -236,7 +238,7 @@ struct number summary_brief_change(const struct analysis *analysis, struct costs
 
 double summary_recorded(const struct analysis *analysis, enum side side)
 {
-    return (double)analysis_total(analysis).side[side].weight * analysis->unit_scale /
+    return (double)analysis_total(analysis).side[side].weight * analysis->scale.of_sample /
            MAX(analysis->selection.runs[side], 1);
 }
 
@@ -246,19 +248,19 @@ struct noun {
     bool plural;
 };
 
-static struct noun noun_of(const struct analysis *analysis)
+static struct noun noun_of(const struct selection *selection)
 {
     static const char *const times[QUANTITIES] = {
         [QUANTITY_CPU_TIME] = "CPU time",
         [QUANTITY_WAITING] = "waiting time",
         [QUANTITY_WALL] = "wall time",
     };
-    struct span unit = span_of(analysis->unit);
-    enum quantity quantity = analysis->selection.quantity;
+    struct span unit = span_of(selection->unit);
+    enum quantity quantity = selection->quantity;
     if (span_is(unit, UNIT_NANOSECONDS) ||
         (quantity == QUANTITY_CPU_TIME && span_is(unit, UNIT_SAMPLES)))
         return (struct noun){times[quantity] ? times[quantity] : "time", false};
-    return (struct noun){unit.length ? analysis->unit : "weight", span_ends(unit, "s")};
+    return (struct noun){unit.length ? selection->unit : "weight", span_ends(unit, "s")};
 }
 
 static void append_factor(struct buffer *out, double before, double after)
@@ -273,51 +275,53 @@ static void append_factor(struct buffer *out, double before, double after)
 void summary_append_result(struct buffer *out, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
-    struct noun noun = noun_of(analysis);
+    struct noun noun = noun_of(&analysis->selection);
     double before = analysis_amount(analysis, total, SIDE_BASE);
     double after = analysis_amount(analysis, total, SIDE_MAIN);
-    bool moved = noise_is_notable(analysis, total, analysis->noise.total);
+    bool moved = noise_is_notable(analysis, total, analysis->comparison->noise.total);
     const char *less = noun.plural ? "fewer" : "less";
     if (moved) {
         append_factor(out, before, after);
         buffer_printf(out, "%s %s", after > before ? "more" : less, noun.text);
-    } else if (analysis->normalization == NORMALIZE_TOTAL) {
+    } else if (analysis->scale.normalization == NORMALIZE_TOTAL) {
         buffer_add(out, "Scaled to match");
     } else {
         buffer_printf(out, "Similar %s", noun.plural ? "totals" : noun.text);
     }
-    if (analysis->normalization == NORMALIZE_DURATION)
+    if (analysis->scale.normalization == NORMALIZE_DURATION)
         buffer_add(out, " a second");
-    else if (analysis->normalization == NORMALIZE_OPS)
+    else if (analysis->scale.normalization == NORMALIZE_OPS)
         buffer_add(out, " per op");
-    else if (analysis->normalization == NORMALIZE_TOTAL && moved)
+    else if (analysis->scale.normalization == NORMALIZE_TOTAL && moved)
         buffer_add(out, " by share");
 }
 
 bool summary_is_uneven(const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
-    return analysis->normalization == NORMALIZE_NONE && !costs_are_one_sided(total) &&
+    return analysis->scale.normalization == NORMALIZE_NONE && !costs_are_one_sided(total) &&
            fabs(analysis_change(analysis, total)) >= UNEVEN_TOTALS &&
-           (!analysis->counted || !costs_any(analysis->causes.changed)) &&
+           (!analysis->scale.counted || !costs_any(analysis->comparison->causes.changed)) &&
            !scope_is_one_command(&analysis->selection);
 }
 
 void summary_append_normalization(struct buffer *out, const struct analysis *analysis)
 {
     buffer_add(out, "normalize ");
-    normalization_append(out, analysis->normalization, &analysis->query);
+    normalization_append(out, analysis->scale.normalization, &analysis->query);
 }
 
 void summary_append_shift(struct buffer *out, const struct analysis *analysis)
 {
     /* Scaling to a total or a duration that itself changed would make up a shift. */
-    bool real =
-        analysis->normalization == NORMALIZE_NONE || analysis->normalization == NORMALIZE_OPS;
-    if (real && analysis->counted && fabs(analysis->noise.shift - 1) >= NOTABLE_SHIFT)
-        buffer_printf(out, "%s functions %s",
-                      analysis_share(analysis, analysis->causes.changed) < 0.5 ? "all" : "other",
-                      format_change(analysis->noise.shift - 1, true).text);
+    bool real = analysis->scale.normalization == NORMALIZE_NONE ||
+                analysis->scale.normalization == NORMALIZE_OPS;
+    if (real && analysis->scale.counted &&
+        fabs(analysis->comparison->noise.shift - 1) >= NOTABLE_SHIFT)
+        buffer_printf(
+            out, "%s functions %s",
+            analysis_share(analysis, analysis->comparison->causes.changed) < 0.5 ? "all" : "other",
+            format_change(analysis->comparison->noise.shift - 1, true).text);
 }
 
 void summary_append_verdict(struct buffer *out, const struct analysis *analysis,
@@ -325,7 +329,7 @@ void summary_append_verdict(struct buffer *out, const struct analysis *analysis,
 {
     buffer_printf(out, "total %s (%s)",
                   format_change(analysis_change(analysis, analysis_total(analysis)), false).text,
-                  verdict_name(analysis->noise.total));
+                  verdict_name(analysis->comparison->noise.total));
     struct buffer shift = {0};
     summary_append_shift(&shift, analysis);
     if (shift.length)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "query/compare/noise.h"
 #include "render/classic.h"
 
 /* All are colours of xterm's cube, so that the screen and the SVG agree. */
@@ -174,7 +175,7 @@ static struct legend change_legend(const struct palette *palette)
                             .low = format_change(-most, true),
                             .high = format_change(most, true),
                             .of_change = true};
-    legend.long_title = palette->analysis->counted
+    legend.long_title = palette->analysis->scale.counted
                             ? "Colour: change as a share of the total before; grey is noise"
                             : "Colour: change as a share of the total before; noise is not known";
     for (int level = -CHANGE_LEVELS; level <= CHANGE_LEVELS; level++) {

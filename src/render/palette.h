@@ -80,14 +80,14 @@ struct rgb palette_color(const struct palette *palette, uint32_t frame, struct c
 /* Whether colour stands for change, as it does by default in a comparison. */
 static inline bool palette_shows_change(const struct palette *palette)
 {
-    return palette->analysis->comparing && palette->scheme == SCHEME_HEAT;
+    return palette->analysis->comparison && palette->scheme == SCHEME_HEAT;
 }
 
 /* Whether colour stands for running and waiting, as it does by default where they are known. */
 static inline bool palette_shows_states(const struct palette *palette)
 {
     const struct analysis *analysis = palette->analysis;
-    return analysis->selection.intervals && !analysis->comparing && palette->scheme == SCHEME_HEAT;
+    return analysis->selection.intervals && !analysis->comparison && palette->scheme == SCHEME_HEAT;
 }
 
 struct rgb state_color(enum run_state state);

@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "layout/label.h"
+#include "query/compare/noise.h"
 #include "query/states.h"
 #include "query/summary.h"
 #include "render/callout.h"
@@ -226,7 +227,7 @@ static void draw_cursor(const struct painter *painter, struct pen box, struct pe
         box.end = after_label.x;
     else
         pen_fill(&after_label, colored ? ' ' : U'─');
-    pen_role(&box, painter->picture->graph->analysis->comparing ? ROLE_DIFF_CURSOR : ROLE_CURSOR);
+    pen_role(&box, painter->picture->graph->analysis->comparison ? ROLE_DIFF_CURSOR : ROLE_CURSOR);
     pen_restyle(&box, pen_room(&box));
 }
 

@@ -72,7 +72,7 @@ bool presentation_graph(struct graph *graph, struct zoom *zoom, const struct ana
                         const struct presentation *show, struct error *error)
 {
     struct graph_kind kind = {
-        .upward = analysis->reversed,
+        .upward = analysis->shape.reversed,
         .fold_recursion = show->chains == CHAINS_FOLD,
     };
     graph_init(graph, analysis, kind);

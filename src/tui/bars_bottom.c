@@ -58,7 +58,7 @@ static void gather_hints(struct hints *hints, const struct browser *browser,
             text = "inclusive";
         else if (hint->action == ACTION_INVERT && scene->show.inverted)
             text = "flame";
-        else if (hint->action == ACTION_REVERSE && scene->analysis.reversed)
+        else if (hint->action == ACTION_REVERSE && scene->analysis.shape.reversed)
             text = "top-down";
         add_hint(hints, hint->action, text);
         if (shortened)

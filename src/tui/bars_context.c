@@ -1,6 +1,7 @@
 /* The rows under the top bar: the comparison, the filters and zoom, and the search. */
 #include "base/text.h"
 #include "layout/headline.h"
+#include "query/compare/noise.h"
 #include "query/summary.h"
 #include "tui/bars.h"
 
@@ -17,7 +18,7 @@ static void append_trail(const struct browser *browser, struct buffer *out, int 
 
 static bool has_comparison_row(const struct browser *browser)
 {
-    return browser->scene.ready && browser->scene.analysis.comparing;
+    return browser->scene.ready && browser->scene.analysis.comparison;
 }
 
 static bool has_trail_row(const struct browser *browser)
@@ -56,7 +57,9 @@ static void append_totals(struct buffer *out, const struct analysis *analysis, b
             summary_append_side(out, analysis, side);
             buffer_add(out, " ");
         }
-        buffer_add(out, format_bare_amount(summary_recorded(analysis, side), analysis->unit).text);
+        buffer_add(
+            out,
+            format_bare_amount(summary_recorded(analysis, side), analysis->selection.unit).text);
     }
 }
 
@@ -80,7 +83,9 @@ static void draw_comparison_row(const struct scene *scene, struct pen pen)
     struct buffer text = {0};
     pen_take(&pen, 1);
     headline_append_within(&text, analysis, &scene->changes, pen_room(&pen));
-    pen_say(&pen, noise_is_notable(analysis, total, analysis->noise.total) ? role : ROLE_STRONG,
+    pen_say(&pen,
+            noise_is_notable(analysis, total, analysis->comparison->noise.total) ? role
+                                                                                 : ROLE_STRONG,
             buffer_string(&text));
     text.length = 0;
     append_totals(&text, analysis, true);
@@ -93,7 +98,7 @@ static void draw_comparison_row(const struct scene *scene, struct pen pen)
                       format_counted(scene->changes.count, "change").text);
     draw_if_room(&pen, ROLE_PLAIN, &text);
     buffer_printf(&text, BAR_SEPARATOR "total %s%s", format_change(change, false).text,
-                  analysis->noise.total == VERDICT_NOISE ? " noise" : "");
+                  analysis->comparison->noise.total == VERDICT_NOISE ? " noise" : "");
     draw_if_room(&pen, ROLE_DIM, &text);
     buffer_free(&text);
 }

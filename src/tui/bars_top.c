@@ -69,9 +69,9 @@ static void add_comparison(struct items *items, const struct analysis *analysis)
 static void add_weight(struct items *items, const struct analysis *analysis)
 {
     const struct selection *selection = &analysis->selection;
-    bool is_time = unit_nanoseconds(analysis->unit) != 0;
-    struct buffer *text = add_item(items, analysis->counted && !is_time ? 4 : 2, ROLE_BAR);
-    buffer_printf(text, "%s%s%s", *analysis->unit ? "" : "total ",
+    bool is_time = unit_nanoseconds(analysis->selection.unit) != 0;
+    struct buffer *text = add_item(items, analysis->scale.counted && !is_time ? 4 : 2, ROLE_BAR);
+    buffer_printf(text, "%s%s%s", *analysis->selection.unit ? "" : "total ",
                   summary_amount(analysis, analysis_size(analysis, analysis_total(analysis))).text,
                   selection->quantity == QUANTITY_CPU_TIME ? " CPU" : "");
     if (is_time && selection->duration[SIDE_MAIN] > 0)
@@ -82,26 +82,26 @@ static void add_weight(struct items *items, const struct analysis *analysis)
 static void add_totals(struct items *items, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
-    if (*analysis->event)
-        buffer_add(add_item(items,
-                            analysis->comparing || analysis->selection.quantity == QUANTITY_CPU_TIME
-                                ? 4
-                                : 3,
-                            ROLE_BAR),
-                   analysis->event);
-    if (analysis->comparing)
+    if (*analysis->selection.event)
+        buffer_add(
+            add_item(items,
+                     analysis->comparison || analysis->selection.quantity == QUANTITY_CPU_TIME ? 4
+                                                                                               : 3,
+                     ROLE_BAR),
+            analysis->selection.event);
+    if (analysis->comparison)
         add_comparison(items, analysis);
-    else if (!span_is(span_of(analysis->unit), UNIT_SAMPLES) || !analysis->counted)
+    else if (!span_is(span_of(analysis->selection.unit), UNIT_SAMPLES) || !analysis->scale.counted)
         add_weight(items, analysis);
-    if (analysis->counted && !analysis->comparing && !analysis->selection.intervals)
-        buffer_add(add_item(items, unit_nanoseconds(analysis->unit) ? 3 : 2, ROLE_BAR),
+    if (analysis->scale.counted && !analysis->comparison && !analysis->selection.intervals)
+        buffer_add(add_item(items, unit_nanoseconds(analysis->selection.unit) ? 3 : 2, ROLE_BAR),
                    format_counted(total.side[SIDE_MAIN].samples, "sample").text);
     if (analysis->selection.recording.stacks.estimated)
         buffer_add(add_item(items, 0, ROLE_BAR_WARNING), "stacks are estimates");
-    if (costs_any(analysis->omitted[OMIT_IDLE]))
+    if (costs_any(analysis->ledger.omitted[OMIT_IDLE]))
         buffer_printf(
             add_item(items, 1, ROLE_BAR_WARNING), "idle %s hidden",
-            format_brief_share(summary_share(analysis, analysis->omitted[OMIT_IDLE])).text);
+            format_brief_share(summary_share(analysis, analysis->ledger.omitted[OMIT_IDLE])).text);
 }
 
 static void gather_items(struct items *items, const struct browser *browser)
@@ -110,7 +110,7 @@ static void gather_items(struct items *items, const struct browser *browser)
     if (scene->ready)
         add_totals(items, &scene->analysis);
     const struct diagnostic *problem =
-        scene->ready ? evidence_worst(&scene->evidence, &scene->analysis) : NULL;
+        scene->ready ? evidence_worst(&scene->evidence, &scene->analysis.selection) : NULL;
     if (problem && !loader_busy(browser->loader))
         buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem->brief);
     if (browser->loader->options.window > 0)
@@ -161,7 +161,7 @@ static void draw_tabs(const struct browser *browser, struct pen *pen)
     }
     buffer_free(&tab);
     pen_role(pen, ROLE_BAR_WARNING);
-    if (scene->ready && scene->analysis.reversed)
+    if (scene->ready && scene->analysis.shape.reversed)
         pen_write(pen, SPAN(" bottom-up"));
     if (scene->show.self && scene->show.view != VIEW_FUNCTIONS)
         pen_write(pen, SPAN(" self"));
@@ -179,7 +179,7 @@ void bars_draw_title(const struct browser *browser, struct pen pen)
     struct items items = {0};
     struct buffer name = {0};
     gather_items(&items, browser);
-    if (browser->scene.ready && !browser->scene.analysis.comparing)
+    if (browser->scene.ready && !browser->scene.analysis.comparison)
         summary_append_side(&name, &browser->scene.analysis, SIDE_MAIN);
     else if (loader_busy(browser->loader))
         buffer_append(&name, span_basename(span_of(loader_progress(browser->loader).name)));

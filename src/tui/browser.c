@@ -204,7 +204,7 @@ static const char *why_empty(const struct browser *browser)
         return "Waiting for samples…";
     if (!browser->scene.ready)
         return browser->scene.error.text;
-    if (!costs_any(browser->scene.analysis.whole))
+    if (!costs_any(browser->scene.analysis.ledger.whole))
         return "Every sample has a weight of zero.";
     return browser->scene.unattended ? "The filters leave nothing."
                                      : "The filters leave nothing. Press u to undo the last one.";

@@ -56,7 +56,7 @@ static void announce(struct browser *browser)
     struct event_list events = events_list(scene->profile, &scene->query);
     struct buffer others = {0};
     if (!scene->query.events && !scene->analysis.selection.intervals)
-        events_append_others(&others, &events, scene->analysis.event);
+        events_append_others(&others, &events, scene->analysis.selection.event);
 
     const char *warning = news_of(&scene->analysis, browser->loading.inputs_before);
     if (warning)

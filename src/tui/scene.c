@@ -1,6 +1,8 @@
 #include "tui/scene.h"
 
 #include "layout/shorten.h"
+#include "query/analyse.h"
+#include "query/compare/noise.h"
 #include "tui/views/view.h"
 
 enum {
@@ -81,8 +83,8 @@ static bool run_query(struct scene *scene, struct error *error)
         query.idle = IDLE_HIDDEN;
     if (!analysis_run_with(analysis, scene->profile, &query, &scene->lines, scene->progress, error))
         return false;
-    struct costs busy = analysis->whole;
-    costs_subtract(&busy, analysis->omitted[OMIT_IDLE]);
+    struct costs busy = analysis->ledger.whole;
+    costs_subtract(&busy, analysis->ledger.omitted[OMIT_IDLE]);
     if (costs_any(busy) || scene->query.idle != IDLE_DEFAULT)
         return true;
     analysis_free(analysis);
@@ -130,7 +132,7 @@ bool scene_analyse(struct scene *scene, enum task task)
     palette_init(&scene->palette, &scene->analysis, scene->show.colors);
     scene->suggests_own_code = would_own_code_help(scene);
     evidence_build_with(&scene->evidence, &scene->analysis, &scene->quality);
-    if ((scene->analysis.comparing && !find_changes(scene, error)) ||
+    if ((scene->analysis.comparison && !find_changes(scene, error)) ||
         !progress_report(scene->progress, 0.99, error)) {
         free_analysis(scene);
         return false;
@@ -175,9 +177,9 @@ bool scene_undo(struct scene *scene)
         query = scene->undo.items[--scene->undo.count];
     else if (!query_drop_last_filter(&query)) /* from the command line */
         return false;
-    bool was_reversed = scene->analysis.reversed;
+    bool was_reversed = scene->analysis.shape.reversed;
     apply_query(scene, &query, TASK_GO_BACK);
-    scene->seek_function = was_reversed != scene->analysis.reversed;
+    scene->seek_function = was_reversed != scene->analysis.shape.reversed;
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "load/perf_script.h"
 #include "load/stream.h"
 #include "output/folded.h"
+#include "query/analyse.h"
 #include "targets.h"
 
 /* A few compressed bytes can stand for gigabytes, which is slow but no fault. */

@@ -5,6 +5,7 @@
 
 #include "base/child.h"
 #include "output/folded.h"
+#include "query/analyse.h"
 
 void check_span(struct span actual, const char *expected, const char *file, int line)
 {

@@ -1,6 +1,8 @@
 /* Verdicts on seeded simulations of pairs of recordings. Run it alone to see the rates. */
 #include <math.h>
 
+#include "query/analyse.h"
+#include "query/compare/noise.h"
 #include "support.h"
 
 enum {
@@ -95,7 +97,7 @@ static void judge(struct outcome *outcome, const struct world *world, const stru
     outcome->falsely_flagged += any;
     outcome->found += planted && noise_judge_function(analysis, changed, MEASURE_SELF) ==
                                      (world->factor > 1 ? VERDICT_GREW : VERDICT_SHRANK);
-    outcome->total_flagged += analysis->noise.total != VERDICT_NOISE;
+    outcome->total_flagged += analysis->comparison->noise.total != VERDICT_NOISE;
     buffer_free(&name);
 }
 
@@ -112,7 +114,7 @@ static struct outcome simulate(struct world world)
             load_run(&fixture.builder, &world, &random, run % SIDES);
         assert_true(
             analysis_run(&fixture.analysis, &fixture.builder.profile, &query, NULL, &error));
-        assert_true(fixture.analysis.counted);
+        assert_true(fixture.analysis.scale.counted);
         judge(&outcome, &world, &fixture);
         fixture_close(&fixture);
     }

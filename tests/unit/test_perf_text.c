@@ -48,7 +48,7 @@ TEST(names_weights_times_and_threads_survive)
     append_folded(&stacks[0], &first.builder.profile, NULL);
     append_folded(&stacks[1], &second.builder.profile, NULL);
     assert_string_equal(buffer_string(&stacks[1]), buffer_string(&stacks[0]));
-    assert_string_equal(second.analysis.event, "cycles:u");
+    assert_string_equal(second.analysis.selection.event, "cycles:u");
     assert_int_equal(second.builder.profile.samples.count, 3);
     assert_int_equal(second.builder.profile.samples.items[0].time, 10000100000);
     assert_int_equal(second.builder.profile.samples.items[0].cpu, 1);

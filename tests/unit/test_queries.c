@@ -347,7 +347,7 @@ static void check_graph(struct subject *subject, struct graph_kind kind, uint32_
 
 static void check_stacks(struct subject *subject)
 {
-    assert_int_equal(subject->analysis->reversed, subject->reversed);
+    assert_int_equal(subject->analysis->shape.reversed, subject->reversed);
     check_graph(subject, (struct graph_kind){.upward = subject->reversed}, 0);
 }
 
@@ -361,12 +361,12 @@ static void check_accounts(struct subject *subject)
     const struct analysis *analysis = subject->analysis;
     struct costs sum = analysis_total(analysis);
     for (enum omission omission = 0; omission < OMISSIONS; omission++)
-        costs_add(&sum, analysis->omitted[omission]);
+        costs_add(&sum, analysis->ledger.omitted[omission]);
     for (size_t i = 0; i < MOST_STEPS; i++) {
-        assert_int_equal(analysis->dropped[i].side[SIDE_MAIN].weight, subject->dropped[i]);
-        costs_add(&sum, analysis->dropped[i]);
+        assert_int_equal(analysis->ledger.dropped[i].side[SIDE_MAIN].weight, subject->dropped[i]);
+        costs_add(&sum, analysis->ledger.dropped[i]);
     }
-    check_cost(sum, analysis->whole.side[SIDE_MAIN]);
+    check_cost(sum, analysis->ledger.whole.side[SIDE_MAIN]);
 }
 
 TEST(what_is_kept_and_what_each_filter_removed_add_up_to_the_whole)
@@ -439,7 +439,7 @@ static void check_bucket(struct subject *subject, struct bucket bucket, struct i
 
 static struct bucket bucket_of(const struct subject *subject, struct tally tally)
 {
-    double scale = subject->analysis->unit_scale;
+    double scale = subject->analysis->scale.of_sample;
     return (struct bucket){(double)tally_total(&tally) * scale, (double)tally.marked * scale};
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "query/analysis.h"
+#include "query/compare/noise.h"
 
 /*
  * A subtree that came or went is charged to its root. But a caller can be too cheap to have had
@@ -171,7 +171,7 @@ static bool keeps_self(const struct tracer *tracer, uint32_t node, struct costs 
 {
     const struct analysis *analysis = tracer->analysis;
     const struct suspect *suspect = &tracer->suspects[index_at(tracer, node)];
-    if (!analysis->counted || suspect->may_be_root)
+    if (!analysis->scale.counted || suspect->may_be_root)
         return false;
     enum side present = self.side[SIDE_MAIN].weight ? SIDE_MAIN : SIDE_BASE;
     enum side absent = present == SIDE_MAIN ? SIDE_BASE : SIDE_MAIN;
@@ -273,11 +273,4 @@ struct causes causes_find(const struct analysis *analysis)
     free(tracer.recurs);
     free(tracer.root);
     return causes;
-}
-
-void causes_free(struct causes *causes)
-{
-    free(causes->of_function);
-    free(causes->charged);
-    *causes = (struct causes){0};
 }

@@ -1,4 +1,5 @@
 #include "query/compare/changes.h"
+#include "query/compare/noise.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ struct finder {
 
 static enum verdict verdict_of(struct costs total, double share, const struct analysis *analysis)
 {
-    if (!analysis->counted)
+    if (!analysis->scale.counted)
         return VERDICT_UNKNOWN;
     if (costs_are_one_sided(total))
         return share > 0 ? VERDICT_NEW : VERDICT_GONE;
@@ -54,7 +55,7 @@ static void add_place(struct change *change, uint32_t node, double share)
 static struct costs explain(struct finder *finder, uint32_t node, struct costs left)
 {
     const struct analysis *analysis = finder->analysis;
-    uint32_t payer = analysis->causes.charged[node];
+    uint32_t payer = analysis->comparison->causes.charged[node];
     uint32_t name = calltree_at(&analysis->tree, payer)->label;
     uint32_t index = finder->change_of_function[analysis->functions.index_of_name[name] - 1];
     struct costs self = costs_without_interrupts(calltree_self(&analysis->tree, node));

@@ -42,9 +42,9 @@ static double count_of(struct costs costs, enum side side)
            fmin(weight * weight / squares, fmax(samples, 1));
 }
 
-static bool has_solid_runs(const struct analysis *analysis)
+static bool has_solid_runs(const struct selection *selection)
 {
-    const uint32_t *runs = analysis->selection.runs;
+    const uint32_t *runs = selection->runs;
     return MIN(runs[SIDE_MAIN], runs[SIDE_BASE]) >= SOLID_RUNS;
 }
 
@@ -53,7 +53,7 @@ static double even_ratio(const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     if (!total.side[SIDE_MAIN].samples || !total.side[SIDE_BASE].samples)
-        total = analysis->whole;
+        total = analysis->ledger.whole;
     double before =
         share_of(analysis_amount(analysis, total, SIDE_BASE), count_of(total, SIDE_BASE));
     double after =
@@ -109,26 +109,20 @@ static enum verdict judge_total(const struct analysis *analysis, double error)
 void noise_build(struct noise *noise, const struct analysis *analysis)
 {
     *noise = (struct noise){.count_ratio = 1, .shift = 1, .total = VERDICT_UNKNOWN};
-    if (!analysis->counted)
+    if (!analysis->scale.counted)
         return;
     double even = even_ratio(analysis);
     struct shift shift = shift_find(analysis, even);
     noise->count_ratio = shift.count_ratio;
     noise->shift = shift.count_ratio / even;
     noise->scatter = shift.scatter;
-    noise->least_effect = has_solid_runs(analysis) ? LEAST_EFFECT : LEAST_EFFECT_OF_ONE_RUN;
+    noise->least_effect =
+        has_solid_runs(&analysis->selection) ? LEAST_EFFECT : LEAST_EFFECT_OF_ONE_RUN;
     noise->threshold =
         normal_threshold(FALSE_ALARM / (double)MAX(MEASURES * analysis->functions.list.count, 1));
-    if (!has_solid_runs(analysis) && !analysis->selection.one_recording)
+    if (!has_solid_runs(&analysis->selection) && !analysis->selection.one_recording)
         noise->drifts_apart = shift_mark_kernel_work(analysis);
     noise->total = judge_total(analysis, measure_runs(noise, analysis));
-}
-
-void noise_free(struct noise *noise)
-{
-    free(noise->drifts_apart);
-    free(noise->run_variance);
-    *noise = (struct noise){0};
 }
 
 /* Verdicts */
@@ -145,18 +139,20 @@ static enum verdict verdict_of_change(struct costs costs, bool grew)
 static double least_share(const struct analysis *analysis, struct costs costs,
                           const struct function *function, enum measure measure)
 {
-    double least = costs_are_one_sided(costs) || has_solid_runs(analysis) ? LEAST_SHARE
-                                                                          : LEAST_SHARE_OF_ONE_RUN;
-    if (!function || !analysis->noise.run_variance)
+    double least = costs_are_one_sided(costs) || has_solid_runs(&analysis->selection)
+                       ? LEAST_SHARE
+                       : LEAST_SHARE_OF_ONE_RUN;
+    if (!function || !analysis->comparison->noise.run_variance)
         return least;
     ptrdiff_t index = function - analysis->functions.list.items;
-    return fmax(least, SPREAD_THRESHOLD * sqrt(analysis->noise.run_variance[index][measure]));
+    return fmax(least,
+                SPREAD_THRESHOLD * sqrt(analysis->comparison->noise.run_variance[index][measure]));
 }
 
 /* The smallest factor beyond the shift that is flagged. */
 static double least_factor(const struct analysis *analysis, const struct function *function)
 {
-    const struct noise *noise = &analysis->noise;
+    const struct noise *noise = &analysis->comparison->noise;
     bool apart = function && noise->drifts_apart &&
                  noise->drifts_apart[function - analysis->functions.list.items];
     return 1 + (apart ? LEAST_EFFECT_APART : noise->least_effect);
@@ -174,10 +170,10 @@ static double bar_for(const struct noise *noise, struct costs costs)
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure)
 {
-    const struct noise *noise = &analysis->noise;
+    const struct noise *noise = &analysis->comparison->noise;
     bool any = costs_any(costs);
     costs = costs_without_interrupts(costs);
-    if (!analysis->counted)
+    if (!analysis->scale.counted)
         return any && !costs_any(costs) ? VERDICT_NOISE : VERDICT_UNKNOWN;
     double expected = analysis_amount(analysis, costs, SIDE_BASE) * noise->shift;
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
@@ -200,7 +196,7 @@ static bool is_growth(enum verdict verdict)
 
 static bool is_unproven(const struct analysis *analysis, const struct function *function)
 {
-    return function && analysis->counted && analysis_cause(analysis, function)->unproven;
+    return function && analysis->scale.counted && analysis_cause(analysis, function)->unproven;
 }
 
 enum verdict noise_judge_function(const struct analysis *analysis, const struct function *function,
@@ -222,18 +218,19 @@ enum verdict noise_judge_frame(const struct analysis *analysis, struct costs cos
 {
     const struct function *function = functions_find(&analysis->functions, name);
     if (name == ROOT_NAME)
-        return measure == MEASURE_TOTAL || !analysis->counted ? analysis->noise.total
-                                                              : VERDICT_NOISE;
+        return measure == MEASURE_TOTAL || !analysis->scale.counted
+                   ? analysis->comparison->noise.total
+                   : VERDICT_NOISE;
     if (is_unproven(analysis, function))
         return VERDICT_NOISE;
     enum verdict verdict = noise_judge(analysis, costs, function, measure);
-    if (verdict != VERDICT_NOISE || !function || !analysis->counted)
+    if (verdict != VERDICT_NOISE || !function || !analysis->scale.counted)
         return verdict;
     costs = costs_without_interrupts(costs);
     enum verdict whole = noise_judge_function(analysis, function, measure);
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     double before = analysis_amount(analysis, costs, SIDE_BASE);
-    double expected = before * analysis->noise.shift;
+    double expected = before * analysis->comparison->noise.shift;
     double effect = least_factor(analysis, function);
     bool follows = is_growth(whole) ? after > fmax(before, expected * effect)
                                     : after < fmin(before, expected / effect);

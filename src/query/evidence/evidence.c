@@ -3,25 +3,6 @@
 #include "query/evidence/checks.h"
 #include "symbols/package.h"
 
-const char *evidence_text(struct evidence *evidence, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *kept = arena_vprintf(&evidence->texts, format, arguments);
-    va_end(arguments);
-    return kept;
-}
-
-void evidence_add_share(struct evidence *evidence, struct diagnostic diagnostic)
-{
-    diagnostic.brief = evidence_text(evidence, "%s %s", format_brief_share(diagnostic.share).text,
-                                     diagnostic.brief);
-    diagnostic.finding =
-        evidence_text(evidence, "%s %s", format_share(diagnostic.share).text, diagnostic.finding);
-    diagnostic.harm *= diagnostic.share;
-    ARRAY_PUSH(evidence->diagnostics, diagnostic);
-}
-
 static int compare_harm(const void *left, const void *right)
 {
     const struct diagnostic *a = left;
@@ -33,7 +14,7 @@ static int compare_harm(const void *left, const void *right)
 void evidence_build_with(struct evidence *evidence, const struct analysis *analysis,
                          struct stack_quality *quality)
 {
-    stack_quality_measure(quality, analysis);
+    stack_quality_measure(quality, &analysis->selection);
     *evidence = (struct evidence){
         .unknown_share = share_of(quality->unknown, quality->total),
         .truncated_share = quality->knows_cuts ? share_of(quality->cut, quality->total) : NO_SHARE,
@@ -74,11 +55,11 @@ void evidence_free(struct evidence *evidence)
 }
 
 const struct diagnostic *evidence_worst(const struct evidence *evidence,
-                                        const struct analysis *analysis)
+                                        const struct selection *selection)
 {
     for (size_t i = 0; i < evidence->diagnostics.count; i++) {
         const struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
-        if (strcmp(diagnostic->kind, "idle") != 0 || !analysis->selection.hides_idle)
+        if (strcmp(diagnostic->kind, "idle") != 0 || !selection->hides_idle)
             return diagnostic;
     }
     return NULL;
@@ -89,7 +70,7 @@ void evidence_append_worst(struct buffer *out, const struct analysis *analysis, 
     struct evidence evidence;
     struct stack_quality quality = {0};
     evidence_build_with(&evidence, analysis, &quality);
-    const struct diagnostic *worst = evidence_worst(&evidence, analysis);
+    const struct diagnostic *worst = evidence_worst(&evidence, &analysis->selection);
     if (worst)
         buffer_printf(out, "%s%s", lead, worst->finding);
     if (worst && evidence.diagnostics.count > 1)

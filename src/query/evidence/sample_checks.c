@@ -161,10 +161,10 @@ static void check_losses(struct evidence *evidence, const struct analysis *analy
 
 static void check_count(struct evidence *evidence, const struct analysis *analysis)
 {
-    uint64_t samples = analysis->whole.side[SIDE_MAIN].samples;
-    if (analysis->comparing)
-        samples = MIN(samples, analysis->whole.side[SIDE_BASE].samples);
-    if (!analysis->counted || analysis->selection.intervals || samples >= FEW_SAMPLES)
+    uint64_t samples = analysis->ledger.whole.side[SIDE_MAIN].samples;
+    if (analysis->comparison)
+        samples = MIN(samples, analysis->ledger.whole.side[SIDE_BASE].samples);
+    if (!analysis->scale.counted || analysis->selection.intervals || samples >= FEW_SAMPLES)
         return;
     struct diagnostic few = {
         .kind = "few-samples",
@@ -212,12 +212,12 @@ static void check_events(struct evidence *evidence, const struct analysis *analy
     struct buffer others = {0};
     while (events.count && ARRAY_LAST(events).derived)
         events.count--;
-    events_append_others(&others, &events, analysis->event);
+    events_append_others(&others, &events, analysis->selection.event);
     double all = 0;
     double hidden = 0;
     const char *example = NULL;
     for (size_t i = events.count; i-- > 0;) {
-        bool other = !events_include(analysis->event, events.items[i].name);
+        bool other = !events_include(analysis->selection.event, events.items[i].name);
         all += (double)events.items[i].samples;
         hidden += other ? (double)events.items[i].samples : 0;
         example = other ? events.items[i].name : example;
@@ -275,10 +275,10 @@ static void check_warnings(struct evidence *evidence, const struct analysis *ana
 /* The CPU time of the chosen events, in nanoseconds; 0 if they do not tell it. */
 static double cpu_time(const struct analysis *analysis, const struct input *input)
 {
-    struct cost whole = analysis->whole.side[SIDE_MAIN];
+    struct cost whole = analysis->ledger.whole.side[SIDE_MAIN];
     if (analysis->selection.quantity == QUANTITY_CPU_TIME)
-        return (double)whole.weight * analysis->unit_scale *
-               (double)unit_nanoseconds(analysis->unit);
+        return (double)whole.weight * analysis->scale.of_sample *
+               (double)unit_nanoseconds(analysis->selection.unit);
     return analysis->selection.quantity == QUANTITY_CYCLES
                ? share_of((double)whole.samples * 1e9, (double)input->recording.sampling.frequency)
                : 0;

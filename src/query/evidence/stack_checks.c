@@ -129,7 +129,7 @@ static void check_cuts(struct evidence *evidence, const struct stack_quality *qu
     };
     const struct recording *recording = &analysis->selection.recording;
     if (recording->stacks.lost > recording->stacks.outgrown) {
-        struct symbol_advice advice = unwind_advice_for(evidence, analysis, quality);
+        struct symbol_advice advice = unwind_advice_for(evidence, &analysis->selection, quality);
         diagnostic.finding = UNDER_MARK;
         diagnostic.cause = advice.cause;
         diagnostic.remedy = advice.remedy;

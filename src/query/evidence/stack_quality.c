@@ -211,10 +211,9 @@ static void reset(struct stack_quality *quality, const struct selection *selecti
         quality->chosen[i] = series_is_chosen(&selection->series[i]);
 }
 
-void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis)
+void stack_quality_measure(struct stack_quality *quality, const struct selection *selection)
 {
-    const struct profile *profile = analysis->profile;
-    const struct selection *selection = &analysis->selection;
+    const struct profile *profile = selection->profile;
     if (is_current(quality, selection))
         return;
     reset(quality, selection);

@@ -2,8 +2,8 @@
 #ifndef NCFLAME_QUERY_EVIDENCE_STACK_QUALITY_H
 #define NCFLAME_QUERY_EVIDENCE_STACK_QUALITY_H
 
-#include "query/analysis.h"
 #include "query/evidence/runtimes.h"
+#include "query/selection.h"
 
 /* All are weights of the chosen events. */
 struct stack_quality {
@@ -37,7 +37,7 @@ struct stack_quality {
  * `quality` is all zeros or an earlier result for the same profile. That is kept if the same
  * samples are chosen, as they are after a change of filters.
  */
-void stack_quality_measure(struct stack_quality *quality, const struct analysis *analysis);
+void stack_quality_measure(struct stack_quality *quality, const struct selection *selection);
 void stack_quality_free(struct stack_quality *quality);
 
 #endif

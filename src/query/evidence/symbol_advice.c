@@ -1,6 +1,5 @@
 #include "query/evidence/symbol_advice.h"
 
-#include "query/evidence/checks.h"
 #include "symbols/package.h"
 
 #define BUILD_REMEDY "build without -s or strip, and record again"
@@ -204,15 +203,15 @@ static struct symbol_advice advise_on_unwinding(const struct subject *subject)
                         "directives");
 }
 
-struct symbol_advice unwind_advice_for(struct evidence *evidence, const struct analysis *analysis,
+struct symbol_advice unwind_advice_for(struct evidence *evidence, const struct selection *selection,
                                        const struct stack_quality *quality)
 {
     uint32_t worst = ROOT_NAME;
     for (uint32_t name = 0; name < quality->name_count; name++)
         worst = quality->cut_in[name] > quality->cut_in[worst] ? name : worst;
     struct span name =
-        worst == ROOT_NAME ? SPAN("") : frames_text(&analysis->profile->frames, worst);
-    struct subject subject = find_subject(evidence, &analysis->selection, quality, name);
+        worst == ROOT_NAME ? SPAN("") : frames_text(&selection->profile->frames, worst);
+    struct subject subject = find_subject(evidence, selection, quality, name);
     struct symbol_advice advice = advise_on_unwinding(&subject);
     struct span place = name.length == 0     ? SPAN("code outside any file")
                         : is_generated(name) ? SPAN("generated code")
@@ -264,14 +263,14 @@ static const char *line_remedy_for_program(const struct analysis *analysis,
 }
 
 /* For NO_ID, the side's first input; NULL if it has none. */
-static const struct input *input_of(const struct analysis *analysis, enum side side,
+static const struct input *input_of(const struct selection *selection, enum side side,
                                     uint32_t module)
 {
-    const struct profile *profile = analysis->profile;
+    const struct profile *profile = selection->profile;
     if (module != NO_ID)
         return &profile->inputs.items[profile->modules.items[module].input];
     for (uint32_t input = 0; input < profile->inputs.count; input++) {
-        if (selection_uses(&analysis->selection, input, side))
+        if (selection_uses(selection, input, side))
             return &profile->inputs.items[input];
     }
     return NULL;
@@ -279,7 +278,7 @@ static const struct input *input_of(const struct analysis *analysis, enum side s
 
 const char *line_remedy(const struct analysis *analysis, enum side side, uint32_t module)
 {
-    const struct input *input = input_of(analysis, side, module);
+    const struct input *input = input_of(&analysis->selection, side, module);
     enum names names = input ? input->recording.stacks.names : NAMES_GIVEN;
     if (names == NAMES_FROM_FILES || names == NAMES_EXPORTED)
         return line_remedy_for_program(analysis, input, module);

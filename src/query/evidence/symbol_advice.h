@@ -2,7 +2,9 @@
 #ifndef NCFLAME_QUERY_EVIDENCE_SYMBOL_ADVICE_H
 #define NCFLAME_QUERY_EVIDENCE_SYMBOL_ADVICE_H
 
-#include "query/evidence/evidence.h"
+#include "query/analysis.h"
+#include "query/evidence/diagnostics.h"
+#include "query/evidence/stack_quality.h"
 
 struct symbol_advice {
     const char *cause;
@@ -16,7 +18,7 @@ struct symbol_advice symbol_advice_for(struct evidence *evidence, const struct a
                                        const struct stack_quality *quality, struct span module);
 
 /* The same for the module in which most stacks could not be unwound further. */
-struct symbol_advice unwind_advice_for(struct evidence *evidence, const struct analysis *analysis,
+struct symbol_advice unwind_advice_for(struct evidence *evidence, const struct selection *selection,
                                        const struct stack_quality *quality);
 
 /* What gives source lines to a module that has none, or for NO_ID to the side's kind of input. */

@@ -176,8 +176,8 @@ struct line_order {
 
 static double key_of(const struct analysis *analysis, struct costs costs)
 {
-    return analysis->comparing ? fabs(analysis_change(analysis, costs))
-                               : analysis_size(analysis, costs);
+    return analysis->comparison ? fabs(analysis_change(analysis, costs))
+                                : analysis_size(analysis, costs);
 }
 
 static int compare_lines(const void *left, const void *right, void *context)

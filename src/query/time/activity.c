@@ -31,7 +31,7 @@ static bool next_timed_sample(const struct activity *activity, const struct anal
         return false;
     const struct sample *sample = timed->at.sample;
     timed->time = timing_spread(analysis, sample);
-    timed->amount = (double)sample->weight * analysis->unit_scale;
+    timed->amount = (double)sample->weight * analysis->scale.of_sample;
     timed->base = timing_is_base(analysis, &timed->at);
     timed->marked = marks_hold(activity->rules.marks, analysis, timed->at.node);
     timed->counts =
@@ -155,13 +155,13 @@ static bool takes_running(const struct analysis *analysis)
 void activity_build(struct activity *activity, const struct analysis *analysis,
                     struct activity_rules rules)
 {
-    struct ruler ruler = {timing_whole(analysis), rules.columns};
+    struct ruler ruler = {timing_whole(&analysis->selection), rules.columns};
     *activity = (struct activity){.rules = rules, .ruler = ruler};
     if (ruler.time.to == 0)
         return;
     activity->running_only = takes_running(analysis);
     activity->all = allocate(rules.columns, sizeof *activity->all);
-    if (analysis->comparing && !analysis->selection.one_recording)
+    if (analysis->comparison && !analysis->selection.one_recording)
         activity->base = allocate(rules.columns, sizeof *activity->base);
     activity->period = rules.slots ? period_for(ruler.time) : 0;
     activity->map = allocate((rules.columns + 1) * rules.slots, sizeof *activity->map);

@@ -22,12 +22,12 @@ struct interval ruler_column(struct ruler ruler, size_t column)
     return (struct interval){start_of(ruler, column), start_of(ruler, column + 1)};
 }
 
-struct interval timing_whole(const struct analysis *analysis)
+struct interval timing_whole(const struct selection *selection)
 {
-    const struct profile *profile = analysis->profile;
+    const struct profile *profile = selection->profile;
     struct interval whole = {INT64_MAX, 0};
-    for (size_t i = 0; i < analysis->selection.series_count && i < profile->series.count; i++) {
-        const struct series_choice *choice = &analysis->selection.series[i];
+    for (size_t i = 0; i < selection->series_count && i < profile->series.count; i++) {
+        const struct series_choice *choice = &selection->series[i];
         const struct input *input = &profile->inputs.items[profile->series.items[i].input];
         for (enum side side = SIDE_MAIN; side < SIDES && input->first_time != NO_TIME; side++) {
             struct time_window window = choice->window[side];
@@ -48,6 +48,7 @@ struct interval timing_spread(const struct analysis *analysis, const struct samp
     struct interval time = timing_of(analysis->profile, sample);
     if (series->state == STATE_NONE && series->quantity == QUANTITY_WALL &&
         strcmp(series->unit, UNIT_NANOSECONDS) == 0)
-        time.to += (int64_t)MIN(sample->weight / analysis->weight_of_one, (uint64_t)LATEST_TIME);
+        time.to +=
+            (int64_t)MIN(sample->weight / analysis->scale.weight_of_one, (uint64_t)LATEST_TIME);
     return time;
 }

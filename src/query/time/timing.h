@@ -57,7 +57,7 @@ static inline bool marks_hold(struct marks marks, const struct analysis *analysi
 }
 
 /* The time that the analysis covers. It is empty if the input has no time stamps. */
-struct interval timing_whole(const struct analysis *analysis);
+struct interval timing_whole(const struct selection *selection);
 
 static inline enum run_state timing_state(const struct profile *profile,
                                           const struct sample *sample)

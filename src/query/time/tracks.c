@@ -56,7 +56,8 @@ static int64_t length_of_instant(const struct tracks *tracks, const struct track
     const struct series *series = &analysis->profile->series.items[sample->series];
     int64_t period = MAX(track->period, interval_length(timing_spread(analysis, sample)));
     if (series->quantity == QUANTITY_CPU_TIME && strcmp(series->unit, UNIT_NANOSECONDS) == 0)
-        period = (int64_t)CLAMP(sample->weight / analysis->weight_of_one, 1U, (uint64_t)INT32_MAX);
+        period =
+            (int64_t)CLAMP(sample->weight / analysis->scale.weight_of_one, 1U, (uint64_t)INT32_MAX);
     if (piece + 1 == track->end)
         return period;
     /* Samples come a little early or late, which is no gap. */
@@ -139,7 +140,7 @@ static struct tally read_until(const struct tracks *tracks, const struct track *
                                         : timing_of(tracks->analysis->profile, last);
         int64_t beyond = extent.to - time;
         count_piece(tracks, &sum, end - 1,
-                    -((uint64_t)MAX(beyond, 0) * tracks->analysis->weight_of_one));
+                    -((uint64_t)MAX(beyond, 0) * tracks->analysis->scale.weight_of_one));
     }
     return sum;
 }
@@ -388,7 +389,7 @@ static int compare_tracks(const void *left, const void *right)
 
 void tracks_build(struct tracks *tracks, const struct analysis *analysis)
 {
-    *tracks = (struct tracks){.analysis = analysis, .whole = timing_whole(analysis)};
+    *tracks = (struct tracks){.analysis = analysis, .whole = timing_whole(&analysis->selection)};
     if (tracks->whole.to == 0)
         return;
     tracks->places = place_nodes(&analysis->tree);

@@ -7,7 +7,7 @@
 
 #include "query/time/timing.h"
 
-/* Weights, which analysis.unit_scale turns into amounts. */
+/* Weights, which analysis.scale.of_sample turns into amounts. */
 struct tally {
     uint64_t in_state[RUN_STATES];
     uint64_t marked;

@@ -141,7 +141,7 @@ static bool next_wait(const struct analysis *analysis, struct selected *at, stru
     if (window.outside)
         start = sample->time < window.from ? sample->time : MAX(sample->time, window.to);
     *wait = (struct wait){.start = timing_of(profile, sample).from + (start - sample->time),
-                          .length = (int64_t)(at->weight / analysis->weight_of_one),
+                          .length = (int64_t)(at->weight / analysis->scale.weight_of_one),
                           .sample = (uint32_t)(sample - profile->samples.items),
                           .count = 1};
     return true;

@@ -27,7 +27,7 @@ static void add_event_row(struct browser *browser, const struct event *event)
         buffer_separate(&note, " in ");
         buffer_add(&note, format_counted(event->samples, "sample").text);
     }
-    if (scene->ready && events_include(scene->analysis.event, event->name)) {
+    if (scene->ready && events_include(scene->analysis.selection.event, event->name)) {
         browser->panel.list.cursor = browser->panel.rows.count;
         buffer_splice(&note, 0, 0, SPAN("(shown)  "));
     }
@@ -56,7 +56,7 @@ void command_idle(struct browser *browser)
         return;
     struct query query = scene->query;
     bool was_hidden = scene->analysis.query.idle == IDLE_HIDDEN;
-    if (was_hidden && !costs_any(scene->analysis.omitted[OMIT_IDLE])) {
+    if (was_hidden && !costs_any(scene->analysis.ledger.omitted[OMIT_IDLE])) {
         scene_say(scene, ROLE_PLAIN, "There are no samples of the idle task");
         return;
     }

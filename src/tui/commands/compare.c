@@ -27,7 +27,7 @@ void command_compare(struct browser *browser)
 
 static bool is_comparing(struct browser *browser)
 {
-    bool comparing = browser->scene.analysis.comparing;
+    bool comparing = browser->scene.analysis.comparison;
     if (!comparing)
         scene_say(&browser->scene, ROLE_WARNING, "This is for comparisons; d starts one");
     return comparing;
@@ -117,8 +117,9 @@ void command_normalize(struct browser *browser)
     const struct analysis *analysis = &browser->scene.analysis;
     if (!is_comparing(browser))
         return;
-    enum normalization next =
-        analysis->normalization == NORMALIZE_OPS ? NORMALIZE_NONE : analysis->normalization + 1;
+    enum normalization next = analysis->scale.normalization == NORMALIZE_OPS
+                                  ? NORMALIZE_NONE
+                                  : analysis->scale.normalization + 1;
     if (next == NORMALIZE_DURATION &&
         !(analysis->selection.duration[SIDE_MAIN] && analysis->selection.duration[SIDE_BASE]))
         next = NORMALIZE_OPS;

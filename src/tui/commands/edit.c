@@ -76,7 +76,7 @@ void command_edit(struct browser *browser)
     struct source_file file;
     char path[PATH_MAX];
     if (source_file_open(&file, name, &scene->show.source_maps,
-                         listing_input(&scene->analysis, SIDE_MAIN)) &&
+                         listing_input(&scene->analysis.selection, SIDE_MAIN)) &&
         realpath(buffer_string(&file.path), path))
         ask_for_editor(browser, path, line.number);
     else if (name.length)

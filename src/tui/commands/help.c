@@ -148,7 +148,7 @@ static void add_page(struct panel *panel, const struct scene *scene)
 {
     enum view_id view = scene->show.view;
     panel_add_heading(panel, pages[view].title);
-    if (scene->ready && scene->analysis.comparing && view <= VIEW_TREE)
+    if (scene->ready && scene->analysis.comparison && view <= VIEW_TREE)
         add_tips(panel, comparison_tips);
     add_tips(panel, pages[view].tips);
     add_tip(panel, "Tab 1-7", "Flame Functions Callers Tree Timeline Evidence Source");

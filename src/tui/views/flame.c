@@ -39,7 +39,7 @@ static enum panes panes_of(const struct scene *scene, struct region region)
 {
     enum panes panes = panes_for_width(scene->show.panes, region.width);
     int least = panes == PANES_STACKED ? LEAST_STACKED_ROWS : 2;
-    return scene->analysis.comparing && region.height >= least ? panes : PANES_OVERLAY;
+    return scene->analysis.comparison && region.height >= least ? panes : PANES_OVERLAY;
 }
 
 static struct window window_of(const struct flame *flame, const struct scene *scene)
@@ -64,14 +64,14 @@ static void take_up_zoom(struct flame *flame, struct scene *scene)
 static void attach(struct flame *flame, struct scene *scene)
 {
     struct navigator *nav = &flame->pane.nav;
-    if (flame->reversed != scene->analysis.reversed)
+    if (flame->reversed != scene->analysis.shape.reversed)
         navigator_reset(nav);
-    flame->reversed = scene->analysis.reversed;
+    flame->reversed = scene->analysis.shape.reversed;
     struct graph_kind kind = {.upward = flame->reversed, .centre = ROOT_NAME};
     navigator_attach(nav, &scene->analysis, kind, window_of(flame, scene));
     if (scene->show.zoom)
         take_up_zoom(flame, scene);
-    if (!flame->touched && !scene->analysis.comparing)
+    if (!flame->touched && !scene->analysis.comparison)
         flame_pane_show_heat(&flame->pane);
 }
 
@@ -85,7 +85,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
         navigator_fit(&flame->pane.nav, window_of(flame, scene));
     else
         attach(flame, scene);
-    if (!scene->analysis.comparing && !scene->unattended)
+    if (!scene->analysis.comparison && !scene->unattended)
         hot_list_fit(&flame->hot, &flame->pane);
 }
 
@@ -121,7 +121,7 @@ static void draw_heading(const struct flame *flame, const struct scene *scene, e
     pen_say(&pen, ROLE_STRONG, side == SIDE_BASE ? " before " : " after ");
     struct buffer text = {0};
     double amount = analysis_amount(analysis, layout_costs(&nav->layout, 0), side);
-    buffer_printf(&text, "%s ", format_amount(amount, analysis->unit).text);
+    buffer_printf(&text, "%s ", format_amount(amount, analysis->selection.unit).text);
     pen_say(&pen, ROLE_DIM, buffer_string(&text));
     if (!scene->printing && !layout_costs(&nav->layout, nav->box).side[side].weight) {
         buffer_set(&text, SPAN("· "));
@@ -180,7 +180,7 @@ static void describe(void *state, const struct scene *scene, struct view_status 
         {ACTION_WRITE, "save"},
         {ACTION_NONE, NULL},
     };
-    out->hints = scene->analysis.comparing ? diff_hints : hints;
+    out->hints = scene->analysis.comparison ? diff_hints : hints;
 }
 
 static bool act(void *state, struct scene *scene, enum action action)

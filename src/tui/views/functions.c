@@ -1,4 +1,5 @@
 /* The table of functions. */
+#include "query/compare/noise.h"
 #include "query/ranking.h"
 #include "tui/views/view.h"
 #include "tui/widgets/columns.h"
@@ -27,7 +28,7 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
     size_t rows = table->ranking.count;
     table->name = name;
     table->list.cursor = 0;
-    if (name == ROOT_NAME && !scene->analysis.comparing) {
+    if (name == ROOT_NAME && !scene->analysis.comparison) {
         name = scene->palette.hottest_name;
         rows = MIN(rows, table->list.height);
     }
@@ -68,7 +69,7 @@ static void release(void *state)
 static struct figures figures_of(const struct scene *scene, const struct function *function)
 {
     struct figures figures = {function->name, function->self, function->total, VERDICT_NOISE};
-    if (scene->analysis.comparing) {
+    if (scene->analysis.comparison) {
         figures.verdict = noise_judge_function(&scene->analysis, function, scene_measure(scene));
         figures.self = ranking_costs(&scene->analysis, function, MEASURE_SELF, figures.verdict);
     }
@@ -103,7 +104,7 @@ static void describe_function(const struct scene *scene, const struct function *
     struct costs costs = function_costs(function, scene_measure(scene));
     bool self = scene_measure(scene) == MEASURE_SELF;
     detail_of_name(detail, analysis, function->frame);
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         struct figures figures = figures_of(scene, function);
         detail_add_change(detail, analysis, self ? figures.self : figures.total, figures.verdict,
                           self);

@@ -100,7 +100,7 @@ static void build(struct source_view *view, struct scene *scene, uint32_t name,
 {
     release(view);
     view->shown = name;
-    view->comparing = scene->analysis.comparing;
+    view->comparing = scene->analysis.comparison;
     struct error error;
     if (name != ROOT_NAME && !line_costs_build(&view->costs, &scene->analysis, name, &error)) {
         view->costs.count = 0;
@@ -147,7 +147,7 @@ static void describe_costs(const struct source_view *view, const struct scene *s
     double amount = analysis_amount(analysis, cost->total, view->focus);
     double whole = analysis_amount(
         analysis, functions_find(&analysis->functions, view->shown)->total, view->focus);
-    detail_add(detail, 0, "total", "%s", format_amount(amount, analysis->unit).text);
+    detail_add(detail, 0, "total", "%s", format_amount(amount, analysis->selection.unit).text);
     detail_add(detail, 2, "", "%s of the function", format_share(share_of(amount, whole)).text);
     if (cost->callee != NO_ID)
         shorten(&detail_add(detail, 1, "calls", "%s", "")->value, scene_name(scene, cost->callee),

@@ -46,7 +46,7 @@ bool timeline_shows_map(const struct timeline *timeline)
 static struct timeline_rows place_rows(const struct timeline *timeline, int height)
 {
     const struct analysis *analysis = timeline->tracks.analysis;
-    bool has_base = analysis->comparing && !analysis->selection.one_recording;
+    bool has_base = analysis->comparison && !analysis->selection.one_recording;
     struct timeline_rows rows = {.axis = CLAMP((height - 6) / 5, 1, TALLEST_STRIP) + has_base};
     rows.lanes = rows.axis + 1;
     size_t most_lanes = (size_t)MAX(height / 4, 1);
@@ -289,7 +289,7 @@ static bool act(void *state, struct scene *scene, enum action action)
         toggle_anchor(timeline);
         return true;
     case ACTION_COMPARE:
-        if (scene->analysis.comparing && !scene->analysis.selection.one_recording)
+        if (scene->analysis.comparison && !scene->analysis.selection.one_recording)
             return false;
         narrow(timeline, scene, true);
         return true;

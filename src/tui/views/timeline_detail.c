@@ -92,10 +92,10 @@ static void describe_weight(const struct timeline *timeline, const struct tally 
         all += (double)tally_total(&timeline->tracks.list.items[i].sum);
     if (!analysis->selection.intervals)
         detail_add(detail, 0, "weight", "%s %s of all",
-                   format_amount(weight * analysis->unit_scale, analysis->unit).text,
+                   format_amount(weight * analysis->scale.of_sample, analysis->selection.unit).text,
                    format_share(share_of(weight, all)).text);
     else if (!of_one_thread)
-        detail_add(detail, 1, "", "%.3g thread-seconds", weight * analysis->unit_scale / 1e9);
+        detail_add(detail, 1, "", "%.3g thread-seconds", weight * analysis->scale.of_sample / 1e9);
     describe_states(sum, detail);
 }
 

@@ -109,19 +109,19 @@ static void draw_strip_row(const struct timeline_painter *painter, struct pen pe
     }
 }
 
-static void append_peak(struct buffer *out, const struct analysis *analysis,
+static void append_peak(struct buffer *out, const struct selection *selection,
                         const struct activity *activity, double peak)
 {
     double rate = peak * 1e9 * (double)activity->ruler.columns /
                   (double)interval_length(activity->ruler.time);
-    if (analysis->selection.intervals)
+    if (selection->intervals)
         buffer_printf(out, "%.*f %s", rate < 1e9 ? 2 : rate < 1e10, rate / 1e9,
                       activity->running_only ? "CPUs" : "waits");
-    else if (analysis->selection.quantity == QUANTITY_CPU_TIME &&
-             span_is(span_of(analysis->unit), UNIT_NANOSECONDS))
+    else if (selection->quantity == QUANTITY_CPU_TIME &&
+             span_is(span_of(selection->unit), UNIT_NANOSECONDS))
         buffer_printf(out, "%.2g CPUs", rate / 1e9);
     else
-        buffer_printf(out, "%s/s", format_bare_amount(round(rate), analysis->unit).text);
+        buffer_printf(out, "%s/s", format_bare_amount(round(rate), selection->unit).text);
 }
 
 static void draw_strip(const struct timeline_painter *painter)
@@ -131,7 +131,7 @@ static void draw_strip(const struct timeline_painter *painter)
     int rows = timeline->rows.axis - (activity->base != NULL);
     double peak = timeline_peak(activity->all, activity->ruler.columns);
     struct buffer scale = {0};
-    append_peak(&scale, &painter->scene->analysis, activity, peak);
+    append_peak(&scale, &painter->scene->analysis.selection, activity, peak);
     /* Once zoomed, the axis below is no longer the strip's. */
     struct buffer name = {0};
     buffer_add(&name, "all");
@@ -273,7 +273,7 @@ static void draw_lane(const struct timeline_painter *painter, size_t lane, doubl
         pen_restyle(&margin, timeline->label_width);
 
     double column_weight =
-        (double)interval_length(window.time) / (double)window.columns / analysis->unit_scale;
+        (double)interval_length(window.time) / (double)window.columns / analysis->scale.of_sample;
     for (size_t column = 0; column < window.columns; column++) {
         const struct tally *tally = &timeline->lanes[lane * window.columns + column];
         struct bucket bucket = {(double)tally_total(tally), (double)tally->marked};

@@ -1,6 +1,7 @@
 /* The call tree as an outline with numbers. It needs nothing of a terminal but a cursor. */
 #include <stdio.h>
 
+#include "query/compare/noise.h"
 #include "tui/views/view.h"
 #include "tui/widgets/columns.h"
 #include "tui/widgets/outline.h"
@@ -28,7 +29,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct tree *tree = state;
     struct outline *outline = &tree->outline;
-    struct graph_kind kind = {.upward = scene->analysis.reversed,
+    struct graph_kind kind = {.upward = scene->analysis.shape.reversed,
                               .fold_recursion = scene->show.chains == CHAINS_FOLD};
     if (kind.upward != tree->upward)
         outline_reset(outline);
@@ -62,7 +63,7 @@ static struct figures figures_of(const struct scene *scene, struct graph *graph,
     struct costs self = graph_self(graph, id);
     const struct graph_node *node = graph_at(graph, id);
     struct figures figures = {node->name, self, node->total, VERDICT_NOISE};
-    if (scene->analysis.comparing)
+    if (scene->analysis.comparison)
         figures.verdict = noise_judge_frame(&scene->analysis, scene->show.self ? self : node->total,
                                             node->name, scene_measure(scene));
     return figures;

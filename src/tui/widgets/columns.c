@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "layout/shorten.h"
+#include "query/compare/noise.h"
 #include "query/summary.h"
 
 enum {
@@ -27,10 +28,11 @@ struct plan {
 
 static struct plan plan_for(const struct scene *scene, int width)
 {
-    bool counts = scene->analysis.counted && !span_is(span_of(scene->analysis.unit), UNIT_SAMPLES);
+    bool counts = scene->analysis.scale.counted &&
+                  !span_is(span_of(scene->analysis.selection.unit), UNIT_SAMPLES);
     /* A tree needs room to indent, so it does without bars and counts for longer. */
     int spare =
-        width - (scene->show.view == VIEW_TREE && !scene->analysis.comparing ? INDENT_ROOM : 0);
+        width - (scene->show.view == VIEW_TREE && !scene->analysis.comparison ? INDENT_ROOM : 0);
     return (struct plan){
         .amount = width >= 60 ? AMOUNT_WIDTH : 0,
         .bar = spare >= 72 ? CLAMP((spare - 50) / 7, 4, 16) : 0,
@@ -74,7 +76,7 @@ static void draw_group(const struct scene *scene, struct plan plan, const struct
     }
     pen_role(pen, measure == scene_measure(scene) ? ROLE_PLAIN : ROLE_DIM);
     pen_right(pen, plan.amount,
-              format_bare_amount(analysis_size(analysis, costs), analysis->unit).text);
+              format_bare_amount(analysis_size(analysis, costs), analysis->selection.unit).text);
     pen_right(pen, SHARE_WIDTH, format_share(share).text);
     if (measure == MEASURE_SELF)
         columns_draw_bar(pen, plan.bar, share_of(share, scene->palette.hottest),
@@ -92,8 +94,10 @@ static void draw_change(const struct scene *scene, struct plan plan, const struc
     bool notable = noise_is_notable(analysis, costs, figures->verdict);
     pen_role(pen, notable ? ROLE_PLAIN : ROLE_DIM);
     for (enum side side = SIDES; side-- > 0;)
-        pen_right(pen, plan.amount,
-                  format_bare_amount(analysis_amount(analysis, costs, side), analysis->unit).text);
+        pen_right(
+            pen, plan.amount,
+            format_bare_amount(analysis_amount(analysis, costs, side), analysis->selection.unit)
+                .text);
     if (notable)
         pen_role(pen, change > 0 ? ROLE_GREW : ROLE_SHRANK);
     pen_right(pen, plan.bar ? CHANGE_WIDTH : 0, summary_difference(analysis, costs).text);
@@ -106,7 +110,7 @@ void columns_draw(const struct scene *scene, const struct figures *figures, stru
 {
     struct plan plan = plan_for(scene, pen_room(pen));
     pen_take(pen, MARGIN);
-    if (scene->analysis.comparing) {
+    if (scene->analysis.comparison) {
         draw_change(scene, plan, figures, pen);
     } else {
         for (enum measure measure = MEASURES; measure-- > 0;) {
@@ -139,16 +143,16 @@ void columns_draw_heading(const struct scene *scene, struct pen *pen)
     struct plan plan = plan_for(scene, pen_room(pen));
     pen_take(pen, MARGIN);
     pen_role(pen, ROLE_STRONG);
-    if (scene->analysis.comparing)
+    if (scene->analysis.comparison)
         draw_change_heading(scene, plan, pen);
-    for (enum measure measure = MEASURES; measure-- > 0 && !scene->analysis.comparing;) {
+    for (enum measure measure = MEASURES; measure-- > 0 && !scene->analysis.comparison;) {
         bool shown = measure == scene_measure(scene);
         struct pen group = pen_take(pen, plan.both || shown ? group_width(plan) : 0);
         pen_role(&group, shown ? ROLE_KEY : ROLE_STRONG);
         pen_right(&group, plan.amount + SHARE_WIDTH,
                   titles[measure][shown && scene->show.order == ORDER_WEIGHT]);
     }
-    pen_right(pen, scene->analysis.comparing ? 0 : plan.samples, "samples");
+    pen_right(pen, scene->analysis.comparison ? 0 : plan.samples, "samples");
     pen_take(pen, GAP);
     bool by_name = scene->show.order == ORDER_NAME;
     pen_say(pen, by_name ? ROLE_KEY : ROLE_STRONG, by_name ? "▲" : "");
@@ -159,7 +163,7 @@ void columns_draw_heading(const struct scene *scene, struct pen *pen)
 enum measure columns_heading_at(const struct scene *scene, int width, int x)
 {
     struct plan plan = plan_for(scene, width);
-    if (scene->analysis.comparing || !plan.both)
+    if (scene->analysis.comparison || !plan.both)
         return x < width / 2 ? scene_measure(scene) : MEASURES;
     if (x > MARGIN + 2 * group_width(plan))
         return MEASURES;
@@ -203,6 +207,6 @@ void columns_draw_cursor(const struct scene *scene, struct pen row)
         return;
     struct pen mark = row;
     pen_write(&mark, SPAN("▶"));
-    pen_role(&row, scene->analysis.comparing ? ROLE_DIFF_CURSOR : ROLE_CURSOR);
+    pen_role(&row, scene->analysis.comparison ? ROLE_DIFF_CURSOR : ROLE_CURSOR);
     pen_restyle(&row, pen_room(&row));
 }

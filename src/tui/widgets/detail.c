@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "layout/rust_names.h"
 #include "layout/shorten.h"
+#include "query/compare/noise.h"
 #include "query/lines/line_costs.h"
 #include "query/states.h"
 #include "query/summary.h"
@@ -42,8 +43,10 @@ void detail_add_change(struct detail *detail, const struct analysis *analysis, s
     role = noise_is_notable(analysis, costs, verdict) ? role : ROLE_PLAIN;
     detail_add(
         detail, 0, self ? "self" : "", "%s → %s",
-        format_bare_amount(analysis_amount(analysis, costs, SIDE_BASE), analysis->unit).text,
-        format_bare_amount(analysis_amount(analysis, costs, SIDE_MAIN), analysis->unit).text);
+        format_bare_amount(analysis_amount(analysis, costs, SIDE_BASE), analysis->selection.unit)
+            .text,
+        format_bare_amount(analysis_amount(analysis, costs, SIDE_MAIN), analysis->selection.unit)
+            .text);
     struct fact *fact = detail_add(detail, 1, "", "%s", summary_difference(analysis, costs).text);
     fact->role = role;
     if (*summary_ratio(analysis, costs).text)
@@ -57,7 +60,7 @@ void detail_add_change(struct detail *detail, const struct analysis *analysis, s
 void detail_add_costs(struct detail *detail, int rank, const char *label,
                       const struct analysis *analysis, struct costs costs)
 {
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         detail_add_change(detail, analysis, costs,
                           noise_judge(analysis, costs, NULL, MEASURE_TOTAL), false);
         return;
@@ -67,8 +70,8 @@ void detail_add_costs(struct detail *detail, int rank, const char *label,
         return;
     }
     double amount = analysis_size(analysis, costs);
-    struct number text = detail->has_unit ? format_bare_amount(amount, analysis->unit)
-                                          : format_amount(amount, analysis->unit);
+    struct number text = detail->has_unit ? format_bare_amount(amount, analysis->selection.unit)
+                                          : format_amount(amount, analysis->selection.unit);
     detail->has_unit = true;
     detail_add(detail, rank, label, "%s %s", text.text,
                format_share(analysis_share(analysis, costs)).text);
@@ -115,7 +118,7 @@ void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, b
     self_first = self_first && has_self;
     struct costs first = self_first ? self : at->total;
     detail_of_name(detail, analysis, at->frame);
-    if (analysis->comparing) {
+    if (analysis->comparison) {
         enum verdict verdict =
             noise_judge_frame(analysis, first, at->name, self_first ? MEASURE_SELF : MEASURE_TOTAL);
         detail_add_change(detail, analysis, first, verdict, self_first);
@@ -127,7 +130,7 @@ void detail_of_node(struct detail *detail, struct graph *graph, uint32_t node, b
                          self_first ? at->total : self);
     if (analysis->selection.intervals)
         add_states(detail, states_of_node(graph, node, self_first ? MEASURE_SELF : MEASURE_TOTAL));
-    else if (analysis->counted && !span_is(span_of(analysis->unit), UNIT_SAMPLES))
+    else if (analysis->scale.counted && !span_is(span_of(analysis->selection.unit), UNIT_SAMPLES))
         detail_add(detail, 5, "", "%s",
                    format_counted(first.side[SIDE_MAIN].samples, "sample").text);
 }

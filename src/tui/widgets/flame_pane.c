@@ -233,7 +233,7 @@ static struct picture picture_of(const struct flame_pane *pane, const struct sce
         .layout = &pane->nav.layout,
         .palette = &scene->palette,
         .search = &scene->search,
-        .changed = scene->analysis.comparing ? scene->changed : NULL,
+        .changed = scene->analysis.comparison ? scene->changed : NULL,
         .inverted = pane->inverted,
         .self = scene->show.self && !pane->all_lit,
         .selected = NO_ID,
@@ -278,11 +278,12 @@ static void describe_root(const struct scene *scene, struct detail *detail)
 {
     const struct analysis *analysis = &scene->analysis;
     buffer_set(&detail->name, frames_name(analysis_frames(analysis), ROOT_FRAME));
-    if (analysis->comparing)
-        detail_add_change(detail, analysis, analysis_total(analysis), analysis->noise.total, false);
+    if (analysis->comparison)
+        detail_add_change(detail, analysis, analysis_total(analysis),
+                          analysis->comparison->noise.total, false);
     else
         detail_add_costs(detail, 0, "total", analysis, analysis_total(analysis));
-    if (scene->palette.hottest_name == ROOT_NAME || analysis->comparing)
+    if (scene->palette.hottest_name == ROOT_NAME || analysis->comparison)
         return;
     struct fact *fact =
         detail_add(detail, 2, analysis->selection.intervals ? "most in" : "hottest", "%s", "");
@@ -305,7 +306,7 @@ static void describe_frame(const struct navigator *nav, const struct scene *scen
         detail_add(detail, 2, "", "%u frames folded", box->count)->role = ROLE_DIM;
     else if (node->repeats > 1)
         detail_add(detail, 2, "", "recurses %u deep", node->repeats)->role = ROLE_DIM;
-    if (parent != NO_ID && graph_at(graph, parent)->name != ROOT_NAME && !analysis->comparing) {
+    if (parent != NO_ID && graph_at(graph, parent)->name != ROOT_NAME && !analysis->comparison) {
         double share = share_of(node->size, graph_at(graph, parent)->size);
         struct fact *fact = detail_add(detail, 4, "", "%s of ", format_share(share).text);
         shorten(&fact->value, graph_name(graph, parent), CRUMB_WIDTH * 2 / 3);

@@ -16,13 +16,13 @@ struct line_refs {
     size_t capacity;
 };
 
-const struct input *listing_input(const struct analysis *analysis, enum side side)
+const struct input *listing_input(const struct selection *selection, enum side side)
 {
     size_t index = 0;
-    while (index + 1 < analysis->selection.inputs.count &&
-           !selection_uses(&analysis->selection, analysis->selection.inputs.items[index], side))
+    while (index + 1 < selection->inputs.count &&
+           !selection_uses(selection, selection->inputs.items[index], side))
         index++;
-    return selection_input(&analysis->selection, index);
+    return selection_input(selection, index);
 }
 
 static int compare_files(const void *left, const void *right)
@@ -59,7 +59,8 @@ static void list_files(struct listing *listing, const struct scene *scene,
     for (size_t i = 0; i < listing->files.count; i++) {
         struct listed_file *file = &listing->files.items[i];
         source_file_open(&file->source, line_table_file(scene->analysis.lines, file->name),
-                         &scene->show.source_maps, listing_input(&scene->analysis, listing->side));
+                         &scene->show.source_maps,
+                         listing_input(&scene->analysis.selection, listing->side));
     }
 }
 
@@ -135,7 +136,7 @@ static void note_single_line(struct listing *listing, const struct scene *scene,
 {
     struct named_line named;
     const char *note = NULL;
-    if (listing_input(&scene->analysis, listing->side)->recording.stacks.estimated &&
+    if (listing_input(&scene->analysis.selection, listing->side)->recording.stacks.estimated &&
         span_ends(line_table_file(scene->analysis.lines, cost->line.file), ".py"))
         note = "cProfile knows only the line where a function starts; py-spy gives the others.";
     else if (strings_count(&scene->profile->locations.files) == 0 &&
@@ -152,7 +153,7 @@ static int64_t time_of_code(const struct analysis *analysis, const struct line_c
     uint32_t module = cost->module[side];
     int64_t built = module == NO_ID ? 0 : analysis->profile->modules.items[module].modified;
     *what = built ? "program" : "recording";
-    return built ? built : listing_input(analysis, side)->recording.modified;
+    return built ? built : listing_input(&analysis->selection, side)->recording.modified;
 }
 
 /* In a comparison, a file that is newer than a side's code is probably the other side's. */
@@ -171,7 +172,7 @@ static void check_first_file(struct listing *listing, const struct scene *scene,
         bool is_own = file->own && analysis_owner(analysis, frame) == OWNER_USER;
         note_missing_text(listing, line_table_file(analysis->lines, file->name),
                           scene->show.source_maps.count > 0, !is_own && !shows_own_code(analysis));
-    } else if (built && file->source.modified > built && analysis->comparing &&
+    } else if (built && file->source.modified > built && analysis->comparison &&
                !analysis->selection.one_recording) {
         buffer_printf(&listing->note,
                       "The file is newer than this side's %s, so its text is not shown.", what);

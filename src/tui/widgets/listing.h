@@ -43,7 +43,7 @@ void listing_build(struct listing *listing, const struct scene *scene,
 void listing_free(struct listing *listing);
 
 /* The input whose folder and symfs tell where the files of a side are. */
-const struct input *listing_input(const struct analysis *analysis, enum side side);
+const struct input *listing_input(const struct selection *selection, enum side side);
 
 /* What a row weighs on the listing's side. */
 double listing_amount(const struct listing *listing, const struct scene *scene, size_t row,

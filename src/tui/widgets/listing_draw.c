@@ -31,7 +31,7 @@ struct plan {
 
 static struct plan plan_for(const struct listing *listing, const struct scene *scene, int width)
 {
-    struct plan plan = {.amount = width >= 110 || scene->analysis.comparing ? AMOUNT_WIDTH : 0,
+    struct plan plan = {.amount = width >= 110 || scene->analysis.comparison ? AMOUNT_WIDTH : 0,
                         .bar = CLAMP(width / 14, 2, 10),
                         .number = 3};
     for (size_t row = 0; row < listing->rows.count; row++) {
@@ -47,7 +47,7 @@ static struct plan plan_for(const struct listing *listing, const struct scene *s
 /* Shares of different totals cannot be compared, so a comparison has amounts alone. */
 static int share_width(const struct scene *scene)
 {
-    return scene->analysis.comparing ? 0 : SHARE_WIDTH;
+    return scene->analysis.comparison ? 0 : SHARE_WIDTH;
 }
 
 static int note_rows(const struct listing *listing, struct region region)
@@ -91,7 +91,7 @@ static void draw_title(const struct listing *listing, const struct scene *scene,
                   measure == MEASURE_SELF ? "self" : "total");
     }
     pen_take(&pen, 2);
-    if (scene->analysis.comparing)
+    if (scene->analysis.comparison)
         pen_say(&pen, ROLE_KEY, listing->side == SIDE_BASE ? "before " : "after ");
 
     struct buffer text = {0};
@@ -116,7 +116,7 @@ static void draw_figures(const struct listing *listing, const struct scene *scen
             share_of(amount, analysis_amount(analysis, analysis_total(analysis), listing->side));
         pen_role(pen, measure == scene_measure(scene) ? ROLE_PLAIN : ROLE_DIM);
         pen_right(pen, plan.amount,
-                  amount > 0 ? format_bare_amount(amount, analysis->unit).text : "");
+                  amount > 0 ? format_bare_amount(amount, analysis->selection.unit).text : "");
         pen_right(pen, share_width(scene), amount > 0 ? format_share(share).text : "");
     }
 }

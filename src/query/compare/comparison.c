@@ -1,0 +1,13 @@
+#include "query/compare/comparison.h"
+
+void comparison_free(struct comparison *comparison)
+{
+    if (!comparison)
+        return;
+    free(comparison->in_interrupt);
+    free(comparison->noise.drifts_apart);
+    free(comparison->noise.run_variance);
+    free(comparison->causes.of_function);
+    free(comparison->causes.charged);
+    free(comparison);
+}
