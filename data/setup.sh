@@ -3,6 +3,7 @@
 # tree and source this file.
 # The setup_ functions write only to standard error, and leave standard input unread.
 # JOBS is the number of parallel make jobs; the default is one for each processor.
+# CONFIGURE_FLAGS are options for configure, where a tree has not been configured yet.
 
 : "${JOBS:=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)}"
 
@@ -12,6 +13,8 @@ libraries() {
 
 build_packages='gcc libc6-dev make autoconf automake pkg-config'
 build_packages="$build_packages $(libraries packages)"
+# shellcheck disable=SC2034 # For the scripts that source this one.
+test_tools='tmux python3 zstd xz-utils libxml2-utils ncurses-term zsh groff-base strace dwz'
 
 say() {
     printf 'setup: %s\n' "$*" >&2
@@ -103,7 +106,8 @@ setup_build() (
     found=$(libraries found optional tests)
     if [ ! -f Makefile ] || [ ! -f config.status ]; then
         say "running configure"
-        ./configure -q || return
+        # shellcheck disable=SC2086 # The options are split into words on purpose.
+        ./configure -q ${CONFIGURE_FLAGS-} || return
     elif [ "$found" != "$(cat config.libraries 2>/dev/null)" ]; then
         say "running configure again, with the same options, to look for new libraries"
         ./config.status -q --recheck && ./config.status -q && make -s clean >/dev/null || return

@@ -20,7 +20,7 @@ chmod +x "$folder/ncflame"
 export NCFLAME="$folder/ncflame" NCFLAME_EMULATED=yes
 
 # shellcheck disable=SC2016 # The inner shell expands them.
-printf '%s\0' "$@" | xargs -0 -n 1 -P "${JOBS:-$(nproc)}" sh -c '
+printf '%s\0' "$@" | xargs -0 -n 1 -P $((2 * ${JOBS:-$(nproc)})) sh -c '
     { sh "$0/harness/run-python.sh" "$2" 2>&1 || echo "status $?"; } >"$1/${2##*/}.$$.log"
 ' "$tests" "$folder"
 

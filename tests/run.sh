@@ -15,11 +15,13 @@ count() {
 }
 
 run_tests() {
-    setup_packages libcmocka-dev tmux python3 zstd libxml2-utils ncurses-term zsh groff-base \
-        strace dwz || return
+    # shellcheck disable=SC2086 # The list is split into words on purpose.
+    setup_test_packages $test_tools || return
     setup_perf
     setup_build "$top" || return
-    make -s -j "$JOBS" check "$@" </dev/null
+    make -s -j "$JOBS" check "$@" TESTS= </dev/null >/dev/null || return
+    # The tests spend half of their time waiting for perf and for terminals.
+    make -s -j $((2 * JOBS)) check "$@" </dev/null
 }
 
 rm -f test-suite.log

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: tests/fuzz/run.sh [SECONDS] [FORMAT...]
 # Fuzzes each reader, or those named, for 300 seconds or as long as given, under ASan and UBSan.
-# Needs clang with its runtime (Debian: clang, libclang-rt-dev) and GNU make.
+# Needs clang with its runtime (Debian: clang, libclang-rt-dev), zstd and GNU make.
 #
 # A format is a folder in seeds/. The one called "detect" names no format, and also starts from
 # the seeds of all the others, plain and compressed. "unwind" and "jit-map" are parts of the reader
@@ -15,6 +15,7 @@
 # FUZZ_DIR keeps the build, the corpus and the findings (default: build-fuzz). FUZZ_SEED fixes the
 # random seed. To replay a finding, from the top of the tree:
 #     FUZZ_FORMAT=FORMAT build-fuzz/fuzz FILE
+# JOBS is the number of readers that are fuzzed at once (default: 1).
 set -eu
 
 top=$(CDPATH='' cd -- "$(dirname -- "$0")/../.." && pwd)
@@ -44,26 +45,32 @@ wrap_seeds() {
         cp "$seed" "$copy"
         gzip -n <"$seed" >"$copy.gz"
         iconv -f ISO-8859-1 -t UTF-16 <"$seed" >"$copy.utf16"
-        if command -v zstd >/dev/null; then
-            zstd -q <"$seed" >"$copy.zst"
-        fi
+        zstd -q <"$seed" >"$copy.zst"
     done
 }
 
-# The limit allows for the largest zstd window, 2 GiB, which is reserved but hardly touched.
-fuzz() {
-    mkdir -p "$out/corpus/$1" "$out/findings"
-    [ "$1" != detect ] || wrap_seeds "$out/corpus/$1"
-    FUZZ_FORMAT=$1 UBSAN_OPTIONS=print_stacktrace=1 "$out/fuzz" -seed="${FUZZ_SEED:-0}" \
-        -max_total_time="$seconds" -max_len=8192 -timeout=20 -malloc_limit_mb=2100 \
-        -artifact_prefix="$out/findings/$1-" "$out/corpus/$1" "$seeds/$1" >"$out/$1.log" 2>&1
-}
-
 make -s -C "$top" -f tests/fuzz/fuzz.mk -j "${JOBS:-1}" OUT="$out"
+mkdir -p "$out/findings"
+for format; do
+    mkdir -p "$out/corpus/$format"
+    rm -f "$out/$format.passed"
+    [ "$format" != detect ] || wrap_seeds "$out/corpus/$format"
+done
+
+# The limit allows for the largest zstd window, 2 GiB, which is reserved but hardly touched.
+export out seeds seconds UBSAN_OPTIONS=print_stacktrace=1
+# shellcheck disable=SC2016 # The inner shell expands them.
+printf '%s\0' "$@" | xargs -0 -n 1 -P "${JOBS:-1}" sh -c '
+    if FUZZ_FORMAT=$0 "$out/fuzz" -seed="${FUZZ_SEED:-0}" -max_total_time="$seconds" \
+        -max_len=8192 -timeout=20 -malloc_limit_mb=2100 -artifact_prefix="$out/findings/$0-" \
+        "$out/corpus/$0" "$seeds/$0" >"$out/$0.log" 2>&1; then
+        touch "$out/$0.passed"
+        echo "$0: $(tail -n 1 "$out/$0.log")"
+    fi'
+
 passed=0 failed=0
 for format; do
-    if fuzz "$format"; then
-        echo "$format: $(tail -n 1 "$out/$format.log")"
+    if [ -f "$out/$format.passed" ]; then
         passed=$((passed + 1))
     else
         echo "$format: FAILED"
