@@ -23,15 +23,16 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
     const struct request *request = job->request;
     struct scene *scene = &browser->scene;
     scene->unattended = true;
-    if (!scene_analyse(scene, TASK_SHOW) || *scene->search_error.text) {
-        *error = scene->ready ? scene->search_error : scene->error;
+    if (!browser_analyse(browser, TASK_SHOW) || *scene->search.error.text) {
+        *error = scene->answer.ready ? scene->search.error : scene->answer.error;
         return false;
     }
     struct sink sink;
-    if (!scene_check_zoom(scene, error) || !scene_check_selection(scene, error) ||
+    if (!answer_check_zoom(&scene->answer, &scene->show, error) ||
+        !answer_check_selection(&scene->answer, &scene->show, error) ||
         !output_open_picture(&sink, request->output, scene->profile, error))
         return false;
-    job_report_events(job, &scene->analysis);
+    job_report_events(job, &scene->answer.analysis);
 
     struct winsize size = {.ws_row = PAGE_HEIGHT, .ws_col = PAGE_WIDTH};
     enum color_depth depth = COLORS_NONE;
@@ -57,7 +58,7 @@ enum status run_print(const struct request *request, struct error *error)
         struct browser browser;
         browser_init(&browser, &job.loader, &query, &request->show, command_line_append);
         ok = print_browser(&browser, &job, error);
-        job_take_warnings(&job, &browser.scene.analysis);
+        job_take_warnings(&job, &browser.scene.answer.analysis);
         browser_free(&browser);
     }
     ok = job_end_recording(&job, ok, error);
@@ -91,7 +92,7 @@ enum status run_browse(const struct request *request, struct error *error)
         ok = loop_run(&browser, terminal, error);
         if (browser.saved_as)
             report("saved the recording as %s", browser.saved_as);
-        job_take_warnings(&job, &browser.scene.analysis);
+        job_take_warnings(&job, &browser.scene.answer.analysis);
         browser_free(&browser);
     }
     ok = job_end_recording(&job, ok, error);

@@ -1,7 +1,7 @@
 /* The content of the manual page and the reference. */
 #include "cli/help.h"
 #include "gendoc/manual.h"
-#include "tui/action.h"
+#include "tui/keymap.h"
 
 struct entry {
     const char *term;

@@ -68,4 +68,21 @@ bool presentation_graph(struct graph *graph, struct zoom *zoom, const struct ana
 
 void zoom_append(struct buffer *out, const struct graph *graph, struct zoom zoom);
 
+/* What the view in use shows. */
+static inline enum measure presentation_measure(const struct presentation *show)
+{
+    bool self = show->view == VIEW_FUNCTIONS ? !show->by_total : show->self;
+    return self ? MEASURE_SELF : MEASURE_TOTAL;
+}
+
+/* The table's return to self weight, which is its default, leaves the other views as they are. */
+static inline void presentation_set_measure(struct presentation *show, enum measure measure)
+{
+    bool in_table = show->view == VIEW_FUNCTIONS;
+    if (in_table || measure == MEASURE_SELF)
+        show->by_total = measure == MEASURE_TOTAL;
+    if (!in_table || measure == MEASURE_TOTAL)
+        show->self = measure == MEASURE_SELF;
+}
+
 #endif

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "render/legend.h"
 #include "tui/bars.h"
+#include "tui/keymap.h"
 
 enum {
     GAP = 2,
@@ -44,21 +45,22 @@ static void gather_hints(struct hints *hints, const struct browser *browser,
                          const struct view_status *status, bool shortened)
 {
     const struct scene *scene = &browser->scene;
-    if (scene->search.function_count)
+    if (scene->search.matches.function_count)
         add_hint(hints, ACTION_NEXT_MATCH, "next");
     if (status->zoomed)
         add_hint(hints, ACTION_BACK, "back");
-    if (scene->ready && scene->analysis.selection.intervals && scene->show.view <= VIEW_TREE)
+    if (scene->answer.ready && scene->answer.analysis.selection.intervals &&
+        scene->show.view <= VIEW_TREE)
         add_hint(hints, ACTION_WAITS, "waits");
-    if (scene->suggests_own_code && scene->ready && scene->show.view <= VIEW_TREE)
+    if (scene->answer.suggests_own_code && scene->answer.ready && scene->show.view <= VIEW_TREE)
         add_hint(hints, ACTION_OWN_CODE, "own code");
     for (const struct hint *hint = status->hints; hint && hint->action != ACTION_NONE; hint++) {
         const char *text = hint->text;
-        if (hint->action == ACTION_SELF && scene_measure(scene) == MEASURE_SELF)
+        if (hint->action == ACTION_SELF && presentation_measure(&scene->show) == MEASURE_SELF)
             text = "inclusive";
         else if (hint->action == ACTION_INVERT && scene->show.inverted)
             text = "flame";
-        else if (hint->action == ACTION_REVERSE && scene->analysis.shape.reversed)
+        else if (hint->action == ACTION_REVERSE && scene->answer.analysis.shape.reversed)
             text = "top-down";
         add_hint(hints, hint->action, text);
         if (shortened)
@@ -100,11 +102,11 @@ static struct caret draw_prompt(const struct browser *browser, const struct view
     pen_say(&pen, ROLE_KEY, browser->prompt.question->label);
     struct buffer matched = {0};
     if (prompt_is_live(&browser->prompt) && browser->prompt.editor.text.length &&
-        !*scene->search_error.text)
+        !*scene->search.error.text)
         bars_append_matched(&matched, scene, status, pen_room(&pen) * 2 / 3);
     int width = text_width(buffer_span(&matched));
     struct pen right = pen_take_end(&pen, pen_room(&pen) > width + 8 ? width : 0);
-    pen_say(&right, scene->search.function_count ? ROLE_FOUND : ROLE_WARNING,
+    pen_say(&right, scene->search.matches.function_count ? ROLE_FOUND : ROLE_WARNING,
             buffer_string(&matched));
     buffer_free(&matched);
     pen_take_end(&pen, 1);
@@ -115,14 +117,14 @@ static struct caret draw_prompt(const struct browser *browser, const struct view
 /* A message that is too long for the last line takes the detail line too. Returns whether. */
 static bool draw_message(const struct scene *scene, struct pen upper, struct pen lower)
 {
-    struct span rest = buffer_span(&scene->message);
+    struct span rest = buffer_span(&scene->message.text);
     bool two_lines = text_width(rest) > pen_room(&lower);
-    pen_role(&upper, scene->message_role);
+    pen_role(&upper, scene->message.role);
     if (two_lines)
         pen_write(&upper, text_wrap(&rest, pen_room(&upper)));
     struct buffer last = {0};
     buffer_append(&last, rest);
-    pen_say(&lower, scene->message_role, buffer_string(&last));
+    pen_say(&lower, scene->message.role, buffer_string(&last));
     buffer_free(&last);
     return two_lines;
 }
@@ -139,14 +141,14 @@ struct caret bars_draw_bottom(const struct browser *browser, const struct view_s
             upper.end = upper.x + legend_width(&status->legend, pen_room(&upper));
         draw_legend(&status->legend, &upper, 0);
     } else if (browser->prompt.question) {
-        if (prompt_is_live(&browser->prompt) && *scene->search_error.text)
-            pen_say(&upper, ROLE_ERROR, scene->search_error.text);
-        else if (scene->message.length)
+        if (prompt_is_live(&browser->prompt) && *scene->search.error.text)
+            pen_say(&upper, ROLE_ERROR, scene->search.error.text);
+        else if (scene->message.text.length)
             draw_message(scene, pen_in(canvas, rows, -1), upper);
         else
             detail_draw(&status->detail, upper);
         return draw_prompt(browser, status, lower);
-    } else if (scene->message.length) {
+    } else if (scene->message.text.length) {
         if (!draw_message(scene, upper, lower))
             detail_draw(&status->detail, upper);
     } else {

@@ -18,7 +18,7 @@ static void append_trail(const struct browser *browser, struct buffer *out, int 
 
 static bool has_comparison_row(const struct browser *browser)
 {
-    return browser->scene.ready && browser->scene.analysis.comparison;
+    return browser->scene.answer.ready && browser->scene.answer.analysis.comparison;
 }
 
 static bool has_trail_row(const struct browser *browser)
@@ -27,8 +27,8 @@ static bool has_trail_row(const struct browser *browser)
         return false;
     struct buffer text = {0};
     append_trail(browser, &text, 1);
-    if (browser->scene.ready)
-        summary_append_filters(&text, &browser->scene.analysis);
+    if (browser->scene.answer.ready)
+        summary_append_filters(&text, &browser->scene.answer.analysis);
     bool any = text.length > 0;
     buffer_free(&text);
     return any;
@@ -76,13 +76,13 @@ static bool draw_if_room(struct pen *pen, enum role role, struct buffer *text)
 /* The result comes first, and the figures behind it as far as there is room. */
 static void draw_comparison_row(const struct scene *scene, struct pen pen)
 {
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &scene->answer.analysis;
     struct costs total = analysis_total(analysis);
     double change = analysis_change(analysis, total);
     enum role role = change > 0 ? ROLE_GREW : ROLE_SHRANK;
     struct buffer text = {0};
     pen_take(&pen, 1);
-    headline_append_within(&text, analysis, &scene->changes, pen_room(&pen));
+    headline_append_within(&text, analysis, &scene->changes.list, pen_room(&pen));
     pen_say(&pen,
             noise_is_notable(analysis, total, analysis->comparison->noise.total) ? role
                                                                                  : ROLE_STRONG,
@@ -93,9 +93,9 @@ static void draw_comparison_row(const struct scene *scene, struct pen pen)
         append_totals(&text, analysis, false);
         draw_if_room(&pen, ROLE_PLAIN, &text);
     }
-    if (scene->changes.count)
+    if (scene->changes.list.count)
         buffer_printf(&text, BAR_SEPARATOR "%s",
-                      format_counted(scene->changes.count, "change").text);
+                      format_counted(scene->changes.list.count, "change").text);
     draw_if_room(&pen, ROLE_PLAIN, &text);
     buffer_printf(&text, BAR_SEPARATOR "total %s%s", format_change(change, false).text,
                   analysis->comparison->noise.total == VERDICT_NOISE ? " noise" : "");
@@ -130,7 +130,7 @@ static void draw_filters(const struct analysis *analysis, bool alone, struct pen
 static void draw_trail_row(const struct browser *browser, const struct view_status *status,
                            struct pen pen)
 {
-    const struct analysis *analysis = &browser->scene.analysis;
+    const struct analysis *analysis = &browser->scene.answer.analysis;
     pen_take(&pen, 1);
     draw_filters(analysis, !status->zoomed, &pen);
     if (!status->zoomed)
@@ -149,10 +149,10 @@ static void draw_trail_row(const struct browser *browser, const struct view_stat
 void bars_append_matched(struct buffer *out, const struct scene *scene,
                          const struct view_status *status, int columns)
 {
-    const struct search *search = &scene->search;
-    const struct analysis *analysis = &scene->analysis;
-    if (*scene->search_error.text || search->function_count == 0) {
-        buffer_add(out, *scene->search_error.text ? scene->search_error.text : "no match");
+    const struct search *search = &scene->search.matches;
+    const struct analysis *analysis = &scene->answer.analysis;
+    if (*scene->search.error.text || search->function_count == 0) {
+        buffer_add(out, *scene->search.error.text ? scene->search.error.text : "no match");
         return;
     }
     double share = analysis_share(analysis, scene->show.self ? search->self : search->total);
@@ -178,7 +178,7 @@ static void draw_search_row(const struct scene *scene, const struct view_status 
     struct pen pattern = pen_take(&pen, MIN(text_width(span_of(scene->show.search)), most));
     pen_say(&pattern, ROLE_FOUND, scene->show.search);
     pen_take(&pen, 2);
-    pen_say(&pen, *scene->search_error.text ? ROLE_ERROR : ROLE_PLAIN, buffer_string(&matched));
+    pen_say(&pen, *scene->search.error.text ? ROLE_ERROR : ROLE_PLAIN, buffer_string(&matched));
     buffer_free(&matched);
 }
 

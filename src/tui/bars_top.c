@@ -107,10 +107,12 @@ static void add_totals(struct items *items, const struct analysis *analysis)
 static void gather_items(struct items *items, const struct browser *browser)
 {
     const struct scene *scene = &browser->scene;
-    if (scene->ready)
-        add_totals(items, &scene->analysis);
+    if (scene->answer.ready)
+        add_totals(items, &scene->answer.analysis);
     const struct diagnostic *problem =
-        scene->ready ? evidence_worst(&scene->evidence, &scene->analysis.selection) : NULL;
+        scene->answer.ready
+            ? evidence_worst(&scene->answer.evidence, &scene->answer.analysis.selection)
+            : NULL;
     if (problem && !loader_busy(browser->loader))
         buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem->brief);
     if (browser->loader->options.window > 0)
@@ -161,7 +163,7 @@ static void draw_tabs(const struct browser *browser, struct pen *pen)
     }
     buffer_free(&tab);
     pen_role(pen, ROLE_BAR_WARNING);
-    if (scene->ready && scene->analysis.shape.reversed)
+    if (scene->answer.ready && scene->answer.analysis.shape.reversed)
         pen_write(pen, SPAN(" bottom-up"));
     if (scene->show.self && scene->show.view != VIEW_FUNCTIONS)
         pen_write(pen, SPAN(" self"));
@@ -179,8 +181,8 @@ void bars_draw_title(const struct browser *browser, struct pen pen)
     struct items items = {0};
     struct buffer name = {0};
     gather_items(&items, browser);
-    if (browser->scene.ready && !browser->scene.analysis.comparison)
-        summary_append_side(&name, &browser->scene.analysis, SIDE_MAIN);
+    if (browser->scene.answer.ready && !browser->scene.answer.analysis.comparison)
+        summary_append_side(&name, &browser->scene.answer.analysis, SIDE_MAIN);
     else if (loader_busy(browser->loader))
         buffer_append(&name, span_basename(span_of(loader_progress(browser->loader).name)));
     int name_width = text_width(buffer_span(&name));

@@ -1,9 +1,8 @@
-/* The whole interface apart from the terminal: it takes keys and draws on a canvas. */
+/* The state of the whole interface apart from the terminal. */
 #ifndef NCFLAME_TUI_BROWSER_H
 #define NCFLAME_TUI_BROWSER_H
 
 #include "load/loader.h"
-#include "tui/loading.h"
 #include "tui/prompt.h"
 #include "tui/term/screen.h"
 #include "tui/views/view.h"
@@ -19,9 +18,33 @@ typedef void command_writer(struct buffer *out, const struct profile *profile,
                             const struct read_options *read, const struct query *query,
                             const struct presentation *show);
 
+/* What is being worked on, in case it takes long. */
+enum task {
+    TASK_SHOW,
+    TASK_REFRESH, /* of a graph that is still growing */
+    TASK_CHANGE,
+    TASK_GO_BACK,
+    TASK_WRITE,
+    TASKS,
+};
+
+/* How far the screen has followed the loader. All zeros at first. */
+struct loading {
+    bool adding_base;       /* what is being loaded is to be compared with */
+    uint32_t inputs_before; /* that one */
+    uint64_t analysed_revision;
+    int64_t next_analysis; /* the earliest time for another */
+    int64_t next_progress;
+    bool kernel_advice_shown;
+};
+
 /* Must stay where it is. */
 struct browser {
     struct scene scene;
+    ARRAY(struct query) undo;
+    struct progress *progress; /* of long work; or NULL */
+    enum task task;
+
     struct loader *loader;
     struct loading loading;
     command_writer *write_command;
@@ -30,7 +53,9 @@ struct browser {
     int height;
     enum color_depth depth;
     struct region region; /* of the view */
+    void *states[VIEWS];
     enum view_id prepared_view;
+    bool seek_function; /* the view has yet to go to the scene's function */
 
     struct prompt prompt;
     struct panel panel;
@@ -56,25 +81,18 @@ static inline const struct view *browser_view(const struct browser *browser)
 
 static inline void *browser_state(const struct browser *browser)
 {
-    return browser->scene.states[browser->scene.show.view];
+    return browser->states[browser->scene.show.view];
 }
 
 /* Whether the view has anything to show. */
 static inline bool browser_has_graph(const struct browser *browser)
 {
-    return browser->scene.ready && costs_any(analysis_total(&browser->scene.analysis));
+    return browser->scene.answer.ready &&
+           costs_any(analysis_total(&browser->scene.answer.analysis));
 }
 
 /* Whether the keys that wait are commands, and not for a prompt or a panel. */
 bool browser_awaits_commands(const struct browser *browser);
-
-/* Brings the search and the view up to date. */
-void browser_prepare(struct browser *browser);
-
-void browser_key(struct browser *browser, struct key key);
-
-/* Has the view carry out an action. Returns whether it means something there. */
-bool browser_view_act(struct browser *browser, enum action action);
 
 /* The name of the function under the cursor; or NO_ID, after saying that there is none. */
 uint32_t browser_function(struct browser *browser);
@@ -86,7 +104,21 @@ struct presentation browser_presentation(struct browser *browser);
 void browser_choose(struct browser *browser, const char *title,
                     void (*chosen)(struct browser *browser));
 
-/* Also takes its size from the canvas. */
-struct caret browser_draw(struct browser *browser, struct canvas *canvas);
+/* browser_query.c */
+
+/* Runs the query again. The views are released, and keep their places by name. */
+bool browser_analyse(struct browser *browser, enum task task);
+
+/* The same without a new analysis, so that the profile may be renumbered. */
+void browser_drop_analysis(struct browser *browser);
+
+/* Changes the query, or says why that fails and keeps the old one. The views are released. */
+bool browser_set_query(struct browser *browser, const struct query *query);
+
+/* The same with the query that a view has asked for, if it has. */
+void browser_grant_request(struct browser *browser);
+
+/* Goes back to the query before. False if there is none. */
+bool browser_undo(struct browser *browser);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tui/busy.h"
 
 #include "base/clock.h"
+#include "tui/keymap.h"
 
 enum {
     QUIET_MS = 100,
@@ -21,7 +22,7 @@ static const struct {
 /* Neither a file that is being written nor a recording is given up for it. */
 static bool may_quit(const struct browser *browser)
 {
-    return browser->scene.task != TASK_WRITE && !browser->loader->recorder &&
+    return browser->task != TASK_WRITE && !browser->loader->recorder &&
            loader_unsaved_input(browser->loader) == NO_ID;
 }
 
@@ -55,10 +56,10 @@ static void paint(struct busy *busy, double share)
     struct pen blank = pen;
     pen_fill(&blank, ' ');
     pen_take(&pen, 1);
-    pen_say(&pen, ROLE_WARNING, tasks[busy->browser->scene.task].name);
+    pen_say(&pen, ROLE_WARNING, tasks[busy->browser->task].name);
     if (share >= 0)
         draw_gauge(&pen, share);
-    if (tasks[busy->browser->scene.task].cancellable)
+    if (tasks[busy->browser->task].cancellable)
         draw_hint(&pen, "Esc", "cancel");
     if (may_quit(busy->browser))
         draw_hint(&pen, "q", "quit");
@@ -92,11 +93,11 @@ static bool heed_keys(struct busy *busy, bool can_fail)
     enum action action =
         browser_awaits_commands(browser) ? next_command(busy->terminal, &count) : ACTION_NONE;
     bool objects = action == ACTION_BACK || action == ACTION_INTERRUPT;
-    if (objects && tasks[browser->scene.task].cancellable) {
+    if (objects && tasks[browser->task].cancellable) {
         drop_keys(busy->terminal, can_fail ? count : 0);
         return !can_fail;
     }
-    if (objects && browser->scene.task == TASK_GO_BACK) {
+    if (objects && browser->task == TASK_GO_BACK) {
         drop_keys(busy->terminal, count); /* it is impatience, and no wish to go back further */
     } else if (action == ACTION_SUSPEND && count == 1) {
         drop_keys(busy->terminal, count);
@@ -119,7 +120,7 @@ static bool report(struct progress *progress, double share, bool can_fail)
     browser->quit = terminal_is_over(busy->terminal);
     if (browser->quit || !heed_keys(busy, can_fail))
         return false;
-    if (tasks[browser->scene.task].name)
+    if (tasks[browser->task].name)
         paint(busy, share);
     busy->next_look = clock_ms() + LOOK_MS;
     return true;

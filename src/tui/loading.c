@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "query/events.h"
-#include "tui/browser.h"
 
 enum {
     SLICE_MS = 15,
@@ -15,7 +14,7 @@ static void fail(struct browser *browser)
     if (browser->quit)
         return; /* that is what stopped the work */
     if (browser->loading.adding_base)
-        scene_say(&browser->scene, ROLE_ERROR, "%s", browser->error.text);
+        message_say(&browser->scene.message, ROLE_ERROR, "%s", browser->error.text);
     else
         browser->failed = browser->quit = true;
     browser->loading.adding_base = false;
@@ -36,8 +35,7 @@ static bool compare_with_added(struct browser *browser)
     query.base_time.kind = TIME_ALL;
     query.swapped = false;
     browser->loading.adding_base = false;
-    return query.added_base > browser->loading.inputs_before &&
-           scene_set_query(&browser->scene, &query);
+    return query.added_base > browser->loading.inputs_before && browser_set_query(browser, &query);
 }
 
 /* The analysis' last warning, unless it is about an input before `first_new`; or NULL. */
@@ -55,14 +53,15 @@ static void announce(struct browser *browser)
     struct scene *scene = &browser->scene;
     struct event_list events = events_list(scene->profile, &scene->query);
     struct buffer others = {0};
-    if (!scene->query.events && !scene->analysis.selection.intervals)
-        events_append_others(&others, &events, scene->analysis.selection.event);
+    if (!scene->query.events && !scene->answer.analysis.selection.intervals)
+        events_append_others(&others, &events, scene->answer.analysis.selection.event);
 
-    const char *warning = news_of(&scene->analysis, browser->loading.inputs_before);
+    const char *warning = news_of(&scene->answer.analysis, browser->loading.inputs_before);
     if (warning)
-        scene_say(scene, ROLE_WARNING, "%s", warning);
+        message_say(&scene->message, ROLE_WARNING, "%s", warning);
     else if (others.length)
-        scene_say(scene, ROLE_WARNING, "Also recorded: %s; e chooses", buffer_string(&others));
+        message_say(&scene->message, ROLE_WARNING, "Also recorded: %s; e chooses",
+                    buffer_string(&others));
     buffer_free(&others);
     ARRAY_FREE(events);
 }
@@ -77,20 +76,20 @@ void loading_finish(struct browser *browser)
     }
     loader_trim(browser->loader, true);
     if (browser->loader->recorder)
-        scene_say(scene, ROLE_PLAIN, "The recording has ended");
-    if (!scene_analyse(scene, TASK_SHOW)) {
-        browser->error = scene->error;
+        message_say(&scene->message, ROLE_PLAIN, "The recording has ended");
+    if (!browser_analyse(browser, TASK_SHOW)) {
+        browser->error = scene->answer.error;
         fail(browser);
         return;
     }
     announce(browser);
     struct error error;
-    if (scene->show.zoom && !scene_check_zoom(scene, &error)) {
-        scene_say(scene, ROLE_ERROR, "%s", error.text);
+    if (scene->show.zoom && !answer_check_zoom(&scene->answer, &scene->show, &error)) {
+        message_say(&scene->message, ROLE_ERROR, "%s", error.text);
         scene->show.zoom = NULL;
     }
-    if (!scene_check_selection(scene, &error)) {
-        scene_say(scene, ROLE_ERROR, "%s", error.text);
+    if (!answer_check_selection(&scene->answer, &scene->show, &error)) {
+        message_say(&scene->message, ROLE_ERROR, "%s", error.text);
         scene->show.select = NULL;
     }
 }
@@ -99,21 +98,21 @@ static void check_recorder(struct browser *browser)
 {
     const struct recorder *recorder = browser->loader->recorder;
     if (recorder && recorder->plan.choice && browser->loading.analysed_revision == 0)
-        scene_say(&browser->scene, ROLE_PLAIN, "ncflame %s", recorder->plan.choice);
+        message_say(&browser->scene.message, ROLE_PLAIN, "ncflame %s", recorder->plan.choice);
     if (!recorder || browser->loading.kernel_advice_shown)
         return;
     const char *advice = recorder_kernel_advice(recorder);
     if (!advice)
         return;
     loader_warn_of_recording(browser->loader, WARNING_OTHER, advice);
-    scene_say(&browser->scene, ROLE_WARNING, "%s", advice);
+    message_say(&browser->scene.message, ROLE_WARNING, "%s", advice);
     browser->loading.kernel_advice_shown = true;
 }
 
 void loading_refresh(struct browser *browser)
 {
     int64_t start = clock_ms();
-    scene_drop_analysis(&browser->scene);
+    browser_drop_analysis(browser);
     loader_trim(browser->loader, true);
     /* An open picker holds threads by their ids. */
     if (!panel_is_open(&browser->panel))
@@ -121,7 +120,7 @@ void loading_refresh(struct browser *browser)
     check_recorder(browser);
 
     /* A failure may pass when more has arrived, such as the event that was asked for. */
-    scene_analyse(&browser->scene, TASK_REFRESH);
+    browser_analyse(browser, TASK_REFRESH);
     browser->loading.analysed_revision = browser->scene.profile->revision;
     browser->loading.next_analysis =
         clock_ms() + MAX(REFRESH_MS, (clock_ms() - start) * LOAD_TO_ANALYSIS);

@@ -2,20 +2,7 @@
 #ifndef NCFLAME_TUI_LOADING_H
 #define NCFLAME_TUI_LOADING_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-struct browser;
-
-/* All zeros at first. */
-struct loading {
-    bool adding_base;       /* what is being loaded is to be compared with */
-    uint32_t inputs_before; /* that one */
-    uint64_t analysed_revision;
-    int64_t next_analysis; /* the earliest time for another */
-    int64_t next_progress;
-    bool kernel_advice_shown;
-};
+#include "tui/browser.h"
 
 /* What the event loop should wait for before the next step. */
 struct loading_wait {

@@ -6,6 +6,9 @@
 
 #include "base/clock.h"
 #include "tui/busy.h"
+#include "tui/dispatch.h"
+#include "tui/display.h"
+#include "tui/keymap.h"
 #include "tui/loading.h"
 #include "tui/term/clipboard.h"
 #include "tui/term/terminal.h"
@@ -60,13 +63,13 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
         else if (action_of_key(key) == ACTION_REDRAW)
             screen_return(terminal->screen);
         else
-            browser_key(browser, key);
+            dispatch_key(browser, key);
         if (browser->clipboard.length)
             clipboard_send(buffer_span(&browser->clipboard));
         browser->clipboard.length = 0;
         if (browser->foreground.count && !terminal_run(terminal, browser->foreground.items))
-            scene_say(&browser->scene, ROLE_ERROR, "Cannot run %s: %s; set $EDITOR",
-                      browser->foreground.items[0], strerror(errno));
+            message_say(&browser->scene.message, ROLE_ERROR, "Cannot run %s: %s; set $EDITOR",
+                        browser->foreground.items[0], strerror(errno));
         browser->foreground.count = 0;
     }
     return any;
@@ -75,7 +78,7 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
 static void paint(struct browser *browser, struct screen *screen, struct canvas *canvas)
 {
     screen_fit(screen, canvas);
-    struct caret caret = browser_draw(browser, canvas);
+    struct caret caret = display_draw(browser, canvas);
     if (!browser->quit)
         screen_show(screen, canvas, caret);
 }
@@ -91,7 +94,7 @@ static void run(struct browser *browser, struct terminal *terminal)
     struct busy busy;
     screen_fit(terminal->screen, &canvas);
     busy_init(&busy, browser, terminal);
-    browser->scene.progress = &busy.progress;
+    browser->progress = &busy.progress;
     if (loader_busy(browser->loader) && loader_has_samples(browser->loader))
         loading_refresh(browser); /* what the head start has loaded */
     struct loading_wait wait = {.fd = -1, .timeout_ms = 0, .changed = true};
@@ -108,7 +111,7 @@ static void run(struct browser *browser, struct terminal *terminal)
         if (!must_end(browser, terminal))
             wait = loading_step(browser);
     }
-    browser->scene.progress = NULL;
+    browser->progress = NULL;
     canvas_free(&canvas);
 }
 

@@ -1,6 +1,7 @@
 #include "tui/print.h"
 
 #include "tui/bars.h"
+#include "tui/display.h"
 
 enum {
     EMPTY_ROWS = 3,
@@ -23,14 +24,14 @@ void print_view(struct sink *sink, struct browser *browser, int width, int heigh
     struct scene *scene = &browser->scene;
     browser->width = width;
     browser->height = MAX(height, LEAST_HEIGHT);
-    browser_prepare(browser);
+    display_prepare(browser);
 
     /* While printing, views keep the layout that they have, however tall their region. */
     struct canvas canvas = {0};
     scene->printing = true;
     canvas_reset(&canvas, width, natural_height(browser), depth);
     canvas.plain_text = depth == COLORS_NONE;
-    browser_draw(browser, &canvas);
+    display_draw(browser, &canvas);
     scene->printing = false;
 
     struct buffer line = {0};

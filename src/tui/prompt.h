@@ -4,7 +4,7 @@
 
 #include "tui/widgets/editor.h"
 
-struct browser;
+struct browser; /* only handed on to the callbacks */
 
 struct question {
     const char *label;
@@ -28,9 +28,6 @@ struct prompt {
 /* `history` may be NULL. */
 void prompt_ask(struct prompt *prompt, const struct question *question, struct span text,
                 const struct history *history);
-
-/* Hands a key to the browser's open prompt. */
-void prompt_key(struct browser *browser, struct key key);
 
 void prompt_free(struct prompt *prompt);
 

@@ -1,10 +1,12 @@
 #include "rig.h"
 #include "cli/command_line.h"
+#include "tui/dispatch.h"
+#include "tui/display.h"
 
 void rig_draw(struct rig *rig, int width, int height)
 {
     canvas_reset(&rig->canvas, width, height, rig->canvas.depth);
-    browser_draw(&rig->browser, &rig->canvas);
+    display_draw(&rig->browser, &rig->canvas);
 }
 
 void rig_start(struct rig *rig, struct span base, struct presentation show)
@@ -21,7 +23,7 @@ void rig_open_pair(struct rig *rig, struct span base, struct span text, struct p
 {
     rig_start(rig, base, show);
     load_text(&rig->loader.builder, text, SIDE_MAIN);
-    assert_true(scene_analyse(&rig->browser.scene, TASK_SHOW));
+    assert_true(browser_analyse(&rig->browser, TASK_SHOW));
     rig_draw(rig, width, 10);
 }
 
@@ -50,6 +52,6 @@ void rig_close(struct rig *rig)
 
 void rig_press(struct rig *rig, uint32_t code)
 {
-    browser_key(&rig->browser, (struct key){.code = code});
-    browser_prepare(&rig->browser);
+    dispatch_key(&rig->browser, (struct key){.code = code});
+    display_prepare(&rig->browser);
 }

@@ -2,12 +2,13 @@
 #include "rig.h"
 
 #include "base/text.h"
+#include "tui/dispatch.h"
 #include "tui/widgets/flame_pane.h"
 
 /* The state of the flame view starts with its pane. */
 static const struct navigator *navigator_of(const struct rig *rig)
 {
-    const struct flame_pane *pane = rig->browser.scene.states[VIEW_FLAME];
+    const struct flame_pane *pane = rig->browser.states[VIEW_FLAME];
     return &pane->nav;
 }
 
@@ -28,7 +29,7 @@ static bool note_cursor(struct rig *rig)
 static void check_all_seen(const struct rig *rig)
 {
     assert_int_equal(strings_count(&rig->seen),
-                     calltree_count(&rig->browser.scene.analysis.tree) - 1);
+                     calltree_count(&rig->browser.scene.answer.analysis.tree) - 1);
 }
 
 /* Presses a key, and returns whether that moved the cursor or the zoom. */
@@ -104,7 +105,7 @@ TEST(stepping_through_a_search_reaches_every_node)
         struct presentation show = {.chains = CHAINS_SHOW, .search = "."};
         struct rig rig;
         rig_open_random(&rig, seed, show, LEAST_WIDTH + (int)seed);
-        for (uint32_t i = 1; i < calltree_count(&rig.browser.scene.analysis.tree); i++) {
+        for (uint32_t i = 1; i < calltree_count(&rig.browser.scene.answer.analysis.tree); i++) {
             rig_press(&rig, seed % 2 ? 'n' : 'N');
             assert_true(note_cursor(&rig));
         }
@@ -168,7 +169,7 @@ TEST(no_keys_or_sizes_lose_the_cursor)
         rig_open_random(&rig, seed, (struct presentation){0}, 80);
         for (int step = 0; step < 300; step++) {
             bool resize = random_below(&random, 10) == 0;
-            browser_key(&rig.browser, random_key(&random, &rig.canvas));
+            dispatch_key(&rig.browser, random_key(&random, &rig.canvas));
             rig_draw(&rig, resize ? LEAST_WIDTH + (int)random_below(&random, 80) : rig.canvas.width,
                      resize ? LEAST_HEIGHT + (int)random_below(&random, 15) : rig.canvas.height);
             check_cursor_is_in_sight(&rig);
@@ -180,7 +181,7 @@ TEST(no_keys_or_sizes_lose_the_cursor)
 /* The picture as text, with the message cleared. */
 static void append_picture(struct buffer *out, struct rig *rig)
 {
-    rig->browser.scene.message.length = 0;
+    rig->browser.scene.message.text.length = 0;
     rig_draw(rig, 100, 24);
     for (int y = 0; y < rig->canvas.height; y++)
         canvas_append_row(out, &rig->canvas, y, false);
@@ -214,14 +215,14 @@ TEST(a_change_that_is_cancelled_at_any_stage_changes_nothing)
                   (struct presentation){0}, 80);
     append_picture(&before, &rig);
     struct countdown countdown = {{count_down}, 0};
-    rig.browser.scene.progress = &countdown.progress;
+    rig.browser.progress = &countdown.progress;
     int stages = 0;
     for (;; stages++) {
         countdown.reports = stages;
         rig_press(&rig, 'R');
-        if (rig.browser.scene.undo.count)
+        if (rig.browser.undo.count)
             break;
-        assert_span(buffer_span(&rig.browser.scene.message), CANCELLED);
+        assert_span(buffer_span(&rig.browser.scene.message.text), CANCELLED);
         check_picture(&rig, &before);
     }
     assert_true(stages >= 8);
@@ -240,7 +241,7 @@ TEST(turning_the_graph_without_a_new_analysis_gives_the_same_picture)
         for (const char *key = scripts[i]; *key; key++)
             rig_press(&rig, (uint8_t)*key);
         append_picture(&quick, &rig);
-        assert_true(scene_analyse(&rig.browser.scene, TASK_SHOW));
+        assert_true(browser_analyse(&rig.browser, TASK_SHOW));
         check_picture(&rig, &quick);
         buffer_free(&quick);
         rig_close(&rig);

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "tui/action.h"
+#include "tui/keymap.h"
 
 /* Decodes bytes that must make one key, and only once they are all there. */
 static struct key decode(const char *text)

@@ -14,6 +14,10 @@
 #include "base/text.h"
 #include "output/writer.h"
 #include "tui/commands/commands.h"
+#include "tui/dispatch.h"
+#include "tui/display.h"
+#include "tui/keymap.h"
+#include "tui/loading.h"
 
 enum {
     SEEDS = 48,
@@ -44,7 +48,7 @@ static void send(struct monkey *monkey, struct key key)
         return; /* no file name may lead out of the scratch folder */
     if (key.code == CONTROL('c') && monkey->pipe >= 0)
         return; /* the whole profile is needed at the end */
-    browser_key(browser, key);
+    dispatch_key(browser, key);
 }
 
 static void finish_loading(struct monkey *monkey)
@@ -142,26 +146,26 @@ static void check_cursor(struct monkey *monkey)
 {
     struct browser *browser = &monkey->rig.browser;
     const struct view *view = browser_view(browser);
-    browser_prepare(browser);
+    display_prepare(browser);
     if (!browser_has_graph(browser))
         return;
     monkey->views_seen |= 1U << browser->scene.show.view;
     uint32_t name = view->function ? view->function(browser_state(browser)) : NO_ID;
     /* The timeline goes on marking a function that is absent from the chosen time. */
     if (name != NO_ID && browser->scene.show.view != VIEW_TIMELINE)
-        assert_non_null(functions_find(&browser->scene.analysis.functions, name));
+        assert_non_null(functions_find(&browser->scene.answer.analysis.functions, name));
 }
 
 /* The scene keeps some measurements from one query to the next, which must not show. */
 static void check_evidence(const struct scene *scene)
 {
-    if (!scene->ready)
+    if (!scene->answer.ready)
         return;
     struct evidence fresh;
-    evidence_build(&fresh, &scene->analysis);
-    assert_int_equal(scene->evidence.diagnostics.count, fresh.diagnostics.count);
+    evidence_build(&fresh, &scene->answer.analysis);
+    assert_int_equal(scene->answer.evidence.diagnostics.count, fresh.diagnostics.count);
     for (size_t i = 0; i < fresh.diagnostics.count; i++)
-        assert_string_equal(scene->evidence.diagnostics.items[i].finding,
+        assert_string_equal(scene->answer.evidence.diagnostics.items[i].finding,
                             fresh.diagnostics.items[i].finding);
     evidence_free(&fresh);
 }
@@ -236,8 +240,9 @@ static void append_profile(struct buffer *out, uint64_t seed, uint64_t kind)
 static void describe(struct buffer *out, const struct scene *scene)
 {
     static const enum output outputs[] = {OUTPUT_INFO, OUTPUT_INFO_JSON, OUTPUT_FOLDED};
-    struct content content = {.analysis = &scene->analysis, .show = &(struct presentation){0}};
-    assert_true(scene->ready);
+    struct content content = {.analysis = &scene->answer.analysis,
+                              .show = &(struct presentation){0}};
+    assert_true(scene->answer.ready);
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         assert_true(output_write(outputs[i], "result", &content, NULL, &(struct error){""}));
         int file = open("result", O_RDONLY | O_CLOEXEC);
@@ -256,7 +261,7 @@ static void check_undone(struct monkey *monkey, struct span base, struct span te
         command_freeze(browser);
     do
         check_evidence(&browser->scene);
-    while (scene_undo(&browser->scene));
+    while (browser_undo(browser));
 
     struct rig fresh;
     struct buffer results[2] = {{0}};

@@ -13,7 +13,7 @@ static void take_events(struct browser *browser)
     }
     struct query query = browser->scene.query;
     query.events = scene_keep(&browser->scene, buffer_span(&names));
-    scene_set_query(&browser->scene, &query);
+    browser_set_query(browser, &query);
     buffer_free(&names);
 }
 
@@ -27,7 +27,8 @@ static void add_event_row(struct browser *browser, const struct event *event)
         buffer_separate(&note, " in ");
         buffer_add(&note, format_counted(event->samples, "sample").text);
     }
-    if (scene->ready && events_include(scene->analysis.selection.event, event->name)) {
+    if (scene->answer.ready &&
+        events_include(scene->answer.analysis.selection.event, event->name)) {
         browser->panel.list.cursor = browser->panel.rows.count;
         buffer_splice(&note, 0, 0, SPAN("(shown)  "));
     }
@@ -40,7 +41,7 @@ void command_events(struct browser *browser)
 {
     struct event_list events = events_list(browser->scene.profile, &browser->scene.query);
     if (events.count == 0) {
-        scene_say(&browser->scene, ROLE_WARNING, "This input names no events");
+        message_say(&browser->scene.message, ROLE_WARNING, "This input names no events");
         return;
     }
     browser_choose(browser, "Events", take_events);
@@ -52,14 +53,14 @@ void command_events(struct browser *browser)
 void command_idle(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
-    if (!scene->ready)
+    if (!scene->answer.ready)
         return;
     struct query query = scene->query;
-    bool was_hidden = scene->analysis.query.idle == IDLE_HIDDEN;
-    if (was_hidden && !costs_any(scene->analysis.ledger.omitted[OMIT_IDLE])) {
-        scene_say(scene, ROLE_PLAIN, "There are no samples of the idle task");
+    bool was_hidden = scene->answer.analysis.query.idle == IDLE_HIDDEN;
+    if (was_hidden && !costs_any(scene->answer.analysis.ledger.omitted[OMIT_IDLE])) {
+        message_say(&scene->message, ROLE_PLAIN, "There are no samples of the idle task");
         return;
     }
     query.idle = was_hidden ? IDLE_SHOWN : IDLE_HIDDEN;
-    scene_set_query(&browser->scene, &query);
+    browser_set_query(browser, &query);
 }

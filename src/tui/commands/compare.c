@@ -1,15 +1,17 @@
 /* Commands that start and adjust a comparison. */
 #include "query/summary.h"
 #include "tui/commands/commands.h"
+#include "tui/display.h"
+#include "tui/loading.h"
 
 static void accept_base(struct browser *browser, const char *text)
 {
     if (!*text)
         return;
     if (loader_busy(browser->loader) || strcmp(text, "-") == 0) {
-        scene_say(&browser->scene, ROLE_ERROR, "%s",
-                  strcmp(text, "-") ? "Wait for the loading to end, or stop it with Ctrl-C"
-                                    : "Name a file");
+        message_say(&browser->scene.message, ROLE_ERROR, "%s",
+                    strcmp(text, "-") ? "Wait for the loading to end, or stop it with Ctrl-C"
+                                      : "Name a file");
         return;
     }
     loading_add_base(browser, scene_keep_path(&browser->scene, text));
@@ -18,18 +20,18 @@ static void accept_base(struct browser *browser, const char *text)
 void command_compare(struct browser *browser)
 {
     static const struct question question = {.label = "Compare with: ", .accept = accept_base};
-    if (browser_view_act(browser, ACTION_COMPARE))
+    if (display_act(browser, ACTION_COMPARE))
         return;
-    scene_say(&browser->scene, ROLE_DIM,
-              "The file to take as 'before'. In the timeline, d compares a time range.");
+    message_say(&browser->scene.message, ROLE_DIM,
+                "The file to take as 'before'. In the timeline, d compares a time range.");
     prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
 }
 
 static bool is_comparing(struct browser *browser)
 {
-    bool comparing = browser->scene.analysis.comparison;
+    bool comparing = browser->scene.answer.analysis.comparison;
     if (!comparing)
-        scene_say(&browser->scene, ROLE_WARNING, "This is for comparisons; d starts one");
+        message_say(&browser->scene.message, ROLE_WARNING, "This is for comparisons; d starts one");
     return comparing;
 }
 
@@ -44,10 +46,11 @@ void command_panes(struct browser *browser)
     show->view = VIEW_FLAME;
 }
 
-static void seek_change(struct scene *scene, const struct change *change)
+static void seek_change(struct browser *browser, const struct change *change)
 {
-    scene->function = calltree_at(&scene->analysis.tree, change->node)->label;
-    scene->seek_function = true;
+    struct scene *scene = &browser->scene;
+    scene->function = calltree_at(&scene->answer.analysis.tree, change->node)->label;
+    browser->seek_function = true;
 }
 
 /* The flame graph leaves a change that is spread to the Callers view, for that one step. */
@@ -56,20 +59,22 @@ static void go_to_change(struct browser *browser, enum action action)
     struct scene *scene = &browser->scene;
     if (!is_comparing(browser))
         return;
-    if (scene->left_flame && scene->show.view == VIEW_CALLERS) {
+    if (scene->changes.left_flame && scene->show.view == VIEW_CALLERS) {
         scene->show.view = VIEW_FLAME;
         scene->function = NO_ID;
-        browser_prepare(browser);
+        display_prepare(browser);
     }
-    scene->left_flame = false;
-    if (!browser_view_act(browser, action)) {
+    scene->changes.left_flame = false;
+    if (!display_act(browser, action)) {
         /* A view that cannot go there itself is sent to the function. */
-        const struct change *change = scene_next_change(scene, action == ACTION_NEXT_CHANGE);
+        const struct change *change =
+            change_tour_step(&scene->changes, &scene->answer.analysis, action == ACTION_NEXT_CHANGE,
+                             &scene->message);
         if (change)
-            seek_change(scene, change);
-    } else if (scene->left_flame) {
+            seek_change(browser, change);
+    } else if (scene->changes.left_flame) {
         scene->show.view = VIEW_CALLERS;
-        seek_change(scene, &scene->changes.items[scene->change_number - 1]);
+        seek_change(browser, &scene->changes.list.items[scene->changes.number - 1]);
     }
 }
 
@@ -87,7 +92,7 @@ static void normalize(struct browser *browser, enum normalization normalization)
 {
     struct query query = browser->scene.query;
     query.normalization = normalization;
-    scene_set_query(&browser->scene, &query);
+    browser_set_query(browser, &query);
 }
 
 static void skip_operations(struct browser *browser)
@@ -102,9 +107,9 @@ static void accept_operations(struct browser *browser, const char *text)
     struct error error;
     buffer_printf(&option, "%s%s", *text ? "ops=" : "none", text);
     if (normalization_parse(buffer_span(&option), &query, &error))
-        scene_set_query(&browser->scene, &query);
+        browser_set_query(browser, &query);
     else
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        message_say(&browser->scene.message, ROLE_ERROR, "%s", error.text);
     buffer_free(&option);
 }
 
@@ -114,7 +119,7 @@ void command_normalize(struct browser *browser)
                                              .accept = accept_operations,
                                              .cancel = skip_operations,
                                              .passes = '='};
-    const struct analysis *analysis = &browser->scene.analysis;
+    const struct analysis *analysis = &browser->scene.answer.analysis;
     if (!is_comparing(browser))
         return;
     enum normalization next = analysis->scale.normalization == NORMALIZE_OPS
@@ -127,8 +132,8 @@ void command_normalize(struct browser *browser)
         normalize(browser, next);
         return;
     }
-    scene_say(&browser->scene, ROLE_DIM,
-              "The work done BEFORE:AFTER, such as 100:250; or Enter for no normalisation");
+    message_say(&browser->scene.message, ROLE_DIM,
+                "The work done BEFORE:AFTER, such as 100:250; or Enter for no normalisation");
     prompt_ask(&browser->prompt, &question, SPAN(""), NULL);
 }
 
@@ -137,5 +142,5 @@ void command_swap(struct browser *browser)
     struct query query = browser->scene.query;
     query.swapped = !query.swapped;
     if (is_comparing(browser))
-        scene_set_query(&browser->scene, &query);
+        browser_set_query(browser, &query);
 }

@@ -31,8 +31,9 @@ void command_copy_stack(struct browser *browser)
     browser->clipboard.length = 0;
     for (size_t i = 0; i < path.count; i++) {
         buffer_add(&browser->clipboard, i ? ";" : "");
-        text_append_safe(&browser->clipboard,
-                         scene_name(&browser->scene, path.items[upward ? i : path.count - 1 - i]));
+        text_append_safe(
+            &browser->clipboard,
+            answer_name(&browser->scene.answer, path.items[upward ? i : path.count - 1 - i]));
     }
     ARRAY_FREE(path);
     copy(browser, "Stack");

@@ -16,10 +16,10 @@ static struct source_line selected_line(struct browser *browser)
         return browser_view(browser)->line(browser_state(browser));
     if (scene->function == NO_ID)
         return (struct source_line){NO_ID, 0};
-    struct source_line line = line_of_function(&scene->analysis, scene->function);
-    if (line.file == NO_ID && symbol_has_line(scene_name(scene, scene->function), &named))
-        return (struct source_line){strings_intern(&scene->analysis.lines->files, named.file),
-                                    named.line};
+    struct source_line line = line_of_function(&scene->answer.analysis, scene->function);
+    if (line.file == NO_ID && symbol_has_line(answer_name(&scene->answer, scene->function), &named))
+        return (struct source_line){
+            strings_intern(&scene->answer.analysis.lines->files, named.file), named.line};
     return line;
 }
 
@@ -56,8 +56,8 @@ static void ask_for_editor(struct browser *browser, const char *path, uint32_t l
     wordexp_t words = {0};
     browser->foreground.count = 0;
     if (wordexp(chosen_editor(), &words, WRDE_NOCMD) != 0) {
-        scene_say(&browser->scene, ROLE_ERROR, "The editor '%s' is no plain command",
-                  chosen_editor());
+        message_say(&browser->scene.message, ROLE_ERROR, "The editor '%s' is no plain command",
+                    chosen_editor());
         return;
     }
     for (size_t i = 0; i < words.we_wordc; i++)
@@ -71,20 +71,20 @@ void command_edit(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
     struct source_line line = selected_line(browser);
-    struct span name = line_table_file(scene->analysis.lines, line.file);
+    struct span name = line_table_file(scene->answer.analysis.lines, line.file);
 
     struct source_file file;
     char path[PATH_MAX];
     if (source_file_open(&file, name, &scene->show.source_maps,
-                         listing_input(&scene->analysis.selection, SIDE_MAIN)) &&
+                         listing_input(&scene->answer.analysis.selection, SIDE_MAIN)) &&
         realpath(buffer_string(&file.path), path))
         ask_for_editor(browser, path, line.number);
     else if (name.length)
-        scene_say(scene, ROLE_WARNING, "%.*s is not here%s", SPAN_ARGS(name),
-                  scene->show.source_maps.count ? ", nor where --source-map puts it"
-                                                : "; see --source-map");
+        message_say(&scene->message, ROLE_WARNING, "%.*s is not here%s", SPAN_ARGS(name),
+                    scene->show.source_maps.count ? ", nor where --source-map puts it"
+                                                  : "; see --source-map");
     else
-        scene_say(scene, ROLE_WARNING, "No line is known here; 7 tells why");
+        message_say(&scene->message, ROLE_WARNING, "No line is known here; 7 tells why");
     source_file_free(&file);
-    source_view.release(scene->states[VIEW_SOURCE]); /* so that it reads the file again */
+    source_view.release(browser->states[VIEW_SOURCE]); /* so that it reads the file again */
 }

@@ -31,7 +31,7 @@ void command_inspect(struct browser *browser)
         return;
     struct panel *panel = &browser->panel;
     panel_open(panel, "Frame", READING_HINT);
-    panel_add_wrapped(panel, scene_name(&browser->scene, name),
+    panel_add_wrapped(panel, answer_name(&browser->scene.answer, name),
                       MIN(browser->width - FRAME_WIDTH, WIDEST_TEXT));
     struct selected_stack stack = {0};
     if (view->stack)

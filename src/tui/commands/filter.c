@@ -12,8 +12,8 @@ static bool add_step(struct browser *browser, enum step_kind kind, const char *p
     struct query query = browser->scene.query;
     struct error error;
     if (query_add_step(&query, kind, pattern, &error))
-        return scene_set_query(&browser->scene, &query);
-    scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        return browser_set_query(browser, &query);
+    message_say(&browser->scene.message, ROLE_ERROR, "%s", error.text);
     return false;
 }
 
@@ -25,10 +25,11 @@ static void filter_selected(struct browser *browser, enum step_kind kind, const 
         return;
     struct buffer pattern = {0};
     struct buffer brief = {0};
-    pattern_exactly(&pattern, scene_name(&browser->scene, name));
-    shorten(&brief, scene_name(&browser->scene, name), NAME_WIDTH);
+    pattern_exactly(&pattern, answer_name(&browser->scene.answer, name));
+    shorten(&brief, answer_name(&browser->scene.answer, name), NAME_WIDTH);
     if (add_step(browser, kind, scene_keep(&browser->scene, buffer_span(&pattern))))
-        scene_say(&browser->scene, ROLE_PLAIN, "%s %s; u undoes", effect, buffer_string(&brief));
+        message_say(&browser->scene.message, ROLE_PLAIN, "%s %s; u undoes", effect,
+                    buffer_string(&brief));
     buffer_free(&brief);
     buffer_free(&pattern);
 }
@@ -57,7 +58,7 @@ static void toggle_step(struct browser *browser, enum step_kind kind)
 {
     struct query query = browser->scene.query;
     if (query_remove_steps(&query, kind))
-        scene_set_query(&browser->scene, &query);
+        browser_set_query(browser, &query);
     else
         add_step(browser, kind, NULL);
 }
@@ -77,8 +78,8 @@ void command_own_code(struct browser *browser)
     struct scene *scene = &browser->scene;
     toggle_step(browser, STEP_OWN_CODE);
     if (query_count_steps(&scene->query, STEP_OWN_CODE))
-        scene_say(scene, ROLE_PLAIN,
-                  "Your functions now bear the cost of libraries; 7 shows the line");
+        message_say(&scene->message, ROLE_PLAIN,
+                    "Your functions now bear the cost of libraries; 7 shows the line");
 }
 
 void command_merge_lines(struct browser *browser)
@@ -101,7 +102,7 @@ void command_reverse(struct browser *browser)
     }
     for (query.step_count--; last <= query.step_count; last++)
         query.steps[last - 1] = query.steps[last];
-    scene_set_query(&browser->scene, &query);
+    browser_set_query(browser, &query);
 }
 
 /* Takes "!", "ignore " or the like off `text`. Without one, the pattern is to be focused on. */
@@ -159,20 +160,20 @@ static void accept_filter(struct browser *browser, const char *text)
     history_add(&browser->prompt.filters, text);
     bool parsed = parse_filter(&browser->scene, span_of(text), &query, &error);
     if (!parsed)
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
-    if (!parsed || !scene_set_query(&browser->scene, &query))
+        message_say(&browser->scene.message, ROLE_ERROR, "%s", error.text);
+    if (!parsed || !browser_set_query(browser, &query))
         prompt_ask(&browser->prompt, &filter_question, span_of(text), &browser->prompt.filters);
 }
 
 void command_filter(struct browser *browser)
 {
-    scene_say(&browser->scene, ROLE_DIM,
-              "RE keeps, !RE drops; hide RE, show-from RE, thread RE, cpu 0-3, time 1-2");
+    message_say(&browser->scene.message, ROLE_DIM,
+                "RE keeps, !RE drops; hide RE, show-from RE, thread RE, cpu 0-3, time 1-2");
     prompt_ask(&browser->prompt, &filter_question, SPAN(""), &browser->prompt.filters);
 }
 
 void command_undo(struct browser *browser)
 {
-    if (!scene_undo(&browser->scene))
-        scene_say(&browser->scene, ROLE_PLAIN, "There is nothing to undo");
+    if (!browser_undo(browser))
+        message_say(&browser->scene.message, ROLE_PLAIN, "There is nothing to undo");
 }

@@ -1,5 +1,6 @@
 /* Help: first a page on the view in use, and then every key. */
 #include "tui/commands/commands.h"
+#include "tui/keymap.h"
 
 /* A key or a symbol, and what it does or means. Lists end with an empty one. */
 struct tip {
@@ -148,13 +149,13 @@ static void add_page(struct panel *panel, const struct scene *scene)
 {
     enum view_id view = scene->show.view;
     panel_add_heading(panel, pages[view].title);
-    if (scene->ready && scene->analysis.comparison && view <= VIEW_TREE)
+    if (scene->answer.ready && scene->answer.analysis.comparison && view <= VIEW_TREE)
         add_tips(panel, comparison_tips);
     add_tips(panel, pages[view].tips);
     add_tip(panel, "Tab 1-7", "Flame Functions Callers Tree Timeline Evidence Source");
     panel_add_heading(panel, "Reading it");
-    if (scene->ready && (pages[view].symbols == graph_symbols || view == VIEW_TIMELINE))
-        add_colors(panel, &scene->palette);
+    if (scene->answer.ready && (pages[view].symbols == graph_symbols || view == VIEW_TIMELINE))
+        add_colors(panel, &scene->answer.palette);
     add_tips(panel, pages[view].symbols);
 }
 

@@ -4,13 +4,14 @@
 
 #include "output/writer.h"
 #include "tui/commands/commands.h"
+#include "tui/loading.h"
 
 static bool thaw(struct browser *browser)
 {
     struct error error;
     bool ok = builder_thaw(&browser->loader->builder, &error);
     if (!ok)
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        message_say(&browser->scene.message, ROLE_ERROR, "%s", error.text);
     loading_refresh(browser);
     return ok;
 }
@@ -23,9 +24,11 @@ void command_freeze(struct browser *browser)
     } else if (loader_busy(browser->loader) && !browser->loading.adding_base) {
         browser->loader->builder.frozen = true;
         loading_refresh(browser);
-        scene_say(scene, ROLE_PLAIN, "Frozen; samples go on arriving unseen, and z shows them");
+        message_say(&scene->message, ROLE_PLAIN,
+                    "Frozen; samples go on arriving unseen, and z shows them");
     } else {
-        scene_say(scene, ROLE_PLAIN, "Nothing is arriving, so there is nothing to freeze");
+        message_say(&scene->message, ROLE_PLAIN,
+                    "Nothing is arriving, so there is nothing to freeze");
     }
 }
 
@@ -60,9 +63,9 @@ static bool save(struct browser *browser, const char *path, struct error *error)
     struct content recording = {.profile = browser->scene.profile,
                                 .input = live_input(browser->loader)};
     enum output output = output_for_path(path);
-    browser->scene.task = TASK_WRITE;
+    browser->task = TASK_WRITE;
     return output_write(output_is_export(output) ? output : OUTPUT_PERF_TEXT, path, &recording,
-                        browser->scene.progress, error);
+                        browser->progress, error);
 }
 
 static void accept_name(struct browser *browser, const char *text)
@@ -75,7 +78,7 @@ static void accept_name(struct browser *browser, const char *text)
     if (browser->quit) {
         browser->saved_as = path;
     } else {
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        message_say(&browser->scene.message, ROLE_ERROR, "%s", error.text);
         prompt_ask(&browser->prompt, &name_question, span_of(text), NULL);
     }
 }
@@ -91,7 +94,8 @@ static void propose_name(struct browser *browser)
     buffer_printf(&name, "%s%s", stem,
                   compression_is_built_in(COMPRESSION_GZIP, &unused) ? ".pb.gz" : ".perf");
     if (shows_frozen_window(browser))
-        scene_say(&browser->scene, ROLE_PLAIN, "This saves the frozen window, and nothing later");
+        message_say(&browser->scene.message, ROLE_PLAIN,
+                    "This saves the frozen window, and nothing later");
     prompt_ask(&browser->prompt, &name_question, buffer_span(&name), NULL);
     buffer_free(&name);
 }
@@ -118,7 +122,7 @@ void command_interrupt(struct browser *browser)
 {
     struct recorder *recorder = browser->loader->recorder;
     if (recorder && recorder_stop(recorder)) {
-        scene_say(&browser->scene, ROLE_PLAIN, "Stopping the recording…");
+        message_say(&browser->scene.message, ROLE_PLAIN, "Stopping the recording…");
     } else if (loader_busy(browser->loader) && loader_has_samples(browser->loader)) {
         loader_stop(browser->loader);
         loading_finish(browser);

@@ -1,11 +1,12 @@
 /* Searching, live as the pattern is typed. */
 #include "query/pattern.h"
 #include "tui/commands/commands.h"
+#include "tui/display.h"
 
 static void set_search(struct browser *browser, const char *pattern)
 {
     browser->scene.show.search = pattern && *pattern ? pattern : NULL;
-    browser->scene.search_stale = true; /* a pasted pattern is run once, not once for each letter */
+    browser->scene.search.stale = true; /* a pasted pattern is run once, not once for each letter */
 }
 
 static void accept_search(struct browser *browser, const char *pattern)
@@ -36,11 +37,11 @@ void command_search_selected(struct browser *browser)
     if (name == NO_ID)
         return;
     struct buffer pattern = {0};
-    pattern_exactly(&pattern, scene_name(scene, name));
+    pattern_exactly(&pattern, answer_name(&scene->answer, name));
     scene->show.search = buffer_string(&pattern);
     scene_search(scene);
     /* Smart case has let in a name that differs only in its capitals. */
-    if (scene->search.function_count > 1)
+    if (scene->search.matches.function_count > 1)
         buffer_splice(&pattern, 0, 0, SPAN("(?-i)"));
     accept_search(browser, scene_keep(scene, buffer_span(&pattern)));
     buffer_free(&pattern);
@@ -52,9 +53,9 @@ static void go_to_match(struct browser *browser, enum action action)
     if (!scene->show.search && browser->prompt.searches.count)
         set_search(browser, ARRAY_LAST(browser->prompt.searches));
     if (!scene->show.search)
-        scene_say(scene, ROLE_WARNING, "There is no search yet; / starts one");
+        message_say(&scene->message, ROLE_WARNING, "There is no search yet; / starts one");
     else
-        browser_view_act(browser, action);
+        display_act(browser, action);
 }
 
 void command_next_match(struct browser *browser)
@@ -69,6 +70,6 @@ void command_previous_match(struct browser *browser)
 
 void command_back(struct browser *browser)
 {
-    if (!browser_view_act(browser, ACTION_BACK))
+    if (!display_act(browser, ACTION_BACK))
         set_search(browser, NULL);
 }

@@ -4,7 +4,9 @@
 void command_self(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
-    scene_set_measure(scene, scene_measure(scene) == MEASURE_SELF ? MEASURE_TOTAL : MEASURE_SELF);
+    presentation_set_measure(&scene->show, presentation_measure(&scene->show) == MEASURE_SELF
+                                               ? MEASURE_TOTAL
+                                               : MEASURE_SELF);
 }
 
 void command_invert(struct browser *browser)
@@ -26,16 +28,16 @@ void command_colors(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
     scene->show.colors = scene->show.colors < SCHEME_JS ? scene->show.colors + 1 : SCHEME_HEAT;
-    palette_init(&scene->palette, &scene->analysis, scene->show.colors);
+    palette_init(&scene->answer.palette, &scene->answer.analysis, scene->show.colors);
     if (browser->depth == COLORS_NONE)
-        scene_say(scene, ROLE_PLAIN, "This terminal shows no colours; an SVG gets '%s'",
-                  scheme_name(scene->show.colors));
+        message_say(&scene->message, ROLE_PLAIN, "This terminal shows no colours; an SVG gets '%s'",
+                    scheme_name(scene->show.colors));
 }
 
 void command_order(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
     scene->show.order = scene->show.order == ORDER_NAME ? ORDER_WEIGHT : ORDER_NAME;
-    scene_say(scene, ROLE_PLAIN, "%s",
-              scene->show.order == ORDER_NAME ? "Ordered by name" : "Ordered by weight");
+    message_say(&scene->message, ROLE_PLAIN, "%s",
+                scene->show.order == ORDER_NAME ? "Ordered by name" : "Ordered by weight");
 }

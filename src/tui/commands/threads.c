@@ -92,7 +92,7 @@ static void take_threads(struct browser *browser)
     }
     struct query query = browser->scene.query;
     query.thread = everything ? NULL : scene_keep(&browser->scene, buffer_span(&pattern));
-    scene_set_query(&browser->scene, &query);
+    browser_set_query(browser, &query);
     buffer_free(&pattern);
 }
 
@@ -150,12 +150,13 @@ void command_threads(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
     struct entries entries = {0};
-    double total = scene->ready ? weigh_threads(&entries, &scene->analysis) : 0;
+    double total = scene->answer.ready ? weigh_threads(&entries, &scene->answer.analysis) : 0;
     if (entries.count == 0) {
-        scene_say(scene, ROLE_WARNING, "This input names no threads; F focuses on a frame instead");
+        message_say(&scene->message, ROLE_WARNING,
+                    "This input names no threads; F focuses on a frame instead");
         return;
     }
     browser_choose(browser, "Processes and threads", take_threads);
-    add_rows(&browser->panel, &scene->analysis, &entries, total);
+    add_rows(&browser->panel, &scene->answer.analysis, &entries, total);
     ARRAY_FREE(entries);
 }

@@ -3,6 +3,7 @@
 #include "layout/shorten.h"
 #include "query/time/wait_list.h"
 #include "tui/commands/commands.h"
+#include "tui/display.h"
 #include "tui/views/timeline.h"
 
 enum {
@@ -19,13 +20,13 @@ static void go_to_wait(struct browser *browser)
     const struct profile *profile = scene->profile;
     uint32_t index = browser->panel.rows.items[browser->panel.list.cursor].value;
     /* A recording that goes on may have dropped it meanwhile. */
-    if (!browser_has_graph(browser) || index >= scene->analysis.selection.sample_count ||
+    if (!browser_has_graph(browser) || index >= scene->answer.analysis.selection.sample_count ||
         index >= profile->samples.count ||
         !state_is_waiting(timing_state(profile, &profile->samples.items[index])))
         return;
     scene->show.view = VIEW_TIMELINE;
     scene->function = NO_ID;
-    browser_prepare(browser);
+    display_prepare(browser);
     timeline_show_wait(browser_state(browser), &profile->samples.items[index]);
 }
 
@@ -44,7 +45,7 @@ static void append_waker(struct buffer *out, const struct analysis *analysis,
 /* The waker gets a row of its own where the window is narrow. */
 static void add_rows(struct browser *browser, const struct wait *wait)
 {
-    const struct analysis *analysis = &browser->scene.analysis;
+    const struct analysis *analysis = &browser->scene.answer.analysis;
     const struct sample *sample = &analysis->profile->samples.items[wait->sample];
     int room = browser->width - MARGINS;
     int columns = CLAMP(room - WORDS, LEAST_NAME_WIDTH, WIDEST_NAME);
@@ -78,26 +79,27 @@ static void add_rows(struct browser *browser, const struct wait *wait)
 }
 
 /* Changes to the event that holds waits, unless that is shown. */
-static bool take_waits(struct scene *scene)
+static bool take_waits(struct browser *browser)
 {
+    struct scene *scene = &browser->scene;
     struct query query = scene->query;
     struct error error;
     if (!wait_list_check(scene->profile, &error)) {
-        scene_say(scene, ROLE_WARNING, "%s", error.text);
+        message_say(&scene->message, ROLE_WARNING, "%s", error.text);
         return false;
     }
     query.events = EVENT_WALL;
-    return scene->analysis.selection.intervals || scene_set_query(scene, &query);
+    return scene->answer.analysis.selection.intervals || browser_set_query(browser, &query);
 }
 
 void command_waits(struct browser *browser)
 {
     struct wait_list waits = {0};
-    if (!take_waits(&browser->scene))
+    if (!take_waits(browser))
         return;
-    wait_list_build_grouped(&waits, &browser->scene.analysis);
+    wait_list_build_grouped(&waits, &browser->scene.answer.analysis);
     if (waits.count == 0) {
-        scene_say(&browser->scene, ROLE_WARNING, "The filters leave no waits");
+        message_say(&browser->scene.message, ROLE_WARNING, "The filters leave no waits");
         return;
     }
     browser_choose(browser, "The longest wait of each thread in each place", go_to_wait);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "output/writer.h"
 #include "tui/commands/commands.h"
+#include "tui/display.h"
 #include "tui/print.h"
 
 enum {
@@ -25,7 +26,7 @@ static void say_endings(struct scene *scene, enum role role, const char *lead)
 {
     struct buffer endings = {0};
     output_append_endings(&endings);
-    scene_say(scene, role, "%s %s or " SCREEN_ENDING, lead, buffer_string(&endings));
+    message_say(&scene->message, role, "%s %s or " SCREEN_ENDING, lead, buffer_string(&endings));
     buffer_free(&endings);
 }
 
@@ -46,7 +47,7 @@ static bool write_screen(struct browser *browser, const char *path, struct error
     struct sink sink;
     if (!output_open_picture(&sink, path, browser->scene.profile, error))
         return false;
-    sink.progress = browser->scene.progress;
+    sink.progress = browser->progress;
     print_view(&sink, browser, browser->width, browser->height, COLORS_NONE);
     return sink_close(&sink, error);
 }
@@ -57,11 +58,11 @@ static bool write_view(struct browser *browser, const char *path, struct error *
     if (show.view == VIEW_TREE)
         show.zoom = NULL; /* there it only places the cursor */
     struct svg_options options = svg_defaults();
-    struct content content = {.analysis = &browser->scene.analysis,
+    struct content content = {.analysis = &browser->scene.answer.analysis,
                               .show = &show,
                               .svg = &options,
                               .query = &browser->scene.query};
-    return output_write(output_for_path(path), path, &content, browser->scene.progress, error);
+    return output_write(output_for_path(path), path, &content, browser->progress, error);
 }
 
 static bool write_file(struct browser *browser, const char *path, struct error *error)
@@ -70,7 +71,7 @@ static bool write_file(struct browser *browser, const char *path, struct error *
         return FAIL(error, "%s is a pipe, and the screen cannot wait for its reader", path);
     if (!browser_has_graph(browser))
         return FAIL(error, "There is nothing to write");
-    browser->scene.task = TASK_WRITE;
+    browser->task = TASK_WRITE;
     return (names_screen(path) ? write_screen : write_view)(browser, path, error);
 }
 
@@ -83,11 +84,12 @@ static void write_pending(struct browser *browser)
     const char *path = browser->prompt.subject;
     struct error error;
     char full[PATH_MAX];
-    browser_prepare(browser);
+    display_prepare(browser);
     if (write_file(browser, path, &error)) {
-        scene_say(&browser->scene, ROLE_GOOD, "Wrote %s", realpath(path, full) ? full : path);
+        message_say(&browser->scene.message, ROLE_GOOD, "Wrote %s",
+                    realpath(path, full) ? full : path);
     } else {
-        scene_say(&browser->scene, ROLE_ERROR, "%s", error.text);
+        message_say(&browser->scene.message, ROLE_ERROR, "%s", error.text);
         prompt_ask(&browser->prompt, &name_question, span_of(path), NULL);
     }
 }
@@ -112,7 +114,7 @@ static void accept_name(struct browser *browser, const char *text)
         say_endings(scene, ROLE_ERROR, "The name must end in");
         prompt_ask(&browser->prompt, &name_question, span_of(text), NULL);
     } else if (exists(browser->prompt.subject) && !is_pipe(browser->prompt.subject)) {
-        scene_say(scene, ROLE_WARNING, "%s exists", text);
+        message_say(&scene->message, ROLE_WARNING, "%s exists", text);
         prompt_ask(&browser->prompt, &overwrite, SPAN(""), NULL);
     } else {
         write_pending(browser);

@@ -59,7 +59,7 @@ static void place(struct sandwich *sandwich, enum half half, struct scene *scene
     if (pane->nav.graph)
         navigator_fit(&pane->nav, window);
     else
-        navigator_attach(&pane->nav, &scene->analysis, kind, window);
+        navigator_attach(&pane->nav, &scene->answer.analysis, kind, window);
 }
 
 /* Not after every key, so that the centre stays in place while a half is zoomed. */
@@ -88,9 +88,10 @@ static int rows_for_callees(const int needs[HALVES], int height)
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct sandwich *sandwich = state;
-    const struct function *centre = functions_find(&scene->analysis.functions, sandwich->centre);
-    uint32_t name = centre ? centre->name : scene->palette.hottest_name;
-    centre = functions_find(&scene->analysis.functions, name);
+    const struct function *centre =
+        functions_find(&scene->answer.analysis.functions, sandwich->centre);
+    uint32_t name = centre ? centre->name : scene->answer.palette.hottest_name;
+    centre = functions_find(&scene->answer.analysis.functions, name);
     bool self_only = scene->show.self && centre && costs_any(centre->self);
     if (name != sandwich->shown || self_only != sandwich->self_only)
         reset(sandwich);
@@ -200,7 +201,7 @@ static bool act(void *state, struct scene *scene, enum action action)
     bool seeking = action == ACTION_NEXT_MATCH || action == ACTION_PREVIOUS_MATCH;
     if ((at_rest && (pane->inverted ? up : down)) ||
         (action == ACTION_HOTTEST && sandwich->focus == CALLERS) ||
-        (seeking && !search_reaches(&scene->search, pane->nav.graph, GRAPH_ROOT))) {
+        (seeking && !search_reaches(&scene->search.matches, pane->nav.graph, GRAPH_ROOT))) {
         navigator_zoom(&pane->nav, (struct zoom){GRAPH_ROOT, 0, 0});
         navigator_select(&pane->nav, 0);
         sandwich->focus = sandwich->focus == CALLERS ? CALLEES : CALLERS;
@@ -254,7 +255,7 @@ static void trail(const void *state, struct buffer *out, int columns)
 static void present(void *state, struct scene *scene, struct presentation *show)
 {
     uint32_t name = ((const struct sandwich *)state)->shown;
-    show->select = name == ROOT_NAME ? NULL : scene_name(scene, name).data;
+    show->select = name == ROOT_NAME ? NULL : answer_name(&scene->answer, name).data;
 }
 
 static int height(const void *state)

@@ -40,8 +40,8 @@ static void prepare(void *state, struct scene *scene, struct region region)
     if (report->width != region.width) {
         release(report);
         report->width = region.width;
-        evidence_name_packages(&scene->evidence);
-        info_build(&report->info, &scene->analysis, &scene->evidence);
+        evidence_name_packages(&scene->answer.evidence);
+        info_build(&report->info, &scene->answer.analysis, &scene->answer.evidence);
         for (size_t i = 0; i < report->info.rows.count; i++) {
             struct info_row row = report->info.rows.items[i];
             int room =
@@ -82,7 +82,7 @@ static void describe(void *state, const struct scene *scene, struct view_status 
         {ACTION_NONE, NULL},
     };
     const struct list *list = &((const struct report *)state)->list;
-    size_t count = scene->evidence.diagnostics.count;
+    size_t count = scene->answer.evidence.diagnostics.count;
     if (count)
         buffer_add(&out->detail.name, format_counted(count, "problem").text);
     if (list->top + list->height < list->count)

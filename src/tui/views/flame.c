@@ -39,7 +39,7 @@ static enum panes panes_of(const struct scene *scene, struct region region)
 {
     enum panes panes = panes_for_width(scene->show.panes, region.width);
     int least = panes == PANES_STACKED ? LEAST_STACKED_ROWS : 2;
-    return scene->analysis.comparison && region.height >= least ? panes : PANES_OVERLAY;
+    return scene->answer.analysis.comparison && region.height >= least ? panes : PANES_OVERLAY;
 }
 
 static struct window window_of(const struct flame *flame, const struct scene *scene)
@@ -64,14 +64,14 @@ static void take_up_zoom(struct flame *flame, struct scene *scene)
 static void attach(struct flame *flame, struct scene *scene)
 {
     struct navigator *nav = &flame->pane.nav;
-    if (flame->reversed != scene->analysis.shape.reversed)
+    if (flame->reversed != scene->answer.analysis.shape.reversed)
         navigator_reset(nav);
-    flame->reversed = scene->analysis.shape.reversed;
+    flame->reversed = scene->answer.analysis.shape.reversed;
     struct graph_kind kind = {.upward = flame->reversed, .centre = ROOT_NAME};
-    navigator_attach(nav, &scene->analysis, kind, window_of(flame, scene));
+    navigator_attach(nav, &scene->answer.analysis, kind, window_of(flame, scene));
     if (scene->show.zoom)
         take_up_zoom(flame, scene);
-    if (!flame->touched && !scene->analysis.comparison)
+    if (!flame->touched && !scene->answer.analysis.comparison)
         flame_pane_show_heat(&flame->pane);
 }
 
@@ -85,7 +85,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
         navigator_fit(&flame->pane.nav, window_of(flame, scene));
     else
         attach(flame, scene);
-    if (!scene->analysis.comparison && !scene->unattended)
+    if (!scene->answer.analysis.comparison && !scene->unattended)
         hot_list_fit(&flame->hot, &flame->pane);
 }
 
@@ -113,7 +113,7 @@ static void draw_heading(const struct flame *flame, const struct scene *scene, e
                          struct pen pen)
 {
     const struct navigator *nav = &flame->pane.nav;
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &scene->answer.analysis;
     struct pen rule = pen;
     pen_role(&rule, ROLE_DIM);
     pen_fill(&rule, U'─');
@@ -140,7 +140,8 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 {
     const struct flame *flame = state;
     if (flame->hot.rows && !scene->printing)
-        hot_list_draw(&flame->hot, &flame->pane, scene, canvas, hot_region(flame, region));
+        hot_list_draw(&flame->hot, &flame->pane, &scene->answer, &scene->search.matches, canvas,
+                      hot_region(flame, region));
     flame_pane_draw(&flame->pane, scene, true, SIDE_MAIN, canvas,
                     pane_region(flame->panes, region, SIDE_MAIN));
     if (flame->panes == PANES_OVERLAY)
@@ -180,7 +181,7 @@ static void describe(void *state, const struct scene *scene, struct view_status 
         {ACTION_WRITE, "save"},
         {ACTION_NONE, NULL},
     };
-    out->hints = scene->analysis.comparison ? diff_hints : hints;
+    out->hints = scene->answer.analysis.comparison ? diff_hints : hints;
 }
 
 static bool act(void *state, struct scene *scene, enum action action)

@@ -28,8 +28,8 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
     size_t rows = table->ranking.count;
     table->name = name;
     table->list.cursor = 0;
-    if (name == ROOT_NAME && !scene->analysis.comparison) {
-        name = scene->palette.hottest_name;
+    if (name == ROOT_NAME && !scene->answer.analysis.comparison) {
+        name = scene->answer.palette.hottest_name;
         rows = MIN(rows, table->list.height);
     }
     for (size_t i = 0; i < rows; i++) {
@@ -42,15 +42,16 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct table *table = state;
-    bool stale = !table->built || table->search_revision != scene->search_revision ||
-                 table->measure != scene_measure(scene) || table->order != scene->show.order;
+    bool stale = !table->built || table->search_revision != scene->search.revision ||
+                 table->measure != presentation_measure(&scene->show) ||
+                 table->order != scene->show.order;
     if (stale) {
         table->built = true;
-        table->search_revision = scene->search_revision;
-        table->measure = scene_measure(scene);
+        table->search_revision = scene->search.revision;
+        table->measure = presentation_measure(&scene->show);
         table->order = scene->show.order;
-        ranking_build(&table->ranking, &scene->analysis, &scene->search, table->measure,
-                      table->order == ORDER_NAME);
+        ranking_build(&table->ranking, &scene->answer.analysis, &scene->search.matches,
+                      table->measure, table->order == ORDER_NAME);
         table->list.top = 0;
     }
     table->width = region.width;
@@ -69,9 +70,11 @@ static void release(void *state)
 static struct figures figures_of(const struct scene *scene, const struct function *function)
 {
     struct figures figures = {function->name, function->self, function->total, VERDICT_NOISE};
-    if (scene->analysis.comparison) {
-        figures.verdict = noise_judge_function(&scene->analysis, function, scene_measure(scene));
-        figures.self = ranking_costs(&scene->analysis, function, MEASURE_SELF, figures.verdict);
+    if (scene->answer.analysis.comparison) {
+        figures.verdict = noise_judge_function(&scene->answer.analysis, function,
+                                               presentation_measure(&scene->show));
+        figures.self =
+            ranking_costs(&scene->answer.analysis, function, MEASURE_SELF, figures.verdict);
     }
     return figures;
 }
@@ -81,18 +84,19 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 {
     const struct table *table = state;
     struct pen heading = pen_in(canvas, region, 0);
-    columns_draw_heading(scene, &heading);
+    columns_draw_heading(&scene->answer, &scene->show, &heading);
     size_t top = scene->printing ? 0 : table->list.top;
     for (int row = 1; row < region.height && top + (size_t)row <= table->ranking.count; row++) {
         size_t index = top + (size_t)row - 1;
         const struct function *function = table->ranking.items[index].function;
         struct figures figures = figures_of(scene, function);
         struct pen pen = pen_in(canvas, region, row);
-        columns_draw(scene, &figures, &pen);
-        size_t others = homonyms_others(&scene->analysis.homonyms, function->name).count;
-        columns_draw_name(scene, function->frame, others, "", &pen);
-        if (index == table->list.cursor)
-            columns_draw_cursor(scene, pen_in(canvas, region, row));
+        columns_draw(&scene->answer, &scene->show, &figures, &pen);
+        size_t others = homonyms_others(&scene->answer.analysis.homonyms, function->name).count;
+        columns_draw_name(&scene->answer.analysis, &scene->search.matches, function->frame, others,
+                          "", &pen);
+        if (index == table->list.cursor && !scene->printing)
+            columns_draw_cursor(&scene->answer.analysis, pen_in(canvas, region, row));
     }
 }
 
@@ -100,9 +104,9 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 static void describe_function(const struct scene *scene, const struct function *function,
                               struct detail *detail)
 {
-    const struct analysis *analysis = &scene->analysis;
-    struct costs costs = function_costs(function, scene_measure(scene));
-    bool self = scene_measure(scene) == MEASURE_SELF;
+    const struct analysis *analysis = &scene->answer.analysis;
+    struct costs costs = function_costs(function, presentation_measure(&scene->show));
+    bool self = presentation_measure(&scene->show) == MEASURE_SELF;
     detail_of_name(detail, analysis, function->frame);
     if (analysis->comparison) {
         struct figures figures = figures_of(scene, function);
@@ -131,7 +135,7 @@ static void describe(void *state, const struct scene *scene, struct view_status 
     const struct function *function = selected(state);
     if (function)
         describe_function(scene, function, &out->detail);
-    else if (scene->search.active)
+    else if (scene->search.matches.active)
         buffer_add(&out->detail.name, "No function matches the search; Esc ends it");
     else
         buffer_add(&out->detail.name, "The filters hide every function; u undoes the last");
@@ -145,7 +149,7 @@ static void shift_sort(struct scene *scene, bool right)
     column = CLAMP(column + (right ? 1 : -1), 0, 2);
     scene->show.order = column == 2 ? ORDER_NAME : ORDER_WEIGHT;
     if (column < 2)
-        scene_set_measure(scene, column == 0 ? MEASURE_SELF : MEASURE_TOTAL);
+        presentation_set_measure(&scene->show, column == 0 ? MEASURE_SELF : MEASURE_TOTAL);
 }
 
 static void step_to_change(struct table *table, struct scene *scene, bool forward)
@@ -158,7 +162,7 @@ static void step_to_change(struct table *table, struct scene *scene, bool forwar
             return;
         }
     }
-    scene_say(scene, ROLE_PLAIN, "No change stands out from the noise");
+    message_say(&scene->message, ROLE_PLAIN, "No change stands out from the noise");
 }
 
 static bool act(void *state, struct scene *scene, enum action action)
@@ -173,7 +177,7 @@ static bool act(void *state, struct scene *scene, enum action action)
         shift_sort(scene, action == ACTION_RIGHT);
         return true;
     case ACTION_HOTTEST:
-        scene_set_measure(scene, MEASURE_SELF);
+        presentation_set_measure(&scene->show, MEASURE_SELF);
         scene->show.order = ORDER_WEIGHT;
         go_to(table, scene, ROOT_NAME);
         return true;
@@ -200,10 +204,11 @@ static void point(void *state, struct scene *scene, struct key key)
     if (key.code != INPUT_PRESS && key.code != INPUT_DOUBLE_PRESS)
         return;
     if (key.y == 0) {
-        enum measure measure = columns_heading_at(scene, table->width, key.x);
+        enum measure measure =
+            columns_heading_at(&scene->answer, &scene->show, table->width, key.x);
         scene->show.order = measure == MEASURES ? ORDER_NAME : ORDER_WEIGHT;
         if (measure != MEASURES)
-            scene_set_measure(scene, measure);
+            presentation_set_measure(&scene->show, measure);
     } else if (list_click(&table->list, key.y - 1)) {
         table->name = table->ranking.items[table->list.cursor].function->name;
         if (key.code == INPUT_DOUBLE_PRESS)

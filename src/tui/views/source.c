@@ -100,20 +100,22 @@ static void build(struct source_view *view, struct scene *scene, uint32_t name,
 {
     release(view);
     view->shown = name;
-    view->comparing = scene->analysis.comparison;
+    view->comparing = scene->answer.analysis.comparison;
     struct error error;
-    if (name != ROOT_NAME && !line_costs_build(&view->costs, &scene->analysis, name, &error)) {
+    if (name != ROOT_NAME &&
+        !line_costs_build(&view->costs, &scene->answer.analysis, name, &error)) {
         view->costs.count = 0;
-        scene_say(scene, ROLE_WARNING, "The search for its lines was stopped");
+        message_say(&scene->message, ROLE_WARNING, "The search for its lines was stopped");
     }
     for (enum side side = SIDE_MAIN; side < (view->comparing ? SIDES : SIDE_BASE); side++)
-        listing_build(&view->listings[side], scene, &view->costs, side, !scene->unattended);
+        listing_build(&view->listings[side], &scene->answer, &scene->show, &view->costs, side,
+                      !scene->unattended);
     if (view->listings[view->focus].rows.count == 0)
         view->focus = view->listings[SIDE_BASE].rows.count ? SIDE_BASE : SIDE_MAIN;
 
     fit(view, region);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
-        listing_go_to_hottest(&view->listings[side], scene, true);
+        listing_go_to_hottest(&view->listings[side], &scene->answer, &scene->show, true);
     go_to_line(&view->listings[view->focus], name == view->wanted.name ? view->wanted.number : 0);
 }
 
@@ -122,9 +124,10 @@ static void prepare(void *state, struct scene *scene, struct region region)
     struct source_view *view = state;
     if (view->wanted.name == ROOT_NAME && scene->function != NO_ID)
         view->wanted.name = scene->function;
-    const struct function *function = functions_find(&scene->analysis.functions, view->wanted.name);
-    uint32_t name =
-        function && costs_any(function->total) ? function->name : scene->palette.hottest_name;
+    const struct function *function =
+        functions_find(&scene->answer.analysis.functions, view->wanted.name);
+    uint32_t name = function && costs_any(function->total) ? function->name
+                                                           : scene->answer.palette.hottest_name;
     if (name != view->shown || name == ROOT_NAME)
         build(view, scene, name, region);
     fit(view, region);
@@ -143,15 +146,15 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 static void describe_costs(const struct source_view *view, const struct scene *scene,
                            const struct line_cost *cost, struct detail *detail)
 {
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &scene->answer.analysis;
     double amount = analysis_amount(analysis, cost->total, view->focus);
     double whole = analysis_amount(
         analysis, functions_find(&analysis->functions, view->shown)->total, view->focus);
     detail_add(detail, 0, "total", "%s", format_amount(amount, analysis->selection.unit).text);
     detail_add(detail, 2, "", "%s of the function", format_share(share_of(amount, whole)).text);
     if (cost->callee != NO_ID)
-        shorten(&detail_add(detail, 1, "calls", "%s", "")->value, scene_name(scene, cost->callee),
-                CALLEE_WIDTH);
+        shorten(&detail_add(detail, 1, "calls", "%s", "")->value,
+                answer_name(&scene->answer, cost->callee), CALLEE_WIDTH);
 }
 
 static void describe(void *state, const struct scene *scene, struct view_status *out)
@@ -170,11 +173,11 @@ static void describe(void *state, const struct scene *scene, struct view_status 
     const struct source_view *view = state;
     const struct listing_row *row = selected_row(view);
     struct span file =
-        row ? line_table_file(scene->analysis.lines,
+        row ? line_table_file(scene->answer.analysis.lines,
                               view->listings[view->focus].files.items[row->file].name)
             : SPAN("");
     buffer_append(&out->detail.name,
-                  file.length ? span_basename(file) : scene_name(scene, view->shown));
+                  file.length ? span_basename(file) : answer_name(&scene->answer, view->shown));
     if (row && row->number)
         buffer_printf(&out->detail.name, ":%u", row->number);
     if (row && row->cost)
@@ -196,8 +199,8 @@ static void follow(struct source_view *view, struct scene *scene)
 {
     const struct listing_row *row = selected_row(view);
     if (!row || !row->cost || row->cost->callee == NO_ID) {
-        scene_say(scene, ROLE_PLAIN, "No call%s was sampled on this line",
-                  query_count_steps(&scene->query, STEP_OWN_CODE) ? " of your own code" : "");
+        message_say(&scene->message, ROLE_PLAIN, "No call%s was sampled on this line",
+                    query_count_steps(&scene->query, STEP_OWN_CODE) ? " of your own code" : "");
         return;
     }
     ARRAY_PUSH(view->history, (struct visit){view->shown, row->number});
@@ -235,7 +238,7 @@ static bool act(void *state, struct scene *scene, enum action action)
     }
 
     if (action == ACTION_HOTTEST)
-        listing_go_to_hottest(listing, scene, false);
+        listing_go_to_hottest(listing, &scene->answer, &scene->show, false);
     else if (action == ACTION_LEFT || action == ACTION_RIGHT)
         go_sideways(view, action == ACTION_RIGHT);
     else if (!list_move(&listing->list, action))

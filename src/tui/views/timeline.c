@@ -70,20 +70,20 @@ static void build_overview(struct timeline *timeline, struct scene *scene, struc
 {
     drop_overview(timeline);
     timeline->has_overview = true;
-    timeline->search_revision = scene->search_revision;
+    timeline->search_revision = scene->search.revision;
     timeline->region = region;
     timeline->rows = place_rows(timeline, region.height);
     timeline->label_width = region.width >= 140 ? 28 : MIN(13, region.width / 4);
     timeline->next_burst = 0;
     if (timeline->function != ROOT_NAME)
-        search_function(&timeline->function_marks, &scene->analysis, timeline->function);
+        search_function(&timeline->function_marks, &scene->answer.analysis, timeline->function);
     struct activity_rules rules = {
-        .marks = {scene->search.active ? &scene->search : &timeline->function_marks,
+        .marks = {scene->search.matches.active ? &scene->search.matches : &timeline->function_marks,
                   scene->show.self},
         .columns = (size_t)MAX(region.width - timeline->label_width - 1, 1),
         .slots = slots_for(region.height - timeline->rows.lower),
     };
-    activity_build(&timeline->activity, &scene->analysis, rules);
+    activity_build(&timeline->activity, &scene->answer.analysis, rules);
     tracks_mark(&timeline->tracks, rules.marks);
     timeline->slot = MIN(timeline->slot, MAX(rules.slots, 1) - 1);
     if (timeline->zoom.to)
@@ -130,13 +130,13 @@ static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct timeline *timeline = state;
     if (!timeline->tracks.analysis) {
-        tracks_build(&timeline->tracks, &scene->analysis);
+        tracks_build(&timeline->tracks, &scene->answer.analysis);
         timeline->track =
             timeline->has_thread ? tracks_find(&timeline->tracks, timeline->thread) : 0;
     }
     if (timeline_is_empty(timeline))
         return;
-    if (!timeline->has_overview || timeline->search_revision != scene->search_revision ||
+    if (!timeline->has_overview || timeline->search_revision != scene->search.revision ||
         timeline->activity.rules.marks.self != scene->show.self ||
         timeline->region.width != region.width || timeline->region.height != region.height)
         build_overview(timeline, scene, region);
@@ -183,11 +183,12 @@ void timeline_show_wait(struct timeline *timeline, const struct sample *wait)
 static void select_burst(struct timeline *timeline, struct scene *scene)
 {
     struct interval burst =
-        activity_burst(&timeline->activity, &scene->analysis, timeline->next_burst);
+        activity_burst(&timeline->activity, &scene->answer.analysis, timeline->next_burst);
     if (burst.from == burst.to)
-        burst = activity_burst(&timeline->activity, &scene->analysis, timeline->next_burst = 0);
+        burst =
+            activity_burst(&timeline->activity, &scene->answer.analysis, timeline->next_burst = 0);
     if (burst.from == burst.to) {
-        scene_say(scene, ROLE_PLAIN, "No stretch of time stands out");
+        message_say(&scene->message, ROLE_PLAIN, "No stretch of time stands out");
         return;
     }
     size_t number = timeline->next_burst + 1;
@@ -196,8 +197,9 @@ static void select_burst(struct timeline *timeline, struct scene *scene)
     timeline_move_to(timeline, interval_middle(burst));
     timeline->chosen = burst;
     timeline->next_burst = number;
-    scene_say(scene, ROLE_PLAIN, "Burst %zu%s: Enter narrows, d compares with the rest, H goes on",
-              number, timeline->activity.has_marks ? " of the marks" : "");
+    message_say(&scene->message, ROLE_PLAIN,
+                "Burst %zu%s: Enter narrows, d compares with the rest, H goes on", number,
+                timeline->activity.has_marks ? " of the marks" : "");
 }
 
 /* The selection, widened to round numbers that people can read and type. */
@@ -232,13 +234,13 @@ static void narrow(struct timeline *timeline, struct scene *scene, bool compare)
     timeline_deselect(timeline);
     if (compare) {
         scene->show.view = VIEW_FLAME;
-        scene_say(scene, ROLE_PLAIN,
-                  "The range against the rest: ] goes to the largest change, u undoes");
+        message_say(&scene->message, ROLE_PLAIN,
+                    "The range against the rest: ] goes to the largest change, u undoes");
     } else {
-        scene_say(scene, ROLE_PLAIN,
-                  "Every view is narrowed to this; 1 shows its flame graph, u undoes");
+        message_say(&scene->message, ROLE_PLAIN,
+                    "Every view is narrowed to this; 1 shows its flame graph, u undoes");
     }
-    scene_set_query(scene, &query);
+    scene->request = (struct query_request){true, query};
 }
 
 static bool go_back(struct timeline *timeline, struct scene *scene)
@@ -247,11 +249,11 @@ static bool go_back(struct timeline *timeline, struct scene *scene)
         timeline_deselect(timeline);
     } else if (timeline->zoom.to) {
         timeline->zoom = (struct interval){0, 0};
-    } else if (scene->analysis.selection.timed) {
+    } else if (scene->answer.analysis.selection.timed) {
         struct query query = scene->query;
         query.time.kind = query.base_time.kind = TIME_ALL;
-        scene_set_query(scene, &query);
-    } else if (timeline->function != ROOT_NAME && !scene->search.active) {
+        scene->request = (struct query_request){true, query};
+    } else if (timeline->function != ROOT_NAME && !scene->search.matches.active) {
         timeline->function = ROOT_NAME;
         timeline->has_overview = false;
     } else {
@@ -265,8 +267,8 @@ static void toggle_map(struct timeline *timeline, struct scene *scene)
     if (timeline->activity.period)
         timeline->lower = timeline_shows_map(timeline) ? LOWER_CHART : LOWER_MAP;
     else
-        scene_say(scene, ROLE_WARNING, "The heat map needs %s",
-                  timeline->activity.rules.slots ? "at least 150 ms" : "a taller window");
+        message_say(&scene->message, ROLE_WARNING, "The heat map needs %s",
+                    timeline->activity.rules.slots ? "at least 150 ms" : "a taller window");
 }
 
 static void toggle_anchor(struct timeline *timeline)
@@ -289,7 +291,7 @@ static bool act(void *state, struct scene *scene, enum action action)
         toggle_anchor(timeline);
         return true;
     case ACTION_COMPARE:
-        if (scene->analysis.comparison && !scene->analysis.selection.one_recording)
+        if (scene->answer.analysis.comparison && !scene->answer.analysis.selection.one_recording)
             return false;
         narrow(timeline, scene, true);
         return true;
@@ -310,7 +312,7 @@ static bool act(void *state, struct scene *scene, enum action action)
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
         if (!timeline_step_to_marked(timeline, action == ACTION_NEXT_MATCH))
-            scene_say(scene, ROLE_WARNING, "Nothing here matches");
+            message_say(&scene->message, ROLE_WARNING, "Nothing here matches");
         return true;
     default:
         return timeline_move(timeline, action);

@@ -104,9 +104,10 @@ static void describe_marks(const struct timeline *timeline, const struct scene *
 {
     if (!timeline->activity.rules.marks.search->active)
         return;
-    struct fact *fact = detail_add(detail, 1, "", "%s", scene->search.active ? "matches" : "");
-    if (!scene->search.active)
-        shorten(&fact->value, scene_name(scene, timeline->function), NAME_WIDTH);
+    struct fact *fact =
+        detail_add(detail, 1, "", "%s", scene->search.matches.active ? "matches" : "");
+    if (!scene->search.matches.active)
+        shorten(&fact->value, answer_name(&scene->answer, timeline->function), NAME_WIDTH);
     buffer_printf(&fact->value, "%s %s of it", scene->show.self ? " self" : "",
                   format_share(share_of((double)sum->marked, (double)tally_total(sum))).text);
     fact->role = ROLE_FOUND;
@@ -176,8 +177,9 @@ void timeline_describe(void *state, const struct scene *scene, struct view_statu
         describe_time(timeline, scene, &out->detail);
     out->hints = hints_for(timeline);
     /* The caption has the states, and in a narrow window the hints matter more than the heat. */
-    bool is_needed = scene->printing || scene->palette.scheme != SCHEME_HEAT ||
-                     (timeline->region.width >= WIDE && !palette_shows_states(&scene->palette));
-    if (is_needed && !timeline_shows_map(timeline) && !palette_shows_change(&scene->palette))
-        out->legend = palette_legend(&scene->palette);
+    bool is_needed =
+        scene->printing || scene->answer.palette.scheme != SCHEME_HEAT ||
+        (timeline->region.width >= WIDE && !palette_shows_states(&scene->answer.palette));
+    if (is_needed && !timeline_shows_map(timeline) && !palette_shows_change(&scene->answer.palette))
+        out->legend = palette_legend(&scene->answer.palette);
 }

@@ -78,7 +78,7 @@ static uint32_t style_bar(const struct timeline_painter *painter, struct pen *pe
     const struct activity *activity = &painter->timeline->activity;
     enum color_depth depth = painter->canvas->depth;
     struct rgb color = PLAIN_COLOR;
-    if (painter->scene->analysis.selection.intervals)
+    if (painter->scene->answer.analysis.selection.intervals)
         color = state_color(activity->running_only ? STATE_RUNNING : STATE_WAITING);
     long full = CLAMP(eighths_of(bucket.amount, eighth) - foot, 0, EIGHTHS);
     long marked = CLAMP(eighths_of(bucket.marked, eighth) - foot, 0, EIGHTHS);
@@ -131,7 +131,7 @@ static void draw_strip(const struct timeline_painter *painter)
     int rows = timeline->rows.axis - (activity->base != NULL);
     double peak = timeline_peak(activity->all, activity->ruler.columns);
     struct buffer scale = {0};
-    append_peak(&scale, &painter->scene->analysis.selection, activity, peak);
+    append_peak(&scale, &painter->scene->answer.analysis.selection, activity, peak);
     /* Once zoomed, the axis below is no longer the strip's. */
     struct buffer name = {0};
     buffer_add(&name, "all");
@@ -258,7 +258,7 @@ static uint32_t style_state(struct pen *pen, const struct tally *tally, double c
 static void draw_lane(const struct timeline_painter *painter, size_t lane, double peak)
 {
     const struct timeline *timeline = painter->timeline;
-    const struct analysis *analysis = &painter->scene->analysis;
+    const struct analysis *analysis = &painter->scene->answer.analysis;
     struct ruler window = timeline_window(timeline);
     bool chosen = timeline->top_track + lane == timeline->track;
     int row = timeline->rows.lanes + (int)lane;

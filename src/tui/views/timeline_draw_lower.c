@@ -31,13 +31,13 @@ static struct texture texture_of_box(const struct timeline_painter *painter, str
                                      bool own)
 {
     const struct timeline *timeline = painter->timeline;
-    const struct palette *palette = &painter->scene->palette;
-    const struct calltree *tree = &painter->scene->analysis.tree;
+    const struct palette *palette = &painter->scene->answer.palette;
+    const struct calltree *tree = &painter->scene->answer.analysis.tree;
     enum color_depth depth = painter->canvas->depth;
     uint32_t name = calltree_at(tree, box.node)->label;
     if (search_matches(timeline->activity.rules.marks.search, name))
         return (struct texture){style_of_role(depth, ROLE_MATCH), depth == COLORS_NONE ? '*' : ' '};
-    if (painter->scene->analysis.selection.intervals && palette->scheme == SCHEME_HEAT)
+    if (painter->scene->answer.analysis.selection.intervals && palette->scheme == SCHEME_HEAT)
         return texture_of_interval(painter->canvas, chart_box_state(&timeline->chart, box), own);
     int heat = palette_heat(palette, name);
     if (depth == COLORS_NONE)
@@ -72,7 +72,7 @@ static void append_label(struct buffer *out, const struct chart *chart, struct c
 static void draw_box(const struct timeline_painter *painter, struct pen pen, struct chart_box box,
                      bool selected)
 {
-    const struct analysis *analysis = &painter->scene->analysis;
+    const struct analysis *analysis = &painter->scene->answer.analysis;
     enum color_depth depth = painter->canvas->depth;
     bool own = analysis_owner(analysis, analysis->tree.frames.items[box.node]) == OWNER_USER;
     struct texture texture = texture_of_box(painter, box, own);

@@ -29,7 +29,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct tree *tree = state;
     struct outline *outline = &tree->outline;
-    struct graph_kind kind = {.upward = scene->analysis.shape.reversed,
+    struct graph_kind kind = {.upward = scene->answer.analysis.shape.reversed,
                               .fold_recursion = scene->show.chains == CHAINS_FOLD};
     if (kind.upward != tree->upward)
         outline_reset(outline);
@@ -41,7 +41,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
     list_fit(&outline->list, outline->rows.count, region.height - 1);
     if (outline->graph.analysis)
         return;
-    outline_attach(outline, &scene->analysis, kind);
+    outline_attach(outline, &scene->answer.analysis, kind);
     if (scene->show.zoom)
         take_up_zoom(outline, scene);
     if (scene->unattended)
@@ -63,9 +63,10 @@ static struct figures figures_of(const struct scene *scene, struct graph *graph,
     struct costs self = graph_self(graph, id);
     const struct graph_node *node = graph_at(graph, id);
     struct figures figures = {node->name, self, node->total, VERDICT_NOISE};
-    if (scene->analysis.comparison)
-        figures.verdict = noise_judge_frame(&scene->analysis, scene->show.self ? self : node->total,
-                                            node->name, scene_measure(scene));
+    if (scene->answer.analysis.comparison)
+        figures.verdict =
+            noise_judge_frame(&scene->answer.analysis, scene->show.self ? self : node->total,
+                              node->name, presentation_measure(&scene->show));
     return figures;
 }
 
@@ -82,13 +83,15 @@ static void draw_branch(const struct scene *scene, struct outline *outline, stru
     pen_repeat(pen, indent < 0 ? U'‹' : ' ', indent < 0 ? 1 : MIN(indent, most));
     if (indent > most)
         pen_printf(pen, "%u", node->depth);
-    bool hides_match = !row.open && search_reaches(&scene->search, &outline->graph, row.node);
+    bool hides_match =
+        !row.open && search_reaches(&scene->search.matches, &outline->graph, row.node);
     const char *marker = row.open ? "▾ " : "▸ ";
     pen_say(pen, hides_match ? ROLE_FOUND : ROLE_DIM, node->child_count ? marker : "  ");
     char repeats[32] = "";
     if (node->repeats > 1)
         snprintf(repeats, sizeof repeats, " ×%u", node->repeats);
-    columns_draw_name(scene, node->frame, 0, repeats, pen);
+    columns_draw_name(&scene->answer.analysis, &scene->search.matches, node->frame, 0, repeats,
+                      pen);
 }
 
 static void draw(void *state, const struct scene *scene, struct canvas *canvas,
@@ -96,17 +99,17 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
 {
     struct outline *outline = &((struct tree *)state)->outline;
     struct pen heading = pen_in(canvas, region, 0);
-    columns_draw_heading(scene, &heading);
+    columns_draw_heading(&scene->answer, &scene->show, &heading);
     size_t top = scene->printing ? 0 : outline->list.top;
     for (int y = 1; y < region.height && top + (size_t)y <= outline->rows.count; y++) {
         size_t index = top + (size_t)y - 1;
         struct figures figures =
             figures_of(scene, &outline->graph, outline->rows.items[index].node);
         struct pen pen = pen_in(canvas, region, y);
-        columns_draw(scene, &figures, &pen);
+        columns_draw(&scene->answer, &scene->show, &figures, &pen);
         draw_branch(scene, outline, outline->rows.items[index], &pen);
-        if (index == outline->list.cursor)
-            columns_draw_cursor(scene, pen_in(canvas, region, y));
+        if (index == outline->list.cursor && !scene->printing)
+            columns_draw_cursor(&scene->answer.analysis, pen_in(canvas, region, y));
     }
 }
 
@@ -138,7 +141,14 @@ static void reveal(struct outline *outline, struct scene *scene, uint32_t node,
     if (node != NO_ID)
         outline_reveal(outline, node);
     else if (otherwise)
-        scene_say(scene, ROLE_WARNING, "%s", otherwise);
+        message_say(&scene->message, ROLE_WARNING, "%s", otherwise);
+}
+
+static void go_to_change(struct outline *outline, struct scene *scene, bool forward)
+{
+    const struct change *change =
+        change_tour_step(&scene->changes, &scene->answer.analysis, forward, &scene->message);
+    reveal(outline, scene, change ? change_in_graph(change, &outline->graph) : NO_ID, NULL);
 }
 
 static bool act(void *state, struct scene *scene, enum action action)
@@ -167,12 +177,12 @@ static bool act(void *state, struct scene *scene, enum action action)
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
         reveal(outline, scene,
-               search_step(&scene->search, graph, row.node, action == ACTION_NEXT_MATCH),
+               search_step(&scene->search.matches, graph, row.node, action == ACTION_NEXT_MATCH),
                "Nothing here matches");
         return true;
     case ACTION_NEXT_CHANGE:
     case ACTION_PREVIOUS_CHANGE:
-        reveal(outline, scene, scene_step_change(scene, graph, action == ACTION_NEXT_CHANGE), NULL);
+        go_to_change(outline, scene, action == ACTION_NEXT_CHANGE);
         return true;
     case ACTION_CHAINS:
         scene->show.chains = scene->show.chains == CHAINS_FOLD ? CHAINS_AUTO : CHAINS_FOLD;

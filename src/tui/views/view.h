@@ -4,6 +4,7 @@
 
 #include "tui/action.h"
 #include "tui/scene.h"
+#include "tui/term/keys.h"
 #include "tui/widgets/detail.h"
 
 struct hint {

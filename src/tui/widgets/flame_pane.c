@@ -64,8 +64,8 @@ static void go_to_hottest(struct flame_pane *pane, struct scene *scene)
     shorten(&under,
             graph_name(graph, pane->hot.count > 1 ? graph_at(graph, anchor)->parent : anchor),
             CRUMB_WIDTH);
-    scene_say(scene, ROLE_PLAIN, "Hot spot %zu under %s; H goes to the next", ++pane->hot.next_rank,
-              buffer_string(&under));
+    message_say(&scene->message, ROLE_PLAIN, "Hot spot %zu under %s; H goes to the next",
+                ++pane->hot.next_rank, buffer_string(&under));
     buffer_free(&under);
 }
 
@@ -75,21 +75,23 @@ static void go_to_match(struct flame_pane *pane, struct scene *scene, bool forwa
     const struct box *box = navigator_box(nav);
     uint32_t node = NO_ID;
     if (forward && box->kind == BOX_BLOCK &&
-        search_matches(&scene->search, graph_at(nav->graph, nav->cursor)->name))
+        search_matches(&scene->search.matches, graph_at(nav->graph, nav->cursor)->name))
         node = nav->cursor; /* it has not been seen yet */
     else
-        node = search_step(&scene->search, nav->graph, nav->cursor, forward);
+        node = search_step(&scene->search.matches, nav->graph, nav->cursor, forward);
     if (node == NO_ID)
-        scene_say(scene, ROLE_WARNING, "Nothing here matches");
+        message_say(&scene->message, ROLE_WARNING, "Nothing here matches");
     else
         navigator_reveal(nav, node);
 }
 
 static void go_to_change(struct navigator *nav, struct scene *scene, bool forward)
 {
-    const struct change *change = scene_next_change(scene, forward);
-    scene->left_flame = change && change_is_spread(change) && !nav->graph->kind.upward;
-    uint32_t node = change && !scene->left_flame ? change_in_graph(change, nav->graph) : NO_ID;
+    const struct change *change =
+        change_tour_step(&scene->changes, &scene->answer.analysis, forward, &scene->message);
+    scene->changes.left_flame = change && change_is_spread(change) && !nav->graph->kind.upward;
+    uint32_t node =
+        change && !scene->changes.left_flame ? change_in_graph(change, nav->graph) : NO_ID;
     if (node != NO_ID)
         navigator_reveal(nav, node);
 }
@@ -151,8 +153,8 @@ static void toggle_chains(const struct navigator *nav, struct scene *scene)
     bool fold =
         scene->show.chains == CHAINS_AUTO ? !shows_folds(nav) : scene->show.chains == CHAINS_SHOW;
     scene->show.chains = fold ? CHAINS_FOLD : CHAINS_SHOW;
-    scene_say(scene, ROLE_PLAIN, "%s",
-              fold ? "Chains and recursion are folded" : "Every frame has a row of its own");
+    message_say(&scene->message, ROLE_PLAIN, "%s",
+                fold ? "Chains and recursion are folded" : "Every frame has a row of its own");
 }
 
 bool flame_pane_act(struct flame_pane *pane, struct scene *scene, enum action action)
@@ -231,9 +233,9 @@ static struct picture picture_of(const struct flame_pane *pane, const struct sce
     return (struct picture){
         .graph = pane->nav.graph,
         .layout = &pane->nav.layout,
-        .palette = &scene->palette,
-        .search = &scene->search,
-        .changed = scene->analysis.comparison ? scene->changed : NULL,
+        .palette = &scene->answer.palette,
+        .search = &scene->search.matches,
+        .changed = scene->answer.analysis.comparison ? scene->changes.functions : NULL,
         .inverted = pane->inverted,
         .self = scene->show.self && !pane->all_lit,
         .selected = NO_ID,
@@ -276,27 +278,28 @@ static void describe_block(const struct navigator *nav, struct zoom block, struc
 /* The root has no cost of its own, so it names the function that has most. */
 static void describe_root(const struct scene *scene, struct detail *detail)
 {
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &scene->answer.analysis;
     buffer_set(&detail->name, frames_name(analysis_frames(analysis), ROOT_FRAME));
     if (analysis->comparison)
         detail_add_change(detail, analysis, analysis_total(analysis),
                           analysis->comparison->noise.total, false);
     else
         detail_add_costs(detail, 0, "total", analysis, analysis_total(analysis));
-    if (scene->palette.hottest_name == ROOT_NAME || analysis->comparison)
+    if (scene->answer.palette.hottest_name == ROOT_NAME || analysis->comparison)
         return;
     struct fact *fact =
         detail_add(detail, 2, analysis->selection.intervals ? "most in" : "hottest", "%s", "");
-    shorten(&fact->value, frames_text(analysis_frames(analysis), scene->palette.hottest_name),
+    shorten(&fact->value,
+            frames_text(analysis_frames(analysis), scene->answer.palette.hottest_name),
             CRUMB_WIDTH * 3 / 4);
-    buffer_printf(&fact->value, " %s self", format_share(scene->palette.hottest).text);
+    buffer_printf(&fact->value, " %s self", format_share(scene->answer.palette.hottest).text);
 }
 
 static void describe_frame(const struct navigator *nav, const struct scene *scene,
                            struct detail *detail)
 {
     struct graph *graph = nav->graph;
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &scene->answer.analysis;
     detail_of_node(detail, graph, nav->cursor, scene->show.self);
     const struct graph_node *node = graph_at(graph, nav->cursor);
 
@@ -324,7 +327,7 @@ void flame_pane_describe(const struct flame_pane *pane, const struct scene *scen
         describe_root(scene, &out->detail);
     else
         describe_frame(nav, scene, &out->detail);
-    out->legend = palette_legend(&scene->palette);
+    out->legend = palette_legend(&scene->answer.palette);
 
     out->zoomed = navigator_zoomed(nav);
     out->zoom = layout_costs(&nav->layout, 0);
@@ -333,7 +336,7 @@ void flame_pane_describe(const struct flame_pane *pane, const struct scene *scen
     zoom_members(nav->graph, nav->zoom, &first, &count);
     for (uint32_t i = 0; out->zoomed && i < count; i++)
         costs_add(&out->zoom_matched,
-                  search_costs(&scene->search, nav->graph, first + i, scene->show.self));
+                  search_costs(&scene->search.matches, nav->graph, first + i, scene->show.self));
 }
 
 void flame_pane_trail(const struct flame_pane *pane, struct buffer *out, int columns)

@@ -70,17 +70,18 @@ void hot_list_release(struct hot_list *list)
     *list = (struct hot_list){0};
 }
 
-static void draw_row(const struct hot_list *list, const struct scene *scene, struct hotspot hotspot,
-                     struct pen pen)
+static void draw_row(const struct hot_list *list, const struct answer *answer,
+                     const struct search *search, struct hotspot hotspot, struct pen pen)
 {
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &answer->analysis;
     double share = share_of(hotspot.size, analysis_size(analysis, analysis_total(analysis)));
     pen_role(&pen, ROLE_PLAIN);
     pen_right(&pen, SHARE_WIDTH - 1, format_share(share).text);
     columns_draw_bar(&pen, BAR_WIDTH, share_of(hotspot.size, list->hotspots.items[0].size),
-                     heat_color(MAX(palette_heat(&scene->palette, hotspot.name), 3)));
+                     heat_color(MAX(palette_heat(&answer->palette, hotspot.name), 3)));
     pen_take(&pen, 1);
-    columns_draw_name(scene, functions_find(&analysis->functions, hotspot.name)->frame,
+    columns_draw_name(&answer->analysis, search,
+                      functions_find(&analysis->functions, hotspot.name)->frame,
                       homonyms_others(&analysis->homonyms, hotspot.name).count, "", &pen);
 }
 
@@ -92,7 +93,8 @@ static const char *scope_of(const struct hot_list *list, const struct navigator 
 }
 
 void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
-                   const struct scene *scene, struct canvas *canvas, struct region region)
+                   const struct answer *answer, const struct search *search, struct canvas *canvas,
+                   struct region region)
 {
     region.width = list->width;
     for (int row = 0; row < list->rows; row++) {
@@ -104,13 +106,13 @@ void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
     pen_role(&heading, ROLE_DIM);
     pen_right(&heading, SHARE_WIDTH, "self");
     pen_take(&heading, BAR_WIDTH + 2);
-    pen_printf(&heading, "%s%s", scene->analysis.selection.intervals ? "most time" : "hottest",
+    pen_printf(&heading, "%s%s", answer->analysis.selection.intervals ? "most time" : "hottest",
                scope_of(list, &pane->nav));
     for (int row = 1; row < list->rows; row++) {
         struct hotspot hotspot = list->hotspots.items[row - 1];
         struct pen pen = pen_in(canvas, region, row);
         pen_say(&pen, ROLE_KEY, hotspot.name == flame_pane_function(pane) ? "›" : " ");
-        draw_row(list, scene, hotspot, pen);
+        draw_row(list, answer, search, hotspot, pen);
     }
 }
 

@@ -21,7 +21,8 @@ void hot_list_release(struct hot_list *list);
 
 /* The region has the list's rows. It is drawn before the graph. */
 void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
-                   const struct scene *scene, struct canvas *canvas, struct region region);
+                   const struct answer *answer, const struct search *search, struct canvas *canvas,
+                   struct region region);
 
 /* Puts the pane's cursor on the function in a row. Returns whether there is one. */
 bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int x, int row);

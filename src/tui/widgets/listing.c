@@ -40,15 +40,15 @@ static uint32_t index_of_file(const struct listing *listing, uint32_t name)
     return index;
 }
 
-static void list_files(struct listing *listing, const struct scene *scene,
-                       const struct line_costs *costs)
+static void list_files(struct listing *listing, const struct answer *answer,
+                       const struct presentation *show, const struct line_costs *costs)
 {
     for (size_t i = 0; i < costs->count; i++) {
         const struct line_cost *cost = &costs->items[i];
         uint32_t index = index_of_file(listing, cost->line.file);
         if (cost->total.side[listing->side].weight == 0)
             continue;
-        struct span path = line_table_file(scene->analysis.lines, cost->line.file);
+        struct span path = line_table_file(answer->analysis.lines, cost->line.file);
         if (index == listing->files.count)
             ARRAY_PUSH(listing->files,
                        (struct listed_file){.name = cost->line.file,
@@ -58,9 +58,9 @@ static void list_files(struct listing *listing, const struct scene *scene,
     ARRAY_SORT(listing->files, compare_files);
     for (size_t i = 0; i < listing->files.count; i++) {
         struct listed_file *file = &listing->files.items[i];
-        source_file_open(&file->source, line_table_file(scene->analysis.lines, file->name),
-                         &scene->show.source_maps,
-                         listing_input(&scene->analysis.selection, listing->side));
+        source_file_open(&file->source, line_table_file(answer->analysis.lines, file->name),
+                         &show->source_maps,
+                         listing_input(&answer->analysis.selection, listing->side));
     }
 }
 
@@ -131,16 +131,16 @@ static void note_missing_text(struct listing *listing, struct span path, bool is
 }
 
 /* Where a function has one line with a cost, that may be all that the profile can tell. */
-static void note_single_line(struct listing *listing, const struct scene *scene,
+static void note_single_line(struct listing *listing, const struct analysis *analysis,
                              const struct line_cost *cost)
 {
     struct named_line named;
     const char *note = NULL;
-    if (listing_input(&scene->analysis.selection, listing->side)->recording.stacks.estimated &&
-        span_ends(line_table_file(scene->analysis.lines, cost->line.file), ".py"))
+    if (listing_input(&analysis->selection, listing->side)->recording.stacks.estimated &&
+        span_ends(line_table_file(analysis->lines, cost->line.file), ".py"))
         note = "cProfile knows only the line where a function starts; py-spy gives the others.";
-    else if (strings_count(&scene->profile->locations.files) == 0 &&
-             symbol_has_line(scene_name(scene, cost->name), &named))
+    else if (strings_count(&analysis->profile->locations.files) == 0 &&
+             symbol_has_line(frames_text(analysis_frames(analysis), cost->name), &named))
         note = "If the function has other lines under other names, L joins them.";
     if (note && listing->note.length == 0)
         buffer_add(&listing->note, note);
@@ -157,10 +157,10 @@ static int64_t time_of_code(const struct analysis *analysis, const struct line_c
 }
 
 /* In a comparison, a file that is newer than a side's code is probably the other side's. */
-static void check_first_file(struct listing *listing, const struct scene *scene,
-                             const struct line_cost *cost)
+static void check_first_file(struct listing *listing, const struct answer *answer,
+                             const struct presentation *show, const struct line_cost *cost)
 {
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &answer->analysis;
     struct listed_file *file = listing->files.items;
     uint32_t module = cost->module[listing->side];
     const char *what = "";
@@ -171,7 +171,7 @@ static void check_first_file(struct listing *listing, const struct scene *scene,
         uint32_t frame = functions_find(&analysis->functions, cost->name)->frame;
         bool is_own = file->own && analysis_owner(analysis, frame) == OWNER_USER;
         note_missing_text(listing, line_table_file(analysis->lines, file->name),
-                          scene->show.source_maps.count > 0, !is_own && !shows_own_code(analysis));
+                          show->source_maps.count > 0, !is_own && !shows_own_code(analysis));
     } else if (built && file->source.modified > built && analysis->comparison &&
                !analysis->selection.one_recording) {
         buffer_printf(&listing->note,
@@ -214,20 +214,21 @@ static void add_between(struct listing *listing, uint32_t file, uint32_t before,
         add_text(listing, file, last - MIN(last, CONTEXT_LINES), last);
 }
 
-void listing_build(struct listing *listing, const struct scene *scene,
-                   const struct line_costs *costs, enum side side, bool whole)
+void listing_build(struct listing *listing, const struct answer *answer,
+                   const struct presentation *show, const struct line_costs *costs, enum side side,
+                   bool whole)
 {
     listing_free(listing);
     listing->side = side;
-    list_files(listing, scene, costs);
+    list_files(listing, answer, show, costs);
     struct line_refs refs = list_costs(listing, costs);
     if (refs.count)
-        check_first_file(listing, scene, refs.items[0].cost);
+        check_first_file(listing, answer, show, refs.items[0].cost);
     else
         buffer_add(&listing->note, "It has no weight on this side.");
 
     if (refs.count == 1)
-        note_single_line(listing, scene, refs.items[0].cost);
+        note_single_line(listing, &answer->analysis, refs.items[0].cost);
     whole = whole && listing->files.count == 1;
     for (size_t i = 0; i < refs.count; i++) {
         struct listing_row row = refs.items[i];
@@ -254,24 +255,26 @@ void listing_free(struct listing *listing)
     listing->list = (struct list){0};
 }
 
-double listing_amount(const struct listing *listing, const struct scene *scene, size_t row,
+double listing_amount(const struct listing *listing, const struct analysis *analysis, size_t row,
                       enum measure measure)
 {
     const struct line_cost *cost = listing->rows.items[row].cost;
-    return cost ? analysis_amount(&scene->analysis, line_cost_of(cost, measure), listing->side) : 0;
+    return cost ? analysis_amount(analysis, line_cost_of(cost, measure), listing->side) : 0;
 }
 
-void listing_go_to_hottest(struct listing *listing, const struct scene *scene, bool first)
+void listing_go_to_hottest(struct listing *listing, const struct answer *answer,
+                           const struct presentation *show, bool first)
 {
     struct list *list = &listing->list;
-    enum measure measure = scene_measure(scene);
-    double now = listing->rows.count ? listing_amount(listing, scene, list->cursor, measure) : 0;
+    enum measure measure = presentation_measure(show);
+    double now =
+        listing->rows.count ? listing_amount(listing, &answer->analysis, list->cursor, measure) : 0;
     size_t hottest = list->cursor;
     size_t next = NOT_FOUND;
     double most = 0;
     double next_most = 0;
     for (size_t row = 0; row < listing->rows.count; row++) {
-        double amount = listing_amount(listing, scene, row, measure);
+        double amount = listing_amount(listing, &answer->analysis, row, measure);
         const struct listed_file *files = listing->files.items;
         if (first && most > 0 && files->own && !files[listing->rows.items[row].file].own)
             break;

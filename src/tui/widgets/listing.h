@@ -38,20 +38,22 @@ struct listing {
 };
 
 /* With `whole`, a function that lies in one file is listed with all of it. */
-void listing_build(struct listing *listing, const struct scene *scene,
-                   const struct line_costs *costs, enum side side, bool whole);
+void listing_build(struct listing *listing, const struct answer *answer,
+                   const struct presentation *show, const struct line_costs *costs, enum side side,
+                   bool whole);
 void listing_free(struct listing *listing);
 
 /* The input whose folder and symfs tell where the files of a side are. */
 const struct input *listing_input(const struct selection *selection, enum side side);
 
 /* What a row weighs on the listing's side. */
-double listing_amount(const struct listing *listing, const struct scene *scene, size_t row,
+double listing_amount(const struct listing *listing, const struct analysis *analysis, size_t row,
                       enum measure measure);
 
 /* Goes to the hottest row that is less hot than the cursor's, or with `first` to the hottest
  * of the user's own. */
-void listing_go_to_hottest(struct listing *listing, const struct scene *scene, bool first);
+void listing_go_to_hottest(struct listing *listing, const struct answer *answer,
+                           const struct presentation *show, bool first);
 
 /* The rows that its title and note take in a region. */
 int listing_head_rows(const struct listing *listing, struct region region);

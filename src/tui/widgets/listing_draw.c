@@ -31,12 +31,13 @@ struct plan {
 
 static struct plan plan_for(const struct listing *listing, const struct scene *scene, int width)
 {
-    struct plan plan = {.amount = width >= 110 || scene->analysis.comparison ? AMOUNT_WIDTH : 0,
+    struct plan plan = {.amount =
+                            width >= 110 || scene->answer.analysis.comparison ? AMOUNT_WIDTH : 0,
                         .bar = CLAMP(width / 14, 2, 10),
                         .number = 3};
     for (size_t row = 0; row < listing->rows.count; row++) {
-        plan.hottest =
-            fmax(plan.hottest, listing_amount(listing, scene, row, scene_measure(scene)));
+        plan.hottest = fmax(plan.hottest, listing_amount(listing, &scene->answer.analysis, row,
+                                                         presentation_measure(&scene->show)));
         while (plan.number < 10 &&
                listing->rows.items[row].number >= power_of_ten((unsigned)plan.number - 1))
             plan.number++;
@@ -47,7 +48,7 @@ static struct plan plan_for(const struct listing *listing, const struct scene *s
 /* Shares of different totals cannot be compared, so a comparison has amounts alone. */
 static int share_width(const struct scene *scene)
 {
-    return scene->analysis.comparison ? 0 : SHARE_WIDTH;
+    return scene->answer.analysis.comparison ? 0 : SHARE_WIDTH;
 }
 
 static int note_rows(const struct listing *listing, struct region region)
@@ -69,7 +70,7 @@ static struct span name_of_file(const struct listing *listing, const struct scen
                                 uint32_t index)
 {
     return index < listing->files.count
-               ? line_table_file(scene->analysis.lines, listing->files.items[index].name)
+               ? line_table_file(scene->answer.analysis.lines, listing->files.items[index].name)
                : SPAN("");
 }
 
@@ -86,19 +87,19 @@ static void draw_title(const struct listing *listing, const struct scene *scene,
 {
     pen_take(&pen, 1);
     for (enum measure measure = MEASURES; measure-- > 0;) {
-        pen_role(&pen, measure == scene_measure(scene) ? ROLE_KEY : ROLE_STRONG);
+        pen_role(&pen, measure == presentation_measure(&scene->show) ? ROLE_KEY : ROLE_STRONG);
         pen_right(&pen, plan.amount + share_width(scene),
                   measure == MEASURE_SELF ? "self" : "total");
     }
     pen_take(&pen, 2);
-    if (scene->analysis.comparison)
+    if (scene->answer.analysis.comparison)
         pen_say(&pen, ROLE_KEY, listing->side == SIDE_BASE ? "before " : "after ");
 
     struct buffer text = {0};
     size_t top = scene->printing ? 0 : listing->list.top;
     struct span path =
         name_of_file(listing, scene, top < listing->rows.count ? listing->rows.items[top].file : 0);
-    shorten(&text, scene_name(scene, name),
+    shorten(&text, answer_name(&scene->answer, name),
             MAX(pen_room(&pen) - text_width(span_basename(path)) - 3, pen_room(&pen) / 2));
     pen_say(&pen, ROLE_STRONG, buffer_string(&text));
     pen_take(&pen, 2);
@@ -109,12 +110,12 @@ static void draw_title(const struct listing *listing, const struct scene *scene,
 static void draw_figures(const struct listing *listing, const struct scene *scene, struct plan plan,
                          size_t row, struct pen *pen)
 {
-    const struct analysis *analysis = &scene->analysis;
+    const struct analysis *analysis = &scene->answer.analysis;
     for (enum measure measure = MEASURES; measure-- > 0;) {
-        double amount = listing_amount(listing, scene, row, measure);
+        double amount = listing_amount(listing, &scene->answer.analysis, row, measure);
         double share =
             share_of(amount, analysis_amount(analysis, analysis_total(analysis), listing->side));
-        pen_role(pen, measure == scene_measure(scene) ? ROLE_PLAIN : ROLE_DIM);
+        pen_role(pen, measure == presentation_measure(&scene->show) ? ROLE_PLAIN : ROLE_DIM);
         pen_right(pen, plan.amount,
                   amount > 0 ? format_bare_amount(amount, analysis->selection.unit).text : "");
         pen_right(pen, share_width(scene), amount > 0 ? format_share(share).text : "");
@@ -124,7 +125,9 @@ static void draw_figures(const struct listing *listing, const struct scene *scen
 static void draw_heat(const struct listing *listing, const struct scene *scene, struct plan plan,
                       size_t row, struct pen *pen)
 {
-    double heat = share_of(listing_amount(listing, scene, row, scene_measure(scene)), plan.hottest);
+    double heat = share_of(
+        listing_amount(listing, &scene->answer.analysis, row, presentation_measure(&scene->show)),
+        plan.hottest);
     columns_draw_bar(pen, plan.bar, heat,
                      heat_color(1 + (int)lround(sqrt(heat) * (HEAT_LEVELS - 2))));
 }
@@ -146,11 +149,12 @@ static void draw_callee(const struct scene *scene, const struct line_cost *cost,
                         struct pen pen)
 {
     if (!cost || cost->callee == NO_ID || pen_room(&pen) < LEAST_CALLEE ||
-        cost->callee_size < NOTABLE_CALL * analysis_size(&scene->analysis, cost->total))
+        cost->callee_size < NOTABLE_CALL * analysis_size(&scene->answer.analysis, cost->total))
         return;
     struct buffer text = {0};
     buffer_add(&text, "→ ");
-    shorten(&text, scene_name(scene, cost->callee), MIN(pen_room(&pen) - 5, LONGEST_CALLEE));
+    shorten(&text, answer_name(&scene->answer, cost->callee),
+            MIN(pen_room(&pen) - 5, LONGEST_CALLEE));
     pen_take(&pen, at_right ? 2 : 0);
     pen_say(&pen, ROLE_DIM, buffer_string(&text));
     buffer_free(&text);
@@ -163,8 +167,9 @@ static void draw_text(const struct listing *listing, const struct scene *scene, 
     struct buffer text = {0};
     pen_role(&pen, ROLE_DIM);
     if (row->kind == ROW_ADDRESS) {
-        pen_printf(&pen, " 0x%" PRIx64 " ",
-                   line_table_address(scene->analysis.lines, scene->profile, row->cost->location));
+        pen_printf(
+            &pen, " 0x%" PRIx64 " ",
+            line_table_address(scene->answer.analysis.lines, scene->profile, row->cost->location));
     } else {
         buffer_printf(&text, "%u", row->number);
         pen_right(&pen, plan.number, row->number ? buffer_string(&text) : "?");
@@ -204,8 +209,8 @@ static void draw_row(const struct listing *listing, const struct scene *scene, s
     } else {
         draw_text(listing, scene, plan, row, pen);
     }
-    if (selected)
-        columns_draw_cursor(scene, whole);
+    if (selected && !scene->printing)
+        columns_draw_cursor(&scene->answer.analysis, whole);
     draw_heat(listing, scene, plan, index, &bar); /* over the cursor, which would hide its colour */
 }
 

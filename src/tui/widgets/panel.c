@@ -118,7 +118,7 @@ static enum panel_outcome choose(struct panel *panel, bool cursor_alone)
     return PANEL_CHOSEN;
 }
 
-static enum panel_outcome choosing_key(struct panel *panel, struct key key)
+static enum panel_outcome choosing_key(struct panel *panel, struct key key, enum action action)
 {
     if (key.code == INPUT_ENTER)
         return choose(panel, false);
@@ -129,14 +129,13 @@ static enum panel_outcome choosing_key(struct panel *panel, struct key key)
         if (list_click(&panel->list, key.y - panel->inside.y) && key.code == INPUT_DOUBLE_PRESS)
             return choose(panel, true);
     } else {
-        list_move(&panel->list, action_of_key(key));
+        list_move(&panel->list, action);
     }
     return PANEL_STAYS;
 }
 
-enum panel_outcome panel_key(struct panel *panel, struct key key)
+enum panel_outcome panel_key(struct panel *panel, struct key key, enum action action)
 {
-    enum action action = action_of_key(key);
     list_fit(&panel->list, shown_count(panel), panel->inside.height);
     if (panel->choosing && typing_key(panel, key))
         return PANEL_STAYS;
@@ -144,7 +143,7 @@ enum panel_outcome panel_key(struct panel *panel, struct key key)
         (key.code == INPUT_PRESS && !region_contains(panel->inside, key.x, key.y)))
         return PANEL_DISMISSED;
     if (panel->choosing && panel->rows.count)
-        return shown_count(panel) ? choosing_key(panel, key) : PANEL_STAYS;
+        return shown_count(panel) ? choosing_key(panel, key, action) : PANEL_STAYS;
     if (key.code == ' ')
         action = ACTION_PAGE_DOWN;
     bool handled = list_scroll(&panel->list, action) || key_is_mouse(key);

@@ -63,7 +63,8 @@ void panel_add_wrapped(struct panel *panel, struct span text, int columns);
 /* The same, with every row but the last full, so that nothing is added or lost at the breaks. */
 void panel_add_unbroken(struct panel *panel, struct span text, int columns);
 
-enum panel_outcome panel_key(struct panel *panel, struct key key);
+/* `action` is what the key is bound to. */
+enum panel_outcome panel_key(struct panel *panel, struct key key, enum action action);
 
 void panel_draw(struct panel *panel, struct canvas *canvas);
 

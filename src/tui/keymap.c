@@ -1,4 +1,4 @@
-#include "tui/action.h"
+#include "tui/keymap.h"
 
 #include "tui/commands/commands.h"
 

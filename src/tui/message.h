@@ -1,0 +1,18 @@
+/* What the last row tells the user, until the next key. */
+#ifndef NCFLAME_TUI_MESSAGE_H
+#define NCFLAME_TUI_MESSAGE_H
+
+#include "base/buffer.h"
+#include "render/style.h"
+
+/* All zeros is no message. */
+struct message {
+    struct buffer text;
+    enum role role;
+};
+
+/* Replaces the message. */
+void message_say(struct message *message, enum role role, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+#endif
