@@ -24,6 +24,15 @@ void interrupt_catch(void)
     }
 }
 
+void interrupt_catch_only_keyboard(void)
+{
+    sigset_t others;
+    sigemptyset(&others);
+    sigaddset(&others, SIGTERM);
+    sigaddset(&others, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &others, NULL);
+}
+
 int interrupt_pending(void)
 {
     return pending;

@@ -5,6 +5,9 @@
 /* From now on SIGINT, SIGTERM and SIGHUP only set a flag, and interrupt waits with EINTR. */
 void interrupt_catch(void);
 
+/* From now on SIGTERM and SIGHUP have no effect on this process; its children get them as usual. */
+void interrupt_catch_only_keyboard(void);
+
 /* The last such signal, or 0. */
 int interrupt_pending(void);
 

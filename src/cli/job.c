@@ -125,12 +125,21 @@ static void show_progress(const struct loader *loader)
     buffer_free(&text);
 }
 
-/* The first Ctrl-C only ends a recording. */
+/*
+ * A signal only ends a recording, and what was recorded is still written. Just a second Ctrl-C
+ * gives that up, as `timeout` and a closing terminal both send their signal twice.
+ */
 static bool is_interrupted(struct loader *loader)
 {
-    if (interrupt_pending() == SIGINT && loader->recorder && recorder_stop(loader->recorder))
-        interrupt_clear();
-    return interrupt_pending();
+    int number = interrupt_pending();
+    if (!number || !loader->recorder)
+        return number != 0;
+    if (!recorder_stop(loader->recorder) && number == SIGINT)
+        return true;
+    if (number != SIGINT)
+        interrupt_catch_only_keyboard();
+    interrupt_clear();
+    return false;
 }
 
 bool job_load(struct job *job, struct error *error)
@@ -153,7 +162,7 @@ bool job_load(struct job *job, struct error *error)
     }
     if (progress_shown)
         report_progress("");
-    return interrupt_pending() ? FAIL(error, "interrupted") : state == LOAD_DONE;
+    return is_interrupted(&job->loader) ? FAIL(error, "interrupted") : state == LOAD_DONE;
 }
 
 void job_report_events(const struct job *job, const struct analysis *analysis)

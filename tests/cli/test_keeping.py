@@ -166,6 +166,20 @@ class Stopping(CommandTest):
             self.assertIn("hot_spot", self.ncflame(*RECORD, "--duration", "1", *command).out)
             self.assertEqual(self.read("signals"), "term\nflushed\n")
 
+    def test_a_kill_or_a_hangup_keeps_what_was_recorded(self) -> None:
+        self.write("node.sh", "./busy 100; rm busy.pid; echo ready >signals" + FLUSHING)
+        for number, name in (signal.SIGTERM, "run.pb"), (signal.SIGHUP, "run.folded"):
+            self.write("signals", "")
+            process = self.start("-o", name, "sh", "node.sh")
+            self.wait_until(lambda: "ready" in self.read("signals"), lambda: "it has not run")
+            busy_pid(self)
+            process.send_signal(number)
+            self.wait_until(lambda: "term" in self.read("signals"), lambda: "it was not stopped")
+            process.send_signal(number)  # as timeout and a closing terminal do
+            err = process.communicate()[1]
+            self.assertEqual(process.returncode, 0, err)
+            self.assertIn("hot_spot", self.ncflame("fold", name).out)
+
     def test_a_duration_holds_while_suspended(self) -> None:
         process = self.start("--duration", "1", "./busy")
         pid = busy_pid(self)
