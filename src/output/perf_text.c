@@ -32,23 +32,36 @@ static void append_header(struct buffer *out, const struct profile *profile,
     buffer_printf(out, "%s:\n", written_name(event));
 }
 
+/* A reader tells a frame's kind from its module, so the kind stands in where there is none. */
+static void append_module(struct buffer *out, struct span module, enum frame_kind kind)
+{
+    if (module.length)
+        buffer_append(out, module);
+    else if (kind == KIND_INLINED)
+        buffer_add(out, "inlined");
+    else
+        buffer_printf(out, "[%s]", frame_kind_name(kind == KIND_PROCESS ? KIND_UNKNOWN : kind));
+}
+
 /* Addresses are not kept. The empty argument list stops a reader from cutting the name again. */
 static void append_frame(struct buffer *out, const struct excerpt *excerpt, uint32_t stack)
 {
     uint32_t frame = excerpt_frame(excerpt, stack);
     enum frame_kind kind = frames_at(&excerpt->frames, frame)->kind;
     struct span name = frames_name(&excerpt->frames, frame);
-    if (kind == KIND_PROCESS && !frames_has(&excerpt->frames, frame, FRAME_TRUNCATED))
+    if (frames_has(&excerpt->frames, frame, FRAME_TRUNCATED))
+        kind = KIND_PROCESS; /* some readers make it an unknown frame, which would lose its name */
+    else if (kind == KIND_PROCESS)
         return;
     const struct module *known = excerpt_module(excerpt, stack);
     struct span module = known ? span_of(known->path) : frames_module(&excerpt->frames, frame);
-    if (module.length == 0)
-        module = span_of(kind == KIND_INLINED ? "inlined" : UNKNOWN_NAME);
     buffer_printf(out, "\t%16d ", 0);
     buffer_append(out, kind == KIND_UNKNOWN ? SPAN(UNKNOWN_NAME) : name);
     bool guard = span_contains(name, "(") && !span_starts(name, "RegExp:") &&
                  !is_one_of(name.data[name.length - 1], " .:");
-    buffer_printf(out, "%s (%.*s)\n", guard && kind != KIND_UNKNOWN ? "()" : "", SPAN_ARGS(module));
+    buffer_add(out, guard && kind != KIND_UNKNOWN ? "() (" : " (");
+    append_module(out, module, kind);
+    buffer_add(out, ")\n");
 }
 
 static void append_sample(struct buffer *out, const struct excerpt *excerpt,

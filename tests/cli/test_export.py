@@ -205,6 +205,20 @@ class PerfText(ExportTest):
         self.assertEqual(self.succeed("fold", "--by-module", self.export(out)), expected)
         self.assertEqual(self.fold("[truncated];a 1\n", "--by-module"), ["[truncated];[unknown] 1"])
 
+    def test_a_frame_without_a_module_keeps_its_kind(self) -> None:
+        seeds = RECORDINGS.parent / "fuzz" / "seeds"
+        for name in str(seeds / "jfr" / "events"), str(seeds / "jstack" / "dump"):
+            before, after = (
+                self.ncflame("fold", "--by-module", "--no-comm", each).out
+                for each in (name, self.export(name, name="out.perf"))
+            )
+            self.assertRegex(before, r"\[(unknown|JIT|interpreted|kernel)\]")
+            self.assertEqual(after, before)
+
+    def test_an_unknown_module_is_no_library(self) -> None:
+        text = perf_sample("main").replace("/usr/bin/app", "[unknown]")
+        self.assertEqual(self.fold(text, "--by-module"), ["app;[unknown] 1"])
+
 
 class Refusals(ExportTest):
     def refuse(self, *arguments: str, phrase: str, status: int = 1) -> None:

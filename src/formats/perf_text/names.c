@@ -63,6 +63,20 @@ static struct span module_for(const struct perf_namer *namer, struct span path)
                                                                           : span_basename(path);
 }
 
+/* Sets `kind` if an export has written that, as in "[interpreted]", for want of a module. */
+static bool is_only_kind(struct span module, enum frame_kind *kind)
+{
+    if (!span_drop_prefix(&module, "[") || !span_drop_suffix(&module, "]"))
+        return false;
+    for (enum frame_kind each = 0; each < KIND_COUNT; each++) {
+        if (span_is(module, frame_kind_name(each))) {
+            *kind = each == KIND_UNKNOWN || each == KIND_PROCESS ? KIND_PROGRAM : each;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* One frame: the whole symbol, or one `inlined` part of a JIT map's chain. */
 static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *line,
                            struct span symbol, bool java, bool inlined)
@@ -70,6 +84,7 @@ static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *li
     struct buffer *name = &namer->scratch;
     enum frame_kind module_kind = frame_kind_of_module(line->module);
     bool marked_inlined = span_is(line->module, "inlined");
+    bool has_module = !marked_inlined && !is_only_kind(line->module, &module_kind);
     enum frame_kind kind = inlined || marked_inlined ? KIND_INLINED : module_kind;
 
     name->length = 0;
@@ -86,7 +101,6 @@ static uint32_t name_frame(struct perf_namer *namer, const struct perf_frame *li
     if (inlined && !span_ends(buffer_span(name), "_[i]"))
         buffer_add(name, "_[i]");
 
-    bool has_module = !marked_inlined && !span_is(line->module, UNKNOWN_NAME);
     struct span module = has_module ? module_for(namer, line->module) : SPAN("");
     return reader_frame(namer->context, buffer_span(name), module, kind);
 }
