@@ -12,6 +12,7 @@
 #include "cli/report.h"
 #include "output/guard.h"
 #include "query/events.h"
+#include "record/recorder.h"
 
 #define DEFAULT_FILE "perf.data"
 
@@ -132,9 +133,9 @@ static void show_progress(const struct loader *loader)
 static bool is_interrupted(struct loader *loader)
 {
     int number = interrupt_pending();
-    if (!number || !loader->recorder)
+    if (!number || !recorder_of(loader))
         return number != 0;
-    if (!recorder_stop(loader->recorder) && number == SIGINT)
+    if (!recorder_stop(recorder_of(loader)) && number == SIGINT)
         return true;
     if (number != SIGINT)
         interrupt_catch_only_keyboard();

@@ -3,6 +3,7 @@
 #define NCFLAME_CLI_JOB_H
 
 #include "cli/recording.h"
+#include "record/recorder.h"
 
 /* Must stay where it is. */
 struct job {

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/report.h"
+#include "record/recorder.h"
 
 enum {
     SHOWN_LINES = 20,
@@ -18,7 +19,7 @@ bool recording_start(struct recorder *recorder, const struct request *request,
     if (!recorder_start(recorder, &request->record, reads_perf_natively(&request->read),
                         request->save, error))
         return false;
-    loader_add_recording(loader, recorder);
+    loader_add_recording(loader, &recorder->live);
     return true;
 }
 
@@ -33,8 +34,9 @@ static void wind_down(struct recorder *recorder, struct loader *loader)
         /* What is saved is also read, as only that tells which programs to keep with it. */
         bool reads = recorder->saved.path && loader_is_recording(loader);
         if (reads ? loader_step(loader, &ignored) == LOAD_WAIT
-                  : recorder->source.read(&recorder->source, &unread, &ignored) == SOURCE_WAIT)
-            poll(&(struct pollfd){.fd = reads ? loader_fd(loader) : recorder->source.fd,
+                  : recorder->live.source.read(&recorder->live.source, &unread, &ignored) ==
+                        SOURCE_WAIT)
+            poll(&(struct pollfd){.fd = reads ? loader_fd(loader) : recorder->live.source.fd,
                                   .events = POLLIN},
                  1, (int)(end - clock_ms()) + 1);
     }
@@ -73,7 +75,7 @@ static void show_ending(int status)
 bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, struct error *error)
 {
     bool ended_by_itself = recorder->ended && !recorder->stopping;
-    if (loader->recorder)
+    if (recorder_of(loader))
         wind_down(recorder, loader);
     bool recorded = loader->has_recorded;
     loader_close(loader);

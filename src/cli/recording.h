@@ -3,6 +3,7 @@
 #define NCFLAME_CLI_RECORDING_H
 
 #include "cli/request.h"
+#include "record/recorder.h"
 
 #define FALSE_START_FORMAT "the command seems not to have started, so %s is left as it was"
 

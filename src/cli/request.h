@@ -4,6 +4,7 @@
 
 #include "load/loader.h"
 #include "output/svg.h"
+#include "record/perf_plan.h"
 
 enum command {
     COMMAND_BROWSE,

@@ -91,6 +91,9 @@ static void read_short_options(struct recording *recording, struct span letters,
 /* Returns the command that perf ran. */
 static struct span read_options(struct recording *recording, struct span rest)
 {
+    /* It writes the same format, but has options of its own. */
+    if (span_contains(span_basename(span_take_word(&rest)), "simpleperf"))
+        return SPAN("");
     while (rest.length && !span_is(span_take_word(&rest), "record"))
         continue;
     while (span_starts(span_trim(rest), "-")) {

@@ -8,7 +8,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "formats/perf_command.h"
 #include "load/outcome.h"
 #include "model/batch.h"
 #include "model/retention.h"
@@ -119,10 +118,10 @@ void loader_add_later(struct loader *loader, const char *path)
     ARRAY_PUSH(loader->items, (struct load_item){.path = path, .side = SIDE_BASE, .later = true});
 }
 
-void loader_add_recording(struct loader *loader, struct recorder *recorder)
+void loader_add_recording(struct loader *loader, struct live_source *live)
 {
-    const char *saved_as = recorder->saved.path;
-    loader->recorder = recorder;
+    const char *saved_as = live->saved_as;
+    loader->live = live;
     ARRAY_PUSH(loader->items,
                (struct load_item){.path = saved_as ? saved_as : "perf record", .recorded = true});
 }
@@ -147,8 +146,8 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .options = &loader->options,
         .input = add_input(target(loader), item),
         .modified = modified,
-        .is_saved = item.recorded && loader->recorder->saved.path,
-        .copies = item.recorded ? &loader->recorder->copies : NULL,
+        .is_saved = item.recorded && loader->live->saved_as,
+        .copies = item.recorded ? loader->live->copies : NULL,
     };
     reader_recording(&context)->modified = modified;
     reader_input(&context)->symfs = loader->options.symbols.symfs;
@@ -180,7 +179,8 @@ static int open_path(struct buffer *path, struct stat *status)
 static bool open_input(struct loader *loader, struct load_item item, struct error *error)
 {
     if (item.recorded) {
-        begin_input(loader, item, &loader->recorder->source, NULL, 0);
+        begin_input(loader, item, &loader->live->source, NULL, 0);
+        loader->live->update(loader->live, &loader->stream.context);
         return true;
     }
     struct buffer path = {0};
@@ -206,17 +206,6 @@ static bool open_input(struct loader *loader, struct load_item item, struct erro
     return fd >= 0;
 }
 
-/* The recorder may change its command until the first bytes have come. */
-static void note_command(struct loader *loader)
-{
-    struct reader_context *context = &loader->stream.context;
-    if (!loader_is_recording(loader) || loader->stream.bytes_read)
-        return;
-    struct span command = buffer_span(&loader->recorder->command_line);
-    if (!span_equal(command, span_of(reader_recording(context)->command)))
-        perf_command_read(context, command);
-}
-
 enum load_state loader_step(struct loader *loader, struct error *error)
 {
     if (!loader_busy(loader))
@@ -226,12 +215,10 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         /* A window over a pipe without time stamps goes by when its lines arrive. */
         bool by_arrival = loader->options.window > 0 && loader->file < 0;
         target(loader)->arrival_time = by_arrival ? clock_ms() * 1000000 : 0;
-        note_command(loader);
         state = stream_step(&loader->stream, error);
-        if (loader_is_recording(loader) && outcome_has_samples(&loader->stream.context)) {
-            loader->has_recorded = true;
-            recorder_note_samples(loader->recorder,
-                                  input_duration(reader_input(&loader->stream.context)));
+        if (loader_is_recording(loader)) {
+            loader->has_recorded |= outcome_has_samples(&loader->stream.context);
+            loader->live->update(loader->live, &loader->stream.context);
         }
     }
     if (state == LOAD_DONE && !loader->staging &&
@@ -297,10 +284,10 @@ static bool can_save(const struct builder *builder, uint32_t input)
 
 uint32_t loader_unsaved_input(const struct loader *loader)
 {
-    const struct recorder *recorder = loader->recorder;
-    if (recorder)
-        return !recorder_is_saving(recorder) && loader_has_samples(loader) ? loader->recorded_input
-                                                                           : NO_ID;
+    if (loader->live)
+        return !loader->live->is_saving(loader->live) && loader_has_samples(loader)
+                   ? loader->recorded_input
+                   : NO_ID;
     struct piped_input pipe = loader->piped;
     bool is_live = pipe.opened && (!pipe.ended || pipe.ended - pipe.opened >= SLOW_PIPE_MS);
     return is_live && can_save(&loader->builder, pipe.input) ? pipe.input : NO_ID;

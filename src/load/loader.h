@@ -2,7 +2,7 @@
 #ifndef NCFLAME_LOAD_LOADER_H
 #define NCFLAME_LOAD_LOADER_H
 
-#include "load/recorder.h"
+#include "load/live_source.h"
 #include "load/stream.h"
 
 struct load_item {
@@ -32,7 +32,7 @@ struct loader {
     int file; /* the regular file under the stream, or -1 */
     uint64_t file_size;
 
-    struct recorder *recorder; /* borrowed; or NULL */
+    struct live_source *live; /* borrowed; or NULL */
     uint32_t recorded_input;
     bool has_recorded; /* a sample */
     struct piped_input piped;
@@ -68,8 +68,8 @@ void loader_close(struct loader *loader);
 
 void loader_add(struct loader *loader, const char *path, enum side side);
 
-/* Adds a recording that has been started.  */
-void loader_add_recording(struct loader *loader, struct recorder *recorder);
+/* Adds a recording that has been started. */
+void loader_add_recording(struct loader *loader, struct live_source *live);
 
 static inline bool loader_is_recording(const struct loader *loader)
 {

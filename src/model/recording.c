@@ -70,6 +70,11 @@ static const struct fact {
 _Static_assert(sizeof(enum recording_scope) == sizeof(unsigned),
                "keywords are accessed as unsigned");
 
+const char *scope_name(enum recording_scope scope)
+{
+    return scope == SCOPE_UNKNOWN ? NULL : scopes[scope];
+}
+
 static const char *text_of(const struct recording *recording, const struct fact *fact)
 {
     const void *member = (const char *)recording + fact->offset;

@@ -77,6 +77,9 @@ struct recording {
     } text;
 };
 
+/* "command", "process" or "system"; NULL if it is not known. */
+const char *scope_name(enum recording_scope scope);
+
 static inline const struct profiler *recording_profiler(const struct recording *recording)
 {
     return profiler_at(recording->profiler);

@@ -28,6 +28,8 @@ static void append_inputs(struct buffer *out, const struct selection *selection)
         json_optional(out, input->recording.command);
         json_key(out, "version");
         json_optional(out, input->recording.version);
+        json_key(out, "scope");
+        json_optional(out, scope_name(input->recording.scope));
         buffer_printf(out, ", \"base\": %s}", input->side == SIDE_BASE ? "true" : "false");
     }
     buffer_add(out, "],\n \"format\": ");

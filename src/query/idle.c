@@ -2,7 +2,7 @@
 
 #define IDLE_RUNNING 0.005
 #define IDLE_IN_ONE_PLACE 0.97
-#define HELD_UP 1e6 /* nanoseconds */
+#define SHORTEST_BLOCK 1e6 /* nanoseconds */
 
 /* Without thread ids, the idle task is known by its name or by the kernel's idle loop. */
 static bool *find_idle_stacks(const struct profile *profile)
@@ -27,8 +27,9 @@ struct thread_use {
     double in_place;
     double lead; /* of `place` in the vote */
     uint32_t place;
-    bool has_stirred; /* after a wait in its place, it woke another thread or was held up */
-    bool has_worked;  /* and then came back to its place */
+    bool
+        was_active; /* after a wait in its place, it woke another thread or was blocked elsewhere */
+    bool has_worked; /* and then came back to its place */
 };
 
 /* Gives each stack its place in `merged`, where those that differ only in their lines are one. */
@@ -58,9 +59,9 @@ static void add_use(struct thread_use *use, uint32_t place, double weight, enum 
     use->running += state == STATE_RUNNING ? weight : 0;
     if (place == use->place) {
         use->in_place += weight;
-        use->has_worked |= use->has_stirred;
+        use->has_worked |= use->was_active;
     } else if (use->in_place > 0) {
-        use->has_stirred |= state == STATE_BLOCKED && weight >= HELD_UP;
+        use->was_active |= state == STATE_BLOCKED && weight >= SHORTEST_BLOCK;
     }
 }
 
@@ -80,7 +81,7 @@ static void weigh_threads(struct thread_use *uses, const struct profile *profile
             add_use(&uses[sample->thread], places[sample->stack], weight, state);
         const struct waker *waker = voting ? NULL : sample_waker(profile, sample);
         if (waker)
-            uses[waker->thread].has_stirred |= uses[waker->thread].in_place > 0;
+            uses[waker->thread].was_active |= uses[waker->thread].in_place > 0;
     }
 }
 

@@ -1,6 +1,7 @@
 /* The top bar: the views, and what the profile is. */
 #include "base/text.h"
 #include "query/summary.h"
+#include "record/recorder.h"
 #include "tui/bars.h"
 
 enum {
@@ -45,7 +46,7 @@ static void add_progress(struct items *items, const struct loader *loader)
     struct number amount = progress.share >= 0 ? format_brief_share(progress.share)
                                                : format_amount((double)progress.bytes, UNIT_BYTES);
     struct buffer *text = add_item(items, 0, ROLE_BAR_WARNING);
-    if (loader->recorder && !loader->recorder->ended)
+    if (recorder_of(loader) && !recorder_of(loader)->ended)
         buffer_add(text, "● recording");
     else
         buffer_printf(text, "loading %s", amount.text);

@@ -1,6 +1,7 @@
 #include "tui/busy.h"
 
 #include "base/clock.h"
+#include "record/recorder.h"
 #include "tui/keymap.h"
 
 enum {
@@ -22,7 +23,7 @@ static const struct {
 /* Neither a file that is being written nor a recording is given up for it. */
 static bool may_quit(const struct browser *browser)
 {
-    return browser->task != TASK_WRITE && !browser->loader->recorder &&
+    return browser->task != TASK_WRITE && !recorder_of(browser->loader) &&
            loader_unsaved_input(browser->loader) == NO_ID;
 }
 

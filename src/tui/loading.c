@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "query/events.h"
+#include "record/recorder.h"
 
 enum {
     SLICE_MS = 15,
@@ -75,7 +76,7 @@ void loading_finish(struct browser *browser)
         return;
     }
     loader_trim(browser->loader, true);
-    if (browser->loader->recorder)
+    if (recorder_of(browser->loader))
         message_say(&scene->message, ROLE_PLAIN, "The recording has ended");
     if (!browser_analyse(browser, TASK_SHOW)) {
         browser->error = scene->answer.error;
@@ -96,7 +97,7 @@ void loading_finish(struct browser *browser)
 
 static void check_recorder(struct browser *browser)
 {
-    const struct recorder *recorder = browser->loader->recorder;
+    const struct recorder *recorder = recorder_of(browser->loader);
     if (recorder && recorder->plan.choice && browser->loading.analysed_revision == 0)
         message_say(&browser->scene.message, ROLE_PLAIN, "ncflame %s", recorder->plan.choice);
     if (!recorder || browser->loading.kernel_advice_shown)
@@ -129,7 +130,7 @@ void loading_refresh(struct browser *browser)
 /* A recording cannot be read again, so what has arrived stays to be browsed and saved. */
 static bool salvage_recording(struct browser *browser)
 {
-    if (!browser->loader->recorder || browser->loading.adding_base ||
+    if (!recorder_of(browser->loader) || browser->loading.adding_base ||
         !loader_has_samples(browser->loader))
         return false;
     struct error reason = browser->error;

@@ -21,7 +21,7 @@ enum {
 
 static bool is_silent_pipe(const struct loader *loader)
 {
-    return loader->reading && !loader->recorder && loader->file < 0 && loader->stream.layers == 0 &&
+    return loader->reading && !loader->live && loader->file < 0 && loader->stream.layers == 0 &&
            loader->stream.bytes_read == 0;
 }
 

@@ -1,6 +1,6 @@
 /* Reads a recording, and a stream once more as `ncflame record` would have edited it. */
 #include "formats/perf_data/layout.h"
-#include "load/stream_editor.h"
+#include "record/stream_editor.h"
 #include "targets.h"
 
 static struct buffer edit_in_blocks(struct span bytes, size_t block)

@@ -1,6 +1,7 @@
 """Watching a profile grow: a slow pipe, and a real recording."""
 
 import os
+from pathlib import Path
 
 from harness.command import NCFLAME
 from harness.profiles import perf_sample
@@ -114,6 +115,9 @@ class Recording(ScreenTest):
 
     def test_a_hangup_ends_the_command_and_keeps_the_file(self) -> None:
         pid = self.record("--save run.data")
+        shell = self.pane("pane_pid")
+        ncflame = int(Path(f"/proc/{shell}/task/{shell}/children").read_text().split()[0])
         self.tmux("respawn-pane", "-k", "cat")
         self.wait_until(lambda: not is_running(pid), lambda: "the command still runs")
+        self.wait_until(lambda: not is_running(ncflame), lambda: "ncflame still runs")
         self.assertIn("outer;hot_spot", self.ncflame("fold", "run.data").out)

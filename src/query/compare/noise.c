@@ -159,7 +159,7 @@ static double least_factor(const struct analysis *analysis, const struct functio
 }
 
 /* The deviations of counting noise that `costs` must show, once the scatter is added to it. */
-static double bar_for(const struct noise *noise, struct costs costs)
+static double threshold_for(const struct noise *noise, struct costs costs)
 {
     double ratio = noise->count_ratio;
     double samples = count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN);
@@ -183,7 +183,7 @@ enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
         return VERDICT_NOISE;
     /* What merely grew less than all the rest is not said to have shrunk. */
     double sign = excess > 0 ? 1 : -1;
-    if (sign * deviations(costs, noise->count_ratio) < bar_for(noise, costs) ||
+    if (sign * deviations(costs, noise->count_ratio) < threshold_for(noise, costs) ||
         sign * analysis_change(analysis, costs) < LEAST_SHARE)
         return VERDICT_NOISE;
     return verdict_of_change(costs, excess > 0);

@@ -133,12 +133,6 @@ struct source_line line_table_find(struct line_table *table, const struct profil
     return find(table, profile, stack, true);
 }
 
-struct source_line line_table_peek(struct line_table *table, const struct profile *profile,
-                                   uint32_t stack)
-{
-    return find(table, profile, stack, false);
-}
-
 void line_table_free(struct line_table *table)
 {
     close_finders(table);

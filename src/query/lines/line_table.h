@@ -26,10 +26,6 @@ struct line_table {
 struct source_line line_table_find(struct line_table *table, const struct profile *profile,
                                    uint32_t stack);
 
-/* The same, but without opening any file. */
-struct source_line line_table_peek(struct line_table *table, const struct profile *profile,
-                                   uint32_t stack);
-
 /* Empty for NO_ID. */
 static inline struct span line_table_file(const struct line_table *table, uint32_t file)
 {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "output/writer.h"
+#include "record/recorder.h"
 #include "tui/commands/commands.h"
 #include "tui/loading.h"
 
@@ -38,7 +39,7 @@ static const struct question name_question = {.label = "Save as: ", .accept = ac
 
 static uint32_t live_input(const struct loader *loader)
 {
-    return loader->recorder ? loader->recorded_input : loader->piped.input;
+    return recorder_of(loader) ? loader->recorded_input : loader->piped.input;
 }
 
 /* Whether a thaw would move the window away from what is on the screen. */
@@ -120,7 +121,7 @@ void command_quit(struct browser *browser)
 
 void command_interrupt(struct browser *browser)
 {
-    struct recorder *recorder = browser->loader->recorder;
+    struct recorder *recorder = recorder_of(browser->loader);
     if (recorder && recorder_stop(recorder)) {
         message_say(&browser->scene.message, ROLE_PLAIN, "Stopping the recording…");
     } else if (loader_busy(browser->loader) && loader_has_samples(browser->loader)) {

@@ -1,4 +1,4 @@
-#include "load/recorder.h"
+#include "record/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "formats/perf_command.h"
+#include "load/outcome.h"
 #include "load/perf_script.h"
-#include "load/record_failure.h"
-#include "load/relay.h"
+#include "record/perf_failure.h"
+#include "record/relay.h"
 
 enum {
     OUTPUT_KEPT = 16 * 1024,
@@ -24,7 +26,7 @@ static bool has_failed(const struct recorder *recorder)
 {
     struct span said = buffer_span(&recorder->output);
     bool finished = span_contains(said, "[ perf record:");
-    return record_failure_is_commands(said) ||
+    return perf_failure_is_commands(said) ||
            (!finished && !recorder->stopping && !child_succeeded(&recorder->perf));
 }
 
@@ -52,13 +54,6 @@ bool recorder_has_truly_started(const struct recorder *recorder, int64_t duratio
 {
     return duration >= LONGEST_FALSE_START_NS ||
            (recorder->ended && !recorder_had_a_false_start(recorder));
-}
-
-void recorder_note_samples(struct recorder *recorder, int64_t duration)
-{
-    if (recorder_has_truly_started(recorder, duration) ||
-        !saved_recording_would_replace(&recorder->saved))
-        saved_recording_begin(&recorder->saved);
 }
 
 bool recorder_is_saving(const struct recorder *recorder)
@@ -94,7 +89,6 @@ static void note_end(struct recorder *recorder)
     recorder->stopping |= watchdog_has_acted(&recorder->watchdog);
     watchdog_stop_recording(&recorder->watchdog);
 
-    recorder->output.length = 0; /* it may hold the words of an earlier attempt */
     off_t start = MAX(output_size(recorder) - OUTPUT_KEPT, 0);
     recorder->output.length = 0;
     ssize_t got = pread(recorder->perf.complaints, buffer_reserve(&recorder->output, OUTPUT_KEPT),
@@ -160,7 +154,7 @@ static bool start_perf(struct recorder *recorder, struct error *error)
     recorder->ended = !started || !watched || !recorder->data;
     if (!watched || !recorder->data)
         return FAIL(error, "cannot start recording: there is no process or thread to spare");
-    recorder->source.fd = recorder->data->fd;
+    recorder->live.source.fd = recorder->data->fd;
 
     recorder->command_line.length = 0;
     for (size_t i = 0; arguments->items[i]; i++)
@@ -173,9 +167,9 @@ static bool start_perf(struct recorder *recorder, struct error *error)
 static enum source_state handle_failure(struct recorder *recorder, struct error *error)
 {
     struct span said = buffer_span(&recorder->output);
-    record_failure_explain(said, &recorder->options, error);
-    if (recorder->bytes > 0 || record_failure_is_commands(said) ||
-        !record_plan_retreat(&recorder->plan, &recorder->options, said))
+    perf_failure_explain(said, &recorder->options, error);
+    if (recorder->bytes > 0 || perf_failure_is_commands(said) ||
+        !perf_plan_retreat(&recorder->plan, &recorder->options, said))
         return SOURCE_FAILED;
     release_perf(recorder);
     *error = (struct error){""};
@@ -205,13 +199,36 @@ static void close_recording(struct source *source)
     recorder_stop((struct recorder *)source);
 }
 
+static void update(struct live_source *live, struct reader_context *context)
+{
+    struct recorder *recorder = (struct recorder *)live;
+    /* The command may change until the first bytes have come. */
+    struct span command = buffer_span(&recorder->command_line);
+    if (recorder->bytes == 0 && !span_equal(command, span_of(reader_recording(context)->command)))
+        perf_command_read(context, command);
+    /* An old file is kept until the new recording has truly started. */
+    if (outcome_has_samples(context) &&
+        (recorder_has_truly_started(recorder, input_duration(reader_input(context))) ||
+         !saved_recording_would_replace(&recorder->saved)))
+        saved_recording_begin(&recorder->saved);
+}
+
+static bool is_saving(const struct live_source *live)
+{
+    return recorder_is_saving((const struct recorder *)live);
+}
+
 bool recorder_start(struct recorder *recorder, const struct record_options *options, bool unwinds,
                     const char *save, struct error *error)
 {
-    *recorder = (struct recorder){.source = {read_recording, close_recording, -1},
+    *recorder = (struct recorder){.live = {.source = {read_recording, close_recording, -1},
+                                           .saved_as = save,
+                                           .copies = &recorder->copies,
+                                           .update = update,
+                                           .is_saving = is_saving},
                                   .options = *options,
                                   .copies = NO_FILE_COPIES};
-    record_plan_make(&recorder->plan, options, unwinds);
+    perf_plan_make(&recorder->plan, options, unwinds);
     return saved_recording_init(&recorder->saved, save, error) && start_perf(recorder, error);
 }
 
@@ -219,7 +236,7 @@ void recorder_free(struct recorder *recorder)
 {
     release_perf(recorder);
     file_copies_free(&recorder->copies);
-    record_plan_free(&recorder->plan);
+    perf_plan_free(&recorder->plan);
     buffer_free(&recorder->command_line);
     buffer_free(&recorder->output);
 }

@@ -2,8 +2,8 @@
  * Improves the stream that `perf record` writes to a pipe, and leaves it readable by perf. It drops
  * the unused room in samples, and adds the build ids that perf gives only to files.
  */
-#ifndef NCFLAME_LOAD_STREAM_EDITOR_H
-#define NCFLAME_LOAD_STREAM_EDITOR_H
+#ifndef NCFLAME_RECORD_STREAM_EDITOR_H
+#define NCFLAME_RECORD_STREAM_EDITOR_H
 
 #include "base/strings.h"
 #include "formats/perf_data/events.h"

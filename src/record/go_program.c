@@ -1,4 +1,4 @@
-#include "load/go_program.h"
+#include "record/go_program.h"
 
 #include <stdlib.h>
 

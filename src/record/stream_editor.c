@@ -1,4 +1,4 @@
-#include "load/stream_editor.h"
+#include "record/stream_editor.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

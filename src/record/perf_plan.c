@@ -1,4 +1,4 @@
-#include "load/record_plan.h"
+#include "record/perf_plan.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -8,9 +8,9 @@
 #include "base/memory.h"
 #include "formats/perf_data/events.h"
 #include "formats/waits.h"
-#include "load/go_program.h"
 #include "model/event_name.h"
 #include "model/profile.h"
+#include "record/go_program.h"
 
 #define KIB UINT64_C(1024)
 #define MIB (KIB * KIB)
@@ -31,9 +31,9 @@
 /* Switches come far faster than samples. */
 #define SWITCH_STACK_COPY "16384"
 
-static const char *keep(struct record_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
+static const char *keep(struct perf_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 
-static const char *keep(struct record_plan *plan, const char *format, ...)
+static const char *keep(struct perf_plan *plan, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -66,7 +66,7 @@ static bool has_only_tracepoints(const struct record_options *options)
 }
 
 /* A plain event keeps its name, which would otherwise include the terms. */
-static const char *with_terms(struct record_plan *plan, struct span event, const char *terms)
+static const char *with_terms(struct perf_plan *plan, struct span event, const char *terms)
 {
     size_t slash = span_find_last_byte(event, '/');
     struct span base = event_name_parse(event).base;
@@ -82,7 +82,7 @@ static const char *with_terms(struct record_plan *plan, struct span event, const
 }
 
 /* `terms` are for the events that are no tracepoints, and may be NULL. */
-static void add_events(struct record_plan *plan, const struct record_options *options,
+static void add_events(struct perf_plan *plan, const struct record_options *options,
                        const char *terms)
 {
     if (options->events.count == 0 && terms)
@@ -108,13 +108,13 @@ static struct span sole_clock(const struct record_options *options)
                : SPAN("");
 }
 
-static bool has_go_chains(const struct record_plan *plan, const struct record_options *options)
+static bool has_go_chains(const struct perf_plan *plan, const struct record_options *options)
 {
     return plan->is_go && plan->method != METHOD_FRAME_POINTERS && sole_clock(options).length;
 }
 
 /* A name with modifiers needs quotes, which perf takes from 4.18 on. */
-static void add_go_events(struct record_plan *plan, struct span clock, const char *rate,
+static void add_go_events(struct perf_plan *plan, struct span clock, const char *rate,
                           const char *copies)
 {
     struct span base = event_name_parse(clock).base;
@@ -173,7 +173,7 @@ static unsigned copy_size(const struct record_options *options)
 }
 
 /* Returns the rate that the buffer allows. */
-static unsigned choose_dwarf(struct record_plan *plan, const struct record_options *options,
+static unsigned choose_dwarf(struct perf_plan *plan, const struct record_options *options,
                              unsigned wanted)
 {
     uint64_t buffer = plan->method == METHOD_DWARF ? largest_buffer() : SMALL_BUFFER;
@@ -193,7 +193,7 @@ static unsigned choose_dwarf(struct record_plan *plan, const struct record_optio
     return rate;
 }
 
-static void add_sampling(struct record_plan *plan, const struct record_options *options)
+static void add_sampling(struct perf_plan *plan, const struct record_options *options)
 {
     unsigned rate = options->all_cpus ? SYSTEM_RATE : PROCESS_RATE;
     bool counts = has_only_tracepoints(options);
@@ -234,7 +234,7 @@ static void add_sampling(struct record_plan *plan, const struct record_options *
         add_events(plan, options, keep(plan, "%s%s", terms, copy_terms));
 }
 
-static void add_switches(struct record_plan *plan, const struct record_options *options)
+static void add_switches(struct perf_plan *plan, const struct record_options *options)
 {
     bool copies = is_automatic(options) && plan->method != METHOD_FRAME_POINTERS;
     const char *terms = copies ? "call-graph=dwarf,stack-size=" SWITCH_STACK_COPY : NULL;
@@ -256,7 +256,7 @@ static void add_switches(struct record_plan *plan, const struct record_options *
                              with_terms(plan, SPAN("sched:sched_waking"), terms));
 }
 
-static void list_arguments(struct record_plan *plan, const struct record_options *options)
+static void list_arguments(struct perf_plan *plan, const struct record_options *options)
 {
     plan->arguments.count = 0;
     arguments_add_option(&plan->arguments, "perf", "record");
@@ -277,7 +277,7 @@ static void list_arguments(struct record_plan *plan, const struct record_options
     ARRAY_PUSH(plan->arguments, NULL);
 }
 
-void record_plan_make(struct record_plan *plan, const struct record_options *options, bool unwinds)
+void perf_plan_make(struct perf_plan *plan, const struct record_options *options, bool unwinds)
 {
     const char *reason = NULL;
     if (has_only_tracepoints(options) && !options->off_cpu)
@@ -287,7 +287,7 @@ void record_plan_make(struct record_plan *plan, const struct record_options *opt
     else if (!can_unwind_here())
         reason = "as ncflame cannot unwind on this processor";
 
-    *plan = (struct record_plan){.method = reason ? METHOD_FRAME_POINTERS : METHOD_DWARF};
+    *plan = (struct perf_plan){.method = reason ? METHOD_FRAME_POINTERS : METHOD_DWARF};
     plan->is_go = !reason && is_automatic(options) &&
                   (go_program_in_processes(options->pids) ||
                    (options->command && go_program_in_command(options->command)));
@@ -297,8 +297,8 @@ void record_plan_make(struct record_plan *plan, const struct record_options *opt
     list_arguments(plan, options);
 }
 
-bool record_plan_retreat(struct record_plan *plan, const struct record_options *options,
-                         struct span complaint)
+bool perf_plan_retreat(struct perf_plan *plan, const struct record_options *options,
+                       struct span complaint)
 {
     if (options->off_cpu && !plan->predates_bpf && span_contains(complaint, "no-bpf-event'")) {
         plan->predates_bpf = true;
@@ -328,7 +328,7 @@ bool record_plan_retreat(struct record_plan *plan, const struct record_options *
     return true;
 }
 
-void record_plan_free(struct record_plan *plan)
+void perf_plan_free(struct perf_plan *plan)
 {
     ARRAY_FREE(plan->arguments);
     arena_free(&plan->texts);

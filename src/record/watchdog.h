@@ -4,8 +4,8 @@
  *
  * perf and every process of the command are asked to end, and after three seconds are killed.
  */
-#ifndef NCFLAME_LOAD_WATCHDOG_H
-#define NCFLAME_LOAD_WATCHDOG_H
+#ifndef NCFLAME_RECORD_WATCHDOG_H
+#define NCFLAME_RECORD_WATCHDOG_H
 
 #include <stdbool.h>
 #include <sys/types.h>

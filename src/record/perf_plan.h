@@ -1,6 +1,6 @@
 /* How perf is asked to record: what the user chose, and what ncflame chooses for the rest. */
-#ifndef NCFLAME_LOAD_RECORD_PLAN_H
-#define NCFLAME_LOAD_RECORD_PLAN_H
+#ifndef NCFLAME_RECORD_PERF_PLAN_H
+#define NCFLAME_RECORD_PERF_PLAN_H
 
 #include "base/arena.h"
 #include "base/child.h"
@@ -25,7 +25,7 @@ enum record_method {
     METHOD_FRAME_POINTERS,
 };
 
-struct record_plan {
+struct perf_plan {
     struct arguments arguments; /* perf's, ending with NULL */
     const char *choice;         /* what ncflame chose that the user should know; or NULL */
     enum record_method method;
@@ -36,12 +36,12 @@ struct record_plan {
 };
 
 /* `unwinds` says that ncflame itself will read the recording. */
-void record_plan_make(struct record_plan *plan, const struct record_options *options, bool unwinds);
+void perf_plan_make(struct perf_plan *plan, const struct record_options *options, bool unwinds);
 
 /* Changes the plan to one that asks less, given perf's complaint. False if there is none. */
-bool record_plan_retreat(struct record_plan *plan, const struct record_options *options,
-                         struct span complaint);
+bool perf_plan_retreat(struct perf_plan *plan, const struct record_options *options,
+                       struct span complaint);
 
-void record_plan_free(struct record_plan *plan);
+void perf_plan_free(struct perf_plan *plan);
 
 #endif

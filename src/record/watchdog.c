@@ -1,4 +1,4 @@
-#include "load/watchdog.h"
+#include "record/watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,21 +1,21 @@
 /* `perf record` as a source of bytes. */
-#ifndef NCFLAME_LOAD_RECORDER_H
-#define NCFLAME_LOAD_RECORDER_H
+#ifndef NCFLAME_RECORD_RECORDER_H
+#define NCFLAME_RECORD_RECORDER_H
 
 #include "base/child.h"
-#include "load/record_plan.h"
-#include "load/saved_recording.h"
-#include "load/source.h"
-#include "load/watchdog.h"
+#include "load/loader.h"
+#include "record/perf_plan.h"
+#include "record/saved_recording.h"
+#include "record/watchdog.h"
 #include "symbols/file_copies.h"
 
 /* Must stay where it is. All zeros is a recorder that has not started. */
 struct recorder {
-    struct source source; /* closing it stops the recording */
+    struct live_source live;
     struct source *data;
     struct child perf;
     struct record_options options;
-    struct record_plan plan;
+    struct perf_plan plan;
     struct buffer command_line; /* perf's */
     struct watchdog watchdog;
     struct saved_recording saved; /* gets all that perf writes; the owner closes it */
@@ -31,6 +31,12 @@ bool recorder_start(struct recorder *recorder, const struct record_options *opti
                     const char *save, struct error *error);
 void recorder_free(struct recorder *recorder);
 
+/* The recorder that a loader reads from, or NULL. */
+static inline struct recorder *recorder_of(const struct loader *loader)
+{
+    return (struct recorder *)loader->live;
+}
+
 /* Asks perf to finish; the source ends within a few seconds. False if there was no need to. */
 bool recorder_stop(struct recorder *recorder);
 
@@ -39,9 +45,6 @@ bool recorder_stop(struct recorder *recorder);
  * there are some over `duration` nanoseconds.
  */
 bool recorder_has_truly_started(const struct recorder *recorder, int64_t duration);
-
-/* Begins the saved file for those samples, but keeps an old one until it has truly started. */
-void recorder_note_samples(struct recorder *recorder, int64_t duration);
 
 /* Whether its samples are in the saved file, or will be. */
 bool recorder_is_saving(const struct recorder *recorder);

@@ -1,4 +1,4 @@
-#include "load/relay.h"
+#include "record/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 #include "base/thread.h"
-#include "load/stream_editor.h"
+#include "record/stream_editor.h"
 
 #define PIPE_SIZE ((size_t)1024 * 1024)
 

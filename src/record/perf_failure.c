@@ -1,4 +1,4 @@
-#include "load/record_failure.h"
+#include "record/perf_failure.h"
 
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ static struct span complaint_in(struct span said)
     return said;
 }
 
-bool record_failure_is_commands(struct span said)
+bool perf_failure_is_commands(struct span said)
 {
     struct span complaint = complaint_in(said);
     struct span line = span_take_line(&complaint);
@@ -82,8 +82,8 @@ static const char *fit_remedy(const char *remedy, const struct record_options *o
     return remedy;
 }
 
-void record_failure_explain(struct span said, const struct record_options *options,
-                            struct error *error)
+void perf_failure_explain(struct span said, const struct record_options *options,
+                          struct error *error)
 {
     struct buffer words = {0};
     for (struct span rest = complaint_in(said); rest.length;) {

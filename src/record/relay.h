@@ -2,8 +2,8 @@
  * Takes the output of `perf record` on a thread of its own. perf loses samples whenever it has to
  * wait, as it would while debug information is read or a query runs.
  */
-#ifndef NCFLAME_LOAD_RELAY_H
-#define NCFLAME_LOAD_RELAY_H
+#ifndef NCFLAME_RECORD_RELAY_H
+#define NCFLAME_RECORD_RELAY_H
 
 #include "load/source.h"
 #include "symbols/file_copies.h"

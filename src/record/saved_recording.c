@@ -1,4 +1,4 @@
-#include "load/saved_recording.h"
+#include "record/saved_recording.h"
 
 #include <errno.h>
 #include <fcntl.h>

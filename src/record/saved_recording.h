@@ -2,8 +2,8 @@
  * The file of `record --save`. Nothing old is touched until there is something new to keep. From
  * then on it is written in place, so that no crash can lose what has been recorded.
  */
-#ifndef NCFLAME_LOAD_SAVED_RECORDING_H
-#define NCFLAME_LOAD_SAVED_RECORDING_H
+#ifndef NCFLAME_RECORD_SAVED_RECORDING_H
+#define NCFLAME_RECORD_SAVED_RECORDING_H
 
 #include "base/compressor.h"
 

@@ -1,6 +1,6 @@
 /* Tells before a recording starts whether it will be of a Go program. */
-#ifndef NCFLAME_LOAD_GO_PROGRAM_H
-#define NCFLAME_LOAD_GO_PROGRAM_H
+#ifndef NCFLAME_RECORD_GO_PROGRAM_H
+#define NCFLAME_RECORD_GO_PROGRAM_H
 
 #include <stdbool.h>
 
