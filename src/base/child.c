@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 
 enum {
@@ -33,17 +34,6 @@ int scratch_file(void)
         buffer_free(&path);
     }
     return fd;
-}
-
-bool write_all(int fd, struct span bytes)
-{
-    while (bytes.length) {
-        ssize_t written = write(fd, bytes.data, bytes.length);
-        if (written < 0 && errno != EINTR)
-            return false;
-        bytes = span_from(bytes, (size_t)MAX(written, 0));
-    }
-    return true;
 }
 
 static void redirect(int from, int to)

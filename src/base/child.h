@@ -46,7 +46,4 @@ void child_stop(struct child *child);
 /* An unlinked temporary file, or -1. */
 int scratch_file(void);
 
-/* Writes all of `bytes`, waiting as needed. On failure errno tells why. */
-bool write_all(int fd, struct span bytes);
-
 #endif

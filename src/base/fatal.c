@@ -9,12 +9,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/clock.h"
-#include "base/memory.h"
+#include "base/descriptor.h"
+#include "base/macros.h"
 
 #define CLEANUP_SIGNAL SIGRTMIN
 

@@ -5,10 +5,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define CLAMP(value, low, high) MAX(low, MIN(value, high))
+#include "base/macros.h"
 
 /* Reports that memory ran out, through fatal_exit(). Any thread may call it. */
 _Noreturn void memory_exhausted(void);
@@ -62,8 +59,5 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
         (array).items = NULL;                 \
         (array).count = (array).capacity = 0; \
     } while (0)
-
-/* -1, 0 or 1, for comparison functions. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

@@ -2,29 +2,10 @@
 #ifndef NCFLAME_CLI_OPTIONS_H
 #define NCFLAME_CLI_OPTIONS_H
 
-#include "cli/request.h"
+#include "cli/option_entry.h"
 
 #define FOR(command) (1U << (command))
 #define REQUEST_FIELD(member) offsetof(struct request, member)
-
-struct option_entry {
-    const char *heading; /* starts a group; NULL continues one */
-    const char *name;
-    const char *value; /* what help calls its value; NULL if it takes none */
-    const char *help;  /* NULL for an alias of the option before it */
-
-    /* Stores the value. On failure `error` gives the cause, and the caller names the option. */
-    bool (*apply)(const struct option_entry *option, struct request *request, const char *value,
-                  struct error *error);
-    size_t field; /* the offset in the request of what it sets */
-
-    /* The values that it takes, by index, then NULL. NULL if it takes any. */
-    const char *(*choice)(size_t index);
-
-    int parameter;     /* for `apply` */
-    unsigned commands; /* FOR() each command that accepts it; 0 for all */
-    char letter;
-};
 
 /* The options in the order that help shows them, then NULL. */
 const struct option_entry *option_at(size_t index);

@@ -1,8 +1,8 @@
-/* Setters, which check and store the values of options; see `apply` in options.h. */
+/* Setters, which check and store the values of options; see `apply` in option_entry.h. */
 #ifndef NCFLAME_CLI_VALUES_H
 #define NCFLAME_CLI_VALUES_H
 
-#include "cli/options.h"
+#include "cli/option_entry.h"
 
 typedef bool option_setter(const struct option_entry *option, struct request *request,
                            const char *value, struct error *error);

@@ -67,8 +67,6 @@ struct layout {
     double span; /* the size that fills the width */
 };
 
-/* Replaces what `layout` holds; it may be all zeros. */
-void layout_build(struct layout *layout, struct graph *graph, struct layout_rules rules);
 void layout_free(struct layout *layout);
 
 static inline const struct box *layout_at(const struct layout *layout, uint32_t box)

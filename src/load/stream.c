@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/descriptor.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "formats/perf_data/layout.h"

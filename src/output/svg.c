@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "layout/build.h"
 #include "layout/headline.h"
+#include "output/svg.h"
 #include "output/svg_page.h"
 #include "output/xml.h"
 #include "query/evidence/evidence.h"

@@ -3,8 +3,10 @@
 #define NCFLAME_OUTPUT_SVG_PAGE_H
 
 #include "layout/flat_boxes.h"
-#include "output/svg.h"
+#include "output/sink.h"
+#include "output/svg_options.h"
 #include "query/search.h"
+#include "render/presentation.h"
 
 #define SVG_MARGIN 10
 #define SVG_LINE 1.5      /* in multiples of the font's size */

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/descriptor.h"
 #include "base/file.h"
 
 bool saved_recording_init(struct saved_recording *saved, const char *path, struct error *error)

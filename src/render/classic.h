@@ -2,7 +2,9 @@
 #ifndef NCFLAME_RENDER_CLASSIC_H
 #define NCFLAME_RENDER_CLASSIC_H
 
-#include "render/palette.h"
+#include "model/frames.h"
+#include "render/legend.h"
+#include "render/scheme.h"
 
 struct rgb classic_color(enum scheme scheme, struct span name, enum frame_kind kind, uint32_t seed);
 

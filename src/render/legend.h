@@ -1,12 +1,31 @@
-/* A palette's legend drawn on a canvas. */
+/* The key to the colours of a picture. */
 #ifndef NCFLAME_RENDER_LEGEND_H
 #define NCFLAME_RENDER_LEGEND_H
 
-#include "render/canvas.h"
-#include "render/palette.h"
+#include "base/number.h"
+#include "base/span.h"
+#include "render/style.h"
 
-/* The columns that a legend takes if it may take `most`; 0 if it does not fit. */
-int legend_width(const struct legend *legend, int most);
-void legend_draw(const struct legend *legend, struct pen *pen);
+#define MAX_SWATCHES 12
+
+struct swatch {
+    struct rgb color;
+    int level;         /* the heat that it stands for, where there is no colour */
+    struct span label; /* empty in a scale */
+};
+
+/* Either a scale from `low` to `high`, or a list of labelled swatches. */
+struct legend {
+    const char *title;
+    const char *long_title; /* for where there is room; may be NULL */
+    struct number low;
+    struct number high;
+    struct swatch swatches[MAX_SWATCHES];
+    size_t count;
+    bool of_states; /* the levels are run states */
+    bool of_change; /* the levels are those of change_level() */
+};
+
+void legend_add(struct legend *legend, struct rgb color, struct span label);
 
 #endif

@@ -26,15 +26,6 @@ static const struct rgb module_colors[NAMED_MODULES + 1] = {
     RGB(0x5fd7d7), RGB(0xafafff), RGB(0xd7af87), RGB(0xd0d0d0),
 };
 
-const char *scheme_name(enum scheme scheme)
-{
-    static const char *const names[SCHEMES] = {
-        "heat",   "kind",  "module", "hot",   "java", "js",   "perl",   "mem",    "io",
-        "wakeup", "chain", "red",    "green", "blue", "aqua", "yellow", "purple", "orange",
-    };
-    return names[scheme];
-}
-
 static const struct frame *frame_of(const struct palette *palette, uint32_t frame)
 {
     return frames_at(analysis_frames(palette->analysis), frame);
@@ -160,12 +151,6 @@ struct rgb palette_color(const struct palette *palette, uint32_t frame, struct c
                              frames_text(analysis_frames(palette->analysis), at->name), at->kind,
                              palette->seed);
     }
-}
-
-void legend_add(struct legend *legend, struct rgb color, struct span label)
-{
-    legend->swatches[legend->count] = (struct swatch){color, (int)legend->count, label};
-    legend->count++;
 }
 
 static struct legend change_legend(const struct palette *palette)

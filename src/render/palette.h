@@ -3,38 +3,12 @@
 #define NCFLAME_RENDER_PALETTE_H
 
 #include "query/analysis.h"
-#include "render/style.h"
-
-enum scheme {
-    SCHEME_HEAT, /* the function's share of self weight */
-    SCHEME_KIND,
-    SCHEME_MODULE,
-
-    /* The palettes of flamegraph.pl. */
-    SCHEME_HOT,
-    SCHEME_JAVA,
-    SCHEME_JS,
-    SCHEME_PERL,
-    SCHEME_MEM,
-    SCHEME_IO,
-    SCHEME_WAKEUP,
-    SCHEME_CHAIN,
-    SCHEME_RED,
-    SCHEME_GREEN,
-    SCHEME_BLUE,
-    SCHEME_AQUA,
-    SCHEME_YELLOW,
-    SCHEME_PURPLE,
-    SCHEME_ORANGE,
-    SCHEMES,
-};
+#include "render/legend.h"
+#include "render/scheme.h"
 
 #define HEAT_LEVELS 7
 #define CHANGE_LEVELS 4
-#define MAX_SWATCHES 12
 #define NAMED_MODULES 8
-
-const char *scheme_name(enum scheme scheme);
 
 struct palette {
     const struct analysis *analysis;
@@ -46,24 +20,6 @@ struct palette {
     size_t module_count;
     bool negate;   /* growth is blue */
     uint32_t seed; /* varies the shades of the classic palettes */
-};
-
-struct swatch {
-    struct rgb color;
-    int level;         /* the heat that it stands for, where there is no colour */
-    struct span label; /* empty in a scale */
-};
-
-/* Either a scale from `low` to `high`, or a list of labelled swatches. */
-struct legend {
-    const char *title;
-    const char *long_title; /* for where there is room; may be NULL */
-    struct number low;
-    struct number high;
-    struct swatch swatches[MAX_SWATCHES];
-    size_t count;
-    bool of_states; /* the levels are run states */
-    bool of_change; /* the levels are those of change_level() */
 };
 
 void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme);
@@ -102,6 +58,5 @@ int palette_change(const struct palette *palette, uint32_t name, struct costs co
 struct rgb change_color(int level);
 
 struct legend palette_legend(const struct palette *palette);
-void legend_add(struct legend *legend, struct rgb color, struct span label);
 
 #endif

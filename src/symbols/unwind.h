@@ -2,21 +2,9 @@
 #ifndef NCFLAME_SYMBOLS_UNWIND_H
 #define NCFLAME_SYMBOLS_UNWIND_H
 
+#include "symbols/backtrace.h"
 #include "symbols/expression.h"
 #include "symbols/maps.h"
-
-/* An address within the instruction that each frame was at, from the leaf on. */
-struct address_list {
-    uint64_t *items;
-    size_t count;
-    size_t capacity;
-};
-
-enum unwind_end {
-    UNWIND_WHOLE,
-    UNWIND_OUTGROWN, /* the stack is larger than its copy */
-    UNWIND_LOST,     /* no rule and no frame pointer leads on */
-};
 
 /* What a sample has of a thread's user code. */
 struct unwind_source {

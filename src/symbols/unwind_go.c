@@ -2,6 +2,7 @@
  * Go's frames are left by the sizes in its table. Its runtime does some of a goroutine's work on
  * the thread's own stack, and from there only frame pointers lead back to the goroutine's.
  */
+#include "symbols/unwind.h"
 #include "symbols/unwind_step.h"
 
 /* What a signal handler pushes on aarch64: the link register, and padding. */

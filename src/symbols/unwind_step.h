@@ -3,8 +3,10 @@
 #ifndef NCFLAME_SYMBOLS_UNWIND_STEP_H
 #define NCFLAME_SYMBOLS_UNWIND_STEP_H
 
+#include "symbols/backtrace.h"
 #include "symbols/calls.h"
-#include "symbols/unwind.h"
+#include "symbols/expression.h"
+#include "symbols/maps.h"
 
 enum step {
     STEP_CALLER,

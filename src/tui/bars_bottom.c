@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "render/legend.h"
+#include "render/legend_draw.h"
 #include "tui/bars.h"
 #include "tui/keymap.h"
 

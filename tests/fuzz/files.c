@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/descriptor.h"
 #include "base/file.h"
 #include "targets.h"
 

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/descriptor.h"
 #include "base/hash.h"
 #include "targets.h"
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "layout/boxes.h"
+#include "layout/build.h"
 
 enum {
     SEEDS = 24,

@@ -2,7 +2,14 @@
 #ifndef NCFLAME_FORMATS_CALLGRIND_CYCLES_H
 #define NCFLAME_FORMATS_CALLGRIND_CYCLES_H
 
-#include "formats/callgrind/order.h"
+#include "formats/callgrind/graph.h"
+
+struct callgrind_edge {
+    uint32_t caller; /* NO_ID for cost that no recorded call explains */
+    uint32_t callee;
+    uint32_t call; /* in the graph; NO_ID likewise */
+    double cost;
+};
 
 /*
  * Returns, for each of `count` functions, its cycle's *head*: the member that is called most from
@@ -10,12 +17,5 @@
  */
 uint32_t *callgrind_find_heads(const struct callgrind_edge *calls, size_t call_count,
                                const uint32_t *finished_last, size_t count);
-
-/*
- * With some calls dropped, more can pass through a member than its remaining callers paid for.
- * Raises the cost of a call within the cycle by that much, so that no caller outside gets it.
- */
-void callgrind_keep_excess_within(struct callgrind_order *order, const uint32_t *heads,
-                                  const cost_list *self, size_t count);
 
 #endif

@@ -1,8 +1,6 @@
 /* Searches depth first, heaviest call first, and drops each call that closes a cycle. */
 #include "formats/callgrind/order.h"
 
-#include "formats/callgrind/cycles.h"
-
 enum visit {
     VISIT_NOT_YET,
     VISIT_OPEN,
@@ -172,6 +170,51 @@ static void describe_nodes(struct callgrind_order *order, size_t count)
     }
 }
 
+/* Keeps the node's calls heaviest first. */
+static void raise_inner_call(struct callgrind_node *node, struct callgrind_edge *calls,
+                             const uint32_t *heads, double excess)
+{
+    size_t inner = node->count;
+    bool has_outer = false;
+    for (size_t i = node->count; i-- > 0;) {
+        bool within = calls[i].caller != NO_ID && heads[calls[i].caller] == heads[calls[i].callee];
+        inner = within ? i : inner;
+        has_outer |= !within;
+    }
+    if (inner == node->count || !has_outer)
+        return;
+    struct callgrind_edge raised = calls[inner];
+    raised.cost += excess;
+    node->cost += excess;
+    for (; inner > 0 && calls[inner - 1].cost < raised.cost; inner--)
+        calls[inner] = calls[inner - 1];
+    calls[inner] = raised;
+}
+
+/*
+ * With some calls dropped, more can pass through a member than its remaining callers paid for.
+ * Raises the cost of a call within the cycle by that much, so that no caller outside gets it.
+ */
+static void keep_excess_within(struct callgrind_order *order, const uint32_t *heads,
+                               const cost_list *self, size_t count)
+{
+    double *passing = allocate(count, sizeof *passing);
+    for (size_t i = count; i-- > 0;) {
+        uint32_t function = order->callers_first[i];
+        struct callgrind_node *node = &order->nodes[function];
+        struct callgrind_edge *calls = &order->edges.items[node->first];
+        passing[function] += (double)cost_at(self, function);
+        if (passing[function] > node->cost)
+            raise_inner_call(node, calls, heads, passing[function] - node->cost);
+        for (size_t j = 0; j < node->count; j++) {
+            double share = node->cost > 0 ? calls[j].cost / node->cost : j == 0;
+            if (calls[j].caller != NO_ID)
+                passing[calls[j].caller] += passing[function] * share;
+        }
+    }
+    free(passing);
+}
+
 void callgrind_order_init(struct callgrind_order *order, const struct callgrind_graph *graph,
                           const struct callgrind_event *event)
 {
@@ -190,7 +233,7 @@ void callgrind_order_init(struct callgrind_order *order, const struct callgrind_
         callgrind_find_heads(search.calls.items, search.calls.count, order->callers_first, count);
     search_all(&search, graph);
     describe_nodes(order, count);
-    callgrind_keep_excess_within(order, search.heads, &event->self, count);
+    keep_excess_within(order, search.heads, &event->self, count);
     free(search.heads);
     ARRAY_FREE(search.calls);
     ARRAY_FREE(search.path);

@@ -2,14 +2,7 @@
 #ifndef NCFLAME_FORMATS_CALLGRIND_ORDER_H
 #define NCFLAME_FORMATS_CALLGRIND_ORDER_H
 
-#include "formats/callgrind/graph.h"
-
-struct callgrind_edge {
-    uint32_t caller; /* NO_ID for cost that no recorded call explains */
-    uint32_t callee;
-    uint32_t call; /* in the graph; NO_ID likewise */
-    double cost;
-};
+#include "formats/callgrind/cycles.h"
 
 struct callgrind_node {
     size_t first; /* its callers in `edges`, heaviest first; there is at least one */

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/perf_data/features.h"
+#include "formats/perf_data/session.h"
 
 #define READ_BLOCK ((size_t)256 * 1024)
 #define LARGEST_SECTION ((uint64_t)64 * 1024 * 1024)
@@ -74,7 +74,7 @@ static bool read_events(struct session *session, const struct perf_file_header *
         perf_events_add(&session->events, span_head(rest, size), buffer_span(&ids));
     }
     if (read_section(context, header->event_types, &table))
-        feature_read_event_types(session, buffer_span(&table));
+        feature_read_event_types(&session->features, buffer_span(&table));
     buffer_free(&table);
     buffer_free(&ids);
     return whole || FAIL(&context->error, "cut off before the first sample; copy the file again");
@@ -99,7 +99,7 @@ static void read_features(struct session *session, const struct perf_file_header
         context->cut |= section.offset > context->file_size ||
                         section.size > context->file_size - section.offset;
         if (feature_is_wanted(feature) && !context->cut && read_section(context, section, &bytes))
-            feature_read(session, feature, buffer_span(&bytes));
+            feature_read(&session->features, feature, buffer_span(&bytes));
     }
     buffer_free(&bytes);
 }

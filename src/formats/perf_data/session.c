@@ -1,7 +1,6 @@
 #include "formats/perf_data/session.h"
 
 #include "base/number.h"
-#include "formats/perf_data/features.h"
 #include "formats/title.h"
 
 /* A thread that stays in the kernel never gets its user parts. */
@@ -11,6 +10,11 @@ void session_init(struct session *session, struct reader_context *context, bool 
 {
     *session = (struct session){
         .context = context, .stacks.tasks = &session->tasks, .waits.context = context};
+    session->features = (struct features){.context = context,
+                                          .events = &session->events,
+                                          .dsos = &session->dsos,
+                                          .waits = &session->waits,
+                                          .machine = &session->stacks.machine};
     dsos_init(&session->dsos, context);
     sites_init(&session->stacks.sites, context, is_live);
     reader_recording(context)->profiler = PROFILER_PERF;
@@ -30,7 +34,7 @@ void session_free(struct session *session)
     dsos_free(&session->dsos);
     queue_free(&session->queue);
     perf_events_free(&session->events);
-    buffer_free(&session->event_names);
+    features_free(&session->features);
 }
 
 void session_note_damage(struct session *session, const struct error *cause)
@@ -110,8 +114,8 @@ static bool tell_waits_of_sample(struct session *session, const struct perf_even
                                  struct stack_source source, uint32_t stack)
 {
     int32_t woken = 0;
-    struct span field = span_from(source.sample->raw, (size_t)session->woken_offset);
-    if (session->woken_offset && field.length >= sizeof woken)
+    struct span field = span_from(source.sample->raw, (size_t)session->features.woken_offset);
+    if (session->features.woken_offset && field.length >= sizeof woken)
         memcpy(&woken, field.data, sizeof woken);
     return waits_sample(&session->waits,
                         actor_of(session, source.task, source.sample->time, source.sample->cpu),
@@ -306,7 +310,7 @@ static void state_facts(struct session *session)
 static void take_up_events(struct session *session)
 {
     session->knows_events = true;
-    feature_name_events(session);
+    feature_name_events(&session->features);
     perf_events_share(&session->events);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
@@ -449,9 +453,9 @@ static void read_description(struct session *session, const struct perf_record *
     if (record->header.type == RECORD_ATTRIBUTES)
         perf_events_read(&session->events, body);
     else if (record->header.type == RECORD_EVENT_TYPE)
-        feature_read_event_types(session, wire_text(&body, wire_left(&body)));
+        feature_read_event_types(&session->features, wire_text(&body, wire_left(&body)));
     else if (record->header.type == RECORD_TRACING_DATA)
-        feature_read(session, FEATURE_TRACING_DATA, record->bytes);
+        feature_read(&session->features, FEATURE_TRACING_DATA, record->bytes);
     else if (record->header.type == RECORD_BUILD_ID)
         dsos_read_build_id(&session->dsos, record->header, body);
     else if (record->header.type == RECORD_THREAD_MAP)
@@ -459,7 +463,7 @@ static void read_description(struct session *session, const struct perf_record *
     else if (record->header.type == RECORD_EVENT_UPDATE)
         read_event_update(session, body);
     else if (record->header.type == RECORD_FEATURE)
-        feature_read(session, feature, wire_text(&body, wire_left(&body)));
+        feature_read(&session->features, feature, wire_text(&body, wire_left(&body)));
 }
 
 static bool read_record(struct session *session, const struct perf_record *record, struct wire body,

@@ -3,6 +3,7 @@
 #define NCFLAME_FORMATS_PERF_DATA_SESSION_H
 
 #include "formats/perf_data/dsos.h"
+#include "formats/perf_data/features.h"
 #include "formats/perf_data/framing.h"
 #include "formats/perf_data/queue.h"
 #include "formats/perf_data/stacks.h"
@@ -23,13 +24,12 @@ struct losses {
 struct session {
     struct reader_context *context;
     struct perf_events events;
-    struct buffer event_names; /* the feature that lists them */
     struct record_queue queue;
     struct dsos dsos;
     struct tasks tasks;
     struct stack_maker stacks;
     struct waits waits;
-    uint64_t woken_offset;       /* of the pid in a sample of sched_waking; or 0 */
+    struct features features;
     struct id_map counter_index; /* by thread and id */
     ARRAY(uint64_t) counters;
     ARRAY(struct deferred_sample) deferred;

@@ -1,5 +1,7 @@
 #include "tui/widgets/navigator.h"
 
+#include "layout/build.h"
+
 enum {
     READABLE_WIDTH = 14, /* what a revealed frame gets, if the window has room */
     VISIBLE_WIDTH = 3,   /* what it makes do with, to be seen on its nearest callers */
