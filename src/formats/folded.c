@@ -364,7 +364,7 @@ static bool undecided(const void *reader)
 }
 
 /* Whether frames are joined as only this format joins them, and not as in prose or code. */
-static bool has_joint(struct span frames)
+static bool has_frame_separator(struct span frames)
 {
     size_t joint = span_find_byte(frames, ';');
     return joint != NOT_FOUND && joint + 1 < frames.length && !is_blank(frames.data[0]) &&
@@ -401,56 +401,57 @@ static bool is_blank_or_in_figure(char c)
 }
 
 /* What the lines at the start of an input look like. */
-struct census {
+struct line_counts {
     size_t lines;
     size_t rows;     /* of a table */
     size_t weighted; /* other lines that end in a number; the rest count among these */
-    size_t jointed;
+    size_t with_separator;
     size_t two_figures;
     size_t only_figures;
     size_t indented;
     bool has_heading;
 };
 
-static void count_line(struct census *census, struct span line)
+static void count_line(struct line_counts *counts, struct span line)
 {
     struct decimal weight;
-    census->lines++;
+    counts->lines++;
     bool has_weight = take_number(&line, &weight);
-    if (has_weight && (has_joint(line) || !is_row(line))) {
-        census->weighted++;
-        census->jointed += has_joint(line);
-        census->two_figures += has_a_weight(line);
-        census->only_figures += span_all(line, is_blank_or_in_figure) &&
+    if (has_weight && (has_frame_separator(line) || !is_row(line))) {
+        counts->weighted++;
+        counts->with_separator += has_frame_separator(line);
+        counts->two_figures += has_a_weight(line);
+        counts->only_figures += span_all(line, is_blank_or_in_figure) &&
                                 span_count(span_trim_start(line), is_digit) > 0;
-        census->indented += span_count(line, is_blank) > 0;
+        counts->indented += span_count(line, is_blank) > 0;
     } else if (has_weight) {
-        census->rows++;
+        counts->rows++;
     }
-    census->has_heading |= census->weighted == 0;
+    counts->has_heading |= counts->weighted == 0;
 }
 
 /* Where no frames are joined, a few rows among lines such as "ctxt 1234" give a report away. */
-static bool is_table(const struct census *census)
+static bool is_table(const struct line_counts *counts)
 {
-    return !census->jointed &&
-           ((census->has_heading && census->two_figures == census->weighted) ||
-            census->rows * 5 > census->lines || census->only_figures == census->weighted ||
-            (census->has_heading && census->indented * 2 > census->weighted));
+    return !counts->with_separator &&
+           ((counts->has_heading && counts->two_figures == counts->weighted) ||
+            counts->rows * 5 > counts->lines || counts->only_figures == counts->weighted ||
+            (counts->has_heading && counts->indented * 2 > counts->weighted));
 }
 
 static enum confidence detect(struct span head)
 {
-    struct census census = {0};
+    struct line_counts counts = {0};
     while (head.length) {
         struct span line = span_take_line(&head);
         if (!is_comment(line) && span_trim_end(line).length)
-            count_line(&census, line);
+            count_line(&counts, line);
     }
-    if (census.jointed && census.weighted * 2 > census.lines)
+    if (counts.with_separator && counts.weighted * 2 > counts.lines)
         return CONFIDENCE_HIGH;
-    bool has_enough = census.weighted * 2 >= census.lines || census.jointed * 10 >= census.lines;
-    return census.weighted && has_enough && !is_table(&census) ? CONFIDENCE_LOW : CONFIDENCE_NONE;
+    bool has_enough =
+        counts.weighted * 2 >= counts.lines || counts.with_separator * 10 >= counts.lines;
+    return counts.weighted && has_enough && !is_table(&counts) ? CONFIDENCE_LOW : CONFIDENCE_NONE;
 }
 
 const struct format folded_format = {

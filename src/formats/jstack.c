@@ -6,7 +6,7 @@
 #include "formats/java_source.h"
 #include "formats/stack_builder.h"
 
-enum place {
+enum parse_state {
     OUTSIDE,
     IN_THREAD,
     IN_APPENDIX, /* the thread list, heap summary or deadlock report, which repeats stacks */
@@ -14,7 +14,7 @@ enum place {
 
 struct jstack {
     struct reader_context *context;
-    enum place place;
+    enum parse_state parse_state;
     int64_t time;    /* of the current dump */
     bool in_dump;    /* its heading has come, but not its last line */
     bool by_hotspot; /* which always prints that line */
@@ -55,9 +55,9 @@ static void put_carrier_last(struct stack_builder *stack, size_t depth)
     stack->frames.count = count;
 }
 
-static bool end_thread(struct jstack *jstack, enum place next)
+static bool end_thread(struct jstack *jstack, enum parse_state next)
 {
-    jstack->place = next;
+    jstack->parse_state = next;
     if (jstack->stack.frames.count == 0)
         return true;
     put_carrier_last(&jstack->stack, jstack->carrier_depth);
@@ -263,10 +263,10 @@ static bool read_line(struct jstack *jstack, struct span line)
         jstack->wants_version = span_ends(text, "Z");
         return ok;
     }
-    if (is_pid(text) || is_comment(line) || jstack->place == IN_APPENDIX)
+    if (is_pid(text) || is_comment(line) || jstack->parse_state == IN_APPENDIX)
         return true;
-    return jstack->place == IN_THREAD ? read_thread_line(jstack, text)
-                                      : reader_skip(jstack->context);
+    return jstack->parse_state == IN_THREAD ? read_thread_line(jstack, text)
+                                            : reader_skip(jstack->context);
 }
 
 static bool feed(void *reader, struct span lines)
@@ -276,7 +276,7 @@ static bool feed(void *reader, struct span lines)
         bool blank = span_trim(line).length == 0;
         if (!blank && !read_line(jstack, line))
             return false;
-        if (jstack->context->unterminated && jstack->place == IN_THREAD &&
+        if (jstack->context->unterminated && jstack->parse_state == IN_THREAD &&
             !span_ends(span_trim_end(line), ")"))
             jstack->context->cut = true;
         jstack->after_blank = blank && !jstack->context->unterminated;

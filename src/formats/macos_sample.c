@@ -6,7 +6,7 @@
 #define REPORT_HEADING "Analysis of sampling "
 #define GRAPH_HEADING "Call graph:"
 
-enum place {
+enum parse_state {
     IN_PREAMBLE,
     IN_GRAPH,
     IN_SUMMARIES,
@@ -28,7 +28,7 @@ struct node {
 struct report {
     struct reader_context *context;
     struct stack_builder stack;
-    enum place place;
+    enum parse_state parse_state;
     bool has_heading;
     bool after_blank;
     int64_t pid;
@@ -170,9 +170,9 @@ static void note_image(struct report *report, struct span line)
                       (struct module){.path = reader_keep(report->context, path), .build_id = ""});
 }
 
-static bool move_to(struct report *report, enum place place)
+static bool move_to(struct report *report, enum parse_state parse_state)
 {
-    report->place = place;
+    report->parse_state = parse_state;
     return close_branches(report, 0);
 }
 
@@ -185,11 +185,11 @@ static bool read_line(struct report *report, struct span line)
     }
     if (span_is(line, GRAPH_HEADING))
         return move_to(report, IN_GRAPH);
-    if (report->place == IN_PREAMBLE)
+    if (report->parse_state == IN_PREAMBLE)
         return is_preamble(report, line) || reader_skip(report->context);
-    if (report->place == IN_SUMMARIES)
+    if (report->parse_state == IN_SUMMARIES)
         note_image(report, line);
-    if (report->place == IN_SUMMARIES || is_summary_heading(report, line))
+    if (report->parse_state == IN_SUMMARIES || is_summary_heading(report, line))
         return move_to(report, IN_SUMMARIES);
     if (report->context->unterminated && !span_contains(line, "]")) {
         report->context->cut = true;
@@ -213,8 +213,8 @@ static bool feed(void *reader, struct span lines)
 static bool finish(void *reader)
 {
     struct report *report = reader;
-    bool graph_is_open = report->place == IN_GRAPH && !report->after_blank;
-    if (report->place == IN_PREAMBLE || graph_is_open)
+    bool graph_is_open = report->parse_state == IN_GRAPH && !report->after_blank;
+    if (report->parse_state == IN_PREAMBLE || graph_is_open)
         report->context->cut = report->context->cut || report->has_heading;
     /* The counts of children that were cut off would pass for their parents' own. */
     return (graph_is_open && report->context->cut) || close_branches(report, 0);

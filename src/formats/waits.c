@@ -16,20 +16,20 @@ enum wait_role waits_role_of(struct span event)
     struct span base = event_name_parse(event).base;
     if (span_is(base, OWN_SWITCH_EVENT) || span_is(base, "context-switches") ||
         span_is(base, "cs") || span_is(base, "sched:sched_switch"))
-        return TELLS_SWITCH;
+        return WAIT_ROLE_SWITCH;
     if (span_is(base, "sched:sched_waking"))
-        return TELLS_WAKING;
+        return WAIT_ROLE_WAKING;
     return span_ends(base, "-clock") || span_ends(base, "cycles") || span_is(base, "instructions")
-               ? TELLS_RUNNING
-               : TELLS_NOTHING;
+               ? WAIT_ROLE_CPU_SAMPLE
+               : WAIT_ROLE_NONE;
 }
 
 bool waits_note_event(struct waits *waits, struct span event)
 {
     enum wait_role role = waits_role_of(event);
-    waits->has_stacks |= role == TELLS_SWITCH;
+    waits->has_stacks |= role == WAIT_ROLE_SWITCH;
     waits->is_own |= span_starts(event, OWN_SWITCH_EVENT);
-    return waits->is_own && (role == TELLS_SWITCH || role == TELLS_WAKING);
+    return waits->is_own && (role == WAIT_ROLE_SWITCH || role == WAIT_ROLE_WAKING);
 }
 
 void waits_note_release(struct waits *waits, struct span release)
@@ -65,66 +65,67 @@ static bool add(struct waits *waits, enum run_state state, struct sample sample)
 }
 
 /* Adds the open interval, up to `end`. */
-static bool close_piece(struct waits *waits, struct life *life, int64_t end)
+static bool close_interval(struct waits *waits, struct traced_thread *traced, int64_t end)
 {
-    struct sample piece = life->piece;
-    struct waker waker = life->waker;
-    life->waker = NO_WAKER;
-    if (!waits->has_switches || !waits->has_stacks || life->state == STATE_NONE ||
-        end <= piece.time)
+    struct sample interval = traced->interval;
+    struct waker waker = traced->waker;
+    traced->waker = NO_WAKER;
+    if (!waits->has_switches || !waits->has_stacks || traced->state == STATE_NONE ||
+        end <= interval.time)
         return true;
-    piece.weight = (uint64_t)(end - piece.time);
-    waits->running += life->state == STATE_RUNNING ? piece.weight : 0;
-    if (!add(waits, life->state, piece))
+    interval.weight = (uint64_t)(end - interval.time);
+    waits->running += traced->state == STATE_RUNNING ? interval.weight : 0;
+    if (!add(waits, traced->state, interval))
         return false;
-    if (waker.thread != NO_ID && state_is_waiting(life->state))
+    if (waker.thread != NO_ID && state_is_waiting(traced->state))
         builder_set_waker(waits->context->builder, waker);
     return true;
 }
 
 /* A wait is one observation, and so is a CPU sample; the running between those is none. */
-static void open_piece(struct life *life, enum run_state state, uint32_t stack, int64_t time)
+static void open_interval(struct traced_thread *traced, enum run_state state, uint32_t stack,
+                          int64_t time)
 {
-    life->state = state;
-    life->piece = (struct sample){.time = time,
-                                  .count = state != STATE_RUNNING,
-                                  .stack = stack == NO_ID ? life->actor.root : stack,
-                                  .thread = life->actor.thread,
-                                  .cpu = life->actor.cpu};
+    traced->state = state;
+    traced->interval = (struct sample){.time = time,
+                                       .count = state != STATE_RUNNING,
+                                       .stack = stack == NO_ID ? traced->latest.root : stack,
+                                       .thread = traced->latest.thread,
+                                       .cpu = traced->latest.cpu};
 }
 
 /* Threads */
 
 /* NULL for the idle task, and for a thread that has ended. */
-static struct life *find_life(struct waits *waits, struct actor actor)
+static struct traced_thread *find_thread(struct waits *waits, struct thread_event event)
 {
-    if (actor.tid <= 0 || actor.time < 0 || actor.time > LATEST_TIME)
+    if (event.tid <= 0 || event.time < 0 || event.time > LATEST_TIME)
         return NULL;
-    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid);
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)event.tid);
     if (index == NO_ID) {
-        index = (uint32_t)waits->lives.count;
-        id_map_set(&waits->by_tid, 0, (uint64_t)actor.tid, index);
-        ARRAY_PUSH(waits->lives,
-                   (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_WAKER});
+        index = (uint32_t)waits->threads.count;
+        id_map_set(&waits->by_tid, 0, (uint64_t)event.tid, index);
+        ARRAY_PUSH(waits->threads, (struct traced_thread){
+                                       .cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_WAKER});
     }
-    waits->first_time = waits->first_time ? waits->first_time : actor.time;
-    waits->last_time = MAX(waits->last_time, actor.time);
+    waits->first_time = waits->first_time ? waits->first_time : event.time;
+    waits->last_time = MAX(waits->last_time, event.time);
 
-    struct life *life = &waits->lives.items[index];
-    if (life->actor.root != actor.root)
-        life->cpu_stack = NO_ID; /* it is of another name */
-    actor.time = MAX(actor.time, life->actor.time);
-    life->actor = actor;
-    return life->ended ? NULL : life;
+    struct traced_thread *traced = &waits->threads.items[index];
+    if (traced->latest.root != event.root)
+        traced->cpu_stack = NO_ID; /* it is of another name */
+    event.time = MAX(event.time, traced->latest.time);
+    traced->latest = event;
+    return traced->ended ? NULL : traced;
 }
 
 /* A thread that does anything is running, whatever the records said before. */
-static void notice_running(struct waits *waits, struct life *life)
+static void notice_running(struct waits *waits, struct traced_thread *traced)
 {
-    if (life->state == STATE_RUNNING)
+    if (traced->state == STATE_RUNNING)
         return;
-    waits->broken += life->state != STATE_NONE;
-    open_piece(life, STATE_RUNNING, life->cpu_stack, life->actor.time);
+    waits->broken += traced->state != STATE_NONE;
+    open_interval(traced, STATE_RUNNING, traced->cpu_stack, traced->latest.time);
 }
 
 /* The stack that called the outermost kernel frame with any of these flags; or NO_ID. */
@@ -142,18 +143,18 @@ static uint32_t caller_of(const struct profile *profile, uint32_t stack, unsigne
     return found;
 }
 
-static bool add_cpu_sample(struct waits *waits, struct life *life, uint32_t stack)
+static bool add_cpu_sample(struct waits *waits, struct traced_thread *traced, uint32_t stack)
 {
     /* Until now it had the stack of the sample before; one in this very run knows better. */
     bool ok = true;
-    if (life->piece.count && waits->has_switches) {
-        ok = close_piece(waits, life, life->since);
-        open_piece(life, STATE_RUNNING, stack, life->since);
+    if (traced->interval.count && waits->has_switches) {
+        ok = close_interval(waits, traced, traced->last_cpu_time);
+        open_interval(traced, STATE_RUNNING, stack, traced->last_cpu_time);
     }
-    life->piece.stack = life->cpu_stack = stack;
-    life->piece.thread = life->actor.thread;
-    life->piece.count = 1;
-    life->since = life->actor.time;
+    traced->interval.stack = traced->cpu_stack = stack;
+    traced->interval.thread = traced->latest.thread;
+    traced->interval.count = 1;
+    traced->last_cpu_time = traced->latest.time;
     return ok;
 }
 
@@ -172,102 +173,103 @@ static bool names_user_code(const struct profile *profile, uint32_t stack)
  * Some kernels give a waking to the woken thread's event as well, without user frames. That copy
  * follows the waker's own sample, or is all there is of a waker that is not being recorded.
  */
-static void add_waking(struct waits *waits, struct actor actor, uint32_t stack, int64_t woken)
+static void add_waking(struct waits *waits, struct thread_event event, uint32_t stack,
+                       int64_t woken)
 {
     const struct profile *profile = &waits->context->builder->profile;
-    bool is_recorded = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid) != NO_ID ||
+    bool is_recorded = id_map_get(&waits->by_tid, 0, (uint64_t)event.tid) != NO_ID ||
                        names_user_code(profile, stack);
-    struct life *waker = is_recorded ? find_life(waits, actor) : NULL;
+    struct traced_thread *waker = is_recorded ? find_thread(waits, event) : NULL;
     if (!waker)
         return;
     notice_running(waits, waker);
     uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)woken);
-    struct life *sleeper = index == NO_ID ? NULL : &waits->lives.items[index];
+    struct traced_thread *sleeper = index == NO_ID ? NULL : &waits->threads.items[index];
     waits->wakings++;
 
     /* An interrupt wakes a thread from whichever it happens to land on. */
-    if (!sleeper || sleeper == waker || sleeper->waker.thread == actor.thread ||
+    if (!sleeper || sleeper == waker || sleeper->waker.thread == event.thread ||
         caller_of(profile, stack, FRAME_INTERRUPT) != NO_ID)
         return;
     uint32_t caller = caller_of(profile, stack, FRAME_SCHEDULER);
-    sleeper->waker = (struct waker){actor.thread, caller == NO_ID ? stack : caller};
+    sleeper->waker = (struct waker){event.thread, caller == NO_ID ? stack : caller};
 }
 
-bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, uint32_t stack,
-                  int64_t woken)
+bool waits_sample(struct waits *waits, struct thread_event event, enum wait_role role,
+                  uint32_t stack, int64_t woken)
 {
-    if (role == TELLS_WAKING) {
-        add_waking(waits, actor, stack, woken);
+    if (role == WAIT_ROLE_WAKING) {
+        add_waking(waits, event, stack, woken);
         return true;
     }
-    struct life *life = role == TELLS_NOTHING ? NULL : find_life(waits, actor);
-    if (!life)
+    struct traced_thread *traced = role == WAIT_ROLE_NONE ? NULL : find_thread(waits, event);
+    if (!traced)
         return true;
-    notice_running(waits, life);
-    if (role == TELLS_RUNNING)
-        return add_cpu_sample(waits, life, stack);
+    notice_running(waits, traced);
+    if (role == WAIT_ROLE_CPU_SAMPLE)
+        return add_cpu_sample(waits, traced, stack);
     uint32_t caller =
         caller_of(&waits->context->builder->profile, stack, FRAME_SCHEDULER | FRAME_INTERRUPT);
-    life->exit_stack = caller == NO_ID ? stack : caller;
+    traced->exit_stack = caller == NO_ID ? stack : caller;
     return true;
 }
 
-static bool switch_in(struct waits *waits, struct life *life)
+static bool switch_in(struct waits *waits, struct traced_thread *traced)
 {
-    int64_t now = life->actor.time;
-    if (life->state == STATE_NONE && life->was_there)
-        open_piece(life, STATE_WAITING, NO_ID, waits->first_time);
+    int64_t now = traced->latest.time;
+    if (traced->state == STATE_NONE && traced->predates_recording)
+        open_interval(traced, STATE_WAITING, NO_ID, waits->first_time);
 
     /* If its leaving was lost, nothing is known of the time since it was last seen running. */
-    bool lost = life->state == STATE_RUNNING;
-    waits->broken += lost && waits->switches > 0 && life->piece.time < now;
-    bool ok = close_piece(waits, life, lost ? life->since : now);
-    open_piece(life, STATE_RUNNING, life->cpu_stack, now);
-    life->exit_stack = NO_ID;
+    bool lost = traced->state == STATE_RUNNING;
+    waits->broken += lost && waits->switches > 0 && traced->interval.time < now;
+    bool ok = close_interval(waits, traced, lost ? traced->last_cpu_time : now);
+    open_interval(traced, STATE_RUNNING, traced->cpu_stack, now);
+    traced->exit_stack = NO_ID;
     return ok;
 }
 
-bool waits_switch(struct waits *waits, struct actor actor, bool out, bool preempted)
+bool waits_switch(struct waits *waits, struct thread_event event, bool out, bool preempted)
 {
     waits->has_switches = true;
-    struct life *life = find_life(waits, actor);
-    if (!life)
+    struct traced_thread *traced = find_thread(waits, event);
+    if (!traced)
         return true;
     if (!out)
-        return switch_in(waits, life);
+        return switch_in(waits, traced);
 
-    notice_running(waits, life);
-    bool ok = close_piece(waits, life, life->actor.time);
+    notice_running(waits, traced);
+    bool ok = close_interval(waits, traced, traced->latest.time);
     enum run_state state = preempted ? STATE_PREEMPTED : STATE_BLOCKED;
-    open_piece(life, waits->hides_preemption ? STATE_WAITING : state, life->exit_stack,
-               life->actor.time);
-    life->exit_stack = NO_ID;
+    open_interval(traced, waits->hides_preemption ? STATE_WAITING : state, traced->exit_stack,
+                  traced->latest.time);
+    traced->exit_stack = NO_ID;
     waits->switches++;
     return ok;
 }
 
-void waits_name(struct waits *waits, struct actor actor)
+void waits_name(struct waits *waits, struct thread_event event)
 {
-    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)actor.tid);
-    if (index != NO_ID && waits->lives.items[index].ended)
-        waits->lives.items[index] =
-            (struct life){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_WAKER};
-    struct life *life = find_life(waits, actor);
-    if (life)
-        life->was_there = actor.time == 0;
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)event.tid);
+    if (index != NO_ID && waits->threads.items[index].ended)
+        waits->threads.items[index] =
+            (struct traced_thread){.cpu_stack = NO_ID, .exit_stack = NO_ID, .waker = NO_WAKER};
+    struct traced_thread *traced = find_thread(waits, event);
+    if (traced)
+        traced->predates_recording = event.time == 0;
 
     /* A thread mostly names itself as it starts, and is then known by that name alone. */
-    if (life && life->state == STATE_RUNNING && !life->piece.count)
-        open_piece(life, STATE_RUNNING, NO_ID, life->piece.time);
+    if (traced && traced->state == STATE_RUNNING && !traced->interval.count)
+        open_interval(traced, STATE_RUNNING, NO_ID, traced->interval.time);
 }
 
-bool waits_exit(struct waits *waits, struct actor actor)
+bool waits_exit(struct waits *waits, struct thread_event event)
 {
-    struct life *life = find_life(waits, actor);
-    if (!life)
+    struct traced_thread *traced = find_thread(waits, event);
+    if (!traced)
         return true;
-    life->ended = true;
-    return close_piece(waits, life, life->actor.time);
+    traced->ended = true;
+    return close_interval(waits, traced, traced->latest.time);
 }
 
 static void warn(const struct waits *waits)
@@ -302,14 +304,14 @@ bool waits_finish(struct waits *waits)
     bool ok = true;
     if (!waits->has_switches || !waits->has_stacks)
         return true;
-    for (size_t i = 0; i < waits->lives.count && ok; i++) {
-        struct life *life = &waits->lives.items[i];
-        if (life->state == STATE_NONE && life->was_there)
-            open_piece(life, STATE_WAITING, NO_ID,
-                       waits->first_time ? waits->first_time : waits->started);
-        int64_t end = state_is_waiting(life->state) ? end_of_waits(waits) : waits->last_time;
-        ok = life->ended || close_piece(waits, life, end);
-        life->ended = true;
+    for (size_t i = 0; i < waits->threads.count && ok; i++) {
+        struct traced_thread *traced = &waits->threads.items[i];
+        if (traced->state == STATE_NONE && traced->predates_recording)
+            open_interval(traced, STATE_WAITING, NO_ID,
+                          waits->first_time ? waits->first_time : waits->started);
+        int64_t end = state_is_waiting(traced->state) ? end_of_waits(waits) : waits->last_time;
+        ok = traced->ended || close_interval(waits, traced, end);
+        traced->ended = true;
     }
     warn(waits);
     return ok;
@@ -317,23 +319,24 @@ bool waits_finish(struct waits *waits)
 
 void waits_remap(struct waits *waits, struct remap *remap)
 {
-    for (size_t i = 0; i < waits->lives.count; i++) {
-        struct life *life = &waits->lives.items[i];
-        uint32_t *stacks[] = {&life->actor.root, &life->piece.stack, &life->cpu_stack,
-                              &life->exit_stack};
+    for (size_t i = 0; i < waits->threads.count; i++) {
+        struct traced_thread *traced = &waits->threads.items[i];
+        uint32_t *stacks[] = {&traced->latest.root, &traced->interval.stack, &traced->cpu_stack,
+                              &traced->exit_stack};
         for (size_t k = 0; k < COUNT_OF(stacks); k++)
             *stacks[k] =
-                life->ended || *stacks[k] == NO_ID ? NO_ID : remap_stack(remap, *stacks[k]);
-        if (life->ended)
+                traced->ended || *stacks[k] == NO_ID ? NO_ID : remap_stack(remap, *stacks[k]);
+        if (traced->ended)
             continue;
-        life->actor.thread = remap_thread(remap, life->actor.thread);
-        life->piece.thread = life->state ? remap_thread(remap, life->piece.thread) : NO_ID;
-        remap_waker(remap, &life->waker);
+        traced->latest.thread = remap_thread(remap, traced->latest.thread);
+        traced->interval.thread =
+            traced->state ? remap_thread(remap, traced->interval.thread) : NO_ID;
+        remap_waker(remap, &traced->waker);
     }
 }
 
 void waits_free(struct waits *waits)
 {
     id_map_free(&waits->by_tid);
-    ARRAY_FREE(waits->lives);
+    ARRAY_FREE(waits->threads);
 }

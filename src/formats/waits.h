@@ -17,14 +17,14 @@
 
 /* What the samples of an event tell of waiting. */
 enum wait_role {
-    TELLS_NOTHING,
-    TELLS_RUNNING,
-    TELLS_SWITCH,
-    TELLS_WAKING,
+    WAIT_ROLE_NONE,
+    WAIT_ROLE_CPU_SAMPLE,
+    WAIT_ROLE_SWITCH,
+    WAIT_ROLE_WAKING,
 };
 
-/* A thread as a record has it. */
-struct actor {
+/* The thread, time and CPU of a record. */
+struct thread_event {
     int64_t tid;
     uint32_t thread; /* in the profile */
     uint32_t root;   /* the stack of its process alone */
@@ -32,15 +32,15 @@ struct actor {
     uint16_t cpu;
 };
 
-struct life {
-    struct actor actor;   /* as it was last seen */
-    enum run_state state; /* STATE_NONE until it is seen */
-    bool was_there;       /* before the recording */
+struct traced_thread {
+    struct thread_event latest; /* of the thread */
+    enum run_state state;       /* STATE_NONE until it is seen */
+    bool predates_recording;
     bool ended;
-    int64_t since;       /* its last CPU sample */
-    struct sample piece; /* the interval that is open, without its length */
-    uint32_t cpu_stack;  /* of its last CPU sample; or NO_ID */
-    uint32_t exit_stack; /* with which it is about to leave the CPU; or NO_ID */
+    int64_t last_cpu_time;  /* of its last CPU sample */
+    struct sample interval; /* that is open, so without its length */
+    uint32_t cpu_stack;     /* of its last CPU sample; or NO_ID */
+    uint32_t exit_stack;    /* with which it is about to leave the CPU; or NO_ID */
     struct waker waker;
 };
 
@@ -54,7 +54,7 @@ struct waits {
     uint16_t series[RUN_STATES];
     bool has_state[RUN_STATES];
     struct id_map by_tid;
-    ARRAY(struct life) lives;
+    ARRAY(struct traced_thread) threads;
     int64_t first_time; /* or 0 */
     int64_t last_time;
     int64_t started; /* and stopped, where the recording says so; otherwise 0 */
@@ -76,15 +76,15 @@ void waits_note_release(struct waits *waits, struct span release);
 /* All that return false have set the context's error. */
 
 /* A sample of `stack`. `woken` is the thread that one of sched_waking names. */
-bool waits_sample(struct waits *waits, struct actor actor, enum wait_role role, uint32_t stack,
-                  int64_t woken);
+bool waits_sample(struct waits *waits, struct thread_event event, enum wait_role role,
+                  uint32_t stack, int64_t woken);
 
-bool waits_switch(struct waits *waits, struct actor actor, bool out, bool preempted);
+bool waits_switch(struct waits *waits, struct thread_event event, bool out, bool preempted);
 
 /* A thread has been named: at time 0 if it was there before the recording. */
-void waits_name(struct waits *waits, struct actor actor);
+void waits_name(struct waits *waits, struct thread_event event);
 
-bool waits_exit(struct waits *waits, struct actor actor);
+bool waits_exit(struct waits *waits, struct thread_event event);
 
 /* Ends what is open, at the end of the recording or else its last record, and warns of what was
  * lost. */

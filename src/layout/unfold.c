@@ -4,14 +4,14 @@
 #define READABLE_WIDTH 10
 
 /* What a cut is good for, the best first. */
-enum gain {
-    NAMES_OWN, /* one more of the user's functions */
-    PARTS_OWN, /* from a library's */
+enum benefit {
+    NAMES_OWN,     /* one more of the user's functions */
+    SEPARATES_OWN, /* from a library's */
     NAMES_OTHER,
 };
 
 struct cut {
-    enum gain gain;
+    enum benefit benefit;
     double size;
     uint32_t distance; /* from the end of the chain where the cost is */
     uint32_t box;
@@ -40,10 +40,10 @@ static void list_cuts(struct cuts *cuts, const struct graph *graph, const struct
         has_own = has_own || after_own;
         node = graph_at(graph, node)->first_child;
         bool own = graph_is_own(graph, node);
-        enum gain gain = own || after_own ? PARTS_OWN : NAMES_OTHER;
-        ARRAY_PUSH(*cuts,
-                   (struct cut){own && has_own ? NAMES_OWN : gain, graph_at(graph, box->node)->size,
-                                graph->kind.upward ? i : box->count - i, id, node});
+        enum benefit benefit = own || after_own ? SEPARATES_OWN : NAMES_OTHER;
+        ARRAY_PUSH(*cuts, (struct cut){own && has_own ? NAMES_OWN : benefit,
+                                       graph_at(graph, box->node)->size,
+                                       graph->kind.upward ? i : box->count - i, id, node});
     }
 }
 
@@ -51,7 +51,7 @@ static int compare_cuts(const void *left, const void *right)
 {
     const struct cut *a = left;
     const struct cut *b = right;
-    int order = COMPARE(a->gain, b->gain);
+    int order = COMPARE(a->benefit, b->benefit);
     order = order ? order : COMPARE(a->distance, b->distance);
     order = order ? order : COMPARE(b->size, a->size);
     return order ? order : COMPARE(a->box, b->box);

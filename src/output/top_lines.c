@@ -8,28 +8,28 @@
 #include "query/compare/noise.h"
 
 enum {
-    PLACE_WIDTH = 28
+    LOCATION_WIDTH = 28
 };
 
-static void append_place(struct buffer *out, const struct analysis *analysis,
-                         struct source_line line)
+static void append_location(struct buffer *out, const struct analysis *analysis,
+                            struct source_line line)
 {
-    struct buffer place = {0};
-    text_append_safe(&place, line.file == NO_ID
-                                 ? SPAN("?")
-                                 : span_basename(line_table_file(analysis->lines, line.file)));
+    struct buffer location = {0};
+    text_append_safe(&location, line.file == NO_ID
+                                    ? SPAN("?")
+                                    : span_basename(line_table_file(analysis->lines, line.file)));
     if (line.number)
-        buffer_printf(&place, ":%u", line.number);
-    buffer_printf(out, "  %s%*s  ", buffer_string(&place),
-                  MAX(PLACE_WIDTH - text_width(buffer_span(&place)), 0), "");
-    buffer_free(&place);
+        buffer_printf(&location, ":%u", line.number);
+    buffer_printf(out, "  %s%*s  ", buffer_string(&location),
+                  MAX(LOCATION_WIDTH - text_width(buffer_span(&location)), 0), "");
+    buffer_free(&location);
 }
 
 void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
                           const struct line_costs *lines, enum measure measure, size_t limit)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "%-*s  function", PLACE_WIDTH, "line");
+    buffer_printf(&text, "%-*s  function", LOCATION_WIDTH, "line");
     top_write_heading(sink, analysis, measure, buffer_string(&text));
     for (size_t i = 0; i < MIN(limit, lines->count) && sink_ok(sink); i++) {
         const struct line_cost *line = &lines->items[i];
@@ -39,7 +39,7 @@ void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
             top_append_change(&text, analysis, costs, noise_judge(analysis, costs, NULL, measure));
         else
             top_append_costs(&text, analysis, line->self, line->total, measure);
-        append_place(&text, analysis, line->line);
+        append_location(&text, analysis, line->line);
         top_append_name(&text, sink, frames_text(analysis_frames(analysis), line->name), 0);
         sink_line(sink, buffer_span(&text));
     }

@@ -36,7 +36,7 @@ struct painter {
 };
 
 /* How one box is to look. */
-struct look {
+struct appearance {
     uint32_t featured; /* the node that it is named and coloured after */
     bool selected;
     bool matched;
@@ -77,57 +77,58 @@ static enum measure measure_of(const struct picture *picture)
 }
 
 static struct texture lit_texture(const struct painter *painter, const struct box *box,
-                                  const struct look *look)
+                                  const struct appearance *appearance)
 {
     const struct picture *picture = painter->picture;
-    struct graph_node node = *graph_at(picture->graph, look->featured);
+    struct graph_node node = *graph_at(picture->graph, appearance->featured);
     enum color_depth depth = painter->canvas->depth;
     bool colored = depth != COLORS_NONE;
-    if (look->matched)
+    if (appearance->matched)
         return (struct texture){style_of_role(depth, ROLE_MATCH), colored ? ' ' : '*'};
-    if (palette_shows_change(picture->palette) && (look->change || box->kind != BOX_BLOCK))
-        return texture_of_change(painter->canvas, look->change);
+    if (palette_shows_change(picture->palette) && (appearance->change || box->kind != BOX_BLOCK))
+        return texture_of_change(painter->canvas, appearance->change);
     if (box->kind == BOX_BLOCK)
         return (struct texture){style_of_role(depth, ROLE_BLOCK),
                                 colored || picture->changed ? ' ' : '+'};
     if (palette_shows_states(picture->palette))
-        return texture_of_state(
-            painter->canvas,
-            states_chief(states_of_node(picture->graph, look->featured, measure_of(picture))));
+        return texture_of_state(painter->canvas,
+                                states_chief(states_of_node(picture->graph, appearance->featured,
+                                                            measure_of(picture))));
     if (colored)
-        return (struct texture){style_on(depth, palette_color(picture->palette, node.frame,
-                                                              look->costs, measure_of(picture))),
-                                ' '};
+        return (struct texture){
+            style_on(depth, palette_color(picture->palette, node.frame, appearance->costs,
+                                          measure_of(picture))),
+            ' '};
     /* An own part must show, however cool its function. */
     int level = palette_heat(picture->palette, node.name);
     return texture_of_heat(painter->canvas, picture->self ? MAX(level, SOLID_LEVEL - 1) : level);
 }
 
-static struct look look_of(const struct painter *painter, uint32_t id)
+static struct appearance appearance_of(const struct painter *painter, uint32_t id)
 {
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
     uint32_t match = find_match(picture, box);
-    struct look look = {
+    struct appearance appearance = {
         .featured = match == NO_ID ? box->named : match,
         .selected = id == picture->selected,
         .matched = match != NO_ID,
     };
-    if (look.selected && box->kind == BOX_CHAIN)
-        look.featured = picture->cursor;
-    look.costs = layout_costs(picture->layout, id);
+    if (appearance.selected && box->kind == BOX_CHAIN)
+        appearance.featured = picture->cursor;
+    appearance.costs = layout_costs(picture->layout, id);
     if (picture->self && box->kind != BOX_BLOCK)
-        look.costs = graph_self(picture->graph, look.featured);
+        appearance.costs = graph_self(picture->graph, appearance.featured);
     else if (box->kind == BOX_CHAIN)
-        look.costs = graph_at(picture->graph, look.featured)->total;
+        appearance.costs = graph_at(picture->graph, appearance.featured)->total;
     if (picture->changed && box->kind == BOX_BLOCK)
-        look.change = block_change(picture, box, look.costs);
+        appearance.change = block_change(picture, box, appearance.costs);
     else if (picture->changed)
-        look.change =
-            palette_change(picture->palette, graph_at(picture->graph, look.featured)->name,
-                           look.costs, measure_of(picture));
-    look.lit = lit_texture(painter, box, &look);
-    return look;
+        appearance.change =
+            palette_change(picture->palette, graph_at(picture->graph, appearance.featured)->name,
+                           appearance.costs, measure_of(picture));
+    appearance.lit = lit_texture(painter, box, &appearance);
+    return appearance;
 }
 
 static struct pen pen_on(const struct painter *painter, const struct box *box, struct cells cells)
@@ -140,17 +141,18 @@ static struct pen pen_on(const struct painter *painter, const struct box *box, s
 }
 
 static struct number figure_of(const struct picture *picture, const struct box *box,
-                               const struct look *look)
+                               const struct appearance *appearance)
 {
     const struct analysis *analysis = picture->graph->analysis;
-    if (look->change && box->kind == BOX_BLOCK)
-        return format_change(analysis_change(analysis, look->costs), true);
-    if (look->change)
-        return summary_brief_change(analysis, look->costs,
-                                    graph_at(picture->graph, look->featured)->total);
-    if (picture->changed || !costs_any(look->costs) || (picture->self && box->kind == BOX_BLOCK))
+    if (appearance->change && box->kind == BOX_BLOCK)
+        return format_change(analysis_change(analysis, appearance->costs), true);
+    if (appearance->change)
+        return summary_brief_change(analysis, appearance->costs,
+                                    graph_at(picture->graph, appearance->featured)->total);
+    if (picture->changed || !costs_any(appearance->costs) ||
+        (picture->self && box->kind == BOX_BLOCK))
         return (struct number){""};
-    return format_brief_share(analysis_share(analysis, look->costs));
+    return format_brief_share(analysis_share(analysis, appearance->costs));
 }
 
 /* The cells of a box that are lit. */
@@ -167,7 +169,7 @@ static struct cells lit_cells(const struct painter *painter, const struct box *b
 
 /* How much a frame deserves to have its name called out; 0 for not at all. */
 static double prominence(const struct painter *painter, const struct box *box,
-                         const struct look *look)
+                         const struct appearance *appearance)
 {
     const struct picture *picture = painter->picture;
     double own = box->own[painter->pane].end - box->own[painter->pane].start;
@@ -177,9 +179,9 @@ static double prominence(const struct painter *painter, const struct box *box,
     if (!picture->changed)
         return own;
     struct costs self = graph_self(picture->graph, box->node);
-    bool changed =
-        look->change && palette_change(picture->palette, graph_at(picture->graph, box->node)->name,
-                                       self, MEASURE_SELF);
+    bool changed = appearance->change &&
+                   palette_change(picture->palette, graph_at(picture->graph, box->node)->name, self,
+                                  MEASURE_SELF);
     double change = changed ? analysis_change(picture->graph->analysis, self) : 0;
     if (!picture->layout->rules.split)
         return fabs(change);
@@ -188,27 +190,28 @@ static double prominence(const struct painter *painter, const struct box *box,
 }
 
 /* Returns the pen where the label ends. */
-static struct pen draw_label(struct painter *painter, uint32_t id, const struct look *look,
-                             struct pen pen)
+static struct pen draw_label(struct painter *painter, uint32_t id,
+                             const struct appearance *appearance, struct pen pen)
 {
     const struct picture *picture = painter->picture;
     const struct box *box = layout_at(picture->layout, id);
-    uint32_t sign = look->change > 0 ? '+' : '-';
-    uint32_t edge = look->change && pen_room(&pen) == 1 ? sign : EDGE;
+    uint32_t sign = appearance->change > 0 ? '+' : '-';
+    uint32_t edge = appearance->change && pen_room(&pen) == 1 ? sign : EDGE;
     /* A block of one or two cells has only room to say that it is one. */
-    if (look->selected || look->change || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
-        pen_repeat(&pen, look->selected ? U'▶' : edge, 1);
-    if (look->change)
+    if (appearance->selected || appearance->change || box->kind != BOX_BLOCK || pen_room(&pen) > 2)
+        pen_repeat(&pen, appearance->selected ? U'▶' : edge, 1);
+    if (appearance->change)
         pen_repeat(&pen, sign, 1);
     painter->label.length = 0;
-    bool has_room = look->change || pen_room(&pen) >= LEAST_FIGURED_WIDTH;
-    struct number figure = has_room ? figure_of(picture, box, look) : (struct number){""};
-    bool named = label_box(&painter->label, picture->graph, box, look->featured, figure.text,
+    bool has_room = appearance->change || pen_room(&pen) >= LEAST_FIGURED_WIDTH;
+    struct number figure = has_room ? figure_of(picture, box, appearance) : (struct number){""};
+    bool named = label_box(&painter->label, picture->graph, box, appearance->featured, figure.text,
                            pen_room(&pen));
-    if (look->change && !span_ends(buffer_span(&painter->label), figure.text))
+    if (appearance->change && !span_ends(buffer_span(&painter->label), figure.text))
         named = false;
-    if (!named && prominence(painter, box, look) > 0)
-        heap_push(&painter->unnamed, (struct heap_item){prominence(painter, box, look), id, 0});
+    if (!named && prominence(painter, box, appearance) > 0)
+        heap_push(&painter->unnamed,
+                  (struct heap_item){prominence(painter, box, appearance), id, 0});
     pen_write(&pen, buffer_span(&painter->label));
     if (painter->label.length && pen_room(&pen) > 1)
         pen_repeat(&pen, ' ', 1);
@@ -257,24 +260,24 @@ static void set_apart(struct painter *painter, uint32_t id, struct pen *pen)
 static void draw_box(struct painter *painter, uint32_t id, struct cells cells)
 {
     const struct box *box = layout_at(painter->picture->layout, id);
-    struct look look = look_of(painter, id);
+    struct appearance appearance = appearance_of(painter, id);
     struct cells lit = lit_cells(painter, box, cells);
     struct pen pen = pen_on(painter, box, cells);
     struct pen lit_pen = pen_on(painter, box, lit);
-    lit_pen.style = look.lit.style;
-    pen_role(&pen, look.matched ? ROLE_UNLIT_MATCH : ROLE_UNLIT);
+    lit_pen.style = appearance.lit.style;
+    pen_role(&pen, appearance.matched ? ROLE_UNLIT_MATCH : ROLE_UNLIT);
     bool mostly_lit = 2 * (lit.right - lit.left) > cells.right - cells.left;
     set_apart(painter, id, mostly_lit ? &lit_pen : &pen);
 
     struct pen filler = pen;
     pen_fill(&filler, painter->canvas->plain_text ? U'·' : ' ');
     filler = lit_pen;
-    pen_fill(&filler, look.lit.shade);
-    if (!look.selected || pen_room(&pen) > 1)
+    pen_fill(&filler, appearance.lit.shade);
+    if (!appearance.selected || pen_room(&pen) > 1)
         draw_overflow(painter, box, &pen);
-    struct pen after_label = draw_label(painter, id, &look, pen);
+    struct pen after_label = draw_label(painter, id, &appearance, pen);
     pen_restyle(&lit_pen, pen_room(&lit_pen));
-    if (look.selected)
+    if (appearance.selected)
         draw_cursor(painter, pen_on(painter, box, cells), after_label);
 }
 
@@ -308,7 +311,7 @@ static bool call_out(struct painter *painter, uint32_t id)
 }
 
 /* Keeps the most prominent, from the left, so that no leftward text covers the next one's way. */
-static void order_by_place(struct painter *painter)
+static void order_by_position(struct painter *painter)
 {
     struct heap placed = {0};
     struct heap_item item;
@@ -324,7 +327,7 @@ static void draw_callouts(struct painter *painter)
 {
     /* A lesser hot spot may give way to a greater, but every change should be named. */
     if (painter->picture->changed)
-        order_by_place(painter);
+        order_by_position(painter);
     struct heap_item unnamed;
     for (int count = 0; count < MOST_CALLOUTS && heap_pop(&painter->unnamed, &unnamed);)
         count += call_out(painter, unnamed.id);

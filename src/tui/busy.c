@@ -87,18 +87,18 @@ static void drop_keys(struct terminal *terminal, size_t count)
 }
 
 /* Carries out a waiting key that need not wait. Returns whether the work goes on. */
-static bool heed_keys(struct busy *busy, bool can_fail)
+static bool handle_waiting_keys(struct busy *busy, bool can_fail)
 {
     struct browser *browser = busy->browser;
     size_t count = 0;
     enum action action =
         browser_awaits_commands(browser) ? next_command(busy->terminal, &count) : ACTION_NONE;
-    bool objects = action == ACTION_BACK || action == ACTION_INTERRUPT;
-    if (objects && tasks[browser->task].cancellable) {
+    bool cancels = action == ACTION_BACK || action == ACTION_INTERRUPT;
+    if (cancels && tasks[browser->task].cancellable) {
         drop_keys(busy->terminal, can_fail ? count : 0);
         return !can_fail;
     }
-    if (objects && browser->task == TASK_GO_BACK) {
+    if (cancels && browser->task == TASK_GO_BACK) {
         drop_keys(busy->terminal, count); /* it is impatience, and no wish to go back further */
     } else if (action == ACTION_SUSPEND && count == 1) {
         drop_keys(busy->terminal, count);
@@ -119,7 +119,7 @@ static bool report(struct progress *progress, double share, bool can_fail)
         return !browser->quit;
     busy->painted = terminal_wait(busy->terminal, -1, 0) || busy->painted;
     browser->quit = terminal_is_over(busy->terminal);
-    if (browser->quit || !heed_keys(busy, can_fail))
+    if (browser->quit || !handle_waiting_keys(busy, can_fail))
         return false;
     if (tasks[browser->task].name)
         paint(busy, share);

@@ -40,7 +40,7 @@ static bool compare_with_added(struct browser *browser)
 }
 
 /* The analysis' last warning, unless it is about an input before `first_new`; or NULL. */
-static const char *news_of(const struct analysis *analysis, uint32_t first_new)
+static const char *last_new_warning(const struct analysis *analysis, uint32_t first_new)
 {
     for (size_t i = analysis->warnings.list.count; i-- > 0;) {
         if (analysis->warnings.list.items[i].input >= first_new)
@@ -57,7 +57,7 @@ static void announce(struct browser *browser)
     if (!scene->query.events && !scene->answer.analysis.selection.intervals)
         events_append_others(&others, &events, scene->answer.analysis.selection.event);
 
-    const char *warning = news_of(&scene->answer.analysis, browser->loading.inputs_before);
+    const char *warning = last_new_warning(&scene->answer.analysis, browser->loading.inputs_before);
     if (warning)
         message_say(&scene->message, ROLE_WARNING, "%s", warning);
     else if (others.length)

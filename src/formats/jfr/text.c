@@ -16,7 +16,7 @@
 /* The older allocation events cover the same bytes as the sampled one, so they are kept apart. */
 #define TLAB_EVENT "alloc-tlab"
 
-enum place {
+enum parse_state {
     OUTSIDE,
     IN_EVENT,
     IN_STACK,
@@ -26,7 +26,7 @@ enum place {
 
 struct jfr_text {
     struct reader_context *context;
-    enum place place;
+    enum parse_state parse_state;
     int64_t last_time;
     size_t deepest;
     bool has_samples;
@@ -178,7 +178,7 @@ static bool add_sample(struct jfr_text *jfr)
 
 static bool end_event(struct jfr_text *jfr)
 {
-    jfr->place = OUTSIDE;
+    jfr->parse_state = OUTSIDE;
     jfr->deepest = MAX(jfr->deepest, jfr->stack.frames.count);
     jfr->has_cut_stacks = jfr->has_cut_stacks || jfr->truncated;
     jfr->has_samples = true;
@@ -220,17 +220,17 @@ static bool is_only_by_jvm(struct span type)
 
 static bool begin_event(struct jfr_text *jfr, struct span name)
 {
-    bool unfinished = jfr->place == IN_EVENT || jfr->place == IN_STACK;
+    bool unfinished = jfr->parse_state == IN_EVENT || jfr->parse_state == IN_STACK;
     if (unfinished && !reader_skip_line(jfr->context, jfr->first_line))
         return false;
     jfr->by_jvm = jfr->by_jvm || is_only_by_jvm(name);
     jfr->source = jfr_source_of(name);
     if (jfr->source == JFR_SOURCES) {
-        jfr->place = IN_OTHER_EVENT;
+        jfr->parse_state = IN_OTHER_EVENT;
         jfr->tally = jfr_census_add(&jfr->census, name);
         return true;
     }
-    jfr->place = IN_EVENT;
+    jfr->parse_state = IN_EVENT;
     jfr->state = JFR_STATE_OTHER;
     jfr->first_line = jfr->context->line;
     jfr->sample = plain_sample(0, ROOT_STACK, !jfr_sources[jfr->source].weight, 1);
@@ -246,7 +246,7 @@ static bool read_field(struct jfr_text *jfr, struct span text)
         return jfr->context->unterminated || reader_skip(jfr->context);
     struct span value = span_trim(text);
     if (span_is(name, "stackTrace") && span_is(value, "["))
-        jfr->place = IN_STACK;
+        jfr->parse_state = IN_STACK;
     else if (span_is(name, "startTime"))
         read_time(jfr, value);
     else if (span_is(name, "sampledThread") || span_is(name, "eventThread"))
@@ -315,7 +315,7 @@ static bool push_frame(struct jfr_text *jfr, struct span text)
 static bool read_frame(struct jfr_text *jfr, struct span text)
 {
     if (span_is(text, "]"))
-        jfr->place = IN_EVENT;
+        jfr->parse_state = IN_EVENT;
     else if (span_is(text, "..."))
         jfr->truncated = true;
     else
@@ -339,7 +339,7 @@ static bool read_line(struct jfr_text *jfr, struct span line)
     struct span name = type_name(line);
     if (name.length)
         return begin_event(jfr, name);
-    switch (jfr->place) {
+    switch (jfr->parse_state) {
     case IN_EVENT:
         return span_is(line, "}") ? end_event(jfr) : read_field(jfr, line);
     case IN_STACK:
@@ -347,7 +347,7 @@ static bool read_line(struct jfr_text *jfr, struct span line)
     case IN_OTHER_EVENT:
     case AFTER_OTHER_EVENT:
         jfr->tally->has_stacks |= span_is(span_trim(line), "stackTrace = [");
-        jfr->place = span_is(line, "}") ? AFTER_OTHER_EVENT : jfr->place;
+        jfr->parse_state = span_is(line, "}") ? AFTER_OTHER_EVENT : jfr->parse_state;
         return true;
     case OUTSIDE:
         break;
@@ -388,9 +388,9 @@ static bool finish(void *reader)
 {
     struct jfr_text *jfr = reader;
     struct reader_context *context = jfr->context;
-    if (jfr->place != OUTSIDE && jfr->place != AFTER_OTHER_EVENT)
+    if (jfr->parse_state != OUTSIDE && jfr->parse_state != AFTER_OTHER_EVENT)
         context->cut = true;
-    if (!jfr->has_samples && jfr->place == AFTER_OTHER_EVENT)
+    if (!jfr->has_samples && jfr->parse_state == AFTER_OTHER_EVENT)
         return jfr_census_fail(&jfr->census, &context->error);
     settle_events(jfr);
     if (jfr->has_cut_stacks && jfr->deepest <= DEFAULT_DEPTH)

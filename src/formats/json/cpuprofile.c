@@ -15,7 +15,7 @@ enum {
     LOOK_AHEAD = 16, /* in samples, for prefetching */
 };
 
-enum place {
+enum field {
     WHOLE,
     NODES,
     NODE,
@@ -43,10 +43,10 @@ enum place {
     STAMP,
     START_TIME,
     END_TIME,
-    PLACES,
+    FIELDS,
 };
 
-static const struct json_place places[PLACES] = {
+static const struct json_field fields[FIELDS] = {
     [WHOLE] = {JSON_OBJECT, 0, NULL},
     [NODES] = {JSON_ARRAY, JSON_IN(WHOLE), "nodes"},
     [NODE] = {JSON_OBJECT, JSON_IN(NODES), NULL},
@@ -101,71 +101,71 @@ struct cpuprofile {
 
 /* Parsing */
 
-static void describe_node(struct cpuprofile *v8, enum place place, const struct json_value *value)
+static void describe_node(struct cpuprofile *v8, enum field field, const struct json_value *value)
 {
     struct v8_tree *tree = &v8->tree;
     struct v8_node *node = &tree->nodes.items[v8->node];
-    if (place == FUNCTION_NAME)
+    if (field == FUNCTION_NAME)
         node->function.name = script_name(&tree->functions, value->text);
-    else if (place == URL)
+    else if (field == URL)
         node->function.file = script_file(&tree->functions, value->text);
-    else if (place == LINE_FROM_0 || place == LINE_FROM_1)
-        node->function.line = script_line(value->number + (place == LINE_FROM_0));
-    else if (place == ID)
+    else if (field == LINE_FROM_0 || field == LINE_FROM_1)
+        node->function.line = script_line(value->number + (field == LINE_FROM_0));
+    else if (field == ID)
         node->id = (uint32_t)value->number;
-    else if (place == HIT_COUNT)
+    else if (field == HIT_COUNT)
         node->hits = (uint32_t)value->number;
-    else if (place == LINE)
+    else if (field == LINE)
         v8->line = script_line(value->number);
-    else if (place == TICKS)
+    else if (field == TICKS)
         v8->ticks = (uint32_t)value->number;
     else
         ARRAY_PUSH(tree->links,
-                   (struct v8_link){v8->node, (uint32_t)value->number, place == CHILD_ID});
+                   (struct v8_link){v8->node, (uint32_t)value->number, field == CHILD_ID});
 }
 
-static bool take(void *reader, unsigned place, const struct json_value *value)
+static bool take(void *reader, unsigned field, const struct json_value *value)
 {
     struct cpuprofile *v8 = reader;
-    if (place == DELTA || place == STAMP)
-        return v8_add_time(&v8->samples, value->number, place == STAMP) ||
+    if (field == DELTA || field == STAMP)
+        return v8_add_time(&v8->samples, value->number, field == STAMP) ||
                FAIL(&v8->context->error, "a time is out of range");
-    if (place == SAMPLE)
+    if (field == SAMPLE)
         ARRAY_PUSH(v8->samples.nodes, (uint32_t)value->number);
-    else if (place == START_TIME)
+    else if (field == START_TIME)
         v8->start = value->number;
-    else if (place == END_TIME)
+    else if (field == END_TIME)
         v8->end = value->number;
     else
-        describe_node(v8, place, value);
+        describe_node(v8, field, value);
     return true;
 }
 
-static bool enter(void *reader, unsigned place)
+static bool enter(void *reader, unsigned field)
 {
     struct cpuprofile *v8 = reader;
-    if (place == NODE || place == HEAD)
+    if (field == NODE || field == HEAD)
         v8->node = v8_add_node(&v8->tree, v8->node);
-    else if (place == POSITION)
+    else if (field == POSITION)
         v8->line = v8->ticks = 0;
-    else if (place == DELTAS || place == STAMPS)
+    else if (field == DELTAS || field == STAMPS)
         v8->samples.times.count = 0; /* a converted file may have both */
     return true;
 }
 
-static bool leave(void *reader, unsigned place)
+static bool leave(void *reader, unsigned field)
 {
     struct cpuprofile *v8 = reader;
     uint32_t node = v8->node;
-    if (place == POSITION)
+    if (field == POSITION)
         v8_add_line(&v8->tree, v8->line, v8->ticks);
-    if (place != NODE && place != HEAD)
+    if (field != NODE && field != HEAD)
         return true;
     v8->node = v8->tree.nodes.items[node].parent;
     return v8_end_node(&v8->tree, node);
 }
 
-static const struct json_schema schema = {TITLE, places, PLACES, enter, take, leave};
+static const struct json_schema schema = {TITLE, fields, FIELDS, enter, take, leave};
 
 static bool feed(void *reader, struct span bytes)
 {
@@ -184,7 +184,7 @@ static bool begin_samples(struct cpuprofile *v8)
     bool has_stamps = v8->samples.has_stamps;
     if (times && times != samples && !(has_stamps && times == samples + 1))
         return FAIL(&v8->context->error, TITLE ", \"%s\": %s for %s",
-                    places[has_stamps ? STAMPS : DELTAS].key, format_counted(times, "time").text,
+                    fields[has_stamps ? STAMPS : DELTAS].key, format_counted(times, "time").text,
                     format_counted(samples, "sample").text);
     v8->samples.times.count = MIN(times, samples);
     v8_set_clock(&v8->samples, v8->start, v8->end);
@@ -294,9 +294,9 @@ static void close_reader(void *reader)
 /* Detection */
 
 /* Whether the head ends in this array, and it holds no objects. */
-static bool fills_head(struct span head, enum place place)
+static bool fills_head(struct span head, enum field field)
 {
-    struct span value = json_value_of(head, 1, places[place].key);
+    struct span value = json_value_of(head, 1, fields[field].key);
     return span_starts(value, "[") && !span_contains(value, "]") && !span_contains(value, "{");
 }
 

@@ -5,20 +5,20 @@
 
 enum {
     MOST_NESTING = 4096,
-    IGNORED = JSON_MOST_PLACES, /* the place of all that is not wanted */
+    IGNORED = JSON_MOST_FIELDS, /* the field of all that is not wanted */
     EXACT_DIGITS = 15,          /* that a double always holds */
     INDEX_DIGITS = 9,           /* and an index */
 };
 
 struct json_state {
     yajl_handle yajl;
-    uint32_t members[IGNORED + 1]; /* by place, JSON_IN() of those in it */
-    size_t key_lengths[JSON_MOST_PLACES];
-    uint8_t item[IGNORED + 1]; /* by place, that of an array's items */
+    uint32_t members[IGNORED + 1]; /* by field, JSON_IN() of those in it */
+    size_t key_lengths[JSON_MOST_FIELDS];
+    uint8_t item[IGNORED + 1]; /* by field, that of an array's items */
 
     uint8_t open[MOST_NESTING];
     size_t depth;
-    unsigned next; /* the place of the next value */
+    unsigned next; /* the field of the next value */
     bool ended;
 
     uint64_t offset;    /* of what yajl is given next */
@@ -75,13 +75,13 @@ static bool fail_type(struct json_parser *parser)
         [JSON_INDEX] = "a whole number from 0 to 4,294,967,294",
     };
     const struct json_state *state = parser->state;
-    const struct json_place *places = parser->schema->places;
-    const char *wanted = names[places[state->next].type];
-    const char *key = is_in_array(state) ? NULL : places[state->next].key;
+    const struct json_field *fields = parser->schema->fields;
+    const char *wanted = names[fields[state->next].type];
+    const char *key = is_in_array(state) ? NULL : fields[state->next].key;
     if (key)
         return FAIL(&parser->context->error, "\"%s\" must be %s", key, wanted);
     for (size_t i = state->depth; !key && i-- > 0;)
-        key = places[state->open[i]].key;
+        key = fields[state->open[i]].key;
     return key ? FAIL(&parser->context->error, "this item of \"%s\" must be %s", key, wanted)
                : FAIL(&parser->context->error, "the text must be %s", wanted);
 }
@@ -89,16 +89,16 @@ static bool fail_type(struct json_parser *parser)
 /* A number may be in quotes, as JavaScript does not mind. */
 static int take_scalar(struct json_parser *parser, struct span text, bool is_string)
 {
-    unsigned place = parser->state->next;
+    unsigned field = parser->state->next;
     parser->state->got_token = true;
-    if (place == IGNORED)
+    if (field == IGNORED)
         return true;
-    enum json_type type = parser->schema->places[place].type;
+    enum json_type type = parser->schema->fields[field].type;
     struct json_value value = {text, 0};
     bool fits = type == JSON_STRING && is_string;
     if (type == JSON_NUMBER || type == JSON_INDEX)
         fits = parse_number(text, &value.number) && (type == JSON_NUMBER || is_index(value.number));
-    return fits ? parser->schema->take(parser->reader, place, &value) : fail_type(parser);
+    return fits ? parser->schema->take(parser->reader, field, &value) : fail_type(parser);
 }
 
 /* The bulk of a file is small whole numbers, which are right for both numeric types. */
@@ -106,13 +106,13 @@ static int on_number(void *self, const char *data, size_t length)
 {
     struct json_parser *parser = self;
     struct span text = {data, length};
-    unsigned place = parser->state->next;
+    unsigned field = parser->state->next;
     uint64_t digits = 0;
-    if (place == IGNORED || parser->schema->places[place].type < JSON_NUMBER ||
+    if (field == IGNORED || parser->schema->fields[field].type < JSON_NUMBER ||
         length > INDEX_DIGITS || add_digits(text, &digits) < length)
         return take_scalar(parser, text, false);
     parser->state->got_token = true;
-    return parser->schema->take(parser->reader, place,
+    return parser->schema->take(parser->reader, field,
                                 &(struct json_value){text, (uint32_t)digits});
 }
 
@@ -143,10 +143,10 @@ static int on_key(void *self, const unsigned char *text, size_t length)
     state->got_token = true;
     state->next = IGNORED;
     for (uint32_t left = state->members[state->open[state->depth - 1]]; left; left &= left - 1) {
-        unsigned place = (unsigned)__builtin_ctz(left);
-        if (length && state->key_lengths[place] == length &&
-            memcmp(parser->schema->places[place].key, text, length) == 0) {
-            state->next = place;
+        unsigned field = (unsigned)__builtin_ctz(left);
+        if (length && state->key_lengths[field] == length &&
+            memcmp(parser->schema->fields[field].key, text, length) == 0) {
+            state->next = field;
             break;
         }
     }
@@ -156,15 +156,15 @@ static int on_key(void *self, const unsigned char *text, size_t length)
 static int enter(struct json_parser *parser, enum json_type type)
 {
     struct json_state *state = parser->state;
-    unsigned place = state->next;
+    unsigned field = state->next;
     if (state->depth == MOST_NESTING)
         return FAIL(&parser->context->error, "it is nested deeper than the limit of 4,096 levels");
-    if (place != IGNORED && parser->schema->places[place].type != type)
+    if (field != IGNORED && parser->schema->fields[field].type != type)
         return fail_type(parser);
     state->got_token = true;
-    state->open[state->depth++] = (uint8_t)place;
-    state->next = state->item[place];
-    return place == IGNORED || parser->schema->enter(parser->reader, place);
+    state->open[state->depth++] = (uint8_t)field;
+    state->next = state->item[field];
+    return field == IGNORED || parser->schema->enter(parser->reader, field);
 }
 
 static int on_object(void *parser)
@@ -181,10 +181,10 @@ static int on_end(void *self)
 {
     struct json_parser *parser = self;
     struct json_state *state = parser->state;
-    unsigned place = state->open[--state->depth];
+    unsigned field = state->open[--state->depth];
     state->ended = state->depth == 0;
     state->next = state->ended ? IGNORED : state->item[state->open[state->depth - 1]];
-    return place == IGNORED || parser->schema->leave(parser->reader, place);
+    return field == IGNORED || parser->schema->leave(parser->reader, field);
 }
 
 /* yajl */
@@ -210,16 +210,16 @@ static void release(void *unused, void *block)
     free(block);
 }
 
-static void index_places(struct json_state *state, const struct json_schema *schema)
+static void index_fields(struct json_state *state, const struct json_schema *schema)
 {
     memset(state->item, IGNORED, sizeof state->item);
-    for (unsigned inner = 0; inner < schema->place_count; inner++) {
-        state->key_lengths[inner] = span_of(schema->places[inner].key).length;
-        for (unsigned outer = 0; outer < schema->place_count; outer++) {
-            if (!(schema->places[inner].within & JSON_IN(outer)))
+    for (unsigned inner = 0; inner < schema->field_count; inner++) {
+        state->key_lengths[inner] = span_of(schema->fields[inner].key).length;
+        for (unsigned outer = 0; outer < schema->field_count; outer++) {
+            if (!(schema->fields[inner].within & JSON_IN(outer)))
                 continue;
             state->members[outer] |= JSON_IN(inner);
-            if (schema->places[outer].type == JSON_ARRAY)
+            if (schema->fields[outer].type == JSON_ARRAY)
                 state->item[outer] = (uint8_t)inner;
         }
     }
@@ -242,7 +242,7 @@ static struct json_state *state_of(struct json_parser *parser)
         return parser->state;
     yajl_alloc_funcs memory = {obtain, resize, release, NULL};
     struct json_state *state = parser->state = allocate(1, sizeof *state);
-    index_places(state, parser->schema);
+    index_fields(state, parser->schema);
     state->yajl = yajl_alloc(&callbacks, &memory, parser);
     /* As in every format, a name need not be UTF-8. */
     yajl_config(state->yajl, yajl_dont_validate_strings, 1);

@@ -1,5 +1,5 @@
 /*
- * Parses JSON as it arrives. A reader lists the places that it wants, and is called with the values
+ * Parses JSON as it arrives. A reader lists the fields that it wants, and is called with the values
  * there, which have been checked. Other keys, and keys that are null, are passed over.
  */
 #ifndef NCFLAME_FORMATS_JSON_PARSER_H
@@ -7,7 +7,7 @@
 
 #include "formats/context.h"
 
-#define JSON_MOST_PLACES 32
+#define JSON_MOST_FIELDS 32
 #define JSON_LARGEST_INDEX (NO_ID - 1)
 
 /* Of the time that a load takes, about so much goes to parsing. */
@@ -27,10 +27,10 @@ enum json_type {
     JSON_INDEX, /* a whole number from 0 to JSON_LARGEST_INDEX */
 };
 
-#define JSON_IN(place) (1U << (place))
+#define JSON_IN(field) (1U << (field))
 
-/* A place is known by its index in the schema. The first is the whole text. */
-struct json_place {
+/* A field is known by its index in the schema. The first is the whole text. */
+struct json_field {
     enum json_type type;
     uint32_t within; /* JSON_IN() of each object or array that may hold it */
     const char *key; /* in those objects; NULL if it is only in arrays */
@@ -43,13 +43,13 @@ struct json_value {
 
 struct json_schema {
     const char *title; /* of the format, for messages */
-    const struct json_place *places;
-    unsigned place_count;
+    const struct json_field *fields;
+    unsigned field_count;
 
     /* These fail by setting the cause in the context's error. */
-    bool (*enter)(void *reader, unsigned place);
-    bool (*take)(void *reader, unsigned place, const struct json_value *value);
-    bool (*leave)(void *reader, unsigned place);
+    bool (*enter)(void *reader, unsigned field);
+    bool (*take)(void *reader, unsigned field, const struct json_value *value);
+    bool (*leave)(void *reader, unsigned field);
 };
 
 /* Starts as all zeros, with the first three set. */

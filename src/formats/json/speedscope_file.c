@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum place {
+enum field {
     WHOLE,
     SHARED,
     FRAMES,
@@ -24,10 +24,10 @@ enum place {
     EVENT_TYPE,
     EVENT_AT,
     EVENT_FRAME,
-    PLACES,
+    FIELDS,
 };
 
-static const struct json_place places[PLACES] = {
+static const struct json_field fields[FIELDS] = {
     [WHOLE] = {JSON_OBJECT, 0, NULL},
     [SHARED] = {JSON_OBJECT, JSON_IN(WHOLE), "shared"},
     [FRAMES] = {JSON_ARRAY, JSON_IN(SHARED), "frames"},
@@ -127,65 +127,65 @@ static bool set_unit(struct speedscope_file *file, struct span unit)
            FAIL(error_of(file), "\"unit\" must be a unit of time, \"bytes\" or \"none\"");
 }
 
-static bool take(void *reader, unsigned place, const struct json_value *value)
+static bool take(void *reader, unsigned field, const struct json_value *value)
 {
     struct speedscope_file *file = reader;
-    if (place == SAMPLE_FRAME)
+    if (field == SAMPLE_FRAME)
         return open_frame(file, (uint32_t)value->number);
-    if (place == WEIGHT)
+    if (field == WEIGHT)
         return add_weight(file, value->number);
-    if (place == UNIT)
+    if (field == UNIT)
         return set_unit(file, value->text);
-    if (place == EVENT_TYPE && (span_is(value->text, "O") || span_is(value->text, "C")))
+    if (field == EVENT_TYPE && (span_is(value->text, "O") || span_is(value->text, "C")))
         file->event_type = value->text.data[0];
-    else if (place == EVENT_AT)
+    else if (field == EVENT_AT)
         file->event_at = value->number;
-    else if (place == EVENT_FRAME)
+    else if (field == EVENT_FRAME)
         file->event_frame = (uint32_t)value->number;
-    else if (place == FRAME_NAME)
+    else if (field == FRAME_NAME)
         ARRAY_LAST(file->frames).name = script_name(&file->functions, value->text);
-    else if (place == FRAME_FILE)
+    else if (field == FRAME_FILE)
         ARRAY_LAST(file->frames).file = script_file(&file->functions, value->text);
-    else if (place == FRAME_LINE)
+    else if (field == FRAME_LINE)
         ARRAY_LAST(file->frames).line = script_line(value->number);
-    else if (place == NAME)
+    else if (field == NAME)
         ARRAY_LAST(file->threads).name = script_name(&file->functions, value->text);
     return true;
 }
 
-static bool enter(void *reader, unsigned place)
+static bool enter(void *reader, unsigned field)
 {
     struct speedscope_file *file = reader;
-    if (place == SAMPLE || place == EVENTS) {
+    if (field == SAMPLE || field == EVENTS) {
         file->stack = ROOT_STACK;
         file->depth = 0;
-    } else if (place == EVENT) {
+    } else if (field == EVENT) {
         file->event_type = '\0';
         file->event_frame = NO_ID;
         file->event_at = NAN;
-    } else if (place == FRAME) {
+    } else if (field == FRAME) {
         ARRAY_PUSH(file->frames, NO_FUNCTION);
-    } else if (place == PROFILE) {
+    } else if (field == PROFILE) {
         ARRAY_PUSH(file->threads,
                    (struct speedscope_thread){.name = NO_ID, .first = file->entry_stacks.count});
     }
     return true;
 }
 
-static bool leave(void *reader, unsigned place)
+static bool leave(void *reader, unsigned field)
 {
     struct speedscope_file *file = reader;
-    if (place == SAMPLE)
+    if (field == SAMPLE)
         ARRAY_PUSH(file->entry_stacks, file->stack);
-    if (place == EVENT)
+    if (field == EVENT)
         return end_event(file);
-    if (place == EVENTS && file->stack != ROOT_STACK)
+    if (field == EVENTS && file->stack != ROOT_STACK)
         return FAIL(error_of(file), "the events end while frame %u is still open",
                     stacks_at(&file->stacks, file->stack)->label);
-    return place != PROFILE || end_thread(file);
+    return field != PROFILE || end_thread(file);
 }
 
-const struct json_schema speedscope_schema = {SPEEDSCOPE_TITLE, places, PLACES, enter, take, leave};
+const struct json_schema speedscope_schema = {SPEEDSCOPE_TITLE, fields, FIELDS, enter, take, leave};
 
 void speedscope_file_init(struct speedscope_file *file, struct reader_context *context)
 {

@@ -102,12 +102,12 @@ static bool tracks_waits(const struct session *session)
     return session->waits.has_switches && session->waits.has_stacks;
 }
 
-static struct actor actor_of(struct session *session, struct task *task, uint64_t time,
-                             uint32_t cpu)
+static struct thread_event thread_event_of(struct session *session, struct task *task,
+                                           uint64_t time, uint32_t cpu)
 {
     stack_name_task(&session->stacks, task);
-    return (struct actor){task->tid, task->thread, task->root, (int64_t)time,
-                          (uint16_t)MIN(cpu, NO_CPU)};
+    return (struct thread_event){task->tid, task->thread, task->root, (int64_t)time,
+                                 (uint16_t)MIN(cpu, NO_CPU)};
 }
 
 static bool tell_waits_of_sample(struct session *session, const struct perf_event *event,
@@ -117,9 +117,10 @@ static bool tell_waits_of_sample(struct session *session, const struct perf_even
     struct span field = span_from(source.sample->raw, (size_t)session->features.woken_offset);
     if (session->features.woken_offset && field.length >= sizeof woken)
         memcpy(&woken, field.data, sizeof woken);
-    return waits_sample(&session->waits,
-                        actor_of(session, source.task, source.sample->time, source.sample->cpu),
-                        event->role, stack, woken);
+    return waits_sample(
+        &session->waits,
+        thread_event_of(session, source.task, source.sample->time, source.sample->cpu), event->role,
+        stack, woken);
 }
 
 /* For a switch, a name or an exit. The last two start with their thread. */
@@ -132,14 +133,14 @@ static bool tell_waits(struct session *session, const struct perf_record *record
         wire_text(&body, type == RECORD_EXIT ? sizeof who.pid : 0);
         who.tid = (int32_t)wire_u32(&body);
     }
-    struct actor actor =
-        actor_of(session, tasks_find(&session->tasks, who.pid, who.tid), who.time, who.cpu);
+    struct thread_event event =
+        thread_event_of(session, tasks_find(&session->tasks, who.pid, who.tid), who.time, who.cpu);
     if (type == RECORD_COMM)
-        waits_name(&session->waits, actor);
+        waits_name(&session->waits, event);
     else if (type == RECORD_EXIT)
-        return waits_exit(&session->waits, actor);
+        return waits_exit(&session->waits, event);
     return type == RECORD_COMM ||
-           waits_switch(&session->waits, actor, record->header.misc & MISC_SWITCH_OUT,
+           waits_switch(&session->waits, event, record->header.misc & MISC_SWITCH_OUT,
                         record->header.misc & MISC_SWITCH_PREEMPTED);
 }
 
@@ -289,12 +290,12 @@ static void state_facts(struct session *session)
         const struct perf_event *event = &session->events.list.items[i];
         const struct perf_attributes *attributes = &event->attributes;
         /* Waits can come without any sample. */
-        if (event->role == TELLS_SWITCH && attributes->fields & FIELD_CALLCHAIN)
+        if (event->role == WAIT_ROLE_SWITCH && attributes->fields & FIELD_CALLCHAIN)
             recording->stacks.callers = CALLERS_UNCHECKED;
         if (attributes->fields & FIELD_USER_STACK)
             recording->stacks.copy_size =
                 MAX(recording->stacks.copy_size, attributes->user_stack_size);
-        if (event->role == TELLS_RUNNING && attributes->flags & FLAG_FREQUENCY)
+        if (event->role == WAIT_ROLE_CPU_SAMPLE && attributes->flags & FLAG_FREQUENCY)
             recording->sampling.frequency = attributes->period;
         else if (!(attributes->flags & FLAG_FREQUENCY) && !recording->sampling.period)
             recording->sampling.period = attributes->period;

@@ -78,7 +78,7 @@ void tasks_rename(struct tasks *tasks, struct wire body)
     tasks->processes.items[task->process].titled &= pid != tid;
 }
 
-struct relation {
+struct task_ids {
     int32_t pid;
     int32_t parent_pid;
     int32_t tid;
@@ -87,7 +87,7 @@ struct relation {
 
 void tasks_fork(struct tasks *tasks, struct perf_record_header header, struct wire body)
 {
-    struct relation fork = {0};
+    struct task_ids fork = {0};
     wire_copy(&body, &fork, sizeof fork);
     if (!wire_ok(&body))
         return;
@@ -106,7 +106,7 @@ void tasks_fork(struct tasks *tasks, struct perf_record_header header, struct wi
 
 void tasks_exit(struct tasks *tasks, struct wire body)
 {
-    struct relation exit = {0};
+    struct task_ids exit = {0};
     wire_copy(&body, &exit, sizeof exit);
     if (wire_ok(&body))
         end_task(tasks, tasks_find(tasks, exit.pid, exit.tid));

@@ -19,7 +19,7 @@ struct subject {
     bool java;
 };
 
-enum place {
+enum parse_state {
     BETWEEN_SAMPLES,
     AFTER_CANDIDATE, /* after a line that is a header only if a frame follows */
     IN_SAMPLE,
@@ -32,7 +32,7 @@ struct perf {
     struct strings stated_events; /* those whose unit an export states */
     ARRAY(const char *) stated_units;
 
-    enum place place;
+    enum parse_state parse_state;
     struct sample sample;
     struct subject subject;
     struct perf_stack stack;
@@ -123,21 +123,21 @@ static int64_t woken_thread(struct span payload)
     return tid;
 }
 
-static struct actor actor_of(struct subject subject, int64_t time)
+static struct thread_event thread_event_of(struct subject subject, int64_t time)
 {
-    return (struct actor){subject.tid, subject.thread, subject.root, time, subject.cpu};
+    return (struct thread_event){subject.tid, subject.thread, subject.root, time, subject.cpu};
 }
 
 static bool begin_sample(struct perf *perf, const struct perf_header *header)
 {
     if (!find_series(perf, header))
         return false;
-    perf->place = IN_SAMPLE;
+    perf->parse_state = IN_SAMPLE;
     perf->subject = find_subject(perf, header->subject);
     perf->sample.time = header->time;
     perf->sample.weight = header->has_period ? header->period : 1;
     perf->sample.count = 1;
-    perf->woken = perf->role == TELLS_WAKING ? woken_thread(header->payload) : 0;
+    perf->woken = perf->role == WAIT_ROLE_WAKING ? woken_thread(header->payload) : 0;
     perf->sample.thread = perf->subject.thread;
     perf->sample.cpu = perf->subject.cpu;
     perf->stack.frames.count = perf->stack.locations.count = 0;
@@ -154,11 +154,11 @@ static bool check_depth(struct perf *perf)
 /* Ends whatever is open, as a blank line or the next header does. */
 static bool end_paragraph(struct perf *perf)
 {
-    enum place place = perf->place;
-    perf->place = BETWEEN_SAMPLES;
-    if (place == AFTER_CANDIDATE)
+    enum parse_state parse_state = perf->parse_state;
+    perf->parse_state = BETWEEN_SAMPLES;
+    if (parse_state == AFTER_CANDIDATE)
         return reader_skip_line(perf->context, perf->candidate_line);
-    if (place == BETWEEN_SAMPLES)
+    if (parse_state == BETWEEN_SAMPLES)
         return true;
     enum callers *callers = &reader_recording(perf->context)->stacks.callers;
     if (perf->stack.frames.count > 0)
@@ -169,7 +169,7 @@ static bool end_paragraph(struct perf *perf)
         return false;
     perf->sample.stack = perf_stack_find(&perf->stack, perf->context, perf->subject.root);
     if (perf->waits.has_stacks &&
-        !waits_sample(&perf->waits, actor_of(perf->subject, perf->sample.time), perf->role,
+        !waits_sample(&perf->waits, thread_event_of(perf->subject, perf->sample.time), perf->role,
                       perf->sample.stack, perf->woken))
         return false;
     return perf->only_for_waits || reader_add(perf->context, perf->sample);
@@ -219,8 +219,9 @@ static bool read_switch(struct perf *perf, const struct perf_header *header)
 {
     struct span payload = header->payload;
     bool out = span_is(span_take_word(&payload), "OUT");
-    return waits_switch(&perf->waits, actor_of(find_subject(perf, header->subject), header->time),
-                        out, span_is(span_take_word(&payload), "preempt"));
+    return waits_switch(&perf->waits,
+                        thread_event_of(find_subject(perf, header->subject), header->time), out,
+                        span_is(span_take_word(&payload), "preempt"));
 }
 
 /* In "PERF_RECORD_COMM: NAME:PID/TID", the header names the thread only if it has a time. */
@@ -232,7 +233,8 @@ static void read_name(struct perf *perf, const struct perf_header *header)
     struct buffer subject = {0};
     buffer_printf(&subject, "%.*s %.*s", SPAN_ARGS(span_head(payload, colon)),
                   SPAN_ARGS(span_from(payload, colon + 1)));
-    waits_name(&perf->waits, actor_of(find_subject(perf, buffer_span(&subject)), header->time));
+    waits_name(&perf->waits,
+               thread_event_of(find_subject(perf, buffer_span(&subject)), header->time));
     buffer_free(&subject);
 }
 
@@ -244,7 +246,7 @@ static bool read_side_band(struct perf *perf, const struct perf_header *header)
         return read_switch(perf, header);
     if (span_starts(header->event, "PERF_RECORD_EXIT") && perf->waits.has_switches)
         return waits_exit(&perf->waits,
-                          actor_of(find_subject(perf, header->subject), header->time));
+                          thread_event_of(find_subject(perf, header->subject), header->time));
     if (span_is(header->event, "PERF_RECORD_COMM") &&
         (perf->waits.has_switches || header->time == 0))
         read_name(perf, header);
@@ -272,12 +274,13 @@ static bool read_header(struct perf *perf, const struct perf_header *header)
 static bool read_frame(struct perf *perf, struct span line, struct span raw)
 {
     struct perf_frame frame;
-    if (perf->place != IN_SAMPLE) {
+    if (perf->parse_state != IN_SAMPLE) {
         /* "-F ip,sym" leaves nothing of a header but its line end. */
         bool headerless = perf->seen_blank && !perf->seen_header;
-        if (!perf_parse_frame(line, &frame) || (perf->place == BETWEEN_SAMPLES && !headerless))
+        if (!perf_parse_frame(line, &frame) ||
+            (perf->parse_state == BETWEEN_SAMPLES && !headerless))
             return reader_skip(perf->context);
-        if (perf->place == BETWEEN_SAMPLES)
+        if (perf->parse_state == BETWEEN_SAMPLES)
             perf->held_text.length = 0;
         else
             perf->seen_header = true;
@@ -307,7 +310,7 @@ static bool read_source_line(struct perf *perf, struct span line)
 /* A line that starts with no tab and holds no time stamp. */
 static bool read_loose_line(struct perf *perf, struct span line, struct span raw)
 {
-    bool in_sample = perf->place == IN_SAMPLE;
+    bool in_sample = perf->parse_state == IN_SAMPLE;
     bool one_line_sample = in_sample && perf->stack.frames.count == 0;
     struct perf_header header;
     bool is_header = perf_parse_stampless_header(line, &header);
@@ -317,14 +320,14 @@ static bool read_loose_line(struct perf *perf, struct span line, struct span raw
         return read_header(perf, &header);
     if (perf_is_late_line(line))
         return end_paragraph(perf);
-    if (perf->place != BETWEEN_SAMPLES && perf_is_untabbed_frame(line))
+    if (perf->parse_state != BETWEEN_SAMPLES && perf_is_untabbed_frame(line))
         return read_frame(perf, line, raw);
     if (in_sample)
         return read_source_line(perf, line);
 
     if (!end_paragraph(perf))
         return false;
-    perf->place = AFTER_CANDIDATE;
+    perf->parse_state = AFTER_CANDIDATE;
     perf->candidate_line = perf->context->line;
     buffer_set(&perf->held_text, line);
     return true;
@@ -355,7 +358,7 @@ static bool drop_fragment(struct perf *perf, struct span line)
     } else if (perf_parse_header(line, &header)) {
         /* Only a sample that is complete on one line can be told from the start of a longer one. */
         struct span frame = perf_payload_frame(header.payload);
-        bool frameless = perf->place == IN_SAMPLE && perf->stack.frames.count == 0 &&
+        bool frameless = perf->parse_state == IN_SAMPLE && perf->stack.frames.count == 0 &&
                          perf->held_text.length == 0;
         perf->context->cut = !header.side_band && perf->seen_header &&
                              (frame.length ? is_partial_frame(perf, frame) : !frameless);
@@ -397,7 +400,7 @@ static bool feed(void *reader, struct span lines)
     struct perf *perf = reader;
     for (struct span line; reader_next_line(perf->context, &lines, &line);) {
         if (!read_line(perf, line, (struct span){line.data, (size_t)(lines.data - line.data)}) ||
-            (perf->place == IN_SAMPLE && !read_frame_lines(perf, &lines)))
+            (perf->parse_state == IN_SAMPLE && !read_frame_lines(perf, &lines)))
             return false;
     }
     return true;
@@ -407,7 +410,7 @@ static bool finish(void *reader)
 {
     struct perf *perf = reader;
     struct reader_context *context = perf->context;
-    if (context->unterminated && perf->place == AFTER_CANDIDATE && perf->seen_header &&
+    if (context->unterminated && perf->parse_state == AFTER_CANDIDATE && perf->seen_header &&
         perf->candidate_line == context->line && perf->subject_names.texts.count) {
         /* The start of a header, if it begins like the one before. */
         struct span text = span_trim(buffer_span(&perf->held_text));
@@ -416,7 +419,7 @@ static bool finish(void *reader)
     }
     /* A sample that was cut off lacks its callers, and would be drawn in the wrong place. */
     bool whole =
-        perf->place == IN_SAMPLE && perf->stack.frames.count == 0 && perf->held_text.length;
+        perf->parse_state == IN_SAMPLE && perf->stack.frames.count == 0 && perf->held_text.length;
     return ((context->cut && !whole) || end_paragraph(perf)) && waits_finish(&perf->waits);
 }
 
@@ -442,7 +445,7 @@ static void remap_ids(void *reader, struct remap *remap)
     perf_stack_forget(&perf->stack);
     waits_remap(&perf->waits, remap);
     forget_subjects(perf);
-    if (perf->place != IN_SAMPLE)
+    if (perf->parse_state != IN_SAMPLE)
         return;
     perf->subject.root = remap_stack(remap, perf->subject.root);
     perf->sample.thread = remap_thread(remap, perf->sample.thread);
@@ -458,7 +461,7 @@ static bool undecided(const void *reader)
     const struct perf *perf = reader;
     const struct waits *waits = &perf->waits;
     return waits->has_stacks || waits->has_switches || perf->stated_units.count ||
-           (perf->context->reads_a_slice && (waits->lives.count || waits->hides_preemption));
+           (perf->context->reads_a_slice && (waits->threads.count || waits->hides_preemption));
 }
 
 static void close_reader(void *reader)

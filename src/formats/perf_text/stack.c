@@ -7,16 +7,17 @@ enum {
 };
 
 /* Keeps the hashes of different things apart. For a JVM, each takes the number after its own. */
-enum variety {
+enum hash_domain {
     WHOLE_LINE = 0,
     AFTER_ADDRESS = 2,
     SYMBOL = 4,
     MODULE = 6,
 };
 
-static struct wide hash_of(const struct perf_stack *stack, struct span text, enum variety variety)
+static struct wide hash_of(const struct perf_stack *stack, struct span text,
+                           enum hash_domain hash_domain)
 {
-    return fingerprint(&stack->secret, text, variety + stack->java);
+    return fingerprint(&stack->secret, text, hash_domain + stack->java);
 }
 
 /* Whether `line` starts as perf starts one: a tab, an address in sixteen columns, and a blank. */

@@ -2,44 +2,44 @@
 
 #include "formats/pprof/schema.h"
 
-enum meaning {
-    MEANS_NOTHING,
-    MEANS_TIME,
-    MEANS_PID,
-    MEANS_TID,
-    MEANS_THREAD,
-    MEANS_PROCESS,
-    MEANS_CPU,
-    MEANS_STATE,
+enum label_kind {
+    LABEL_OTHER,
+    LABEL_TIME,
+    LABEL_PID,
+    LABEL_TID,
+    LABEL_THREAD,
+    LABEL_PROCESS,
+    LABEL_CPU,
+    LABEL_STATE,
 };
 
-static enum meaning meaning_of(struct span key)
+static enum label_kind kind_of_key(struct span key)
 {
     static const struct {
         const char *key;
-        enum meaning meaning;
+        enum label_kind kind;
     } known[] = {
-        {KEY_TIME, MEANS_TIME},
-        {KEY_PID, MEANS_PID},
-        {KEY_TID, MEANS_TID},
-        {KEY_THREAD, MEANS_THREAD},
-        {KEY_CPU, MEANS_CPU},
-        {KEY_STATE, MEANS_STATE},
+        {KEY_TIME, LABEL_TIME},
+        {KEY_PID, LABEL_PID},
+        {KEY_TID, LABEL_TID},
+        {KEY_THREAD, LABEL_THREAD},
+        {KEY_CPU, LABEL_CPU},
+        {KEY_STATE, LABEL_STATE},
         /* Other producers' names. */
-        {"end_timestamp_ns", MEANS_TIME},
-        {"process_id", MEANS_PID},
-        {"thread id", MEANS_TID},
-        {"thread_id", MEANS_TID},
-        {"thread", MEANS_THREAD},
-        {"thread name", MEANS_THREAD},
-        {"thread_name", MEANS_THREAD},
-        {"comm", MEANS_PROCESS},
+        {"end_timestamp_ns", LABEL_TIME},
+        {"process_id", LABEL_PID},
+        {"thread id", LABEL_TID},
+        {"thread_id", LABEL_TID},
+        {"thread", LABEL_THREAD},
+        {"thread name", LABEL_THREAD},
+        {"thread_name", LABEL_THREAD},
+        {"comm", LABEL_PROCESS},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (span_is(key, known[i].key))
-            return known[i].meaning;
+            return known[i].kind;
     }
-    return MEANS_NOTHING;
+    return LABEL_OTHER;
 }
 
 static enum run_state state_named(struct span name)
@@ -53,26 +53,26 @@ static enum run_state state_named(struct span name)
 void pprof_labels_add(struct pprof_labels *labels, struct span key, struct span text,
                       int64_t number)
 {
-    enum meaning meaning = meaning_of(key);
+    enum label_kind kind = kind_of_key(key);
     /* Some producers write ids as text. */
     int64_t id = text.length ? thread_parse_id(text) : number;
-    if (meaning == MEANS_TIME && !text.length)
+    if (kind == LABEL_TIME && !text.length)
         labels->time = number;
-    else if (meaning == MEANS_PID)
+    else if (kind == LABEL_PID)
         labels->pid = id;
-    else if (meaning == MEANS_TID)
+    else if (kind == LABEL_TID)
         labels->tid = id;
-    else if (meaning == MEANS_THREAD)
+    else if (kind == LABEL_THREAD)
         labels->thread = text;
-    else if (meaning == MEANS_PROCESS)
+    else if (kind == LABEL_PROCESS)
         labels->process = text;
-    else if (meaning == MEANS_CPU && id >= 0 && id < NO_CPU)
+    else if (kind == LABEL_CPU && id >= 0 && id < NO_CPU)
         labels->cpu = (uint16_t)id;
-    else if (meaning == MEANS_STATE)
+    else if (kind == LABEL_STATE)
         labels->state = state_named(text);
-    labels->is_waker |= meaning == MEANS_STATE && span_is(text, STATE_OF_WAKER);
-    labels->has_thread |= meaning == MEANS_THREAD || labels->process.length ||
-                          labels->pid != NO_PID || labels->tid != NO_PID;
+    labels->is_waker |= kind == LABEL_STATE && span_is(text, STATE_OF_WAKER);
+    labels->has_thread |= kind == LABEL_THREAD || labels->process.length || labels->pid != NO_PID ||
+                          labels->tid != NO_PID;
 }
 
 struct sample pprof_labels_sample(const struct pprof_labels *labels, struct reader_context *context)

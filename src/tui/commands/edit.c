@@ -34,7 +34,7 @@ static const char *chosen_editor(void)
 }
 
 /* The path is absolute, so that no editor takes it for an option. Most know "+LINE". */
-static void add_place(struct browser *browser, const char *path, uint32_t line)
+static void add_location(struct browser *browser, const char *path, uint32_t line)
 {
     struct arguments *command = &browser->foreground;
     struct span editor = span_basename(span_of(command->items[0]));
@@ -63,7 +63,7 @@ static void ask_for_editor(struct browser *browser, const char *path, uint32_t l
     for (size_t i = 0; i < words.we_wordc; i++)
         ARRAY_PUSH(browser->foreground, scene_keep(&browser->scene, span_of(words.we_wordv[i])));
     if (words.we_wordc)
-        add_place(browser, path, line);
+        add_location(browser, path, line);
     wordfree(&words);
 }
 

@@ -45,8 +45,8 @@ static void destroy(void *state)
     ARRAY_FREE(sandwich->history);
 }
 
-static void place(struct sandwich *sandwich, enum half half, struct scene *scene,
-                  struct region region, int rows)
+static void fit_half(struct sandwich *sandwich, enum half half, struct scene *scene,
+                     struct region region, int rows)
 {
     struct flame_pane *pane = &sandwich->panes[half];
     pane->inverted = scene->show.inverted != (half == CALLERS);
@@ -72,7 +72,7 @@ static void measure(struct sandwich *sandwich, struct scene *scene, struct regio
     *old =
         (struct window){.width = region.width, .rows = region.height, .chains = scene->show.chains};
     for (enum half half = 0; half < HALVES; half++) {
-        place(sandwich, half, scene, region, region.height);
+        fit_half(sandwich, half, scene, region, region.height);
         sandwich->needs[half] = (int)MIN(sandwich->panes[half].nav.layout.rows, INT16_MAX) + 1;
     }
 }
@@ -102,8 +102,8 @@ static void prepare(void *state, struct scene *scene, struct region region)
     if (scene->unattended)
         region.height = MIN(region.height, sandwich->needs[CALLEES] + sandwich->needs[CALLERS] - 1);
     int rows = rows_for_callees(sandwich->needs, region.height);
-    place(sandwich, CALLEES, scene, region, rows);
-    place(sandwich, CALLERS, scene, region, region.height - rows + 1);
+    fit_half(sandwich, CALLEES, scene, region, rows);
+    fit_half(sandwich, CALLERS, scene, region, region.height - rows + 1);
 }
 
 static bool on_centre(const struct sandwich *sandwich)

@@ -57,7 +57,7 @@ static int rows_needed(const struct source_view *view, enum side side, int width
 }
 
 /* Before is on the left, or above. */
-static void place(struct source_view *view, struct region whole, bool printing)
+static void fit_listings(struct source_view *view, struct region whole, bool printing)
 {
     struct region *before = &view->regions[SIDE_BASE];
     struct region *after = &view->regions[SIDE_MAIN];
@@ -78,7 +78,7 @@ static void place(struct source_view *view, struct region whole, bool printing)
 
 static void fit(struct source_view *view, struct region region)
 {
-    place(view, (struct region){0, 0, region.width, region.height}, false);
+    fit_listings(view, (struct region){0, 0, region.width, region.height}, false);
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
         struct listing *listing = &view->listings[side];
         list_fit(&listing->list, listing->rows.count,
@@ -137,7 +137,7 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
                  struct region region)
 {
     struct source_view placed = *(const struct source_view *)state;
-    place(&placed, region, scene->printing);
+    fit_listings(&placed, region, scene->printing);
     for (enum side side = SIDE_MAIN; side < (placed.comparing ? SIDES : SIDE_BASE); side++)
         listing_draw(&placed.listings[side], scene, placed.shown, side == placed.focus,
                      placed.shift, canvas, placed.regions[side]);

@@ -9,38 +9,39 @@ enum {
     SCROLL_MARGIN = 2,
 };
 
-/* Places */
+/* Bookmarks */
 
-static struct place take_place(const struct navigator *nav)
+static struct bookmark take_bookmark(const struct navigator *nav)
 {
-    return (struct place){graph_path(nav->graph, nav->zoom.node), nav->zoom.first, nav->zoom.count,
-                          graph_path(nav->graph, nav->cursor), nav->graph == &nav->folded};
+    return (struct bookmark){graph_path(nav->graph, nav->zoom.node), nav->zoom.first,
+                             nav->zoom.count, graph_path(nav->graph, nav->cursor),
+                             nav->graph == &nav->folded};
 }
 
-static void place_free(struct place *place)
+static void bookmark_free(struct bookmark *bookmark)
 {
-    ARRAY_FREE(place->zoom);
-    ARRAY_FREE(place->cursor);
-    *place = (struct place){0};
+    ARRAY_FREE(bookmark->zoom);
+    ARRAY_FREE(bookmark->cursor);
+    *bookmark = (struct bookmark){0};
 }
 
-static struct zoom find_zoom(struct graph *graph, const struct place *place)
+static struct zoom find_zoom(struct graph *graph, const struct bookmark *bookmark)
 {
     bool complete = false;
-    struct zoom zoom = {graph_follow(graph, &place->zoom, &complete), 0, 0};
+    struct zoom zoom = {graph_follow(graph, &bookmark->zoom, &complete), 0, 0};
     uint32_t children = graph_open(graph, zoom.node)->child_count;
-    if (complete && place->first < children) {
-        zoom.first = place->first;
-        zoom.count = MIN(place->count, children - place->first);
+    if (complete && bookmark->first < children) {
+        zoom.first = bookmark->first;
+        zoom.count = MIN(bookmark->count, children - bookmark->first);
     }
     return zoom;
 }
 
-static void go_to_place(struct navigator *nav, const struct place *place)
+static void go_to_bookmark(struct navigator *nav, const struct bookmark *bookmark)
 {
     bool complete = false;
-    nav->zoom = find_zoom(nav->graph, place);
-    nav->cursor = graph_follow(nav->graph, &place->cursor, &complete);
+    nav->zoom = find_zoom(nav->graph, bookmark);
+    nav->cursor = graph_follow(nav->graph, &bookmark->cursor, &complete);
 }
 
 /* Layout */
@@ -85,33 +86,34 @@ static bool wants_folding(struct navigator *nav, struct graph *graph, struct zoo
     return nav->layout.rows > window_rows(nav);
 }
 
-static bool zoom_is_same_in(struct navigator *nav, struct graph *other, const struct place *place)
+static bool zoom_is_same_in(struct navigator *nav, struct graph *other,
+                            const struct bookmark *bookmark)
 {
     const struct graph_node *here = graph_open(nav->graph, nav->zoom.node);
     double size = here->size;
     uint32_t repeats = here->repeats;
-    const struct graph_node *there = graph_open(other, find_zoom(other, place).node);
+    const struct graph_node *there = graph_open(other, find_zoom(other, bookmark).node);
     return there->size == size && (nav->zoom.count == 0 || there->repeats == repeats);
 }
 
 bool navigator_needs_folding(struct navigator *nav)
 {
-    struct place place = take_place(nav);
-    bool needed = !zoom_is_same_in(nav, &nav->plain, &place);
-    place_free(&place);
+    struct bookmark bookmark = take_bookmark(nav);
+    bool needed = !zoom_is_same_in(nav, &nav->plain, &bookmark);
+    bookmark_free(&bookmark);
     return needed;
 }
 
 /* Changes between the plain and the folded graph; unasked, only if the zoom keeps its meaning. */
-static void change_graph(struct navigator *nav, bool fold, const struct place *place)
+static void change_graph(struct navigator *nav, bool fold, const struct bookmark *bookmark)
 {
     struct graph *other = graph_of(nav, fold);
     if (other == nav->graph ||
-        (nav->window.chains == CHAINS_AUTO && !zoom_is_same_in(nav, other, place)))
+        (nav->window.chains == CHAINS_AUTO && !zoom_is_same_in(nav, other, bookmark)))
         return;
     nav->graph = other;
     nav->visited.count = 0;
-    go_to_place(nav, place);
+    go_to_bookmark(nav, bookmark);
 }
 
 static void scroll_to_cursor(struct navigator *nav)
@@ -139,9 +141,10 @@ static void settle(struct navigator *nav)
 static void arrange(struct navigator *nav, bool may_change_graph)
 {
     if (may_change_graph) {
-        struct place place = take_place(nav);
-        change_graph(nav, wants_folding(nav, &nav->plain, find_zoom(&nav->plain, &place)), &place);
-        place_free(&place);
+        struct bookmark bookmark = take_bookmark(nav);
+        change_graph(nav, wants_folding(nav, &nav->plain, find_zoom(&nav->plain, &bookmark)),
+                     &bookmark);
+        bookmark_free(&bookmark);
     }
     lay_out(nav, nav->graph, nav->zoom, wants_folding(nav, nav->graph, nav->zoom), 0);
     settle(nav);
@@ -162,7 +165,7 @@ void navigator_attach(struct navigator *nav, const struct analysis *analysis,
     graph_init(&nav->plain, analysis, kind);
     nav->graph = graph_of(nav, nav->wanted.folded);
     nav->window = window;
-    go_to_place(nav, &nav->wanted);
+    go_to_bookmark(nav, &nav->wanted);
     arrange(nav, true);
 }
 
@@ -171,8 +174,8 @@ void navigator_detach(struct navigator *nav)
     if (!nav->graph)
         return;
     if (nav->moved) {
-        place_free(&nav->wanted);
-        nav->wanted = take_place(nav);
+        bookmark_free(&nav->wanted);
+        nav->wanted = take_bookmark(nav);
     }
     nav->moved = false;
     nav->graph = NULL;
@@ -182,27 +185,27 @@ void navigator_detach(struct navigator *nav)
     ARRAY_FREE(nav->visited);
 }
 
-static void map_place(struct place *place, const struct name_map *map)
+static void map_bookmark(struct bookmark *bookmark, const struct name_map *map)
 {
-    for (size_t i = 0; i < place->zoom.count; i++)
-        name_map_apply(map, &place->zoom.items[i]);
-    for (size_t i = 0; i < place->cursor.count; i++)
-        name_map_apply(map, &place->cursor.items[i]);
+    for (size_t i = 0; i < bookmark->zoom.count; i++)
+        name_map_apply(map, &bookmark->zoom.items[i]);
+    for (size_t i = 0; i < bookmark->cursor.count; i++)
+        name_map_apply(map, &bookmark->cursor.items[i]);
 }
 
 void navigator_map_names(struct navigator *nav, const struct name_map *map)
 {
-    map_place(&nav->wanted, map);
+    map_bookmark(&nav->wanted, map);
     for (size_t i = 0; i < nav->history.count; i++)
-        map_place(&nav->history.items[i], map);
+        map_bookmark(&nav->history.items[i], map);
 }
 
 void navigator_reset(struct navigator *nav)
 {
     navigator_detach(nav);
-    place_free(&nav->wanted);
+    bookmark_free(&nav->wanted);
     for (size_t i = 0; i < nav->history.count; i++)
-        place_free(&nav->history.items[i]);
+        bookmark_free(&nav->history.items[i]);
     ARRAY_FREE(nav->history);
     *nav = (struct navigator){0};
 }
@@ -319,7 +322,7 @@ bool navigator_zoom(struct navigator *nav, struct zoom zoom)
 {
     if (zoom_equal(zoom, nav->zoom))
         return false;
-    ARRAY_PUSH(nav->history, take_place(nav));
+    ARRAY_PUSH(nav->history, take_bookmark(nav));
     nav->zoom = zoom;
     nav->scroll = 0;
     nav->revealing = false;
@@ -330,10 +333,10 @@ bool navigator_zoom(struct navigator *nav, struct zoom zoom)
     return true;
 }
 
-static void pop_place(struct navigator *nav)
+static void pop_bookmark(struct navigator *nav)
 {
-    go_to_place(nav, &ARRAY_LAST(nav->history));
-    place_free(&ARRAY_LAST(nav->history));
+    go_to_bookmark(nav, &ARRAY_LAST(nav->history));
+    bookmark_free(&ARRAY_LAST(nav->history));
     nav->history.count--;
     nav->revealing = false;
     nav->moved = true;
@@ -351,7 +354,7 @@ bool navigator_back(struct navigator *nav)
     }
     nav->graph = graph_of(nav, ARRAY_LAST(nav->history).folded);
     nav->visited.count = 0;
-    pop_place(nav);
+    pop_bookmark(nav);
     arrange(nav, true);
     return true;
 }
@@ -414,12 +417,12 @@ static struct zoom zoom_around(const struct navigator *nav, uint32_t node)
 void navigator_reveal(struct navigator *nav, uint32_t node)
 {
     if (nav->revealing) {
-        pop_place(nav);
+        pop_bookmark(nav);
         arrange(nav, false);
     }
     nav->moved = true;
     if (!shows(nav, node)) {
-        ARRAY_PUSH(nav->history, take_place(nav));
+        ARRAY_PUSH(nav->history, take_bookmark(nav));
         nav->revealing = true;
         nav->zoom = node == GRAPH_ROOT ? (struct zoom){GRAPH_ROOT, 0, 0} : zoom_around(nav, node);
         nav->cursor = node;

@@ -5,7 +5,7 @@
 #include "render/presentation.h"
 
 /* A position by names, which outlasts the graph that it was taken in. */
-struct place {
+struct bookmark {
     struct path zoom;
     uint32_t first;
     uint32_t count;
@@ -36,11 +36,11 @@ struct navigator {
     uint32_t scroll;
     ARRAY(uint32_t) visited; /* by node: the child that the cursor last came from, or 0 */
 
-    ARRAY(struct place) history;
+    ARRAY(struct bookmark) history;
     bool revealing; /* the zoom was made to show the cursor, and ends with the next such jump */
 
-    struct place wanted; /* where to be in the next graph */
-    bool moved;          /* since `wanted` was taken */
+    struct bookmark wanted; /* where to be in the next graph */
+    bool moved;             /* since `wanted` was taken */
 };
 
 /* Takes up the position that it had in the last graph, as nearly as it can. */

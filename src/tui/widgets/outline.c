@@ -1,11 +1,11 @@
 #include "tui/widgets/outline.h"
 
-static uint32_t place_under(struct outline *outline, uint32_t parent, uint32_t node)
+static uint32_t path_under(struct outline *outline, uint32_t parent, uint32_t node)
 {
-    uint32_t place = stacks_child(&outline->places, parent, graph_at(&outline->graph, node)->name);
-    if (place == outline->open.count)
+    uint32_t path = stacks_child(&outline->paths, parent, graph_at(&outline->graph, node)->name);
+    if (path == outline->open.count)
         ARRAY_PUSH(outline->open, false);
-    return place;
+    return path;
 }
 
 /* Reversed, because rows wait on a stack. */
@@ -22,9 +22,9 @@ static void list_rows(struct outline *outline, double least_opened)
     outline->rows.count = 0;
     while (waiting.count) {
         struct outline_row row = waiting.items[--waiting.count];
-        outline->open.items[row.place] |=
+        outline->open.items[row.path] |=
             least_opened > 0 && graph_at(&outline->graph, row.node)->size >= least_opened;
-        row.open = outline->open.items[row.place];
+        row.open = outline->open.items[row.path];
         ARRAY_PUSH(outline->rows, row);
         if (!row.open)
             continue;
@@ -32,7 +32,7 @@ static void list_rows(struct outline *outline, double least_opened)
         for (uint32_t i = node->child_count; i-- > 0;) {
             uint32_t child = node->first_child + i;
             ARRAY_PUSH(waiting,
-                       (struct outline_row){child, place_under(outline, row.place, child), false});
+                       (struct outline_row){child, path_under(outline, row.path, child), false});
         }
         if (outline->order == ORDER_NAME)
             qsort_r(waiting.items + waiting.count - node->child_count, node->child_count,
@@ -45,11 +45,11 @@ static void find_cursor(struct outline *outline)
 {
     uint32_t *row_of = allocate(outline->open.count, sizeof *row_of);
     for (size_t i = 0; i < outline->rows.count; i++)
-        row_of[outline->rows.items[i].place] = (uint32_t)i;
-    uint32_t place = outline->cursor;
-    while (place != ROOT_STACK && row_of[place] == 0)
-        place = stacks_at(&outline->places, place)->parent;
-    outline->list.cursor = row_of[place];
+        row_of[outline->rows.items[i].path] = (uint32_t)i;
+    uint32_t path = outline->cursor;
+    while (path != ROOT_STACK && row_of[path] == 0)
+        path = stacks_at(&outline->paths, path)->parent;
+    outline->list.cursor = row_of[path];
     list_fit(&outline->list, outline->rows.count, (int)outline->list.height);
     free(row_of);
 }
@@ -71,7 +71,7 @@ void outline_attach(struct outline *outline, const struct analysis *analysis,
 {
     graph_init(&outline->graph, analysis, kind);
     if (outline->open.count == 0) {
-        stacks_init(&outline->places);
+        stacks_init(&outline->paths);
         ARRAY_PUSH(outline->open, true);
     }
     outline_refresh(outline);
@@ -86,19 +86,19 @@ void outline_detach(struct outline *outline)
 void outline_reset(struct outline *outline)
 {
     outline_detach(outline);
-    stacks_free(&outline->places);
+    stacks_free(&outline->paths);
     ARRAY_FREE(outline->open);
     outline->cursor = ROOT_STACK;
 }
 
-/* Marks the places that hold something: the open ones, the cursor, and the ways to them. */
-static bool *find_needed_places(const struct outline *outline)
+/* Marks the paths that hold something: the open ones, the cursor, and the ways to them. */
+static bool *find_needed_paths(const struct outline *outline)
 {
     bool *needed = allocate(outline->open.count, sizeof *needed);
     needed[outline->cursor] = true;
-    for (uint32_t id = stacks_count(&outline->places) - 1; id > ROOT_STACK; id--) {
+    for (uint32_t id = stacks_count(&outline->paths) - 1; id > ROOT_STACK; id--) {
         needed[id] |= outline->open.items[id];
-        needed[stacks_at(&outline->places, id)->parent] |= needed[id];
+        needed[stacks_at(&outline->paths, id)->parent] |= needed[id];
     }
     return needed;
 }
@@ -107,19 +107,19 @@ void outline_map_names(struct outline *outline, const struct name_map *map)
 {
     if (outline->open.count == 0)
         return;
-    bool *needed = find_needed_places(outline);
+    bool *needed = find_needed_paths(outline);
     uint32_t *new_id = allocate(outline->open.count, sizeof *new_id);
-    struct stacks old = outline->places;
-    stacks_init(&outline->places);
+    struct stacks old = outline->paths;
+    stacks_init(&outline->paths);
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&old); id++) {
         if (!needed[id])
             continue;
-        struct stack_node place = *stacks_at(&old, id);
-        name_map_apply(map, &place.label);
-        new_id[id] = stacks_child(&outline->places, new_id[place.parent], place.label);
+        struct stack_node path = *stacks_at(&old, id);
+        name_map_apply(map, &path.label);
+        new_id[id] = stacks_child(&outline->paths, new_id[path.parent], path.label);
         outline->open.items[new_id[id]] = outline->open.items[id];
     }
-    outline->open.count = stacks_count(&outline->places);
+    outline->open.count = stacks_count(&outline->paths);
     outline->cursor = new_id[outline->cursor];
     stacks_free(&old);
     free(new_id);
@@ -128,12 +128,12 @@ void outline_map_names(struct outline *outline, const struct name_map *map)
 
 void outline_follow_list(struct outline *outline)
 {
-    outline->cursor = outline_current(outline).place;
+    outline->cursor = outline_current(outline).path;
 }
 
 void outline_set_open(struct outline *outline, bool open)
 {
-    outline->open.items[outline_current(outline).place] = open;
+    outline->open.items[outline_current(outline).path] = open;
     outline_refresh(outline);
 }
 
@@ -145,7 +145,7 @@ void outline_reveal(struct outline *outline, uint32_t node)
     outline->cursor = ROOT_STACK;
     while (way.count) {
         outline->open.items[outline->cursor] = true;
-        outline->cursor = place_under(outline, outline->cursor, way.items[--way.count]);
+        outline->cursor = path_under(outline, outline->cursor, way.items[--way.count]);
     }
     ARRAY_FREE(way);
     outline_refresh(outline);

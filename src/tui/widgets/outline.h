@@ -7,7 +7,7 @@
 
 struct outline_row {
     uint32_t node;
-    uint32_t place; /* in `places` */
+    uint32_t path; /* in `paths` */
     bool open;
 };
 
@@ -15,9 +15,9 @@ struct outline_row {
 struct outline {
     struct graph graph;
     enum order order;
-    struct stacks places; /* the paths that have been rows */
-    ARRAY(bool) open;     /* by place */
-    uint32_t cursor;      /* a place */
+    struct stacks paths; /* the paths that have been rows */
+    ARRAY(bool) open;    /* by path */
+    uint32_t cursor;     /* a path */
     ARRAY(struct outline_row) rows;
     struct list list;
 };
@@ -32,7 +32,7 @@ void outline_reset(struct outline *outline);
 /* While it is detached. */
 void outline_map_names(struct outline *outline, const struct name_map *map);
 
-/* Makes the rows again, keeping the cursor on its place or else on the nearest that is left. */
+/* Makes the rows again, keeping the cursor on its path or else on the nearest that is left. */
 void outline_refresh(struct outline *outline);
 
 static inline struct outline_row outline_current(const struct outline *outline)
