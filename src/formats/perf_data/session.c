@@ -37,7 +37,8 @@ void session_free(struct session *session)
     features_free(&session->features);
 }
 
-void session_note_damage(struct session *session, const struct error *cause)
+/* Ends the reading with what has come so far. */
+static void note_damage(struct session *session, const struct error *cause)
 {
     if (!session->damaged)
         session->context->cut_reason = *cause;
@@ -523,7 +524,7 @@ bool session_read(struct session *session, struct framing *framing, uint16_t fil
             !read_record(session, &record, record_body(&bytes, &record, &cause), file))
             return false;
         if (result == FRAMING_DAMAGED || bytes.failed)
-            session_note_damage(session, &cause);
+            note_damage(session, &cause);
     }
     return true;
 }

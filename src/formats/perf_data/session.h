@@ -56,9 +56,6 @@ bool session_read(struct session *session, struct framing *framing, uint16_t fil
 /* Carries out up to `most` of the records that are due. */
 bool session_deliver(struct session *session, size_t most);
 
-/* Ends the reading with what has come so far. */
-void session_note_damage(struct session *session, const struct error *cause);
-
 /* Reads what the JIT maps have gained. */
 void session_update_jit(struct session *session);
 

@@ -112,8 +112,6 @@ static inline bool timeline_in_chart(const struct timeline *timeline)
     return timeline->part == PART_LOWER && !timeline_shows_map(timeline);
 }
 
-/* The strip and the map span the whole time, and the rest spans the window. */
-struct ruler timeline_cursor_ruler(const struct timeline *timeline);
 size_t timeline_cursor_column(const struct timeline *timeline);
 
 /* Its node is NO_ID unless the cursor is on a box of the chart. */

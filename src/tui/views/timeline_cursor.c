@@ -11,7 +11,8 @@ enum {
     READABLE_COLUMNS = 12,
 };
 
-struct ruler timeline_cursor_ruler(const struct timeline *timeline)
+/* The strip and the map span the whole time, and the rest spans the window. */
+static struct ruler cursor_ruler(const struct timeline *timeline)
 {
     bool in_window = timeline->part == PART_LANES || timeline_in_chart(timeline);
     return in_window ? timeline_window(timeline) : timeline->activity.ruler;
@@ -19,7 +20,7 @@ struct ruler timeline_cursor_ruler(const struct timeline *timeline)
 
 size_t timeline_cursor_column(const struct timeline *timeline)
 {
-    return ruler_column_at(timeline_cursor_ruler(timeline), timeline->time);
+    return ruler_column_at(cursor_ruler(timeline), timeline->time);
 }
 
 static struct chart_box box_near(const struct timeline *timeline, size_t column)
@@ -42,7 +43,7 @@ static struct interval time_under_cursor(const struct timeline *timeline)
         return chart_box_time(&timeline->chart, box, &(bool){false});
     if (timeline->part == PART_LOWER && timeline_shows_map(timeline))
         return activity_cell(&timeline->activity, timeline_cursor_column(timeline), timeline->slot);
-    return ruler_column(timeline_cursor_ruler(timeline), timeline_cursor_column(timeline));
+    return ruler_column(cursor_ruler(timeline), timeline_cursor_column(timeline));
 }
 
 struct interval timeline_selection(const struct timeline *timeline)
@@ -121,7 +122,7 @@ void timeline_move_to(struct timeline *timeline, int64_t time)
 
 static void move_to_column(struct timeline *timeline, ptrdiff_t column)
 {
-    struct ruler ruler = timeline_cursor_ruler(timeline);
+    struct ruler ruler = cursor_ruler(timeline);
     column = CLAMP(column, 0, (ptrdiff_t)ruler.columns - 1);
     timeline_move_to(timeline, interval_middle(ruler_column(ruler, (size_t)column)));
 }
@@ -129,7 +130,7 @@ static void move_to_column(struct timeline *timeline, ptrdiff_t column)
 /* Beyond the window's edge, the window follows. */
 static void move_by(struct timeline *timeline, ptrdiff_t columns)
 {
-    struct ruler ruler = timeline_cursor_ruler(timeline);
+    struct ruler ruler = cursor_ruler(timeline);
     ptrdiff_t column = (ptrdiff_t)timeline_cursor_column(timeline) + columns;
     if (column < 0 || column >= (ptrdiff_t)ruler.columns)
         timeline_move_to(timeline, column < 0 ? ruler.time.from - 1 : ruler.time.to);

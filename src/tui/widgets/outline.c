@@ -54,7 +54,8 @@ static void find_cursor(struct outline *outline)
     free(row_of);
 }
 
-void outline_refresh(struct outline *outline)
+/* Makes the rows again, keeping the cursor on its path or else on the nearest that is left. */
+static void refresh(struct outline *outline)
 {
     list_rows(outline, 0);
     find_cursor(outline);
@@ -74,7 +75,7 @@ void outline_attach(struct outline *outline, const struct analysis *analysis,
         stacks_init(&outline->paths);
         ARRAY_PUSH(outline->open, true);
     }
-    outline_refresh(outline);
+    refresh(outline);
 }
 
 void outline_detach(struct outline *outline)
@@ -134,7 +135,7 @@ void outline_follow_list(struct outline *outline)
 void outline_set_open(struct outline *outline, bool open)
 {
     outline->open.items[outline_current(outline).path] = open;
-    outline_refresh(outline);
+    refresh(outline);
 }
 
 void outline_reveal(struct outline *outline, uint32_t node)
@@ -148,5 +149,5 @@ void outline_reveal(struct outline *outline, uint32_t node)
         outline->cursor = path_under(outline, outline->cursor, way.items[--way.count]);
     }
     ARRAY_FREE(way);
-    outline_refresh(outline);
+    refresh(outline);
 }

@@ -32,9 +32,6 @@ void outline_reset(struct outline *outline);
 /* While it is detached. */
 void outline_map_names(struct outline *outline, const struct name_map *map);
 
-/* Makes the rows again, keeping the cursor on its path or else on the nearest that is left. */
-void outline_refresh(struct outline *outline);
-
 static inline struct outline_row outline_current(const struct outline *outline)
 {
     return outline->rows.items[outline->list.cursor];
