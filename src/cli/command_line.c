@@ -111,6 +111,10 @@ static void append_query(struct buffer *out, const struct query *query)
         append_name(out, option_by_parameter(REQUEST_FIELD(query.idle), (int)query->idle));
     for (size_t i = 0; i < query->step_count; i++)
         append_step(out, query->steps[i]);
+    for (size_t i = 0; i < query->own.count; i++) {
+        struct own_rule rule = query->own.items[i];
+        append_text(out, option_by_parameter(REQUEST_FIELD(query.own), rule.is_own), rule.pattern);
+    }
     append_time(out, OPTION(query.base_time), query->base_time);
     if (query->normalization != NORMALIZE_DEFAULT) {
         append_name(out, OPTION(query.normalization));

@@ -16,14 +16,15 @@ static bool find_file(struct buffer *path)
     return path->length > 0;
 }
 
-/* Only presentation options, so that a config file can never change a result. No abbreviations. */
-static const struct option_entry *find_setting(struct span name)
+static bool is_own_rule(const struct option_entry *option)
 {
-    const struct option_entry *option = option_by_name(name, COMMAND_BROWSE);
+    return option && option->field == REQUEST_FIELD(query.own);
+}
+
+static bool is_presentation(const struct option_entry *option)
+{
     size_t first = REQUEST_FIELD(show);
-    bool found =
-        option && option->field >= first && option->field < first + sizeof(struct presentation);
-    return found ? option : NULL;
+    return option && option->field >= first && option->field < first + sizeof(struct presentation);
 }
 
 static struct span unquoted(struct span value)
@@ -39,8 +40,8 @@ static bool is_name_byte(char c)
 }
 
 /* "--colors kind", "--colors=kind" and "colors kind" are equivalent. */
-static bool apply_line(struct request *request, struct span line, struct arena *texts,
-                       struct error *error)
+static bool apply_line(struct request *request, enum config_use use, struct span line,
+                       struct arena *texts, struct error *error)
 {
     span_drop_prefix(&line, "\xef\xbb\xbf");
     line = span_trim(line);
@@ -52,9 +53,13 @@ static bool apply_line(struct request *request, struct span line, struct arena *
     span_drop_prefix(&value, "=");
     value = unquoted(span_trim(value));
 
-    const struct option_entry *option = find_setting(name);
-    if (!option)
-        return FAIL(error, "'%.*s' is not one of the options under Present in 'ncflame --help'",
+    const struct option_entry *option = option_by_name(name, COMMAND_BROWSE);
+    if (!is_own_rule(option) && use == CONFIG_OWN_RULES)
+        return true;
+    if (!is_own_rule(option) && !is_presentation(option))
+        return FAIL(error,
+                    "'%.*s' is not one of the options under Present in 'ncflame --help', nor own "
+                    "or not-own",
                     SPAN_ARGS(name));
     if ((value.length > 0) != (option->value != NULL))
         return FAIL(error, option->value ? "%s needs a value" : "%s takes no value", option->name);
@@ -64,8 +69,8 @@ static bool apply_line(struct request *request, struct span line, struct arena *
     return false;
 }
 
-static bool apply_file(struct request *request, FILE *file, struct arena *texts,
-                       struct error *error)
+static bool apply_file(struct request *request, enum config_use use, FILE *file,
+                       struct arena *texts, struct error *error)
 {
     char *text = NULL;
     size_t capacity = 0;
@@ -73,7 +78,7 @@ static bool apply_file(struct request *request, FILE *file, struct arena *texts,
     ssize_t length = 0;
     for (size_t number = 1; ok && (length = getline(&text, &capacity, file)) > 0; number++) {
         struct span rest = {text, (size_t)length};
-        ok = apply_line(request, span_take_line(&rest), texts, error);
+        ok = apply_line(request, use, span_take_line(&rest), texts, error);
         if (!ok)
             error_locate(error, "line %zu", number);
     }
@@ -81,14 +86,15 @@ static bool apply_file(struct request *request, FILE *file, struct arena *texts,
     return ok && (feof(file) || FAIL(error, "%s", strerror(errno)));
 }
 
-bool config_apply(struct request *request, struct arena *texts, struct error *error)
+bool config_apply(struct request *request, enum config_use use, struct arena *texts,
+                  struct error *error)
 {
     struct buffer path = {0};
     if (!find_file(&path))
         return true;
     FILE *file = fopen(buffer_string(&path), "re");
     /* Under sudo, the home folder may be another user's and unreadable. */
-    bool ok = file ? apply_file(request, file, texts, error)
+    bool ok = file ? apply_file(request, use, file, texts, error)
                    : errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
                          FAIL(error, "%s", strerror(errno));
     if (!ok)

@@ -42,18 +42,19 @@ static enum status run(struct request *request, struct error *error)
     return command_at(request->command)->run(request, error);
 }
 
-/* Parses twice: to find out whether the config file applies, and then to override it. */
+/* Parses twice: to find out how much of the config file applies, and then to override it. */
 static bool read_request(struct request *request, int argc, char *const *argv, struct arena *texts,
                          struct error *error)
 {
     request_init(request);
     if (!request_parse(request, argc, argv, error))
         return false;
-    if (request->help || request->version || !opens_browser(request))
+    if (request->help || request->version)
         return true;
+    enum config_use use = opens_browser(request) ? CONFIG_ALL : CONFIG_OWN_RULES;
     request_free(request);
     request_init(request);
-    return config_apply(request, texts, error) && request_parse(request, argc, argv, error);
+    return config_apply(request, use, texts, error) && request_parse(request, argc, argv, error);
 }
 
 int main(int argc, char **argv)

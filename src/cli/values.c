@@ -138,6 +138,18 @@ bool add_step(const struct option_entry *option, struct request *request, const 
            query_add_step(&request->query, (enum step_kind)option->parameter, value, error);
 }
 
+bool add_own_rule(const struct option_entry *option, struct request *request, const char *value,
+                  struct error *error)
+{
+    struct own_rules *rules = &request->query.own;
+    if (rules->count == MAX_OWN_RULES)
+        return FAIL(error, "more than the limit of %d; join patterns with |", MAX_OWN_RULES);
+    if (!check_pattern(value, error))
+        return false;
+    rules->items[rules->count++] = (struct own_rule){value, option->parameter};
+    return true;
+}
+
 bool set_format(const struct option_entry *option, struct request *request, const char *value,
                 struct error *error)
 {

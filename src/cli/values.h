@@ -22,6 +22,9 @@ option_setter set_positive; /* a double, to at most the parameter if there is on
 /* Adds the step that the parameter names. */
 option_setter add_step;
 
+/* The parameter says whether what matches is the user's own. */
+option_setter add_own_rule;
+
 option_setter set_format;
 option_setter set_weights;
 option_setter set_all_marks;

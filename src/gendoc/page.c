@@ -44,8 +44,8 @@ static const struct entry statuses[] = {
 
 static const struct entry files[] = {
     {"`$XDG_CONFIG_HOME/ncflame/config`",
-     "presentation options, one per line, such as `--inverted`; only the browser reads it, and "
-     "the command line overrides it"},
+     "presentation options, one per line, such as `--inverted`; only the browser takes those, but "
+     "every command takes its `--own` and `--not-own`. The command line overrides it"},
     {"`./perf.data`", "the profile that is read when no other is given"},
     {"`./palette.map`", "the colours that `ncflame svg --cp` keeps"},
     {"`~/.debug`", "perf's cache of programs by build id, to which `record --save` adds"},

@@ -153,6 +153,7 @@ uint32_t builder_module(struct builder *builder, struct module module)
     known->is_undated |= module.is_undated;
     known->inode = module.inode ? module.inode : known->inode;
     known->modified = module.modified ? module.modified : known->modified;
+    known->is_executable |= module.is_executable;
     known->is_go |= module.is_go;
     return id;
 }

@@ -24,7 +24,8 @@ struct module {
     int64_t modified; /* that file, in nanoseconds since 1970; or 0 */
     bool is_undated;  /* that is the time of a copy, and the program has been rebuilt since */
     uint32_t input;
-    bool is_go; /* that file was built by Go */
+    bool is_executable; /* a process mapped it first, as the kernel does the program that it runs */
+    bool is_go;         /* that file was built by Go */
 };
 
 #endif

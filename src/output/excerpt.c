@@ -123,11 +123,12 @@ static const char *first_chosen_event(const struct excerpt *excerpt)
 
 static bool reshape(struct excerpt *excerpt, struct progress *progress, struct error *error)
 {
-    struct ownership ownership = {
-        .profile = excerpt->profile, .frames = &excerpt->frames, .lines = excerpt->lines};
+    struct ownership ownership;
     if (excerpt->query->strip_hex)
         pairing_strip_hex(&excerpt->shape);
-    bool ok = shape_apply(&excerpt->shape, excerpt->query, &ownership, progress, error);
+    bool ok = ownership_init(&ownership, excerpt->profile, &excerpt->frames, excerpt->lines,
+                             &excerpt->query->own, error) &&
+              shape_apply(&excerpt->shape, excerpt->query, &ownership, progress, error);
     ownership_free(&ownership);
     return ok;
 }

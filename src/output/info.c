@@ -3,7 +3,11 @@
 #include "base/text.h"
 #include "layout/headline.h"
 #include "query/events.h"
+#include "query/evidence/module_list.h"
 #include "query/summary.h"
+
+/* Of the modules of one origin, so many are named. */
+#define NAMED_MODULES 12U
 
 static void add(struct info *info, const char *label, enum role role, const char *format, ...)
     PRINTF_LIKE(4, 5);
@@ -158,6 +162,47 @@ static void add_diagnostics(struct info *info, const struct evidence *evidence)
     }
 }
 
+static const char *owner_label(enum module_origin origin)
+{
+    if (origin == ORIGIN_JIT)
+        return "By name";
+    return origin_is_system(origin) ? "Not own" : "Own code";
+}
+
+/* Adds a row for the modules that have the origin of the first. Returns how many those are. */
+static size_t add_origin(struct info *info, const char *label, const struct listed_module *modules,
+                         size_t count)
+{
+    struct buffer names = {0};
+    size_t taken = 0;
+    for (; taken < count && modules[taken].origin == modules->origin; taken++) {
+        if (taken >= NAMED_MODULES)
+            continue;
+        buffer_separate(&names, ", ");
+        buffer_append(&names, modules[taken].name);
+    }
+    if (taken > NAMED_MODULES)
+        buffer_printf(&names, " and %zu more, which info --json lists", taken - NAMED_MODULES);
+    add(info, label, ROLE_PLAIN, "%s: %s", origin_name(modules->origin), buffer_string(&names));
+    buffer_free(&names);
+    return taken;
+}
+
+static void add_modules(struct info *info, const struct analysis *analysis)
+{
+    struct module_list modules = module_list_build(analysis);
+    const char *previous = "";
+    if (modules.count)
+        add_gap(info);
+    for (size_t i = 0; i < modules.count;) {
+        const char *label = owner_label(modules.items[i].origin);
+        i += add_origin(info, strcmp(label, previous) != 0 ? label : "", &modules.items[i],
+                        modules.count - i);
+        previous = label;
+    }
+    ARRAY_FREE(modules);
+}
+
 void info_build(struct info *info, const struct analysis *analysis, const struct evidence *evidence)
 {
     *info = (struct info){0};
@@ -167,6 +212,7 @@ void info_build(struct info *info, const struct analysis *analysis, const struct
     add_threads(info, analysis);
     add_filters(info, analysis);
     add_diagnostics(info, evidence);
+    add_modules(info, analysis);
 }
 
 void info_free(struct info *info)

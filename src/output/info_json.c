@@ -3,6 +3,7 @@
 #include "output/info.h"
 #include "output/json.h"
 #include "query/events.h"
+#include "query/evidence/module_list.h"
 #include "query/summary.h"
 
 static void append_known(struct buffer *out, const char *key, double value, bool known)
@@ -125,6 +126,22 @@ static void append_diagnostics(struct buffer *out, const struct evidence *eviden
     buffer_free(&text);
 }
 
+static void append_modules(struct buffer *out, const struct analysis *analysis)
+{
+    struct module_list modules = module_list_build(analysis);
+    buffer_add(out, ",\n \"modules\": [");
+    for (size_t i = 0; i < modules.count; i++) {
+        enum module_origin origin = modules.items[i].origin;
+        const char *own = origin_is_system(origin) ? "false" : "true";
+        buffer_printf(out, "%s\n  {\"name\": ", i ? "," : "");
+        json_string(out, modules.items[i].name);
+        buffer_printf(out, ", \"own\": %s, \"reason\": \"%s\"}",
+                      origin == ORIGIN_JIT ? "null" : own, origin_name(origin));
+    }
+    buffer_add(out, "]");
+    ARRAY_FREE(modules);
+}
+
 void info_write_json(struct sink *sink, const struct analysis *analysis)
 {
     struct evidence evidence;
@@ -137,6 +154,7 @@ void info_write_json(struct sink *sink, const struct analysis *analysis)
     append_known(&out, "unknown_share", evidence.unknown_share, true);
     append_known(&out, "truncated_share", evidence.truncated_share, evidence.truncated_share >= 0);
     append_diagnostics(&out, &evidence);
+    append_modules(&out, analysis);
     buffer_add(&out, "}\n");
     sink_write(sink, buffer_span(&out));
     buffer_free(&out);

@@ -96,11 +96,11 @@ bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
                   .weight_of_one = power_of_ten(profile->decimals)},
     };
     analysis->lines = lines ? lines : &analysis->caches->lines;
-    analysis->caches->ownership = (struct ownership){
-        .profile = profile, .frames = &analysis->frames, .lines = analysis->lines};
     frames_extend(&analysis->frames, &profile->frames);
     calltree_init(&analysis->tree);
-    bool ok = answer(analysis, error);
+    bool ok = ownership_init(&analysis->caches->ownership, profile, &analysis->frames,
+                             analysis->lines, &query->own, error) &&
+              answer(analysis, error);
     if (!ok)
         analysis_free(analysis);
     return ok;

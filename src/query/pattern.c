@@ -33,6 +33,7 @@ struct pattern {
     pcre2_code *codes[VARIANTS];
     pcre2_match_data *match;
     pcre2_match_context *context;
+    int64_t patience; /* in milliseconds */
     int64_t deadline;
     uint64_t subjects;
     uint64_t callouts;
@@ -113,9 +114,14 @@ struct pattern *pattern_compile(const char *text, enum pattern_use use, struct e
     pcre2_set_match_limit(pattern->context, MATCH_LIMIT);
     pcre2_set_heap_limit(pattern->context, HEAP_LIMIT_KIB);
     pcre2_set_callout(pattern->context, watch_clock, pattern);
-    pattern->deadline =
-        clock_ms() + (use == PATTERN_SEARCH ? SEARCH_PATIENCE_MS : FILTER_PATIENCE_MS);
+    pattern->patience = use == PATTERN_SEARCH ? SEARCH_PATIENCE_MS : FILTER_PATIENCE_MS;
+    pattern_restart(pattern);
     return pattern;
+}
+
+void pattern_restart(struct pattern *pattern)
+{
+    pattern->deadline = clock_ms() + pattern->patience;
 }
 
 static int run(const struct pattern *pattern, const pcre2_code *code, struct span subject,

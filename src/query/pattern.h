@@ -15,6 +15,9 @@ struct pattern *pattern_compile(const char *text, enum pattern_use use, struct e
 /* `subject` must lie in an arena. After pattern_gave_up() nothing matches. */
 bool pattern_matches(struct pattern *pattern, struct span subject);
 
+/* Starts the clock again. */
+void pattern_restart(struct pattern *pattern);
+
 /* Whether a limit was reached, so that the results are not to be used. */
 bool pattern_gave_up(const struct pattern *pattern, struct error *error);
 

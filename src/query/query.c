@@ -64,6 +64,15 @@ static bool ranges_equal(struct time_range a, struct time_range b)
            a.to.value == b.to.value && a.to.percent == b.to.percent;
 }
 
+static bool own_rules_equal(const struct own_rules *a, const struct own_rules *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++)
+        equal =
+            a->items[i].pattern == b->items[i].pattern && a->items[i].is_own == b->items[i].is_own;
+    return equal;
+}
+
 bool query_equal(const struct query *a, const struct query *b)
 {
     bool equal = a->events == b->events && ranges_equal(a->time, b->time) &&
@@ -72,7 +81,8 @@ bool query_equal(const struct query *a, const struct query *b)
                  ranges_equal(a->base_time, b->base_time) && a->normalization == b->normalization &&
                  a->ops_before == b->ops_before && a->ops_after == b->ops_after &&
                  a->swapped == b->swapped && a->exact_names == b->exact_names &&
-                 a->strip_hex == b->strip_hex && a->merges_junk == b->merges_junk;
+                 a->strip_hex == b->strip_hex && a->merges_junk == b->merges_junk &&
+                 own_rules_equal(&a->own, &b->own);
     for (size_t i = 0; equal && i < a->step_count; i++)
         equal = a->steps[i].kind == b->steps[i].kind && a->steps[i].pattern == b->steps[i].pattern;
     return equal;

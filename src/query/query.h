@@ -25,6 +25,18 @@ struct step {
 };
 
 #define MAX_STEPS 64
+#define MAX_OWN_RULES 32
+
+/* Says that the modules, source files and functions that match are the user's, or are not. */
+struct own_rule {
+    const char *pattern;
+    bool is_own;
+};
+
+struct own_rules {
+    struct own_rule items[MAX_OWN_RULES];
+    size_t count;
+};
 
 /* Seconds from the first sample of an input, or a percentage of its duration. */
 struct time_point {
@@ -67,6 +79,7 @@ struct query {
 
     struct step steps[MAX_STEPS];
     size_t step_count;
+    struct own_rules own;
     bool merges_junk; /* for pictures: see shape_merge_junk() */
 
     uint32_t added_base; /* an input added later, counted from 1, that replaces the base; or 0 */

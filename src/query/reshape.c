@@ -208,7 +208,7 @@ static bool keep_own_code(struct shape *shape, struct ownership *ownership,
     shape->caller = caller;
     free(stand_in);
     free(has_own);
-    return ok;
+    return ok && own_matcher_check(&ownership->matcher, error);
 }
 
 bool shape_apply(struct shape *shape, const struct query *query, struct ownership *ownership,

@@ -28,6 +28,7 @@ struct dso {
     enum module_state state;
     int64_t replaced_at; /* on the recording's clock; earlier mappings are of another file */
     bool is_cached;      /* or that has been tried */
+    bool is_executable;  /* see struct module */
     struct binary binary;
     struct jit_map jit;
 };

@@ -122,6 +122,7 @@ static uint32_t note_module(struct sites *sites, const struct dso *dso)
                                    (struct module){.path = buffer_string(&path),
                                                    .build_id = buffer_string(&id),
                                                    .state = dso->state,
+                                                   .is_executable = dso->is_executable,
                                                    .is_go = is_built_by_go(file),
                                                    .inode = file->status.st_ino,
                                                    .modified = nanoseconds_of(file->status.st_mtim),

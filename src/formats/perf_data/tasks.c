@@ -1,5 +1,7 @@
 #include "formats/perf_data/tasks.h"
 
+#include "model/frames.h"
+
 /* The code that starts the kernel, and stays on the idle stack, lies beyond the mapping. */
 #define STARTUP_CODE_REACH (UINT64_C(64) * 1024 * 1024)
 
@@ -76,6 +78,7 @@ void tasks_rename(struct tasks *tasks, struct wire body)
     task->comm = strings_intern(&tasks->comms, span_trim(comm));
     task->root = NO_ID;
     tasks->processes.items[task->process].titled &= pid != tid;
+    tasks->processes.items[task->process].is_starting |= pid == tid;
 }
 
 struct task_ids {
@@ -127,8 +130,13 @@ void tasks_map(struct tasks *tasks, const struct perf_mapping *mapping, struct d
         maps_add(&tasks->kernel, added);
         return;
     }
-    uint32_t process = find_process(tasks, mapping->pid);
-    maps_add(&tasks->processes.items[process].maps, added);
+    uint32_t index = find_process(tasks, mapping->pid);
+    struct process *process = &tasks->processes.items[index];
+    maps_add(&process->maps, added);
+    if (dso && dso->kind == DSO_FILE && process->is_starting) {
+        dso->is_executable |= frame_kind_of_module(span_of(dso->mapped.path)) == KIND_PROGRAM;
+        process->is_starting = false;
+    }
 }
 
 void tasks_free(struct tasks *tasks)

@@ -13,6 +13,7 @@ struct process {
     struct maps maps;
     uint32_t threads; /* that have not ended */
     bool titled;      /* its command line has been sought since it was last renamed */
+    bool is_starting; /* it has mapped no code since it was last renamed, as by an exec */
     size_t ended_as;  /* how many had ended before it last did */
 };
 

@@ -71,6 +71,8 @@ void facts_describe_module(struct strings *comments, const struct module *module
 {
     describe(comments, HIDDEN "module: %s %" PRId64 " %s %s", module_states[module->state],
              MAX(module->modified, 0), *module->build_id ? module->build_id : "-", module->path);
+    if (module->is_executable)
+        describe(comments, HIDDEN "executable_module: %s", module->path);
     if (module->is_go)
         describe(comments, HIDDEN "go_module: %s", module->path);
     if (module->is_undated)
@@ -121,6 +123,7 @@ static void read_module_flag(struct reader_context *context, struct span key, st
     struct module *module = profile->modules.count ? &ARRAY_LAST(profile->modules) : NULL;
     if (!module || module->input != context->input || !span_is(path, module->path))
         return;
+    module->is_executable |= span_is(key, "executable_module");
     module->is_go |= span_is(key, "go_module");
     module->is_undated |= span_is(key, "undated_module");
 }

@@ -2,8 +2,8 @@
 #ifndef NCFLAME_QUERY_LINES_OWN_CODE_H
 #define NCFLAME_QUERY_LINES_OWN_CODE_H
 
-#include "base/id_map.h"
 #include "query/lines/line_table.h"
+#include "query/lines/own_modules.h"
 
 enum owner {
     OWNER_UNJUDGED,
@@ -12,25 +12,44 @@ enum owner {
     OWNER_NOBODY, /* it is no code, but a process or a mark */
 };
 
-/* Judges each frame when it is first asked for. All zeros, with the first three set, is ready. */
+struct frame_verdict {
+    enum owner owner : 8;
+    uint8_t rule;   /* the last that matches its name or module; or NO_RULE */
+    bool is_final;  /* only a later rule can change it */
+    bool in_doubt;  /* only a name that users choose too speaks against it */
+    bool by_source; /* its source file has been looked at */
+};
+
+/* Judges each frame when it is first asked for. */
 struct ownership {
     const struct profile *profile;
     const struct frames *frames; /* which extend the profile's */
     struct line_table *lines;
-    ARRAY(uint8_t) of_frame;
-    struct id_map of_module; /* by its name */
-    bool knows_modules;
+    struct own_matcher matcher;
+    struct own_modules modules;
+    ARRAY(struct frame_verdict) of_frame;
     bool knows_files;
 };
 
-bool is_system_file(struct span path);
+/* Fails if a pattern of `rules` does. It is to be freed either way. */
+bool ownership_init(struct ownership *ownership, const struct profile *profile,
+                    const struct frames *frames, struct line_table *lines,
+                    const struct own_rules *rules, struct error *error);
+void ownership_free(struct ownership *ownership);
 
 /* By its module and its name. */
 enum owner ownership_of_frame(struct ownership *ownership, uint32_t frame);
 
-/* That of a stack's last frame, also by its source file. This may read debug information. */
+/*
+ * That of a stack's last frame, also by its source file. This may read debug information. After
+ * the last call, own_matcher_check() tells whether the answers hold.
+ */
 enum owner ownership_of_stack(struct ownership *ownership, uint32_t stack);
 
-void ownership_free(struct ownership *ownership);
+/* `path` lies in an arena. */
+bool ownership_has_file(struct ownership *ownership, struct span path);
+
+/* `name` is a frame's module. */
+enum module_origin ownership_of_module(struct ownership *ownership, struct span name);
 
 #endif

@@ -51,8 +51,10 @@ static void list_files(struct listing *listing, const struct answer *answer,
         struct span path = line_table_file(answer->analysis.lines, cost->line.file);
         if (index == listing->files.count)
             ARRAY_PUSH(listing->files,
-                       (struct listed_file){.name = cost->line.file,
-                                            .own = path.length && !is_system_file(path)});
+                       (struct listed_file){
+                           .name = cost->line.file,
+                           .own = path.length &&
+                                  ownership_has_file(&answer->analysis.caches->ownership, path)});
         listing->files.items[index].size += (double)cost->total.side[listing->side].weight;
     }
     ARRAY_SORT(listing->files, compare_files);
