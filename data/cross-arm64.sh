@@ -59,8 +59,10 @@ configure() {
     root=../libraries
     say "running autoreconf and configure"
     autoreconf -i 2>autoreconf.log || { cat autoreconf.log >&2 && return 1; }
+    # Nothing unwinds a stripped C program, and the tables are large.
+    small='-ffunction-sections -fdata-sections -fno-unwind-tables -fno-asynchronous-unwind-tables'
     # shellcheck disable=SC2046 # The options are split into words on purpose.
-    ./configure -q --host=$host CC=$host-gcc CFLAGS='-O2 -ffunction-sections -fdata-sections' \
+    ./configure -q --host=$host CC=$host-gcc CFLAGS="-O2 $small" \
         LDFLAGS='-static -s -Wl,--gc-sections' $(libraries with optional) --without-cmocka \
         PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$root pkg-config --static" \
         PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="$root/usr/lib/$host/pkgconfig" \
