@@ -5,6 +5,7 @@ from typing import Dict, Optional, Tuple
 
 from harness.command import CommandTest
 from harness.lines import sample
+from harness.perf_data import Recording
 
 LIBC = "memcpy (/usr/lib/libc.so.6)"
 
@@ -79,6 +80,20 @@ class Modules(OwnTest):
             "py::spin:/opt/ros/lib/rclpy.py (/tmp/perf-7.map)",
         )
         self.assertEqual(self.leaf(text), "py::plan:/opt/ros/lib/nav.py")
+
+    def test_the_libraries_of_an_interpreters_environment_are_installed(self) -> None:
+        text = stack("main (/srv/env/bin/python3.12)", "fit (/srv/fit.so)", "dgemm (/srv/env/lib/libopenblas.so)")
+        self.assertEqual(self.leaf(text), "fit")
+
+    def test_the_first_mapping_is_the_program_also_in_an_export(self) -> None:
+        recording = Recording()
+        recording.exec("launcher")
+        for start, path in (0x10000, "/usr/lib/robot/app-1.2"), (0x20000, "/usr/lib/codecs/plugin"):
+            recording.mmap(path, start, 0x1000, 0)
+            recording.sample(start + 8)
+        self.output("export", "-o", "copy.pb.gz", self.write("perf.data", recording.file()))
+        for name in "perf.data", "copy.pb.gz":
+            self.assertEqual(self.modules(name), {"app-1.2": (True, "program"), "plugin": (False, "installed")})
 
     def test_info_says_what_counted_as_what(self) -> None:
         self.assertRegex(

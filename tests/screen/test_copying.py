@@ -79,6 +79,11 @@ class Command(CopyTest):
         self.open_robot()
         self.assert_reproduced("/^detect\rn\rsioc", "32.8% of all", "self")
 
+    def test_whose_code_is_whose(self) -> None:
+        self.browse("--own", "std::", "--not-own", "a|b", profile="main;std::sort 1\n")
+        self.press("Y")
+        self.assertIn("--own std:: --not-own 'a|b'", self.copied())
+
     def test_functions_of_a_time_range(self) -> None:
         self.open_robot()
         self.assert_reproduced("5H\r2sjj", "Functions", "time 2.0")

@@ -176,10 +176,16 @@ static void add_verdict(struct own_modules *modules, uint32_t name, struct modul
         *known = verdict;
 }
 
-/* The paths of the executables, and the folders that are theirs alone. */
-static struct strings find_programs(const struct profile *profile)
+/* What the recorded programs show about the files around them. */
+struct places {
+    struct strings executables;
+    struct strings bundles; /* the folders that are theirs alone */
+    struct strings
+        environments; /* PREFIX/lib/ for each interpreter in PREFIX/bin/, as with Conda */
+};
+
+static void add_executables(struct places *places, const struct profile *profile)
 {
-    struct strings programs = {0};
     struct strings comms = {0};
     bool *has_entry = find_entry_points(&profile->frames);
     for (size_t i = 0; i < profile->threads.count; i++)
@@ -188,32 +194,49 @@ static struct strings find_programs(const struct profile *profile)
         struct span path = span_of(profile->modules.items[i].path);
         if (!is_executable(profile, &profile->modules.items[i], has_entry, &comms))
             continue;
-        strings_intern(&programs, path);
+        strings_intern(&places->executables, path);
         if (!matches_any(folder_of(path), shared_folders))
-            strings_intern(&programs, folder_of(path));
+            strings_intern(&places->bundles, folder_of(path));
     }
     free(has_entry);
     strings_free(&comms);
-    return programs;
 }
 
-static enum module_origin origin_by_path(struct span path, const struct strings *programs)
+static void add_environments(struct places *places, const struct profile *profile)
+{
+    struct buffer folder = {0};
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        struct span path = span_of(profile->modules.items[i].path);
+        struct span prefix = folder_of(path);
+        if (!span_drop_suffix(&prefix, "/bin/") || !matches_any(span_basename(path), interpreters))
+            continue;
+        buffer_set(&folder, prefix);
+        buffer_add(&folder, "/lib/");
+        strings_intern(&places->environments, buffer_span(&folder));
+    }
+    buffer_free(&folder);
+}
+
+static enum module_origin origin_by_path(struct span path, const struct places *places)
 {
     enum module_origin origin = origin_by_name(span_basename(path));
+    struct span folder = folder_of(path);
     if (origin != ORIGIN_LOCAL)
         return origin;
-    if (strings_find(programs, path) != NO_ID)
+    if (strings_find(&places->executables, path) != NO_ID)
         return ORIGIN_PROGRAM;
-    if (!is_installed_path(path))
+    if (!is_installed_path(path) && strings_find(&places->environments, folder) == NO_ID)
         return ORIGIN_LOCAL;
-    return strings_find(programs, folder_of(path)) != NO_ID ? ORIGIN_BUNDLED : ORIGIN_INSTALLED;
+    return strings_find(&places->bundles, folder) != NO_ID ? ORIGIN_BUNDLED : ORIGIN_INSTALLED;
 }
 
 void own_modules_init(struct own_modules *modules, const struct profile *profile,
                       struct own_matcher *matcher)
 {
     *modules = (struct own_modules){0};
-    struct strings programs = find_programs(profile);
+    struct places places = {0};
+    add_executables(&places, profile);
+    add_environments(&places, profile);
     for (size_t i = 0; i < profile->modules.count; i++) {
         struct span path = span_of(profile->modules.items[i].path);
         uint32_t name = frames_find_text(&profile->frames, span_basename(path));
@@ -221,9 +244,11 @@ void own_modules_init(struct own_modules *modules, const struct profile *profile
         unsigned by_name = own_matcher_find(matcher, span_basename(path));
         if (name != NO_ID)
             add_verdict(modules, name,
-                        overrule(matcher, MAX(by_path, by_name), origin_by_path(path, &programs)));
+                        overrule(matcher, MAX(by_path, by_name), origin_by_path(path, &places)));
     }
-    strings_free(&programs);
+    strings_free(&places.executables);
+    strings_free(&places.bundles);
+    strings_free(&places.environments);
 }
 
 void own_modules_free(struct own_modules *modules)
