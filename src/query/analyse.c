@@ -22,8 +22,10 @@ static bool build_tree(struct analysis *analysis, struct error *error)
         shape_merge_junk(shape);
     if (analysis->query.strip_hex)
         pairing_strip_hex(shape);
-    if (analysis->comparison && !analysis->query.exact_names)
+    if (analysis->comparison && !analysis->query.exact_names) {
         pairing_apply(shape, &analysis->selection);
+        naming_reconcile(shape, &analysis->selection, &analysis->warnings);
+    }
     return shape_apply(shape, &analysis->query, &analysis->caches->ownership, analysis->progress,
                        error) &&
            progress_report(analysis->progress, AT_SAMPLES, error) && tree_build(analysis, error);
@@ -70,10 +72,6 @@ static bool answer(struct analysis *analysis, struct error *error)
     if (!progress_report(analysis->progress, AT_NOISE, error))
         return false;
     if (analysis->comparison) {
-        if (naming_differs(analysis))
-            warnings_add(&analysis->warnings, NO_ID, WARNING_OTHER,
-                         "perf's text names inlined code differently, so functions may only seem "
-                         "new or gone; read the recording with --via-perf");
         noise_build(&analysis->comparison->noise, analysis);
         analysis->comparison->causes = causes_find(analysis);
     }

@@ -1,49 +1,164 @@
 #include "query/compare/naming.h"
 
-static bool has_converted_names(const struct selection *selection, enum side side)
+#include "query/compare/reduction.h"
+
+/* perf's text rounds times down to this many nanoseconds. */
+#define TEXT_RESOLUTION 1000
+
+/* Who named the frames of a side. Folded stacks do not say. */
+enum namer {
+    NAMER_NCFLAME = 1,
+    NAMER_PERF = 2,
+    NAMER_UNSTATED = 4,
+    NAMER_OTHER = 8,
+};
+
+struct origin {
+    unsigned namers;
+    const struct input *input; /* the last of its runs */
+    bool has_inlined;
+    bool shares_inlined; /* the other side has the name of an inlined frame */
+    bool is_native;
+};
+
+static enum namer namer_of(const struct input *input)
 {
-    const struct profile *profile = selection->profile;
-    for (uint32_t i = 0; i < profile->inputs.count; i++) {
-        const struct input *input = &profile->inputs.items[i];
-        if (selection_uses(selection, i, side) && input->recording.stacks.names == NAMES_CONVERTED)
+    if (input->recording.stacks.names == NAMES_GIVEN)
+        return input->is_folded ? NAMER_UNSTATED : NAMER_OTHER;
+    return input->recording.stacks.names == NAMES_CONVERTED ? NAMER_PERF : NAMER_NCFLAME;
+}
+
+static struct origin origin_of(const struct selection *selection, enum side side)
+{
+    struct origin origin = {0};
+    for (uint32_t i = 0; i < selection->profile->inputs.count; i++) {
+        if (!selection_uses(selection, i, side))
+            continue;
+        origin.input = &selection->profile->inputs.items[i];
+        origin.namers |= namer_of(origin.input);
+        origin.is_native |= recording_is_native(&origin.input->recording);
+    }
+    return origin;
+}
+
+static void inspect_frames(struct origin *origin, const struct census *census, enum side side)
+{
+    for (uint32_t id = ROOT_STACK + 1; id < census->shape->stack_count; id++) {
+        const struct frame *frame = census_frame(census, id);
+        if (!(census->stack_sides[id] & 1U << side))
+            continue;
+        origin->is_native |= (frame->flags & FRAME_STARTUP) != 0;
+        origin->has_inlined |= frame->kind == KIND_INLINED;
+        origin->shares_inlined |=
+            frame->kind == KIND_INLINED && census->name_sides[frame->name] == BOTH_SIDES;
+    }
+}
+
+/* Folded stacks do not mark inlined frames, so there the names have to tell. */
+static bool one_lacks_inlined(const struct origin origins[SIDES])
+{
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        if (origins[side].has_inlined && !origins[!side].has_inlined &&
+            !(origins[!side].namers & NAMER_UNSTATED && origins[side].shares_inlined))
             return true;
     }
     return false;
 }
 
-static bool is_named_from_programs(const struct selection *selection, enum side side)
+/* Whether the sides state that they were named differently, or one lacks the inlined frames. */
+static bool states_difference(const struct origin origins[SIDES], const struct selection *selection)
 {
-    const struct profile *profile = selection->profile;
-    for (size_t i = 0; i < profile->modules.count; i++) {
-        const struct module *module = &profile->modules.items[i];
-        if (module->state == MODULE_FOUND && selection_uses(selection, module->input, side))
-            return true;
+    unsigned namers = origins[SIDE_MAIN].namers | origins[SIDE_BASE].namers;
+    if (namers == (NAMER_PERF | NAMER_NCFLAME) &&
+        (origins[SIDE_MAIN].has_inlined || selection->recording.stacks.callers == CALLERS_UNWOUND))
+        return true;
+    return one_lacks_inlined(origins);
+}
+
+static bool are_simultaneous(const struct input *a, const struct input *b)
+{
+    return a->first_time != NO_TIME && b->first_time != NO_TIME &&
+           a->first_time / TEXT_RESOLUTION == b->first_time / TEXT_RESOLUTION &&
+           a->last_time / TEXT_RESOLUTION == b->last_time / TEXT_RESOLUTION;
+}
+
+/* Whether most of the names that weigh something on both sides weigh the same. Frees `weights`. */
+static bool mostly_agree(const struct census *census, uint64_t (*weights)[SIDES])
+{
+    int64_t lead = 0;
+    for (uint32_t name = ROOT_NAME + 1; name < census->name_count; name++) {
+        if (weights[name][SIDE_MAIN] && weights[name][SIDE_BASE])
+            lead += weights[name][SIDE_MAIN] == weights[name][SIDE_BASE] ? 1 : -1;
     }
-    return false;
+    free(weights);
+    return lead > 0;
 }
 
-/* Only perf's text has inlined frames without a module. */
-static bool has_unmatched_inlined_frame(const struct analysis *analysis, enum side other)
+/* Two runs hardly agree to the last sample. Inlining changes self weights, and unwinding totals. */
+static bool weighs_alike(const struct census *census)
 {
-    for (size_t i = 0; i < analysis->functions.list.count; i++) {
-        const struct function *function = &analysis->functions.list.items[i];
-        const struct frame *frame = frames_at(analysis_frames(analysis), function->frame);
-        if (frame->kind == KIND_INLINED && frame->module == NO_ID &&
-            function->total.side[other].weight == 0)
-            return true;
+    return census->total[SIDE_MAIN] == census->total[SIDE_BASE] &&
+           (mostly_agree(census, census_selves(census)) ||
+            mostly_agree(census, census_totals(census)));
+}
+
+static void report(const struct census *census, uint32_t joined, struct warnings *warnings)
+{
+    bool *is_hidden = allocate(census->name_count, sizeof *is_hidden);
+    uint32_t hidden = 0;
+    for (uint32_t id = ROOT_STACK + 1; id < census->shape->stack_count; id++) {
+        uint32_t name = census_name(census, id);
+        if (census->shape->hidden[id] && census->stack_sides[id] && !is_hidden[name]) {
+            is_hidden[name] = true;
+            hidden++;
+        }
     }
-    return false;
+    free(is_hidden);
+    if (joined || hidden)
+        warnings_add(warnings, NO_ID, WARNING_OTHER,
+                     "the sides name frames differently: %u matched by another spelling, %u "
+                     "counted in their callers",
+                     joined, hidden);
 }
 
-static bool differs_from(const struct analysis *analysis, enum side text, enum side native)
+static void reconcile(struct census *census, const struct origin origins[SIDES],
+                      const struct selection *selection, struct warnings *warnings)
 {
-    return has_converted_names(&analysis->selection, text) &&
-           is_named_from_programs(&analysis->selection, native) &&
-           has_unmatched_inlined_frame(analysis, native);
+    bool is_stated = states_difference(origins, selection);
+    bool has_folded = (origins[SIDE_MAIN].namers | origins[SIDE_BASE].namers) & NAMER_UNSTATED;
+    if (!is_stated && !has_folded)
+        return;
+    uint32_t joined = reduction_join_spellings(census);
+    bool is_alike = weighs_alike(census);
+    if (!is_stated && !joined && !is_alike)
+        return;
+    reduction_hide_lone_names(census, one_lacks_inlined(origins));
+    bool is_same = census->total[SIDE_MAIN] == census->total[SIDE_BASE] &&
+                   are_simultaneous(origins[SIDE_MAIN].input, origins[SIDE_BASE].input);
+    if (is_alike)
+        reduction_hide_disputed(census, false);
+    reduction_hide_lone_calls(census, is_alike);
+    if (is_same)
+        reduction_hide_disputed(census, true);
+    report(census, joined, warnings);
 }
 
-bool naming_differs(const struct analysis *analysis)
+void naming_reconcile(struct shape *shape, const struct selection *selection,
+                      struct warnings *warnings)
 {
-    return differs_from(analysis, SIDE_BASE, SIDE_MAIN) ||
-           differs_from(analysis, SIDE_MAIN, SIDE_BASE);
+    struct origin origins[SIDES];
+    for (enum side side = SIDE_MAIN; side < SIDES; side++)
+        origins[side] = origin_of(selection, side);
+    unsigned namers = origins[SIDE_MAIN].namers | origins[SIDE_BASE].namers;
+    if (selection->one_recording || !origins[SIDE_MAIN].input || !origins[SIDE_BASE].input ||
+        namers == NAMER_NCFLAME || namers & NAMER_OTHER)
+        return;
+
+    struct census census;
+    census_init(&census, shape, selection);
+    for (enum side side = SIDE_MAIN; side < SIDES; side++)
+        inspect_frames(&origins[side], &census, side);
+    if (origins[SIDE_MAIN].is_native && origins[SIDE_BASE].is_native)
+        reconcile(&census, origins, selection, warnings);
+    census_free(&census);
 }

@@ -1,13 +1,15 @@
-/* Whether the sides of a comparison got their names in the same way. */
+/* Makes two sides comparable that different tools named, such as `perf script` and ncflame. */
 #ifndef NCFLAME_QUERY_COMPARE_NAMING_H
 #define NCFLAME_QUERY_COMPARE_NAMING_H
 
-#include "query/analysis.h"
+#include "query/reshape.h"
+#include "query/selection.h"
 
 /*
- * Whether one side has inlined frames as `perf script` names them, which the other, named from its
- * programs, lacks. The same code may then seem gone and new. The functions must have been listed.
+ * If the sides got their names in different ways, reduces both to the frames that both can know,
+ * and says so in `warnings`. It follows pairing_apply().
  */
-bool naming_differs(const struct analysis *analysis);
+void naming_reconcile(struct shape *shape, const struct selection *selection,
+                      struct warnings *warnings);
 
 #endif
