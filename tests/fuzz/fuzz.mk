@@ -4,7 +4,7 @@ flags := -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all 
 sources = $(wildcard src/base/*.c src/model/*.c src/formats/*.c src/formats/*/*.c) \
 	$(wildcard src/symbols/*.c) \
 	$(wildcard src/load/*.c src/query/*.c src/query/*/*.c src/layout/*.c src/render/*.c) \
-	src/output/folded.c src/output/sink.c
+	src/output/folded.c src/output/sink.c src/record/stream_editor.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(filter-out src/load/perf_script.c,$(sources)))
 targets = $(patsubst %.c,$(OUT)/%.o,$(wildcard tests/fuzz/*.c))
 # See files.c.
