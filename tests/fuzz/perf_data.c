@@ -5,7 +5,8 @@
 
 static struct buffer edit_in_blocks(struct span bytes, size_t block)
 {
-    struct stream_editor editor = {0};
+    struct file_copies copies = NO_FILE_COPIES;
+    struct stream_editor editor = {.copies = &copies};
     struct buffer out = {0};
     size_t used = 0;
     for (size_t end = 0; end < bytes.length;) {
@@ -14,6 +15,7 @@ static struct buffer edit_in_blocks(struct span bytes, size_t block)
     }
     buffer_append(&out, span_from(bytes, used));
     stream_editor_free(&editor);
+    file_copies_free(&copies);
     return out;
 }
 
