@@ -68,10 +68,10 @@ def as_text(stacks: Stacks) -> str:
             return frame_line(name, name)
         return frame_line(name[:-1], "inlined") if name.endswith("*") else frame_line(name)
 
-    return "".join(
-        ("app 42 5.000001: 1 cycles: \n" + "".join(map(line, stack.split(";")[::-1])) + "\n") * count
-        for stack, count in stacks.items()
-    )
+    def sample(stack: str) -> str:
+        return "app 42 5.000001: 1 cycles: \n" + "".join(map(line, stack.split(";")[::-1])) + "\n"
+
+    return "".join(sample(stack) * count for stack, count in stacks.items())
 
 
 def as_folded(stacks: Stacks) -> str:

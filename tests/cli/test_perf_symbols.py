@@ -1,5 +1,6 @@
 """The names of addresses in perf.data: of programs, of the kernel and of JIT code."""
 
+import json
 import os
 import re
 import shutil
@@ -369,7 +370,7 @@ class Inlining(ProgramTest):
                 self.assert_lacks_inlined_calls(recording, ".dwo")
             self.run_tool("rm app*.dwo")
 
-    def test_a_comparison_warns_of_perfs_other_names(self) -> None:
+    def test_a_comparison_matches_perfs_other_names(self) -> None:
         native = self.write("perf.data", self.at_marks("in_add").file())
 
         def text(inlined: str) -> str:
@@ -377,16 +378,15 @@ class Inlining(ProgramTest):
             sample = f"app 7 1.000000: 1 cpu-clock:\n{frames}\t1000 outer (/srv/app)\n\n"
             return self.write(f"{inlined}.perf", sample)
 
-        def warns(base: str, main: str) -> bool:
-            result = self.ncflame("top", "--inline", "--base", base, main)
-            self.assertEqual(result.status, 0, result.err)
-            return "--via-perf" in result.err
+        def names(base: str, main: str) -> List[str]:
+            result = self.ncflame(*"top --json --inline --no-comm --base".split(), base, main)
+            self.assertIn("the sides name frames differently", result.err)
+            return sorted(row["name"] for row in json.loads(result.out)["functions"])
 
-        self.assertTrue(warns(text("fill"), native))
-        self.assertTrue(warns(native, text("fill")))
-        self.assertFalse(warns(text("shop::fill"), native))
-        self.assertFalse(warns(text(""), native))
-        self.assertFalse(warns(text("fill"), text("")))
+        self.assertEqual(names(text("fill"), native), ["outer", "shop::fill"])
+        self.assertEqual(names(native, text("fill")), ["outer", "shop::fill"])
+        self.assertEqual(names(text(""), native), ["outer"])
+        self.assertEqual(names(text("fill"), text("")), ["outer"])
 
     def test_chains_have_them_only_on_request(self) -> None:
         self.assertEqual(self.stacks(self.at_marks("in_add")), ["outer"])
