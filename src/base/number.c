@@ -104,6 +104,13 @@ struct number format_brief_share(double share)
     return number_printf("%.0f%%", percent);
 }
 
+struct number format_bound(double share)
+{
+    double tenths = ceil(share * 1000 - 1e-9);
+    return tenths < 30 ? number_printf("%g%%", tenths / 10)
+                       : number_printf("%.0f%%", ceil(tenths / 10));
+}
+
 struct scale {
     double step;
     const char *suffixes[7];

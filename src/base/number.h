@@ -32,6 +32,9 @@ struct number format_real(double value);
 struct number format_share(double share);
 struct number format_brief_share(double share);
 
+/* An upper bound, and so rounded up: "1.2%", "9%". */
+struct number format_bound(double share);
+
 /* A change as a share, with its sign: +23.7%, or briefly +24%. */
 struct number format_change(double share, bool brief);
 

@@ -84,16 +84,6 @@ bool job_may_replace_output(const struct job *job, struct error *error)
            FAIL(error, FALSE_START_FORMAT, request->output);
 }
 
-bool job_end_recording(struct job *job, bool ok, struct error *error)
-{
-    if (job->request->command != COMMAND_RECORD)
-        return ok;
-    const char *advice = recorder_kernel_advice(&job->recorder);
-    if (advice)
-        loader_warn_of_recording(&job->loader, WARNING_OTHER, advice);
-    return recording_end(&job->recorder, &job->loader, ok, error);
-}
-
 static void take_warnings(struct job *job, const struct warnings *warnings)
 {
     for (size_t i = 0; i < warnings->list.count; i++)
@@ -105,13 +95,28 @@ void job_take_warnings(struct job *job, const struct analysis *analysis)
     take_warnings(job, &analysis->warnings);
 }
 
-void job_free(struct job *job)
+static bool end_recording(struct job *job, struct error *error)
 {
+    const char *advice = recorder_kernel_advice(&job->recorder);
+    if (advice)
+        loader_warn_of_recording(&job->loader, WARNING_OTHER, advice);
+    return recording_end(&job->recorder, &job->loader, error);
+}
+
+int job_finish(struct job *job, enum status status, struct error *error)
+{
+    if (job->request->command == COMMAND_RECORD && !end_recording(job, error) &&
+        status == STATUS_OK)
+        status = STATUS_FAILED;
     take_warnings(job, &loader_profile(&job->loader)->warnings);
     for (size_t i = 0; i < job->warnings.list.count; i++)
         report("warning: %s", job->warnings.list.items[i].text);
     warnings_free(&job->warnings);
     loader_free(&job->loader);
+    if (status == STATUS_OK)
+        *error = (struct error){""};
+    const struct recording *facts = &job->recorder.facts;
+    return recording_has_failed(facts) ? (int)facts->ending.status : (int)status;
 }
 
 static void show_progress(const struct loader *loader)

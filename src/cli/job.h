@@ -14,20 +14,20 @@ struct job {
     struct warnings warnings; /* for the end */
 };
 
-/* Lines up the request's files, or the default one. Free the job even if this fails. */
+/* Lines up the request's files, or the default one. Finish the job even if this fails. */
 bool job_init(struct job *job, const struct request *request, struct error *error);
 
 /* After loading. Fails for a recording of a mistyped command, if -o names an old file. */
 bool job_may_replace_output(const struct job *job, struct error *error);
 
-/* Ends a recording, if there is one. `ok` is the outcome so far; returns the final one. */
-bool job_end_recording(struct job *job, bool ok, struct error *error);
-
 /* Keeps the warnings of an analysis for the end. */
 void job_take_warnings(struct job *job, const struct analysis *analysis);
 
-/* Also reports those warnings, and all that loading gave. */
-void job_free(struct job *job);
+/*
+ * Ends any recording, reports the warnings, and frees the job. `status` is the outcome so far.
+ * Returns the exit status, which is that of a recorded command if that failed.
+ */
+int job_finish(struct job *job, enum status status, struct error *error);
 
 /* Loads everything, showing progress if that takes a while. */
 bool job_load(struct job *job, struct error *error);

@@ -32,7 +32,7 @@ static void reserve_standard_streams(void)
     }
 }
 
-static enum status run(struct request *request, struct error *error)
+static int run(struct request *request, struct error *error)
 {
     if (request->help || request->version)
         return write_help_or_version(request, error);
@@ -69,12 +69,12 @@ int main(int argc, char **argv)
     struct request request;
     struct arena texts = {0};
     struct error error = {""};
-    enum status status = STATUS_USAGE;
+    int status = STATUS_USAGE;
     if (read_request(&request, argc, argv, &texts, &error)) {
         request.show.ascii = request.show.ascii || !unicode;
         status = run(&request, &error);
     }
-    if (status == STATUS_FAILED || status == STATUS_USAGE)
+    if (status != STATUS_OK && *error.text) /* a recorded command's status comes without one */
         report("%s", error.text);
     request_free(&request);
     arena_free(&texts);
@@ -84,5 +84,5 @@ int main(int argc, char **argv)
         signal(interrupt_pending(), SIG_DFL);
         raise(interrupt_pending());
     }
-    return (int)status;
+    return status;
 }

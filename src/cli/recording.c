@@ -1,7 +1,6 @@
 #include "cli/recording.h"
 
 #include <poll.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
@@ -63,18 +62,16 @@ static void show_output(struct span output)
     ARRAY_FREE(lines);
 }
 
-/* perf ends as its command did. */
-static void show_ending(int status)
+static void show_ending(const struct recording *facts)
 {
-    if (WIFSIGNALED(status))
-        report("warning: the command was killed by signal %d", WTERMSIG(status));
-    else if (WEXITSTATUS(status))
-        report("warning: the command ended with status %d", WEXITSTATUS(status));
+    struct buffer text = {0};
+    recording_append_ending(&text, facts);
+    report("warning: the command %s", buffer_string(&text));
+    buffer_free(&text);
 }
 
-bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, struct error *error)
+bool recording_end(struct recorder *recorder, struct loader *loader, struct error *error)
 {
-    bool ended_by_itself = recorder->ended && !recorder->stopping;
     if (recorder_of(loader))
         wind_down(recorder, loader);
     bool recorded = loader->has_recorded;
@@ -83,18 +80,17 @@ bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, st
     if (recorder->options.command &&
         (recorded || span_contains(buffer_span(&recorder->output), "[ perf record:")))
         show_output(buffer_span(&recorder->output));
-    if (recorder->options.command && recorded && ended_by_itself)
-        show_ending(recorder->perf.status);
+    if (recorded && recording_has_failed(&recorder->facts))
+        show_ending(&recorder->facts);
     if (recorded && recorder->plan.choice)
         report("%s", recorder->plan.choice);
 
     if (recorded && !recorder_had_a_false_start(recorder))
         saved_recording_begin(&recorder->saved);
-    if (!saved_recording_close(&recorder->saved, error))
-        ok = false;
-    else if (recorder->saved.begun)
+    bool ok = saved_recording_close(&recorder->saved, error);
+    if (ok && recorder->saved.begun)
         report("saved the recording as %s", recorder->saved.path);
-    else if (recorded && recorder->saved.path)
+    else if (ok && recorded && recorder->saved.path)
         report(FALSE_START_FORMAT, recorder->saved.path);
     recorder_free(recorder);
     return ok;

@@ -15,6 +15,6 @@ bool recording_start(struct recorder *recorder, const struct request *request,
  * Ends the recording and all its processes, shows the end of the command's output, and closes
  * the saved file. `ok` says whether all went well so far; returns whether it still has.
  */
-bool recording_end(struct recorder *recorder, struct loader *loader, bool ok, struct error *error);
+bool recording_end(struct recorder *recorder, struct loader *loader, struct error *error);
 
 #endif

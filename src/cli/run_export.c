@@ -34,7 +34,7 @@ static bool hides_inlines(const struct selection *selection)
     return true;
 }
 
-enum status run_export(const struct request *request, struct error *error)
+int run_export(const struct request *request, struct error *error)
 {
     enum output output = request->output ? output_for_path(request->output) : OUTPUTS;
     if (!output_is_export(output)) {
@@ -64,7 +64,5 @@ enum status run_export(const struct request *request, struct error *error)
         ok = output_write(output, request->output, &content, NULL, error);
         analysis_free(&analysis);
     }
-    ok = job_end_recording(&job, ok, error);
-    job_free(&job);
-    return ok ? STATUS_OK : STATUS_FAILED;
+    return job_finish(&job, ok ? STATUS_OK : STATUS_FAILED, error);
 }

@@ -56,19 +56,17 @@ static bool check_output(const struct request *request, enum output output, stru
 }
 
 /* As --save, and with nothing else to show. */
-static enum status run_save(const struct request *request, struct error *error)
+static int run_save(const struct request *request, struct error *error)
 {
     struct request adjusted = *request;
     adjusted.save = request->output;
     adjusted.output = NULL;
     struct job job;
     bool ok = job_init(&job, &adjusted, error) && job_load(&job, error);
-    ok = job_end_recording(&job, ok, error);
-    job_free(&job);
-    return ok ? STATUS_OK : STATUS_FAILED;
+    return job_finish(&job, ok ? STATUS_OK : STATUS_FAILED, error);
 }
 
-enum status run_record(const struct request *request, struct error *error)
+int run_record(const struct request *request, struct error *error)
 {
     const char *path = request->output;
     if (sink_is_standard(path))

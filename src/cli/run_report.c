@@ -1,10 +1,10 @@
 /* The commands that load everything, analyse it once and write the result. */
 #include "cli/commands.h"
+#include "cli/gate.h"
 #include "cli/job.h"
 #include "cli/report.h"
 #include "output/writer.h"
 #include "query/analyse.h"
-#include "query/compare/noise.h"
 #include "query/evidence/symbol_advice.h"
 
 enum {
@@ -14,7 +14,7 @@ enum {
 typedef enum status reporter(const struct request *request, const struct analysis *analysis,
                              struct error *error);
 
-static enum status run(const struct request *request, reporter *write, struct error *error)
+static int run(const struct request *request, reporter *write, struct error *error)
 {
     struct job job;
     struct analysis analysis;
@@ -30,10 +30,7 @@ static enum status run(const struct request *request, reporter *write, struct er
         status = write(request, &analysis, error);
         analysis_free(&analysis);
     }
-    if (!job_end_recording(&job, status == STATUS_OK, error) && status == STATUS_OK)
-        status = STATUS_FAILED;
-    job_free(&job);
-    return status;
+    return job_finish(&job, status, error);
 }
 
 static enum status write_output(enum output output, const struct request *request,
@@ -80,7 +77,7 @@ static bool check_flame_chart(const struct request *request, struct error *error
            FAIL(error, "--flamechart keeps the input's order, so it cannot go with %s", other);
 }
 
-enum status run_svg(const struct request *request, struct error *error)
+int run_svg(const struct request *request, struct error *error)
 {
     if (request->svg.flame_chart && !check_flame_chart(request, error))
         return STATUS_USAGE;
@@ -102,44 +99,11 @@ static enum status write_folded(const struct request *request, const struct anal
     return write_output(OUTPUT_FOLDED, request, (struct content){.analysis = analysis}, error);
 }
 
-enum status run_fold(const struct request *request, struct error *error)
+int run_fold(const struct request *request, struct error *error)
 {
     struct request adjusted = *request;
     adjusted.query.exact_names = true;
     return run(&adjusted, write_folded, error);
-}
-
-/* Reports a growth that is above the threshold, and says whether it is. */
-static bool report_growth(const struct analysis *analysis, double percent, struct span name,
-                          struct costs costs, enum verdict verdict)
-{
-    double change = analysis_change(analysis, costs_without_interrupts(costs));
-    /* The margin keeps rounding from failing a threshold that is met exactly. */
-    if (verdict == VERDICT_NOISE || change * 100 <= percent + 1e-9)
-        return false;
-    report("%.*s grew by %s of the total before, which is above %g%%", SPAN_ARGS(name),
-           format_share(change).text, percent);
-    return true;
-}
-
-static bool exceeds_threshold(const struct analysis *analysis, const struct ranking *ranking,
-                              double percent, bool whole)
-{
-    bool exceeded =
-        whole && report_growth(analysis, percent, SPAN("the total"), analysis_total(analysis),
-                               analysis->comparison->noise.total);
-    /* Callers are named only if no function's own growth explains it. */
-    for (enum measure measure = MEASURES;
-         measure-- > 0 && (measure == MEASURE_SELF || !exceeded);) {
-        for (size_t i = 0; i < ranking->count; i++) {
-            const struct function *function = ranking->items[i].function;
-            exceeded |= report_growth(analysis, percent,
-                                      frames_text(analysis_frames(analysis), function->name),
-                                      function_costs(function, measure),
-                                      noise_judge_function(analysis, function, measure));
-        }
-    }
-    return exceeded;
 }
 
 static size_t row_limit(const struct request *request)
@@ -167,7 +131,7 @@ static enum status write_top(const struct request *request, const struct analysi
     enum status status =
         write_output(request->json ? OUTPUT_TOP_JSON : OUTPUT_TOP, request, table, error);
     if (status == STATUS_OK && request->fail_above >= 0 &&
-        exceeds_threshold(analysis, &ranking, request->fail_above, !search.active))
+        gate_fails(analysis, &ranking, request->fail_above, !search.active))
         status = STATUS_THRESHOLD;
     ARRAY_FREE(ranking);
     search_free(&search);
@@ -234,7 +198,7 @@ static enum status write_waits(const struct request *request, const struct analy
     return status;
 }
 
-static enum status run_waits(const struct request *request, struct error *error)
+static int run_waits(const struct request *request, struct error *error)
 {
     if (request->lines || request->fail_above >= 0 || request->sort != SORT_SELF) {
         error_set(error, "--waits cannot go with --lines, --sort or --fail-above");
@@ -245,7 +209,7 @@ static enum status run_waits(const struct request *request, struct error *error)
     return run(&adjusted, write_waits, error);
 }
 
-enum status run_top(const struct request *request, struct error *error)
+int run_top(const struct request *request, struct error *error)
 {
     if (request->waits)
         return run_waits(request, error);
@@ -271,7 +235,7 @@ static enum status write_info(const struct request *request, const struct analys
                         (struct content){.analysis = analysis}, error);
 }
 
-enum status run_info(const struct request *request, struct error *error)
+int run_info(const struct request *request, struct error *error)
 {
     return run(request, write_info, error);
 }

@@ -46,7 +46,7 @@ static bool print_browser(struct browser *browser, const struct job *job, struct
     return sink_close(&sink, error);
 }
 
-enum status run_print(const struct request *request, struct error *error)
+int run_print(const struct request *request, struct error *error)
 {
     struct query query = request->query;
     query.merges_junk = true;
@@ -61,9 +61,7 @@ enum status run_print(const struct request *request, struct error *error)
         job_take_warnings(&job, &browser.scene.answer.analysis);
         browser_free(&browser);
     }
-    ok = job_end_recording(&job, ok, error);
-    job_free(&job);
-    return ok ? STATUS_OK : STATUS_FAILED;
+    return job_finish(&job, ok ? STATUS_OK : STATUS_FAILED, error);
 }
 
 bool opens_browser(const struct request *request)
@@ -71,7 +69,7 @@ bool opens_browser(const struct request *request)
     return command_browses(request->command) && !request->output && isatty(STDOUT_FILENO);
 }
 
-enum status run_browse(const struct request *request, struct error *error)
+int run_browse(const struct request *request, struct error *error)
 {
     enum color_depth depth = COLORS_NONE;
     bool interactive = opens_browser(request) && screen_probe(STDOUT_FILENO, &depth);
@@ -95,8 +93,6 @@ enum status run_browse(const struct request *request, struct error *error)
         job_take_warnings(&job, &browser.scene.answer.analysis);
         browser_free(&browser);
     }
-    ok = job_end_recording(&job, ok, error);
-    job_free(&job);
     close(terminal);
-    return ok ? STATUS_OK : STATUS_FAILED;
+    return job_finish(&job, ok ? STATUS_OK : STATUS_FAILED, error);
 }

@@ -38,7 +38,8 @@ static const struct entry statuses[] = {
     {"`0`", "success"},
     {"`1`", "failure, such as input that cannot be read, a limit that was reached or a full disk"},
     {"`2`", "wrong usage"},
-    {"`3`", "the `--fail-above` threshold was exceeded"},
+    {"`3`", "the `--fail-above` threshold was exceeded, or a compared run had failed"},
+    {"any", "under `record`, the status of a command that ended by itself"},
     {NULL, NULL},
 };
 

@@ -1,6 +1,7 @@
 #include "model/recording.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/memory.h"
 
@@ -50,6 +51,8 @@ static const struct fact {
     {"scope", AT(scope), FACT_KEYWORD, KEEP_LARGEST, OF_RUN, scopes},
     {"modified", AT(modified), FACT_TIME, KEEP_LARGEST, OF_FILE, NULL},
     {"duration", AT(duration), FACT_TIME, ADD_UP, OF_FILE, NULL},
+    {"ended", AT(ending.is_known), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
+    {"exit_status", AT(ending.status), FACT_COUNT, KEEP_FIRST, OF_RUN, NULL},
     {"frequency", AT(sampling.frequency), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"period", AT(sampling.period), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"chosen_buffer", AT(sampling.has_chosen_buffer), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
@@ -73,6 +76,14 @@ _Static_assert(sizeof(enum recording_scope) == sizeof(unsigned),
 const char *scope_name(enum recording_scope scope)
 {
     return scope == SCOPE_UNKNOWN ? NULL : scopes[scope];
+}
+
+void recording_append_ending(struct buffer *out, const struct recording *recording)
+{
+    uint64_t status = recording->ending.status;
+    buffer_printf(out, "ended with status %" PRIu64, status);
+    if (status > SIGNAL_STATUS && status < SIGNAL_STATUS + NSIG)
+        buffer_printf(out, " (%s)", strsignal((int)(status - SIGNAL_STATUS)));
 }
 
 static const char *text_of(const struct recording *recording, const struct fact *fact)

@@ -8,6 +8,9 @@
 /* The most of a stack, in bytes, that the kernel copies with a sample. */
 #define LARGEST_STACK_COPY 65528U
 
+/* A shell reports a death by a signal as this plus its number. */
+#define SIGNAL_STATUS 128
+
 /* In each of these enums, the later value prevails when recordings are merged. */
 
 enum recording_scope {
@@ -50,6 +53,11 @@ struct recording {
     int64_t duration; /* in nanoseconds, where a format states it */
 
     struct {
+        bool is_known;   /* the command ended by itself */
+        uint64_t status; /* as a shell reports it */
+    } ending;
+
+    struct {
         uint64_t frequency; /* samples for a second of CPU time */
         uint64_t period;    /* or else events for a sample */
         bool has_chosen_buffer;
@@ -90,6 +98,14 @@ static inline bool recording_is_native(const struct recording *recording)
 {
     return recording->stacks.callers >= CALLERS_NOT_RECORDED;
 }
+
+static inline bool recording_has_failed(const struct recording *recording)
+{
+    return recording->ending.status != 0;
+}
+
+/* "ended with status 139 (Segmentation fault)". */
+void recording_append_ending(struct buffer *out, const struct recording *recording);
 
 /*
  * Adds a part of a recording, or another run. Texts that `sum` lacks are copied into `texts`, or

@@ -96,7 +96,10 @@ static void list_comments(struct strings *comments, const struct excerpt *excerp
         buffer_printf(&text, "# cmdline : %s", excerpt->recording.command);
         add_comment(comments, &text);
     }
-    for (struct stated_fact fact = {0}; recording_next_fact(&excerpt->recording, &fact);) {
+    struct recording facts = excerpt->recording;
+    if (facts.stacks.callers != CALLERS_UNWOUND)
+        facts.stacks.callers = 0; /* the text itself shows that much */
+    for (struct stated_fact fact = {0}; recording_next_fact(&facts, &fact);) {
         if (!fact.is_of_run)
             continue;
         buffer_printf(&text, FACT_COMMENT "%s = %s", fact.key, buffer_string(&fact.value));

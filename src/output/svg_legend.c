@@ -125,7 +125,8 @@ static void put_changes(struct pen *pen)
                      HOT_NAME_SIZES * pen->size);
         if (change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE)
             buffer_printf(&label, " %s", verdict_name(change->verdict));
-        buffer_printf(&label, " %s", format_change(change->share, false).text);
+        buffer_printf(&label, " %s",
+                      format_change(change_shown_share(change, page->analysis), false).text);
         put_swatch(pen, change_color(change_level(change->share) * (page->palette.negate ? -1 : 1)),
                    buffer_span(&label));
     }

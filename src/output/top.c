@@ -80,7 +80,7 @@ static void write_advice(struct sink *sink, const struct analysis *analysis)
 }
 
 void top_write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure,
-                       const char *last)
+                       bool has_totals, const char *last)
 {
     struct buffer line = {0};
     if (analysis->comparison) {
@@ -96,6 +96,7 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
         summary_append_verdict(&line, analysis, "; ");
         buffer_printf(&line, "; changes in %s weight follow",
                       measure == MEASURE_SELF ? "self" : "total");
+        buffer_add(&line, has_totals ? ", or in total where marked" : "");
         sink_line(sink, buffer_span(&line));
         write_advice(sink, analysis);
         sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  %s\n", "before", "after", "change",
@@ -124,31 +125,60 @@ static void append_module(struct buffer *out, const struct analysis *analysis,
     buffer_add(out, ")");
 }
 
+/* Whether a row among those of self weights needs the mark that it shows another figure. */
+static bool shows_total(const struct analysis *analysis, const struct function *function,
+                        enum measure measure)
+{
+    if (!analysis->comparison || measure == MEASURE_TOTAL ||
+        analysis_size(analysis, function->self) == analysis_size(analysis, function->total))
+        return false;
+    return ranking_measure(analysis, function, measure,
+                           noise_judge_function(analysis, function, measure)) == MEASURE_TOTAL;
+}
+
+static void write_row(struct sink *sink, const struct analysis *analysis,
+                      const struct function *function, enum measure measure)
+{
+    struct buffer line = {0};
+    struct buffer tail = {0};
+    bool is_total = shows_total(analysis, function, measure);
+    if (analysis->comparison)
+        top_append_change(&line, analysis,
+                          function_costs(function, is_total ? MEASURE_TOTAL : measure),
+                          noise_judge_function(analysis, function, measure));
+    else
+        top_append_costs(&line, analysis, function->self, function->total, measure);
+    buffer_add(&line, "  ");
+    append_module(&tail, analysis, function);
+    buffer_add(&tail, is_total ? "  [total]" : "");
+    top_append_name(&line, sink, frames_text(analysis_frames(analysis), function->name),
+                    text_width(buffer_span(&tail)));
+    buffer_append(&line, buffer_span(&tail));
+    sink_line(sink, buffer_span(&line));
+    buffer_free(&line);
+    buffer_free(&tail);
+}
+
 void top_write_text(struct sink *sink, const struct analysis *analysis,
                     const struct ranking *ranking, enum measure measure, size_t limit)
 {
-    struct buffer line = {0};
-    struct buffer module = {0};
-    top_write_heading(sink, analysis, measure, "function");
-    for (size_t i = 0; i < MIN(limit, ranking->count) && sink_ok(sink); i++) {
-        const struct function *function = ranking->items[i].function;
-        line.length = module.length = 0;
-        if (analysis->comparison) {
-            enum verdict verdict = noise_judge_function(analysis, function, measure);
-            top_append_change(&line, analysis, ranking_costs(analysis, function, measure, verdict),
-                              verdict);
-        } else {
-            top_append_costs(&line, analysis, function->self, function->total, measure);
-        }
-        buffer_add(&line, "  ");
-        append_module(&module, analysis, function);
-        top_append_name(&line, sink, frames_text(analysis_frames(analysis), function->name),
-                        text_width(buffer_span(&module)));
-        buffer_append(&line, buffer_span(&module));
-        sink_line(sink, buffer_span(&line));
+    ARRAY(const struct function *) rows = {0};
+    size_t followers = 0;
+    bool has_totals = false;
+    for (size_t i = 0; i < ranking->count && rows.count < limit; i++) {
+        followers += ranking->items[i].follows;
+        if (ranking->items[i].follows)
+            continue;
+        ARRAY_PUSH(rows, ranking->items[i].function);
+        has_totals = has_totals || shows_total(analysis, ARRAY_LAST(rows), measure);
     }
-    buffer_free(&line);
-    buffer_free(&module);
+    top_write_heading(sink, analysis, measure, has_totals, "function");
+    for (size_t i = 0; i < rows.count && sink_ok(sink); i++)
+        write_row(sink, analysis, rows.items[i], measure);
+    if (followers)
+        sink_printf(sink, "\nNot listed: %s that changed only with a caller; --json has all.\n",
+                    format_counted(followers, "library function").text);
+    ARRAY_FREE(rows);
 }
 
 /* JSON */
@@ -218,6 +248,8 @@ void top_append_json_totals(struct buffer *out, const struct analysis *analysis)
     json_amount(out, analysis, total, SIDE_BASE);
     json_key(out, "total_verdict");
     json_optional(out, verdict_name(analysis->comparison->noise.total));
+    json_key(out, "detectable");
+    json_number(out, analysis->comparison->noise.detectable);
     json_key(out, "common_shift");
     json_number(out, analysis->scale.counted ? analysis->comparison->noise.shift : NAN);
     buffer_add(out, ", \"normalize\": \"");

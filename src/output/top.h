@@ -13,9 +13,10 @@ void top_write_json(struct sink *sink, const struct analysis *analysis,
 
 /* What the other tables share with it. */
 
-/* What the profile is, and the titles of the columns, with `last` after those of the figures. */
+/* What the profile is, and the titles of the columns, with `last` after those of the figures.
+ * `has_totals` says that some rows of self weights show their total instead. */
 void top_write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure,
-                       const char *last);
+                       bool has_totals, const char *last);
 
 void top_append_costs(struct buffer *out, const struct analysis *analysis, struct costs self,
                       struct costs total, enum measure measure);

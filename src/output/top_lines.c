@@ -30,7 +30,7 @@ void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
 {
     struct buffer text = {0};
     buffer_printf(&text, "%-*s  function", LOCATION_WIDTH, "line");
-    top_write_heading(sink, analysis, measure, buffer_string(&text));
+    top_write_heading(sink, analysis, measure, false, buffer_string(&text));
     for (size_t i = 0; i < MIN(limit, lines->count) && sink_ok(sink); i++) {
         const struct line_cost *line = &lines->items[i];
         struct costs costs = line_cost_of(line, measure);

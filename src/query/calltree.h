@@ -11,7 +11,7 @@ struct cost {
     uint64_t weight;
     uint64_t samples;
     double squares; /* of the weights of intervals, which differ too much to be judged by count */
-    uint64_t interrupts; /* the part of the weight that a comparison takes for the machine's */
+    uint64_t interrupts; /* in a comparison: the part of the weight that interrupts brought in */
 };
 
 /* A cost on each side. */
@@ -48,7 +48,7 @@ static inline bool costs_any(struct costs costs)
     return costs.side[SIDE_MAIN].weight || costs.side[SIDE_BASE].weight;
 }
 
-/* The program's own part, by which changes are judged. */
+/* The program's own part. */
 static inline struct costs costs_without_interrupts(struct costs costs)
 {
     for (enum side side = SIDE_MAIN; side < SIDES; side++) {
@@ -62,11 +62,16 @@ static inline struct costs costs_without_interrupts(struct costs costs)
     return costs;
 }
 
-/* Whether a side has none of the program's own part. */
+static inline struct costs costs_of_interrupts(struct costs costs)
+{
+    costs_subtract(&costs, costs_without_interrupts(costs));
+    costs.side[SIDE_MAIN].interrupts = costs.side[SIDE_BASE].interrupts = 0;
+    return costs;
+}
+
 static inline bool costs_are_one_sided(struct costs costs)
 {
-    return costs.side[SIDE_MAIN].weight == costs.side[SIDE_MAIN].interrupts ||
-           costs.side[SIDE_BASE].weight == costs.side[SIDE_BASE].interrupts;
+    return !costs.side[SIDE_MAIN].weight || !costs.side[SIDE_BASE].weight;
 }
 
 struct calltree {

@@ -1,7 +1,8 @@
 #include "query/ranking.h"
-#include "query/compare/noise.h"
 
 #include <math.h>
+
+#include "query/compare/noise.h"
 
 static int compare_ranks(const void *left, const void *right, void *context)
 {
@@ -15,13 +16,13 @@ static int compare_ranks(const void *left, const void *right, void *context)
                                 frames_text(frames, b->function->name));
 }
 
-struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
-                           enum measure measure, enum verdict verdict)
+enum measure ranking_measure(const struct analysis *analysis, const struct function *function,
+                             enum measure measure, enum verdict verdict)
 {
     const struct cause *cause = analysis_cause(analysis, function);
     bool whole = verdict == VERDICT_NEW || verdict == VERDICT_GONE ||
                  (cause && analysis->scale.counted && cause->whole);
-    return function_costs(function, whole ? MEASURE_TOTAL : measure);
+    return whole ? MEASURE_TOTAL : measure;
 }
 
 /* Whether it is library code that only came or went with a caller. */
@@ -39,20 +40,22 @@ static struct rank rank_of(const struct analysis *analysis, const struct functio
         function_costs(function, measure == MEASURE_SELF ? MEASURE_TOTAL : MEASURE_SELF);
     if (!analysis->comparison)
         return (struct rank){function, analysis_size(analysis, first),
-                             analysis_size(analysis, second), false};
+                             analysis_size(analysis, second), false, false};
     enum verdict verdict = noise_judge_function(analysis, function, measure);
-    double size =
-        fabs(analysis_change(analysis, ranking_costs(analysis, function, measure, verdict)));
+    double size = fabs(analysis_change(
+        analysis, function_costs(function, ranking_measure(analysis, function, measure, verdict))));
     /* Of a chain that came or went as a whole, the function that holds the cost is first. */
     if (verdict == VERDICT_NEW || verdict == VERDICT_GONE)
         second = function->self;
     bool notable = noise_is_notable(analysis, first, verdict);
+    bool follows = notable && verdict != VERDICT_NOISE && measure == MEASURE_SELF &&
+                   follows_its_caller(analysis, function);
     double key = size;
     if (verdict == VERDICT_NOISE)
         key = -1 - 1 / (1 + size);
-    else if (notable && measure == MEASURE_SELF && follows_its_caller(analysis, function))
+    else if (follows)
         key = -1 / (1 + size);
-    return (struct rank){function, key, fabs(analysis_change(analysis, second)), notable};
+    return (struct rank){function, key, fabs(analysis_change(analysis, second)), notable, follows};
 }
 
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,
@@ -66,6 +69,7 @@ void ranking_build(struct ranking *ranking, const struct analysis *analysis,
         struct rank rank = rank_of(analysis, function, measure);
         if (by_name)
             rank.key = rank.second_key = 0;
+        rank.follows = rank.follows && !search->active; /* it was asked for */
         ARRAY_PUSH(*ranking, rank);
     }
     struct frames frames = *analysis_frames(analysis); /* qsort_r() takes nothing const */

@@ -9,6 +9,7 @@ struct rank {
     double key;
     double second_key;
     bool notable; /* in a comparison: it changed */
+    bool follows; /* but it is library code, and another row has that change */
 };
 
 /* All zeros is the empty ranking. */
@@ -25,10 +26,9 @@ struct ranking {
 void ranking_build(struct ranking *ranking, const struct analysis *analysis,
                    const struct search *search, enum measure measure, bool by_name);
 
-/* What a function's row shows. One that came or went counts whole, even if its callees held the
- * cost. */
-struct costs ranking_costs(const struct analysis *analysis, const struct function *function,
-                           enum measure measure, enum verdict verdict);
+/* What a function's row shows. One that came, went or waited counts with its callees. */
+enum measure ranking_measure(const struct analysis *analysis, const struct function *function,
+                             enum measure measure, enum verdict verdict);
 
 /* Half the width of a 95% interval around the share of `costs`; negative without counts. */
 double ranking_margin(const struct analysis *analysis, struct costs costs);

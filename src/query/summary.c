@@ -278,7 +278,7 @@ void summary_append_result(struct buffer *out, const struct analysis *analysis)
     struct noun noun = noun_of(&analysis->selection);
     double before = analysis_amount(analysis, total, SIDE_BASE);
     double after = analysis_amount(analysis, total, SIDE_MAIN);
-    bool moved = noise_is_notable(analysis, total, analysis->comparison->noise.total);
+    bool moved = noise_total_is_notable(analysis);
     const char *less = noun.plural ? "fewer" : "less";
     if (moved) {
         append_factor(out, before, after);
@@ -296,12 +296,28 @@ void summary_append_result(struct buffer *out, const struct analysis *analysis)
         buffer_add(out, " by share");
 }
 
+bool summary_append_failure(struct buffer *out, const struct selection *selection)
+{
+    for (size_t i = 0; i < selection->inputs.count && !selection->one_recording; i++) {
+        const struct recording *run = &selection_input(selection, i)->recording;
+        if (!recording_has_failed(run))
+            continue;
+        buffer_printf(out, "Not comparable: the run %s ",
+                      selection_uses(selection, selection->inputs.items[i], SIDE_BASE) ? "before"
+                                                                                       : "after");
+        recording_append_ending(out, run);
+        return true;
+    }
+    return false;
+}
+
 bool summary_is_uneven(const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     return analysis->scale.normalization == NORMALIZE_NONE && !costs_are_one_sided(total) &&
            fabs(analysis_change(analysis, total)) >= UNEVEN_TOTALS &&
-           (!analysis->scale.counted || !costs_any(analysis->comparison->causes.changed)) &&
+           (!analysis->scale.counted || !costs_any(analysis->comparison->causes.changed) ||
+            fabs(analysis->comparison->noise.shift - 1) >= UNEVEN_TOTALS) &&
            !scope_is_one_command(&analysis->selection);
 }
 
@@ -317,11 +333,11 @@ void summary_append_shift(struct buffer *out, const struct analysis *analysis)
     bool real = analysis->scale.normalization == NORMALIZE_NONE ||
                 analysis->scale.normalization == NORMALIZE_OPS;
     if (real && analysis->scale.counted &&
-        fabs(analysis->comparison->noise.shift - 1) >= NOTABLE_SHIFT)
+        fabs(analysis->comparison->noise.drift - 1) >= NOTABLE_SHIFT)
         buffer_printf(
             out, "%s functions %s",
             analysis_share(analysis, analysis->comparison->causes.changed) < 0.5 ? "all" : "other",
-            format_change(analysis->comparison->noise.shift - 1, true).text);
+            format_change(analysis->comparison->noise.drift - 1, true).text);
 }
 
 void summary_append_verdict(struct buffer *out, const struct analysis *analysis,

@@ -53,6 +53,9 @@ double summary_recorded(const struct analysis *analysis, enum side side);
 /* Appends how the total changed: "5.2× less CPU time", "10% more samples" or the like. */
 void summary_append_result(struct buffer *out, const struct analysis *analysis);
 
+/* If the command of a run failed, says so in its place, as no result holds then. */
+bool summary_append_failure(struct buffer *out, const struct selection *selection);
+
 /* Whether the totals differ much, and neither one command nor a function is known to be why. */
 bool summary_is_uneven(const struct analysis *analysis);
 

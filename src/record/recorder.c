@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "formats/perf_command.h"
+#include "formats/perf_data/notes.h"
 #include "load/outcome.h"
 #include "load/perf_script.h"
 #include "record/perf_failure.h"
@@ -176,6 +177,21 @@ static enum source_state handle_failure(struct recorder *recorder, struct error 
     return start_perf(recorder, error) ? SOURCE_MORE : SOURCE_FAILED;
 }
 
+/* perf ends as its command did. */
+static void save_ending(struct recorder *recorder)
+{
+    int status = recorder->perf.status;
+    if (!recorder->options.command || recorder->stopping || recorder->facts.ending.is_known)
+        return;
+    recorder->facts.ending.is_known = true;
+    recorder->facts.ending.status =
+        (uint64_t)(WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status));
+    struct buffer note = {0};
+    notes_append_facts(&note, &recorder->facts);
+    saved_recording_write(&recorder->saved, buffer_span(&note));
+    buffer_free(&note);
+}
+
 static enum source_state read_recording(struct source *source, struct buffer *out,
                                         struct error *error)
 {
@@ -190,6 +206,7 @@ static enum source_state read_recording(struct source *source, struct buffer *ou
     note_end(recorder);
     if (has_failed(recorder))
         return handle_failure(recorder, error);
+    save_ending(recorder);
     saved_recording_end(&recorder->saved);
     return SOURCE_END;
 }
@@ -206,6 +223,7 @@ static void update(struct live_source *live, struct reader_context *context)
     struct span command = buffer_span(&recorder->command_line);
     if (recorder->bytes == 0 && !span_equal(command, span_of(reader_recording(context)->command)))
         perf_command_read(context, command);
+    reader_recording(context)->ending = recorder->facts.ending;
     /* An old file is kept until the new recording has truly started. */
     if (outcome_has_samples(context) &&
         (recorder_has_truly_started(recorder, input_duration(reader_input(context))) ||

@@ -20,6 +20,7 @@ struct recorder {
     struct watchdog watchdog;
     struct saved_recording saved; /* gets all that perf writes; the owner closes it */
     struct file_copies copies;
+    struct recording facts; /* those that the records do not state */
     uint64_t bytes;
     bool stopping;
     bool ended;           /* perf has closed its output, and is gone */

@@ -83,10 +83,7 @@ static void draw_comparison_row(const struct scene *scene, struct pen pen)
     struct buffer text = {0};
     pen_take(&pen, 1);
     headline_append_within(&text, analysis, &scene->changes.list, pen_room(&pen));
-    pen_say(&pen,
-            noise_is_notable(analysis, total, analysis->comparison->noise.total) ? role
-                                                                                 : ROLE_STRONG,
-            buffer_string(&text));
+    pen_say(&pen, noise_total_is_notable(analysis) ? role : ROLE_STRONG, buffer_string(&text));
     text.length = 0;
     append_totals(&text, analysis, true);
     if (!draw_if_room(&pen, ROLE_PLAIN, &text)) {

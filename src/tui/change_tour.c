@@ -42,6 +42,24 @@ static void append_own_caller(struct buffer *text, const struct analysis *analys
             NAME_WIDTH);
 }
 
+/* The detail line has the node's total, so any other figure says what it is. */
+static void append_figure(struct buffer *text, const struct analysis *analysis,
+                          const struct change *change)
+{
+    struct number figure = format_change(change_shown_share(change, analysis), false);
+    struct number total = format_change(
+        analysis_change(analysis, calltree_total(&analysis->tree, change->node)), false);
+    buffer_printf(text, " %s of the base", figure.text);
+    if (change_is_spread(change)) {
+        buffer_printf(text, " in %s", format_counted(change->places, "place").text);
+        return;
+    }
+    if (strcmp(figure.text, total.text) != 0)
+        buffer_add(text, change->part == CHANGE_OF_SELF ? " in itself" : " in small callees");
+    if (change->places > 1)
+        buffer_printf(text, "; also in %s", format_counted(change->places - 1, "other place").text);
+}
+
 static void tell_of_change(const struct change_tour *tour, const struct analysis *analysis,
                            const struct change *change, struct message *message)
 {
@@ -55,9 +73,7 @@ static void tell_of_change(const struct change_tour *tour, const struct analysis
                       change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE ? "is "
                                                                                         : "",
                       verdict_name(change->verdict));
-    buffer_printf(&text, " %s of the base", format_change(change->share, false).text);
-    if (change->places > 1)
-        buffer_printf(&text, " in %u places", change->places);
+    append_figure(&text, analysis, change);
     message_say(message, change->share > 0 ? ROLE_GREW : ROLE_SHRANK, "Change %zu of %zu: %s",
                 tour->number, tour->list.count, buffer_string(&text));
     buffer_free(&text);

@@ -24,6 +24,12 @@ def scaled(profile: str, factor: float, only: str = "") -> str:
     return weights.sub(lambda weight: str(round(int(weight[0]) * factor)), profile)
 
 
+def stages(decode: int, resize: int, encode: int, factor: float = 1) -> str:
+    """The checksum never changes."""
+    changing = f"main;decode {decode}\nmain;resize {resize}\nmain;encode {encode}\n"
+    return scaled(changing, factor) + "main;checksum 7000\n"
+
+
 def flagged(report: Report) -> List[Tuple[str, str]]:
     rows = report["functions"]
     return [(row["name"], row["verdict"]) for row in rows if row["verdict"] != "noise"]
@@ -168,6 +174,24 @@ class RepeatedRuns(CompareTest):
         self.assertEqual(flagged(self.runs([BEFORE] * 3, steady)), [("slow", "grew")])
         self.assertEqual(flagged(self.runs([BEFORE] * 3, varied)), [])
 
+    def test_steady_runs_need_no_allowance(self) -> None:
+        report = self.runs(
+            [scaled(BEFORE, factor) for factor in (0.998, 1, 1.002)],
+            [scaled(BEFORE, factor) for factor in (1.098, 1.1, 1.102)],
+        )
+        self.assertEqual(dict(flagged(report))["parse"], "grew")
+
+    def test_the_headline_names_the_function_that_explains_the_change(self) -> None:
+        def run(work: int, destructor: int) -> str:
+            return f"main;work {work}\nmain;other 300\nmain;~Frame {destructor}\n"
+
+        report = self.runs(
+            [run(396, 1), run(400, 2), run(405, 1)], [run(429, 8), run(451, 9), run(438, 9)]
+        )
+        self.assertEqual(flagged(report)[0], ("work", "grew"))
+        sides = [f"--base=old{i}" for i in range(3)] + [f"new{i}" for i in range(3)]
+        self.assertRegex(self.output("top", *COUNTS, *sides), r"\A7% more samples; mostly work\n")
+
     def test_so_is_a_total(self) -> None:
         varied = [scaled(BEFORE, factor) for factor in (0.8, 1.1, 1.4)]
         self.assertEqual(self.runs([BEFORE] * 3, varied)["total_verdict"], "noise")
@@ -285,11 +309,23 @@ class Verdicts(CompareTest):
         report = self.report(*COUNTS, *self.pair(BEFORE, BEFORE + "prog_old;main;api;work 900\n"))
         self.assertEqual(flagged(report), [("work", "new"), ("api", "new")])
 
-    def test_work_in_the_kernel_may_drift_further(self) -> None:
+    def test_work_in_the_kernel_is_judged_like_any_other(self) -> None:
         before = BEFORE + "prog_old;main;read;copy_[k] 2000\n"
-        for factor, expected in ((1.5, []), (1.7, [("copy_[k]", "grew")])):
-            after = before.replace("[k] 2000", f"[k] {2000 * factor:.0f}")
-            self.assertEqual(flagged(self.report(*COUNTS, *self.pair(before, after))), expected)
+        after = before.replace("[k] 2000", "[k] 2800")
+        self.assertEqual(
+            flagged(self.report(*COUNTS, *self.pair(before, after))), [("copy_[k]", "grew")]
+        )
+
+    def test_drift_makes_no_change_and_excuses_no_large_one(self) -> None:
+        for factor in 1.3, 2, 0.25:
+            pair = self.pair(stages(4000, 3000, 3000), stages(4000, 3000, 3000, factor=factor))
+            verdict = "grew" if factor > 1 else "shrank"
+            expected = dict.fromkeys(["decode", "resize", "encode"], verdict)
+            self.assertEqual(dict(flagged(self.report(*COUNTS, *pair))), expected, factor)
+
+    def test_a_shift_that_no_machine_causes_flags_every_function(self) -> None:
+        report = self.report(*COUNTS, *self.pair(BEFORE, scaled(BEFORE, 1.6)))
+        self.assertEqual(len(flagged(report)), len(BEFORE.splitlines()))
 
     def test_a_removed_caller_ranks_by_its_whole_size(self) -> None:
         before = BEFORE + "prog_old;main;cache;parse 1200\nprog_old;main;cache;store 1200\n"
@@ -301,24 +337,27 @@ class Interrupts(CompareTest):
     X86 = "asm_sysvec_call_function_single;irq_exit_rcu;__do_softirq;blk_done_softirq"
     ARM = "el0t_64_irq;el0_interrupt;gic_handle_irq;vm_interrupt"
 
-    def under_tuned(self, stack: str, before: str = BEFORE) -> List[str]:
-        return self.pair(before, f"{before}prog_old;main;tuned;{stack} 900\n")
+    def under_tuned(self, stack: str, before: str = BEFORE, samples: int = 900) -> List[str]:
+        return self.pair(before, f"{before}prog_old;main;tuned;{stack} {samples}\n")
 
-    def test_they_are_counted_but_never_flagged(self) -> None:
+    def test_a_few_more_are_counted_and_flag_no_function(self) -> None:
         for stack in (self.X86, self.ARM, self.X86.replace(";", "_[k];") + "_[k]"):
             with self.subTest(stack):
-                report = self.report(*COUNTS, "--sort", "total", *self.under_tuned(stack))
+                pair = self.under_tuned(stack, samples=400)
+                report = self.report(*COUNTS, "--sort", "total", *pair)
                 self.assertEqual(flagged(report), [])
-                self.assertEqual(totals(report)["tuned"], (800, 1700))
-                self.assertEqual(report["total"], 10900)
+                self.assertEqual(totals(report)["tuned"], (800, 1200))
+                self.assertEqual(report["total"], 10400)
 
-    def test_they_fail_no_build_and_colour_nothing(self) -> None:
-        pair = self.under_tuned(self.X86)
+    def test_many_more_are_a_change_of_their_own(self) -> None:
+        pair = self.under_tuned(self.X86, samples=8200)
+        report = self.report(*COUNTS, "--sort", "total", *pair)
+        self.assertEqual(dict(flagged(report)), dict.fromkeys(self.X86.split(";"), "new"))
         for options in (COUNTS, ()):
-            self.assertEqual(self.ncflame("top", *options, *pair, "--fail-above", "1").status, 0)
-        picture = self.output("svg", *COUNTS, *pair)
-        self.assertNotRegex(picture, r"of the base, (grew|new)")
-        self.assertIn("No function stands out", picture)
+            result = self.ncflame("top", *options, *pair, "--fail-above", "5")
+            self.assertEqual(result.status, 3)
+            self.assertRegex(result.out, r"\A82% more \w+; mostly in interrupts\n")
+            self.assertNotIn("tuned grew", result.err)
 
     def test_hiding_them_does_not_charge_the_interrupted_function(self) -> None:
         report = self.report(*COUNTS, *self.under_tuned(self.X86), "--hide", "irq|sysvec")
@@ -363,11 +402,19 @@ class Causes(CompareTest):
         lookup = "prog_old;main;lookup;memcmp"
         pair = self.pair(f"{BEFORE}{lookup} 900\n", f"{BEFORE}{lookup} 1\n")
         table = self.output("top", *COUNTS, *pair)
-        self.assertRegex(table, r"function\n +900 +1 +-899 .* shrank +lookup\n")
+        self.assertRegex(table, r"function\n +900 +1 +-899 .* shrank +lookup  \[total\]\n")
+        self.assertIn("or in total where marked", table)
 
     def test_library_code_ranks_after_the_caller_that_it_came_with(self) -> None:
         found = self.added("lookup;std::map::at;memcmp 900", "guard 200")
         self.assertEqual([name for name, _ in found], ["lookup", "guard", "memcmp", "std::map::at"])
+
+    def test_such_code_has_no_row_of_text(self) -> None:
+        pair = self.pair(BEFORE, BEFORE + "prog_old;main;lookup;std::map::at;memcmp 900\n")
+        table = self.output("top", *COUNTS, *pair)
+        self.assertNotIn("memcmp", table)
+        self.assertIn("Not listed: 2 library functions", table)
+        self.assertIn("memcmp", self.output("top", *COUNTS, *pair, "--search", "memcmp"))
 
 
 class Headline(CompareTest):
@@ -399,8 +446,21 @@ class Headline(CompareTest):
             self.assertNotIn("functions +", table)
             self.assertNotIn("less CPU time", table)
 
+    def test_similar_says_what_it_could_have_missed(self) -> None:
+        for count, bound, detectable in ((400, "19%", 0.182), (40000, "1.9%", 0.0182)):
+            pair = self.pair(*[f"main;a {count}\n"] * 2)
+            words = self.output("top", *COUNTS, *pair).splitlines()[0]
+            self.assertEqual(words, f"Similar totals; no change above {bound}")
+            self.assertAlmostEqual(self.report(*COUNTS, *pair)["detectable"], detectable, places=3)
+        self.assertIsNone(self.report(*pair)["detectable"])
+
+    def test_a_function_that_explains_little_is_not_named(self) -> None:
+        before = "".join(f"main;f{i} 1000\n" for i in range(30))
+        table = self.output("top", *COUNTS, *self.pair(before, scaled(before, 2)))
+        self.assertRegex(table, r"\A2.0× more samples; spread over many functions\n")
+
     def test_mostly_means_more_than_half(self) -> None:
-        for factor, words in ((1, "mostly slow"), (1.5, "see slow")):
+        for factor, words in ((1, "mostly slow"), (1.3, "see slow")):
             pair = self.pair(BEFORE, scaled(scaled(BEFORE, factor), 2, "slow"))
             self.assertRegex(self.output("top", *COUNTS, *pair), rf"\A\d+% more samples; {words}\n")
 
@@ -426,6 +486,12 @@ class Threshold(CompareTest):
     def test_noise_and_shrinkage_pass(self) -> None:
         self.assertEqual(self.check("1", "main;a 10\n", "main;a 15\n").status, 0)
         self.assertEqual(self.check("0", after=scaled(BEFORE, 0.5, "parse")).status, 0)
+
+    def test_a_threshold_finer_than_the_noise_is_said(self) -> None:
+        result = self.check("5", "main;a 400\n", "main;a 420\n")
+        self.assertEqual(result.status, 0)
+        self.assertRegex(result.err, "--fail-above 5 is finer .* which is 19%; record for longer")
+        self.assertEqual(self.check("20", "main;a 400\n", "main;a 420\n").err, "")
 
     def test_growth_that_cannot_be_judged_trips_it(self) -> None:
         self.assertEqual(self.ncflame("top", *self.pair(), "--fail-above", "19").status, 3)

@@ -1,5 +1,6 @@
 """ncflame record without a terminal, where it prints the graph at the end."""
 
+import json
 import subprocess
 
 from harness.command import CommandTest
@@ -128,14 +129,35 @@ class Real(CommandTest):
 
     def test_a_command_is_recorded_and_saved(self) -> None:
         result = self.ncflame("record", "-e", "cpu-clock", "--save", "run.data", "./busy", "200")
-        self.assertEqual(result.status, 0, result.err)
+        self.assertEqual(result.status, 7, result.err)
         self.assertIn("hot_spot", result.out)
         self.assertIn("\\x1b[2Jhello from busy", result.err)
         self.assertIn("the command ended with status 7", result.err)
         self.assertIn(";main;outer;hot_spot ", self.ncflame("fold", "run.data").out)
 
+    def test_a_crash_is_kept_and_is_no_speed_up(self) -> None:
+        for name, script, status in [
+            ("whole.data", "./busy 300; true", 0),
+            ("crash.data", "./busy 50; kill -SEGV $$", 139),
+        ]:
+            result = self.ncflame("record", "-e", "cpu-clock", "-o", name, "sh", "-c", script)
+            self.assertEqual(result.status, status, result.err)
+            self.assertEqual(json.loads(self.output("info", "--json", name))["exit_status"], status)
+        self.assertIn("ended with status 139", self.output("info", "crash.data"))
+        self.assertIn("hot_spot", self.execute(["perf", "script", "-i", "crash.data"]).out)
+        self.output("export", "crash.data", "-o", "crash.pb.gz")
+        for after in "crash.data", "crash.pb.gz":
+            result = self.ncflame("top", "--fail-above", "5", "--base", "whole.data", after)
+            self.assertEqual(result.status, 3)
+            self.assertRegex(result.out, r"\ANot comparable: the run after ended with status 139")
+            self.assertNotIn("less CPU time", result.out)
+
+    def test_a_command_without_samples_gives_its_status(self) -> None:
+        self.assertEqual(self.ncflame("record", "-F", "1", "sh", "-c", "exit 9").status, 9)
+
     def test_a_duration_ends_the_command(self) -> None:
         result = self.ncflame("record", "-e", "cpu-clock", "--duration", "1", "--", "./busy")
+        self.assertEqual(result.status, 0)
         self.assertIn("hot_spot", result.out)
         self.assertFalse(is_running(busy_pid(self)))
 

@@ -30,7 +30,7 @@ class RecordOutput(CommandTest):
         """Records over an old file, which must be kept."""
         self.write(name, "precious")
         result = self.record("-o", name)
-        self.assertEqual(result[:2], (0, ""), result.err)
+        self.assertEqual(result[:2], (7, ""), result.err)
         self.assertIn("hello from busy", result.err)
         self.assertEqual(self.read(f"{name}.old"), "precious")
         if ".svg" not in name:
@@ -59,7 +59,7 @@ class RecordOutput(CommandTest):
 
     def test_other_names_get_the_picture(self) -> None:
         for name in "graph", "perf.data.txt":
-            self.assertEqual(self.record("--save", "run.data", "-o", name).status, 0)
+            self.assertEqual(self.record("--save", "run.data", "-o", name).status, 7)
             self.assertRegex(self.read(name), r"hot_spot \d")
 
     def test_a_mistyped_command_leaves_the_old_file(self) -> None:
@@ -86,7 +86,7 @@ class RecordOutput(CommandTest):
         for name in "new", "./new", "link":
             self.assert_refused(self.record("--save", "new", "-o", name), "the same file", 2)
         self.assert_refused(self.record("--save", "a.data", "-o", "b.data"), "give one", 2)
-        self.assertEqual(self.record("--save", "a.data", "-o", "a.data").status, 0)
+        self.assertEqual(self.record("--save", "a.data", "-o", "a.data").status, 7)
         self.assertIn("hot_spot", self.ncflame("fold", "a.data").out)
 
     def test_a_fifo_whose_reader_left(self) -> None:

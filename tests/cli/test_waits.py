@@ -1,6 +1,7 @@
 """The events "wall" and "off-cpu", which are derived from context switches."""
 
 import json
+import re
 import os
 import random
 import subprocess
@@ -381,6 +382,18 @@ class Presenting(WaitsTest):
 
         self.assertEqual(verdict(1, 4000, 8000), "noise")
         self.assertEqual(verdict(400, 10, 20), "grew")
+
+    def test_the_function_that_waits_is_named_and_not_the_kernels(self) -> None:
+        def waits(stack: str, count: int) -> str:
+            text = perf_sample(f"{stack};schedule", MS, event="offcpu-time") * count
+            text = re.sub(r"(schedule\S*) \(.*\)", r"\1 ([kernel.kallsyms])", text)
+            return re.sub(r"(mutex_lock\S*) \(.*\)", r"\1 (/usr/lib/libc.so.6)", text)
+
+        for name, count in ("before", 500), ("after", 1000):
+            self.write(name, waits("main;log", 2000) + waits("main;save;pthread_mutex_lock", count))
+        table = self.output("top", "--base", "before", "after")
+        self.assertRegex(table, r"\A20% more waiting time; mostly save\n")
+        self.assertRegex(table, r"function\n[^\n]* grew +save ")
 
 
 class Note(WaitsTest):

@@ -55,8 +55,8 @@ class Comparing(ScreenTest):
     def test_the_panes_share_one_scale(self) -> None:
         self.compare(before="main;a 500\nmain;b 250\n", after="main;a 1000\nmain;b 1000\n")
         self.expect_stacked()
-        self.expect_match(r"^.a.{18}.\+b")
-        self.expect_match(r"^.a.{38}.\+b")
+        self.expect_match(r"^.\+a.{17}.\+b")
+        self.expect_match(r"^.\+a.{37}.\+b")
 
     def test_red_grew_blue_shrank_and_grey_is_noise(self) -> None:
         self.compare("--layout", "overlay", width=200)
@@ -111,10 +111,17 @@ class Comparing(ScreenTest):
         self.expect_stacked()
         self.expect_selected("slow")
 
-    def test_interrupts_are_no_change_to_go_to(self) -> None:
+    def test_interrupts_are_a_change_of_their_own(self) -> None:
         self.compare(after=BEFORE + "prog_old;main;tuned;asm_common_interrupt;nvme_irq 900\n")
         self.press("]")
-        self.expect("No change stands out")
+        self.expect("mostly in interrupts", "Change 1 of 1: asm_common_interrupt is new")
+
+    def test_a_change_has_one_figure(self) -> None:
+        lookups = "prog_old;main;parse;get;cmp 3000\nprog_old;main;store;get;cmp 200\n"
+        self.compare(before=BEFORE + lookups, after=BEFORE)
+        self.press("]")
+        self.expect("-22.7% of the base", row=DETAIL_LINE)
+        self.expect("get is gone, -22.7% of the base; also in 1 other place")
 
     def test_the_detail_line_gives_both_sides(self) -> None:
         self.compare()
@@ -147,7 +154,7 @@ class Comparing(ScreenTest):
     def test_a_plus_means_growth_and_never_a_block_of_narrow_frames(self) -> None:
         profile = "m;a 5000\n" + "".join(f"m;f{i} 10\n" for i in range(100))
         self.compare(before=profile, after=profile)
-        self.expect("▏…100", "no function stands out")
+        self.expect("▏…100", "no change above 5%")
 
     def test_equal_profiles_have_no_change_to_go_to(self) -> None:
         self.compare(after=BEFORE)
@@ -202,7 +209,8 @@ class Comparing(ScreenTest):
         stacks = ["main;steady"] * 900 + ["main;burst"] * 100
         self.browse("--view", "timeline", profile=perf_timeline(stacks, 10))
         self.press("End", "d")
-        self.expect("the rest", row=COMPARISON_ROW)
+        self.expect("see burst", row=COMPARISON_ROW)
+        self.expect("the rest →", row=TOP_BAR)
         self.expect("normalize duration", row=TOP_BAR)
         self.press("]")
         self.expect("Change 1 of")

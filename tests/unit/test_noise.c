@@ -1,6 +1,7 @@
 /* Verdicts on seeded simulations of pairs of recordings. Run it alone to see the rates. */
 #include <math.h>
 
+#include "base/statistics.h"
 #include "query/analyse.h"
 #include "query/compare/noise.h"
 #include "support.h"
@@ -10,6 +11,9 @@ enum {
     MOST_FLAGGED = PAIRS / 20,
     CALLERS = 5,
 };
+
+/* For each run, so that two may be a third apart. */
+#define MACHINE_DRIFT 1.155
 
 /* Function number i has a share in proportion to 1 / (i + 1), as in many real profiles. */
 struct world {
@@ -152,17 +156,19 @@ TEST(counting_noise_is_seldom_flagged)
 
 TEST(a_common_drift_flags_the_total_and_no_function)
 {
-    struct outcome outcome = SIMULATE(.functions = 40, .samples = 10000, .drift = 1.4);
+    struct outcome outcome = SIMULATE(.functions = 40, .samples = 10000, .drift = MACHINE_DRIFT);
     assert_quiet(outcome);
-    assert_in_range(outcome.total_flagged, PAIRS * 3 / 4, PAIRS);
-    assert_quiet(SIMULATE(.functions = 40, .samples = 1000, .drift = 1.4));
-    assert_quiet(SIMULATE(.functions = 100, .samples = 1000000, .drift = 1.4));
+    assert_in_range(outcome.total_flagged, PAIRS * 2 / 3, PAIRS);
+    assert_quiet(SIMULATE(.functions = 40, .samples = 1000, .drift = MACHINE_DRIFT));
+    assert_quiet(SIMULATE(.functions = 100, .samples = 1000000, .drift = MACHINE_DRIFT));
 }
 
 TEST(functions_may_drift_a_little_apart)
 {
-    assert_quiet(SIMULATE(.functions = 40, .samples = 10000, .drift = 1.4, .scatter = 0.03));
-    assert_quiet(SIMULATE(.functions = 40, .samples = 1000000, .drift = 1.4, .scatter = 0.03));
+    assert_quiet(
+        SIMULATE(.functions = 40, .samples = 10000, .drift = MACHINE_DRIFT, .scatter = 0.03));
+    assert_quiet(
+        SIMULATE(.functions = 40, .samples = 1000000, .drift = MACHINE_DRIFT, .scatter = 0.03));
 }
 
 TEST(a_quarter_more_is_found_where_samples_are_plenty)
@@ -177,8 +183,9 @@ TEST(large_changes_are_found_in_small_functions_and_through_drift)
 {
     assert_found(SIMULATE(.functions = 40, .samples = 10000, .changed = 19, .factor = 3), 95);
     assert_found(SIMULATE(.functions = 40, .samples = 10000, .changed = 4, .factor = 0.5), 95);
-    assert_found(
-        SIMULATE(.functions = 40, .samples = 10000, .drift = 1.4, .changed = 4, .factor = 2), 95);
+    assert_found(SIMULATE(.functions = 40, .samples = 10000, .drift = MACHINE_DRIFT, .changed = 4,
+                          .factor = 2),
+                 95);
 }
 
 TEST(repeated_runs_find_less_and_withstand_more)
@@ -190,6 +197,34 @@ TEST(repeated_runs_find_less_and_withstand_more)
     assert_in_range(outcome.total_flagged, 0, MOST_FLAGGED);
 }
 
+TEST(runs_that_vary_are_seldom_flagged)
+{
+    for (uint32_t runs = 2; runs <= 3; runs++) {
+        struct outcome outcome = SIMULATE(.functions = 40, .samples = 10000, .runs = runs,
+                                          .drift = MACHINE_DRIFT, .scatter = 0.03);
+        assert_quiet(outcome);
+        assert_in_range(outcome.total_flagged, 0, MOST_FLAGGED);
+    }
+}
+
+TEST(more_runs_miss_nothing_that_one_finds)
+{
+    assert_found(SIMULATE(.functions = 40, .samples = 10000, .runs = 2, .changed = 19, .factor = 3),
+                 95);
+    assert_found(SIMULATE(.functions = 40, .samples = 10000, .runs = 3, .changed = 19, .factor = 3),
+                 95);
+}
+
+/* The values are those of any table. */
+TEST(thresholds_of_the_distributions)
+{
+    assert_float_equal(tail_threshold(0.05, KNOWN_VARIANCE), 1.960, 0.001);
+    assert_float_equal(tail_threshold(0.05, 1), 12.706, 0.001);
+    assert_float_equal(tail_threshold(0.05, 2), 4.303, 0.001);
+    assert_float_equal(tail_threshold(0.01, 5), 4.032, 0.001);
+    assert_float_equal(tail_threshold(0.001, 30), 3.646, 0.001);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +234,9 @@ int main(void)
         cmocka_unit_test(a_quarter_more_is_found_where_samples_are_plenty),
         cmocka_unit_test(large_changes_are_found_in_small_functions_and_through_drift),
         cmocka_unit_test(repeated_runs_find_less_and_withstand_more),
+        cmocka_unit_test(runs_that_vary_are_seldom_flagged),
+        cmocka_unit_test(more_runs_miss_nothing_that_one_finds),
+        cmocka_unit_test(thresholds_of_the_distributions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 #include "formats/perf_data/session.h"
 
 #include "base/number.h"
+#include "formats/perf_data/features.h"
+#include "formats/perf_data/notes.h"
 #include "formats/title.h"
 
 /* A thread that stays in the kernel never gets its user parts. */
@@ -498,6 +500,7 @@ static bool read_record(struct session *session, const struct perf_record *recor
         reader_recording(session->context)->losses.throttles++;
         break;
     case RECORD_FINISHED_ROUND:
+        notes_read(session->context, wire_text(&body, wire_left(&body)));
         if (!session->ignores_rounds)
             queue_end_round(&session->queue);
         break;

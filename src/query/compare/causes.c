@@ -36,6 +36,7 @@ struct tracer {
     struct suspect *suspects; /* by function */
     bool *recurs;             /* by node */
     uint32_t *root; /* by node: that of the subtree that it is in, or ROOT_STACK for none */
+    uint32_t *waiting_callers; /* by node: the nearest of the user's; NULL unless waits count */
 };
 
 static uint32_t name_at(const struct tracer *tracer, uint32_t node)
@@ -55,7 +56,7 @@ static const struct function *function_at(const struct tracer *tracer, uint32_t 
 
 static double own_size(const struct analysis *analysis, struct costs costs)
 {
-    return analysis_size(analysis, costs_without_interrupts(costs));
+    return analysis_size(analysis, noise_judged_part(analysis, costs));
 }
 
 static bool stands_out(const struct analysis *analysis, struct costs costs,
@@ -66,7 +67,7 @@ static bool stands_out(const struct analysis *analysis, struct costs costs,
 
 static bool came_or_went(const struct analysis *analysis, struct costs costs)
 {
-    costs = costs_without_interrupts(costs);
+    costs = noise_judged_part(analysis, costs);
     double before = analysis_amount(analysis, costs, SIDE_BASE);
     double after = analysis_amount(analysis, costs, SIDE_MAIN);
     double whole =
@@ -93,7 +94,7 @@ static bool starts_subtree(const struct tracer *tracer, uint32_t node)
     if (tracer->suspects[index_at(tracer, node)].may_be_root)
         return true;
     if (calltree_at(tracer->tree, node)->first_child == ROOT_STACK ||
-        costs_are_one_sided(function->total))
+        costs_are_one_sided(noise_judged_part(analysis, function->total)))
         return false;
     struct costs total = calltree_total(tracer->tree, node);
     return came_or_went(analysis, total) && stands_out(analysis, total, function, MEASURE_TOTAL) &&
@@ -220,7 +221,7 @@ static void drop_unproven_functions(struct tracer *tracer, struct cause *causes)
         struct suspect *suspect = &tracer->suspects[i];
         if (!suspect->may_be_root || suspect->lent == 0)
             continue;
-        struct costs total = costs_without_interrupts(function->total);
+        struct costs total = noise_judged_part(analysis, function->total);
         double left = fmax(1 - share_of(suspect->lent, analysis_size(analysis, total)), 0);
         if (!stands_out(analysis, part_of(total, left), function, MEASURE_TOTAL)) {
             causes[i].unproven = costs_are_one_sided(total);
@@ -230,22 +231,48 @@ static void drop_unproven_functions(struct tracer *tracer, struct cause *causes)
     find_roots(tracer);
 }
 
+/* Every wait ends in the same code of the kernel, so only its caller tells one from another. */
+static uint32_t *find_waiting_callers(const struct analysis *analysis)
+{
+    const struct selection *selection = &analysis->selection;
+    if (!selection->intervals && selection->quantity != QUANTITY_WAITING &&
+        selection->quantity != QUANTITY_WALL)
+        return NULL;
+    const struct calltree *tree = &analysis->tree;
+    uint32_t *callers = allocate(calltree_count(tree), sizeof *callers);
+    for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++)
+        callers[node] = analysis_owner(analysis, tree->frames.items[node]) == OWNER_USER
+                            ? node
+                            : callers[calltree_at(tree, node)->parent];
+    return callers;
+}
+
+/* The node that takes a node's self cost. */
+static uint32_t payer_of(const struct tracer *tracer, uint32_t node, struct costs self)
+{
+    uint32_t root = tracer->root[node];
+    uint32_t caller = tracer->waiting_callers ? tracer->waiting_callers[node] : ROOT_STACK;
+    uint32_t payer = root != ROOT_STACK && !keeps_self(tracer, node, self) ? root : node;
+    /* Both lie on the way to the root, so the lesser is the outer. */
+    return caller != ROOT_STACK ? MIN(caller, payer) : payer;
+}
+
 static void charge(const struct tracer *tracer, struct causes *causes)
 {
     for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tracer->tree); node++) {
-        struct costs self = costs_without_interrupts(calltree_self(tracer->tree, node));
-        bool in_subtree = tracer->root[node] != ROOT_STACK && !keeps_self(tracer, node, self);
-        causes->charged[node] = in_subtree ? tracer->root[node] : node;
+        struct costs self = noise_judged_part(tracer->analysis, calltree_self(tracer->tree, node));
+        causes->charged[node] = payer_of(tracer, node, self);
         struct cause *cause = &causes->of_function[index_at(tracer, causes->charged[node])];
         costs_add(&cause->costs, self);
-        cause->has_subtrees |= in_subtree;
+        cause->has_subtrees |= causes->charged[node] != node || tracer->root[node] == node;
     }
     const struct functions *functions = &tracer->analysis->functions;
     for (size_t i = 0; i < functions->list.count; i++) {
         struct cause *cause = &causes->of_function[i];
         cause->notable = stands_out(tracer->analysis, cause->costs, &functions->list.items[i],
                                     cause->has_subtrees ? MEASURE_TOTAL : MEASURE_SELF);
-        cause->whole = cause->notable && tracer->suspects[i].may_be_root;
+        cause->whole = cause->notable && (tracer->suspects[i].may_be_root ||
+                                          (tracer->waiting_callers && cause->has_subtrees));
         if (cause->notable)
             costs_add(&causes->changed, cause->costs);
     }
@@ -263,6 +290,7 @@ struct causes causes_find(const struct analysis *analysis)
         .suspects = allocate(count, sizeof *tracer.suspects),
         .recurs = stacks_find_recursion(&tree->nodes, NULL, analysis->functions.name_count),
         .root = allocate(calltree_count(tree), sizeof *tracer.root),
+        .waiting_callers = find_waiting_callers(analysis),
     };
     list_suspects(&tracer);
     find_roots(&tracer);
@@ -272,5 +300,6 @@ struct causes causes_find(const struct analysis *analysis)
     free(tracer.suspects);
     free(tracer.recurs);
     free(tracer.root);
+    free(tracer.waiting_callers);
     return causes;
 }

@@ -22,7 +22,7 @@ static enum verdict verdict_of(struct costs total, double share, const struct an
 {
     if (!analysis->scale.counted)
         return VERDICT_UNKNOWN;
-    if (costs_are_one_sided(total))
+    if (costs_are_one_sided(noise_judged_part(analysis, total)))
         return share > 0 ? VERDICT_NEW : VERDICT_GONE;
     return share > 0 ? VERDICT_GREW : VERDICT_SHRANK;
 }
@@ -38,6 +38,7 @@ static void add_function_changes(struct finder *finder)
         double share = analysis_change(analysis, cause->costs);
         ARRAY_PUSH(*finder->changes,
                    (struct change){.share = share,
+                                   .part = cause->has_subtrees ? CHANGE_OF_TOTAL : CHANGE_OF_SELF,
                                    .verdict = verdict_of(function->total, share, analysis)});
         finder->change_of_function[i] = (uint32_t)finder->changes->count;
     }
@@ -58,7 +59,7 @@ static struct costs explain(struct finder *finder, uint32_t node, struct costs l
     uint32_t payer = analysis->comparison->causes.charged[node];
     uint32_t name = calltree_at(&analysis->tree, payer)->label;
     uint32_t index = finder->change_of_function[analysis->functions.index_of_name[name] - 1];
-    struct costs self = costs_without_interrupts(calltree_self(&analysis->tree, node));
+    struct costs self = noise_judged_part(analysis, calltree_self(&analysis->tree, node));
     if (index)
         finder->charged[payer] += analysis_change(analysis, self);
     else
@@ -72,9 +73,12 @@ static struct costs explain(struct finder *finder, uint32_t node, struct costs l
         return left;
     double share = analysis_change(analysis, left);
     verdict = verdict_of(calltree_total(&analysis->tree, node), share, analysis);
-    ARRAY_PUSH(*finder->changes,
-               (struct change){
-                   .node = node, .places = 1, .share = share, .at_node = 1, .verdict = verdict});
+    ARRAY_PUSH(*finder->changes, (struct change){.node = node,
+                                                 .places = 1,
+                                                 .share = share,
+                                                 .at_node = 1,
+                                                 .part = CHANGE_OF_SMALL_CALLEES,
+                                                 .verdict = verdict});
     return (struct costs){0};
 }
 
@@ -132,6 +136,21 @@ void changes_find(struct changes *changes, const struct analysis *analysis)
 bool change_is_spread(const struct change *change)
 {
     return change->at_node < BULK;
+}
+
+double change_shown_share(const struct change *change, const struct analysis *analysis)
+{
+    const struct calltree *tree = &analysis->tree;
+    const struct function *function =
+        functions_find(&analysis->functions, calltree_at(tree, change->node)->label);
+    if (change->part == CHANGE_OF_SMALL_CALLEES || !function)
+        return change->share;
+    if (change->part == CHANGE_OF_SELF)
+        return analysis_change(analysis, change_is_spread(change)
+                                             ? function->self
+                                             : calltree_self(tree, change->node));
+    return analysis_change(analysis, change_is_spread(change) ? function->total
+                                                              : calltree_total(tree, change->node));
 }
 
 uint32_t change_in_graph(const struct change *change, struct graph *graph)

@@ -4,11 +4,19 @@
 
 #include "query/graph.h"
 
+/* The costs of a node that a change is in. */
+enum change_part {
+    CHANGE_OF_TOTAL,
+    CHANGE_OF_SELF,
+    CHANGE_OF_SMALL_CALLEES,
+};
+
 struct change {
     uint32_t node;   /* of the call tree: where most of it is */
     uint32_t places; /* the frames that it is spread over */
     double share;    /* of the base total; negative for shrinkage */
     double at_node;  /* the part of it that lies there */
+    enum change_part part;
     bool in_library;
     enum verdict verdict;
 };
@@ -24,6 +32,9 @@ void changes_find(struct changes *changes, const struct analysis *analysis);
 
 /* Whether no one frame of a top-down graph shows the bulk of it. */
 bool change_is_spread(const struct change *change);
+
+/* The share that a view shows for it: at its node or, if it is spread, for its function. */
+double change_shown_share(const struct change *change, const struct analysis *analysis);
 
 /* The node of a whole graph, top-down or bottom-up, that shows a change; or NO_ID. */
 uint32_t change_in_graph(const struct change *change, struct graph *graph);

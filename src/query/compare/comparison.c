@@ -5,8 +5,7 @@ void comparison_free(struct comparison *comparison)
     if (!comparison)
         return;
     free(comparison->in_interrupt);
-    free(comparison->noise.drifts_apart);
-    free(comparison->noise.run_variance);
+    free(comparison->noise.spread.functions);
     free(comparison->causes.of_function);
     free(comparison->causes.charged);
     free(comparison);

@@ -13,25 +13,29 @@ enum verdict {
     VERDICT_UNKNOWN, /* there are no sample counts to judge by */
 };
 
+/* How repeated runs vary. Each variance is that of a change, in shares of the base. */
+struct spread {
+    uint32_t freedom; /* degrees of it; 0 if no side has a second run */
+    double total;
+    double interrupts;
+    double (*functions)[MEASURES];
+};
+
 struct noise {
-    double count_ratio;  /* samples after to samples before, for a function that did not change */
-    double shift;        /* the same in amounts: the factor that all functions share */
-    double scatter;      /* of functions around the shift, beyond counting: a log deviation */
-    double threshold;    /* in standard deviations of counting noise */
-    double least_effect; /* the smallest relative change beyond the shift that is flagged */
+    double count_ratio; /* samples after to samples before, for equal amounts */
+    double shift;       /* the factor that the functions' amounts have in common */
+    double drift;       /* that, if the machine may have caused it; otherwise 1 */
+    struct spread spread;
+    double detectable; /* the smallest change of the total that is told from noise; or NAN */
     enum verdict total;
-
-    bool *drifts_apart; /* by function, or NULL: the shift says little about it */
-
-    /* With several runs, by function: the variance of the change, in shares of the base. */
-    double (*run_variance)[MEASURES];
+    bool interrupts_changed;
 };
 
 struct cause {
     struct costs costs; /* its self cost, and the subtrees that came or went with it */
     bool has_subtrees;
-    bool whole;    /* all of the function came or went, but for a remnant */
-    bool notable;  /* those costs changed */
+    bool whole;   /* it counts with its callees: it came or went, but for a remnant, or it waited */
+    bool notable; /* those costs changed */
     bool unproven; /* one side lacks it, but only other functions' changes make that stand out */
 };
 

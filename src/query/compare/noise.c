@@ -2,30 +2,36 @@
 
 #include <math.h>
 
+#include "base/statistics.h"
 #include "query/compare/runs.h"
 #include "query/compare/shift.h"
 
-/* The chance that counting noise alone flags any function of a comparison. */
+/* The chances of a false verdict, on the total or on any function: from counts, and from runs. */
 #define FALSE_ALARM 0.01
+#define FALSE_ALARM_OF_RUNS 0.02
+
+/* Each level of callers tests the same samples again, so it gets only this part of those. */
+#define CALLERS_PART 0.25
 
 /*
- * A flagged change is at least this share of the base total. Between two runs of one program,
- * page faults and short periodic work come and go by more than the smaller share, so that one is
- * for what is new or gone, and for where repeated runs show the spread.
+ * The allowances for what single runs cannot measure: the largest factor by which a machine slows
+ * all functions, the deviation of the log of each one's own factor, and the share of the base by
+ * which interrupts come and go.
+ */
+#define MOST_DRIFT 1.4
+#define OWN_DRIFT 0.04
+#define INTERRUPT_DRIFT 0.05
+
+/*
+ * A flagged change is at least this share of the base. Between two runs of one program, page
+ * faults and short periodic work come and go by more than the smaller share, so that one is for
+ * what is new or gone, and for where runs have shown the spread.
  */
 #define LEAST_SHARE 0.005
 #define LEAST_SHARE_OF_ONE_RUN 0.01
 
-/* And at least this large relative to the function itself. */
-#define LEAST_EFFECT 0.08
-#define LEAST_EFFECT_OF_ONE_RUN 0.15
-#define LEAST_EFFECT_APART 0.6
-
-/* And this many deviations of the spread between runs, and between functions. */
-#define SPREAD_THRESHOLD 3.0
-
-/* The runs on each side that are enough to show the spread. */
-#define SOLID_RUNS 3
+/* Counts prove nothing within this many standard errors of repeated runs. */
+#define WITHIN_SPREAD 3.0
 
 /*
  * The samples of a side. Intervals differ in length, so they count as so many equal ones as would
@@ -42,12 +48,6 @@ static double count_of(struct costs costs, enum side side)
            fmin(weight * weight / squares, fmax(samples, 1));
 }
 
-static bool has_solid_runs(const struct selection *selection)
-{
-    const uint32_t *runs = selection->runs;
-    return MIN(runs[SIDE_MAIN], runs[SIDE_BASE]) >= SOLID_RUNS;
-}
-
 /* The ratio of sample counts that equal amounts would give. */
 static double even_ratio(const struct analysis *analysis)
 {
@@ -59,18 +59,6 @@ static double even_ratio(const struct analysis *analysis)
     double after =
         share_of(analysis_amount(analysis, total, SIDE_MAIN), count_of(total, SIDE_MAIN));
     return before > 0 && after > 0 ? before / after : 1;
-}
-
-/* The deviation that a normal variable passes, either way, with this chance. */
-static double normal_threshold(double chance)
-{
-    double low = 0;
-    double high = 10;
-    while (high - low > 1e-3) {
-        double middle = (low + high) / 2;
-        *(erfc(middle / sqrt(2)) > chance ? &low : &high) = middle;
-    }
-    return high;
 }
 
 /* How many deviations the split of the samples is from `ratio`; positive for growth. */
@@ -86,107 +74,144 @@ static double deviations(struct costs costs, double ratio)
     return copysign(sqrt(2 * fmax(deviance, 0)), after - expected_after);
 }
 
-/* Returns the standard error of the change in the total; 0 if there are no repeated runs. */
-static double measure_runs(struct noise *noise, const struct analysis *analysis)
+/* The standard error of the log of the counts' ratio, if it is `ratio` in truth. */
+static double counting_error(struct costs costs, double ratio)
 {
-    const uint32_t *runs = analysis->selection.runs;
-    if (runs[SIDE_MAIN] < 2 && runs[SIDE_BASE] < 2)
-        return 0;
-    noise->run_variance = allocate(analysis->functions.list.count, sizeof *noise->run_variance);
-    return sqrt(runs_measure(noise->run_variance, analysis));
+    return (1 + ratio) / sqrt((count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN)) * ratio);
 }
 
-static enum verdict judge_total(const struct analysis *analysis, double error)
+/* That of a change, from runs. However steady they seem, each may be off by a sample. */
+static double error_of_runs(const struct analysis *analysis, struct costs costs, double variance)
 {
-    struct costs total = costs_without_interrupts(analysis_total(analysis));
+    double least = 0;
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        double runs = analysis->selection.runs[side];
+        double sample = share_of(analysis_amount(analysis, costs, side) * runs,
+                                 (double)costs.side[side].samples);
+        least += pow(sample / analysis_base(analysis), 2) / runs;
+    }
+    return sqrt(fmax(variance, analysis->selection.intervals ? 0 : least));
+}
+
+/* The total */
+
+/* The smallest change of some part of the total that is told from noise, as a share of the base. */
+static double least_change(const struct analysis *analysis, struct costs costs, double variance,
+                           double allowance)
+{
+    const struct noise *noise = &analysis->comparison->noise;
+    double size = share_of(analysis_size(analysis, costs) / 2, analysis_base(analysis));
+    double counting = tail_threshold(FALSE_ALARM, KNOWN_VARIANCE) * size *
+                      counting_error(costs, noise->count_ratio);
+    if (noise->spread.freedom == 0)
+        return fmax(counting, allowance);
+    double error = error_of_runs(analysis, costs, variance);
+    /* Two or three runs leave the spread so uncertain that no change would pass. */
+    double beyond_drift = fmax(fmax(counting, MOST_DRIFT - 1), WITHIN_SPREAD * error);
+    return fmax(
+        fmin(tail_threshold(FALSE_ALARM_OF_RUNS, noise->spread.freedom) * error, beyond_drift),
+        LEAST_SHARE);
+}
+
+static void judge_totals(struct noise *noise, const struct analysis *analysis)
+{
+    struct costs total = analysis_total(analysis);
     double change = analysis_change(analysis, total);
-    if (fabs(deviations(total, even_ratio(analysis))) < normal_threshold(FALSE_ALARM) ||
-        fabs(change) < fmax(LEAST_SHARE, SPREAD_THRESHOLD * error))
-        return VERDICT_NOISE;
-    return change > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+    noise->total = VERDICT_NOISE;
+    if (!costs_any(total))
+        return;
+    noise->detectable = least_change(analysis, total, noise->spread.total, LEAST_SHARE);
+    if (fabs(change) >= noise->detectable)
+        noise->total = change > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+
+    struct costs interrupts = costs_of_interrupts(total);
+    noise->interrupts_changed =
+        costs_any(interrupts) &&
+        fabs(analysis_change(analysis, interrupts)) >=
+            least_change(analysis, interrupts, noise->spread.interrupts, INTERRUPT_DRIFT);
 }
 
 void noise_build(struct noise *noise, const struct analysis *analysis)
 {
-    *noise = (struct noise){.count_ratio = 1, .shift = 1, .total = VERDICT_UNKNOWN};
-    if (!analysis->scale.counted)
+    const struct selection *selection = &analysis->selection;
+    *noise = (struct noise){
+        .count_ratio = 1, .shift = 1, .drift = 1, .detectable = NAN, .total = VERDICT_UNKNOWN};
+    if (!analysis->scale.counted) {
+        struct costs interrupts = costs_of_interrupts(analysis_total(analysis));
+        noise->interrupts_changed = fabs(analysis_change(analysis, interrupts)) >= INTERRUPT_DRIFT;
         return;
-    double even = even_ratio(analysis);
-    struct shift shift = shift_find(analysis, even);
-    noise->count_ratio = shift.count_ratio;
-    noise->shift = shift.count_ratio / even;
-    noise->scatter = shift.scatter;
-    noise->least_effect =
-        has_solid_runs(&analysis->selection) ? LEAST_EFFECT : LEAST_EFFECT_OF_ONE_RUN;
-    noise->threshold =
-        normal_threshold(FALSE_ALARM / (double)MAX(MEASURES * analysis->functions.list.count, 1));
-    if (!has_solid_runs(&analysis->selection) && !analysis->selection.one_recording)
-        noise->drifts_apart = shift_mark_kernel_work(analysis);
-    noise->total = judge_total(analysis, measure_runs(noise, analysis));
+    }
+    noise->count_ratio = even_ratio(analysis);
+    /* Ranges of one recording differ in what the program did, and waits share no shift. */
+    if (!selection->one_recording && !selection->intervals)
+        noise->shift = shift_find(&analysis->functions, noise->count_ratio);
+    noise->drift = fabs(log(noise->shift)) <= log(MOST_DRIFT) ? noise->shift : 1;
+    runs_measure_totals(&noise->spread, analysis);
+    judge_totals(noise, analysis);
+    runs_measure_functions(&noise->spread, analysis, noise->interrupts_changed);
 }
 
-/* Verdicts */
+/* Functions */
+
+struct costs noise_judged_part(const struct analysis *analysis, struct costs costs)
+{
+    struct costs own = costs_without_interrupts(costs);
+    return costs_any(own) || !analysis->comparison->noise.interrupts_changed
+               ? own
+               : costs_of_interrupts(costs);
+}
 
 static enum verdict verdict_of_change(struct costs costs, bool grew)
 {
-    costs = costs_without_interrupts(costs);
     if (grew)
         return costs.side[SIDE_BASE].weight ? VERDICT_GREW : VERDICT_NEW;
     return costs.side[SIDE_MAIN].weight ? VERDICT_SHRANK : VERDICT_GONE;
 }
 
-/* The smallest change beyond the shift that is flagged, as a share of the base. */
-static double least_share(const struct analysis *analysis, struct costs costs,
-                          const struct function *function, enum measure measure)
-{
-    double least = costs_are_one_sided(costs) || has_solid_runs(&analysis->selection)
-                       ? LEAST_SHARE
-                       : LEAST_SHARE_OF_ONE_RUN;
-    if (!function || !analysis->comparison->noise.run_variance)
-        return least;
-    ptrdiff_t index = function - analysis->functions.list.items;
-    return fmax(least,
-                SPREAD_THRESHOLD * sqrt(analysis->comparison->noise.run_variance[index][measure]));
-}
-
-/* The smallest factor beyond the shift that is flagged. */
-static double least_factor(const struct analysis *analysis, const struct function *function)
+/* Whether the counts show a change beyond the allowance for drift. */
+static bool counts_differ(const struct analysis *analysis, struct costs costs, double chance)
 {
     const struct noise *noise = &analysis->comparison->noise;
-    bool apart = function && noise->drifts_apart &&
-                 noise->drifts_apart[function - analysis->functions.list.items];
-    return 1 + (apart ? LEAST_EFFECT_APART : noise->least_effect);
-}
-
-/* The deviations of counting noise that `costs` must show, once the scatter is added to it. */
-static double threshold_for(const struct noise *noise, struct costs costs)
-{
-    double ratio = noise->count_ratio;
-    double samples = count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN);
-    double precision = sqrt(samples * ratio) / (1 + ratio); /* of the log of the counts' ratio */
-    return hypot(noise->threshold, SPREAD_THRESHOLD * noise->scatter * precision);
+    double before = analysis_amount(analysis, costs, SIDE_BASE);
+    double after = analysis_amount(analysis, costs, SIDE_MAIN);
+    /* Drift excuses a change in its own direction, and never makes one in the other. */
+    double excused = after > before ? fmax(noise->drift, 1) : fmin(noise->drift, 1);
+    double sign = after > before ? 1 : -1;
+    if (sign * (after - before * excused) <
+        analysis_base(analysis) *
+            (costs_are_one_sided(costs) ? LEAST_SHARE : LEAST_SHARE_OF_ONE_RUN))
+        return false;
+    double ratio = noise->count_ratio * excused;
+    double excess =
+        sign * deviations(costs, ratio) / hypot(1, OWN_DRIFT / counting_error(costs, ratio));
+    return excess > 0 && tail_chance(excess, KNOWN_VARIANCE) < chance;
 }
 
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure)
 {
-    const struct noise *noise = &analysis->comparison->noise;
+    const struct spread *spread = &analysis->comparison->noise.spread;
     bool any = costs_any(costs);
-    costs = costs_without_interrupts(costs);
+    costs = noise_judged_part(analysis, costs);
     if (!analysis->scale.counted)
         return any && !costs_any(costs) ? VERDICT_NOISE : VERDICT_UNKNOWN;
-    double expected = analysis_amount(analysis, costs, SIDE_BASE) * noise->shift;
-    double after = analysis_amount(analysis, costs, SIDE_MAIN);
-    double excess = share_of(after - expected, analysis_base(analysis));
-    if (fabs(excess) < least_share(analysis, costs, function, measure) ||
-        fmax(after, expected) < fmin(after, expected) * least_factor(analysis, function))
+    double change = analysis_change(analysis, costs);
+    if (fabs(change) < LEAST_SHARE)
         return VERDICT_NOISE;
-    /* What merely grew less than all the rest is not said to have shrunk. */
-    double sign = excess > 0 ? 1 : -1;
-    if (sign * deviations(costs, noise->count_ratio) < threshold_for(noise, costs) ||
-        sign * analysis_change(analysis, costs) < LEAST_SHARE)
-        return VERDICT_NOISE;
-    return verdict_of_change(costs, excess > 0);
+
+    /* The functions divide the chance of a false verdict among them by their size. */
+    double share = analysis_share(analysis, costs);
+    if (function && measure == MEASURE_TOTAL &&
+        analysis_size(analysis, function->self) < analysis_size(analysis, function->total) / 2)
+        share *= CALLERS_PART;
+    bool differs = counts_differ(analysis, costs, FALSE_ALARM * share);
+    if (function && spread->functions) {
+        double variance = spread->functions[function - analysis->functions.list.items][measure];
+        double errors = fabs(change) / error_of_runs(analysis, costs, variance);
+        differs = tail_chance(errors, spread->freedom) < FALSE_ALARM_OF_RUNS * share ||
+                  (differs && errors >= WITHIN_SPREAD);
+    }
+    return differs ? verdict_of_change(costs, change > 0) : VERDICT_NOISE;
 }
 
 static bool is_growth(enum verdict verdict)
@@ -199,18 +224,33 @@ static bool is_unproven(const struct analysis *analysis, const struct function *
     return function && analysis->scale.counted && analysis_cause(analysis, function)->unproven;
 }
 
+static enum measure measure_for(const struct analysis *analysis, const struct function *function,
+                                enum measure measure)
+{
+    bool whole = costs_are_one_sided(noise_judged_part(analysis, function->total)) ||
+                 analysis_cause(analysis, function)->whole;
+    return whole ? MEASURE_TOTAL : measure;
+}
+
 enum verdict noise_judge_function(const struct analysis *analysis, const struct function *function,
                                   enum measure measure)
 {
     if (is_unproven(analysis, function))
         return VERDICT_NOISE;
-    if (costs_are_one_sided(function->total) || analysis_cause(analysis, function)->whole)
-        measure = MEASURE_TOTAL;
+    measure = measure_for(analysis, function, measure);
     enum verdict verdict =
         noise_judge(analysis, function_costs(function, measure), function, measure);
     if (verdict == VERDICT_NOISE || verdict == VERDICT_UNKNOWN)
         return verdict;
-    return verdict_of_change(function->total, is_growth(verdict));
+    return verdict_of_change(noise_judged_part(analysis, function->total), is_growth(verdict));
+}
+
+/* From -1 for what is gone to 1 for what is new. */
+static double relative_change(const struct analysis *analysis, struct costs costs)
+{
+    costs = noise_judged_part(analysis, costs);
+    return share_of(analysis_change(analysis, costs) * analysis_base(analysis),
+                    analysis_size(analysis, costs));
 }
 
 enum verdict noise_judge_frame(const struct analysis *analysis, struct costs costs, uint32_t name,
@@ -224,25 +264,28 @@ enum verdict noise_judge_frame(const struct analysis *analysis, struct costs cos
     if (is_unproven(analysis, function))
         return VERDICT_NOISE;
     enum verdict verdict = noise_judge(analysis, costs, function, measure);
-    if (verdict != VERDICT_NOISE || !function || !analysis->scale.counted)
+    if (verdict != VERDICT_NOISE || !function || !analysis->scale.counted ||
+        noise_judge_function(analysis, function, measure) == VERDICT_NOISE)
         return verdict;
-    costs = costs_without_interrupts(costs);
-    enum verdict whole = noise_judge_function(analysis, function, measure);
-    double after = analysis_amount(analysis, costs, SIDE_MAIN);
-    double before = analysis_amount(analysis, costs, SIDE_BASE);
-    double expected = before * analysis->comparison->noise.shift;
-    double effect = least_factor(analysis, function);
-    bool follows = is_growth(whole) ? after > fmax(before, expected * effect)
-                                    : after < fmin(before, expected / effect);
-    return whole != VERDICT_NOISE && follows ? verdict_of_change(costs, is_growth(whole))
-                                             : VERDICT_NOISE;
+    double whole = relative_change(
+        analysis, function_costs(function, measure_for(analysis, function, measure)));
+    return relative_change(analysis, costs) / whole >= 0.5
+               ? verdict_of_change(noise_judged_part(analysis, costs), whole > 0)
+               : VERDICT_NOISE;
 }
 
 bool noise_is_notable(const struct analysis *analysis, struct costs costs, enum verdict verdict)
 {
     if (verdict == VERDICT_UNKNOWN)
-        return fabs(analysis_change(analysis, costs_without_interrupts(costs))) >= LEAST_SHARE;
+        return fabs(analysis_change(analysis, noise_judged_part(analysis, costs))) >= LEAST_SHARE;
     return verdict != VERDICT_NOISE;
+}
+
+bool noise_total_is_notable(const struct analysis *analysis)
+{
+    if (analysis->comparison->noise.total == VERDICT_UNKNOWN)
+        return fabs(analysis_change(analysis, analysis_total(analysis))) >= LEAST_SHARE;
+    return analysis->comparison->noise.total != VERDICT_NOISE;
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -6,8 +6,13 @@
 
 void noise_build(struct noise *noise, const struct analysis *analysis);
 
-/* Judges any costs, without their interrupts. `function` is the one that they are part of, or NULL.
+/*
+ * The part of any costs that is judged. A function does not answer for the interrupts that it
+ * suffered. What runs only in interrupts is judged if they changed as a whole.
  */
+struct costs noise_judged_part(const struct analysis *analysis, struct costs costs);
+
+/* `function` is the one that the costs are part of, or NULL. */
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure);
 
@@ -15,9 +20,13 @@ enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
 enum verdict noise_judge_function(const struct analysis *analysis, const struct function *function,
                                   enum measure measure);
 
-/* One frame. Where it alone proves nothing, it shares in a change of its whole function. */
+/* One frame. Where it alone proves nothing, it shares the verdict of its function if it moved at
+ * least half as much. */
 enum verdict noise_judge_frame(const struct analysis *analysis, struct costs costs, uint32_t name,
                                enum measure measure);
+
+/* Whether the total is to be shown as changed. */
+bool noise_total_is_notable(const struct analysis *analysis);
 
 /* Whether a change is to be shown as one: it is not noise and, if unknown, not tiny. */
 bool noise_is_notable(const struct analysis *analysis, struct costs costs, enum verdict verdict);

@@ -4,11 +4,11 @@
 
 #include "query/analysis.h"
 
-/*
- * Adds the variance of each function's change to `variances`, and returns that of the total's.
- * Changes are shares of the base. A function is measured by its share of each run, so that a run
- * that was slower throughout widens only the total.
- */
-double runs_measure(double (*variances)[MEASURES], const struct analysis *analysis);
+/* Sets the degrees of freedom, and the variances of the total and of the interrupts. */
+void runs_measure_totals(struct spread *spread, const struct analysis *analysis);
+
+/* Then those of the functions. */
+void runs_measure_functions(struct spread *spread, const struct analysis *analysis,
+                            bool with_interrupts);
 
 #endif

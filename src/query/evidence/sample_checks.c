@@ -181,6 +181,26 @@ static void check_count(struct evidence *evidence, const struct analysis *analys
     ARRAY_PUSH(evidence->diagnostics, few);
 }
 
+static void check_ending(struct evidence *evidence, const struct input *input)
+{
+    if (!recording_has_failed(&input->recording))
+        return;
+    struct buffer ending = {0};
+    recording_append_ending(&ending, &input->recording);
+    struct diagnostic failed = {
+        .kind = "failed-command",
+        .brief = "the command failed",
+        .finding =
+            evidence_text(evidence, "The command of %s %s", input->name, buffer_string(&ending)),
+        .cause = "It may have done only a part of its work.",
+        .remedy = "make it succeed, and record again",
+        .share = NO_SHARE,
+        .harm = 4,
+    };
+    ARRAY_PUSH(evidence->diagnostics, failed);
+    buffer_free(&ending);
+}
+
 static void check_input(struct evidence *evidence, const struct input *input)
 {
     evidence->skipped_lines += input->recording.text.skipped;
@@ -330,8 +350,10 @@ void evidence_check_samples(struct evidence *evidence, const struct analysis *an
         note_idle_threads(evidence, quality);
     check_losses(evidence, analysis);
     check_count(evidence, analysis);
-    for (size_t i = 0; i < analysis->selection.inputs.count; i++)
+    for (size_t i = 0; i < analysis->selection.inputs.count; i++) {
+        check_ending(evidence, selection_input(&analysis->selection, i));
         check_input(evidence, selection_input(&analysis->selection, i));
+    }
     check_events(evidence, analysis);
     check_warnings(evidence, analysis);
     note_waiting(evidence, analysis, quality);

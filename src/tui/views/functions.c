@@ -73,8 +73,8 @@ static struct figures figures_of(const struct scene *scene, const struct functio
     if (scene->answer.analysis.comparison) {
         figures.verdict = noise_judge_function(&scene->answer.analysis, function,
                                                presentation_measure(&scene->show));
-        figures.self =
-            ranking_costs(&scene->answer.analysis, function, MEASURE_SELF, figures.verdict);
+        figures.self = function_costs(function, ranking_measure(&scene->answer.analysis, function,
+                                                                MEASURE_SELF, figures.verdict));
     }
     return figures;
 }
