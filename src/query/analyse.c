@@ -24,7 +24,8 @@ static bool build_tree(struct analysis *analysis, struct error *error)
         pairing_strip_hex(shape);
     if (analysis->comparison && !analysis->query.exact_names) {
         pairing_apply(shape, &analysis->selection);
-        naming_reconcile(shape, &analysis->selection, &analysis->warnings);
+        analysis->comparison->is_named_apart =
+            naming_reconcile(shape, &analysis->selection, &analysis->warnings);
     }
     return shape_apply(shape, &analysis->query, &analysis->caches->ownership, analysis->progress,
                        error) &&

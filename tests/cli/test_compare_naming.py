@@ -88,6 +88,8 @@ class NamingTest(CommandTest):
         """The gate's status, and the totals of the functions whose self or total differs."""
         result = self.ncflame("top", "--json", "--fail-above", "1", "--base", before, after)
         self.assertIn(result.status, (0, 3), result.err)
+        if result.status == 0:
+            self.assertNotIn("; see ", self.ncflame("top", "--base", before, after).out)
         return result.status, {
             row["name"]: (row["before"]["total"], row["after"]["total"])
             for row in json.loads(result.out)["functions"]

@@ -69,7 +69,8 @@ static struct costs explain(struct finder *finder, uint32_t node, struct costs l
     const struct function *function =
         functions_find(&analysis->functions, calltree_at(&analysis->tree, node)->label);
     enum verdict verdict = noise_judge(analysis, left, function, MEASURE_TOTAL);
-    if (!noise_is_notable(analysis, left, verdict))
+    if (!noise_is_notable(analysis, left, verdict) ||
+        noise_is_only_in_the_path(analysis, function, MEASURE_TOTAL))
         return left;
     double share = analysis_change(analysis, left);
     verdict = verdict_of(calltree_total(&analysis->tree, node), share, analysis);

@@ -46,7 +46,8 @@ struct causes {
 };
 
 struct comparison {
-    bool *in_interrupt; /* by the profile's stack, or NULL: see scope_mark_interrupts() */
+    bool *in_interrupt;  /* by the profile's stack, or NULL: see scope_mark_interrupts() */
+    bool is_named_apart; /* so functions match, but the paths to them may not */
     struct noise noise;
     struct causes causes;
 };

@@ -102,7 +102,8 @@ static bool weighs_alike(const struct census *census)
             mostly_agree(census, census_totals(census)));
 }
 
-static void report(const struct census *census, uint32_t joined, struct warnings *warnings)
+/* Returns whether there was anything to report. */
+static bool report(const struct census *census, uint32_t joined, struct warnings *warnings)
 {
     bool *is_hidden = allocate(census->name_count, sizeof *is_hidden);
     uint32_t hidden = 0;
@@ -119,19 +120,20 @@ static void report(const struct census *census, uint32_t joined, struct warnings
                      "the sides name frames differently: %u matched by another spelling, %u "
                      "counted in their callers",
                      joined, hidden);
+    return joined || hidden;
 }
 
-static void reconcile(struct census *census, const struct origin origins[SIDES],
+static bool reconcile(struct census *census, const struct origin origins[SIDES],
                       const struct selection *selection, struct warnings *warnings)
 {
     bool is_stated = states_difference(origins, selection);
     bool has_folded = (origins[SIDE_MAIN].namers | origins[SIDE_BASE].namers) & NAMER_UNSTATED;
     if (!is_stated && !has_folded)
-        return;
+        return false;
     uint32_t joined = reduction_join_spellings(census);
     bool is_alike = weighs_alike(census);
     if (!is_stated && !joined && !is_alike)
-        return;
+        return false;
     reduction_hide_lone_names(census, one_lacks_inlined(origins));
     bool is_same = census->total[SIDE_MAIN] == census->total[SIDE_BASE] &&
                    are_simultaneous(origins[SIDE_MAIN].input, origins[SIDE_BASE].input);
@@ -140,10 +142,10 @@ static void reconcile(struct census *census, const struct origin origins[SIDES],
     reduction_hide_lone_calls(census, is_alike);
     if (is_same)
         reduction_hide_disputed(census, true);
-    report(census, joined, warnings);
+    return report(census, joined, warnings);
 }
 
-void naming_reconcile(struct shape *shape, const struct selection *selection,
+bool naming_reconcile(struct shape *shape, const struct selection *selection,
                       struct warnings *warnings)
 {
     struct origin origins[SIDES];
@@ -152,13 +154,14 @@ void naming_reconcile(struct shape *shape, const struct selection *selection,
     unsigned namers = origins[SIDE_MAIN].namers | origins[SIDE_BASE].namers;
     if (selection->one_recording || !origins[SIDE_MAIN].input || !origins[SIDE_BASE].input ||
         namers == NAMER_NCFLAME || namers & NAMER_OTHER)
-        return;
+        return false;
 
     struct census census;
     census_init(&census, shape, selection);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
         inspect_frames(&origins[side], &census, side);
-    if (origins[SIDE_MAIN].is_native && origins[SIDE_BASE].is_native)
-        reconcile(&census, origins, selection, warnings);
+    bool differs = origins[SIDE_MAIN].is_native && origins[SIDE_BASE].is_native &&
+                   reconcile(&census, origins, selection, warnings);
     census_free(&census);
+    return differs;
 }

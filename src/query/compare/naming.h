@@ -8,8 +8,9 @@
 /*
  * If the sides got their names in different ways, reduces both to the frames that both can know,
  * and says so in `warnings`. It follows pairing_apply().
+ * Returns whether the names differed.
  */
-void naming_reconcile(struct shape *shape, const struct selection *selection,
+bool naming_reconcile(struct shape *shape, const struct selection *selection,
                       struct warnings *warnings);
 
 #endif

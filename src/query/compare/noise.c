@@ -245,6 +245,14 @@ enum verdict noise_judge_function(const struct analysis *analysis, const struct 
     return verdict_of_change(noise_judged_part(analysis, function->total), is_growth(verdict));
 }
 
+bool noise_is_only_in_the_path(const struct analysis *analysis, const struct function *function,
+                               enum measure measure)
+{
+    return analysis->comparison->is_named_apart && function &&
+           !noise_is_notable(analysis, function_costs(function, measure),
+                             noise_judge_function(analysis, function, measure));
+}
+
 /* From -1 for what is gone to 1 for what is new. */
 static double relative_change(const struct analysis *analysis, struct costs costs)
 {
@@ -261,7 +269,7 @@ enum verdict noise_judge_frame(const struct analysis *analysis, struct costs cos
         return measure == MEASURE_TOTAL || !analysis->scale.counted
                    ? analysis->comparison->noise.total
                    : VERDICT_NOISE;
-    if (is_unproven(analysis, function))
+    if (is_unproven(analysis, function) || noise_is_only_in_the_path(analysis, function, measure))
         return VERDICT_NOISE;
     enum verdict verdict = noise_judge(analysis, costs, function, measure);
     if (verdict != VERDICT_NOISE || !function || !analysis->scale.counted ||

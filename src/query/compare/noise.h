@@ -25,6 +25,10 @@ enum verdict noise_judge_function(const struct analysis *analysis, const struct 
 enum verdict noise_judge_frame(const struct analysis *analysis, struct costs costs, uint32_t name,
                                enum measure measure);
 
+/* Whether a frame that changed may owe that to how the sides name the calls that lead to it. */
+bool noise_is_only_in_the_path(const struct analysis *analysis, const struct function *function,
+                               enum measure measure);
+
 /* Whether the total is to be shown as changed. */
 bool noise_total_is_notable(const struct analysis *analysis);
 
