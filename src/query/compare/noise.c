@@ -20,7 +20,7 @@
  */
 #define MOST_DRIFT 1.4
 #define OWN_DRIFT 0.04
-#define INTERRUPT_DRIFT 0.05
+#define INTERRUPT_DRIFT 0.1
 
 /*
  * A flagged change is at least this share of the base. Between two runs of one program, page
