@@ -69,7 +69,10 @@ static bool close_interval(struct waits *waits, struct traced_thread *traced, in
 {
     struct sample interval = traced->interval;
     struct waker waker = traced->waker;
+    if (traced->woken && traced->state != STATE_PREEMPTED)
+        waker.run_queue = MAX(end - MAX(traced->woken, interval.time), 0);
     traced->waker = NO_WAKER;
+    traced->woken = 0;
     if (!waits->has_switches || !waits->has_stacks || traced->state == STATE_NONE ||
         end <= interval.time)
         return true;
@@ -77,7 +80,7 @@ static bool close_interval(struct waits *waits, struct traced_thread *traced, in
     waits->running += traced->state == STATE_RUNNING ? interval.weight : 0;
     if (!add(waits, traced->state, interval))
         return false;
-    if (waker.thread != NO_ID && state_is_waiting(traced->state))
+    if (waker_is_known(waker) && state_is_waiting(traced->state))
         builder_set_waker(waits->context->builder, waker);
     return true;
 }
@@ -86,6 +89,8 @@ static bool close_interval(struct waits *waits, struct traced_thread *traced, in
 static void open_interval(struct traced_thread *traced, enum run_state state, uint32_t stack,
                           int64_t time)
 {
+    if (traced->state != STATE_NONE)
+        traced->woken = 0;
     traced->state = state;
     traced->interval = (struct sample){.time = time,
                                        .count = state != STATE_RUNNING,
@@ -169,6 +174,14 @@ static bool names_user_code(const struct profile *profile, uint32_t stack)
     return false;
 }
 
+/* Whoever woke a thread, it is in the run queue from then on. */
+static void note_waking_time(struct waits *waits, int64_t woken, int64_t time)
+{
+    uint32_t index = id_map_get(&waits->by_tid, 0, (uint64_t)woken);
+    if (index != NO_ID && !waits->threads.items[index].woken && time > 0 && time <= LATEST_TIME)
+        waits->threads.items[index].woken = time;
+}
+
 /*
  * Some kernels give a waking to the woken thread's event as well, without user frames. That copy
  * follows the waker's own sample, or is all there is of a waker that is not being recorded.
@@ -192,13 +205,14 @@ static void add_waking(struct waits *waits, struct thread_event event, uint32_t 
         caller_of(profile, stack, FRAME_INTERRUPT) != NO_ID)
         return;
     uint32_t caller = caller_of(profile, stack, FRAME_SCHEDULER);
-    sleeper->waker = (struct waker){event.thread, caller == NO_ID ? stack : caller};
+    sleeper->waker = (struct waker){event.thread, caller == NO_ID ? stack : caller, NO_TIME};
 }
 
 bool waits_sample(struct waits *waits, struct thread_event event, enum wait_role role,
                   uint32_t stack, int64_t woken)
 {
     if (role == WAIT_ROLE_WAKING) {
+        note_waking_time(waits, woken, event.time);
         add_waking(waits, event, stack, woken);
         return true;
     }

@@ -42,6 +42,7 @@ struct traced_thread {
     uint32_t cpu_stack;     /* of its last CPU sample; or NO_ID */
     uint32_t exit_stack;    /* with which it is about to leave the CPU; or NO_ID */
     struct waker waker;
+    int64_t woken; /* when, in the open interval; or 0 */
 };
 
 /* All zeros, with the context set, is a recording in which nothing has been seen. */

@@ -329,7 +329,7 @@ bool builder_add_held(struct builder *builder, const struct held_sample *held, s
 {
     if (!builder_add(builder, held->sample, held->billionths, error))
         return false;
-    if (held->waker.thread != NO_ID)
+    if (waker_is_known(held->waker))
         builder_set_waker(builder, held->waker);
     return true;
 }

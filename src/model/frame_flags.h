@@ -25,15 +25,34 @@ enum frame_flag {
     FRAME_IDLE_LOOP = 1 << 8,    /* the kernel's */
     FRAME_IDLE_TASK = 1 << 9,    /* if it is the root of a stack */
     FRAME_IDLE_SCRIPT = 1 << 10, /* likewise */
-    FRAME_LOCK = 1 << 11,        /* a wait in it is for a lock */
-    FRAME_INTERPRETER = 1 << 12, /* runs the code of a script */
-    FRAME_SCRIPT = 1 << 13,      /* a function of that script, among native frames */
+    FRAME_INTERPRETER = 1 << 11, /* runs the code of a script */
+    FRAME_SCRIPT = 1 << 12,      /* a function of that script, among native frames */
+
+    /* What a wait in the function is for. */
+    FRAME_WAIT_LOCK = 1 << 13,
+    FRAME_WAIT_CONDITION = 1 << 14,
+    FRAME_WAIT_SLEEP = 1 << 15,
+    FRAME_WAIT_DISK = 1 << 16,
+    FRAME_WAIT_READ = 1 << 17,
+    FRAME_WAIT_WRITE = 1 << 18,
+    FRAME_WAIT_POLL = 1 << 19,
+    FRAME_WAIT_CHILD = 1 << 20, /* the end of a process */
+    FRAME_WAIT_JOIN = 1 << 21,  /* the end of a thread */
+
+    FRAME_AWAITS_WORK = 1 << 22,  /* where a pool or an event loop waits for something to do */
+    FRAME_FUTEX = 1 << 23,        /* or syscall(), by which programs reach one */
+    FRAME_RUNTIME_WAIT = 1 << 24, /* builds its own kind of wait on a lock or a condition */
+    FRAME_KERNEL_WAIT = 1 << 25,  /* its kind of wait holds only for the kernel's function */
 };
 
-/* The flags that only a function of the kernel can have. */
-#define KERNEL_FRAME_FLAGS (FRAME_INTERRUPT | FRAME_SCHEDULER | FRAME_IDLE_LOOP)
+#define FRAME_WAIT_KINDS                                                           \
+    (FRAME_WAIT_LOCK | FRAME_WAIT_CONDITION | FRAME_WAIT_SLEEP | FRAME_WAIT_DISK | \
+     FRAME_WAIT_READ | FRAME_WAIT_WRITE | FRAME_WAIT_POLL | FRAME_WAIT_CHILD | FRAME_WAIT_JOIN)
 
 /* All but FRAME_KERNEL, which no name tells. */
 unsigned frame_flags_of_name(struct span name);
+
+/* Drops those that only a function of the kernel can have. */
+unsigned frame_flags_outside_kernel(unsigned flags);
 
 #endif

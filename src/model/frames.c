@@ -94,7 +94,7 @@ static unsigned flags_of(const struct frames *frames, struct frame frame)
         (frame.kind == KIND_UNKNOWN && has_module &&
          frame_kind_of_module(frames_text(frames, frame.module)) == KIND_KERNEL))
         return flags | FRAME_KERNEL;
-    return has_module ? flags & ~(unsigned)KERNEL_FRAME_FLAGS : flags;
+    return has_module ? frame_flags_outside_kernel(flags) : flags;
 }
 
 uint32_t frames_intern_frame(struct frames *frames, struct frame frame)

@@ -66,13 +66,19 @@ static inline bool state_is_waiting(enum run_state state)
     return state >= STATE_BLOCKED && state <= STATE_WAITING;
 }
 
-/* The thread that ended a wait, and its stack as it did so. */
+/* The thread that ended a wait, its stack as it did so, and when. */
 struct waker {
-    uint32_t thread;
+    uint32_t thread; /* NO_ID for an interrupt, or a thread that was not recorded */
     uint32_t stack;
+    int64_t run_queue; /* nanoseconds from the waking to the end of the wait; or NO_TIME */
 };
 
-#define NO_WAKER ((struct waker){NO_ID, ROOT_STACK})
+#define NO_WAKER ((struct waker){NO_ID, ROOT_STACK, NO_TIME})
+
+static inline bool waker_is_known(struct waker waker)
+{
+    return waker.thread != NO_ID || waker.run_queue != NO_TIME;
+}
 
 /* "running", "blocked" and so on; "" for STATE_NONE. */
 const char *run_state_name(enum run_state state);
@@ -185,6 +191,23 @@ static inline const struct waker *sample_waker(const struct profile *profile,
     size_t index = (size_t)(wait - profile->samples.items);
     bool has_one = index < profile->wakers.count && profile->wakers.items[index].thread != NO_ID;
     return has_one ? &profile->wakers.items[index] : NULL;
+}
+
+/* How much of a wait's time from `from` to `to` came after its waking; NO_TIME if unknown. */
+static inline int64_t sample_run_queue_within(const struct profile *profile,
+                                              const struct sample *wait, int64_t from, int64_t to)
+{
+    size_t index = (size_t)(wait - profile->samples.items);
+    if (index >= profile->wakers.count || profile->wakers.items[index].run_queue == NO_TIME)
+        return NO_TIME;
+    int64_t end = sample_end(profile, wait);
+    int64_t woken = end - profile->wakers.items[index].run_queue;
+    return MAX(MIN(to, end) - MAX(from, woken), 0);
+}
+
+static inline int64_t sample_run_queue(const struct profile *profile, const struct sample *wait)
+{
+    return sample_run_queue_within(profile, wait, wait->time, LATEST_TIME);
 }
 
 #endif

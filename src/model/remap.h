@@ -82,8 +82,8 @@ static inline void remap_sample(struct remap *remap, struct sample *sample)
 static inline void remap_waker(struct remap *remap, struct waker *waker)
 {
     if (waker->thread != NO_ID)
-        *waker =
-            (struct waker){remap_thread(remap, waker->thread), remap_stack(remap, waker->stack)};
+        *waker = (struct waker){remap_thread(remap, waker->thread),
+                                remap_stack(remap, waker->stack), waker->run_queue};
 }
 
 void remap_free(struct remap *remap);

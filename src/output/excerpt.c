@@ -230,7 +230,14 @@ bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
             MAX(sample->time, excerpt->selection.series[sample->series].window[SIDE_MAIN].from) +
             excerpt->shifts[at->series->input];
     const struct waker *waker = sample_waker(excerpt->profile, sample);
-    at->waker =
-        waker ? (struct waker){waker->thread, shown_stack(excerpt, waker->stack)} : NO_WAKER;
+    at->waker = NO_WAKER;
+    if (waker)
+        at->waker = (struct waker){waker->thread, shown_stack(excerpt, waker->stack), NO_TIME};
+    if (state_is_waiting(at->series->state)) {
+        int64_t shift = excerpt->shifts[at->series->input];
+        at->waker.run_queue =
+            sample_run_queue_within(excerpt->profile, sample, at->sample.time - shift,
+                                    sample_end(excerpt->profile, &at->sample) - shift);
+    }
     return true;
 }

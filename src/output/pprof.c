@@ -139,7 +139,7 @@ static void add_labels(struct pprof_writer *writer, const struct sample *sample,
 }
 
 static void write_sample(struct pprof_writer *writer, const struct sample *sample,
-                         const char *state)
+                         const char *state, int64_t run_queue)
 {
     pprof_append_stack(&writer->tables, &writer->part, sample->stack);
     if (writer->part.length)
@@ -152,6 +152,8 @@ static void write_sample(struct pprof_writer *writer, const struct sample *sampl
     }
     end_part(writer, SAMPLE_VALUE);
     add_labels(writer, sample, state);
+    if (run_queue != NO_TIME)
+        add_number_label(writer, KEY_RUN_QUEUE, run_queue);
     write_message(writer, PROFILE_SAMPLE);
 }
 
@@ -162,7 +164,7 @@ static void write_waker(struct pprof_writer *writer, const struct excerpted *wai
                             .thread = wait->waker.thread,
                             .cpu = NO_CPU,
                             .series = wait->sample.series};
-    write_sample(writer, &waking, STATE_OF_WAKER);
+    write_sample(writer, &waking, STATE_OF_WAKER, NO_TIME);
 }
 
 static bool write_samples(struct pprof_writer *writer, struct error *error)
@@ -178,7 +180,7 @@ static bool write_samples(struct pprof_writer *writer, struct error *error)
             !progress_report(writer->sink->progress, share_of(done, (double)profile->samples.count),
                              error))
             return false;
-        write_sample(writer, &at.sample, run_state_name(at.series->state));
+        write_sample(writer, &at.sample, run_state_name(at.series->state), at.waker.run_queue);
         if (at.waker.thread != NO_ID)
             write_waker(writer, &at);
         writer->has_samples |= at.sample.weight || at.sample.count;

@@ -71,16 +71,26 @@ static int append_cell(struct buffer *out, const struct column *column,
     return width;
 }
 
+static void append_duration(struct buffer *out, int64_t time)
+{
+    struct number amount = {"-"};
+    if (time != NO_TIME)
+        amount = format_amount((double)time, UNIT_NANOSECONDS);
+    buffer_printf(out, "%*s%s", MAX(9 - text_width(span_of(amount.text)), 0), "", amount.text);
+}
+
 static void append_row(struct buffer *out, const struct analysis *analysis, const struct wait *wait,
                        struct column columns[2])
 {
     const struct sample *sample = sample_of(analysis, wait);
     const struct waker *waker = sample_waker(analysis->profile, sample);
-    struct number length = format_amount((double)wait->length, UNIT_NANOSECONDS);
+    const char *reason = wait_reason(wait->kind);
     out->length = 0;
-    buffer_printf(out, "%*s%s %9.4f s  %-9s  ", MAX(9 - text_width(span_of(length.text)), 0), "",
-                  length.text, (double)wait->start / 1e9,
-                  run_state_name(timing_state(analysis->profile, sample)));
+    append_duration(out, wait->length);
+    buffer_add(out, "  ");
+    append_duration(out, wait->run_queue);
+    buffer_printf(out, " %9.4f s  %-9s  %-9s  ", (double)wait->start / 1e9,
+                  run_state_name(timing_state(analysis->profile, sample)), reason ? reason : "-");
     for (size_t i = 0; i < 2; i++) {
         int width = append_cell(out, &columns[i], analysis, sample);
         columns[i].width = MAX(columns[i].width, width);
@@ -95,6 +105,20 @@ static void append_row(struct buffer *out, const struct analysis *analysis, cons
         out->length--;
 }
 
+static void write_omissions(struct sink *sink, const struct wait_list *waits, size_t listed)
+{
+    int64_t longest = 0;
+    for (size_t i = listed; i < waits->count; i++)
+        longest = MAX(longest, waits->items[i].length);
+    if (listed < waits->count)
+        sink_printf(sink, "Not listed: %s of up to %s; raise --limit\n",
+                    format_counted(waits->count - listed, "wait").text,
+                    format_amount((double)longest, UNIT_NANOSECONDS).text);
+    if (waits->hidden)
+        sink_printf(sink, "Not listed: %s of idle threads; give --idle\n",
+                    format_counted(waits->hidden, "wait").text);
+}
+
 void top_waits_write_text(struct sink *sink, const struct analysis *analysis,
                           const struct wait_list *waits, size_t limit)
 {
@@ -105,12 +129,16 @@ void top_waits_write_text(struct sink *sink, const struct analysis *analysis,
     sink_line(sink, buffer_span(&line));
     for (size_t i = 0; i < count; i++) /* finds the widths */
         append_row(&line, analysis, &waits->items[i], columns);
-    sink_printf(sink, "\n%9s %11s  %-9s  %-*s  %-*s  woken by\n", "waited", "from", "state",
-                columns[0].width, columns[0].title, columns[1].width, columns[1].title);
+    sink_printf(sink, "\n%9s  %9s %11s  %-9s  %-9s  %-*s  %-*s  woken by\n", "waited", "run queue",
+                "from", "state", "reason", columns[0].width, columns[0].title, columns[1].width,
+                columns[1].title);
     for (size_t i = 0; i < count && sink_ok(sink); i++) {
+        if (i > 0 && waits->items[i].is_intended && !waits->items[i - 1].is_intended)
+            sink_line(sink, SPAN(INTENDED_WAITS ":"));
         append_row(&line, analysis, &waits->items[i], columns);
         sink_line(sink, buffer_span(&line));
     }
+    write_omissions(sink, waits, count);
     buffer_free(&line);
 }
 
@@ -144,6 +172,13 @@ static void append_wait(struct buffer *out, const struct analysis *analysis,
     buffer_printf(out, "%" PRId64, wait->length);
     json_key(out, "state");
     json_optional(out, state == STATE_WAITING ? NULL : run_state_name(state));
+    json_key(out, "reason");
+    json_optional(out, wait_reason(wait->kind));
+    json_key(out, "run_queue_ns");
+    if (wait->run_queue == NO_TIME)
+        buffer_add(out, "null");
+    else
+        buffer_printf(out, "%" PRId64, wait->run_queue);
     append_stack(out, analysis, sample->stack);
     json_key(out, "waker");
     if (waker) {
@@ -164,6 +199,7 @@ void top_waits_write_json(struct sink *sink, const struct analysis *analysis,
         append_wait(&out, analysis, &waits->items[i]);
         sink_write(sink, buffer_span(&out));
     }
-    sink_write(sink, SPAN("\n]}\n"));
+    sink_printf(sink, "\n], \"not_listed\": {\"beyond_limit\": %zu, \"idle\": %zu}}\n",
+                waits->count - MIN(limit, waits->count), waits->hidden);
     buffer_free(&out);
 }

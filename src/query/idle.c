@@ -1,5 +1,7 @@
 #include "query/idle.h"
 
+#include "query/time/wait_reason.h"
+
 #define IDLE_RUNNING 0.005
 #define IDLE_IN_ONE_PLACE 0.97
 #define SHORTEST_BLOCK 1e6 /* nanoseconds */
@@ -20,16 +22,14 @@ static bool *find_idle_stacks(const struct profile *profile)
     return idle;
 }
 
-/* What a thread did over the whole recording. Its usual place is that of most of its time. */
+/* What a thread did over the whole recording. Its place is the stack of its longest wait. */
 struct thread_use {
+    const struct sample *longest; /* or NULL */
     double all;
     double running;
     double in_place;
-    double lead; /* of `place` in the vote */
-    uint32_t place;
-    bool
-        was_active; /* after a wait in its place, it woke another thread or was blocked elsewhere */
-    bool has_worked; /* and then came back to its place */
+    bool has_woken; /* another thread, after a wait in its place */
+    bool is_active; /* it then came back to its place, or was ever blocked elsewhere */
 };
 
 /* Gives each stack its place in `merged`, where those that differ only in their lines are one. */
@@ -43,78 +43,62 @@ static uint32_t *number_places(const struct stacks *stacks, struct stacks *merge
     return places;
 }
 
-/* A majority vote, which needs no sum for each place. */
-static void vote_for_place(struct thread_use *use, uint32_t place, double weight)
+static void find_longest_waits(struct thread_use *uses, const struct profile *profile)
 {
-    use->lead += place == use->place ? weight : -weight;
-    if (use->lead < 0) {
-        use->place = place;
-        use->lead = -use->lead;
-    }
-}
-
-static void add_use(struct thread_use *use, uint32_t place, double weight, enum run_state state)
-{
-    use->all += weight;
-    use->running += state == STATE_RUNNING ? weight : 0;
-    if (place == use->place) {
-        use->in_place += weight;
-        use->has_worked |= use->was_active;
-    } else if (use->in_place > 0) {
-        use->was_active |= state == STATE_BLOCKED && weight >= SHORTEST_BLOCK;
-    }
-}
-
-static void weigh_threads(struct thread_use *uses, const struct profile *profile,
-                          const uint32_t *places, bool voting)
-{
-    double weight_of_one = (double)power_of_ten(profile->decimals);
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
-        enum run_state state = profile->series.items[sample->series].state;
-        if (state == STATE_NONE || sample->thread == NO_ID)
+        if (!state_is_waiting(profile->series.items[sample->series].state) ||
+            sample->thread == NO_ID)
             continue;
-        double weight = (double)sample->weight / weight_of_one;
-        if (voting)
-            vote_for_place(&uses[sample->thread], places[sample->stack], weight);
-        else
-            add_use(&uses[sample->thread], places[sample->stack], weight, state);
-        const struct waker *waker = voting ? NULL : sample_waker(profile, sample);
-        if (waker)
-            uses[waker->thread].was_active |= uses[waker->thread].in_place > 0;
+        struct thread_use *use = &uses[sample->thread];
+        if (!use->longest || sample->weight > use->longest->weight)
+            use->longest = sample;
     }
 }
 
-/* A thread that is stuck on a lock may be in a deadlock. */
-static bool waits_for_a_lock(const struct frames *frames, const struct stacks *stacks,
-                             uint32_t stack)
+static void add_use(struct thread_use *uses, const struct profile *profile, const uint32_t *places,
+                    const struct sample *sample)
 {
-    for (; stack != ROOT_STACK; stack = stacks_at(stacks, stack)->parent) {
-        if (frames_has(frames, stacks_at(stacks, stack)->label, FRAME_LOCK))
-            return true;
+    struct thread_use *use = &uses[sample->thread];
+    enum run_state state = profile->series.items[sample->series].state;
+    double length = (double)(sample_end(profile, sample) - sample->time);
+    use->all += length;
+    if (state == STATE_RUNNING) {
+        use->running += length;
+    } else if (state != STATE_PREEMPTED) {
+        double blocked = length - (double)MAX(sample_run_queue(profile, sample), 0);
+        bool is_in_place = places[sample->stack] == places[use->longest->stack];
+        use->in_place += is_in_place ? blocked : 0;
+        use->is_active |= is_in_place ? use->has_woken : blocked >= SHORTEST_BLOCK;
     }
-    return false;
+    const struct waker *waker = sample_waker(profile, sample);
+    if (waker)
+        uses[waker->thread].has_woken |= uses[waker->thread].in_place > 0;
 }
 
-/*
- * A thread of a pool that got no work hardly runs, and always waits in one place. What it does as
- * it starts and ends is no work.
- */
-static bool find_idle_pools(struct selection *selection, const struct profile *profile)
+static bool is_idle(const struct thread_use *use, const struct profile *profile)
+{
+    return use->longest && wait_kind(profile, use->longest) & FRAME_AWAITS_WORK &&
+           use->in_place > use->all * IDLE_IN_ONE_PLACE && use->running < use->all * IDLE_RUNNING &&
+           !use->is_active;
+}
+
+bool idle_mark_threads(bool *idle, const struct profile *profile)
 {
     struct thread_use *uses = allocate(profile->threads.count, sizeof *uses);
     struct stacks merged;
     stacks_init(&merged);
     uint32_t *places = number_places(&profile->stacks, &merged);
-    weigh_threads(uses, profile, places, true);
-    weigh_threads(uses, profile, places, false);
+    find_longest_waits(uses, profile);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        if (profile->series.items[sample->series].state != STATE_NONE && sample->thread != NO_ID)
+            add_use(uses, profile, places, sample);
+    }
     bool any = false;
     for (size_t i = 0; i < profile->threads.count; i++) {
-        struct thread_use use = uses[i];
-        selection->idle_thread[i] |=
-            use.running < use.all * IDLE_RUNNING && use.in_place > use.all * IDLE_IN_ONE_PLACE &&
-            !use.has_worked && !waits_for_a_lock(&profile->frames, &merged, use.place);
-        any = any || selection->idle_thread[i];
+        idle[i] |= is_idle(&uses[i], profile);
+        any = any || idle[i];
     }
     stacks_free(&merged);
     free(places);
@@ -132,6 +116,7 @@ bool idle_find(struct selection *selection, const struct profile *profile)
             thread->tid == 0 || frame_flags_of_name(thread->comm) & FRAME_IDLE_TASK;
         any = any || selection->idle_thread[i];
     }
-    return (selection->intervals && selection->hides_idle && find_idle_pools(selection, profile)) ||
+    return (selection->intervals && selection->hides_idle &&
+            idle_mark_threads(selection->idle_thread, profile)) ||
            any;
 }

@@ -173,7 +173,7 @@ static const struct action_entry actions[ACTIONS] = {
                        .run = command_events,
                        .always = true},
     [ACTION_IDLE] = {.keys = {'I'},
-                     .help = "show or hide the idle task, and threads that only wait",
+                     .help = "show or hide the idle task, and threads that wait for work",
                      .run = command_idle,
                      .always = true},
 

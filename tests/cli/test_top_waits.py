@@ -12,7 +12,7 @@ PROFILE = missed_deadline()
 class TopWaits(CommandTest):
     def waits(self, *options: str, profile: str = PROFILE) -> List[Dict[str, Any]]:
         result = json.loads(self.output("top", "--waits", "--json", *options, stdin=profile))
-        self.assertEqual(list(result), ["waits"])
+        self.assertEqual(list(result), ["waits", "not_listed"])
         return result["waits"]
 
     def test_the_longest_come_first(self) -> None:
@@ -20,12 +20,18 @@ class TopWaits(CommandTest):
         self.assertEqual(milliseconds, [499, 410.5, *[90] * 9, 87, 80, 3])
         self.assertEqual(len(self.waits("--limit", "3")), 3)
 
+    def test_what_the_limit_leaves_out_is_counted(self) -> None:
+        table = self.output("top", "--waits", "--limit", "2", stdin=PROFILE)
+        self.assertIn("Not listed: 12 waits of up to 90.0 ms", table)
+
     def test_a_wait_has_its_stack_and_that_of_its_waker(self) -> None:
         expected = {
             "thread": "control 41/42",
             "start_s": 0.51,
             "duration_ns": 80000000,
             "state": "blocked",
+            "reason": "lock",
+            "run_queue_ns": 1000000,
             "stack": ["control", "main", "read_state", "pthread_mutex_lock"],
             "waker": {"thread": "logger 41/43", "stack": ["logger", "main", "pthread_mutex_unlock"]},
         }
@@ -51,13 +57,13 @@ class TopWaits(CommandTest):
     def test_the_table_names_own_functions_even_one_that_unlocked_in_a_tail_call(self) -> None:
         self.assertRegex(
             self.output("top", "--waits", stdin=PROFILE),
-            r"80.0 ms +0.5100 s +blocked +control 42 +read_state +logger 43 after log_state\n",
+            r"80.0 ms +1.00 ms +0.5100 s +blocked +lock +control 42 +read_state +logger 43 after log_state\n",
         )
 
     def test_the_sample_recording_shows_who_held_the_lock(self) -> None:
         path = str(SAMPLE_DATA / "deadline.perf.gz")
         table = self.output("top", "--waits", "--thread", "pilot", "--limit", "1", path)
-        self.assertRegex(table, r"blocked +pilot \d+ +read_pose +mapper \d+ in save_map\n")
+        self.assertRegex(table, r"blocked +lock +pilot \d+ +read_pose +mapper \d+ in save_map\n")
 
     def test_an_input_without_waits_names_the_remedy(self) -> None:
         self.assert_fails(self.ncflame("top", "--waits", stdin=ROBOT), "record --off-cpu")

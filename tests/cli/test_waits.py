@@ -5,7 +5,7 @@ import re
 import os
 import random
 import subprocess
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
 from harness.command import CommandTest, Content
 from harness.native import MAIN, REST, WORK, MadeUpTest
@@ -26,6 +26,7 @@ from harness.svg import NS, Picture
 
 MS = 10**6
 DEADLINE = missed_deadline()
+TAKE = "main;take;pthread_cond_wait"
 
 
 class Script:
@@ -277,8 +278,8 @@ class IdleThreads(WaitsTest):
         return comm in {stack.split(";")[0] for stack in self.times(text, "wall", "--no-idle")}
 
     def test_a_pool_without_work_is_hidden(self) -> None:
-        self.script.wait("pool", 0, 50, "main;take")
-        self.script.leave("pool", 50.1, "main;take")
+        self.script.wait("pool", 0, 50, TAKE)
+        self.script.leave("pool", 50.1, TAKE)
         self.assertFalse(self.is_shown("pool"))
         self.assertTrue(self.is_shown("app"))
 
@@ -286,45 +287,72 @@ class IdleThreads(WaitsTest):
         self.script.leave("stuck", 0, "main;___pthread_mutex_lock;futex_wait")
         self.assertTrue(self.is_shown("stuck"))
 
+    def test_only_a_wait_for_work_is_hidden(self) -> None:
+        calls = ["flock", "fsync", "syscall", "read", "poll", "waitpid", "pthread_join", "sleep"]
+        for number, call in enumerate(calls):
+            self.script.leave(f"stuck{number}", 0, f"main;{call}")
+        for number, call in enumerate(calls):
+            self.assertTrue(self.is_shown(f"stuck{number}"), call)
+
+    def test_a_thread_that_got_stuck_after_its_last_wait_for_work_is_shown(self) -> None:
+        self.script.wait("pool", 0, 98, TAKE)
+        self.script.leave("pool", 98.01, "main;flock")
+        self.assertTrue(self.is_shown("pool"))
+
+    def test_a_thread_that_was_woken_and_got_no_cpu_is_shown(self) -> None:
+        self.script.wait("pool", 0, 99.9, TAKE)
+        self.script.wake("app", 9, "pool")
+        self.assertTrue(self.is_shown("pool"))
+
+    def test_the_list_of_waits_ranks_them_last_or_says_that_it_hides_them(self) -> None:
+        self.script.leave("pool", 0, TAKE)
+        text = self.script.text()
+        waits = self.report("top", text, "--waits")["waits"]
+        self.assertEqual([wait["stack"][0] for wait in waits], ["app", "pool"])
+        hiding = self.report("top", text, "--waits", "--no-idle")
+        self.assertEqual((len(hiding["waits"]), hiding["not_listed"]["idle"]), (1, 1))
+        table = self.output("top", "--waits", "--no-idle", stdin=text)
+        self.assertIn("Not listed: 1 wait of idle threads", table)
+
     def test_two_ranges_have_only_their_own_idle_time(self) -> None:
-        self.script.leave("pool", 0, "main;take")
+        self.script.leave("pool", 0, TAKE)
         ranges = ["--time", "0-0.01", "--base-time", "0.09-0.1"]
         text = self.ncflame("print", "--no-idle", *ranges, stdin=self.script.text()).out
         self.assertIn("idle 50% hidden", text)
 
     def test_what_is_hidden_gets_a_note_and_is_not_taken_for_the_idle_task(self) -> None:
         self.assertEqual(self.report("info", self.script.text(), "--no-idle")["notes"], [])
-        self.script.leave("pool", 0, "main;take")
+        self.script.leave("pool", 0, TAKE)
         info = self.report("info", self.script.text(), "--no-idle")
         self.assertRegex("".join(info["notes"]), "only wait.*hidden: 50.0%")
         self.assertEqual(info["diagnostics"], [])
 
     def test_a_thread_that_waits_in_two_places_is_shown(self) -> None:
-        self.script.wait("pool", 0, 90, "main;take")
+        self.script.wait("pool", 0, 90, TAKE)
         self.script.leave("pool", 90.1, "main;lock")
         self.assertTrue(self.is_shown("pool"))
 
     def test_a_thread_that_was_held_up_once_is_shown(self) -> None:
-        self.script.wait("pool", 0, 50, "main;take")
+        self.script.wait("pool", 0, 50, TAKE)
         self.script.wait("pool", 50.01, 52, "main;lock")
-        self.script.leave("pool", 52.01, "main;take")
+        self.script.leave("pool", 52.01, TAKE)
         self.assertTrue(self.is_shown("pool"))
 
     def test_a_thread_that_wakes_another_between_its_waits_is_shown(self) -> None:
-        self.script.wait("timer", 0, 89.9, "main;tick")
+        self.script.wait("timer", 0, 89.9, "main;tick;epoll_wait")
         self.script.wake("timer", 89.95, "app")
-        self.script.leave("timer", 90.01, "main;tick")
+        self.script.leave("timer", 90.01, "main;tick;epoll_wait")
         self.assertTrue(self.is_shown("timer"))
 
     def test_waking_another_at_the_end_is_no_work(self) -> None:
-        self.script.wait("pool", 0, 89.9, "main;take")
+        self.script.wait("pool", 0, 89.9, TAKE)
         self.script.wake("pool", 89.95, "app")
         self.script.record("pool", 90.01, "EXIT(41:43):(1:1)")
         self.assertFalse(self.is_shown("pool"))
 
     def test_two_lines_of_one_function_are_one_place(self) -> None:
         for line, start, end in (7, 0, 60), (8, 60.1, 100):
-            self.script.sample("boss", start, "main;join", "switch-out")
+            self.script.sample("boss", start, TAKE, "switch-out")
             text = self.script.lines.pop()[1].replace("app)\n\n", f"app)\n  boss.c:{line}\n\n")
             self.script.lines.append((start, text))
             self.script.switch("boss", start, "OUT")
@@ -334,6 +362,110 @@ class IdleThreads(WaitsTest):
         shown = self.ncflame(*top, "--no-idle").out
         self.assertIn("nap", shown)
         self.assertNotIn("boss", shown)
+
+
+class Reasons(WaitsTest):
+    def assert_reasons(self, expected: Dict[str, Optional[str]], in_kernel: bool = False) -> None:
+        script = Script()
+        for number, stack in enumerate(expected):
+            script.wait("app", number, number + 0.5, stack)
+        text = script.text()
+        if in_kernel:
+            text = text.replace("/usr/bin/app", "[kernel.kallsyms]")
+        waits = self.report("top", text, "--waits", "--limit", "99")["waits"]
+        waits.sort(key=lambda wait: wait["start_s"])
+        self.assertEqual(dict(zip(expected, (wait["reason"] for wait in waits))), expected)
+
+    def test_user_frames_alone(self) -> None:
+        self.assert_reasons(
+            {
+                "main;flock": "lock",
+                "main;pthread_mutex_lock;[libc.so.6]": "lock",
+                "main;pthread_cond_wait;[libc.so.6]": "condition",
+                "main;pthread_cond_wait;__GI___lll_lock_wait;futex_wait": "lock",
+                "main;std::sys::sync::mutex::futex::Mutex::lock_contended;syscall": "lock",
+                "main;<std::sys::sync::condvar::futex::Condvar>::wait;syscall": "condition",
+                "main;std::sync::mpmc::list::Channel<T>::recv;syscall": "condition",
+                "main;clock_nanosleep@GLIBC_2.2.5": "sleep",
+                "main;fdatasync": "disk",
+                "main;__GI___libc_read;__syscall_cancel": "read",
+                "main;__send": "write",
+                "main;epoll_pwait": "poll",
+                "main;wait4": "child",
+                "main;__pthread_clockjoin_ex;__futex_abstimed_wait_common": "child",
+            }
+        )
+
+    def test_a_runtime_knows_better_than_what_it_calls(self) -> None:
+        self.assert_reasons(
+            {
+                "main;PyThread_acquire_lock_timed;sem_wait": "lock",
+                "main;_queue_SimpleQueue_get_impl;PyThread_acquire_lock_timed": "condition",
+                "main;take_gil;pthread_cond_timedwait": "lock",
+                "main;Unsafe_Park;pthread_cond_wait": None,
+            }
+        )
+
+    def test_names_that_only_look_like_a_wait(self) -> None:
+        stacks = ["main;poll;syscall", "main;do_wait", "main;read_state", "main;[libc.so.6]"]
+        self.assert_reasons(dict.fromkeys(stacks))
+
+    def test_kernel_frames_alone(self) -> None:
+        expected = {
+            "sys_flock": "lock",
+            "SyS_nanosleep": "sleep",
+            "el0_svc;__arm64_sys_ppoll;do_sys_poll": "poll",
+            "__x64_sys_read;vfs_read;pipe_read": "read",
+            "__x64_sys_read;vfs_read;filemap_read;io_schedule": "disk",
+            "ksys_write;vfs_write;rwsem_down_write_slowpath": "lock",
+            "__arm64_sys_fsync;wait_for_completion": "disk",
+            "__do_sys_wait4;do_wait": "child",
+            "__se_sys_futex;do_futex;futex_wait": None,
+        }
+        self.assert_reasons(expected, in_kernel=True)
+
+    def test_a_preemption_has_none(self) -> None:
+        script = Script()
+        script.wait("app", 0, 1, "main;read", "OUT preempt")
+        self.assertIsNone(self.report("top", script.text(), "--waits")["waits"][0]["reason"])
+
+    def test_sleeps_and_joins_rank_last_unless_they_mostly_waited_for_a_cpu(self) -> None:
+        script = Script()
+        script.wait("timer", 0, 90, "main;nanosleep")
+        script.wait("boss", 0, 80, "main;pthread_join")
+        script.wait("late", 0, 20, "main;nanosleep")
+        script.wake("app", 5, "late")
+        script.wait("app", 10, 12, "main;fsync")
+        waits = self.report("top", script.text(), "--waits")["waits"]
+        self.assertEqual([wait["stack"][0] for wait in waits], ["late", "app", "timer", "boss"])
+
+
+class RunQueue(WaitsTest):
+    def setUp(self) -> None:
+        super().setUp()
+        script = work_and_nap()
+        script.wake("swapper", 70, "app", in_kernel=True)
+        script.wait("other", 20, 50, "main;flock")
+        script.wake("boss", 47, "other")
+        script.wait("third", 20, 30, "main;flock")
+        self.path = self.write("waits.perf", script.text())
+
+    def queues(self, *arguments: str) -> List[Tuple[Optional[int], bool]]:
+        waits = json.loads(self.output("top", "--waits", "--json", *arguments))["waits"]
+        return [(wait["run_queue_ns"], wait["waker"] is not None) for wait in waits]
+
+    def test_it_is_known_with_or_without_a_waker(self) -> None:
+        expected = [(20 * MS, False), (3 * MS, True), (None, False)]
+        self.assertEqual(self.queues(self.path), expected)
+        self.output("export", self.path, "-o", "all.pb")
+        self.assertEqual(self.queues("all.pb"), expected)
+
+    def test_a_time_range_clips_it(self) -> None:
+        expected = [(5 * MS, False), (3 * MS, True)]
+        self.assertEqual(self.queues("--time", "0.04-0.075", self.path), expected)
+        self.output("export", "--time", "0.04-0.075", self.path, "-o", "part.pb")
+        self.assertEqual(self.queues("part.pb"), expected)
+        self.assertEqual(self.queues("--time", "0.055-0.06", self.path), [(0, False)])
 
 
 class Presenting(WaitsTest):

@@ -29,9 +29,10 @@ def reports_of(name: str) -> Dict[str, str]:
 
 
 def parse(text: str) -> Any:
-    """Diagnostics are listed by their shares, so a corrected one may move."""
+    """Diagnostics are listed by their shares, so a corrected one may move. So do sleeps."""
     value = json.loads(text)
     value.get("diagnostics", []).sort(key=lambda diagnostic: diagnostic["kind"])
+    value.get("waits", []).sort(key=lambda wait: (wait["start_s"], wait["thread"]))
     return value
 
 

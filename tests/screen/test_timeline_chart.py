@@ -107,11 +107,23 @@ class Waits(ScreenTest):
     def test_like_waits_share_a_row_that_leads_to_the_longest(self) -> None:
         self.browse(profile=missed_deadline())
         self.press("W")
-        self.expect_match(r"90.0 ms +control blocked in nap +×9")
-        self.expect("woken by logger after log_state")
-        self.click("control blocked in read_state", times=2)
+        self.expect_match(r"90.0 ms +blocked +control in nap +×9")
+        self.expect("woken by logger after log_state, run queue 1.00 ms")
+        self.click("lock       control in read_state", times=2)
         self.expect("stacks of control", "▶read_state")
-        self.expect("at 0.510 s   blocked 80.0 ms   woken by logger after", row=DETAIL_LINE)
+        self.expect("at 0.510 s   lock 79.0 ms   woken by logger after", row=DETAIL_LINE)
+
+    def test_the_list_says_that_idle_threads_are_hidden(self) -> None:
+        idle = perf_sample("main;epoll_wait", 1, comm="loop", ids="41/44", time=100, event="switch-out")
+        idle += perf_switch("OUT", 100, "loop", 44)
+        header, _, rest = missed_deadline().partition("\n")
+        self.browse(profile=f"{header}\n{idle}{rest}")
+        self.press("W")
+        self.expect("Not listed: 1 wait of idle threads")
+        self.press("Escape")
+        self.press("I")
+        self.press("W")
+        self.expect("Sleeps, joins and idle threads", "poll       loop in")
 
     def test_the_first_screen_hints_at_the_list_and_has_a_legend(self) -> None:
         self.browse(profile=missed_deadline(), width=100)
@@ -127,7 +139,7 @@ class Waits(ScreenTest):
     def go_to_the_wait_in_a_loop(self, stack: str) -> None:
         self.browse("--event", "wall", profile=one_wait_in_a_loop(stack))
         self.press("W")
-        self.expect("blocked in spin")
+        self.expect("app in spin")
         self.press("Enter")
 
     def test_a_wait_in_a_loop_is_shown_at_the_callee_that_waits(self) -> None:
@@ -146,7 +158,7 @@ class Waits(ScreenTest):
     def test_the_list_changes_to_the_event_that_has_waits(self) -> None:
         self.browse("--event", "cpu-clock", profile=missed_deadline())
         self.press("W")
-        self.expect("logger blocked in rest", "· wall ·")
+        self.expect("logger in rest", "· wall ·")
 
     def test_threads_are_added_in_thread_seconds(self) -> None:
         self.browse("--view", "timeline", profile=missed_deadline())
@@ -173,6 +185,6 @@ class Waits(ScreenTest):
         self.expect("· wall ·")
         self.wait_for(lambda lines: "recording" not in lines[0].lower(), "the recording's end")
         self.press("W")
-        self.click("pilot blocked in read_pose, woken by mapper in save_map", times=2)
+        self.click("lock       pilot in read_pose", times=2)
         self.expect("▶read_pose")
-        self.expect_match(r"blocked \d+\S* ms   woken by mapper in save_map", row=DETAIL_LINE)
+        self.expect_match(r"lock \d+\S* ms   .*woken by mapper in save_map", row=DETAIL_LINE)

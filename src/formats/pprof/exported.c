@@ -157,18 +157,27 @@ bool exported_add_sample(struct exported *exported, uint32_t stack, const uint64
     if ((labels->state != STATE_NONE || labels->is_waker) && !is_placed)
         return FAIL(&context->error, "a sample has a state, but no time or no thread");
     if (labels->is_waker && follows_wait(context->builder, context->input))
-        builder_set_waker(context->builder, (struct waker){sample.thread, sample.stack});
+        builder_set_waker(context->builder,
+                          (struct waker){sample.thread, sample.stack, exported->run_queue});
     if (labels->is_waker)
         return true;
+    exported->run_queue = labels->run_queue;
 
     /* A wait is in two events, but is one sample. */
     for (size_t i = 0; i < exported->events.count; i++) {
         const uint64_t *pair = values + i * EVENT_COLUMNS;
-        if (pair[COLUMN_COUNT] || pair[COLUMN_WEIGHT])
-            return (labels->state == STATE_NONE
-                        ? find_plain_series(exported, &exported->events.items[i], &sample.series)
-                        : find_state_series(exported, labels->state, &sample.series)) &&
-                   add(exported, sample, pair);
+        if (!pair[COLUMN_COUNT] && !pair[COLUMN_WEIGHT])
+            continue;
+        bool has_series =
+            labels->state == STATE_NONE
+                ? find_plain_series(exported, &exported->events.items[i], &sample.series)
+                : find_state_series(exported, labels->state, &sample.series);
+        if (!has_series || !add(exported, sample, pair))
+            return false;
+        if (labels->run_queue != NO_TIME && follows_wait(context->builder, context->input))
+            builder_set_waker(context->builder,
+                              (struct waker){NO_ID, ROOT_STACK, labels->run_queue});
+        break;
     }
     return true;
 }

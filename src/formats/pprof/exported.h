@@ -15,6 +15,7 @@ struct exported_event {
 struct exported {
     struct reader_context *context;
     struct export_facts facts;
+    int64_t run_queue; /* of the last sample, for the waker that may follow it */
     size_t type_count;
     ARRAY(struct exported_event) events;
 };

@@ -11,6 +11,7 @@ enum label_kind {
     LABEL_PROCESS,
     LABEL_CPU,
     LABEL_STATE,
+    LABEL_RUN_QUEUE,
 };
 
 static enum label_kind kind_of_key(struct span key)
@@ -25,6 +26,7 @@ static enum label_kind kind_of_key(struct span key)
         {KEY_THREAD, LABEL_THREAD},
         {KEY_CPU, LABEL_CPU},
         {KEY_STATE, LABEL_STATE},
+        {KEY_RUN_QUEUE, LABEL_RUN_QUEUE},
         /* Other producers' names. */
         {"end_timestamp_ns", LABEL_TIME},
         {"process_id", LABEL_PID},
@@ -70,6 +72,8 @@ void pprof_labels_add(struct pprof_labels *labels, struct span key, struct span 
         labels->cpu = (uint16_t)id;
     else if (kind == LABEL_STATE)
         labels->state = state_named(text);
+    else if (kind == LABEL_RUN_QUEUE && !text.length && number >= 0 && number <= LATEST_TIME)
+        labels->run_queue = number;
     labels->is_waker |= kind == LABEL_STATE && span_is(text, STATE_OF_WAKER);
     labels->has_thread |= kind == LABEL_THREAD || labels->process.length || labels->pid != NO_PID ||
                           labels->tid != NO_PID;

@@ -13,13 +13,18 @@ struct pprof_labels {
     int64_t tid;         /* or NO_PID */
     uint16_t cpu;        /* or NO_CPU */
     enum run_state state;
+    int64_t run_queue; /* or NO_TIME */
     bool is_waker;
 };
 
 static inline struct pprof_labels pprof_no_labels(void)
 {
-    return (struct pprof_labels){
-        .time = NO_TIME, .pid = NO_PID, .tid = NO_PID, .cpu = NO_CPU, .state = STATE_NONE};
+    return (struct pprof_labels){.time = NO_TIME,
+                                 .pid = NO_PID,
+                                 .tid = NO_PID,
+                                 .cpu = NO_CPU,
+                                 .state = STATE_NONE,
+                                 .run_queue = NO_TIME};
 }
 
 /* A label has a number if its `text` is empty. Those that mean nothing here are ignored. */

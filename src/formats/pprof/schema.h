@@ -64,6 +64,7 @@ enum {
 #define KEY_THREAD "thread_comm"
 #define KEY_CPU "cpu"
 #define KEY_STATE "state"
+#define KEY_RUN_QUEUE "run_queue_ns"
 
 /* The state of a sample without weight, which is the waker of the wait before it. */
 #define STATE_OF_WAKER "waking"

@@ -333,11 +333,10 @@ static void note_idle_threads(struct evidence *evidence, const struct stack_qual
 {
     if (quality->idle > 0)
         ARRAY_PUSH(evidence->notes,
-                   evidence_text(
-                       evidence,
-                       "Threads that only wait, always in one place, are hidden: %s of the time. "
-                       "--idle shows them, as does I in the browser.",
-                       format_share(share_of(quality->idle, quality->total)).text));
+                   evidence_text(evidence,
+                                 "Threads that only wait for work are hidden: %s of the time. "
+                                 "--idle shows them, as does I in the browser.",
+                                 format_share(share_of(quality->idle, quality->total)).text));
 }
 
 void evidence_check_samples(struct evidence *evidence, const struct analysis *analysis,

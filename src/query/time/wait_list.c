@@ -1,6 +1,7 @@
 #include "query/time/wait_list.h"
 
 #include "base/id_map.h"
+#include "query/idle.h"
 
 enum {
     FURTHEST_LOOK_BACK = 1024 /* samples */
@@ -127,7 +128,36 @@ struct whereabouts wait_waker_place(const struct analysis *analysis, const struc
     return (struct whereabouts){name.length ? " in " : "", name};
 }
 
-static bool next_wait(const struct analysis *analysis, struct selected *at, struct wait *wait)
+/* The caller frees them. */
+static bool *find_idle_threads(const struct analysis *analysis)
+{
+    bool *idle = allocate(analysis->profile->threads.count, sizeof *idle);
+    if (!analysis->selection.hides_idle)
+        idle_mark_threads(idle, analysis->profile);
+    return idle;
+}
+
+static size_t count_hidden(const struct analysis *analysis)
+{
+    size_t count = 0;
+    if (!costs_any(analysis->ledger.omitted[OMIT_IDLE]))
+        return 0;
+    for (struct selected at = {0}; selection_next(&analysis->selection, &at);)
+        count += at.omission == OMIT_IDLE && at.side == SIDE_MAIN &&
+                 state_is_waiting(timing_state(analysis->profile, at.sample));
+    return count;
+}
+
+static int64_t run_queue_in(struct time_window window, const struct profile *profile,
+                            const struct sample *wait)
+{
+    int64_t inside = sample_run_queue_within(profile, wait, MAX(window.from, wait->time),
+                                             MAX(window.to, wait->time));
+    return window.outside && inside != NO_TIME ? sample_run_queue(profile, wait) - inside : inside;
+}
+
+static bool next_wait(const struct analysis *analysis, const bool *idle, struct selected *at,
+                      struct wait *wait)
 {
     const struct profile *profile = analysis->profile;
     do {
@@ -143,7 +173,14 @@ static bool next_wait(const struct analysis *analysis, struct selected *at, stru
     *wait = (struct wait){.start = timing_of(profile, sample).from + (start - sample->time),
                           .length = (int64_t)(at->weight / analysis->scale.weight_of_one),
                           .sample = (uint32_t)(sample - profile->samples.items),
-                          .count = 1};
+                          .count = 1,
+                          .kind = wait_kind(profile, sample)};
+    wait->run_queue = run_queue_in(window, profile, sample);
+
+    /* A sleep that mostly waited for a CPU was not meant to last so long. */
+    wait->is_intended =
+        (wait->kind & (FRAME_WAIT_SLEEP | FRAME_WAIT_JOIN) || idle[sample->thread]) &&
+        wait->run_queue <= wait->length / 2;
     return true;
 }
 
@@ -151,7 +188,8 @@ static int compare_waits(const void *left, const void *right)
 {
     const struct wait *a = left;
     const struct wait *b = right;
-    int order = COMPARE(b->length, a->length);
+    int order = COMPARE(a->is_intended, b->is_intended);
+    order = order ? order : COMPARE(b->length, a->length);
     order = order ? order : COMPARE(a->start, b->start);
     return order ? order : COMPARE(a->sample, b->sample);
 }
@@ -159,11 +197,14 @@ static int compare_waits(const void *left, const void *right)
 void wait_list_build(struct wait_list *list, const struct analysis *analysis,
                      const struct search *search)
 {
+    bool *idle = find_idle_threads(analysis);
     struct wait wait;
-    for (struct selected at = {0}; next_wait(analysis, &at, &wait);) {
+    for (struct selected at = {0}; next_wait(analysis, idle, &at, &wait);) {
         if (!search->active || search_in_stack(search, at.node))
             ARRAY_PUSH(*list, wait);
     }
+    free(idle);
+    list->hidden = count_hidden(analysis);
     ARRAY_SORT(*list, compare_waits);
 }
 
@@ -171,12 +212,14 @@ void wait_list_build_grouped(struct wait_list *list, const struct analysis *anal
 {
     struct id_map groups = {0};
     uint32_t *places = allocate(calltree_count(&analysis->tree), sizeof *places); /* names + 1 */
+    bool *idle = find_idle_threads(analysis);
     struct wait wait;
-    for (struct selected at = {0}; next_wait(analysis, &at, &wait);) {
+    for (struct selected at = {0}; next_wait(analysis, idle, &at, &wait);) {
         if (!places[at.node])
             places[at.node] = name_of_place(analysis, at.sample->stack) + 1;
-        uint64_t key =
-            (uint64_t)places[at.node] * RUN_STATES + timing_state(analysis->profile, at.sample);
+        uint64_t manner = ((uint64_t)wait.kind * 2 + wait.is_intended) * RUN_STATES +
+                          timing_state(analysis->profile, at.sample);
+        uint64_t key = (uint64_t)places[at.node] << 32 | manner;
         uint32_t group = id_map_get(&groups, at.sample->thread, key);
         if (group >= list->count) {
             id_map_set(&groups, at.sample->thread, key, (uint32_t)list->count);
@@ -188,6 +231,8 @@ void wait_list_build_grouped(struct wait_list *list, const struct analysis *anal
             list->items[group] = wait;
     }
     free(places);
+    free(idle);
     id_map_free(&groups);
+    list->hidden = count_hidden(analysis);
     ARRAY_SORT(*list, compare_waits);
 }

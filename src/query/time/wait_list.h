@@ -3,19 +3,27 @@
 #define NCFLAME_QUERY_TIME_WAIT_LIST_H
 
 #include "query/time/timing.h"
+#include "query/time/wait_reason.h"
+
+/* The heading of the waits that rank last. */
+#define INTENDED_WAITS "Sleeps, joins and idle threads"
 
 struct wait {
     int64_t start; /* both as far as the time range takes it */
     int64_t length;
+    int64_t run_queue; /* the part of `length` after the waking; or NO_TIME */
     uint32_t sample;
-    uint32_t count; /* of the waits that it is the longest of */
+    uint32_t count;   /* of the waits that it is the longest of */
+    unsigned kind;    /* see wait_kind() */
+    bool is_intended; /* a sleep, a join, or a wait of an idle thread */
 };
 
-/* The longest first. */
+/* The longest first, and intended waits after the rest. */
 struct wait_list {
     struct wait *items;
     size_t count;
     size_t capacity;
+    size_t hidden; /* waits that are left out because their threads are idle */
 };
 
 /* Frames, the innermost first. */
@@ -32,7 +40,7 @@ bool wait_list_check(const struct profile *profile, struct error *error);
 void wait_list_build(struct wait_list *list, const struct analysis *analysis,
                      const struct search *search);
 
-/* Only the longest for each thread, state and place. */
+/* Only the longest for each thread, state, reason and place. */
 void wait_list_build_grouped(struct wait_list *list, const struct analysis *analysis);
 
 /* The stack of a wait or a waker as the query reshapes it. Replaces what `path` holds. */

@@ -53,6 +53,22 @@ static void describe_waker(const struct analysis *analysis, const struct sample 
     shorten(&fact->value, place.name, NAME_WIDTH);
 }
 
+static void describe_wait(const struct analysis *analysis, struct piece wait, struct detail *detail)
+{
+    const struct profile *profile = analysis->profile;
+    int64_t origin = wait.sample->time - timing_of(profile, wait.sample).from;
+    int64_t run_queue = sample_run_queue_within(profile, wait.sample, origin + wait.time.from,
+                                                origin + wait.time.to);
+    int64_t blocked = interval_length(wait.time) - MAX(run_queue, 0);
+    const char *reason = wait_reason(wait_kind(profile, wait.sample));
+    detail_add(detail, 0, reason ? reason : run_state_name(wait.state), "%s",
+               format_amount((double)blocked, UNIT_NANOSECONDS).text);
+    if (run_queue != NO_TIME) /* a short one gives way to the waker in a narrow window */
+        detail_add(detail, run_queue > blocked / 10 ? 0 : 2, "run queue", "%s",
+                   format_amount((double)run_queue, UNIT_NANOSECONDS).text);
+    describe_waker(analysis, wait.sample, detail);
+}
+
 static void describe_box(const struct timeline *timeline, struct chart_box box,
                          struct detail *detail)
 {
@@ -69,8 +85,7 @@ static void describe_box(const struct timeline *timeline, struct chart_box box,
                timeline_seconds(time.from, MIN(interval_length(time) / 10, 1000000)).text);
     if (is_one && state_is_waiting(piece.state) &&
         (double)interval_length(piece.time) >= (double)interval_length(time) * WHOLE_WAIT) {
-        detail_add(detail, 0, run_state_name(piece.state), "%s", length_of(piece.time).text);
-        describe_waker(analysis, piece.sample, detail);
+        describe_wait(analysis, piece, detail);
         return;
     }
     detail_add(detail, 0, is_one ? "lasts" : "on and off for", "%s", length_of(time).text);
