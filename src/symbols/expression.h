@@ -2,6 +2,7 @@
 #ifndef NCFLAME_SYMBOLS_EXPRESSION_H
 #define NCFLAME_SYMBOLS_EXPRESSION_H
 
+#include "base/file_gap.h"
 #include "symbols/cfi.h"
 
 struct registers {
@@ -32,7 +33,8 @@ struct thread_state {
     struct registers registers;
     uint64_t stack_start; /* the address of `stack` */
     struct span stack;
-    bool outgrown; /* something was wanted from beyond the end of that copy */
+    struct file_gap *gap; /* the end of `stack`, if that is read on demand; or NULL */
+    bool outgrown;        /* something was wanted from beyond the end of that copy */
 };
 
 /* Reads a word from the copy of the stack. */
@@ -48,6 +50,7 @@ static inline bool thread_state_read(struct thread_state *state, uint64_t addres
         state->outgrown |= offset < LARGEST_FRAME;
         return false;
     }
+    file_gap_need(state->gap, (struct span){state->stack.data + offset, size});
     uint32_t half = 0;
     if (size == sizeof *value)
         memcpy(value, state->stack.data + offset, sizeof *value);

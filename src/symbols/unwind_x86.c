@@ -12,7 +12,8 @@ static uint64_t peek(const struct cursor *cursor, uint64_t address)
 {
     struct thread_state state = {.processor = cursor->state.processor,
                                  .stack_start = cursor->state.stack_start,
-                                 .stack = cursor->state.stack};
+                                 .stack = cursor->state.stack,
+                                 .gap = cursor->state.gap};
     uint64_t word = 0;
     thread_state_read(&state, address, &word);
     return word;

@@ -1,4 +1,6 @@
 /* A perf.data file, or the folder of `perf record --threads`, whose header is in "data". */
+#include <fcntl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -7,6 +9,13 @@
 #include "formats/perf_data/session.h"
 
 #define READ_BLOCK ((size_t)256 * 1024)
+/* Of a sample: its fields, and the innermost frames of its stack. */
+#define SAMPLE_HEAD ((size_t)1536)
+/* Less is quicker to copy than to pass over. */
+#define SMALLEST_GAP ((size_t)4096)
+#define READ_AHEAD ((uint64_t)2 * 1024 * 1024)
+/* The kernel may follow no more advice than this at a time. */
+#define ADVICE_BLOCK ((uint64_t)128 * 1024)
 #define LARGEST_SECTION ((uint64_t)64 * 1024 * 1024)
 
 enum {
@@ -19,7 +28,9 @@ struct part {
     int fd;
     uint64_t next; /* offset to read */
     uint64_t end;
-    uint64_t newest; /* time among its records */
+    uint64_t advised; /* the kernel has been asked to read ahead up to here */
+    size_t block;     /* how much to read next */
+    uint64_t newest;  /* time among its records */
     bool needs_more;
     bool ended;
     struct framing framing;
@@ -106,8 +117,8 @@ static void read_features(struct session *session, const struct perf_file_header
 
 static void add_part(struct perf_file *file, int fd, uint64_t start, uint64_t end)
 {
-    ARRAY_PUSH(file->parts,
-               (struct part){fd, start, end, .needs_more = true, .framing.offset = start});
+    ARRAY_PUSH(file->parts, (struct part){fd, start, end, .block = SAMPLE_HEAD, .needs_more = true,
+                                          .framing.offset = start});
     ARRAY_PUSH(file->session.queue.files, fd);
     file->size += end - start;
 }
@@ -181,11 +192,58 @@ static struct part *choose_part(const struct perf_file *file)
     return chosen;
 }
 
+static bool is_cached(int fd, uint64_t offset)
+{
+    char byte = 0;
+    return preadv2(fd, &(struct iovec){&byte, 1}, 1, (off_t)offset, RWF_NOWAIT) >= 0;
+}
+
+/* The kernel takes reads with gaps between them for random ones, and would wait for each. */
+static void read_ahead(struct part *part)
+{
+    uint64_t from = MAX(part->advised, part->next);
+    if (from >= MIN(part->next + READ_AHEAD, part->end))
+        return;
+    part->advised = MIN(from + READ_AHEAD, part->end);
+    if (is_cached(part->fd, part->advised - 1))
+        return;
+    for (; from < part->advised; from += ADVICE_BLOCK)
+        posix_fadvise(part->fd, (off_t)from, ADVICE_BLOCK, POSIX_FADV_WILLNEED);
+}
+
+/*
+ * If the bytes so far end within the copy of a stack, passes over the rest of that. Unwinding
+ * seldom gets so far: a copy goes on past the outermost frame, and its room past the copy.
+ */
+static void skip_stack(struct perf_file *file, struct part *part)
+{
+    struct perf_record record;
+    if (part->framing.gap.size || !framing_peek(&part->framing, &record) ||
+        record.header.type != RECORD_SAMPLE || record.header.size > part->end - record.offset)
+        return;
+    struct wire_file head;
+    struct error ignored;
+    const struct perf_event *event = perf_events_of(&file->session.events, &record);
+    size_t end =
+        event ? perf_sample_stack_end(&event->attributes, record_body(&head, &record, &ignored))
+              : 0;
+    if (end < record.bytes.length + SMALLEST_GAP || end >= record.header.size)
+        return;
+    size_t size = end - record.bytes.length;
+    framing_leave_gap(&part->framing, part->fd, size);
+    part->next += size;
+    file->size_read += size;
+    part->block = record.header.size - end + SAMPLE_HEAD;
+    read_ahead(part);
+}
+
 static void read_block(struct perf_file *file, struct part *part)
 {
     struct buffer *bytes = &part->framing.outer.bytes;
-    size_t wanted = (size_t)MIN(READ_BLOCK, part->end - part->next);
     framing_make_room(&part->framing);
+    skip_stack(file, part);
+    size_t wanted = (size_t)MIN(part->block, part->end - part->next);
+    part->block = MIN(2 * part->block, READ_BLOCK);
     ssize_t got = pread(part->fd, buffer_reserve(bytes, wanted), wanted, (off_t)part->next);
     part->ended = got <= 0;
     if (part->ended) {
@@ -206,10 +264,14 @@ static bool read_records(struct perf_file *file)
         queue_release_all(&session->queue);
         return true;
     }
-    if (part->needs_more)
-        read_block(file, part);
-    bool ok = session_read(session, &part->framing, (uint16_t)(part - file->parts.items + 1),
-                           &part->needs_more);
+    bool ok = true;
+    uint64_t stop = part->next + READ_BLOCK;
+    do {
+        if (part->needs_more)
+            read_block(file, part);
+        ok = session_read(session, &part->framing, (uint16_t)(part - file->parts.items + 1),
+                          &part->needs_more);
+    } while (ok && part->needs_more && !part->ended && part->next < stop);
     if (session->queue.entries.count)
         part->newest = MAX(part->newest, ARRAY_LAST(session->queue.entries).time);
     return ok;

@@ -102,9 +102,20 @@ static enum framing_result report_damage(const struct framing *framing, struct e
     return FRAMING_DAMAGED;
 }
 
+/* Hands the gap on to the record that was taken last. */
+static void attach_gap(struct framing *framing, struct perf_record *record)
+{
+    framing->taken_gap = framing->gap;
+    framing->taken_gap.start =
+        framing->outer.bytes.data + framing->outer.used - (framing->offset - framing->gap.offset);
+    framing->gap.size = 0;
+    record->gap = &framing->taken_gap;
+}
+
 enum framing_result framing_next(struct framing *framing, struct perf_record *record,
                                  struct error *error)
 {
+    record->gap = NULL;
     for (;;) {
         enum framing_result result =
             framing->inner.bytes.length ? take_record(&framing->inner, record) : FRAMING_NEEDS_MORE;
@@ -126,6 +137,8 @@ enum framing_result framing_next(struct framing *framing, struct perf_record *re
         if (result == FRAMING_NEEDS_MORE)
             return result;
         record->offset = framing->offset - (record->was_compressed ? 0 : record->bytes.length);
+        if (framing->gap.size)
+            attach_gap(framing, record);
         if (record->was_compressed ||
             (record->header.type != RECORD_COMPRESSED && record->header.type != RECORD_COMPRESSED2))
             return FRAMING_RECORD;
@@ -137,6 +150,26 @@ enum framing_result framing_next(struct framing *framing, struct perf_record *re
 void framing_make_room(struct framing *framing)
 {
     drop_used(&framing->outer);
+}
+
+bool framing_peek(const struct framing *framing, struct perf_record *record)
+{
+    *record = (struct perf_record){
+        .bytes = span_from(buffer_span(&framing->outer.bytes), framing->outer.used),
+        .offset = framing->offset};
+    if (record->bytes.length < sizeof record->header)
+        return false;
+    memcpy(&record->header, record->bytes.data, sizeof record->header);
+    return true;
+}
+
+void framing_leave_gap(struct framing *framing, int fd, size_t size)
+{
+    struct buffer *bytes = &framing->outer.bytes;
+    framing->gap = (struct file_gap){
+        .size = size, .offset = framing->offset + (bytes->length - framing->outer.used), .fd = fd};
+    buffer_reserve(bytes, size);
+    bytes->length += size;
 }
 
 bool framing_is_partial(const struct framing *framing)

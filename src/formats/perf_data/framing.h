@@ -15,6 +15,8 @@ struct record_run {
 struct framing {
     struct record_run outer; /* the owner appends to its bytes, after framing_make_room() */
     uint64_t offset;         /* of its first unused byte */
+    struct file_gap gap;     /* in the record that is not complete yet; `start` is not set */
+    struct file_gap taken_gap;
     /* All compressed records form one stream, and those inside may straddle them. */
     void *decompressor;
     struct span compressed;
@@ -34,6 +36,12 @@ enum framing_result framing_next(struct framing *framing, struct perf_record *re
 
 /* Drops the bytes that are used. Only after FRAMING_NEEDS_MORE. */
 void framing_make_room(struct framing *framing);
+
+/* The start of the next record, after FRAMING_NEEDS_MORE. False if even its header is missing. */
+bool framing_peek(const struct framing *framing, struct perf_record *record);
+
+/* Takes the next `size` bytes of that record as given, though they stay in the file `fd`. */
+void framing_leave_gap(struct framing *framing, int fd, size_t size);
 
 /* Whether the bytes so far end in the middle of a record. */
 bool framing_is_partial(const struct framing *framing);

@@ -6,6 +6,7 @@
 #ifndef NCFLAME_FORMATS_PERF_DATA_LAYOUT_H
 #define NCFLAME_FORMATS_PERF_DATA_LAYOUT_H
 
+#include "base/file_gap.h"
 #include "base/span.h"
 
 #define PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */
@@ -179,8 +180,9 @@ enum {
 
 struct perf_record {
     struct perf_record_header header;
-    struct span bytes; /* with the header; not aligned */
-    uint64_t offset;   /* in its file; of the record that held it, if it was compressed */
+    struct span bytes;    /* with the header; not aligned */
+    uint64_t offset;      /* in its file; of the record that held it, if it was compressed */
+    struct file_gap *gap; /* within the room for a sample's stack; or NULL */
     bool was_compressed;
 };
 

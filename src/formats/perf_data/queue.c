@@ -8,6 +8,22 @@
 /* Past this, the older half is released, in the hope that nothing older is still to come. */
 #define MOST_BYTES ((size_t)48 * 1024 * 1024)
 
+/* In place of the file of an entry whose bytes start with a struct kept_gap. */
+#define WITH_GAP UINT16_MAX
+
+/* Precedes the bytes of a record that is kept without its gap. */
+struct kept_gap {
+    uint64_t offset; /* in the file */
+    int fd;
+    uint16_t at;     /* in the record */
+    uint16_t filled; /* the part that holds stack */
+};
+
+static bool is_kept(struct queued entry)
+{
+    return entry.file == 0 || entry.file == WITH_GAP;
+}
+
 static size_t end_of_run(const struct queued_list *list, size_t at)
 {
     while (++at < list->count && list->items[at].time >= list->items[at - 1].time)
@@ -52,7 +68,7 @@ static void compact(struct record_queue *queue)
     kept.length = 0;
     for (size_t i = queue->due; i < queue->entries.count; i++) {
         struct queued entry = queue->entries.items[i];
-        if (!entry.file) {
+        if (is_kept(entry)) {
             struct span bytes = {queue->bytes.data + entry.place, entry.size};
             entry.place = kept.length;
             buffer_append(&kept, bytes);
@@ -74,23 +90,63 @@ static void release_until(struct record_queue *queue, uint64_t time)
         queue->due++;
 }
 
+/* Keeps a sample whose gap holds some of its stack. */
+static void keep_around_gap(struct buffer *out, const struct perf_record *record, size_t filled)
+{
+    const struct file_gap *gap = record->gap;
+    struct kept_gap kept = {gap->offset, gap->fd, (uint16_t)(gap->start - record->bytes.data),
+                            (uint16_t)filled};
+    buffer_append(out, (struct span){(const char *)&kept, sizeof kept});
+    buffer_append(out, span_head(record->bytes, kept.at));
+    buffer_append(out, span_from(record->bytes, kept.at + gap->size));
+}
+
+/* Gives the record its full length again. */
+static struct span restore_around_gap(struct record_queue *queue, struct span bytes)
+{
+    struct kept_gap kept;
+    struct perf_record_header header;
+    memcpy(&kept, bytes.data, sizeof kept);
+    bytes = span_from(bytes, sizeof kept);
+    memcpy(&header, bytes.data, sizeof header);
+    struct span tail = span_from(bytes, kept.at);
+    queue->spare_bytes.length = 0;
+    char *room = buffer_reserve(&queue->spare_bytes, header.size);
+    memcpy(room, bytes.data, kept.at);
+    memcpy(room + header.size - tail.length, tail.data, tail.length);
+    queue->gap = (struct file_gap){
+        .start = room + kept.at, .size = kept.filled, .offset = kept.offset, .fd = kept.fd};
+    return (struct span){room, header.size};
+}
+
+static void keep(struct record_queue *queue, const struct perf_record *record,
+                 const struct perf_sample *sample, struct queued *entry)
+{
+    entry->place = queue->bytes.length;
+    const char *stack_end =
+        sample && record->gap ? sample->stack.data + sample->stack.length : NULL;
+    entry->file = stack_end && stack_end > record->gap->start ? WITH_GAP : 0;
+    if (entry->file == WITH_GAP)
+        keep_around_gap(&queue->bytes, record, (size_t)(stack_end - record->gap->start));
+    else if (sample)
+        perf_sample_append_trimmed(&queue->bytes, record, sample);
+    else
+        buffer_append(&queue->bytes, record->bytes);
+    entry->size = (uint16_t)(queue->bytes.length - entry->place);
+}
+
 void queue_add(struct record_queue *queue, const struct perf_record *record,
                const struct perf_sample *sample, struct queued entry)
 {
     if (queue->due)
         compact(queue);
+    size_t size = record->header.size - (record->gap ? record->gap->size : 0);
     if (entry.file && !record->was_compressed &&
-        (record->header.size > LARGE_RECORD || queue->bytes.length > ROOMY_BYTES)) {
+        (size > LARGE_RECORD || queue->bytes.length > ROOMY_BYTES)) {
         entry.place = record->offset;
         entry.size = record->header.size;
     } else {
-        entry.file = 0;
-        entry.place = queue->bytes.length;
-        if (sample)
-            perf_sample_append_trimmed(&queue->bytes, record, sample);
-        else
-            buffer_append(&queue->bytes, record->bytes);
-        entry.size = (uint16_t)(queue->bytes.length - entry.place);
+        keep(queue, record, sample, &entry);
     }
     ARRAY_PUSH(queue->entries, entry);
     queue->added++;
@@ -115,9 +171,9 @@ void queue_release_all(struct record_queue *queue)
 bool queue_take(struct record_queue *queue, struct perf_record *record, uint32_t *tag)
 {
     struct queued entry = queue->entries.items[queue->next++];
-    *record = (struct perf_record){.offset = entry.file ? entry.place : 0};
+    *record = (struct perf_record){.offset = is_kept(entry) ? 0 : entry.place};
     *tag = entry.tag;
-    if (entry.file) {
+    if (!is_kept(entry)) {
         queue->spare_bytes.length = 0;
         char *room = buffer_reserve(&queue->spare_bytes, entry.size);
         if (pread(queue->files.items[entry.file - 1], room, entry.size, (off_t)entry.place) !=
@@ -126,6 +182,10 @@ bool queue_take(struct record_queue *queue, struct perf_record *record, uint32_t
         record->bytes = (struct span){room, entry.size};
     } else {
         record->bytes = (struct span){queue->bytes.data + entry.place, entry.size};
+    }
+    if (entry.file == WITH_GAP) {
+        record->bytes = restore_around_gap(queue, record->bytes);
+        record->gap = &queue->gap;
     }
     memcpy(&record->header, record->bytes.data, sizeof record->header);
     return true;

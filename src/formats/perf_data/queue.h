@@ -10,7 +10,8 @@ struct queued {
     uint64_t place; /* in the queue's bytes, or in a file */
     uint32_t tag;   /* the owner's */
     uint16_t size;
-    uint16_t file; /* counted from 1; or 0 */
+    uint16_t
+        file; /* counted from 1; or 0, or the queue's own mark, if it is in the queue's bytes */
 };
 
 struct queued_list {
@@ -25,8 +26,9 @@ struct record_queue {
     struct queued_list spare_entries;
     struct buffer bytes;
     struct buffer spare_bytes;
-    ARRAY(int) files; /* from which records can be read again; borrowed */
-    size_t next;      /* the entries from here up to `due` have been released */
+    ARRAY(int) files;    /* from which records can be read again; borrowed */
+    struct file_gap gap; /* of the record that was taken last */
+    size_t next;         /* the entries from here up to `due` have been released */
     size_t due;
     uint64_t added; /* entries, ever */
     uint64_t newest;

@@ -43,16 +43,8 @@ static void skip_branches(uint64_t fields, struct wire *body)
     wire_array(body, count, fields & BRANCH_COUNTERS ? 4 * WORD : 3 * WORD);
 }
 
-static void read_user_state(struct perf_sample *sample, const struct perf_attributes *attributes,
-                            struct wire *body)
+static void read_stack(struct perf_sample *sample, uint64_t room, struct wire *body)
 {
-    sample->register_abi = optional_word(body, attributes->fields & FIELD_USER_REGISTERS);
-    if (sample->register_abi)
-        sample->registers =
-            wire_array(body, (uint64_t)__builtin_popcountll(attributes->user_registers), WORD);
-    uint64_t room = optional_word(body, attributes->fields & FIELD_USER_STACK);
-    if (room == 0)
-        return;
     sample->stack = wire_text(body, room);
     sample->stack_room = sample->stack.length;
     uint64_t filled = wire_u64(body);
@@ -61,36 +53,56 @@ static void read_user_state(struct perf_sample *sample, const struct perf_attrib
     sample->stack = span_head(sample->stack, (size_t)filled);
 }
 
-bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *attributes,
-                      struct wire body)
+/* Reads up to the copy of the stack, and returns the size of the room for that. */
+static uint64_t read_head(struct perf_sample *sample, const struct perf_attributes *attributes,
+                          struct wire *body)
 {
     uint64_t fields = attributes->fields;
     *sample = (struct perf_sample){.pid = NO_TASK, .tid = NO_TASK, .cpu = UINT32_MAX};
-    optional_word(&body, fields & FIELD_IDENTIFIER);
-    sample->ip = optional_word(&body, fields & FIELD_IP);
+    optional_word(body, fields & FIELD_IDENTIFIER);
+    sample->ip = optional_word(body, fields & FIELD_IP);
     if (fields & FIELD_TID) {
-        sample->pid = (int32_t)wire_u32(&body);
-        sample->tid = (int32_t)wire_u32(&body);
+        sample->pid = (int32_t)wire_u32(body);
+        sample->tid = (int32_t)wire_u32(body);
     }
-    sample->time = optional_word(&body, fields & FIELD_TIME);
-    optional_word(&body, fields & FIELD_ADDRESS);
-    optional_word(&body, fields & FIELD_ID);
-    optional_word(&body, fields & FIELD_STREAM_ID);
+    sample->time = optional_word(body, fields & FIELD_TIME);
+    optional_word(body, fields & FIELD_ADDRESS);
+    optional_word(body, fields & FIELD_ID);
+    optional_word(body, fields & FIELD_STREAM_ID);
     if (fields & FIELD_CPU) {
-        sample->cpu = wire_u32(&body);
-        wire_u32(&body);
+        sample->cpu = wire_u32(body);
+        wire_u32(body);
     }
-    sample->period = fields & FIELD_PERIOD ? wire_u64(&body) : attributes->period;
+    sample->period = fields & FIELD_PERIOD ? wire_u64(body) : attributes->period;
     if (fields & FIELD_READ)
-        read_counters(sample, attributes->read_format, &body);
+        read_counters(sample, attributes->read_format, body);
     if (fields & FIELD_CALLCHAIN)
-        sample->chain = wire_array(&body, wire_u64(&body), WORD);
+        sample->chain = wire_array(body, wire_u64(body), WORD);
     if (fields & FIELD_RAW)
-        sample->raw = wire_text(&body, wire_u32(&body));
+        sample->raw = wire_text(body, wire_u32(body));
     if (fields & FIELD_BRANCHES)
-        skip_branches(attributes->branch_fields, &body);
-    read_user_state(sample, attributes, &body);
+        skip_branches(attributes->branch_fields, body);
+    sample->register_abi = optional_word(body, fields & FIELD_USER_REGISTERS);
+    if (sample->register_abi)
+        sample->registers =
+            wire_array(body, (uint64_t)__builtin_popcountll(attributes->user_registers), WORD);
+    return optional_word(body, fields & FIELD_USER_STACK);
+}
+
+bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *attributes,
+                      struct wire body)
+{
+    uint64_t room = read_head(sample, attributes, &body);
+    if (room)
+        read_stack(sample, room, &body);
     return wire_ok(&body);
+}
+
+size_t perf_sample_stack_end(const struct perf_attributes *attributes, struct wire head)
+{
+    struct perf_sample sample;
+    uint64_t room = read_head(&sample, attributes, &head);
+    return room && room <= UINT16_MAX ? head.at + (size_t)room : 0;
 }
 
 static void append_bytes(struct buffer *out, const void *bytes, size_t size)

@@ -23,6 +23,7 @@ struct perf_sample {
     struct span registers;
     struct span stack; /* the part of its room that was filled */
     size_t stack_room;
+    struct file_gap *gap; /* its record's, which the caller of perf_sample_read() sets */
 };
 
 struct perf_mapping {
@@ -46,6 +47,10 @@ struct wire record_body(struct wire_file *file, const struct perf_record *record
 
 bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *attributes,
                       struct wire body);
+
+/* Where the room for the stack ends in a record of which `head` is the start; 0 if it is not in it.
+ */
+size_t perf_sample_stack_end(const struct perf_attributes *attributes, struct wire head);
 
 /* Appends a sample's record without the unused room for its stack, which is mostly most of it. */
 void perf_sample_append_trimmed(struct buffer *out, const struct perf_record *record,

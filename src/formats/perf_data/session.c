@@ -174,10 +174,12 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
     if (!event ||
         !perf_sample_read(&parsed, &event->attributes, record_body(&file, record, &cause)))
         return true; /* it was checked as it was read, so the file has changed since */
+    parsed.gap = record->gap;
     if (may_wait && is_deferred(&parsed) && session->deferred.count < MOST_DEFERRED) {
         ARRAY_PUSH(session->deferred,
                    (struct deferred_sample){
                        .cookie = word_at(parsed.chain, word_count(parsed.chain) - 1)});
+        file_gap_need(record->gap, record->bytes);
         buffer_append(&ARRAY_LAST(session->deferred).record, record->bytes);
         return true;
     }
@@ -337,10 +339,11 @@ bool session_deliver(struct session *session, size_t most)
     for (; most > 0 && queue_has_due(&session->queue); most--) {
         struct perf_record record;
         uint32_t dso = NO_ID;
-        if (!queue_take(&session->queue, &record, &dso))
-            return FAIL(&session->context->error, "it has shrunk while it was being read");
-        if (!deliver(session, &record, dso))
+        bool taken = queue_take(&session->queue, &record, &dso);
+        if (taken && !deliver(session, &record, dso))
             return false;
+        if (!taken || (record.gap && record.gap->failed))
+            return FAIL(&session->context->error, "it has shrunk while it was being read");
     }
     return true;
 }

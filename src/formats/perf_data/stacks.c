@@ -252,10 +252,11 @@ static bool can_unwind(const struct stack_maker *maker, const struct stack_sourc
 static struct unwind_result unwind_copy(struct stack_maker *maker,
                                         const struct stack_source *source)
 {
-    struct unwind_source thread = {
-        .state = {.processor = processor_for(maker, source), .stack = source->sample->stack},
-        .chain = user_part(source),
-        .is_precise = source->is_precise && source->mode == MODE_USER};
+    struct unwind_source thread = {.state = {.processor = processor_for(maker, source),
+                                             .stack = source->sample->stack,
+                                             .gap = source->sample->gap},
+                                   .chain = user_part(source),
+                                   .is_precise = source->is_precise && source->mode == MODE_USER};
     struct thread_state *state = &thread.state;
     if (!state->processor) {
         if (source->mode == MODE_USER)
