@@ -14,6 +14,7 @@ NCFLAME_LIBRARY([pcre2], [required], [patterns], [libpcre2-dev], [libpcre2-8 >= 
 NCFLAME_LIBRARY([zlib], [optional], [gzip files], [zlib1g-dev], [zlib])
 NCFLAME_LIBRARY([zstd], [optional], [zstd files], [libzstd-dev], [libzstd])
 NCFLAME_LIBRARY([elfutils], [optional], [reading perf.data without perf], [libdw-dev libelf-dev liblzma-dev libbz2-dev], [libdw >= 0.176 libelf liblzma zlib])
+NCFLAME_LIBRARY([deflate], [optional], [reading compressed debug files faster], [libdeflate-dev], [], [libdeflate.h], [-ldeflate])
 NCFLAME_LIBRARY([iberty], [optional], [C++ and Rust names in perf.data and pprof], [libiberty-dev], [], [libiberty/demangle.h], [-liberty])
 NCFLAME_LIBRARY([yajl], [optional], [V8 and speedscope profiles], [libyajl-dev], [yajl >= 2.1])
 NCFLAME_LIBRARY([cmocka], [tests], [the unit tests], [libcmocka-dev], [cmocka])

@@ -2,6 +2,9 @@
 
 #include <elfutils/libdwelf.h>
 
+#ifdef HAVE_DEFLATE
+#include <libdeflate.h>
+#endif
 #ifdef HAVE_ZSTD
 #include <zstd.h>
 #endif
@@ -35,34 +38,64 @@ static struct span section_content(const struct elf_file *file, const char *name
 
 /* Compression */
 
-/* NULL if it is damaged, or claims a size that cannot be had. */
-static void *inflate_zstd(struct span compressed, size_t size)
-{
+typedef bool inflater(struct span compressed, void *content, size_t size);
+
 #ifdef HAVE_ZSTD
-    void *content = malloc(size);
-    if (content && ZSTD_decompress(content, size, compressed.data, compressed.length) == size)
-        return content;
-    free(content);
-#else
-    (void)compressed, (void)size;
+static bool inflate_zstd(struct span compressed, void *content, size_t size)
+{
+    return ZSTD_decompress(content, size, compressed.data, compressed.length) == size;
+}
 #endif
-    return NULL;
+
+#ifdef HAVE_DEFLATE
+static bool inflate_zlib(struct span compressed, void *content, size_t size)
+{
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    if (!decompressor)
+        memory_exhausted();
+    enum libdeflate_result result = libdeflate_zlib_decompress(
+        decompressor, compressed.data, compressed.length, content, size, NULL);
+    libdeflate_free_decompressor(decompressor);
+    return result == LIBDEFLATE_SUCCESS;
+}
+#endif
+
+/*
+ * NULL leaves a section to libelf. That inflates zlib's at less than half the speed of libdeflate,
+ * and those of zstd only from 0.189 on.
+ */
+static inflater *inflater_for(GElf_Word compression)
+{
+    switch (compression) {
+#ifdef HAVE_DEFLATE
+    case ELFCOMPRESS_ZLIB:
+        return inflate_zlib;
+#endif
+#ifdef HAVE_ZSTD
+    case COMPRESSED_WITH_ZSTD:
+        return inflate_zstd;
+#endif
+    default:
+        return NULL;
+    }
 }
 
-/* libelf inflates zlib's sections, but those of zstd only from 0.189 on. */
+/* Leaves it as it is if it is damaged, or claims a size that cannot be had. */
 static void inflate_section(struct debug_info *info, Elf *elf, Elf_Scn *section)
 {
     GElf_Shdr header;
     GElf_Chdr compression;
-    if (!gelf_getshdr(section, &header) || !gelf_getchdr(section, &compression) ||
-        compression.ch_type != COMPRESSED_WITH_ZSTD)
+    if (!gelf_getshdr(section, &header) || !gelf_getchdr(section, &compression))
         return;
+    inflater *inflate = inflater_for(compression.ch_type);
     Elf_Data *data = elf_getdata(section, NULL);
     struct span compressed = span_from((struct span){data->d_buf, data->d_size},
                                        gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
-    void *content = inflate_zstd(compressed, (size_t)compression.ch_size);
-    if (!content)
+    void *content = inflate ? malloc((size_t)compression.ch_size) : NULL;
+    if (!content || !inflate(compressed, content, (size_t)compression.ch_size)) {
+        free(content);
         return;
+    }
     ARRAY_PUSH(info->inflated, content);
     data->d_buf = content;
     data->d_size = (size_t)compression.ch_size;
@@ -71,8 +104,26 @@ static void inflate_section(struct debug_info *info, Elf *elf, Elf_Scn *section)
     gelf_update_shdr(section, &header);
 }
 
+/* libdw inflates every section that it knows, but passes over one that has no content. */
+static void hide_unused_sections(const struct elf_file *file)
+{
+    static const char *const unused[] = {".debug_aranges", ".debug_loc",   ".debug_loclists",
+                                         ".debug_macinfo", ".debug_macro", ".debug_pubnames",
+                                         ".debug_pubtypes"};
+    for (size_t i = 0; i < COUNT_OF(unused); i++) {
+        GElf_Shdr header;
+        Elf_Scn *section = elf_file_section(file, unused[i], &header);
+        if (!section)
+            continue;
+        header.sh_type = SHT_NOBITS;
+        header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+        gelf_update_shdr(section, &header);
+    }
+}
+
 static Dwarf *begin_dwarf(struct debug_info *info, const struct elf_file *file)
 {
+    hide_unused_sections(file);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
         inflate_section(info, file->elf, section);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);

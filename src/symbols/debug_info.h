@@ -23,8 +23,8 @@ struct debug_info {
 bool debug_section_exists(const struct elf_file *file, const char *name);
 
 /*
- * `program` is the recorded path of what the file describes. This inflates all compressed sections,
- * which is most of what a debug file costs.
+ * `program` is the recorded path of what the file describes. This inflates the sections that
+ * lookups use, which is most of what a debug file costs.
  */
 void debug_info_open(struct debug_info *info, const struct elf_file *file, const char *program,
                      const struct origin *origin);
