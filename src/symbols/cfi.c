@@ -62,9 +62,26 @@ static void add_register(struct unwind_rule *rule, Dwarf_Frame *frame, int colum
     if (!read_recipe(&recipe, operations, count, false) ||
         (operations == room && recipe.base == FROM_EXPRESSION))
         return;
+    /* That is what the CFA means, so every step sets it. */
+    if (target == processor->stack_pointer && recipe.base == FROM_CFA && recipe.offset == 0 &&
+        !recipe.in_memory)
+        return;
     recipe.target = target;
     rule->registers[rule->count++] = recipe;
     rule->sets_return_address |= is_return_address;
+}
+
+static void find_saved_area(struct unwind_rule *rule)
+{
+    rule->only_saves = rule->count > 0;
+    rule->lowest = INT32_MAX;
+    rule->highest = INT32_MIN;
+    for (size_t i = 0; i < rule->count; i++) {
+        const struct recipe *recipe = &rule->registers[i];
+        rule->only_saves &= recipe->base == FROM_CFA && recipe->in_memory;
+        rule->lowest = MIN(rule->lowest, recipe->offset);
+        rule->highest = MAX(rule->highest, recipe->offset);
+    }
 }
 
 static struct unwind_rule *read_rule(Dwarf_Frame *frame, const struct processor *processor)
@@ -88,6 +105,7 @@ static struct unwind_rule *read_rule(Dwarf_Frame *frame, const struct processor 
                  processor->preserved >> target & 1)
             add_register(rule, frame, target, target, processor);
     }
+    find_saved_area(rule);
     size_t size = sizeof *rule + rule->count * sizeof(struct recipe);
     return memcpy(allocate(1, size), rule, size);
 }

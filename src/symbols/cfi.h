@@ -41,6 +41,10 @@ struct unwind_rule {
     bool is_outermost;
     bool is_signal_frame; /* so the caller was interrupted, and made no call */
     bool sets_return_address;
+    bool
+        only_saves; /* each recipe is a word at the CFA plus an offset from `lowest` to `highest` */
+    int32_t lowest;
+    int32_t highest;
     uint8_t count;
     struct recipe registers[]; /* the others keep their values */
 };

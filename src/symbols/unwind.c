@@ -53,16 +53,31 @@ static bool find_cfa(struct thread_state *state, const struct unwind_rule *rule,
     return evaluate(state, &rule->cfa, 0, cfa);
 }
 
-static enum step follow_rule(struct thread_state *state, const struct unwind_rule *rule)
+/* The quick way for most frames. False unless the rule only reads words that are in the copy. */
+static bool restore_saved(struct thread_state *state, const struct unwind_rule *rule, uint64_t cfa)
 {
-    const struct processor *processor = state->processor;
-    struct registers *registers = &state->registers;
-    uint64_t cfa = 0;
-    if (rule->is_outermost)
-        return STEP_END;
-    if (!find_cfa(state, rule, &cfa))
-        return STEP_LOST;
+    uint64_t lowest = cfa + (uint64_t)rule->lowest;
+    uint64_t size = (uint64_t)rule->highest - (uint64_t)rule->lowest + sizeof(uint64_t);
+    if (!rule->only_saves || state->processor->word_size != sizeof(uint64_t) ||
+        lowest < state->stack_start)
+        return false;
+    uint64_t offset = lowest - state->stack_start;
+    if (offset > state->stack.length || size > state->stack.length - offset)
+        return false;
+    struct span area = {state->stack.data + offset, (size_t)size};
+    file_gap_need(state->gap, area);
+    registers_set(&state->registers, state->processor->stack_pointer, cfa);
+    for (size_t i = 0; i < rule->count; i++) {
+        uint64_t value = 0;
+        memcpy(&value, area.data + (rule->registers[i].offset - rule->lowest), sizeof value);
+        registers_set(&state->registers, rule->registers[i].target, value);
+    }
+    return true;
+}
 
+static void follow_recipes(struct thread_state *state, const struct unwind_rule *rule, uint64_t cfa)
+{
+    struct registers *registers = &state->registers;
     /* All recipes speak of the old registers. */
     uint64_t values[REGISTERS];
     uint32_t found = 0;
@@ -76,13 +91,24 @@ static enum step follow_rule(struct thread_state *state, const struct unwind_rul
         ok = ok && (!recipe->in_memory || thread_state_read(state, values[i], &values[i]));
         *(ok ? &found : &lost) |= 1U << recipe->target;
     }
-    registers_set(registers, processor->stack_pointer, cfa);
+    registers_set(registers, state->processor->stack_pointer, cfa);
     for (size_t i = 0; i < rule->count; i++) {
         if (found >> rule->registers[i].target & 1)
             registers_set(registers, rule->registers[i].target, values[i]);
     }
     registers->known &= ~lost;
-    if (!registers_has(registers, processor->return_address))
+}
+
+static enum step follow_rule(struct thread_state *state, const struct unwind_rule *rule)
+{
+    uint64_t cfa = 0;
+    if (rule->is_outermost)
+        return STEP_END;
+    if (!find_cfa(state, rule, &cfa))
+        return STEP_LOST;
+    if (!restore_saved(state, rule, cfa))
+        follow_recipes(state, rule, cfa);
+    if (!registers_has(&state->registers, state->processor->return_address))
         return STEP_LOST;
     return take_return_address(state, rule->is_signal_frame ? STEP_INTERRUPTED : STEP_CALLER);
 }
