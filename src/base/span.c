@@ -69,11 +69,19 @@ bool span_to_u64(struct span digits, uint64_t *value)
 
 bool span_hex_to_u64(struct span digits, uint64_t *value)
 {
-    if (digits.length > 16 || !span_all(digits, is_hex_digit))
-        return false;
     /* strtoull() would need a copy, and is much of the time that kallsyms takes. */
-    *value = 0;
-    for (size_t i = 0; i < digits.length; i++)
-        *value = *value << 4 | (uint64_t)((digits.data[i] & 0xf) + (digits.data[i] >> 6) * 9);
+    static const uint8_t plus_one[UINT8_MAX + 1] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    if (digits.length == 0 || digits.length > 16)
+        return false;
+    uint64_t number = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        unsigned digit = plus_one[(uint8_t)digits.data[i]];
+        if (digit == 0)
+            return false;
+        number = number * 16 + digit - 1;
+    }
+    *value = number;
     return true;
 }

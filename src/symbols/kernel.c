@@ -10,13 +10,22 @@
 /* No function is longer, so an address further from the last symbol has none. */
 #define LONGEST_FUNCTION ((uint64_t)1024 * 1024)
 
+/* As span_take_word(), and quicker for long ones. The text must have a NUL at its end. */
+static struct span take_word(struct span *line)
+{
+    struct span rest = span_trim_start(*line);
+    struct span word = span_head(rest, strcspn(rest.data, " \t\n"));
+    *line = span_from(rest, word.length);
+    return word;
+}
+
 /* "ADDRESS TYPE NAME", and for a module a tab and "[MODULE]", which then follows the name's NUL. */
 static void add_line(struct kernel_table *table, struct span line)
 {
     uint64_t address = 0;
-    bool valid = span_hex_to_u64(span_take_word(&line), &address);
+    bool valid = span_hex_to_u64(take_word(&line), &address);
     struct span type = span_take_word(&line);
-    struct span name = span_take_word(&line);
+    struct span name = take_word(&line);
     struct span module = span_trim(line); /* a copy from a terminal may have gained spaces */
     if (valid && span_is(name, "_etext"))
         table->code_end = address;
