@@ -5,7 +5,7 @@
 #include "base/macros.h"
 
 /* On either side of what is needed. */
-#define MARGIN ((size_t)512)
+#define MARGIN ((size_t)256)
 
 static struct span read_part(struct file_gap *gap, size_t from, size_t to)
 {

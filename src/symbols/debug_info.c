@@ -107,9 +107,8 @@ static void inflate_section(struct debug_info *info, Elf *elf, Elf_Scn *section)
 /* libdw inflates every section that it knows, but passes over one that has no content. */
 static void hide_unused_sections(const struct elf_file *file)
 {
-    static const char *const unused[] = {".debug_aranges", ".debug_loc",   ".debug_loclists",
-                                         ".debug_macinfo", ".debug_macro", ".debug_pubnames",
-                                         ".debug_pubtypes"};
+    static const char *const unused[] = {".debug_loc",   ".debug_loclists", ".debug_macinfo",
+                                         ".debug_macro", ".debug_pubnames", ".debug_pubtypes"};
     for (size_t i = 0; i < COUNT_OF(unused); i++) {
         GElf_Shdr header;
         Elf_Scn *section = elf_file_section(file, unused[i], &header);
@@ -204,6 +203,7 @@ void debug_info_open(struct debug_info *info, const struct elf_file *file, const
 {
     *info = (struct debug_info){.first_code = first_code_of(file)};
     info->dwarf = begin_dwarf(info, file);
+    info->aranges = section_content(file, ".debug_aranges");
     info->lines = section_content(file, ".debug_line");
     if (info->dwarf && !attach_supplement(info, file, program, origin)) {
         dwarf_end(info->dwarf);

@@ -12,6 +12,7 @@
 struct debug_info {
     Dwarf *dwarf;
     struct span lines;   /* the section .debug_line */
+    struct span aranges; /* and .debug_aranges */
     uint64_t first_code; /* anything said of a lower address is of code that the linker dropped */
     struct elf_file supplement;
     Dwarf *supplement_dwarf;

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <unistd.h>
 
+#include "symbols/aranges.h"
 #include "symbols/demangle.h"
 
 enum {
@@ -72,16 +73,23 @@ static uint32_t add_unit(struct inlines *inlines, const Dwarf_Die *die)
     return index;
 }
 
-/* .debug_aranges would be quicker, but clang leaves it out. */
+/* Opening a unit is slow, but clang leaves its own out of .debug_aranges. */
 static void list_units(struct inlines *inlines)
 {
-    Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(inlines->info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
-        if (die.addr &&
+    const struct debug_info *info = inlines->info;
+    struct aranges aranges = aranges_read(info->aranges);
+    size_t header_size = 0;
+    for (Dwarf_Off at = 0, next = 0;
+         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0; at = next) {
+        uint32_t index = (uint32_t)inlines->offsets.count;
+        ARRAY_PUSH(inlines->offsets, at + header_size);
+        Dwarf_Die die;
+        if (!aranges_add(&aranges, at, info->first_code, &inlines->ranges, index) &&
+            dwarf_offdie(info->dwarf, at + header_size, &die) &&
             (dwarf_tag(&die) == DW_TAG_compile_unit || dwarf_tag(&die) == DW_TAG_skeleton_unit))
-            add_ranges(&inlines->ranges, &die, add_unit(inlines, &die), inlines->info->first_code);
+            add_ranges(&inlines->ranges, &die, index, info->first_code);
     }
+    aranges_free(&aranges);
     symbol_table_sort(&inlines->ranges, 0);
     inlines->listed = true;
 }
@@ -329,9 +337,10 @@ static bool begin_descent(struct descent *descent, struct inlines *inlines, uint
         list_units(inlines);
     /* Each unit that uses a template claims its code, and the linker keeps that of the first. */
     const struct symbol *range = symbol_table_find(&inlines->ranges, address, is_older);
-    if (!range)
+    Dwarf_Die top;
+    if (!range || !dwarf_offdie(inlines->info->dwarf, inlines->offsets.items[range->flags], &top))
         return false;
-    struct unit *unit = unit_at(inlines, range->flags);
+    struct unit *unit = unit_at(inlines, add_unit(inlines, &top));
     const struct symbol *function = symbol_table_find(&unit->functions, address, symbol_is_newer);
     *descent = (struct descent){.inlines = inlines, .address = address, .unit = unit};
     if (function && file_guard_holds(&unit->split_file)) {
@@ -418,6 +427,7 @@ void inlines_free(struct inlines *inlines)
         free(inlines->units.items[i]);
     }
     ARRAY_FREE(inlines->units);
+    ARRAY_FREE(inlines->offsets);
     symbol_table_free(&inlines->ranges);
     id_map_free(&inlines->unit_of);
     id_map_free(&inlines->name_of);

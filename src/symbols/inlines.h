@@ -28,7 +28,8 @@ struct unit {
 struct inlines {
     struct debug_info *info;
     bool listed;
-    struct symbol_table ranges; /* whose flags are indexes of units */
+    struct symbol_table ranges; /* whose flags are indexes of offsets */
+    ARRAY(Dwarf_Off) offsets;   /* of the DIEs of all units */
     ARRAY(struct unit *) units;
     struct id_map unit_of; /* by the address of a unit's DIE */
     struct strings names;
