@@ -61,7 +61,7 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
 /* Appends the functions that are inlined there, outermost first. */
 void binary_inlines(struct binary *binary, uint64_t offset, struct name_list *out);
 
-/* See inlines_find_line(). */
+/* See inlines_find_line(). Only if the origin wants lines. */
 uint32_t binary_line(struct binary *binary, uint64_t offset, uint32_t depth, struct buffer *path);
 
 /* Whether its debug information is compressed in a way that elfutils cannot read. */

@@ -105,24 +105,23 @@ static void inflate_section(struct debug_info *info, Elf *elf, Elf_Scn *section)
 }
 
 /* libdw inflates every section that it knows, but passes over one that has no content. */
-static void hide_unused_sections(const struct elf_file *file)
+static void hide_section(const struct elf_file *file, const char *name)
 {
-    static const char *const unused[] = {".debug_loc",   ".debug_loclists", ".debug_macinfo",
-                                         ".debug_macro", ".debug_pubnames", ".debug_pubtypes"};
-    for (size_t i = 0; i < COUNT_OF(unused); i++) {
-        GElf_Shdr header;
-        Elf_Scn *section = elf_file_section(file, unused[i], &header);
-        if (!section)
-            continue;
-        header.sh_type = SHT_NOBITS;
-        header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-        gelf_update_shdr(section, &header);
-    }
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(file, name, &header);
+    if (!section)
+        return;
+    header.sh_type = SHT_NOBITS;
+    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    gelf_update_shdr(section, &header);
 }
 
 static Dwarf *begin_dwarf(struct debug_info *info, const struct elf_file *file)
 {
-    hide_unused_sections(file);
+    static const char *const unused[] = {".debug_loc",   ".debug_loclists", ".debug_macinfo",
+                                         ".debug_macro", ".debug_pubnames", ".debug_pubtypes"};
+    for (size_t i = 0; i < COUNT_OF(unused); i++)
+        hide_section(file, unused[i]);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
         inflate_section(info, file->elf, section);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
@@ -202,6 +201,8 @@ void debug_info_open(struct debug_info *info, const struct elf_file *file, const
                      const struct origin *origin)
 {
     *info = (struct debug_info){.first_code = first_code_of(file)};
+    if (!origin->wants_lines)
+        hide_section(file, ".debug_line");
     info->dwarf = begin_dwarf(info, file);
     info->aranges = section_content(file, ".debug_aranges");
     info->lines = section_content(file, ".debug_line");

@@ -23,6 +23,7 @@ struct line_finder *line_finder_open(const struct module *module, const char *sy
 {
     struct line_finder *finder = allocate(1, sizeof *finder);
     finder->origin.options.symfs = symfs;
+    finder->origin.wants_lines = true;
     finder->dso = (struct dso){.kind = DSO_FILE,
                                .mapped = {.path = module->path,
                                           .id = id_from_text(span_of(module->build_id)),

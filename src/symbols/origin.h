@@ -19,6 +19,7 @@ struct origin {
     struct build_id kernel;
     int64_t ended; /* at the latest, in nanoseconds since 1970; 0 while it still arrives */
     struct file_copies *copies;
+    bool wants_lines; /* otherwise DWARF is opened without them */
 };
 
 /* False only if the recording names another host or architecture. */
