@@ -116,7 +116,7 @@ def bench_recordings(folder: Path) -> None:
     framed = build_orders(folder, "orders-framed", "-fno-omit-frame-pointer")
     dwarf = "-F 4999 --call-graph dwarf,16384"
     copies = recording(folder, "dwarf", dwarf, plain, 5)
-    bench_file(copies, over_perf=5, over_samply=1)
+    bench_file(copies, over_perf=5, over_samply=2.5)
     python = python_recording(folder)
     if python:
         bench_file(python, over_perf=20)

@@ -340,6 +340,15 @@ class Inlining(ProgramTest):
             stacks = self.stacks(self.at_marks("in_add", flags=flags), "--inline")
             self.assertEqual(stacks, ["outer;shop::fill;shop::Cart::add"])
 
+    def test_units_that_the_table_of_ranges_lacks(self) -> None:
+        self.need("c++")
+        self.need_part("iberty")
+        self.write("bare.cc", INLINING)
+        self.run_tool("c++ -O2 -g -fPIC -c bare.cc && objcopy -R .debug_aranges bare.o")
+        app = self.build("int listed(void) { return 1; }", "-g -shared -nostdlib bare.o")
+        stacks = self.stacks(self.sampled(app, app.address("in_add")), "--inline")
+        self.assertEqual(stacks, ["outer;shop::fill;shop::Cart::add"])
+
     def assert_lacks_inlined_calls(self, recording: Recording, missing: str) -> None:
         result = self.ncflame("fold", "--inline", "--no-comm", self.write("in", recording.file()))
         self.assertEqual(result[:2], (0, "outer 1\n"))

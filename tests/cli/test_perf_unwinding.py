@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from itertools import product
 from pathlib import Path
 from typing import List
 
@@ -42,6 +43,12 @@ __asm__("start: .cfi_startproc; .cfi_undefined rip; call plain; in_start: hlt; .
         ".type plain, @function; .size plain, bare - plain\n"
         ".type bare, @function; .size bare, . - bare\n");
 """
+# And one of 5,008 bytes.
+WIDE_FRAME = r"""
+__asm__("wide: .cfi_startproc; sub $5000, %rsp; .cfi_adjust_cfa_offset 5000\n"
+        "call plain; in_wide: hlt; .cfi_endproc\n"
+        ".type wide, @function; .size wide, . - wide\n");
+"""
 STACK = 0x7000
 
 
@@ -67,6 +74,24 @@ class MadeUp(ProgramTest):
         recording = self.unwound("plain", "plain", "plain", "start", copy_size=40)
         self.assertEqual(self.stacks(recording), ["[truncated];plain;plain;plain"])
         self.assertEqual(self.info(recording.file())["truncated_share"], 1)
+
+    def test_frames_anywhere_in_a_large_copy(self) -> None:
+        app = self.build(FRAMES + WIDE_FRAME, "-shared -nostdlib")
+        event = Event(fields=perf.DWARF, registers=perf.X86_64_REGISTERS, stack_size=16384)
+        recording = Recording(event)
+        app.map(recording)
+        addresses = {name: app.address(f"in_{name}") for name in ["plain", "wide", "start"]}
+        expected = set()
+        for inner, wide, outer in product(range(1, 130, 4), range(3), [0, 10, 40]):
+            frames = ["plain"] * inner + ["wide"] * wide + ["plain"] * outer + ["start"]
+            stack = b"".join(
+                bytes(5000 if callee == "wide" else 8) + words(addresses[caller])
+                for callee, caller in zip(frames, frames[1:])
+            )
+            leaf = addresses["plain"]
+            recording.sample(leaf, registers={6: 1, 7: STACK, 8: leaf}, stack=stack)
+            expected.add(";".join(reversed(frames)))
+        self.assertEqual(set(self.stacks(recording)), expected)
 
     def test_code_without_rules_is_left_by_its_frame_pointer(self) -> None:
         recording = self.unwound("plain", "bare", "plain", "start")
