@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,6 +53,7 @@ static void reset_process(void)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     struct rlimit data;
     if (getrlimit(RLIMIT_DATA, &data) == 0) {
         data.rlim_cur = data.rlim_max;
@@ -58,8 +61,7 @@ static void reset_process(void)
     }
 }
 
-static _Noreturn void exec_child(const char *const argv[], const int streams[3], bool detached,
-                                 int report)
+static void set_up_child(const int streams[3], bool detached)
 {
     if (detached) {
         setsid(); /* a background child that read our terminal would be stopped by SIGTTIN */
@@ -67,6 +69,11 @@ static _Noreturn void exec_child(const char *const argv[], const int streams[3],
     }
     for (int i = 0; i < 3; i++)
         redirect(streams[i], i);
+}
+
+/* `report` is closed by a successful exec; otherwise it carries errno. */
+static _Noreturn void execute(const char *const argv[], int report)
+{
     reset_process();
     /* execvp() changes nothing, but its type predates const. */
     union {
@@ -79,24 +86,33 @@ static _Noreturn void exec_child(const char *const argv[], const int streams[3],
     _exit(127);
 }
 
+/* Closes the pipe. Returns 0 or errno. */
+static int await_exec(int report)
+{
+    int reason = 0;
+    while (read(report, &reason, sizeof reason) < 0 && errno == EINTR)
+        continue;
+    close(report);
+    return reason;
+}
+
 /* One that is not `detached` has `output` as its standard error too. */
 static bool start(struct child *child, const char *const argv[], int input, int output,
                   bool detached)
 {
-    int report[2]; /* closed by a successful exec; otherwise it carries errno */
+    int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         return false;
     int stderr_fd = detached ? scratch_file() : -1;
     pid_t pid = fork();
-    if (pid == 0)
-        exec_child(argv, (int[]){input, output, detached ? stderr_fd : output}, detached,
-                   report[1]);
+    if (pid == 0) {
+        set_up_child((int[]){input, output, detached ? stderr_fd : output}, detached);
+        execute(argv, report[1]);
+    }
     int reason = pid < 0 ? errno : 0;
     *child = (struct child){.pid = MAX(pid, 0), .complaints = MAX(stderr_fd, 0)};
     close(report[1]);
-    while (read(report[0], &reason, sizeof reason) < 0 && errno == EINTR)
-        continue;
-    close(report[0]);
+    reason = await_exec(report[0]) + reason;
     if (reason)
         child_stop(child);
     errno = reason;
@@ -106,6 +122,55 @@ static bool start(struct child *child, const char *const argv[], int input, int 
 bool child_start(struct child *child, const char *const argv[], int input, int output)
 {
     return start(child, argv, input, output, true);
+}
+
+bool child_fork(struct child *child, int input)
+{
+    int output = scratch_file();
+    pid_t pid = fork();
+    *child = (struct child){.pid = MAX(pid, 0), .complaints = MAX(output, 0)};
+    if (pid == 0)
+        set_up_child((int[]){input, output, output}, true);
+    return pid >= 0;
+}
+
+bool child_hold(struct held_child *held, const char *const argv[])
+{
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
+        return false;
+    *held = (struct held_child){fork(), line[0]};
+    if (held->pid == 0) {
+        close(line[0]);
+        if (read(line[1], &(char){0}, 1) == 1)
+            execute(argv, line[1]);
+        _exit(EXIT_FAILURE);
+    }
+    close(line[1]);
+    return held->pid > 0;
+}
+
+bool child_release(const struct held_child *held)
+{
+    if (!write_all(held->line, SPAN("!")))
+        return false;
+    errno = await_exec(held->line);
+    return errno == 0;
+}
+
+void close_all_but(const int *kept, size_t count)
+{
+    glob_t all = {0};
+    glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &all);
+    for (size_t i = 0; i < all.gl_pathc; i++) {
+        uint64_t fd = 0;
+        bool closes = span_to_u64(span_basename(span_of(all.gl_pathv[i])), &fd);
+        for (size_t k = 0; k < count; k++)
+            closes = closes && (int)fd != kept[k];
+        if (closes)
+            close((int)fd);
+    }
+    globfree(&all);
 }
 
 bool child_run_on(int terminal, const char *const argv[])

@@ -29,6 +29,25 @@ void arguments_add_option(struct arguments *arguments, const char *name, const c
  */
 bool child_start(struct child *child, const char *const argv[], int input, int output);
 
+/*
+ * The same with a copy of this process, which must have no other threads. It returns in both, and
+ * in the child with a pid of 0. The child's standard output goes among its complaints.
+ */
+bool child_fork(struct child *child, int input);
+
+/* A process that has yet to run its program. It ends if the line is closed instead. */
+struct held_child {
+    pid_t pid;
+    int line;
+};
+
+/* It shares this process's streams and session. On failure errno tells why. */
+bool child_hold(struct held_child *held, const char *const argv[]);
+bool child_release(const struct held_child *held);
+
+/* For a child that outlives its parent: whoever reads the parent's output must not wait for it. */
+void close_all_but(const int *kept, size_t count);
+
 /* Runs a program in the foreground of a terminal, and waits for it. On failure errno tells why. */
 bool child_run_on(int terminal, const char *const argv[]);
 

@@ -71,6 +71,7 @@ int main(int argc, char **argv)
     struct error error = {""};
     int status = STATUS_USAGE;
     if (read_request(&request, argc, argv, &texts, &error)) {
+        request.record.invocation = (const char *const *)argv;
         request.show.ascii = request.show.ascii || !unicode;
         status = run(&request, &error);
     }

@@ -9,6 +9,12 @@
 #define RECORD(how, member) .commands = FOR(COMMAND_RECORD), SETS(how, member)
 #define STEP(kind) SETS(add_step, query.steps), .parameter = (kind)
 
+static const char *sampler_name(size_t index)
+{
+    static const char *const names[SAMPLER_CHOICES + 1] = {"auto", "events", "ptrace", "perf"};
+    return names[index];
+}
+
 static const struct option_entry options[] = {
     {.heading = "Record",
      .name = "all-cpus",
@@ -37,8 +43,13 @@ static const struct option_entry options[] = {
      RECORD(add_event, record.events)},
     {.name = "call-graph",
      .value = "HOW",
-     .help = "how perf finds the callers: auto (the default), fp, dwarf or lbr",
+     .help = "how callers are found: auto (the default), fp, dwarf or lbr",
      RECORD(set_text, record.call_graph)},
+    {.name = "sampler",
+     .value = "HOW",
+     .help = "how samples are taken; auto takes the first that can do what is asked",
+     RECORD(set_choice, record.sampler),
+     .choice = sampler_name},
     {.name = "off-cpu",
      .help = "also record what threads wait for, and who wakes them",
      RECORD(set_flag, record.off_cpu)},

@@ -22,7 +22,7 @@ bool recording_start(struct recorder *recorder, const struct request *request,
     return true;
 }
 
-/* Lets perf write what it still holds, and the command end by itself. */
+/* Lets the sampler write what it still holds, and the command end by itself. */
 static void wind_down(struct recorder *recorder, struct loader *loader)
 {
     struct buffer unread = {0};
@@ -78,12 +78,13 @@ bool recording_end(struct recorder *recorder, struct loader *loader, struct erro
     loader_close(loader);
 
     if (recorder->options.command &&
-        (recorded || span_contains(buffer_span(&recorder->output), "[ perf record:")))
+        (recorded || !recorder->uses_perf ||
+         span_contains(buffer_span(&recorder->output), "[ perf record:")))
         show_output(buffer_span(&recorder->output));
     if (recorded && recording_has_failed(&recorder->facts))
         show_ending(&recorder->facts);
-    if (recorded && recorder->plan.choice)
-        report("%s", recorder->plan.choice);
+    if (recorded && recorder->notice.length)
+        report("%s", buffer_string(&recorder->notice));
 
     if (recorded && !recorder_had_a_false_start(recorder))
         saved_recording_begin(&recorder->saved);

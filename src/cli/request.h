@@ -4,7 +4,7 @@
 
 #include "load/loader.h"
 #include "output/svg.h"
-#include "record/perf_plan.h"
+#include "record/options.h"
 
 enum command {
     COMMAND_BROWSE,

@@ -51,10 +51,10 @@ struct reader_context {
     struct builder *builder;
     const struct read_options *options;
     uint32_t input;
-    const char *path;           /* of a regular file that holds just the input; or NULL */
-    int64_t modified;           /* in nanoseconds since 1970; 0 for a pipe */
-    bool reads_a_slice;         /* in a worker */
-    bool is_saved;              /* it is a recording that is being written to a file too */
+    const char *path;     /* of a regular file that holds just the input; or NULL */
+    int64_t modified;     /* in nanoseconds since 1970; 0 for a pipe */
+    bool reads_a_slice;   /* in a worker */
+    struct buffer *saved; /* gets what is to be saved of a recording that is being made; or NULL */
     struct file_copies *copies; /* of the programs in a recording that is being made; or NULL */
 
     uint64_t line;     /* the number of the line being read; 0 in a binary format */

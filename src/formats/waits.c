@@ -17,6 +17,8 @@ enum wait_role waits_role_of(struct span event)
     if (span_is(base, OWN_SWITCH_EVENT) || span_is(base, "context-switches") ||
         span_is(base, "cs") || span_is(base, "sched:sched_switch"))
         return WAIT_ROLE_SWITCH;
+    if (span_is(base, OWN_BLOCKED_EVENT))
+        return WAIT_ROLE_BLOCKED;
     if (span_is(base, "sched:sched_waking"))
         return WAIT_ROLE_WAKING;
     return span_ends(base, "-clock") || span_ends(base, "cycles") || span_is(base, "instructions")
@@ -27,9 +29,9 @@ enum wait_role waits_role_of(struct span event)
 bool waits_note_event(struct waits *waits, struct span event)
 {
     enum wait_role role = waits_role_of(event);
-    waits->has_stacks |= role == WAIT_ROLE_SWITCH;
-    waits->is_own |= span_starts(event, OWN_SWITCH_EVENT);
-    return waits->is_own && (role == WAIT_ROLE_SWITCH || role == WAIT_ROLE_WAKING);
+    waits->has_stacks |= role == WAIT_ROLE_SWITCH || role == WAIT_ROLE_BLOCKED;
+    waits->is_own |= span_starts(event, OWN_SWITCH_EVENT) || role == WAIT_ROLE_BLOCKED;
+    return waits->is_own && role != WAIT_ROLE_NONE && role != WAIT_ROLE_CPU_SAMPLE;
 }
 
 void waits_note_release(struct waits *waits, struct span release)
@@ -208,6 +210,16 @@ static void add_waking(struct waits *waits, struct thread_event event, uint32_t 
     sleeper->waker = (struct waker){event.thread, caller == NO_ID ? stack : caller, NO_TIME};
 }
 
+/* It is of the wait that is open, which may have begun before the recording. */
+static void add_blocked_stack(const struct waits *waits, struct traced_thread *traced,
+                              uint32_t stack)
+{
+    if (traced->state == STATE_NONE)
+        open_interval(traced, STATE_BLOCKED, stack, waits->first_time);
+    else if (state_is_waiting(traced->state))
+        traced->interval.stack = stack;
+}
+
 bool waits_sample(struct waits *waits, struct thread_event event, enum wait_role role,
                   uint32_t stack, int64_t woken)
 {
@@ -219,6 +231,10 @@ bool waits_sample(struct waits *waits, struct thread_event event, enum wait_role
     struct traced_thread *traced = role == WAIT_ROLE_NONE ? NULL : find_thread(waits, event);
     if (!traced)
         return true;
+    if (role == WAIT_ROLE_BLOCKED) {
+        add_blocked_stack(waits, traced, stack);
+        return true;
+    }
     notice_running(waits, traced);
     if (role == WAIT_ROLE_CPU_SAMPLE)
         return add_cpu_sample(waits, traced, stack);
@@ -291,13 +307,20 @@ static void warn(const struct waits *waits)
     struct reader_context *context = waits->context;
     const struct input *input = reader_input(context);
     double cost = (double)(waits->switches + waits->wakings) *
-                  (input->recording.stacks.copy_size ? COPYING_SWITCH_COST : SWITCH_COST);
+                  (input->recording.stacks.copy_size && !input->recording.sampling.is_user_only
+                       ? COPYING_SWITCH_COST
+                       : SWITCH_COST);
     double busy = (double)MAX(waits->running, (uint64_t)(waits->last_time - waits->first_time));
     if (input->recording.losses.records || waits->broken * 100 > waits->switches + 100)
         reader_warn(context,
                     "context switches were lost, so waits are missing or too long; record fewer "
                     "threads%s",
                     input->recording.stacks.copy_size ? ", or with --call-graph fp" : "");
+    if (input->recording.losses.wait_stacks)
+        reader_warn(context,
+                    "switches came too fast for their stacks, so %s were left out; the times of "
+                    "the waits are true",
+                    format_count(input->recording.losses.wait_stacks).text);
     if (cost > busy * MUCH_OVERHEAD)
         reader_warn(context,
                     "recording %s context switches took roughly %s, %s of the running time; that "

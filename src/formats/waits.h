@@ -15,12 +15,16 @@
 /* The name that `record --off-cpu` gives to its event of switches. */
 #define OWN_SWITCH_EVENT "switch-out"
 
+/* And to that of the stacks that it takes from threads that are blocked already. */
+#define OWN_BLOCKED_EVENT "blocked-stack"
+
 /* What the samples of an event tell of waiting. */
 enum wait_role {
     WAIT_ROLE_NONE,
     WAIT_ROLE_CPU_SAMPLE,
     WAIT_ROLE_SWITCH,
     WAIT_ROLE_WAKING,
+    WAIT_ROLE_BLOCKED,
 };
 
 /* The thread, time and CPU of a record. */

@@ -6,8 +6,9 @@
 #include "load/source.h"
 
 struct live_source {
-    struct source source; /* closing it stops the recording */
-    const char *saved_as; /* or NULL */
+    struct source source;  /* closing it stops the recording */
+    const char *saved_as;  /* or NULL */
+    struct buffer unsaved; /* what the reader has made for that file since the last `update` */
     struct file_copies *copies;
 
     /* Before the first read and after each: tells the reader what the bytes do not. */

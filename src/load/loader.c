@@ -123,7 +123,7 @@ void loader_add_recording(struct loader *loader, struct live_source *live)
     const char *saved_as = live->saved_as;
     loader->live = live;
     ARRAY_PUSH(loader->items,
-               (struct load_item){.path = saved_as ? saved_as : "perf record", .recorded = true});
+               (struct load_item){.path = saved_as ? saved_as : "record", .recorded = true});
 }
 
 static bool fail_to_open(const char *path, int reason, struct error *error)
@@ -146,7 +146,7 @@ static void begin_input(struct loader *loader, struct load_item item, struct sou
         .options = &loader->options,
         .input = add_input(target(loader), item),
         .modified = modified,
-        .is_saved = item.recorded && loader->live->saved_as,
+        .saved = item.recorded && loader->live->saved_as ? &loader->live->unsaved : NULL,
         .copies = item.recorded ? loader->live->copies : NULL,
     };
     reader_recording(&context)->modified = modified;

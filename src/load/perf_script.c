@@ -12,6 +12,7 @@
 #include "base/descriptor.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "load/perf_program.h"
 #include "load/perf_repair.h"
 
 /* Far more than can be sent to a perf that stops at its options. */
@@ -67,12 +68,12 @@ static void close_fd(int *fd)
     *fd = -1;
 }
 
-static struct arguments arguments_for(struct perf_data *data)
+static struct arguments arguments_for(struct perf_data *data, struct arena *texts)
 {
     const struct read_options *options = data->context->options;
     struct arguments arguments = {0};
 
-    arguments_add_option(&arguments, "perf", "script");
+    arguments_add_option(&arguments, perf_program(texts), "script");
     arguments_add_option(&arguments, "-i", buffer_string(&data->path));
     arguments_add_option(&arguments, "--symfs", options->symbols.symfs);
     arguments_add_option(&arguments, "--kallsyms", options->symbols.kallsyms);
@@ -128,11 +129,13 @@ static bool start_perf(struct perf_data *data, int input, struct error *error)
     if (pipe2(output, O_CLOEXEC) != 0)
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
     hide_reversing_config();
-    struct arguments arguments = arguments_for(data);
+    struct arena texts = {0};
+    struct arguments arguments = arguments_for(data, &texts);
     bool started = child_start(&data->perf, arguments.items, input, output[1]);
     if (!started)
         explain_missing(data, errno, error);
     ARRAY_FREE(arguments);
+    arena_free(&texts);
     close(output[1]);
     data->text = source_from_fd(output[0]);
     return started;

@@ -230,7 +230,31 @@ static bool is_idle_task(struct span name)
            (name.length == 0 || (is_one_of(name.data[0], "/-") && span_all(name, is_in_id)));
 }
 
-unsigned frame_flags_of_name(struct span name)
+/* Of the first three characters. A pattern has no '*' among those, or else starts with it. */
+static size_t slot_of(struct span bare)
+{
+    size_t hash = 0;
+    for (size_t i = 0; i < MIN(bare.length, 3); i++)
+        hash = hash * 41 + (uint8_t)bare.data[i];
+    return hash % FLAG_FILTER_SLOTS;
+}
+
+static size_t slot_of_end(struct span name)
+{
+    return slot_of(span_from(name, name.length - MIN(name.length, 3)));
+}
+
+static void fill(struct flag_filter *filter)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        struct span pattern = span_of(table[i].pattern + strspn(table[i].pattern, "~$_"));
+        filter->may_match[span_starts(pattern, "*") ? slot_of_end(pattern) : slot_of(pattern)] =
+            true;
+    }
+    filter->is_filled = true;
+}
+
+unsigned frame_flags_of_name(struct span name, struct flag_filter *filter)
 {
     /* glibc's symbols have versions, and its debug information has internal aliases. */
     name = symbol_unmarked(name);
@@ -241,6 +265,11 @@ unsigned frame_flags_of_name(struct span name)
     struct span call = without_call_prefix(bare);
 
     unsigned flags = is_idle_task(name) ? FRAME_IDLE_TASK : 0;
+    if (filter && !filter->is_filled)
+        fill(filter);
+    if (filter && !filter->may_match[slot_of(bare)] && !filter->may_match[slot_of(call)] &&
+        !filter->may_match[slot_of_end(name)])
+        return flags;
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         const char *pattern = table[i].pattern;
         bool has_prefix = *pattern == '~' || *pattern == '$';

@@ -10,6 +10,9 @@
 /* The frame that stands for the callers of a stack that was cut short. */
 #define TRUNCATED_NAME "[truncated]"
 
+/* CPU time that the kernel counted, and no sample saw. */
+#define UNSAMPLED_NAME "[unsampled]"
+
 /* How V8 profiles name the time in which nothing ran. */
 #define IDLE_NAME "(idle)"
 
@@ -49,8 +52,16 @@ enum frame_flag {
     (FRAME_WAIT_LOCK | FRAME_WAIT_CONDITION | FRAME_WAIT_SLEEP | FRAME_WAIT_DISK | \
      FRAME_WAIT_READ | FRAME_WAIT_WRITE | FRAME_WAIT_POLL | FRAME_WAIT_CHILD | FRAME_WAIT_JOIN)
 
-/* All but FRAME_KERNEL, which no name tells. */
-unsigned frame_flags_of_name(struct span name);
+#define FLAG_FILTER_SLOTS 2048
+
+/* Spares most names the search of the table. All zeros at first. */
+struct flag_filter {
+    bool is_filled;
+    bool may_match[FLAG_FILTER_SLOTS];
+};
+
+/* All but FRAME_KERNEL, which no name tells. `filter` may be NULL. */
+unsigned frame_flags_of_name(struct span name, struct flag_filter *filter);
 
 /* Drops those that only a function of the kernel can have. */
 unsigned frame_flags_outside_kernel(unsigned flags);

@@ -19,6 +19,15 @@ static const struct profiler profilers[PROFILERS] = {
                            .faster = "at a higher rate",
                            .deeper_stacks = "open the .jfr file itself; if its stacks are cut too, "
                                             "record with " JFR_DEPTH_OPTION},
+    [PROFILER_EVENTS] = {.version_prefix = "",
+                         .faster = "faster with -F 997",
+                         .samples_events_apart = true,
+                         .samples_only_running = true},
+    [PROFILER_STOPS] = {.version_prefix = "",
+                        .faster = "where perf events are allowed",
+                        .method = "It was sampled by brief ptrace stops, 99 times a second at "
+                                  "most: short processes are missed, and waits are known to 10 ms.",
+                        .samples_only_running = true},
 };
 
 const struct profiler *profiler_at(enum profiler_id id)

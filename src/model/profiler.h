@@ -9,6 +9,8 @@ enum profiler_id {
     PROFILER_PERF,
     PROFILER_JFR,
     PROFILER_JFR_TEXT,
+    PROFILER_EVENTS, /* ncflame's own samplers */
+    PROFILER_STOPS,
     PROFILERS,
 };
 
@@ -19,6 +21,7 @@ struct profiler {
     const char *larger_buffer; /* likewise */
     const char *deeper_stacks; /* than those that it marks as cut */
     const char *with_processes;
+    const char *method;        /* a note, where the way of sampling limits what is seen */
     bool samples_events_apart; /* so that showing one event leaves samples out */
     bool samples_only_running; /* unless it is asked for waits */
     bool runs_commands;        /* more often than it attaches to a process */

@@ -27,7 +27,8 @@ enum subject {
     OF_FILE,
 };
 
-static const char *const profilers[PROFILERS + 1] = {"other", "perf", "jfr", "jfr-text"};
+static const char *const profilers[PROFILERS + 1] = {"other",    "perf",    "jfr",
+                                                     "jfr-text", "ncflame", "ncflame-ptrace"};
 static const char *const scopes[SCOPES + 1] = {"unknown", "command", "process", "system"};
 static const char *const callers[CALLERS_KINDS + 1] = {"given",    "marked",    "not-recorded",
                                                        "left-out", "unchecked", "unwound"};
@@ -51,11 +52,15 @@ static const struct fact {
     {"scope", AT(scope), FACT_KEYWORD, KEEP_LARGEST, OF_RUN, scopes},
     {"modified", AT(modified), FACT_TIME, KEEP_LARGEST, OF_FILE, NULL},
     {"duration", AT(duration), FACT_TIME, ADD_UP, OF_FILE, NULL},
+    {"cpu_ns", AT(cpu_ns), FACT_TIME, ADD_UP, OF_RUN, NULL},
+    {"peak_memory", AT(peak_memory), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"ended", AT(ending.is_known), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
     {"exit_status", AT(ending.status), FACT_COUNT, KEEP_FIRST, OF_RUN, NULL},
     {"frequency", AT(sampling.frequency), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"period", AT(sampling.period), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"chosen_buffer", AT(sampling.has_chosen_buffer), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
+    {"user_only", AT(sampling.is_user_only), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
+    {"shed_stacks", AT(losses.wait_stacks), FACT_COUNT, ADD_UP, OF_RUN, NULL},
     {"lost_samples", AT(losses.records), FACT_COUNT, ADD_UP, OF_RUN, NULL},
     {"kept_records", AT(losses.kept), FACT_COUNT, ADD_UP, OF_RUN, NULL},
     {"throttles", AT(losses.throttles), FACT_COUNT, ADD_UP, OF_RUN, NULL},

@@ -52,6 +52,10 @@ struct recording {
     int64_t modified; /* when it was written, in nanoseconds since 1970 */
     int64_t duration; /* in nanoseconds, where a format states it */
 
+    /* As the kernel counted them. */
+    int64_t cpu_ns;
+    uint64_t peak_memory; /* in bytes, of the largest process */
+
     struct {
         bool is_known;   /* the command ended by itself */
         uint64_t status; /* as a shell reports it */
@@ -61,12 +65,14 @@ struct recording {
         uint64_t frequency; /* samples for a second of CPU time */
         uint64_t period;    /* or else events for a sample */
         bool has_chosen_buffer;
+        bool is_user_only; /* the kernel was out of reach */
     } sampling;
 
     struct {
-        uint64_t records;   /* the kernel does not tell samples from the others */
-        uint64_t kept;      /* all the records that it did write */
-        uint64_t throttles; /* how often it paused sampling */
+        uint64_t records;     /* the kernel does not tell samples from the others */
+        uint64_t kept;        /* all the records that it did write */
+        uint64_t throttles;   /* how often it paused sampling */
+        uint64_t wait_stacks; /* that were shed, without harm to the times of the waits */
     } losses;
 
     struct {

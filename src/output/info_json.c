@@ -150,6 +150,7 @@ void info_write_json(struct sink *sink, const struct analysis *analysis)
     append_inputs(&out, &analysis->selection);
     append_measures(&out, analysis);
     const struct recording *recording = &analysis->selection.recording;
+    append_known(&out, "cpu_ns", (double)recording->cpu_ns, recording->cpu_ns > 0);
     append_known(&out, "exit_status", (double)recording->ending.status, recording->ending.is_known);
     append_filters(&out, analysis);
     append_known(&out, "skipped_lines", (double)evidence.skipped_lines, true);

@@ -3,7 +3,7 @@
 #define NCFLAME_RECORD_PERF_FAILURE_H
 
 #include "base/error.h"
-#include "record/perf_plan.h"
+#include "record/options.h"
 
 /* `said` is all that perf printed. Whether that is that it could not run the command. */
 bool perf_failure_is_commands(struct span said);

@@ -2,7 +2,8 @@
  * A process that ends a recording: when its time is up, when asked to, or when ncflame has died. It
  * is in a session of its own, so it goes on while ncflame is suspended.
  *
- * perf and every process of the command are asked to end, and after three seconds are killed.
+ * The sampler and every process of the command are asked to end, and after three seconds are
+ * killed.
  */
 #ifndef NCFLAME_RECORD_WATCHDOG_H
 #define NCFLAME_RECORD_WATCHDOG_H
@@ -20,10 +21,10 @@ struct watchdog {
 };
 
 /*
- * `perf` leads a session. The `seconds`, unless they are 0, count from when `output` is readable or
- * from watchdog_start_clock(), as perf takes a while to start on a slow board.
+ * `sampler` leads a session. The `seconds`, unless they are 0, count from when `output` is readable
+ * or from watchdog_start_clock(), as perf takes a while to start on a slow board.
  */
-bool watchdog_start(struct watchdog *watchdog, pid_t perf, int output, double seconds);
+bool watchdog_start(struct watchdog *watchdog, pid_t sampler, int output, double seconds);
 
 void watchdog_start_clock(const struct watchdog *watchdog);
 void watchdog_stop_recording(const struct watchdog *watchdog);

@@ -4,7 +4,8 @@
 
 enum {
     MOST_FRAMES = 16 * 1024, /* more than the largest copy of a stack can hold */
-    CONFIRMING_FRAMES = 3,   /* above a guess, where the copy ends before the stack does */
+    DEEPEST_TRIAL = 512,
+    CONFIRMING_FRAMES = 3, /* above a guess, where the copy ends before the stack does */
     /* Of x0 in the signal frame of aarch64: after siginfo, the head of ucontext, and an address. */
     ARM64_SAVED_REGISTERS = 128 + 176 + 8,
     ARM64_TRAMPOLINE_SIZE = 8,
@@ -223,11 +224,72 @@ static bool is_stub(const struct mapping *mapping, uint64_t address)
 
 static enum step leave_without_rule(struct cursor *cursor, const struct mapping *mapping)
 {
+    /* The dynamic loader's has no rules, and a thread waits there as it returns from an exec. */
+    const struct symbol *symbol =
+        binary_symbol(dso_binary(mapping->dso), cursor->address + mapping->bias);
+    if (symbol && strcmp(symbol->name, "_start") == 0)
+        return STEP_END;
     bool in_stub = cursor->exact && is_stub(mapping, cursor->address);
     if (cursor->state.processor->machine == EM_AARCH64)
         return leave_arm64_without_rule(cursor, in_stub);
     return dso_binary(mapping->dso)->file.elf ? unwind_x86_without_rule(cursor, in_stub)
                                               : unwind_by_frame_pointer(cursor);
+}
+
+/* Of a blocked thread, /proc tells only the stack pointer and the pc. */
+static bool lacks_register(const struct cursor *cursor, const struct unwind_rule *rule)
+{
+    const struct processor *processor = cursor->state.processor;
+    const struct registers *registers = &cursor->state.registers;
+    if (cursor->guessed || rule->is_outermost || registers_has(registers, processor->frame_pointer))
+        return false;
+    return rule->cfa.base == processor->frame_pointer ||
+           (processor->machine == EM_AARCH64 && !rule->sets_return_address);
+}
+
+/* Whether a frame pointer leads to the end of the stack, by calls that fit. If so, takes a step. */
+static bool try_frame_pointer(struct cursor *cursor, const struct unwind_rule *rule,
+                              uint64_t record)
+{
+    struct cursor first = *cursor;
+    first.guessed = true;
+    registers_set(&first.state.registers, first.state.processor->frame_pointer, record);
+    enum step step = rule->cfa.base == first.state.processor->frame_pointer
+                         ? follow_rule(&first.state, rule)
+                         : unwind_by_frame_pointer(&first);
+    struct cursor trial = first;
+    for (int depth = 0; step == STEP_CALLER && depth < DEEPEST_TRIAL; depth++) {
+        uint64_t caller = unwind_strip_signature(trial.maps, trial.state.registers.pc);
+        if (calls_fit(trial.maps, caller, trial.address) == FIT_NONE)
+            return false;
+        trial.address = caller - 1;
+        trial.exact = false;
+        step = unwind_step(&trial);
+    }
+    if (step != STEP_END || trial.address == cursor->address)
+        return false;
+    *cursor = first;
+    return true;
+}
+
+/* Seeks the nearest frame record, and prefers one whose return address follows a call of this
+ * function. */
+static enum step leave_by_search(struct cursor *cursor, const struct unwind_rule *rule)
+{
+    uint8_t word = cursor->state.processor->word_size;
+    bool is_own_record = rule->cfa.base == cursor->state.processor->frame_pointer;
+    for (enum fit least = is_own_record ? FIT_EXACT : FIT_TAIL_CALL; least > FIT_NONE; least--) {
+        struct thread_state state = cursor->state;
+        uint64_t caller = 0;
+        for (uint64_t record = cursor_stack_pointer(cursor);
+             thread_state_read(&state, record + word, &caller); record += word) {
+            if (calls_fit(cursor->maps, unwind_strip_signature(cursor->maps, caller),
+                          cursor->address) >= least &&
+                try_frame_pointer(cursor, rule, record))
+                return STEP_CALLER;
+        }
+    }
+    return STEP_LOST;
 }
 
 static enum step leave_frame(struct cursor *cursor, const struct mapping *mapping)
@@ -241,7 +303,8 @@ static enum step leave_frame(struct cursor *cursor, const struct mapping *mappin
 
     const struct unwind_rule *rule = is_native ? binary_rule(binary, offset) : NULL;
     if (rule) {
-        enum step step = follow_rule(&cursor->state, rule);
+        enum step step = lacks_register(cursor, rule) ? leave_by_search(cursor, rule)
+                                                      : follow_rule(&cursor->state, rule);
         bool ends = step == STEP_CALLER && cursor->state.registers.pc == 0 && !cursor->guessed;
         return ends ? STEP_END : step;
     }
@@ -311,8 +374,8 @@ static enum step add_frame(struct walk *walk, bool exact)
     return step;
 }
 
-struct unwind_result unwind(const struct unwind_source *source, const struct maps *maps,
-                            struct address_list *out)
+enum unwind_end unwind(const struct unwind_source *source, const struct maps *maps,
+                       struct address_list *out)
 {
     struct walk walk = {.cursor = {.state = source->state, .maps = maps},
                         .out = out,
@@ -326,17 +389,17 @@ struct unwind_result unwind(const struct unwind_source *source, const struct map
     if (out->count == first)
         ARRAY_PUSH(*out, source->state.registers.pc);
 
-    struct unwind_result result = {UNWIND_WHOLE, cursor->switched};
+    enum unwind_end end = UNWIND_WHOLE;
     if (step == STEP_OTHER_STACK) {
-        result.end = unwind_go_join(cursor, source->chain, out);
+        end = unwind_go_join(cursor, source->chain, out);
     } else if (step != STEP_END) {
-        result.end = cursor->state.outgrown ? UNWIND_OUTGROWN : UNWIND_LOST;
+        end = cursor->state.outgrown ? UNWIND_OUTGROWN : UNWIND_LOST;
         /* A guess stands only if sound frames follow it to the end of the stack or of its copy. */
         if (cursor->guessed &&
-            (result.end == UNWIND_LOST || out->count < walk.certain + CONFIRMING_FRAMES))
+            (end == UNWIND_LOST || out->count < walk.certain + CONFIRMING_FRAMES))
             out->count = walk.certain;
     }
-    return result;
+    return end;
 }
 
 bool unwind_is_frameless(const struct maps *maps, uint64_t pc, uint64_t link, uint64_t saved)

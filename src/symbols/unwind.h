@@ -13,21 +13,9 @@ struct unwind_source {
     bool is_precise;   /* the registers may be those from after the instruction at the pc */
 };
 
-struct unwind_result {
-    enum unwind_end end;
-    bool has_switched; /* what unwind_chain_has_switched() would say of the same moment */
-};
-
 /* Appends to `out`. An address of 0 stands for a caller that is not known. */
-struct unwind_result unwind(const struct unwind_source *source, const struct maps *maps,
-                            struct address_list *out);
-
-/* Whether a chain is of Go's runtime, working for a goroutine on the thread's own stack. */
-bool unwind_chain_has_switched(const struct maps *maps, struct span chain);
-
-/* As unwind(), from such a chain alone. It puts back the callers that the chain passes over. */
-enum unwind_end unwind_go_chain(const struct maps *maps, struct span chain,
-                                struct address_list *out);
+enum unwind_end unwind(const struct unwind_source *source, const struct maps *maps,
+                       struct address_list *out);
 
 /*
  * Whether only the link register, and no frame record, names the caller of the aarch64 code at

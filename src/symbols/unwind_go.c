@@ -102,10 +102,6 @@ enum step unwind_go(struct cursor *cursor, struct go_frame frame)
                    ? STEP_CALLER
                    : STEP_END;
     default:
-        /* A chain shows this frame only if it, or the code that it called, has a frame record. */
-        cursor->switched |=
-            frame.role == GO_SWITCH && !cursor->exact &&
-            (frame.size > 0 || cursor_frame_pointer(cursor) != cursor->sampled_frame_pointer);
         return try_same_stack(cursor, frame.size) ? STEP_CALLER : STEP_OTHER_STACK;
     }
 }
@@ -212,26 +208,4 @@ enum unwind_end unwind_go_join(const struct cursor *cursor, struct span chain,
 {
     size_t index = find_in_chain(cursor, chain);
     return index ? follow_chain(cursor->maps, chain, index, out) : UNWIND_LOST;
-}
-
-bool unwind_chain_has_switched(const struct maps *maps, struct span chain)
-{
-    for (size_t index = 0; link_at(chain, index); index++) {
-        struct go_frame frame = {0};
-        frame_at(maps, link_at(chain, index) - (index > 0), &frame);
-        if (frame.role != GO_ORDINARY && frame.role != GO_INJECTED)
-            return frame.role == GO_SWITCH && index > 0;
-        /* A leaf without a frame record hides its caller. */
-        if (index == 0 && frame_at(maps, calls_target(maps, link_at(chain, 1)), &frame) &&
-            frame.role == GO_SWITCH)
-            return true;
-    }
-    return false;
-}
-
-enum unwind_end unwind_go_chain(const struct maps *maps, struct span chain,
-                                struct address_list *out)
-{
-    ARRAY_PUSH(*out, link_at(chain, 0));
-    return follow_chain(maps, chain, 1, out);
 }

@@ -24,7 +24,6 @@ struct cursor {
     bool exact;       /* that instruction has yet to run; otherwise it is a call */
     bool guessed;     /* a step so far may have taken a stale word for a return address */
     bool is_vague;    /* the step found the calling function, but not which of its calls it was */
-    bool switched;    /* a step so far went through a GO_SWITCH */
     uint64_t sampled_frame_pointer;
 };
 

@@ -98,8 +98,9 @@ void loading_finish(struct browser *browser)
 static void check_recorder(struct browser *browser)
 {
     const struct recorder *recorder = recorder_of(browser->loader);
-    if (recorder && recorder->plan.choice && browser->loading.analysed_revision == 0)
-        message_say(&browser->scene.message, ROLE_PLAIN, "ncflame %s", recorder->plan.choice);
+    if (recorder && recorder->notice.length && browser->loading.analysed_revision == 0)
+        message_say(&browser->scene.message, ROLE_PLAIN, "ncflame %.*s",
+                    SPAN_ARGS(buffer_span(&recorder->notice)));
     if (!recorder || browser->loading.kernel_advice_shown)
         return;
     const char *advice = recorder_kernel_advice(recorder);

@@ -135,7 +135,7 @@ class Saving(CommandTest):
         self.assertFalse((self.folder / "new").exists())
 
     def test_a_link_stays_and_its_file_is_set_aside(self) -> None:
-        self.assertEqual(self.ncflame(*RECORD, "--save", "latest", "./busy", "100").status, 0)
+        self.assertEqual(self.ncflame(*RECORD, "--save", "latest", "./busy", "100").status, 7)
         self.assertEqual(self.read("run.data.old"), "precious")
         self.assertTrue((self.folder / "latest").is_symlink())
         self.assertIn("hot_spot", self.ncflame("fold", "run.data").out)

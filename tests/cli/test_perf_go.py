@@ -179,7 +179,6 @@ class Recorded(GoTest):
         direct = weight(r"^app;runtime\.goexit;runtime\.main;main\.main;main\.work;.*main\.tally$")
         self.assertEqual(direct, weight(r"main\.tally$"))
         self.assertGreater(direct, 0)
-        self.assertNotIn("go-system-stack", self.ncflame("top", "saved").err)
 
     def test_a_command(self) -> None:
         self.build_go()
@@ -197,38 +196,3 @@ class Recorded(GoTest):
                 self.assert_whole("-p", str(process.pid), "--duration", "1")
             finally:
                 process.kill()
-
-
-class Plan(GoTest):
-    def asks_for_chains(self, *command: str) -> bool:
-        self.ncflame("record", *command)
-        return "go-system-stack" in self.read("arguments")
-
-    def install_perf(self) -> None:
-        self.place("bin/perf", b'#!/bin/sh\necho "$@" >>arguments\nexit 1\n')
-        (self.folder / "bin/perf").chmod(0o755)
-        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
-
-    def test_waits_get_chains_too(self) -> None:
-        self.build_go()
-        self.install_perf()
-        self.ncflame("record", "--off-cpu", "./app")
-        chains = "name=switch-out/ -e context-switches/period=1,name=go-system-stack/"
-        self.assertIn(chains, self.read("arguments"))
-
-    def test_go_is_found_behind_wrappers_and_in_scripts(self) -> None:
-        self.build_go()
-        self.install_perf()
-        self.place("bin/run", b'#!/usr/bin/env bash\nexec "$(dirname "$0")/server" "$@"\n')
-        self.write("other.sh", "# go on\nsleep 1\n")
-        self.run_tool("cp app bin/server && chmod +x bin/* && mkdir sub && cp app sub/tool")
-        for command, expected in [
-            (["server"], True),
-            (["env", "A=1", "timeout", "5", "./app"], True),
-            (["run"], True),
-            (["sh", "-c", "cd sub; ./tool >log"], True),
-            (["sh", "other.sh"], False),
-            (["cat", "./app"], False),
-        ]:
-            self.write("arguments", "")
-            self.assertEqual(self.asks_for_chains(*command), expected, command)

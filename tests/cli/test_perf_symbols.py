@@ -262,7 +262,8 @@ class Saved(AppTest):
 
     def save(self, recording: Recording) -> Result:
         self.write("stream", recording.stream())
-        result = self.ncflame("record", "--save", "saved", "-o", "out.folded", "--", "true")
+        options = ["--sampler", "perf", "--save", "saved", "-o", "out.folded"]
+        result = self.ncflame("record", *options, "--", "true")
         self.assertEqual(result.status, 0, result.err)
         return result
 

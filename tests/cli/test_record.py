@@ -1,9 +1,10 @@
 """ncflame record without a terminal, where it prints the graph at the end."""
 
+import glob
 import json
 import subprocess
 
-from harness.command import CommandTest
+from harness.command import CommandTest, Result
 from harness.recording import build_busy, busy_pid, is_running
 
 
@@ -23,6 +24,9 @@ class Usage(CommandTest):
 
 
 class StandIn(CommandTest):
+    def record(self, *arguments: str) -> Result:
+        return self.ncflame("record", "--sampler", "perf", *arguments)
+
     def install_perf(self, complaint: str) -> None:
         script = f"#!/bin/sh\nprintf '%s\\n' \"$@\" >arguments\necho '{complaint}' >&2\nexit 255\n"
         (self.folder / self.write("perf", script)).chmod(0o755)
@@ -31,7 +35,7 @@ class StandIn(CommandTest):
     def test_options_and_the_command_reach_perf_unchanged(self) -> None:
         self.install_perf("no")
         options = ["-F", "49", "-ecycles:u", "--call-graph=dwarf"]
-        self.ncflame("record", *options, "./prog", "-a", "$(x) y")
+        self.record(*options, "./prog", "-a", "$(x) y")
         self.assertEqual(
             self.read("arguments").splitlines(),
             "record --no-buffering -o - -k monotonic --call-graph dwarf -F 49 -e cycles:u --".split()
@@ -44,7 +48,7 @@ class StandIn(CommandTest):
         (self.folder / self.write("perf", script)).chmod(0o755)
         self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
         (self.folder / "arguments").unlink(missing_ok=True)
-        self.ncflame("record", *options)
+        self.record(*options)
         return self.read("arguments")
 
     def test_stacks_are_copied_by_default(self) -> None:
@@ -68,27 +72,10 @@ class StandIn(CommandTest):
         arguments = self.arguments_for("-e", "cpu-clock,a:first", "true")
         self.assertRegex(arguments, r"--call-graph fp .*call-graph=dwarf,stack-size=65528.* -e a:first")
 
-    def test_less_is_asked_of_a_perf_that_refuses(self) -> None:
-        self.need_part("elfutils")
-        script = '#!/bin/sh\necho "$@" >>arguments\necho "failed to mmap with 12" >&2\nexit 1\n'
-        (self.folder / self.write("perf", script)).chmod(0o755)
-        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
-        self.assert_fails(self.ncflame("record", "true"), "failed to mmap")
-        attempts = self.read("arguments").splitlines()
-        self.assertIn("dwarf,65528 -F 127 --", attempts[1])
-        self.assertEqual(attempts[2:], ["record --no-buffering -o - -k monotonic --call-graph fp -F 997 -- true"])
-
-    def test_the_last_attempt_is_quoted(self) -> None:
-        self.need_part("elfutils")
-        script = "#!/bin/sh\ncase $* in *dwarf*) echo first ;; *) echo second ;; esac >&2\nexit 1\n"
-        (self.folder / self.write("perf", script)).chmod(0o755)
-        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
-        self.assert_fails(self.ncflame("record", "true"), "perf said: second")
-
     def test_a_warning_does_not_hide_the_complaint(self) -> None:
         warning = "WARNING: Kernel address maps are restricted,\nsee perf_event_paranoid.\n" * 20
         self.install_perf(warning + "Workload failed: No such file or directory")
-        result = self.ncflame("record", "absent")
+        result = self.record("absent")
         self.assert_fails(result, "check its name; perf said: Workload failed: No such file")
 
     def test_each_refusal_has_its_remedy(self) -> None:
@@ -98,26 +85,36 @@ class StandIn(CommandTest):
             ("WARNING: perf not found for kernel 9.9", "install the perf package"),
         ]:
             self.install_perf(complaint)
-            self.assert_fails(self.ncflame("record", "-a"), complaint, remedy)
+            self.assert_fails(self.record("-a"), complaint, remedy)
 
     def test_the_refused_event_is_not_suggested(self) -> None:
         self.install_perf("The cpu-clock event is not supported.")
-        result = self.ncflame("record", "-a", "-e", "cpu-clock")
+        result = self.record("-a", "-e", "cpu-clock")
         self.assert_fails(result, "perf list")
         self.assertNotIn("-e cpu-clock", result.err)
 
     def test_hidden_kernel_symbols_are_mentioned(self) -> None:
         self.install_perf("check /proc/sys/kernel/kptr_restrict")
-        self.assertIn("sysctl kernel.kptr_restrict=0", self.ncflame("record", "-a").err)
+        self.assertIn("sysctl kernel.kptr_restrict=0", self.record("-a").err)
+
+    def test_perf_is_run_for_what_ncflame_cannot_do(self) -> None:
+        self.install_perf("no")
+        for option in "--call-graph=lbr", "-ecpu/event=1/", "-esched:*", "-er003c", "--via-perf":
+            with self.subTest(option):
+                self.assert_fails(self.ncflame("record", option, "true"), "perf said: no")
+                result = self.ncflame("record", "--sampler=events", option, "true")
+                self.assert_fails(result, "only perf can")
 
     def test_a_missing_perf(self) -> None:
+        if glob.glob("/usr/lib/linux-tools/*/perf"):
+            self.skipTest("perf is found without PATH")
         self.env["PATH"] = str(self.folder)
-        self.assert_fails(self.ncflame("record", "-a"), "not on PATH", "linux-perf")
+        self.assert_fails(self.record("-a"), "not on PATH", "linux-perf")
 
     def test_a_failure_keeps_the_old_file(self) -> None:
         self.install_perf("no")
         self.write("old.data", "precious")
-        self.assertEqual(self.ncflame("record", "-a", "--save", "old.data").status, 1)
+        self.assertEqual(self.record("-a", "--save", "old.data").status, 1)
         self.assertEqual(self.read("old.data"), "precious")
         self.assertEqual(list(self.folder.glob("*ncflame-*")) + list(self.folder.glob("*.old")), [])
 

@@ -65,7 +65,7 @@ class Syntax(UsageTest):
         (self.folder / "perf").chmod(0o755)
         self.env["PATH"] = f"{self.folder}{os.pathsep}{self.env['PATH']}"
         self.write("noted", "")
-        self.assertEqual(self.ncflame(*arguments.split()).status, 1)
+        self.assertEqual(self.ncflame(*arguments.replace("record", "record --sampler=perf").split()).status, 1)
         return self.read("noted")
 
     def test_letters_can_be_grouped(self) -> None:

@@ -686,7 +686,8 @@ class Recorded(WaitsTest):
             self.assertEqual(self.ncflame("record", *options, "-p", str(stuck.pid)).status, 0)
         info = json.loads(self.ncflame("info", "--json", "stuck.data").out)
         self.assertGreater(info["weight"], 400 * MS)
-        self.assertEqual(info["warnings"], [])
+        self.assertEqual({d["kind"] for d in info["diagnostics"]} - {"unknown-symbols"}, set())
+        self.assertRegex(self.ncflame("fold", "stuck.data").out, r"^cat;.*read \d+\n\Z")
 
     def test_waiting_agrees_with_the_clocks_of_the_program(self) -> None:
         self.need_waits()

@@ -123,7 +123,7 @@ class Options(FrozenTest):
         for use in self.uses_of("record"):
             with self.subTest(" ".join(use)):
                 self.write("calls", "")
-                result = self.ncflame("record", *use, "--", "true")
+                result = self.ncflame("record", "--sampler=perf", *use, "--", "true")
                 if use[0] in ("-h", "--help", "-V", "--version"):
                     self.assertEqual(result.status, 0, result.err)
                 else:

@@ -144,4 +144,4 @@ class Offer(BrowserTest):
         name = self.saved()
         (self.folder / "busy").unlink()
         self.assertIn("hot_spot", self.succeed("fold", name))
-        self.assertIn("perf record", self.info(name)["inputs"][0]["command"])
+        self.assertIn("ncflame record", self.info(name)["inputs"][0]["command"])

@@ -149,14 +149,41 @@ struct span perf_event_name(struct perf_event *event)
     return buffer_span(&event->name);
 }
 
-void perf_events_share(struct perf_events *events)
+static bool has_name(struct perf_attributes attributes, struct span name)
 {
-    for (size_t i = 1; i < events->list.count; i++) {
-        if (span_starts(perf_event_name(&events->list.items[i]), GO_CHAIN_EVENT)) {
-            events->list.items[i - 1].share = SHARE_UNSWITCHED;
-            events->list.items[i].share = SHARE_SWITCHED;
+    struct buffer own = {0};
+    append_generic_name(&own, &attributes);
+    bool equal = span_equal(buffer_span(&own), name);
+    buffer_free(&own);
+    return equal;
+}
+
+bool perf_event_parse(struct perf_attributes *attributes, struct span name)
+{
+    static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
+                                             {"branch-instructions", "branches"},
+                                             {"faults", "page-faults"},
+                                             {"cs", "context-switches"},
+                                             {"migrations", "cpu-migrations"}};
+    static const uint32_t types[] = {TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_CACHE};
+    enum {
+        EVENTS = 10, /* the most of a type, or caches */
+        ACCESSES = 3,
+    };
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        name = span_is(name, aliases[i][0]) ? span_of(aliases[i][1]) : name;
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        for (uint64_t k = 0; k < EVENTS * (types[i] == TYPE_CACHE ? 2 * ACCESSES : 1); k++) {
+            struct perf_attributes tried = {.type = types[i],
+                                            .config = k % EVENTS | k / EVENTS % ACCESSES << 8 |
+                                                      k / EVENTS / ACCESSES << 16};
+            if (has_name(tried, name)) {
+                *attributes = tried;
+                return true;
+            }
         }
     }
+    return false;
 }
 
 struct event_type perf_event_type(struct perf_event *event)

@@ -7,20 +7,6 @@
 #include "formats/perf_data/layout.h"
 #include "formats/waits.h"
 
-/*
- * A copy of the stack does not reach from Go's system stack to the goroutine's, and perf does not
- * record the kernel's chain beside one. So `record` lists an event of this name after the one that
- * takes copies. Both sample alike, and each moment is counted from the one that can tell it.
- */
-#define GO_CHAIN_EVENT "go-system-stack"
-
-/* Which of an event's samples count. */
-enum event_share {
-    SHARE_ALL,
-    SHARE_UNSWITCHED,
-    SHARE_SWITCHED, /* as samples of the event before it */
-};
-
 struct perf_event {
     struct perf_attributes attributes;
     struct buffer name; /* empty until the recording gives one */
@@ -28,7 +14,6 @@ struct perf_event {
     bool has_series;
     enum wait_role role;
     bool only_for_waits;
-    enum event_share share;
 };
 
 /* All zeros is no events. */
@@ -42,9 +27,6 @@ void perf_events_add(struct perf_events *events, struct span attributes, struct 
 
 /* The same from the body of a stream's record. */
 void perf_events_read(struct perf_events *events, struct wire body);
-
-/* Sets their shares, once they have their names. */
-void perf_events_share(struct perf_events *events);
 
 /* NULL if there is none. */
 struct perf_event *perf_events_find(const struct perf_events *events, uint64_t id);
@@ -69,6 +51,9 @@ struct perf_trailer perf_event_trailer(const struct perf_event *event,
 
 /* Made from its attributes, as perf does, if the recording gave none. */
 struct span perf_event_name(struct perf_event *event);
+
+/* Sets the type and config of a generic hardware, software or cache event. False for any other. */
+bool perf_event_parse(struct perf_attributes *attributes, struct span name);
 
 /* The attributes tell the clocks and cycles under any name. */
 struct event_type perf_event_type(struct perf_event *event);

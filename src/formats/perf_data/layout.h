@@ -71,7 +71,8 @@ enum {
     MODE_UNKNOWN = 0,
     MODE_KERNEL = 1,
     MODE_USER = 2,
-    MODE_HYPERVISOR = 3, /* those from here on are not the host's own code */
+    MODE_HYPERVISOR = 3,      /* those from here on are not the host's own code */
+    MISC_OWN_CHAIN = 1 << 12, /* in a sample, where perf has no use for it: see below */
     MISC_MMAP_DATA = 1 << 13,
     MISC_FORK_IS_SYNTHETIC = 1 << 13,
     MISC_SWITCH_OUT = 1 << 13,
@@ -112,7 +113,7 @@ struct perf_attributes {
     uint32_t user_stack_size;
 };
 
-enum perf_event_type {
+enum perf_event_kind {
     TYPE_HARDWARE,
     TYPE_SOFTWARE,
     TYPE_TRACEPOINT,
@@ -135,6 +136,7 @@ enum {
     FLAG_FREQUENCY = 1 << 10,
     FLAG_ENABLE_ON_EXEC = 1 << 12,
     FLAG_SAMPLE_ID_ALL = 1 << 18,
+    FLAG_NO_USER_CHAIN = 1 << 22,
     FLAG_CHOSEN_CLOCK = 1 << 25,
     FLAG_SWITCHES = 1 << 26,
 
@@ -177,6 +179,16 @@ enum {
 #define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
 #define CONTEXT_GUEST_USER ((uint64_t)-2560)
 #define FIRST_CONTEXT ((uint64_t)-4095)
+
+/*
+ * Under MISC_OWN_CHAIN the user's part of a chain is what ncflame unwound: an address within each
+ * instruction, and no return address. One of these may end it.
+ */
+enum {
+    MARK_UNSAMPLED = 1,
+    MARK_OUTGROWN,
+    MARK_LOST,
+};
 
 struct perf_record {
     struct perf_record_header header;

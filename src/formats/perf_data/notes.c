@@ -25,20 +25,21 @@ void notes_append_facts(struct buffer *out, const struct recording *facts)
     }
     while (body.length % sizeof(uint64_t))
         append_field(&body, SPAN(""));
-    struct perf_record_header header = {.type = RECORD_FINISHED_ROUND,
+    struct perf_record_header header = {.type = RECORD_EVENT_TYPE,
                                         .size = (uint16_t)(sizeof header + body.length)};
     buffer_append(out, (struct span){(const char *)&header, sizeof header});
     buffer_append(out, buffer_span(&body));
     buffer_free(&body);
 }
 
-void notes_read(struct reader_context *context, struct span body)
+bool notes_read(struct reader_context *context, struct span body)
 {
     if (!span_is(span_take_field(&body, '\0'), FACTS_MARK))
-        return;
+        return false;
     while (body.length) {
         struct span key = span_take_field(&body, '\0');
         recording_set_fact(reader_recording(context), key, span_take_field(&body, '\0'),
                            &context->builder->profile.texts);
     }
+    return true;
 }

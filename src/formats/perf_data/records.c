@@ -82,6 +82,8 @@ static uint64_t read_head(struct perf_sample *sample, const struct perf_attribut
         sample->raw = wire_text(body, wire_u32(body));
     if (fields & FIELD_BRANCHES)
         skip_branches(attributes->branch_fields, body);
+    struct wire rest = *body;
+    sample->user_state = wire_text(&rest, wire_left(&rest));
     sample->register_abi = optional_word(body, fields & FIELD_USER_REGISTERS);
     if (sample->register_abi)
         sample->registers =
@@ -95,6 +97,7 @@ bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *
     uint64_t room = read_head(sample, attributes, &body);
     if (room)
         read_stack(sample, room, &body);
+    sample->user_state.length -= wire_left(&body);
     return wire_ok(&body);
 }
 

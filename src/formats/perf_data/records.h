@@ -18,7 +18,8 @@ struct perf_sample {
     size_t counter_size;
     size_t counter_id; /* which of its words holds the id */
     struct span chain;
-    struct span raw; /* the fields of a tracepoint */
+    struct span raw;        /* the fields of a tracepoint */
+    struct span user_state; /* the fields that hold the next four */
     uint64_t register_abi;
     struct span registers;
     struct span stack; /* the part of its room that was filled */

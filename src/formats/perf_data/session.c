@@ -190,7 +190,7 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
                                   tasks_find(&session->tasks, parsed.pid, parsed.tid),
                                   user_chain,
                                   record->header.misc & MISC_EXACT_IP,
-                                  event->share};
+                                  record->header.misc & MISC_OWN_CHAIN};
     bool timed = event->attributes.fields & FIELD_TIME && parsed.time <= LATEST_TIME;
     struct sample sample = {.time = timed ? (int64_t)parsed.time : NO_TIME,
                             .weight = parsed.period,
@@ -198,13 +198,12 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
                             .cpu = (uint16_t)MIN(parsed.cpu, NO_CPU)};
     if (!stack_make(&session->stacks, source, &sample.stack))
         return false;
-    if (sample.stack == NO_ID)
-        return true;
-    event -= event->share == SHARE_SWITCHED;
+    resaving_add_unwound(&session->resaving, record, &source, &session->stacks);
     sample.thread = source.task->thread;
     if (session->stacks.sites.is_live)
         seek_title(session, source.task);
-    if (tracks_waits(session) && !tell_waits_of_sample(session, event, source, sample.stack))
+    if (tracks_waits(session) && !stack_is_unsampled(&source) &&
+        !tell_waits_of_sample(session, event, source, sample.stack))
         return false;
     if (event->only_for_waits)
         return true;
@@ -287,7 +286,8 @@ static bool deliver(struct session *session, const struct perf_record *record, u
 static void state_facts(struct session *session)
 {
     struct recording *recording = reader_recording(session->context);
-    recording->sampling.frequency = recording->sampling.period = recording->stacks.copy_size = 0;
+    recording->sampling.frequency = recording->sampling.period = 0;
+    recording->stacks.copy_size = session->has_notes ? recording->stacks.copy_size : 0;
     recording->stacks.callers = CALLERS_NOT_RECORDED;
     enum recording_scope scope =
         session->scope_of_threads ? session->scope_of_threads : recording->scope;
@@ -297,7 +297,7 @@ static void state_facts(struct session *session)
         /* Waits can come without any sample. */
         if (event->role == WAIT_ROLE_SWITCH && attributes->fields & FIELD_CALLCHAIN)
             recording->stacks.callers = CALLERS_UNCHECKED;
-        if (attributes->fields & FIELD_USER_STACK)
+        if (attributes->fields & FIELD_USER_STACK && event->role != WAIT_ROLE_BLOCKED)
             recording->stacks.copy_size =
                 MAX(recording->stacks.copy_size, attributes->user_stack_size);
         if (event->role == WAIT_ROLE_CPU_SAMPLE && attributes->flags & FLAG_FREQUENCY)
@@ -317,7 +317,6 @@ static void take_up_events(struct session *session)
 {
     session->knows_events = true;
     feature_name_events(&session->features);
-    perf_events_share(&session->events);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
         event->role = waits_role_of(perf_event_name(event));
@@ -459,6 +458,9 @@ static void read_description(struct session *session, const struct perf_record *
     uint64_t feature = record->header.type == RECORD_FEATURE ? wire_u64(&body) : 0;
     if (record->header.type == RECORD_ATTRIBUTES)
         perf_events_read(&session->events, body);
+    else if (record->header.type == RECORD_EVENT_TYPE &&
+             notes_read(session->context, span_from(record->bytes, sizeof record->header)))
+        session->has_notes = true;
     else if (record->header.type == RECORD_EVENT_TYPE)
         feature_read_event_types(&session->features, wire_text(&body, wire_left(&body)));
     else if (record->header.type == RECORD_TRACING_DATA)
@@ -476,6 +478,7 @@ static void read_description(struct session *session, const struct perf_record *
 static bool read_record(struct session *session, const struct perf_record *record, struct wire body,
                         uint16_t file)
 {
+    resaving_add(&session->resaving, record, &session->events);
     switch (record->header.type) {
     case RECORD_SAMPLE:
         if (!session->has_samples && !check_support(session))
@@ -503,7 +506,6 @@ static bool read_record(struct session *session, const struct perf_record *recor
         reader_recording(session->context)->losses.throttles++;
         break;
     case RECORD_FINISHED_ROUND:
-        notes_read(session->context, wire_text(&body, wire_left(&body)));
         if (!session->ignores_rounds)
             queue_end_round(&session->queue);
         break;

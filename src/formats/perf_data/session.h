@@ -6,6 +6,7 @@
 #include "formats/perf_data/features.h"
 #include "formats/perf_data/framing.h"
 #include "formats/perf_data/queue.h"
+#include "formats/perf_data/resaving.h"
 #include "formats/perf_data/stacks.h"
 
 /* A sample whose user part is still to come, in a record of its own. */
@@ -29,6 +30,7 @@ struct session {
     struct tasks tasks;
     struct stack_maker stacks;
     struct waits waits;
+    struct resaving resaving;
     struct features features;
     struct id_map counter_index; /* by thread and id */
     ARRAY(uint64_t) counters;
@@ -36,6 +38,7 @@ struct session {
     struct losses losses;
     uint64_t strays;                       /* samples of no known event */
     enum recording_scope scope_of_threads; /* as far as the list of them tells it */
+    bool has_notes;
     bool has_samples;
     bool knows_events;
     bool ignores_rounds;

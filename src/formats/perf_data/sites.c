@@ -228,7 +228,7 @@ static struct site name_site(struct sites *sites, struct dso *dso, uint64_t plac
         dso && dso->kind != DSO_JIT && dso->kind != DSO_BPF ? note_module(sites, dso) : NO_ID;
     if (module != NO_ID && dso_has_offsets(dso) && reader_keeps_lines(sites->namer.context))
         locate(sites, &site, (struct location){.address = within, .module = module, .file = NO_ID});
-    if (dso && sites->namer.context->is_saved)
+    if (dso && sites->namer.context->saved)
         dso_keep_in_cache(dso, sites->namer.context);
     if (site.count == 1)
         site.frame = sites->frames.items[--sites->frames.count];

@@ -214,8 +214,7 @@ static void add_addresses(struct stack_maker *maker, const struct stack_source *
         mark_cut(maker, end);
 }
 
-/* The part of the chain before the marker of the user's. */
-static struct span kernel_part(struct span chain)
+struct span chain_kernel_part(struct span chain)
 {
     size_t count = 0;
     while (count < word_count(chain) && word_at(chain, count) != CONTEXT_USER &&
@@ -229,7 +228,7 @@ static struct span user_part(const struct stack_source *source)
 {
     struct span chain = source->deferred_chain;
     if (chain.length == 0)
-        chain = span_from(source->sample->chain, kernel_part(source->sample->chain).length);
+        chain = span_from(source->sample->chain, chain_kernel_part(source->sample->chain).length);
     if (word_count(chain) > 0 && word_at(chain, 0) == CONTEXT_USER_DEFERRED)
         return SPAN("");
     bool is_marked = word_count(chain) > 0 && word_at(chain, 0) == CONTEXT_USER;
@@ -249,8 +248,7 @@ static bool can_unwind(const struct stack_maker *maker, const struct stack_sourc
 }
 
 /* Fills the maker's addresses. */
-static struct unwind_result unwind_copy(struct stack_maker *maker,
-                                        const struct stack_source *source)
+static enum unwind_end unwind_copy(struct stack_maker *maker, const struct stack_source *source)
 {
     struct unwind_source thread = {.state = {.processor = processor_for(maker, source),
                                              .stack = source->sample->stack,
@@ -261,22 +259,24 @@ static struct unwind_result unwind_copy(struct stack_maker *maker,
     if (!state->processor) {
         if (source->mode == MODE_USER)
             ARRAY_PUSH(maker->addresses, source->sample->ip);
-        return (struct unwind_result){.end = UNWIND_LOST};
+        return UNWIND_LOST;
     }
     state->registers = read_registers(source, state->processor);
     state->stack_start = state->registers.values[state->processor->stack_pointer];
     return unwind(&thread, tasks_maps(maker->tasks, source->task), &maker->addresses);
 }
 
-/* The same for a sample of GO_CHAIN_EVENT. */
-static struct unwind_result unwind_chain(struct stack_maker *maker,
-                                         const struct stack_source *source)
+/* The same from a chain that holds them. */
+static enum unwind_end take_own_chain(struct stack_maker *maker, const struct stack_source *source)
 {
-    const struct maps *maps = tasks_maps(maker->tasks, source->task);
-    if (!unwind_chain_has_switched(maps, user_part(source)))
-        return (struct unwind_result){0};
-    return (struct unwind_result){unwind_go_chain(maps, user_part(source), &maker->addresses),
-                                  true};
+    struct span chain = user_part(source);
+    for (size_t i = 0; i < word_count(chain); i++)
+        ARRAY_PUSH(maker->addresses, word_at(chain, i));
+    uint64_t last = maker->addresses.count ? ARRAY_LAST(maker->addresses) : 0;
+    if (last != MARK_OUTGROWN && last != MARK_LOST)
+        return UNWIND_WHOLE;
+    maker->addresses.count--;
+    return last == MARK_LOST ? UNWIND_LOST : UNWIND_OUTGROWN;
 }
 
 /* Stacks */
@@ -305,19 +305,20 @@ bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t 
     maker->frames.count = maker->locations.count = maker->addresses.count = 0;
     maker->after_fragment = false;
 
-    bool unwinds = source.share == SHARE_SWITCHED || can_unwind(maker, &source);
-    struct unwind_result result = {0};
-    if (unwinds)
-        result = (source.share == SHARE_SWITCHED ? unwind_chain : unwind_copy)(maker, &source);
-    if (source.share != SHARE_ALL && result.has_switched != (source.share == SHARE_SWITCHED)) {
-        *stack = NO_ID;
+    stack_name_task(maker, source.task);
+    if (stack_is_unsampled(&source)) {
+        *stack = reader_child(context, source.task->root,
+                              reader_frame(context, SPAN(UNSAMPLED_NAME), SPAN(""), KIND_PROCESS));
         return true;
     }
 
-    stack_name_task(maker, source.task);
-    add_chain(maker, &source, unwinds ? kernel_part(sample->chain) : sample->chain, source.mode);
+    bool unwinds = source.has_own_chain || can_unwind(maker, &source);
     if (unwinds)
-        add_addresses(maker, &source, result.end);
+        maker->end = (source.has_own_chain ? take_own_chain : unwind_copy)(maker, &source);
+    add_chain(maker, &source, unwinds ? chain_kernel_part(sample->chain) : sample->chain,
+              source.mode);
+    if (unwinds)
+        add_addresses(maker, &source, maker->end);
     else
         add_chain(maker, &source, source.deferred_chain, MODE_USER);
     if (maker->frames.count == 0 && source.attributes->fields & FIELD_IP)

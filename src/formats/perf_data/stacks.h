@@ -13,7 +13,8 @@ struct stack_maker {
     struct frame_list frames;    /* of the sample in hand, from the leaf on */
     struct frame_list locations; /* of those, as far as any has one */
     bool after_fragment;
-    struct address_list addresses;
+    struct address_list addresses; /* of its user part, if that was unwound */
+    enum unwind_end end;
 };
 
 /* What a stack is made from. */
@@ -24,17 +25,23 @@ struct stack_source {
     struct task *task;
     struct span deferred_chain; /* its user part, if that came in a record of its own */
     bool is_precise;            /* its address is that of an instruction that has run */
-    enum event_share share;
+    bool has_own_chain;         /* see MISC_OWN_CHAIN */
 };
 
 /* Gives the task its thread and its root in the profile, if it lacks them. */
 void stack_name_task(struct stack_maker *maker, struct task *task);
 
-/*
- * Names the task too. `stack` is NO_ID for a sample outside its event's share. False after setting
- * the context's error.
- */
+/* Names the task too. False after setting the context's error. */
 bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack);
+
+/* The part of a chain before the marker of the user's. */
+struct span chain_kernel_part(struct span chain);
+
+/* Whether it stands for time that no sample saw. */
+static inline bool stack_is_unsampled(const struct stack_source *source)
+{
+    return source->has_own_chain && source->sample->ip == MARK_UNSAMPLED;
+}
 
 /* The processor for an architecture's name, or if that is NULL for the registers in samples. */
 uint16_t machine_of(const char *architecture, uint64_t registers);

@@ -18,6 +18,7 @@ static void *open_reader(struct reader_context *context)
 {
     struct perf_stream *stream = allocate(1, sizeof *stream);
     session_init(&stream->session, context, context->modified == 0);
+    resaving_begin(&stream->session.resaving, context->saved);
     stream->framing.outer.to_skip = PERF_STREAM_HEADER_SIZE;
     return stream;
 }
@@ -70,7 +71,7 @@ static bool undecided(const void *reader)
 static void close_reader(void *reader)
 {
     struct perf_stream *stream = reader;
-    if (stream->session.context->is_saved)
+    if (stream->session.context->saved)
         dsos_keep_kernel_in_cache(&stream->session.dsos, stream->session.context);
     session_free(&stream->session);
     framing_free(&stream->framing);

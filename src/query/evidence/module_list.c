@@ -5,24 +5,29 @@ struct usage {
     bool is_used;
 };
 
-/* By the name of a module. The caller frees it. */
-static struct usage *measure(const struct analysis *analysis)
+static uint32_t module_at(const struct profile *profile, uint32_t stack)
 {
-    const struct profile *profile = analysis->profile;
+    return frames_at(&profile->frames, stacks_at(&profile->stacks, stack)->label)->module;
+}
+
+/* By the name of a module. The caller frees it. */
+static struct usage *measure(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
     struct usage *of_name = allocate(frames_name_count(&profile->frames), sizeof *of_name);
-    struct usage *of_stack = allocate(stacks_count(&profile->stacks), sizeof *of_stack);
-    for (struct selected at = {0}; selection_next(&analysis->selection, &at);) {
-        of_stack[at.sample->stack].weight += (double)at.weight;
-        of_stack[at.sample->stack].is_used = true;
+    bool *is_used = allocate(stacks_count(&profile->stacks), sizeof *is_used);
+    for (struct selected at = {0}; selection_next(selection, &at);) {
+        uint32_t stack = at.sample->stack;
+        is_used[stack] = true;
+        if (stack != ROOT_STACK && module_at(profile, stack) != NO_ID)
+            of_name[module_at(profile, stack)].weight += (double)at.weight;
     }
     for (uint32_t id = stacks_count(&profile->stacks); id-- > ROOT_STACK + 1;) {
-        const struct stack_node *node = stacks_at(&profile->stacks, id);
-        uint32_t module = frames_at(&profile->frames, node->label)->module;
-        of_stack[node->parent].is_used |= of_stack[id].is_used;
-        if (module != NO_ID && of_stack[id].is_used)
-            of_name[module] = (struct usage){of_name[module].weight + of_stack[id].weight, true};
+        is_used[stacks_at(&profile->stacks, id)->parent] |= is_used[id];
+        if (is_used[id] && module_at(profile, id) != NO_ID)
+            of_name[module_at(profile, id)].is_used = true;
     }
-    free(of_stack);
+    free(is_used);
     return of_name;
 }
 
@@ -39,7 +44,7 @@ struct module_list module_list_build(const struct analysis *analysis)
 {
     const struct frames *frames = &analysis->profile->frames;
     struct module_list list = {0};
-    struct usage *usage = measure(analysis);
+    struct usage *usage = measure(&analysis->selection);
     for (uint32_t id = 0; id < frames_name_count(frames); id++) {
         struct span name = frames_text(frames, id);
         if (!usage[id].is_used || span_is(name, UNKNOWN_NAME))

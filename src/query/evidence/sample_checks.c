@@ -8,6 +8,7 @@
 /* The shares from which something is worth a warning. */
 #define MUCH_LOST 0.001
 #define MUCH_IDLE 0.25
+#define MUCH_UNSAMPLED 0.05
 
 /* Of the duration. */
 #define LITTLE_RUNNING 0.5
@@ -339,6 +340,29 @@ static void note_idle_threads(struct evidence *evidence, const struct stack_qual
                                  format_share(share_of(quality->idle, quality->total)).text));
 }
 
+static void note_method(struct evidence *evidence, const struct analysis *analysis)
+{
+    const struct recording *recording = &analysis->selection.recording;
+    const struct function *unsampled = functions_find(
+        &analysis->functions, frames_find_text(analysis_frames(analysis), SPAN(UNSAMPLED_NAME)));
+    double share = unsampled ? analysis_share(analysis, unsampled->self) : 0;
+    if (recording_profiler(recording)->method)
+        ARRAY_PUSH(evidence->notes, recording_profiler(recording)->method);
+    if (share < MUCH_UNSAMPLED)
+        return;
+    ARRAY_PUSH(
+        evidence->notes,
+        evidence_text(
+            evidence,
+            "%s of the CPU time is " UNSAMPLED_NAME
+            ": the kernel counted it, but no sample saw it. It is %sin "
+            "threads that ran for less than a sampling period; a higher -F shows more of those.",
+            format_share(share).text,
+            recording->sampling.is_user_only && !recording_profiler(recording)->method
+                ? "in the kernel, which only root may sample here, or "
+                : ""));
+}
+
 void evidence_check_samples(struct evidence *evidence, const struct analysis *analysis,
                             const struct stack_quality *quality)
 {
@@ -355,5 +379,6 @@ void evidence_check_samples(struct evidence *evidence, const struct analysis *an
     }
     check_events(evidence, analysis);
     check_warnings(evidence, analysis);
+    note_method(evidence, analysis);
     note_waiting(evidence, analysis, quality);
 }

@@ -5,11 +5,10 @@
 
 /* What a stack holds. Inlined and process frames do not count. */
 struct traits {
-    uint32_t outer_module; /* the first that is known; or ROOT_NAME */
     uint16_t depth;
     uint16_t user_depth;
-    uint8_t placed_user_frames; /* up to two: those whose module is known */
-    uint8_t runtime;            /* the last that a frame belongs to */
+    uint8_t placed_user_frames : 2; /* up to two: those whose module is known */
+    uint8_t runtime : 6;            /* the last that a frame belongs to */
     bool ends_unknown : 1;
     bool marked_cut : 1;
     bool in_python : 1;
@@ -42,9 +41,8 @@ static void extend(struct traits *traits, const struct frame *frame, uint8_t run
     traits->marked_cut |= (frame->flags & FRAME_TRUNCATED) != 0;
     traits->in_python |= (frame->flags & FRAME_INTERPRETER) != 0;
     traits->names_python |= (frame->flags & FRAME_SCRIPT) != 0;
-    traits->runtime = runtime ? runtime : traits->runtime;
-    if (traits->outer_module == ROOT_NAME && frame->module != NO_ID)
-        traits->outer_module = frame->module;
+    if (runtime)
+        traits->runtime = runtime & 63U;
     if (frame->kind == KIND_PROCESS || frame->kind == KIND_INLINED || traits->depth == UINT16_MAX)
         return;
     traits->depth++;
@@ -174,15 +172,30 @@ static void add_stack(struct stack_quality *quality, const struct recording *rec
         quality->shallow += weight;
 }
 
+/* The first that is known; or ROOT_NAME. */
+static uint32_t outer_module(const struct profile *profile, uint32_t stack)
+{
+    uint32_t outer = ROOT_NAME;
+    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
+        uint32_t module =
+            frames_at(&profile->frames, stacks_at(&profile->stacks, stack)->label)->module;
+        outer = module == NO_ID ? outer : module;
+    }
+    return outer;
+}
+
 static void note_modules(struct stack_quality *quality, const struct profile *profile,
                          uint32_t stack, struct traits traits, double weight)
 {
-    quality->cut_in[traits.outer_module] += traits.marked_cut ? weight : 0;
     quality->names_python |= traits.in_python && traits.names_python;
+    if (!traits.marked_cut && traits.runtime == RUNTIME_NONE)
+        return;
+    uint32_t outer = outer_module(profile, stack);
+    quality->cut_in[outer] += traits.marked_cut ? weight : 0;
     if (traits.runtime == RUNTIME_NONE)
         return;
     uint32_t leaf = stacks_at(&profile->stacks, stack)->label;
-    quality->runtime_of[traits.outer_module] = traits.runtime;
+    quality->runtime_of[outer] = traits.runtime;
     quality->runtime_of[module_name(&profile->frames, leaf)] = traits.runtime;
 }
 

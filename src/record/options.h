@@ -1,0 +1,43 @@
+/* What the user asks to be recorded. */
+#ifndef NCFLAME_RECORD_OPTIONS_H
+#define NCFLAME_RECORD_OPTIONS_H
+
+#include "base/child.h"
+
+enum sampler_choice {
+    SAMPLER_AUTO, /* the first of the others that can do what is asked */
+    SAMPLER_EVENTS,
+    SAMPLER_PTRACE,
+    SAMPLER_PERF,
+    SAMPLER_CHOICES,
+};
+
+/* Rates are not round, so that sampling does not keep step with timers. */
+#define PROCESS_RATE 997U
+#define SYSTEM_RATE 99U
+
+/* In bytes, of the stack. Switches come far faster than samples. */
+#define SYSTEM_STACK_COPY 32768U
+#define SWITCH_STACK_COPY 16384U
+
+/* Strings are borrowed, and NULL is the default. */
+struct record_options {
+    const char *const *command;    /* ends with NULL */
+    const char *const *invocation; /* of ncflame; likewise */
+    const char *pids;
+    const char *frequency;
+    const char *period;
+    struct arguments events;
+    const char *call_graph;
+    enum sampler_choice sampler;
+    double duration; /* in seconds; 0 for no end */
+    bool all_cpus;
+    bool off_cpu;
+};
+
+static inline bool chooses_call_graph(const struct record_options *options)
+{
+    return options->call_graph && strcmp(options->call_graph, "auto") != 0;
+}
+
+#endif

@@ -1,0 +1,132 @@
+#include "record/proc.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum {
+    LONGEST_PATH = 96,
+    LARGEST_FILE = 64 * 1024 * 1024,
+};
+
+/* The fields of "stat", as proc(5) numbers them. */
+enum {
+    STAT_PARENT = 4,
+    STAT_SESSION = 6,
+    STAT_USER_TIME = 14,
+    STAT_SYSTEM_TIME,
+    STAT_CHILDREN_USER_TIME,
+    STAT_CHILDREN_SYSTEM_TIME,
+    STAT_THREADS = 20,
+    STAT_MAPPED = 23,
+    STAT_STACK_START = 28,
+    STAT_FIELDS,
+};
+
+bool proc_read(struct buffer *out, pid_t pid, pid_t tid, const char *file)
+{
+    char path[LONGEST_PATH];
+    if (tid)
+        snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, file);
+    else
+        snprintf(path, sizeof path, "/proc/%d/%s", pid, file);
+    return file_read(path, out, LARGEST_FILE) && out->length;
+}
+
+/* "PID (NAME) STATE PARENT GROUP SESSION ..." */
+static struct proc_stat parse_stat(struct span text)
+{
+    size_t end = span_find_last_byte(text, ')');
+    struct span name = span_from(span_head(text, end), span_find_byte(text, '(') + 1);
+    struct span rest = span_from(text, end + 1);
+    struct span state = span_take_word(&rest);
+    uint64_t fields[STAT_FIELDS] = {0};
+    for (size_t i = STAT_PARENT; i < STAT_FIELDS; i++)
+        span_to_u64(span_take_word(&rest), &fields[i]);
+
+    int64_t tick = 1000000000 / sysconf(_SC_CLK_TCK);
+    struct proc_stat stat = {
+        .state = state.length && state.data[0] != 'X' ? state.data[0] : 'Z',
+        .parent = (pid_t)fields[STAT_PARENT],
+        .session = (pid_t)fields[STAT_SESSION],
+        .cpu_ns = (int64_t)(fields[STAT_USER_TIME] + fields[STAT_SYSTEM_TIME]) * tick,
+        .children_cpu_ns =
+            (int64_t)(fields[STAT_CHILDREN_USER_TIME] + fields[STAT_CHILDREN_SYSTEM_TIME]) * tick,
+        .threads = fields[STAT_THREADS],
+        .mapped_bytes = fields[STAT_MAPPED],
+        .stack_start = fields[STAT_STACK_START],
+    };
+    snprintf(stat.name, sizeof stat.name, "%.*s", SPAN_ARGS(name));
+    return stat;
+}
+
+struct proc_stat proc_stat(pid_t pid, pid_t tid)
+{
+    struct buffer text = {0};
+    struct proc_stat stat = {.state = 'Z'};
+    if (proc_read(&text, pid, tid, "stat"))
+        stat = parse_stat(buffer_span(&text));
+    buffer_free(&text);
+    return stat;
+}
+
+int64_t proc_status(pid_t pid, pid_t tid, const char *key)
+{
+    struct buffer text = {0};
+    uint64_t value = 0;
+    bool found = false;
+    proc_read(&text, pid, tid, "status");
+    for (struct span rest = buffer_span(&text); rest.length && !found;) {
+        struct span line = span_take_line(&rest);
+        found =
+            span_is(span_take_field(&line, ':'), key) && span_to_u64(span_take_word(&line), &value);
+    }
+    buffer_free(&text);
+    return found ? (int64_t)value : -1;
+}
+
+static int compare_pids(const void *left, const void *right)
+{
+    return COMPARE(*(const pid_t *)left, *(const pid_t *)right);
+}
+
+void proc_list(struct pid_list *out, pid_t pid)
+{
+    char path[LONGEST_PATH] = "/proc";
+    if (pid)
+        snprintf(path, sizeof path, "/proc/%d/task", pid);
+    out->count = 0;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        uint64_t id = 0;
+        if (span_to_u64(span_of(entry->d_name), &id))
+            ARRAY_PUSH(*out, (pid_t)id);
+    }
+    closedir(folder);
+    ARRAY_SORT(*out, compare_pids);
+}
+
+int64_t proc_cpu_ns(pid_t pid)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    return clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0
+               ? nanoseconds_of(used)
+               : -1;
+}
+
+int64_t proc_setting(const char *name, int64_t otherwise)
+{
+    char path[LONGEST_PATH];
+    struct buffer text = {0};
+    snprintf(path, sizeof path, "/proc/sys/kernel/%s", name);
+    bool found = file_read(path, &text, LONGEST_PATH) && text.length;
+    int64_t value = found ? strtoll(buffer_string(&text), NULL, 10) : otherwise;
+    buffer_free(&text);
+    return value;
+}
