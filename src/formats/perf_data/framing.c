@@ -102,9 +102,11 @@ static enum framing_result report_damage(const struct framing *framing, struct e
     return FRAMING_DAMAGED;
 }
 
-/* Hands the gap on to the record that was taken last. */
+/* Hands any gap on to the record that was taken last. */
 static void attach_gap(struct framing *framing, struct perf_record *record)
 {
+    if (framing->gap.size == 0)
+        return;
     framing->taken_gap = framing->gap;
     framing->taken_gap.start =
         framing->outer.bytes.data + framing->outer.used - (framing->offset - framing->gap.offset);
@@ -137,8 +139,7 @@ enum framing_result framing_next(struct framing *framing, struct perf_record *re
         if (result == FRAMING_NEEDS_MORE)
             return result;
         record->offset = framing->offset - (record->was_compressed ? 0 : record->bytes.length);
-        if (framing->gap.size)
-            attach_gap(framing, record);
+        attach_gap(framing, record);
         if (record->was_compressed ||
             (record->header.type != RECORD_COMPRESSED && record->header.type != RECORD_COMPRESSED2))
             return FRAMING_RECORD;
