@@ -1,5 +1,4 @@
 /* A perf.data file, or the folder of `perf record --threads`, whose header is in "data". */
-#include <fcntl.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -13,9 +12,7 @@
 #define SAMPLE_HEAD ((size_t)1536)
 /* Less is quicker to copy than to pass over. */
 #define SMALLEST_GAP ((size_t)4096)
-#define READ_AHEAD ((uint64_t)2 * 1024 * 1024)
-/* The kernel may follow no more advice than this at a time. */
-#define ADVICE_BLOCK ((uint64_t)128 * 1024)
+#define PROBE_DISTANCE ((uint64_t)1024 * 1024)
 #define LARGEST_SECTION ((uint64_t)64 * 1024 * 1024)
 
 enum {
@@ -28,9 +25,10 @@ struct part {
     int fd;
     uint64_t next; /* offset to read */
     uint64_t end;
-    uint64_t advised; /* the kernel has been asked to read ahead up to here */
-    size_t block;     /* how much to read next */
-    uint64_t newest;  /* time among its records */
+    uint64_t probed; /* up to here, `is_cached` holds */
+    size_t block;    /* how much to read next */
+    uint64_t newest; /* time among its records */
+    bool is_cached;
     bool needs_more;
     bool ended;
     struct framing framing;
@@ -192,23 +190,16 @@ static struct part *choose_part(const struct perf_file *file)
     return chosen;
 }
 
-static bool is_cached(int fd, uint64_t offset)
+/* The kernel does not read ahead of reads that leave gaps, so each would wait for the disk. */
+static bool is_cached(struct part *part)
 {
-    char byte = 0;
-    return preadv2(fd, &(struct iovec){&byte, 1}, 1, (off_t)offset, RWF_NOWAIT) >= 0;
-}
-
-/* The kernel takes reads with gaps between them for random ones, and would wait for each. */
-static void read_ahead(struct part *part)
-{
-    uint64_t from = MAX(part->advised, part->next);
-    if (from >= MIN(part->next + READ_AHEAD, part->end))
-        return;
-    part->advised = MIN(from + READ_AHEAD, part->end);
-    if (is_cached(part->fd, part->advised - 1))
-        return;
-    for (; from < part->advised; from += ADVICE_BLOCK)
-        posix_fadvise(part->fd, (off_t)from, ADVICE_BLOCK, POSIX_FADV_WILLNEED);
+    if (part->next >= part->probed) {
+        char byte = 0;
+        part->probed = MIN(part->next + PROBE_DISTANCE, part->end);
+        part->is_cached = preadv2(part->fd, &(struct iovec){&byte, 1}, 1, (off_t)part->probed - 1,
+                                  RWF_NOWAIT) == 1;
+    }
+    return part->is_cached;
 }
 
 /*
@@ -227,14 +218,13 @@ static void skip_stack(struct perf_file *file, struct part *part)
     size_t end =
         event ? perf_sample_stack_end(&event->attributes, record_body(&head, &record, &ignored))
               : 0;
-    if (end < record.bytes.length + SMALLEST_GAP || end >= record.header.size)
+    if (end < record.bytes.length + SMALLEST_GAP || end >= record.header.size || !is_cached(part))
         return;
     size_t size = end - record.bytes.length;
     framing_leave_gap(&part->framing, part->fd, size);
     part->next += size;
     file->size_read += size;
     part->block = record.header.size - end + SAMPLE_HEAD;
-    read_ahead(part);
 }
 
 static void read_block(struct perf_file *file, struct part *part)
