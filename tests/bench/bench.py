@@ -12,6 +12,7 @@ import commands
 import inputs
 import json_files
 import perf_data
+import recording
 import timeline
 from commands import Cost
 from report import announce, show
@@ -269,7 +270,7 @@ def main() -> None:
         )
     parser.add_argument(
         "--only",
-        choices=["perf", "folded", "scale", "timeline", "json", "perf-data"],
+        choices=["perf", "folded", "scale", "timeline", "json", "perf-data", "recording"],
         help="run one part",
     )
     options = parser.parse_args()
@@ -298,6 +299,8 @@ def main() -> None:
         timeline.bench(folder)
     if options.only in (None, "json"):
         json_files.bench_files(folder)
+    if options.only in (None, "recording"):
+        recording.bench(folder)
     if options.only in (None, "perf-data"):
         for path in options.perf_data or usual_recording(".data"):
             perf_data.bench_file(path, over_perf=5, over_samply=2)
