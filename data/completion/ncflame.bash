@@ -16,7 +16,7 @@ _ncflame_options() {
     'print') options='--output --width --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'info') options='--output --json --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'export') options='--output --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
-    'record') program=yes options='--all-cpus --attach --freq --period --sample-event --call-graph --sampler --off-cpu --duration --save --output --width --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
+    'record') program=yes options='--all-cpus --attach --freq --period --sample-event --call-graph --sampler --off-cpu --duration --save --snapshots --on-wait --keep --output --width --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     esac
 }
 
@@ -31,6 +31,9 @@ _ncflame_values() {
     *:--sampler) values='auto events ptrace perf' ;;
     *:--duration) values='' ;;
     *:--save) values='FILE' ;;
+    *:--snapshots) values='' ;;
+    *:--on-wait) values='' ;;
+    *:--keep) values='' ;;
     *:--output | *:-o) values='FILE' ;;
     *:--width) values='' ;;
     *:--sort) values='self total name' ;;

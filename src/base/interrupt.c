@@ -6,6 +6,7 @@
 #include "base/memory.h"
 
 static volatile sig_atomic_t pending;
+static volatile sig_atomic_t requested;
 
 static void handle_signal(int number)
 {
@@ -41,4 +42,23 @@ int interrupt_pending(void)
 void interrupt_clear(void)
 {
     pending = 0;
+}
+
+static void handle_request(int number)
+{
+    requested = number;
+}
+
+void interrupt_catch_requests(void)
+{
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = handle_request, .sa_flags = SA_RESTART},
+              NULL);
+}
+
+bool interrupt_take_request(void)
+{
+    if (!requested)
+        return false;
+    requested = 0;
+    return true;
 }

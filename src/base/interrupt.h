@@ -2,6 +2,8 @@
 #ifndef NCFLAME_BASE_INTERRUPT_H
 #define NCFLAME_BASE_INTERRUPT_H
 
+#include <stdbool.h>
+
 /* From now on SIGINT, SIGTERM and SIGHUP only set a flag, and interrupt waits with EINTR. */
 void interrupt_catch(void);
 
@@ -12,5 +14,9 @@ void interrupt_catch_only_keyboard(void);
 int interrupt_pending(void);
 
 void interrupt_clear(void);
+
+/* From now on SIGUSR2 only sets a flag of its own, which the second function takes. */
+void interrupt_catch_requests(void);
+bool interrupt_take_request(void);
 
 #endif

@@ -30,6 +30,9 @@ int run_record(const struct request *request, struct error *error);
 /* run_export.c */
 int run_export(const struct request *request, struct error *error);
 
+/* run_flight.c */
+int run_flight(const struct request *request, struct error *error);
+
 /* run_report.c */
 int run_svg(const struct request *request, struct error *error);
 int run_top(const struct request *request, struct error *error);

@@ -32,7 +32,7 @@ static bool stdin_has_data(void)
 static struct detail_kept detail_needed(const struct request *request)
 {
     const struct query *query = &request->query;
-    if (request->command == COMMAND_EXPORT)
+    if (request->command == COMMAND_EXPORT || request->flight.folder)
         return (struct detail_kept){.times = true, .cpus = true, .lines = true, .order = true};
     bool views = command_browses(request->command) || request->command == COMMAND_PRINT;
     return (struct detail_kept){
@@ -131,12 +131,9 @@ static void show_progress(const struct loader *loader)
     buffer_free(&text);
 }
 
-/*
- * A signal only ends a recording, and what was recorded is still written. Just a second Ctrl-C
- * gives that up, as `timeout` and a closing terminal both send their signal twice.
- */
-static bool is_interrupted(struct loader *loader)
+bool job_is_interrupted(struct job *job)
 {
+    struct loader *loader = &job->loader;
     int number = interrupt_pending();
     if (!number || !recorder_of(loader))
         return number != 0;
@@ -153,7 +150,7 @@ bool job_load(struct job *job, struct error *error)
     int64_t next_progress = clock_ms() + QUIET_MS;
     bool progress_shown = false;
     enum load_state state = LOAD_MORE;
-    while (state != LOAD_DONE && state != LOAD_FAILED && !is_interrupted(&job->loader)) {
+    while (state != LOAD_DONE && state != LOAD_FAILED && !job_is_interrupted(job)) {
         if (state == LOAD_WAIT)
             poll(&(struct pollfd){.fd = loader_fd(&job->loader), .events = POLLIN}, 1, QUIET_MS);
         state = loader_step(&job->loader, error);
@@ -168,7 +165,7 @@ bool job_load(struct job *job, struct error *error)
     }
     if (progress_shown)
         report_progress("");
-    return is_interrupted(&job->loader) ? FAIL(error, "interrupted") : state == LOAD_DONE;
+    return job_is_interrupted(job) ? FAIL(error, "interrupted") : state == LOAD_DONE;
 }
 
 void job_report_events(const struct job *job, const struct analysis *analysis)

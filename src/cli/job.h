@@ -29,6 +29,12 @@ void job_take_warnings(struct job *job, const struct analysis *analysis);
  */
 int job_finish(struct job *job, enum status status, struct error *error);
 
+/*
+ * A signal only ends a recording, and what was recorded is still written. Just a second Ctrl-C
+ * gives that up, as `timeout` and a closing terminal both send their signal twice.
+ */
+bool job_is_interrupted(struct job *job);
+
 /* Loads everything, showing progress if that takes a while. */
 bool job_load(struct job *job, struct error *error);
 

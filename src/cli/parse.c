@@ -201,6 +201,20 @@ static bool is_pid_list(const char *text)
     return text[0] && strspn(text, "0123456789,") == strlen(text);
 }
 
+static bool check_flight(const struct request *request, struct error *error)
+{
+    const struct flight_options *flight = &request->flight;
+    if (!flight->folder && (flight->on_wait > 0 || flight->keep))
+        return FAIL(error, "%s needs --snapshots DIR", flight->keep ? "--keep" : "--on-wait");
+    if (flight->folder && request->output)
+        return FAIL(error, "--snapshots and -o both say where to write; give one of them");
+    if (flight->folder && (request->files.count || request->query.time.kind != TIME_ALL ||
+                           request->query.base_time.kind != TIME_ALL))
+        return FAIL(error, "--base and --time cannot go with --snapshots; give them when you open "
+                           "a snapshot");
+    return true;
+}
+
 static bool check_recording(const struct request *request, struct error *error)
 {
     const struct record_options *record = &request->record;
@@ -217,7 +231,7 @@ static bool check_recording(const struct request *request, struct error *error)
         return FAIL(error, "-a records all processes, so it cannot go with -p");
     if (!record->command && !record->pids && !record->all_cpus)
         return FAIL(error, "say what to record: -a for the whole system, -p PID, or -- COMMAND");
-    return true;
+    return check_flight(request, error);
 }
 
 static bool check_request(struct request *request, struct error *error)

@@ -32,6 +32,18 @@ enum sort {
     SORT_NAME,
 };
 
+struct flight_options {
+    const char *folder; /* of the snapshots; NULL for no flight recorder */
+    int keep;           /* 0 for the default */
+    double on_wait;     /* in milliseconds; 0 for no such trigger */
+};
+
+/* In nanoseconds. */
+static inline int64_t flight_wait_limit(const struct flight_options *options)
+{
+    return options->on_wait > 0 ? MAX((int64_t)(options->on_wait * 1e6), 1) : 0;
+}
+
 struct request {
     enum command command;
     ARRAY(struct load_item) files;
@@ -40,6 +52,7 @@ struct request {
     struct presentation show;
     bool colors_given;
     bool order_given;
+    bool view_given;
     struct svg_options svg;
     bool svg_hash;
     bool svg_keep_colors;
@@ -50,6 +63,7 @@ struct request {
     int limit;         /* -1 for the default */
     double fail_above; /* in percent; negative for no threshold */
     struct record_options record;
+    struct flight_options flight;
     const char *save;
     uint64_t max_memory; /* 0 for the default */
     const char *output;

@@ -1,15 +1,12 @@
 /* The command that writes a profile to hand on. */
+#include "cli/run_export.h"
+
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "output/writer.h"
 #include "query/analyse.h"
 
-/*
- * Loads the most detail that any command shows, so that the export can answer them all. Its reader
- * leaves out what the options of that time do not ask for. Steps, though, must meet the same names
- * as in other commands.
- */
-static struct read_options options_for(const struct request *request, enum output output)
+struct read_options export_read_options(const struct request *request, enum output output)
 {
     struct read_options read = request->read;
     if (output != OUTPUT_PPROF || request->query.step_count || !reads_perf_natively(&read))
@@ -21,9 +18,9 @@ static struct read_options options_for(const struct request *request, enum outpu
     return read;
 }
 
-/* Whether no input shows inlined calls by default: all are perf.data with call chains. */
-static bool hides_inlines(const struct selection *selection)
+bool export_hides_inlines(const struct analysis *analysis)
 {
+    const struct selection *selection = &analysis->selection;
     for (size_t i = 0; i < selection->inputs.count; i++) {
         const struct recording *recording = &selection_input(selection, i)->recording;
         enum names names = recording->stacks.names;
@@ -46,7 +43,7 @@ int run_export(const struct request *request, struct error *error)
         return STATUS_FAILED;
 
     struct request adjusted = *request;
-    adjusted.read = options_for(request, output);
+    adjusted.read = export_read_options(request, output);
     struct job job;
     struct analysis analysis;
     bool ok = job_init(&job, &adjusted, error) && job_load(&job, error) &&
@@ -56,8 +53,8 @@ int run_export(const struct request *request, struct error *error)
         struct content content = {
             .analysis = &analysis,
             .query = &request->query,
-            .inlines_on_demand = adjusted.read.inlining != request->read.inlining &&
-                                 hides_inlines(&analysis.selection),
+            .inlines_on_demand =
+                adjusted.read.inlining != request->read.inlining && export_hides_inlines(&analysis),
             .is_new_recording = request->command == COMMAND_RECORD,
         };
         job_take_warnings(&job, &analysis);

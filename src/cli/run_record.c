@@ -69,6 +69,8 @@ static int run_save(const struct request *request, struct error *error)
 int run_record(const struct request *request, struct error *error)
 {
     const char *path = request->output;
+    if (request->flight.folder)
+        return run_flight(request, error);
     if (sink_is_standard(path))
         return run_browse(request, error);
     bool is_recording = names_recording(path);

@@ -87,6 +87,8 @@ int run_browse(const struct request *request, struct error *error)
     if (ok) {
         struct browser browser;
         browser_init(&browser, &job.loader, &adjusted.query, &request->show, command_line_append);
+        browser.seeks_trigger =
+            !request->view_given && !request->show.zoom && !request->show.select;
         ok = loop_run(&browser, terminal, error);
         if (browser.saved_as)
             report("saved the recording as %s", browser.saved_as);

@@ -107,6 +107,13 @@ bool set_choice(const struct option_entry *option, struct request *request, cons
     return true;
 }
 
+bool set_view(const struct option_entry *option, struct request *request, const char *value,
+              struct error *error)
+{
+    request->view_given = true;
+    return set_choice(option, request, value, error);
+}
+
 bool set_integer(const struct option_entry *option, struct request *request, const char *value,
                  struct error *error)
 {

@@ -30,6 +30,7 @@ option_setter set_weights;
 option_setter set_all_marks;
 option_setter set_colors;
 option_setter set_order;
+option_setter set_view;
 option_setter set_min_width;
 option_setter set_background;
 option_setter set_time; /* the parameter says whether "rest" is allowed */

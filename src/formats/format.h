@@ -24,6 +24,8 @@ enum step_result {
     STEP_FAILED,
 };
 
+struct waits;
+
 /* A reader's functions return false after setting the context's error. */
 struct format {
     const char *name;
@@ -63,6 +65,11 @@ struct format {
     /* Whether it may yet take back what it has read, or must read all, so that no other can join
      * in. May be NULL. */
     bool (*undecided)(const void *reader);
+
+    /* For a recording that goes on, in a format that ncflame's samplers write. Otherwise NULL. */
+    bool (*catch_up)(void *reader, int64_t time); /* all records up to `time` have come */
+    bool (*end_at)(void *reader, int64_t time);   /* finishes as if the input had ended then */
+    const struct waits *(*waits)(const void *reader);
 
     void (*close)(void *reader);
 };

@@ -11,6 +11,9 @@
 #define COPYING_SWITCH_COST 10000.0
 #define MUCH_OVERHEAD 0.1
 
+/* A thread's last records follow its exit, so it is kept until so many others have ended too. */
+#define ENDED_KEPT 1024U
+
 enum wait_role waits_role_of(struct span event)
 {
     struct span base = event_name_parse(event).base;
@@ -165,17 +168,6 @@ static bool add_cpu_sample(struct waits *waits, struct traced_thread *traced, ui
     return ok;
 }
 
-static bool names_user_code(const struct profile *profile, uint32_t stack)
-{
-    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
-        enum frame_kind kind =
-            frames_at(&profile->frames, stacks_at(&profile->stacks, stack)->label)->kind;
-        if (kind != KIND_KERNEL && kind != KIND_UNKNOWN && kind != KIND_PROCESS)
-            return true;
-    }
-    return false;
-}
-
 /* Whoever woke a thread, it is in the run queue from then on. */
 static void note_waking_time(struct waits *waits, int64_t woken, int64_t time)
 {
@@ -193,7 +185,7 @@ static void add_waking(struct waits *waits, struct thread_event event, uint32_t 
 {
     const struct profile *profile = &waits->context->builder->profile;
     bool is_recorded = id_map_get(&waits->by_tid, 0, (uint64_t)event.tid) != NO_ID ||
-                       names_user_code(profile, stack);
+                       profile_stack_has_user_code(profile, stack);
     struct traced_thread *waker = is_recorded ? find_thread(waits, event) : NULL;
     if (!waker)
         return;
@@ -293,13 +285,33 @@ void waits_name(struct waits *waits, struct thread_event event)
         open_interval(traced, STATE_RUNNING, NO_ID, traced->interval.time);
 }
 
+/* Forgets the threads that had ended by the last sweep. */
+static void sweep(struct waits *waits)
+{
+    size_t kept = 0;
+    id_map_free(&waits->by_tid);
+    for (size_t i = 0; i < waits->threads.count; i++) {
+        struct traced_thread traced = waits->threads.items[i];
+        if (traced.is_stale)
+            continue;
+        traced.is_stale = traced.ended;
+        id_map_set(&waits->by_tid, 0, (uint64_t)traced.latest.tid, (uint32_t)kept);
+        waits->threads.items[kept++] = traced;
+    }
+    waits->threads.count = kept;
+    waits->exits = 0;
+}
+
 bool waits_exit(struct waits *waits, struct thread_event event)
 {
     struct traced_thread *traced = find_thread(waits, event);
     if (!traced)
         return true;
     traced->ended = true;
-    return close_interval(waits, traced, traced->latest.time);
+    bool ok = close_interval(waits, traced, traced->latest.time);
+    if (++waits->exits >= MAX(ENDED_KEPT, waits->threads.count / 4))
+        sweep(waits);
+    return ok;
 }
 
 static void warn(const struct waits *waits)
@@ -352,6 +364,20 @@ bool waits_finish(struct waits *waits)
     }
     warn(waits);
     return ok;
+}
+
+bool waits_next_open(const struct waits *waits, int64_t now, size_t *next, struct open_wait *wait)
+{
+    while (waits->has_switches && waits->has_stacks && *next < waits->threads.count) {
+        const struct traced_thread *traced = &waits->threads.items[(*next)++];
+        if (traced->ended || !state_is_waiting(traced->state) || traced->interval.time >= now)
+            continue;
+        *wait = (struct open_wait){traced->interval, traced->state,
+                                   traced->woken ? now - traced->woken : NO_TIME};
+        wait->sample.weight = (uint64_t)(now - traced->interval.time);
+        return true;
+    }
+    return false;
 }
 
 void waits_remap(struct waits *waits, struct remap *remap)

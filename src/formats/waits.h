@@ -41,6 +41,7 @@ struct traced_thread {
     enum run_state state;       /* STATE_NONE until it is seen */
     bool predates_recording;
     bool ended;
+    bool is_stale;          /* it had ended by the last sweep */
     int64_t last_cpu_time;  /* of its last CPU sample */
     struct sample interval; /* that is open, so without its length */
     uint32_t cpu_stack;     /* of its last CPU sample; or NO_ID */
@@ -60,6 +61,7 @@ struct waits {
     bool has_state[RUN_STATES];
     struct id_map by_tid;
     ARRAY(struct traced_thread) threads;
+    size_t exits;       /* since the last sweep */
     int64_t first_time; /* or 0 */
     int64_t last_time;
     int64_t started; /* and stopped, where the recording says so; otherwise 0 */
@@ -94,6 +96,16 @@ bool waits_exit(struct waits *waits, struct thread_event event);
 /* Ends what is open, at the end of the recording or else its last record, and warns of what was
  * lost. */
 bool waits_finish(struct waits *waits);
+
+/* A wait that goes on. Its sample has no series yet. */
+struct open_wait {
+    struct sample sample;
+    enum run_state state;
+    int64_t run_queue; /* or NO_TIME */
+};
+
+/* Moves to the next one, with its length up to `now`. `next` starts at 0. */
+bool waits_next_open(const struct waits *waits, int64_t now, size_t *next, struct open_wait *wait);
 
 void waits_remap(struct waits *waits, struct remap *remap);
 void waits_free(struct waits *waits);

@@ -219,6 +219,8 @@ enum load_state loader_step(struct loader *loader, struct error *error)
         if (loader_is_recording(loader)) {
             loader->has_recorded |= outcome_has_samples(&loader->stream.context);
             loader->live->update(loader->live, &loader->stream.context);
+            /* The clock may be set meanwhile, as on a board that has no battery. */
+            reader_recording(&loader->stream.context)->clock = clock_reading_now();
         }
     }
     if (state == LOAD_DONE && !loader->staging &&
@@ -318,6 +320,30 @@ void loader_compact(struct loader *loader)
     loader_trim(loader, true);
     retention_compact(builder, stream->format->remap_ids, stream->reader);
     loader->tables_kept = profile_table_size(&builder->profile);
+}
+
+static bool is_followed(const struct loader *loader)
+{
+    return loader_is_recording(loader) && loader->stream.reader && loader->stream.format->waits;
+}
+
+bool loader_catch_up(struct loader *loader, int64_t time, struct error *error)
+{
+    const struct stream *stream = &loader->stream;
+    return !is_followed(loader) || stream->format->catch_up(stream->reader, time) ||
+           FAIL(error, "%s", stream->context.error.text);
+}
+
+bool loader_end_at(struct loader *loader, int64_t time, struct error *error)
+{
+    const struct stream *stream = &loader->stream;
+    return !is_followed(loader) || stream->format->end_at(stream->reader, time) ||
+           FAIL(error, "%s", stream->context.error.text);
+}
+
+const struct waits *loader_waits(const struct loader *loader)
+{
+    return is_followed(loader) ? loader->stream.format->waits(loader->stream.reader) : NULL;
 }
 
 struct load_progress loader_progress(const struct loader *loader)

@@ -99,6 +99,11 @@ void loader_trim(struct loader *loader, bool now);
 /* Frees what dropped samples left behind, if that is much. No analysis may be in use. */
 void loader_compact(struct loader *loader);
 
+/* These three are for a recording that is being read; see struct format. */
+bool loader_catch_up(struct loader *loader, int64_t time, struct error *error);
+bool loader_end_at(struct loader *loader, int64_t time, struct error *error);
+const struct waits *loader_waits(const struct loader *loader); /* or NULL */
+
 /* Notes something about the recording. */
 void loader_warn_of_recording(struct loader *loader, enum warning_kind kind, const char *text);
 

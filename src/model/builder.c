@@ -39,6 +39,7 @@ void builder_free(struct builder *builder)
     ARRAY_FREE(profile->series);
     ARRAY_FREE(profile->modules);
     ARRAY_FREE(profile->titles);
+    arena_free(&profile->title_texts);
     strings_free(&builder->module_keys);
     buffer_free(&builder->key);
     ARRAY_FREE(profile->samples);
@@ -364,6 +365,7 @@ void builder_retract_input(struct builder *builder)
 
 void builder_title(struct builder *builder, int64_t pid, struct span comm, struct span text)
 {
-    struct process_title title = {pid, builder_keep(builder, comm), builder_keep(builder, text)};
+    struct arena *texts = &builder->profile.title_texts;
+    struct process_title title = {pid, arena_copy(texts, comm).data, arena_copy(texts, text).data};
     ARRAY_PUSH(builder->profile.titles, title);
 }

@@ -13,11 +13,39 @@ void thread_append_id(struct buffer *name, char before, int64_t id)
         buffer_printf(name, "%c%" PRId64, before, id);
 }
 
+bool profile_stack_has_user_code(const struct profile *profile, uint32_t stack)
+{
+    for (; stack != ROOT_STACK; stack = stacks_at(&profile->stacks, stack)->parent) {
+        enum frame_kind kind =
+            frames_at(&profile->frames, stacks_at(&profile->stacks, stack)->label)->kind;
+        if (kind != KIND_KERNEL && kind != KIND_UNKNOWN && kind != KIND_PROCESS)
+            return true;
+    }
+    return false;
+}
+
 int64_t input_duration(const struct input *input)
 {
     if (input->recording.duration > 0 || input->first_time == NO_TIME)
         return input->recording.duration;
     return input->last_time - input->first_time;
+}
+
+int64_t input_wall_time(const struct input *input, int64_t time)
+{
+    struct clock_reading clock = input->recording.clock;
+    if (!clock.wall || !clock.samples || time < 0 || time > LATEST_TIME)
+        return NO_TIME;
+    int64_t wall = clock.wall + (time - clock.samples);
+    return wall >= 0 && wall <= LATEST_TIME ? wall : NO_TIME;
+}
+
+int64_t input_start_time(const struct input *input)
+{
+    struct clock_reading clock = input->recording.clock;
+    if (clock.samples && input->first_time != NO_TIME)
+        return input_wall_time(input, input->first_time);
+    return clock.wall ? clock.wall : NO_TIME;
 }
 
 int64_t thread_parse_id(struct span text)

@@ -142,6 +142,7 @@ struct profile {
     ARRAY(struct thread) threads;
     struct strings thread_names; /* "comm pid/tid", numbered like `threads` */
     ARRAY(struct process_title) titles;
+    struct arena title_texts;
 
     ARRAY(struct sample) samples; /* in input order, merged as far as the builder allows */
     ARRAY(struct waker) wakers;   /* of those, as far as any has one */
@@ -171,8 +172,17 @@ void thread_label(struct buffer *out, const struct profile *profile, uint32_t th
 /* Whether a frame with any of these flags is called directly from a stack. */
 bool profile_stack_calls(const struct profile *profile, uint32_t stack, unsigned flags);
 
+/* Whether it names any code outside the kernel. */
+bool profile_stack_has_user_code(const struct profile *profile, uint32_t stack);
+
 /* The time that an input covers, in nanoseconds; 0 if not known. */
 int64_t input_duration(const struct input *input);
+
+/* A time of an input's samples in nanoseconds since 1970; NO_TIME if that is not known. */
+int64_t input_wall_time(const struct input *input, int64_t time);
+
+/* The same for its first sample, or else for the start that it states. */
+int64_t input_start_time(const struct input *input);
 
 /* Where a sample with a time ends. That is its time, unless it is an interval. */
 static inline int64_t sample_end(const struct profile *profile, const struct sample *sample)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 /* Leaves room for sums of times. */
@@ -33,6 +34,7 @@ static const char *const scopes[SCOPES + 1] = {"unknown", "command", "process", 
 static const char *const callers[CALLERS_KINDS + 1] = {"given",    "marked",    "not-recorded",
                                                        "left-out", "unchecked", "unwound"};
 static const char *const names[NAMES_KINDS + 1] = {"given", "exported", "from-files", "converted"};
+static const char *const triggers[TRIGGER_KINDS + 1] = {"none", "end", "signal", "wait"};
 
 #define AT(member) offsetof(struct recording, member)
 
@@ -54,6 +56,11 @@ static const struct fact {
     {"duration", AT(duration), FACT_TIME, ADD_UP, OF_FILE, NULL},
     {"cpu_ns", AT(cpu_ns), FACT_TIME, ADD_UP, OF_RUN, NULL},
     {"peak_memory", AT(peak_memory), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
+    {"wall_clock", AT(clock.wall), FACT_TIME, KEEP_FIRST, OF_RUN, NULL},
+    {"sample_clock", AT(clock.samples), FACT_TIME, KEEP_FIRST, OF_RUN, NULL},
+    {"trigger", AT(trigger.kind), FACT_KEYWORD, KEEP_FIRST, OF_RUN, triggers},
+    {"trigger_time", AT(trigger.time), FACT_TIME, KEEP_FIRST, OF_RUN, NULL},
+    {"trigger_tid", AT(trigger.tid), FACT_COUNT, KEEP_FIRST, OF_RUN, NULL},
     {"ended", AT(ending.is_known), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
     {"exit_status", AT(ending.status), FACT_COUNT, KEEP_FIRST, OF_RUN, NULL},
     {"frequency", AT(sampling.frequency), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
@@ -81,6 +88,27 @@ _Static_assert(sizeof(enum recording_scope) == sizeof(unsigned),
 const char *scope_name(enum recording_scope scope)
 {
     return scope == SCOPE_UNKNOWN ? NULL : scopes[scope];
+}
+
+const char *trigger_name(enum trigger_kind kind)
+{
+    return kind == TRIGGER_NONE ? NULL : triggers[kind];
+}
+
+struct clock_reading clock_reading_now(void)
+{
+    enum {
+        MOST_TRIES = 3,
+        LONGEST_READING_NS = 100000, /* unless the thread was preempted */
+    };
+    struct clock_reading reading = {0};
+    for (int i = 0; i < MOST_TRIES; i++) {
+        reading.samples = clock_ns(CLOCK_MONOTONIC);
+        reading.wall = clock_ns(CLOCK_REALTIME);
+        if (clock_ns(CLOCK_MONOTONIC) - reading.samples < LONGEST_READING_NS)
+            break;
+    }
+    return reading;
 }
 
 void recording_append_ending(struct buffer *out, const struct recording *recording)

@@ -41,6 +41,27 @@ enum names {
     NAMES_KINDS,
 };
 
+/* Why the flight recorder wrote a snapshot. */
+enum trigger_kind {
+    TRIGGER_NONE,
+    TRIGGER_END, /* of the recording */
+    TRIGGER_SIGNAL,
+    TRIGGER_WAIT,
+    TRIGGER_KINDS,
+};
+
+struct trigger {
+    enum trigger_kind kind;
+    int64_t time; /* on the samples' clock; for a wait, when it reached the limit */
+    uint64_t tid; /* of the thread that waited */
+};
+
+/* One moment on two clocks, in nanoseconds. */
+struct clock_reading {
+    int64_t wall;    /* since 1970 */
+    int64_t samples; /* 0 if only the start of the recording is known, which `wall` then is */
+};
+
 /* A fact that is not known is zero or NULL. A new one needs a row in recording.c. */
 struct recording {
     enum profiler_id profiler;
@@ -51,6 +72,8 @@ struct recording {
     enum recording_scope scope;
     int64_t modified; /* when it was written, in nanoseconds since 1970 */
     int64_t duration; /* in nanoseconds, where a format states it */
+    struct clock_reading clock;
+    struct trigger trigger;
 
     /* As the kernel counted them. */
     int64_t cpu_ns;
@@ -93,6 +116,12 @@ struct recording {
 
 /* "command", "process" or "system"; NULL if it is not known. */
 const char *scope_name(enum recording_scope scope);
+
+/* "end", "signal" or "wait"; NULL for none. */
+const char *trigger_name(enum trigger_kind kind);
+
+/* Now, for samples on CLOCK_MONOTONIC. */
+struct clock_reading clock_reading_now(void);
 
 static inline const struct profiler *recording_profiler(const struct recording *recording)
 {

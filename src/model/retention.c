@@ -1,5 +1,7 @@
 #include "model/retention.h"
 
+#include "base/id_map.h"
+
 static struct input *input_of(const struct profile *profile, const struct sample *sample)
 {
     return &profile->inputs.items[profile->series.items[sample->series].input];
@@ -73,10 +75,35 @@ void retention_trim(struct builder *builder, int64_t window)
 size_t profile_table_size(const struct profile *profile)
 {
     return stacks_count(&profile->stacks) * sizeof(struct stack_node) +
-           profile->frames.names.arena.size +
+           profile->frames.names.arena.size + profile->title_texts.size +
            profile->locations.list.count * sizeof(struct location) +
            profile->frames.list.count * 3 * sizeof(struct frame) +
            profile->threads.count * 3 * sizeof(struct thread);
+}
+
+/* Keeps the titles of the processes that still have a thread, each once. */
+static void compact_titles(struct builder *builder)
+{
+    struct profile *profile = &builder->profile;
+    struct id_map last_title = {0}; /* by pid, counted from 1; or 0 */
+    for (size_t i = 0; i < profile->threads.count && profile->titles.count; i++)
+        id_map_set(&last_title, 0, (uint64_t)profile->threads.items[i].pid, 0);
+    struct arena old_texts = profile->title_texts;
+    size_t count = profile->titles.count;
+    profile->title_texts = (struct arena){0};
+    profile->titles.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct process_title title = profile->titles.items[i];
+        uint32_t last = id_map_get(&last_title, 0, (uint64_t)title.pid);
+        if (last == NO_ID ||
+            (last && strcmp(profile->titles.items[last - 1].comm, title.comm) == 0 &&
+             strcmp(profile->titles.items[last - 1].text, title.text) == 0))
+            continue;
+        builder_title(builder, title.pid, span_of(title.comm), span_of(title.text));
+        id_map_set(&last_title, 0, (uint64_t)title.pid, (uint32_t)profile->titles.count);
+    }
+    arena_free(&old_texts);
+    id_map_free(&last_title);
 }
 
 void retention_compact(struct builder *builder, id_holder *remap_ids, void *holder)
@@ -96,6 +123,7 @@ void retention_compact(struct builder *builder, id_holder *remap_ids, void *hold
     }
     builder->profile.revision++;
     remap_ids(holder, &remap);
+    compact_titles(builder);
     remap_free(&remap);
     tables_free(&old);
 }

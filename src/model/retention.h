@@ -13,8 +13,9 @@ void retention_trim(struct builder *builder, int64_t window);
 typedef void id_holder(void *holder, struct remap *remap);
 
 /*
- * Frees the stacks, frames, names and threads that dropped samples left behind. That changes every
- * id, so `remap_ids` is called to renumber those of `holder`. No analysis may be in use.
+ * Frees the stacks, frames, names, threads and titles that dropped samples left behind. That
+ * changes every id, so `remap_ids` is called to renumber those of `holder`. No analysis may be in
+ * use.
  */
 void retention_compact(struct builder *builder, id_holder *remap_ids, void *holder);
 

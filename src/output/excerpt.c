@@ -25,13 +25,20 @@ static void join_inputs(struct excerpt *excerpt)
     excerpt->shifts = allocate(profile->inputs.count, sizeof *excerpt->shifts);
     excerpt->first_time = excerpt->last_time = NO_TIME;
     uint32_t last = NO_ID;
+    size_t joined = 0;
     for (size_t i = 0; i < profile->series.count; i++) {
         uint32_t input = profile->series.items[i].input;
         if (!excerpt_has_series(excerpt, i) || input == last)
             continue;
         last = input;
+        joined++;
         recording_merge(&excerpt->recording, &profile->inputs.items[input].recording, NULL);
         add_times(excerpt, input, excerpt->selection.series[i].window[SIDE_MAIN]);
+    }
+    /* No one clock holds for samples that were shifted. */
+    if (joined > 1) {
+        excerpt->recording.clock = (struct clock_reading){0};
+        excerpt->recording.trigger = (struct trigger){0};
     }
     excerpt->recording.duration = excerpt->selection.duration[SIDE_MAIN];
 }

@@ -1,6 +1,7 @@
 #include "output/info.h"
 
 #include "base/text.h"
+#include "base/wall_clock.h"
 #include "layout/headline.h"
 #include "query/events.h"
 #include "query/evidence/module_list.h"
@@ -26,6 +27,23 @@ static void add_gap(struct info *info)
     ARRAY_PUSH(info->rows, (struct info_row){NULL, "", ROLE_PLAIN});
 }
 
+static void add_times(struct info *info, const struct input *input)
+{
+    static const char *const causes[TRIGGER_KINDS] = {
+        [TRIGGER_END] = "the end of the recording",
+        [TRIGGER_SIGNAL] = "SIGUSR2",
+        [TRIGGER_WAIT] = "a wait that passed --on-wait",
+    };
+    struct trigger trigger = input->recording.trigger;
+    int64_t start = input_start_time(input);
+    int64_t triggered = input_wall_time(input, trigger.time);
+    if (start != NO_TIME)
+        add(info, "Started", ROLE_PLAIN, "%s", wall_clock_date(start).text);
+    if (trigger.kind != TRIGGER_NONE && triggered != NO_TIME)
+        add(info, "Snapshot", ROLE_PLAIN, "for %s at %s", causes[trigger.kind],
+            wall_clock_time(triggered, 3).text);
+}
+
 static void add_inputs(struct info *info, const struct analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->profile->inputs.count; i++) {
@@ -37,6 +55,7 @@ static void add_inputs(struct info *info, const struct analysis *analysis)
         const char *label = before ? "Before" : "After";
         add(info, analysis->comparison && before != after ? label : "Source", ROLE_PLAIN, "%s (%s)",
             input->name, input->format);
+        add_times(info, input);
         if (input->recording.command)
             add(info, "Recorded by", ROLE_PLAIN, "%s", input->recording.command);
         if (input->recording.version)

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/wall_clock.h"
 #include "output/info.h"
 #include "output/json.h"
 #include "query/events.h"
@@ -73,6 +74,18 @@ static void append_measures(struct buffer *out, const struct analysis *analysis)
     append_known(out, "threads", (double)counts.threads, counts.threads > 0);
     buffer_printf(out, ", \"estimated\": %s",
                   analysis->selection.recording.stacks.estimated ? "true" : "false");
+}
+
+/* That of the earliest input, other than those that are compared with. */
+static void append_start(struct buffer *out, const struct selection *selection)
+{
+    int64_t start = INT64_MAX;
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        if (selection_uses(selection, selection->inputs.items[i], SIDE_MAIN))
+            start = MIN(start, input_start_time(selection_input(selection, i)));
+    }
+    json_key(out, "start_time");
+    json_optional(out, start == NO_TIME || start == INT64_MAX ? NULL : wall_clock_iso(start).text);
 }
 
 static void append_filters(struct buffer *out, const struct analysis *analysis)
@@ -152,6 +165,9 @@ void info_write_json(struct sink *sink, const struct analysis *analysis)
     const struct recording *recording = &analysis->selection.recording;
     append_known(&out, "cpu_ns", (double)recording->cpu_ns, recording->cpu_ns > 0);
     append_known(&out, "exit_status", (double)recording->ending.status, recording->ending.is_known);
+    append_start(&out, &analysis->selection);
+    json_key(&out, "trigger");
+    json_optional(&out, trigger_name(recording->trigger.kind));
     append_filters(&out, analysis);
     append_known(&out, "skipped_lines", (double)evidence.skipped_lines, true);
     append_known(&out, "unknown_share", evidence.unknown_share, true);

@@ -246,6 +246,9 @@ static void write_facts(struct pprof_writer *writer, bool inlines_on_demand)
     for (uint32_t i = 0; i < strings_count(&comments); i++)
         protobuf_put_integer(out, PROFILE_COMMENT,
                              pprof_string(&writer->tables, strings_text(&comments, i)));
+    struct input joined = {.first_time = writer->excerpt->first_time,
+                           .recording = writer->excerpt->recording};
+    protobuf_put_integer(out, PROFILE_TIME, (uint64_t)MAX(input_start_time(&joined), 0));
     protobuf_put_integer(out, PROFILE_DURATION, (uint64_t)writer->excerpt->recording.duration);
     protobuf_put_integer(out, PROFILE_DEFAULT_TYPE,
                          string_of(writer, writer->excerpt->default_event));

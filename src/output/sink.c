@@ -170,9 +170,13 @@ static void put_in_place(struct sink *sink)
 {
     int fd = sink->fd;
     sink->fd = -1;
-    if (close(fd) != 0 || (sink->keeps_old && !file_set_aside(buffer_string(&sink->target))) ||
-        rename(buffer_string(&sink->temporary), buffer_string(&sink->target)) != 0)
+    /* A recording cannot be made again, so not even a power cut may leave half of it. */
+    if (sink->keeps_old && fsync(fd) != 0 && errno != EINVAL)
         sink->failure = errno;
+    if (close(fd) != 0 || sink->failure ||
+        (sink->keeps_old && !file_set_aside(buffer_string(&sink->target))) ||
+        rename(buffer_string(&sink->temporary), buffer_string(&sink->target)) != 0)
+        sink->failure = sink->failure ? sink->failure : errno;
     else
         sink->temporary.length = 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/wall_clock.h"
 
 bool query_add_step(struct query *query, enum step_kind kind, const char *pattern,
                     struct error *error)
@@ -58,10 +59,14 @@ bool query_toggle_reverse(struct query *query)
     return true;
 }
 
+static bool points_equal(struct time_point a, struct time_point b)
+{
+    return a.value == b.value && a.percent == b.percent && a.by_clock == b.by_clock;
+}
+
 static bool ranges_equal(struct time_range a, struct time_range b)
 {
-    return a.kind == b.kind && a.from.value == b.from.value && a.from.percent == b.from.percent &&
-           a.to.value == b.to.value && a.to.percent == b.to.percent;
+    return a.kind == b.kind && points_equal(a.from, b.from) && points_equal(a.to, b.to);
 }
 
 static bool own_rules_equal(const struct own_rules *a, const struct own_rules *b)
@@ -115,6 +120,9 @@ static bool parse_time_point(struct span text, struct time_point *point)
 {
     if (text.length == 0)
         return true;
+    point->by_clock = span_contains(text, ":");
+    if (point->by_clock)
+        return time_of_day_parse(text, &point->value);
     point->percent = span_drop_suffix(&text, "%");
     bool milliseconds = !point->percent && span_drop_suffix(&text, "ms");
     if (!point->percent && !milliseconds)
@@ -125,6 +133,16 @@ static bool parse_time_point(struct span text, struct time_point *point)
     return !point->percent || point->value <= 100;
 }
 
+static bool check_clock_range(struct time_range range, bool has_both_ends, struct error *error)
+{
+    if (has_both_ends && range.from.by_clock != range.to.by_clock)
+        return FAIL(error, "give both ends by the clock, such as 20:12:33-20:12:34.5");
+    /* An end that is far earlier is on the next day. */
+    double back = range.from.value - range.to.value;
+    return !has_both_ends || back < 0 || back > DAY_SECONDS / 2.0 ||
+           FAIL(error, "the range must end after it starts");
+}
+
 bool time_range_parse(struct span text, struct time_range *range, struct error *error)
 {
     *range = (struct time_range){.kind = TIME_RANGE, .to.value = HUGE_VAL};
@@ -132,7 +150,11 @@ bool time_range_parse(struct span text, struct time_range *range, struct error *
     struct span from = span_take_field(&to, '-');
     if (from.length == text.length || text.length == 1 || !parse_time_point(from, &range->from) ||
         !parse_time_point(to, &range->to))
-        return FAIL(error, "expected FROM-TO in seconds or percent, such as 1.5-3 or 10%%-50%%");
+        return FAIL(error,
+                    "expected FROM-TO in seconds, in percent or by the clock, such as 1.5-3, "
+                    "10%%-50%% or 20:12:33-20:12:34.5");
+    if (time_range_is_by_clock(*range))
+        return check_clock_range(*range, from.length && to.length, error);
     /* In "10-50%" the sign serves both. */
     if (range->to.percent && from.length && is_digit(from.data[from.length - 1]))
         range->from.percent = true;
@@ -145,6 +167,10 @@ static void append_time_point(struct buffer *out, struct time_point point, bool 
 {
     if (isinf(point.value))
         return;
+    if (point.by_clock) {
+        time_of_day_append(out, point.value);
+        return;
+    }
     buffer_add(out, format_decimal((uint64_t)llround(fmin(point.value, 9e9) * 1e9), 9).text);
     if (point.percent || mark_seconds)
         buffer_add(out, point.percent ? "%" : "s");
@@ -156,7 +182,8 @@ void time_range_append(struct buffer *out, struct time_range range)
         buffer_add(out, "rest");
         return;
     }
-    append_time_point(out, range.from, range.to.percent);
+    if (range.from.by_clock || !range.to.by_clock)
+        append_time_point(out, range.from, range.to.percent);
     buffer_add(out, "-");
     append_time_point(out, range.to, false);
 }

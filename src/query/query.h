@@ -38,10 +38,11 @@ struct own_rules {
     size_t count;
 };
 
-/* Seconds from the first sample of an input, or a percentage of its duration. */
+/* Seconds from the first sample of an input, a percentage of its duration, or a time of day. */
 struct time_point {
     double value;
     bool percent;
+    bool by_clock; /* seconds since midnight */
 };
 
 enum time_kind {
@@ -115,7 +116,12 @@ bool query_uses_input(const struct query *query, const struct profile *profile, 
 /* The name of a step's option, without its dashes. */
 const char *step_name(enum step_kind kind);
 
-/* "1.5-3", "10%-50%", "2-" or "-2". Seconds may be written with "s" or "ms". */
+static inline bool time_range_is_by_clock(struct time_range range)
+{
+    return range.kind == TIME_RANGE && (range.from.by_clock || range.to.by_clock);
+}
+
+/* "1.5-3", "10%-50%", "20:12:33-20:12:34.5", "2-" or "-2". Seconds may end in "s" or "ms". */
 bool time_range_parse(struct span text, struct time_range *range, struct error *error);
 void time_range_append(struct buffer *out, struct time_range range);
 

@@ -2,16 +2,44 @@
 
 #include <math.h>
 
+#include "base/wall_clock.h"
 #include "query/events.h"
 #include "query/idle.h"
 #include "query/pattern.h"
 
 /* Time */
 
+/* Nanoseconds from the first sample, which may be negative. The input has a wall clock. */
+static int64_t offset_by_clock(struct time_point point, const struct input *input)
+{
+    int64_t start = input_wall_time(input, input->first_time);
+    int64_t end = start + (input->last_time - input->first_time);
+    return time_of_day_find(point.value, start, MIN(end, LATEST_TIME)) - start;
+}
+
+static bool check_clock(struct time_range range, const struct input *input, struct error *error)
+{
+    if (!time_range_is_by_clock(range))
+        return true;
+    int64_t start = input_wall_time(input, input->first_time);
+    if (start == NO_TIME)
+        return FAIL(error, "%s does not tell its samples' time of day; give the range in seconds",
+                    input->name);
+    int64_t length = input->last_time - input->first_time;
+    if ((range.from.by_clock && offset_by_clock(range.from, input) > length) ||
+        (range.to.by_clock && offset_by_clock(range.to, input) <= 0))
+        return FAIL(
+            error, "the time range is outside %s, which runs from %s to %s; TZ sets the zone",
+            input->name, wall_clock_date(start).text, wall_clock_time(start + length, 3).text);
+    return true;
+}
+
 static int64_t resolve(struct time_point point, const struct input *input, bool is_end)
 {
     double duration = (double)(input->last_time - input->first_time);
     double offset = point.percent ? duration * point.value / 100 : point.value * 1e9;
+    if (point.by_clock && input_wall_time(input, input->first_time) != NO_TIME)
+        offset = (double)MAX(offset_by_clock(point, input), 0);
     if (offset > duration || (is_end && offset >= duration))
         return input->last_time + 1;
     return input->first_time + llround(offset);
@@ -37,14 +65,30 @@ static int64_t duration_in(struct time_window window, const struct input *input)
     return window.outside ? input->last_time - input->first_time - inside : inside;
 }
 
+static bool has_base_input(const struct selection *selection)
+{
+    for (size_t i = 0; i < selection->series_count; i++) {
+        if (selection->series[i].on[SIDE_BASE])
+            return true;
+    }
+    return false;
+}
+
 static bool check_times(const struct selection *selection, const struct profile *profile,
                         const struct query *query, struct error *error)
 {
     if (query->base_time.kind == TIME_REST && query->time.kind == TIME_ALL)
         return FAIL(error, "--base-time rest needs a --time range to be the rest of");
+    bool two_inputs = has_base_input(selection);
     for (size_t i = 0; selection->timed && i < profile->series.count; i++) {
         const struct input *input = &profile->inputs.items[profile->series.items[i].input];
         const struct series *series = &profile->series.items[i];
+        bool is_base = selection->series[i].on[SIDE_BASE];
+        bool has_own_range = is_base && query->base_time.kind == TIME_RANGE;
+        if (series_is_chosen(&selection->series[i]) && input->first_time != NO_TIME &&
+            ((!has_own_range && !check_clock(query->time, input, error)) ||
+             ((is_base || !two_inputs) && !check_clock(query->base_time, input, error))))
+            return false;
         if (!series_is_chosen(&selection->series[i]) || series->timed)
             continue;
         if (input->first_time == NO_TIME)
@@ -62,9 +106,7 @@ static bool check_times(const struct selection *selection, const struct profile 
 static void place_series(struct selection *selection, const struct profile *profile,
                          const struct query *query)
 {
-    bool two_inputs = false;
-    for (size_t i = 0; i < profile->series.count; i++)
-        two_inputs = two_inputs || selection->series[i].on[SIDE_BASE];
+    bool two_inputs = has_base_input(selection);
     bool two_ranges = query->base_time.kind != TIME_ALL;
     selection->comparing = two_inputs || two_ranges;
     selection->one_recording = two_ranges && !two_inputs;

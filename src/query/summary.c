@@ -40,7 +40,7 @@ static void append_range(struct buffer *out, struct time_range range)
     time_range_append(out, range);
     if (isinf(range.to.value))
         buffer_add(out, "end");
-    else if (!range.to.percent)
+    else if (!range.to.percent && !range.to.by_clock)
         buffer_add(out, " s");
 }
 

@@ -282,6 +282,7 @@ bool recorder_start(struct recorder *recorder, const struct record_options *opti
                                            .update = update,
                                            .is_saving = is_saving},
                                   .options = *options,
+                                  .facts.clock = clock_reading_now(),
                                   .saves_as_is = !unwinds,
                                   .copies = NO_FILE_COPIES,
                                   .has_news = true,

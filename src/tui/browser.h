@@ -57,6 +57,7 @@ struct browser {
     void *states[VIEWS];
     enum view_id prepared_view;
     bool seek_function; /* the view has yet to go to the scene's function */
+    bool seeks_trigger; /* of a snapshot, once that has loaded */
 
     struct prompt prompt;
     struct panel panel;

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "tui/busy.h"
+#include "tui/commands/commands.h"
 #include "tui/dispatch.h"
 #include "tui/display.h"
 #include "tui/keymap.h"
@@ -78,6 +79,12 @@ static bool drain_keys(struct browser *browser, struct terminal *terminal)
 static void paint(struct browser *browser, struct screen *screen, struct canvas *canvas)
 {
     screen_fit(screen, canvas);
+    if (browser->seeks_trigger && !loader_busy(browser->loader)) {
+        browser->seeks_trigger = false;
+        browser->width = MAX(canvas->width, LEAST_WIDTH);
+        browser->height = MAX(canvas->height, LEAST_HEIGHT);
+        command_show_trigger(browser);
+    }
     struct caret caret = display_draw(browser, canvas);
     if (!browser->quit)
         screen_show(screen, canvas, caret);

@@ -199,6 +199,11 @@ class Jfr(EventsTest):
             [("org.demo.App." + name, "org/demo/App.java", 7) for name in ("walk", "main")],
         )
 
+    def test_times_are_by_the_wall_clock(self) -> None:
+        self.env["TZ"] = "UTC"
+        info = json.loads(self.output("info", "--json", stdin=C.of(C.cpu(WALK, time=500))))
+        self.assertEqual(info["start_time"], "1970-01-12T13:46:40.000500+00:00")
+
     def test_cut_stacks_share_a_root(self) -> None:
         self.assertEqual(self.stacks(CUT), ["[truncated];org.demo.App.walk 1"])
 

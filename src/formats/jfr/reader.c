@@ -262,6 +262,10 @@ static void end_chunk(struct jfr *jfr)
     struct reader_context *context = jfr->context;
     struct input *input = reader_input(context);
     context->cut = context->cut || jfr->chunk.cut;
+    /* The samples' clock is the wall clock. */
+    if (!input->recording.clock.wall && jfr->chunk.start <= LATEST_TIME)
+        input->recording.clock =
+            (struct clock_reading){(int64_t)jfr->chunk.start, (int64_t)jfr->chunk.start};
     /* The samples of a chunk that was cut short do not cover the time that it states. */
     if (context->cut)
         input->recording.duration = 0;

@@ -13,6 +13,39 @@ void dsos_init(struct dsos *dsos, const struct reader_context *context)
                           .kernel = {.origin = &dsos->origin}};
 }
 
+/* Each is followed by its path. */
+static struct dso *make_dso(struct dsos *dsos, enum dso_kind kind, struct span path,
+                            struct mapped_file mapped)
+{
+    struct dso *dso = allocate(1, sizeof *dso + path.length + 1);
+    mapped.path = path.length ? memcpy(dso + 1, path.data, path.length) : "";
+    *dso = (struct dso){.kind = kind,
+                        .index = (uint32_t)dsos->list.count,
+                        .mapped = mapped,
+                        .origin = &dsos->origin,
+                        .kernel = &dsos->kernel};
+    return dso;
+}
+
+void dsos_keep_only(struct dsos *dsos, const bool *is_kept)
+{
+    struct strings keys = {0};
+    dsos->kept = 0;
+    for (uint32_t i = 0; i < dsos->list.count; i++) {
+        struct dso *dso = dsos->list.items[i];
+        if (is_kept[i]) {
+            dso->index = strings_intern(&keys, strings_text(&dsos->keys, i));
+            dsos->list.items[dsos->kept++] = dso;
+        } else {
+            dso_free(dso);
+            free(dso);
+        }
+    }
+    dsos->list.count = dsos->kept;
+    strings_free(&dsos->keys);
+    dsos->keys = keys;
+}
+
 void dsos_free(struct dsos *dsos)
 {
     for (size_t i = 0; i < dsos->list.count; i++) {
@@ -60,24 +93,20 @@ void dsos_read_build_id(struct dsos *dsos, struct perf_record_header header, str
 static struct dso *add_dso(struct dsos *dsos, enum dso_kind kind, struct span path,
                            struct mapped_file mapped)
 {
-    uint32_t path_id = add_path(dsos, path);
-    mapped.path = strings_text(&dsos->paths, path_id).data;
-    if (!mapped.id.size && !mapped.was_replaced)
+    uint32_t path_id = strings_find(&dsos->paths, path);
+    if (!mapped.id.size && !mapped.was_replaced && path_id != NO_ID)
         mapped.id = dsos->ids.items[path_id];
     struct buffer key = {0};
-    buffer_printf(&key, "%d %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRId64 " %d ", kind, path_id,
-                  mapped.inode, mapped.generation, mapped.modified, mapped.was_replaced);
+    buffer_printf(&key, "%d %" PRIu64 " %" PRIu64 " %" PRId64 " %d ", kind, mapped.inode,
+                  mapped.generation, mapped.modified, mapped.was_replaced);
     build_id_append(&key, mapped.id, false);
+    buffer_add(&key, " ");
+    buffer_append(&key, path);
     uint32_t index = strings_intern(&dsos->keys, buffer_span(&key));
     buffer_free(&key);
     if (index == dsos->list.count) {
-        struct dso *dso = allocate(1, sizeof *dso);
-        *dso = (struct dso){.kind = kind,
-                            .index = index,
-                            .mapped = mapped,
-                            .origin = &dsos->origin,
-                            .kernel = &dsos->kernel};
-        ARRAY_PUSH(dsos->list, dso);
+        struct dso *added = make_dso(dsos, kind, path, mapped);
+        ARRAY_PUSH(dsos->list, added);
     }
     struct dso *dso = dsos->list.items[index];
     dso->mapped.pid = mapped.pid; /* the newest is the likeliest to be alive */

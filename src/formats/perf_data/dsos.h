@@ -14,8 +14,9 @@ struct dsos {
     struct origin origin;
     struct kernel kernel;
     ARRAY(struct dso *) list;
+    size_t kept;                /* of those, by dsos_keep_only() */
     struct strings keys;        /* numbered like the list */
-    struct strings paths;       /* of all files that were mapped or have a build id */
+    struct strings paths;       /* of the files that have a build id */
     ARRAY(struct build_id) ids; /* by path */
     bool ids_are_late;          /* perf read them when the recording ended */
     struct recording_times times;
@@ -23,6 +24,9 @@ struct dsos {
 
 void dsos_init(struct dsos *dsos, const struct reader_context *context);
 void dsos_free(struct dsos *dsos);
+
+/* Frees the others, and renumbers these in their order. `is_kept` is by index. */
+void dsos_keep_only(struct dsos *dsos, const bool *is_kept);
 
 /* Takes the body of a record that gives a build id. It holds for the mappings that follow. */
 void dsos_read_build_id(struct dsos *dsos, struct perf_record_header header, struct wire body);

@@ -87,6 +87,17 @@ static void read_sample_times(struct features *features, struct wire content)
     features->waits->stopped = (int64_t)(first + duration);
 }
 
+static void read_clock_data(struct features *features, struct wire content)
+{
+    uint32_t version = wire_u32(&content);
+    wire_u32(&content); /* which clock the samples have */
+    uint64_t wall = wire_u64(&content);
+    uint64_t samples = wire_u64(&content);
+    if (wire_ok(&content) && version == 1 && wall <= LATEST_TIME && samples <= LATEST_TIME)
+        reader_recording(features->context)->clock =
+            (struct clock_reading){(int64_t)wall, (int64_t)samples};
+}
+
 /* The data holds the format of each tracepoint as text. Its fields' places depend on the kernel. */
 static void read_tracing_data(struct features *features, struct span data)
 {
@@ -100,7 +111,8 @@ bool feature_is_wanted(uint64_t feature)
 {
     return (feature >= FEATURE_TRACING_DATA && feature <= FEATURE_ARCHITECTURE) ||
            feature == FEATURE_COMMAND || feature == FEATURE_EVENTS ||
-           feature == FEATURE_SAMPLE_TIMES || feature == FEATURE_SIMPLEPERF_FACTS;
+           feature == FEATURE_SAMPLE_TIMES || feature == FEATURE_CLOCK_DATA ||
+           feature == FEATURE_SIMPLEPERF_FACTS;
 }
 
 void feature_read(struct features *features, uint64_t feature, struct span content)
@@ -139,6 +151,9 @@ void feature_read(struct features *features, uint64_t feature, struct span conte
         break;
     case FEATURE_SAMPLE_TIMES:
         read_sample_times(features, all);
+        break;
+    case FEATURE_CLOCK_DATA:
+        read_clock_data(features, all);
         break;
     case FEATURE_SIMPLEPERF_FACTS:
         read_simpleperf_facts(features, content);

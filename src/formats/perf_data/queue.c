@@ -81,7 +81,7 @@ static void compact(struct record_queue *queue)
     queue->next = queue->due = 0;
 }
 
-static void release_until(struct record_queue *queue, uint64_t time)
+void queue_release_until(struct record_queue *queue, uint64_t time)
 {
     if (queue->due && !queue_has_due(queue))
         compact(queue);
@@ -159,13 +159,13 @@ void queue_add(struct record_queue *queue, const struct perf_record *record,
 
 void queue_end_round(struct record_queue *queue)
 {
-    release_until(queue, queue->newest_before);
+    queue_release_until(queue, queue->newest_before);
     queue->newest_before = queue->newest;
 }
 
 void queue_release_all(struct record_queue *queue)
 {
-    release_until(queue, UINT64_MAX);
+    queue_release_until(queue, UINT64_MAX);
 }
 
 bool queue_take(struct record_queue *queue, struct perf_record *record, uint32_t *tag)

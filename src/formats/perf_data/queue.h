@@ -45,6 +45,7 @@ void queue_add(struct record_queue *queue, const struct perf_record *record,
 /* perf has emptied each buffer once more, so all that is older than the round before has come. */
 void queue_end_round(struct record_queue *queue);
 
+void queue_release_until(struct record_queue *queue, uint64_t time);
 void queue_release_all(struct record_queue *queue);
 
 static inline bool queue_has_due(const struct record_queue *queue)

@@ -568,4 +568,7 @@ void session_remap_ids(struct session *session, struct remap *remap)
     sites_forget(&session->stacks.sites);
     for (size_t i = 0; i < session->tasks.list.count; i++)
         session->tasks.list.items[i].root = NO_ID;
+    /* The title of a process without samples has been dropped. */
+    for (size_t i = 0; i < session->tasks.processes.count; i++)
+        session->tasks.processes.items[i].titled = false;
 }

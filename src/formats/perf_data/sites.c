@@ -36,7 +36,7 @@ void sites_free(struct sites *sites)
 void sites_forget(struct sites *sites)
 {
     memset(sites->slots, 0, sites->capacity * sizeof *sites->slots);
-    sites->count = sites->frames.count = sites->nameless.count = 0;
+    sites->count = sites->frames.count = sites->nameless.count = sites->modules.count = 0;
     sites->unmapped_frame = 0;
 }
 

@@ -68,7 +68,7 @@ static inline uint32_t site_location(struct site site, size_t index)
 /* Reads what a JIT map has gained, and names the frames that were waiting for it. */
 void sites_update_jit(struct sites *sites, struct dso *dso);
 
-/* Forgets all ids of frames. */
+/* Forgets all ids of frames and dsos. */
 void sites_forget(struct sites *sites);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "formats/format.h"
 #include "formats/perf_data/session.h"
+#include "formats/perf_data/unmapped.h"
 
 enum {
     RECORDS_PER_STEP = 2048,
@@ -12,6 +13,7 @@ struct perf_stream {
     struct session session;
     struct framing framing;
     int64_t next_jit_update;
+    int64_t opened; /* on the clock of a live recording */
 };
 
 static void *open_reader(struct reader_context *context)
@@ -20,6 +22,7 @@ static void *open_reader(struct reader_context *context)
     session_init(&stream->session, context, context->modified == 0);
     resaving_begin(&stream->session.resaving, context->saved);
     stream->framing.outer.to_skip = PERF_STREAM_HEADER_SIZE;
+    stream->opened = clock_ns(CLOCK_MONOTONIC);
     return stream;
 }
 
@@ -33,6 +36,8 @@ static bool feed(void *reader, struct span bytes)
         session_update_jit(session);
         stream->next_jit_update = clock_ms() + JIT_UPDATE_MS;
     }
+    if (session->context->options->window > 0)
+        session_drop_unmapped(session);
     framing_make_room(&stream->framing);
     buffer_append(&stream->framing.outer.bytes, bytes);
     for (bool needs_more = false; !needs_more && !session->damaged;) {
@@ -56,6 +61,26 @@ static enum step_result step(void *reader)
     if (queue_has_due(&session->queue))
         return STEP_MORE;
     return session_finish(session) ? STEP_DONE : STEP_FAILED;
+}
+
+static bool catch_up(void *reader, int64_t time)
+{
+    struct session *session = &((struct perf_stream *)reader)->session;
+    queue_release_until(&session->queue, (uint64_t)time);
+    return session_deliver(session, SIZE_MAX);
+}
+
+static bool end_at(void *reader, int64_t time)
+{
+    struct perf_stream *stream = reader;
+    stream->session.waits.started = stream->opened;
+    stream->session.waits.stopped = time;
+    return session_finish(&stream->session);
+}
+
+static const struct waits *waits(const void *reader)
+{
+    return &((const struct perf_stream *)reader)->session.waits;
 }
 
 static void remap_ids(void *reader, struct remap *remap)
@@ -86,5 +111,8 @@ const struct format perf_stream_format = {
     .step = step,
     .remap_ids = remap_ids,
     .undecided = undecided,
+    .catch_up = catch_up,
+    .end_at = end_at,
+    .waits = waits,
     .close = close_reader,
 };

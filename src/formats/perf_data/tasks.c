@@ -5,6 +5,9 @@
 /* The code that starts the kernel, and stays on the idle stack, lies beyond the mapping. */
 #define STARTUP_CODE_REACH (UINT64_C(64) * 1024 * 1024)
 
+/* A task is kept, for its last samples, until at least so many others have ended too. */
+#define ENDED_KEPT 1024U
+
 enum space {
     BY_TID,
     BY_PID,
@@ -33,16 +36,38 @@ static void end_task(struct tasks *tasks, struct task *task)
     if (task->ended)
         return;
     task->ended = true;
-    struct process *process = &tasks->processes.items[task->process];
-    if (--process->threads > 0)
-        return;
-    uint32_t *slot = &tasks->ended[tasks->ended_count % ENDED_KEPT];
-    struct process *oldest = &tasks->processes.items[*slot];
-    process->ended_as = tasks->ended_count++;
-    /* It may have been started again since, and even have ended again. */
-    if (oldest->threads == 0 && oldest->ended_as + ENDED_KEPT == process->ended_as)
-        maps_free(&oldest->maps);
-    *slot = task->process;
+    tasks->processes.items[task->process].threads--;
+    tasks->ended++;
+}
+
+/* Takes a task into `kept`, with its process and its name. */
+static void move_task(struct tasks *kept, struct tasks *old, struct task task)
+{
+    size_t known = kept->processes.count;
+    struct process *process = &old->processes.items[task.process];
+    task.process = find_process(kept, task.pid);
+    if (task.process == known) {
+        kept->processes.items[known] = *process;
+        process->maps = (struct maps){0};
+    }
+    if (task.comm != NO_ID)
+        task.comm = strings_intern(&kept->comms, strings_text(&old->comms, task.comm));
+    task.is_stale = task.ended;
+    id_map_set(&kept->index, BY_TID, (uint32_t)task.tid, (uint32_t)kept->list.count);
+    ARRAY_PUSH(kept->list, task);
+}
+
+/* Forgets the tasks that had ended by the last sweep, and the processes that leaves without any. */
+static void sweep(struct tasks *tasks)
+{
+    struct tasks kept = {.kernel = tasks->kernel};
+    tasks->kernel = (struct maps){0};
+    for (size_t i = 0; i < tasks->list.count; i++) {
+        if (!tasks->list.items[i].is_stale)
+            move_task(&kept, tasks, tasks->list.items[i]);
+    }
+    tasks_free(tasks);
+    *tasks = kept;
 }
 
 struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid)
@@ -113,6 +138,8 @@ void tasks_exit(struct tasks *tasks, struct wire body)
     wire_copy(&body, &exit, sizeof exit);
     if (wire_ok(&body))
         end_task(tasks, tasks_find(tasks, exit.pid, exit.tid));
+    if (tasks->ended >= MAX(ENDED_KEPT, tasks->list.count / 4))
+        sweep(tasks);
 }
 
 void tasks_map(struct tasks *tasks, const struct perf_mapping *mapping, struct dso *dso)
@@ -130,6 +157,9 @@ void tasks_map(struct tasks *tasks, const struct perf_mapping *mapping, struct d
         maps_add(&tasks->kernel, added);
         return;
     }
+    /* A process lasts as long as it has a task. */
+    if (id_map_get(&tasks->index, BY_PID, (uint32_t)mapping->pid) == NO_ID)
+        tasks_find(tasks, mapping->pid, mapping->pid);
     uint32_t index = find_process(tasks, mapping->pid);
     struct process *process = &tasks->processes.items[index];
     maps_add(&process->maps, added);

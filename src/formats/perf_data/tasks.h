@@ -6,15 +6,11 @@
 #include "formats/perf_data/records.h"
 #include "symbols/maps.h"
 
-/* So many processes keep their mappings after they have ended, for their last samples. */
-#define ENDED_KEPT 1024U
-
 struct process {
     struct maps maps;
     uint32_t threads; /* that have not ended */
     bool titled;      /* its command line has been sought since it was last renamed */
     bool is_starting; /* it has mapped no code since it was last renamed, as by an exec */
-    size_t ended_as;  /* how many had ended before it last did */
 };
 
 struct task {
@@ -23,6 +19,7 @@ struct task {
     uint32_t process;
     uint32_t comm; /* or NO_ID */
     bool ended;
+    bool is_stale; /* it had ended by the last sweep */
     /* What it is in the profile; the root is NO_ID until these are needed. */
     uint32_t thread;
     uint32_t root;
@@ -36,11 +33,10 @@ struct tasks {
     struct id_map index; /* of both, by tid and by pid */
     struct strings comms;
     struct maps kernel;
-    uint32_t ended[ENDED_KEPT]; /* processes, in a ring */
-    size_t ended_count;
+    size_t ended; /* since the last sweep */
 };
 
-/* Adds it if it is new. Pointers last until then. */
+/* Adds it if it is new. Pointers last until then, or until an exit. */
 struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid);
 
 static inline struct maps *tasks_maps(const struct tasks *tasks, const struct task *task)

@@ -189,6 +189,9 @@ static void read_setting(struct pprof *pprof, struct protobuf_field field)
         pprof->keep = string_at(pprof, &field.content, protobuf_integer(field));
     else if (field.number == PROFILE_DEFAULT_TYPE)
         pprof->preferred = string_at(pprof, &field.content, protobuf_integer(field));
+    else if (field.number == PROFILE_TIME && protobuf_integer(field) <= LATEST_TIME &&
+             !reader_recording(pprof->context)->clock.wall)
+        reader_recording(pprof->context)->clock.wall = (int64_t)protobuf_integer(field);
     else if (field.number == PROFILE_DURATION && protobuf_integer(field) <= INT64_MAX)
         reader_recording(pprof->context)->duration = (int64_t)protobuf_integer(field);
 }

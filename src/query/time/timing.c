@@ -42,6 +42,14 @@ struct interval timing_whole(const struct selection *selection)
     return whole.from < whole.to ? whole : (struct interval){0, 0};
 }
 
+int64_t timing_wall_origin(const struct selection *selection)
+{
+    if (selection->inputs.count != 1)
+        return NO_TIME;
+    const struct input *input = selection_input(selection, 0);
+    return input_wall_time(input, input->first_time);
+}
+
 struct interval timing_spread(const struct analysis *analysis, const struct sample *sample)
 {
     const struct series *series = &analysis->profile->series.items[sample->series];

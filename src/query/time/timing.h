@@ -59,6 +59,9 @@ static inline bool marks_hold(struct marks marks, const struct analysis *analysi
 /* The time that the analysis covers. It is empty if the input has no time stamps. */
 struct interval timing_whole(const struct selection *selection);
 
+/* Time 0 in nanoseconds since 1970; NO_TIME unless one input is shown, and has a wall clock. */
+int64_t timing_wall_origin(const struct selection *selection);
+
 static inline enum run_state timing_state(const struct profile *profile,
                                           const struct sample *sample)
 {

@@ -19,6 +19,22 @@ bool wait_list_check(const struct profile *profile, struct error *error)
                                     : "no waits were recorded; use 'ncflame record --off-cpu'");
 }
 
+const struct sample *wait_of_trigger(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    struct trigger trigger = analysis->selection.recording.trigger;
+    if (trigger.kind != TRIGGER_WAIT || analysis->selection.inputs.count != 1)
+        return NULL;
+    for (struct selected at = {0}; timing_next(analysis, &at);) {
+        const struct sample *sample = at.sample;
+        if (state_is_waiting(timing_state(profile, sample)) && sample->thread != NO_ID &&
+            (uint64_t)profile->threads.items[sample->thread].tid == trigger.tid &&
+            sample->time < trigger.time && trigger.time <= sample_end(profile, sample))
+            return sample;
+    }
+    return NULL;
+}
+
 void wait_path(struct frame_path *path, const struct analysis *analysis, uint32_t stack)
 {
     const struct shape *shape = &analysis->shape;

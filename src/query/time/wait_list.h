@@ -43,6 +43,9 @@ void wait_list_build(struct wait_list *list, const struct analysis *analysis,
 /* Only the longest for each thread, state, reason and place. */
 void wait_list_build_grouped(struct wait_list *list, const struct analysis *analysis);
 
+/* The wait that caused a snapshot, if that is the only input and the query takes it; or NULL. */
+const struct sample *wait_of_trigger(const struct analysis *analysis);
+
 /* The stack of a wait or a waker as the query reshapes it. Replaces what `path` holds. */
 void wait_path(struct frame_path *path, const struct analysis *analysis, uint32_t stack);
 

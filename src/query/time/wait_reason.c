@@ -6,7 +6,7 @@
  * The innermost frame with a kind decides, so a read() that waits for the disk is "disk". Only a
  * runtime knows better, which builds one kind of wait on another.
  */
-static unsigned kind_of_stack(const struct profile *profile, uint32_t stack)
+unsigned wait_kind_of_stack(const struct profile *profile, uint32_t stack)
 {
     unsigned possible = FRAME_WAIT_KINDS;
     unsigned found = 0;
@@ -30,7 +30,7 @@ static unsigned kind_of_stack(const struct profile *profile, uint32_t stack)
 unsigned wait_kind(const struct profile *profile, const struct sample *wait)
 {
     bool is_preempted = profile->series.items[wait->series].state == STATE_PREEMPTED;
-    return is_preempted ? 0 : kind_of_stack(profile, wait->stack);
+    return is_preempted ? 0 : wait_kind_of_stack(profile, wait->stack);
 }
 
 const char *wait_reason(unsigned kind)

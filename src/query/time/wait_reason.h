@@ -10,6 +10,9 @@
  */
 unsigned wait_kind(const struct profile *profile, const struct sample *wait);
 
+/* The same for a thread that is blocked with this stack. */
+unsigned wait_kind_of_stack(const struct profile *profile, uint32_t stack);
+
 /* "lock", "disk" and so on; NULL for 0. */
 const char *wait_reason(unsigned kind);
 

@@ -34,6 +34,9 @@ void command_threads(struct browser *browser);
 /* waits.c */
 void command_waits(struct browser *browser);
 
+/* Goes to the wait that caused a snapshot, if the input is one. */
+void command_show_trigger(struct browser *browser);
+
 /* filter.c */
 void command_focus(struct browser *browser);
 void command_exclude(struct browser *browser);

@@ -1,5 +1,6 @@
 /* The list of the longest waits. */
 #include "base/text.h"
+#include "base/wall_clock.h"
 #include "layout/shorten.h"
 #include "query/time/wait_list.h"
 #include "tui/commands/commands.h"
@@ -14,6 +15,14 @@ enum {
     WIDEST_NAME = 40,
 };
 
+static void show_wait(struct browser *browser, const struct sample *wait)
+{
+    browser->scene.show.view = VIEW_TIMELINE;
+    browser->scene.function = NO_ID;
+    display_prepare(browser);
+    timeline_show_wait(browser_state(browser), wait);
+}
+
 static void go_to_wait(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
@@ -24,10 +33,31 @@ static void go_to_wait(struct browser *browser)
         index >= profile->samples.count ||
         !state_is_waiting(timing_state(profile, &profile->samples.items[index])))
         return;
-    scene->show.view = VIEW_TIMELINE;
-    scene->function = NO_ID;
-    display_prepare(browser);
-    timeline_show_wait(browser_state(browser), &profile->samples.items[index]);
+    show_wait(browser, &profile->samples.items[index]);
+}
+
+void command_show_trigger(struct browser *browser)
+{
+    const struct analysis *analysis = &browser->scene.answer.analysis;
+    if (!browser_has_graph(browser) || analysis->selection.recording.trigger.kind != TRIGGER_WAIT)
+        return;
+    const struct sample *wait = wait_of_trigger(analysis);
+    struct query with_idle = browser->scene.query;
+    with_idle.idle = IDLE_SHOWN;
+    if (!wait && costs_any(analysis->ledger.omitted[OMIT_IDLE]) &&
+        browser_set_query(browser, &with_idle))
+        wait = wait_of_trigger(analysis);
+    if (!wait)
+        return;
+    show_wait(browser, wait);
+    struct interval time = timing_of(analysis->profile, wait);
+    bool goes_on =
+        sample_end(analysis->profile, wait) >= selection_input(&analysis->selection, 0)->last_time;
+    message_say(&browser->scene.message, ROLE_PLAIN,
+                "Snapshot: %.*s %s %s; 1 shows the flame graph",
+                SPAN_ARGS(analysis->profile->threads.items[wait->thread].comm),
+                goes_on ? "was still waiting after" : "waited",
+                format_amount((double)interval_length(time), UNIT_NANOSECONDS).text);
 }
 
 /* Such as "woken by mapper in save_map, run queue 12.0 µs". */
@@ -57,6 +87,11 @@ static void append_wait(struct buffer *out, const struct analysis *analysis,
     const struct sample *sample = &analysis->profile->samples.items[wait->sample];
     const char *reason = wait_reason(wait->kind);
     struct span name = wait_place_name(analysis, sample->stack);
+    const struct profile *profile = analysis->profile;
+    const struct input *input = &profile->inputs.items[profile->series.items[sample->series].input];
+    int64_t start = input_wall_time(input, input->first_time + wait->start);
+    if (start != NO_TIME)
+        buffer_printf(out, "%s  ", wall_clock_time(start, 3).text);
     buffer_printf(out, "%-9s  ",
                   reason ? reason : run_state_name(timing_state(analysis->profile, sample)));
     thread_label(out, analysis->profile, sample->thread);

@@ -146,6 +146,9 @@ bool timeline_step_to_marked(struct timeline *timeline, bool forward);
 /* Seconds, with as many decimals as tell times `step` apart. */
 struct number timeline_seconds(int64_t time, int64_t step);
 
+/* The time of day, likewise; empty if it is not known. */
+struct number timeline_clock(const struct timeline *timeline, int64_t time, int64_t step);
+
 /* Whether Enter keeps the cursor's thread, and not a time. */
 bool timeline_takes_thread(const struct timeline *timeline);
 

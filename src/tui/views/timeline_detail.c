@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/wall_clock.h"
 #include "layout/shorten.h"
 #include "query/time/wait_list.h"
 #include "tui/views/timeline.h"
@@ -11,11 +12,22 @@ enum {
     WIDE = 110,
 };
 
+static int decimals_for(int64_t step)
+{
+    return CLAMP(9 - (int)floor(log10((double)MAX(step, 1))), 0, 6);
+}
+
+struct number timeline_clock(const struct timeline *timeline, int64_t time, int64_t step)
+{
+    int64_t origin = timing_wall_origin(&timeline->tracks.analysis->selection);
+    return origin == NO_TIME ? (struct number){""}
+                             : wall_clock_time(origin + time, decimals_for(step));
+}
+
 struct number timeline_seconds(int64_t time, int64_t step)
 {
     struct number number;
-    int decimals = CLAMP(9 - (int)floor(log10((double)MAX(step, 1))), 0, 6);
-    snprintf(number.text, sizeof number.text, "%.*f", decimals, (double)time / 1e9);
+    snprintf(number.text, sizeof number.text, "%.*f", decimals_for(step), (double)time / 1e9);
     return number;
 }
 
@@ -81,8 +93,12 @@ static void describe_box(const struct timeline *timeline, struct chart_box box,
         tracks_piece(tracks, chart->track, chart->columns[timeline_cursor_column(timeline)].piece);
     buffer_set(&detail->name, frames_text(analysis_frames(analysis),
                                           calltree_at(&analysis->tree, box.node)->label));
-    detail_add(detail, 1, "at", "%s s",
-               timeline_seconds(time.from, MIN(interval_length(time) / 10, 1000000)).text);
+    int64_t step = MIN(interval_length(time) / 10, 1000000);
+    struct number clock = timeline_clock(timeline, time.from, step);
+    if (*clock.text)
+        detail_add(detail, 1, "at", "%s", clock.text);
+    else
+        detail_add(detail, 1, "at", "%s s", timeline_seconds(time.from, step).text);
     if (is_one && state_is_waiting(piece.state) &&
         (double)interval_length(piece.time) >= (double)interval_length(time) * WHOLE_WAIT) {
         describe_wait(analysis, piece, detail);
@@ -139,6 +155,9 @@ static void describe_time(const struct timeline *timeline, const struct scene *s
     struct tally sum = tracks_within(&timeline->tracks, track, time);
     buffer_printf(&detail->name, "%s-%s s", timeline_seconds(time.from, step).text,
                   timeline_seconds(time.to, step).text);
+    struct number clock = timeline_clock(timeline, time.from, step);
+    if (*clock.text)
+        detail_add(detail, 1, "at", "%s", clock.text);
     if (track && track->thread != NO_ID)
         detail_add(detail, 1, "", "%.*s",
                    SPAN_ARGS(strings_text(&scene->profile->thread_names, track->thread)));

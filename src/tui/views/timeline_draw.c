@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/wall_clock.h"
 #include "tui/views/timeline.h"
 
 #define PLAIN_COLOR ((struct rgb)RGB(0xffaf00))
@@ -164,23 +165,51 @@ static int64_t round_step(double least)
     return (int64_t)fmin(least <= step ? step : 10 * power, 1e18);
 }
 
-static void draw_axis(const struct timeline_painter *painter)
+/* The same, but round on a clock, and far enough apart for its longer labels. */
+static int64_t clock_step(const struct timeline *timeline, double column_length)
+{
+    static const int64_t seconds[] = {30, 60, 120, 300, 600, 1800, 3600};
+    int64_t step = round_step(column_length * TICK_SPACING);
+    size_t width = strlen(timeline_clock(timeline, 0, step).text) + 2;
+    double least = column_length * (double)MAX(width, (size_t)TICK_SPACING);
+    step = round_step(least);
+    for (size_t i = 0; i < COUNT_OF(seconds) && step > 20 * SECOND_NS; i++) {
+        if (least <= (double)(seconds[i] * SECOND_NS))
+            return seconds[i] * SECOND_NS;
+    }
+    return step;
+}
+
+/* By the wall clock, where that is known. */
+static struct pen draw_ticks(const struct timeline_painter *painter, struct ruler window)
 {
     const struct timeline *timeline = painter->timeline;
-    struct pen axis = timeline_start_row(painter, timeline->rows.axis, false, "seconds");
-    struct ruler window = timeline_window(timeline);
-    struct interval time = window.time;
-    int64_t step =
-        round_step((double)interval_length(time) * TICK_SPACING / (double)window.columns);
-    for (int64_t tick = (time.from - 1) / step + (time.from > 0); tick <= (time.to - 1) / step;
-         tick++) {
+    int64_t origin = timing_wall_origin(&timeline->tracks.analysis->selection);
+    bool by_clock = origin != NO_TIME;
+    struct pen axis =
+        timeline_start_row(painter, timeline->rows.axis, false, by_clock ? "clock" : "seconds");
+    double length = (double)interval_length(window.time);
+    int64_t step = by_clock ? clock_step(timeline, length / (double)window.columns)
+                            : round_step(length * TICK_SPACING / (double)window.columns);
+    int64_t past_tick = ((by_clock ? origin : 0) + window.time.from) % step;
+    for (int64_t tick = window.time.from + (step - past_tick) % step; tick < window.time.to;
+         tick += step) {
         struct pen pen = axis;
-        pen_take(&pen, (int)ruler_column_at(window, tick * step));
-        struct number text = timeline_seconds(tick * step, step);
+        pen_take(&pen, (int)ruler_column_at(window, tick));
+        struct number text =
+            by_clock ? timeline_clock(timeline, tick, step) : timeline_seconds(tick, step);
         pen_role(&pen, ROLE_DIM);
         if (text_width(span_of(text.text)) < pen_room(&pen))
             pen_printf(&pen, "▏%s", text.text);
     }
+    return axis;
+}
+
+static void draw_axis(const struct timeline_painter *painter)
+{
+    const struct timeline *timeline = painter->timeline;
+    struct ruler window = timeline_window(timeline);
+    struct pen axis = draw_ticks(painter, window);
     /* In the chart a box may be wide, so only the time that a zoom keeps in place is shown. */
     bool only_cursor = timeline_in_chart(timeline) && !timeline->chosen.to;
     for (size_t column = 0; column < window.columns && !painter->scene->printing; column++) {
