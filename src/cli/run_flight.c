@@ -138,6 +138,13 @@ static bool write_last_snapshot(struct flight *flight, struct error *error)
 
 /* Recording */
 
+/* For a snapshot that is to come. One that is overdue, as behind a disk that hangs, loses them. */
+static bool keeps_samples(const struct flight *flight)
+{
+    int64_t patience = flight->snapshot.window + 3 * TRIGGER_MARGIN;
+    return flight->pending.count && flight->now - flight->pending.items[0].end < patience;
+}
+
 /* `is_drained` says that the sampler has nothing to hand over. */
 static bool check(struct flight *flight, bool is_drained, struct error *error)
 {
@@ -152,7 +159,7 @@ static bool check(struct flight *flight, bool is_drained, struct error *error)
     if (!find_triggers(flight, error))
         return false;
     start_due_snapshot(flight);
-    if (flight->pending.count == 0) {
+    if (!keeps_samples(flight)) {
         loader_trim(loader, false);
         loader_compact(loader);
         flight->watch.samples_seen = loader_profile(loader)->samples.count;

@@ -17,6 +17,20 @@ from harness.perf_data import SAMPLE_ID_ALL, SWITCH_RECORDS, USUAL, Event, Field
 from harness.perf_data import halves, words
 
 
+# Once there is a file "step", the wall clock is an hour ahead.
+STEPPING_CLOCK = r"""
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result = syscall(SYS_clock_gettime, clock, now);
+    if (clock == CLOCK_REALTIME && access("step", F_OK) == 0) now->tv_sec += 3600;
+    return result;
+}
+"""
+
+
 def start_of(info: Dict[str, Any]) -> float:
     return datetime.fromisoformat(info["start_time"]).timestamp()
 
@@ -85,6 +99,17 @@ class Snapshots(CommandTest):
         self.assertTrue(gzip.decompress(flight.ask().read_bytes()))
         self.assertFalse(first.exists())
 
+    def test_it_follows_a_clock_that_is_set_meanwhile(self) -> None:
+        self.need("cc")
+        self.execute(["cc", "-shared", "-fPIC", "-o", "clock.so", self.write("c.c", STEPPING_CLOCK)])
+        self.env["LD_PRELOAD"] = str(self.folder / "clock.so")
+        self.env["ASAN_OPTIONS"] = self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        before = time.time()
+        flight = Flight(self, "--off-cpu")
+        self.write("step", "")
+        start = start_of(flight.report("info", flight.ask()))
+        self.assertTrue(before < start - 3600 < time.time(), start - before)
+
     def test_bad_options(self) -> None:
         for options, phrase in (
             ("--on-wait 5", "--on-wait needs --snapshots"),
@@ -127,6 +152,17 @@ class Triggers(CommandTest):
         self.assertGreater(longest_wait(flight, flight.ask())["duration_ns"], 2.4e9)
         flight.end()
         self.assertEqual(flight.causes(), ["wait", "signal", "end"])
+
+    def test_a_deadlock_from_before_the_recording_triggers(self) -> None:
+        first = Flight(self, *LIMIT)
+        first.order("d")
+        first.await_message("wrote")
+        thread = longest_wait(first, first.snapshots()[0])["thread"]
+        pid = thread.split()[1].split("/")[0]
+        options = ("--snapshots", "later", *LIMIT, "--duration", "2", "-p", pid)
+        self.assertIn("-wait.pb.gz", self.ncflame("record", *options).err)
+        snapshot = min((self.folder / "later").iterdir())
+        self.assertIn("read_state", longest_wait(first, snapshot)["stack"])
 
     def causes_after(self, orders: str, *options: str) -> List[str]:
         flight = Flight(self, *LIMIT, *options)
