@@ -118,6 +118,13 @@ void user_state_hide_stop(struct thread_id thread)
 
 #define SUPERVISOR_CALL 0xd4000001U
 
+enum {
+    LARGEST_SIGNAL_FRAME = 20 * 1024, /* with the widest vectors, and a page to spare */
+    /* Older headers lack these. */
+    CALL_IO_URING_ENTER = 426,
+    CALL_EPOLL_PWAIT2 = 441,
+};
+
 bool user_state_of_stopped(struct user_state *state, pid_t tid)
 {
     struct user_regs_struct registers;
@@ -144,33 +151,83 @@ static uint64_t first_argument(struct thread_id thread, int number)
     return value;
 }
 
-/* A return from a signal's handler looks alike, but leaves some other value as the argument. */
-static bool may_wait_for(struct thread_id thread, uint64_t fd, int number)
+/* A set of signals from the text of "status". */
+static uint64_t signals_at(struct span status, const char *key)
 {
-    enum {
-        EPOLL_PWAIT2 = 441
-    };
-    char path[sizeof "/proc/2147483647/fd/4294967295"];
-    char target[sizeof "anon_inode:[eventpoll]"] = "";
-    snprintf(path, sizeof path, "/proc/%d/fd/%u", thread.tid, (unsigned)fd);
-    bool polls = number == SYS_epoll_pwait || number == EPOLL_PWAIT2;
-    return fd <= INT32_MAX && number != SYS_close &&
-           readlink(path, target, sizeof target - 1) > 0 &&
-           span_starts(span_of(target), polls ? "anon_inode:[eventpoll]" : "socket:");
+    return strtoull(span_from(status, span_find(status, key) + strlen(key)).data, NULL, 16);
 }
 
+/* Whether a handler is about to run, so that EINTR is the call's true result. */
+static bool has_signal_to_handle(struct thread_id thread)
+{
+    struct buffer text = {0};
+    proc_read(&text, thread.pid, thread.tid, "status");
+    struct span status = span_of(buffer_string(&text));
+    uint64_t due = (signals_at(status, "\nSigPnd:") | signals_at(status, "\nShdPnd:")) &
+                   signals_at(status, "\nSigCgt:") & ~signals_at(status, "\nSigBlk:");
+    buffer_free(&text);
+    return due != 0;
+}
+
+/* Whether a handler has just returned: its frame below the stack then holds these registers. */
+static bool has_left_handler(pid_t tid, const struct user_regs_struct *registers)
+{
+    char below[LARGEST_SIGNAL_FRAME];
+    uint64_t start = (registers->sp - sizeof below) / SMALLEST_PAGE * SMALLEST_PAGE;
+    while ((start += SMALLEST_PAGE) < registers->sp) {
+        struct iovec part = {as_pointer(start), registers->sp - start};
+        if (process_vm_readv(tid, &(struct iovec){below, sizeof below}, 1, &part, 1, 0) > 0)
+            return memmem(below, part.iov_len, registers, MOST_REGISTERS * sizeof(uint64_t));
+    }
+    return false;
+}
+
+static bool is_descriptor_of(pid_t tid, uint64_t fd, const char *kind)
+{
+    char path[sizeof "/proc/2147483647/fd/4294967295"];
+    char target[sizeof "anon_inode:[eventpoll]"] = "";
+    snprintf(path, sizeof path, "/proc/%d/fd/%u", tid, (unsigned)fd);
+    return fd <= INT32_MAX && readlink(path, target, sizeof target - 1) > 0 &&
+           span_starts(span_of(target), kind);
+}
+
+/*
+ * Whether it is among the calls that a stop makes fail. A handler on a stack of its own leaves no
+ * frame to find, and any value as the argument, so that is checked where it can be.
+ */
+static bool fails_by_stop(pid_t tid, int number, uint64_t argument)
+{
+    switch (number) {
+    case SYS_rt_sigtimedwait:
+    case SYS_semop:
+    case SYS_semtimedop:
+    case SYS_io_getevents:
+        return true;
+    case SYS_epoll_pwait:
+    case CALL_EPOLL_PWAIT2:
+        return is_descriptor_of(tid, argument, "anon_inode:[eventpoll]");
+    case CALL_IO_URING_ENTER:
+        return is_descriptor_of(tid, argument, "anon_inode:[io_uring]");
+    default:
+        return number != SYS_close && is_descriptor_of(tid, argument, "socket:");
+    }
+}
+
+/* Here the kernel has settled the call's fate before the stop, so the thread is set back by hand.
+ */
 void user_state_hide_stop(struct thread_id thread)
 {
     struct user_regs_struct registers;
     if (!get_registers(&registers, thread.tid) || (int64_t)registers.regs[0] != -EINTR)
         return;
-    registers.pc -= sizeof(uint32_t);
-    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, as_pointer(registers.pc), NULL) !=
-        SUPERVISOR_CALL)
+    uint64_t call = registers.pc - sizeof(uint32_t);
+    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, as_pointer(call), NULL) != SUPERVISOR_CALL ||
+        has_signal_to_handle(thread) || has_left_handler(thread.tid, &registers))
         return;
     int number = (int)registers.regs[8];
+    registers.pc = call;
     registers.regs[0] = first_argument(thread, number);
-    if (may_wait_for(thread, registers.regs[0], number))
+    if (fails_by_stop(thread.tid, number, registers.regs[0]))
         set_registers(&registers, thread.tid);
 }
 
