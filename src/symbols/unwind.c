@@ -236,15 +236,44 @@ static enum step leave_without_rule(struct cursor *cursor, const struct mapping 
                                               : unwind_by_frame_pointer(cursor);
 }
 
-/* Of a blocked thread, /proc tells only the stack pointer and the pc. */
-static bool lacks_register(const struct cursor *cursor, const struct unwind_rule *rule)
+static enum step leave_by_registers(struct cursor *cursor, const struct mapping *mapping)
+{
+    struct binary *binary = dso_binary(mapping->dso);
+    uint64_t offset = cursor->address + mapping->bias;
+    bool is_native = binary->file.machine == cursor->state.processor->machine;
+    struct go_frame frame;
+    if (is_native && go_table_frame(binary_go(binary), offset, &frame))
+        return unwind_go(cursor, frame);
+
+    const struct unwind_rule *rule = is_native ? binary_rule(binary, offset) : NULL;
+    if (rule) {
+        enum step step = follow_rule(&cursor->state, rule);
+        bool ends = step == STEP_CALLER && cursor->state.registers.pc == 0 && !cursor->guessed;
+        return ends ? STEP_END : step;
+    }
+    enum step step = leave_without_rule(cursor, mapping);
+    /* Code that could not be read may have had other uses for its frame pointer. */
+    return step == STEP_END && !binary->file.elf && mapping->dso->kind != DSO_JIT ? STEP_LOST
+                                                                                  : step;
+}
+
+/* Of a blocked thread, /proc tells only the stack pointer and the pc. NULL if those will do. */
+static const struct unwind_rule *rule_that_lacks_register(const struct cursor *cursor,
+                                                          const struct mapping *mapping)
 {
     const struct processor *processor = cursor->state.processor;
-    const struct registers *registers = &cursor->state.registers;
-    if (cursor->guessed || rule->is_outermost || registers_has(registers, processor->frame_pointer))
-        return false;
-    return rule->cfa.base == processor->frame_pointer ||
-           (processor->machine == EM_AARCH64 && !rule->sets_return_address);
+    if (cursor->guessed || registers_has(&cursor->state.registers, processor->frame_pointer))
+        return NULL;
+    struct binary *binary = dso_binary(mapping->dso);
+    uint64_t offset = cursor->address + mapping->bias;
+    if (binary->file.machine != processor->machine ||
+        go_table_frame(binary_go(binary), offset, &(struct go_frame){0}))
+        return NULL;
+    const struct unwind_rule *rule = binary_rule(binary, offset);
+    bool lacks = rule && !rule->is_outermost &&
+                 (rule->cfa.base == processor->frame_pointer ||
+                  (processor->machine == EM_AARCH64 && !rule->sets_return_address));
+    return lacks ? rule : NULL;
 }
 
 /* Whether a frame pointer leads to the end of the stack, by calls that fit. If so, takes a step. */
@@ -264,12 +293,33 @@ static bool try_frame_pointer(struct cursor *cursor, const struct unwind_rule *r
             return false;
         trial.address = caller - 1;
         trial.exact = false;
-        step = unwind_step(&trial);
+        const struct mapping *mapping = maps_find(trial.maps, trial.address);
+        step = mapping ? leave_by_registers(&trial, mapping) : STEP_LOST;
     }
     if (step != STEP_END || trial.address == cursor->address)
         return false;
     *cursor = first;
     return true;
+}
+
+/*
+ * The record that an aarch64 leaf was left by is its caller's. That function is known if it was
+ * called directly, and the place in it if it has just one call of the leaf.
+ */
+static void note_skipped_caller(struct cursor *cursor)
+{
+    const struct maps *maps = cursor->maps;
+    uint64_t target = calls_target(maps, unwind_strip_signature(maps, cursor->state.registers.pc));
+    const struct mapping *mapping = maps_find(maps, target);
+    cursor->has_skipped = true;
+    cursor->skipped = mapping && !is_stub(mapping, target) ? target : 0;
+
+    struct extent rest = calls_function_at(maps, cursor->skipped);
+    size_t calls = 0;
+    for (enum fit fit; (fit = calls_next(maps, &rest, cursor->address));) {
+        if (fit == FIT_EXACT)
+            cursor->skipped = ++calls == 1 ? rest.start - 1 : target;
+    }
 }
 
 /* Seeks the nearest frame record, and prefers one whose return address follows a call of this
@@ -284,9 +334,12 @@ static enum step leave_by_search(struct cursor *cursor, const struct unwind_rule
         for (uint64_t record = cursor_stack_pointer(cursor);
              thread_state_read(&state, record + word, &caller); record += word) {
             if (calls_fit(cursor->maps, unwind_strip_signature(cursor->maps, caller),
-                          cursor->address) >= least &&
-                try_frame_pointer(cursor, rule, record))
-                return STEP_CALLER;
+                          cursor->address) < least ||
+                !try_frame_pointer(cursor, rule, record))
+                continue;
+            if (!is_own_record)
+                note_skipped_caller(cursor);
+            return STEP_CALLER;
         }
     }
     return STEP_LOST;
@@ -294,24 +347,8 @@ static enum step leave_by_search(struct cursor *cursor, const struct unwind_rule
 
 static enum step leave_frame(struct cursor *cursor, const struct mapping *mapping)
 {
-    struct binary *binary = dso_binary(mapping->dso);
-    uint64_t offset = cursor->address + mapping->bias;
-    bool is_native = binary->file.machine == cursor->state.processor->machine;
-    struct go_frame frame;
-    if (is_native && go_table_frame(binary_go(binary), offset, &frame))
-        return unwind_go(cursor, frame);
-
-    const struct unwind_rule *rule = is_native ? binary_rule(binary, offset) : NULL;
-    if (rule) {
-        enum step step = lacks_register(cursor, rule) ? leave_by_search(cursor, rule)
-                                                      : follow_rule(&cursor->state, rule);
-        bool ends = step == STEP_CALLER && cursor->state.registers.pc == 0 && !cursor->guessed;
-        return ends ? STEP_END : step;
-    }
-    enum step step = leave_without_rule(cursor, mapping);
-    /* Code that could not be read may have had other uses for its frame pointer. */
-    return step == STEP_END && !binary->file.elf && mapping->dso->kind != DSO_JIT ? STEP_LOST
-                                                                                  : step;
+    const struct unwind_rule *rule = rule_that_lacks_register(cursor, mapping);
+    return rule ? leave_by_search(cursor, rule) : leave_by_registers(cursor, mapping);
 }
 
 enum step unwind_step(struct cursor *cursor)
@@ -355,7 +392,7 @@ static enum step add_frame(struct walk *walk, bool exact)
     uint64_t shown = cursor->is_vague ? calls_function_at(cursor->maps, address).start : address;
     cursor->address = address;
     cursor->exact = exact;
-    cursor->is_vague = cursor->state.outgrown = false;
+    cursor->is_vague = cursor->has_skipped = cursor->state.outgrown = false;
     enum step step = STEP_LOST;
     if (is_arm64_signal(walk, mapping))
         step = leave_arm64_signal(&cursor->state);
@@ -367,6 +404,8 @@ static enum step add_frame(struct walk *walk, bool exact)
     /* No call came from a trampoline: its address is its start. */
     ARRAY_PUSH(*walk->out, step == STEP_INTERRUPTED ? pc : shown);
     walk->certain = is_doubtful ? walk->certain : walk->out->count;
+    if (cursor->has_skipped)
+        ARRAY_PUSH(*walk->out, cursor->skipped);
     if (step == STEP_CALLER && is_doubtful && !exact && !calls_fit(cursor->maps, pc, address))
         return STEP_LOST;
     if (step == STEP_CALLER && cursor_stack_pointer(cursor) + exact <= top)

@@ -24,6 +24,8 @@ struct cursor {
     bool exact;       /* that instruction has yet to run; otherwise it is a call */
     bool guessed;     /* a step so far may have taken a stale word for a return address */
     bool is_vague;    /* the step found the calling function, but not which of its calls it was */
+    bool has_skipped; /* the step passed over a caller, which is at `skipped`; 0 if unknown */
+    uint64_t skipped;
     uint64_t sampled_frame_pointer;
 };
 
