@@ -1,5 +1,6 @@
 #include "record/task_records.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
@@ -8,9 +9,8 @@
 
 #define KERNEL_LANDMARK "_stext"
 
-/* The landmark is among the first symbols, and reading all of them takes a tenth of a second. */
-#define FIRST_SYMBOLS 8192U
-#define MOST_MODULE_TEXT (1024U * 1024U)
+#define LONGEST_SYMBOL_LINE 1024
+#define MOST_MODULE_TEXT ((size_t)1024 * 1024)
 
 /* More than any kernel's code. A module that lies within it is mapped over it. */
 #define KERNEL_SIZE (UINT64_C(256) * 1024 * 1024)
@@ -145,16 +145,26 @@ static void describe_modules(struct sample_stream *stream)
     buffer_free(&name);
 }
 
+/*
+ * Reading all symbols takes a tenth of a second. Before Linux 6.15 on x86-64, hundreds of per-CPU
+ * variables precede the landmark.
+ */
+static uint64_t find_landmark(void)
+{
+    FILE *symbols = fopen("/proc/kallsyms", "re");
+    if (!symbols)
+        return 0;
+    char line[LONGEST_SYMBOL_LINE];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, symbols))
+        found = span_ends(span_of(line), " " KERNEL_LANDMARK "\n");
+    fclose(symbols);
+    return found ? hexadecimal(span_of(line)) : 0;
+}
+
 bool describe_kernel(struct sample_stream *stream)
 {
-    struct buffer text = {0};
-    uint64_t start = 0;
-    file_read("/proc/kallsyms", &text, FIRST_SYMBOLS);
-    for (struct span rest = span_of(buffer_string(&text)); rest.length && !start;) {
-        struct span line = span_take_line(&rest);
-        start = span_ends(line, " " KERNEL_LANDMARK) ? hexadecimal(line) : 0;
-    }
-    buffer_free(&text);
+    uint64_t start = find_landmark();
     describe_kernel_part(stream, KERNEL_NAME KERNEL_LANDMARK, start,
                          start ? MIN(KERNEL_SIZE, ~start) : 0, start);
     if (start)
