@@ -13,6 +13,8 @@ enum {
     ALLOWS_USER_CODE = 2,
 };
 
+#define PERFMON_CAPABILITY 38
+
 static bool has_system_call_filter(void)
 {
     return proc_status(getpid(), 0, "Seccomp") > 0;
@@ -36,6 +38,14 @@ static const char *sudo(void)
     return geteuid() == 0 ? "" : "sudo ";
 }
 
+/* PERFMON came with Linux 5.8, and does not lift the levels above 2 that distributions add. */
+static const char *capability(void)
+{
+    bool suffices = proc_setting("cap_last_cap", 0) >= PERFMON_CAPABILITY &&
+                    proc_setting(PARANOID, 0) <= ALLOWS_USER_CODE;
+    return suffices ? "PERFMON" : "SYS_ADMIN";
+}
+
 void refusal_of_events(struct error *error, int reason, pid_t pid)
 {
     int level = (int)proc_setting(PARANOID, INT32_MIN);
@@ -53,14 +63,15 @@ void refusal_of_events(struct error *error, int reason, pid_t pid)
                   "=%d', or use sudo",
                   level, pid ? "perf events" : "-a", needed);
     else if ((reason == EPERM || reason == ENOSYS || reason == EACCES) && has_system_call_filter())
-        error_set(error, "a seccomp filter forbids perf_event_open; give the container CAP_PERFMON "
-                         "(docker run --cap-add PERFMON)");
+        error_set(error,
+                  "a seccomp filter forbids perf_event_open; give the container CAP_%s "
+                  "(docker run --cap-add %s)",
+                  capability(), capability());
     else if (reason == EACCES && level > needed)
-        error_set(
-            error,
-            "kernel." PARANOID
-            " is %d, and root here lacks CAP_PERFMON; grant that, or set it to %d on the host",
-            level, needed);
+        error_set(error,
+                  "kernel." PARANOID
+                  " is %d, and root here lacks CAP_%s; grant that, or set it to %d on the host",
+                  level, capability(), needed);
     else if (reason == EACCES || reason == EPERM)
         error_set(error,
                   "the process is protected, or a security module forbids perf events; use %sa "
@@ -95,9 +106,13 @@ void refusal_of_ptrace(struct error *error, int reason, pid_t pid)
 
 void refusal_of_kernel_event(struct error *error, const char *name, bool is_tracepoint)
 {
-    if (is_tracepoint)
-        error_set(error, "%s is a tracepoint, and those are for root; %s", name,
-                  geteuid() == 0 ? "this container needs tracefs and CAP_PERFMON" : "use sudo");
+    if (is_tracepoint && geteuid() == 0)
+        error_set(
+            error,
+            "%s is a tracepoint, and those are for root; this container needs tracefs and CAP_%s",
+            name, capability());
+    else if (is_tracepoint)
+        error_set(error, "%s is a tracepoint, and those are for root; use sudo", name);
     else
         error_set(error,
                   "%s counts in the kernel, and kernel." PARANOID

@@ -303,4 +303,4 @@ class EventsRefused(AnySampler, SamplerTest):
 
     def test_what_stops_cannot_do_is_refused_for_the_true_cause(self) -> None:
         for options in ["-a"], ["-e", "page-faults", "./busy"], ["--sampler=events", "./busy"]:
-            self.assert_fails(self.record(*options), "seccomp", "CAP_PERFMON")
+            self.assert_fails(self.record(*options), "seccomp", "docker run --cap-add")
