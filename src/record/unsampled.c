@@ -16,7 +16,8 @@ struct balance {
 
 void cpu_account_init(struct cpu_account *account)
 {
-    *account = (struct cpu_account){.processes = PID_TABLE(struct balance)};
+    *account = (struct cpu_account){0};
+    account->processes = PID_TABLE(struct balance);
 }
 
 void cpu_account_open(struct cpu_account *account, pid_t pid, bool is_new)
