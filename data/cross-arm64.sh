@@ -10,29 +10,20 @@ set -eu
 top=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 # shellcheck source=data/setup.sh
 . "$top/data/setup.sh"
+# shellcheck source=data/apt-arm64.sh
+. "$top/data/apt-arm64.sh"
 
 mkdir -p -- "${1:-$top/build-arm64}"
 folder=$(CDPATH='' cd -- "${1:-$top/build-arm64}" && pwd)
 sysroot=$folder/libraries
 host=aarch64-linux-gnu
 
-# apt-get for arm64, with package lists of its own.
-apt_arm64() {
-    if [ -n "${ARM64_SOURCES-}" ]; then
-        set -- -o Dir::Etc::SourceList="$ARM64_SOURCES" -o Dir::Etc::SourceParts=- "$@"
-    fi
-    apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
-        -o Dir::State="$folder/apt" -o Dir::State::status=/dev/null -o Dir::Cache="$folder/apt" \
-        -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)" "$@"
-}
-
 # unpack_libraries PACKAGE...
 unpack_libraries() {
     say "downloading the libraries for arm64"
-    rm -rf "$folder/apt" "$sysroot" "$folder/source"
-    mkdir -p "$folder/apt/lists/partial"
-    apt_arm64 update || say "apt-get update failed; trying the package lists that came"
-    if ! (cd "$folder/apt" && apt_arm64 download "$@"); then
+    rm -rf "$sysroot" "$folder/source"
+    apt_arm64_update
+    if ! apt_arm64 get -qq download "$@"; then
         say "found no arm64 packages; set ARM64_SOURCES as doc/boards.md tells"
         return 1
     fi
@@ -59,11 +50,13 @@ configure() {
     root=../libraries
     say "running autoreconf and configure"
     autoreconf -i 2>autoreconf.log || { cat autoreconf.log >&2 && return 1; }
-    # Nothing unwinds a stripped C program, and the tables are large.
+    # Nothing unwinds a stripped C program, and the tables are large, the libraries' too.
+    echo 'SECTIONS { /DISCARD/ : { *.a:*(.eh_frame) } } INSERT AFTER .text' >small.ld
     small='-ffunction-sections -fdata-sections -fno-unwind-tables -fno-asynchronous-unwind-tables'
     # shellcheck disable=SC2046 # The options are split into words on purpose.
     ./configure -q --host=$host CC=$host-gcc CFLAGS="-O2 $small" \
-        LDFLAGS='-static -s -Wl,--gc-sections' $(libraries with optional) --without-cmocka \
+        LDFLAGS='-static -s -Wl,--gc-sections,-T,small.ld' \
+        $(libraries with optional) --without-cmocka \
         PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$root pkg-config --static" \
         PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR="$root/usr/lib/$host/pkgconfig" \
         CPPFLAGS="-I$root/usr/include" LIBS="-L$root/usr/lib/$host"
