@@ -232,7 +232,7 @@ static enum opening check_support(const struct planner *planner, struct perf_eve
 static enum opening try_to_add(const struct planner *planner, const char *name)
 {
     struct sampling *sampling = planner->sampling;
-    struct perf_event_attr attributes;
+    struct perf_event_attr attributes = {0};
     read_event(&attributes, span_of(name));
     bool counts_all = !attributes.exclude_user && !attributes.exclude_kernel;
     add_rate_and_stack(planner, &attributes);
@@ -249,7 +249,10 @@ static enum opening try_to_add(const struct planner *planner, const char *name)
 
 static enum opening add_event(const struct planner *planner, struct span name)
 {
-    enum opening result = try_to_add(planner, strndup(name.data, name.length));
+    struct buffer text = {0};
+    buffer_append(&text, name);
+    enum opening result = try_to_add(planner, buffer_string(&text));
+    buffer_free(&text);
     struct span base = event_name_parse(name).base;
     if (result != OPENING_FAILED || !(span_is(base, "cycles") || span_is(base, "cpu-cycles")) ||
         planner->period || try_to_add(planner, DEFAULT_EVENT) != OPENED)
@@ -288,6 +291,22 @@ static void add_wait_events(const struct planner *planner)
         notify(planner, NO_WAKERS_NOTICE);
 }
 
+/* Where the kernel may not give them, they are read from the process. */
+static void notify_of_wait_stacks(const struct planner *planner)
+{
+    const struct pid_list *targets = &planner->sampling->targets;
+    for (size_t i = 0; i < targets->count; i++) {
+        if (user_state_is_readable(targets->items[i]))
+            continue;
+        struct error cause;
+        refusal_of_ptrace(&cause, errno, targets->items[i]);
+        notify(planner, "took no stacks of waits, as %s", cause.text);
+        return;
+    }
+    notify(planner, "took stacks only of waits of 10 ms or more; with sudo all have them, and "
+                    "name who ended them");
+}
+
 static void add_own_events(const struct planner *planner)
 {
     struct event_plan *plan = planner->plan;
@@ -297,15 +316,14 @@ static void add_own_events(const struct planner *planner)
     if (off_cpu && plan->sees_kernel)
         add_wait_events(planner);
     else if (off_cpu)
-        notify(planner, "took stacks only of waits of 10 ms or more; with sudo all have them, and "
-                        "name who ended them");
+        notify_of_wait_stacks(planner);
 
     struct perf_event_attr tasks = stream_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
     tasks.mmap = tasks.mmap2 = tasks.comm = tasks.comm_exec = tasks.task = 1;
     tasks.context_switch = off_cpu;
     exclude_kernel(&tasks);
     plan->tasks = stream_add_event(&sampling->stream, "dummy", tasks);
-    if (off_cpu && sampling->targets.count && BLOCKED_REGISTERS &&
+    if (off_cpu && sampling->targets.count && BLOCKED_REGISTERS != 0 &&
         !(plan->sees_kernel && sampling->launches))
         plan->blocked = user_state_add_blocked_event(&sampling->stream);
 }

@@ -32,7 +32,7 @@ struct perf_event_attr stream_attributes(uint32_t type, uint64_t config)
 size_t stream_add_event(struct sample_stream *stream, const char *name,
                         struct perf_event_attr attributes)
 {
-    ARRAY_PUSH(stream->events, (struct stream_event){attributes, name});
+    ARRAY_PUSH(stream->events, (struct stream_event){attributes, strdup(name)});
     return stream->events.count - 1;
 }
 

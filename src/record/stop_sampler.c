@@ -3,7 +3,6 @@
  * its signals, its job control and its children are its own, and nothing is left if ncflame dies.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -268,13 +267,10 @@ static void stop(struct sampler *sampler)
 /* Asks for both rights without touching it: that to the system call, and that to the process. */
 static bool may_trace(pid_t pid, struct error *error)
 {
-    struct buffer path = {0};
-    buffer_printf(&path, "/proc/%d/mem", pid);
     ptrace(PTRACE_CONT, pid, NULL, NULL);
-    int fd = errno == ESRCH ? open(buffer_string(&path), O_RDONLY | O_CLOEXEC) : -1;
+    bool is_allowed = errno == ESRCH && user_state_is_readable(pid);
     int reason = errno;
-    buffer_free(&path);
-    if (fd >= 0 && close(fd) == 0 && proc_status(pid, 0, "TracerPid") == 0)
+    if (is_allowed && proc_status(pid, 0, "TracerPid") == 0)
         return true;
     refusal_of_ptrace(error, reason, pid);
     return false;

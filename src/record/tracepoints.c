@@ -9,7 +9,7 @@
 #include "model/event_name.h"
 
 #define TRACEFS "/sys/kernel/tracing"
-#define LARGEST_FORMAT (1024U * 1024U)
+#define LARGEST_FORMAT ((size_t)1024 * 1024)
 
 /* Before Linux 4.1, and on systems set up for that, it is only a part of debugfs. */
 static const char *events_folder(void)

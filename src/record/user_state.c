@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -37,6 +38,14 @@ static void copy_stack(struct user_state *state, pid_t tid, uint64_t top)
     ssize_t got = process_vm_readv(tid, &(struct iovec){state->stack, sizeof state->stack}, 1,
                                    pages, COUNT_OF(pages), 0);
     state->stack_size = (size_t)MAX(got, 0);
+}
+
+bool user_state_is_readable(pid_t pid)
+{
+    char path[sizeof "/proc/-2147483648/mem"];
+    snprintf(path, sizeof path, "/proc/%d/mem", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && close(fd) == 0;
 }
 
 /* "running", or "NUMBER [ARGUMENT...] SP PC" */

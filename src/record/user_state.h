@@ -32,6 +32,9 @@ struct user_state {
     size_t stack_size;
 };
 
+/* Whether this user may look into a process, which takes the right to trace it. Sets errno. */
+bool user_state_is_readable(pid_t pid);
+
 /* Of a thread that is blocked, and without stopping it. On failure errno is 0 if it runs. */
 bool user_state_of_blocked(struct user_state *state, struct thread_id thread);
 

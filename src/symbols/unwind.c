@@ -80,7 +80,7 @@ static void follow_recipes(struct thread_state *state, const struct unwind_rule 
 {
     struct registers *registers = &state->registers;
     /* All recipes speak of the old registers. */
-    uint64_t values[REGISTERS];
+    uint64_t values[REGISTERS] = {0};
     uint32_t found = 0;
     uint32_t lost = 0;
     for (size_t i = 0; i < rule->count; i++) {
