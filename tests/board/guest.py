@@ -64,7 +64,13 @@ class BoardTest(unittest.TestCase):
     paranoid = 3  # Debian's default
 
     def setUp(self) -> None:
-        self.as_root(f"rm -rf /tmp/*; echo {self.paranoid} >/proc/sys/kernel/perf_event_paranoid")
+        self.as_root("rm -rf /tmp/*")
+        self.sysctl("kernel.perf_event_paranoid", self.paranoid)
+
+    def sysctl(self, name: str, value: int) -> None:
+        """Sets one of the guest's until the case ends."""
+        old = self.as_root(f"sysctl -n {name}; sysctl -qw {name}={value}")
+        self.addCleanup(self.as_root, f"sysctl -qw {name}={old.strip()}")
 
     def as_root(self, command: str) -> str:
         result = self.guest.run(f"cd /tmp; {command}")

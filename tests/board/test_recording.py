@@ -7,6 +7,7 @@ from typing import Any, Dict
 from board.guest import BoardTest, Result
 
 MS = 10**6
+SLACK = 40 * MS  # four periods at 99 Hz
 MAIN = "_start;__libc_start_main;main"
 THREAD = r"\[libc-2\.31\.so\];start_thread"
 LEAF = rf"{MAIN};outer;qsort_r;(\[libc-2\.31\.so\];)+compare;leaf"
@@ -71,7 +72,7 @@ class AnySampler:
         self.assert_spins(self.read("fold"), "busy")
         facts = self.facts()
         self.assertGreaterEqual(facts["cpu_ns"], 300 * MS)
-        self.assertAlmostEqual(facts["weight"], facts["cpu_ns"], delta=facts["cpu_ns"] / 8)
+        self.assertAlmostEqual(facts["weight"], facts["cpu_ns"], delta=SLACK)
         self.assertEqual(self.as_user("grep -c kept-out-of-files run.data").out, "0\n")
 
     def test_waits_have_their_stacks(self) -> None:
@@ -98,16 +99,17 @@ class Root(AnySampler, RecordingTest):
         self.assertNotIn("tracefs", self.as_root("cat /proc/mounts"))
 
     def test_the_whole_system_with_the_kernels_names(self) -> None:
+        copier = self.start("/bin/busybox dd if=/dev/zero of=/dev/null bs=1M")
         self.start("busy-O2")
         self.wait_until("grep -q spinning started.log")
+        self.wait_until(f"ls -l /proc/{copier}/fd | grep -q zero")
         self.record("-a --duration 0.5")
-        folded = self.read("fold --idle")
+        folded = self.read("fold")
         self.assert_spins(folded, "busy-O2")
-        self.assertGreater(weight(folded, "^swapper;.*;do_idle;"), 0, folded)
+        self.assertGreater(weight(folded, "^busybox;.*;__arm64_sys_read;"), 0, folded)
 
     def test_the_rate_is_clamped(self) -> None:
-        self.addCleanup(self.as_root, "sysctl -w kernel.perf_event_max_sample_rate=100000")
-        self.as_root("sysctl -w kernel.perf_event_max_sample_rate=250")
+        self.sysctl("kernel.perf_event_max_sample_rate", 250)
         self.assertIn("chose -F 250, which is kernel.perf", self.record("/bin/busy 100", status=7))
         facts = self.facts()
         self.assertEqual(facts["weight"], facts["samples"] * 4 * MS)
@@ -124,8 +126,15 @@ class OrdinaryUser(AnySampler, RecordingTest):
     def test_the_time_of_short_commands_does_not_vanish(self) -> None:
         self.record("-F 99 /bin/sh -c 'for i in $(/bin/busybox seq 30); do /bin/busy 0; done; :'")
         facts = self.facts()
-        self.assertAlmostEqual(facts["weight"], facts["cpu_ns"], delta=facts["cpu_ns"] / 8)
+        self.assertAlmostEqual(facts["weight"], facts["cpu_ns"], delta=SLACK)
         self.assertGreater(weight(self.read("fold"), r";\[unsampled\]$"), 0)
+
+    def test_it_says_when_yama_hides_the_stacks_of_waits(self) -> None:
+        self.sysctl("kernel.yama.ptrace_scope", 1)
+        said = self.record(f"--off-cpu --duration 0.1 -p {self.start('waits')}")
+        self.assertIn("no stacks of waits, as kernel.yama.ptrace_scope is 1", said)
+        self.record("--off-cpu -F 99 /bin/waits 500")
+        self.assert_waits("waits", self.nameless)
 
     def test_refusals_name_the_least_that_lifts_them(self) -> None:
         self.assert_refused("-a", "is 2", "kernel.perf_event_paranoid=0")
@@ -155,3 +164,14 @@ class EventsRefused(AnySampler, RecordingTest):
         said = self.record("/bin/alarms-O2 800")
         self.assertIn(" 0 calls went astray, 0 outlasted a signal", said)
         self.assertGreater(weight(self.read("fold"), ";main;epoll_pwait"), 0)
+
+    def test_an_attached_process_can_be_suspended_and_outlives_ncflame(self) -> None:
+        busy = self.start("busy")
+        recorder = self.start(f"ncflame record -o run.data -p {busy}")
+        self.wait_until("ncflame fold run.data | grep -q leaf")
+        for name, state in ("STOP", "T"), ("CONT", "R"):
+            self.as_root(f"kill -{name} {busy}")
+            self.wait_until(f"grep -q ') {state}' /proc/{busy}/stat")
+        self.as_root(f"kill -9 {recorder}")
+        self.wait_until("! grep -qs '(ncflame.*) [^Z]' /proc/[0-9]*/stat")
+        self.assertIn(") R", self.as_root(f"cat /proc/{busy}/stat"))
