@@ -191,6 +191,17 @@ static bool has_left_handler(pid_t tid, const struct user_regs_struct *registers
     return false;
 }
 
+/*
+ * epoll_pwait() has left its own mask in force, and a signal must not get through before it is
+ * called again. ptrace tells the usual mask, except on old kernels, where this changes nothing.
+ */
+static void restore_signal_mask(pid_t tid)
+{
+    uint64_t mask = 0;
+    if (ptrace(PTRACE_GETSIGMASK, tid, as_pointer(sizeof mask), &mask) == 0)
+        ptrace(PTRACE_SETSIGMASK, tid, as_pointer(sizeof mask), &mask);
+}
+
 static bool is_descriptor_of(pid_t tid, uint64_t fd, const char *kind)
 {
     char path[sizeof "/proc/2147483647/fd/4294967295"];
@@ -231,13 +242,16 @@ void user_state_hide_stop(struct thread_id thread)
         return;
     uint64_t call = registers.pc - sizeof(uint32_t);
     if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, as_pointer(call), NULL) != SUPERVISOR_CALL ||
-        has_signal_to_handle(thread) || has_left_handler(thread.tid, &registers))
+        has_left_handler(thread.tid, &registers))
         return;
     int number = (int)registers.regs[8];
     registers.pc = call;
     registers.regs[0] = first_argument(thread, number);
-    if (fails_by_stop(thread.tid, number, registers.regs[0]))
-        set_registers(&registers, thread.tid);
+    /* Signals are looked for last: one that comes later is handled as if before the call. */
+    if (!fails_by_stop(thread.tid, number, registers.regs[0]) || has_signal_to_handle(thread))
+        return;
+    set_registers(&registers, thread.tid);
+    restore_signal_mask(thread.tid);
 }
 
 #else

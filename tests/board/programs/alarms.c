@@ -13,12 +13,13 @@
 #include <unistd.h>
 
 static volatile sig_atomic_t handled;
+static volatile sig_atomic_t latest;
 
 /* Built with -O2, this leaves its argument in x0. */
 static void count(int number)
 {
-    (void)number;
     handled++;
+    latest = number;
 }
 
 /* A call that is repeated with the signal's number for its descriptor finds an event there. */
