@@ -148,7 +148,7 @@ class EventsRefused(AnySampler, RecordingTest):
 
     def test_it_says_how_it_sampled_and_why(self) -> None:
         self.assertRegex(
-            self.record("/bin/busy 0", status=7),
+            self.record("/bin/busy 200", status=7),
             "ptrace stops, as kernel.perf_event_paranoid is 3.*perf_event_paranoid=2",
         )
         self.assert_refused("-a", "is 3", "kernel.perf_event_paranoid=0")
