@@ -6,9 +6,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,23 +21,40 @@ enum {
     MAX_MESSAGE_BYTES = 640
 };
 
-int scratch_file(void)
+/* Sets the pattern of a name in one of the places to try. False after the last. */
+static bool next_scratch_name(struct buffer *path, size_t *next)
 {
     /* /var/tmp comes before /tmp, which on a small board is often held in memory. */
     const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp", "."};
+    while (*next < COUNT_OF(folders) && span_of(folders[*next]).length == 0)
+        ++*next;
+    if (*next == COUNT_OF(folders))
+        return false;
+    path->length = 0;
+    buffer_printf(path, "%s/ncflame-XXXXXX", folders[(*next)++]);
+    buffer_string(path);
+    return true;
+}
+
+int scratch_file(void)
+{
+    struct buffer path = {0};
     int fd = -1;
-    for (size_t i = 0; i < COUNT_OF(folders) && fd < 0; i++) {
-        if (!folders[i] || !*folders[i])
-            continue;
-        struct buffer path = {0};
-        buffer_printf(&path, "%s/ncflame-XXXXXX", folders[i]);
-        buffer_string(&path);
+    for (size_t next = 0; fd < 0 && next_scratch_name(&path, &next);)
         fd = mkostemp(path.data, O_CLOEXEC);
-        if (fd >= 0)
-            unlink(path.data);
-        buffer_free(&path);
-    }
+    if (fd >= 0)
+        unlink(path.data);
+    buffer_free(&path);
     return fd;
+}
+
+bool scratch_folder(struct buffer *path)
+{
+    for (size_t next = 0; next_scratch_name(path, &next);) {
+        if (mkdtemp(path->data))
+            return true;
+    }
+    return false;
 }
 
 static void redirect(int from, int to)
@@ -156,6 +175,28 @@ bool child_release(const struct held_child *held)
         return false;
     errno = await_exec(held->line);
     return errno == 0;
+}
+
+static int64_t nanoseconds_in(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
+}
+
+struct child_usage child_wait_for_usage(pid_t pid)
+{
+    int status = 0;
+    struct rusage used = {0};
+    while (wait4(pid, &status, 0, &used) > 0 && WIFSTOPPED(status))
+        syscall(SYS_ptrace, PTRACE_DETACH, pid, 0L, status >> 16 ? 0L : (long)WSTOPSIG(status));
+    return (struct child_usage){
+        .status = WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status),
+        .cpu_ns = nanoseconds_in(used.ru_utime) + nanoseconds_in(used.ru_stime),
+        .peak_memory = (uint64_t)used.ru_maxrss * 1024};
+}
+
+void drop_standard_output(void)
+{
+    redirect(-1, STDOUT_FILENO);
 }
 
 void close_all_but(const int *kept, size_t count)

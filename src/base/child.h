@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/* A shell reports a death by a signal as this plus its number. */
+#define SIGNAL_STATUS 128
+
 /* All zeros is no child. */
 struct child {
     pid_t pid; /* it leads its own process group, with no terminal; 0 once it has been waited for */
@@ -45,6 +48,19 @@ struct held_child {
 bool child_hold(struct held_child *held, const char *const argv[]);
 bool child_release(const struct held_child *held);
 
+/* What the kernel counted of a process, and of those that it waited for. */
+struct child_usage {
+    int status; /* as a shell reports it */
+    int64_t cpu_ns;
+    uint64_t peak_memory; /* in bytes */
+};
+
+/* Waits for its end. One that is traced is let go. */
+struct child_usage child_wait_for_usage(pid_t pid);
+
+/* Sends this process's to /dev/null. */
+void drop_standard_output(void);
+
 /* For a child that outlives its parent: whoever reads the parent's output must not wait for it. */
 void close_all_but(const int *kept, size_t count);
 
@@ -64,5 +80,8 @@ void child_stop(struct child *child);
 
 /* An unlinked temporary file, or -1. */
 int scratch_file(void);
+
+/* Makes a new folder in the same place, and sets `path` to it. Sets errno. */
+bool scratch_folder(struct buffer *path);
 
 #endif

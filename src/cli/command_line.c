@@ -148,6 +148,12 @@ static void append_inputs(struct buffer *out, const struct profile *profile,
         const struct input *input = &profile->inputs.items[i];
         if (!query_uses_input(query, profile, i))
             continue;
+        if (input->pair && !query->added_base) {
+            struct span folder = span_of(input->path);
+            buffer_add(out, *input->path == '/' ? " " : " ./");
+            append_quoted(out, span_head(folder, span_find_last_byte(folder, '/')));
+            return;
+        }
         /* A bare word might be taken for a command, and a leading dash for an option. */
         struct span path = span_of(input->path);
         bool ambiguous = span_all(path, is_letter) || (path.length > 1 && path.data[0] == '-');

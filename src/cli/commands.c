@@ -33,12 +33,18 @@ static const struct command_entry commands[COMMANDS] = {
          "ncflame export --time 2-3 -o a.perf.gz\tone second, for the Firefox Profiler\n",
          run_export},
     [COMMAND_RECORD] = {"record", "[-p PID | -a | -- COMMAND...]",
-                        "record with perf, and browse while it runs",
+                        "record, and browse while it runs",
                         "ncflame record -- ./prog input\twatch a program\n"
                         "sudo ncflame record -a --window 60\twatch the system's last minute\n"
                         "ncflame record -p 123 --save app.data\tattach, and keep the recording\n"
                         "ncflame record -o app.svg -- ./prog\tor .data, .pb.gz, .perf, .folded\n",
                         run_record},
+    [COMMAND_BENCH] =
+        {"bench", "BEFORE [AFTER]", "run two commands in turn, and say what changed",
+         "ncflame bench './old input' './new input'\tis it slower, by how much, and where?\n"
+         "ncflame bench --fail-above 2 ./old ./new\tfail a build that got slower\n"
+         "ncflame bench --save runs ./old ./new\tthen 'ncflame diff runs' opens them\n",
+         run_bench},
     [COMMAND_PRINT] = {"print", "[FILE...]", "write the flame graph as text",
                        "ncflame print --width 120 perf.data\tfor a log or a ticket\n", run_print},
 };
@@ -50,5 +56,6 @@ const struct command_entry *command_at(enum command command)
 
 bool command_browses(enum command command)
 {
-    return commands[command].run == run_browse || commands[command].run == run_record;
+    return commands[command].run == run_browse || command == COMMAND_RECORD ||
+           command == COMMAND_BENCH;
 }

@@ -21,11 +21,21 @@ bool command_browses(enum command command);
 
 /* run_view.c */
 bool opens_browser(const struct request *request);
+
+/* The terminal to browse on, for which it adjusts the request; or -1. */
+int prepare_to_browse(struct request *request);
+
+struct job;
+bool browse(struct job *job, int terminal, struct error *error);
+
 int run_browse(const struct request *request, struct error *error);
 int run_print(const struct request *request, struct error *error);
 
 /* run_record.c */
 int run_record(const struct request *request, struct error *error);
+
+/* run_bench.c */
+int run_bench(const struct request *request, struct error *error);
 
 /* run_export.c */
 int run_export(const struct request *request, struct error *error);

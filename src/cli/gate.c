@@ -2,6 +2,7 @@
 
 #include "cli/report.h"
 #include "query/compare/noise.h"
+#include "query/compare/usage.h"
 #include "query/summary.h"
 
 /* Keeps rounding from failing a threshold that is met exactly. */
@@ -51,12 +52,67 @@ static void warn_if_too_fine(const struct noise *noise, double percent)
                    : "record for longer, or give three runs or more of each side");
 }
 
+/* Runs in pairs */
+
+/* A growth fails only if all of its interval lies above the threshold. `base` is what that is of.
+ */
+static bool report_sure_growth(struct estimate estimate, double base, struct span name,
+                               double percent)
+{
+    double change = share_of(estimate.after - estimate.before, base);
+    double least =
+        estimate.before == base ? estimate.low - 1 : change - share_of(estimate.margin, base);
+    if (!estimate_has_moved(estimate) || change * 100 <= percent + MARGIN)
+        return false;
+    bool is_sure = least * 100 > percent + MARGIN;
+    report("%s%.*s grew by %s of the total before, %s above %g%%",
+           is_sure ? "" : "warning: ", SPAN_ARGS(name), format_share(change).text,
+           is_sure ? "which is surely" : "but more runs are needed to show that it is", percent);
+    return is_sure;
+}
+
+static bool pairs_fail(const struct analysis *analysis, const struct ranking *ranking,
+                       double percent, bool whole)
+{
+    const struct noise *noise = &analysis->comparison->noise;
+    bool fails = false;
+    for (enum usage usage = USAGE_WALL; usage <= USAGE_CPU && whole && noise->is_of_whole_runs;
+         usage++)
+        fails |= report_sure_growth(noise->usage[usage], noise->usage[usage].before,
+                                    span_of(usage_name(usage)), percent);
+    if (whole && !noise->is_of_whole_runs)
+        fails = report_sure_growth(noise_estimate_total(analysis), analysis_base(analysis),
+                                   SPAN("the total"), percent);
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct function *function = ranking->items[i].function;
+        fails |= report_sure_growth(
+            noise_estimate_function(analysis, function, MEASURE_SELF), analysis_base(analysis),
+            frames_text(analysis_frames(analysis), function->name), percent);
+    }
+    /* A caller is named only if nothing else explains it. */
+    for (size_t i = 0; i < ranking->count && !fails; i++) {
+        const struct function *function = ranking->items[i].function;
+        struct estimate total = noise_estimate_function(analysis, function, MEASURE_TOTAL);
+        if (total.after - total.before - total.margin > analysis_base(analysis) * percent / 100)
+            fails =
+                report_sure_growth(total, analysis_base(analysis),
+                                   frames_text(analysis_frames(analysis), function->name), percent);
+    }
+    return fails;
+}
+
 bool gate_fails(const struct analysis *analysis, const struct ranking *ranking, double percent,
                 bool whole)
 {
     const struct noise *noise = &analysis->comparison->noise;
     if (report_failure(&analysis->selection))
         return true;
+    if (noise->spread.design.is_paired && noise->spread.freedom) {
+        bool fails = pairs_fail(analysis, ranking, percent, whole);
+        if (!fails)
+            warn_if_too_fine(noise, percent);
+        return fails;
+    }
     bool fails = whole && report_growth(analysis_change(analysis, analysis_total(analysis)),
                                         noise->total, SPAN("the total"), percent);
     fails |= report_functions(analysis, ranking, MEASURE_SELF, percent);

@@ -10,6 +10,7 @@
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "load/run_folder.h"
 #include "output/guard.h"
 #include "query/events.h"
 #include "record/recorder.h"
@@ -28,6 +29,14 @@ static bool stdin_has_data(void)
            (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
+static bool names_pairs(const struct request *request)
+{
+    bool any = false;
+    for (size_t i = 0; i < request->files.count; i++)
+        any = any || run_folder_has_pairs(request->files.items[i].path);
+    return any;
+}
+
 /* In a view, any query may follow. A report needs only what its own query does. */
 static struct detail_kept detail_needed(const struct request *request)
 {
@@ -40,7 +49,7 @@ static struct detail_kept detail_needed(const struct request *request)
                  query->base_time.kind != TIME_ALL || request->read.window > 0,
         .cpus = views || query->cpus,
         .lines = command_browses(request->command) || request->show.view == VIEW_SOURCE ||
-                 request->lines || query_count_steps(query, STEP_OWN_CODE),
+                 request->lines || names_pairs(request) || query_count_steps(query, STEP_OWN_CODE),
         .order = request->svg.flame_chart,
     };
 }
@@ -56,10 +65,17 @@ bool job_init(struct job *job, const struct request *request, struct error *erro
     if (kallsyms && !guard_input(request->output, kallsyms, error))
         return false;
 
-    bool has_main = false;
+    if (names_pairs(request) && (request->files.count > 1 || request->command == COMMAND_RECORD ||
+                                 request->files.items[0].side == SIDE_BASE))
+        return FAIL(
+            error,
+            "a folder of pairs from 'bench --save' is a comparison in itself; open it alone");
+    bool has_main = request->command == COMMAND_BENCH;
     for (size_t i = 0; i < request->files.count; i++) {
-        loader_add(&job->loader, request->files.items[i].path, request->files.items[i].side);
-        has_main = has_main || request->files.items[i].side == SIDE_MAIN;
+        struct load_item file = request->files.items[i];
+        if (!run_folder_load(&job->loader, file.path, file.side))
+            loader_add(&job->loader, file.path, file.side);
+        has_main = has_main || file.side == SIDE_MAIN;
     }
     if (request->command == COMMAND_RECORD)
         return recording_start(&job->recorder, request, &job->loader, error);

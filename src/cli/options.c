@@ -7,6 +7,7 @@
 #define CHOICE(member, list) SETS(set_choice, member), .choice = (list)
 #define SVG(how, member) .commands = FOR(COMMAND_SVG), SETS(how, member)
 #define RECORD(how, member) .commands = FOR(COMMAND_RECORD), SETS(how, member)
+#define BENCH(how, member) .commands = FOR(COMMAND_BENCH), SETS(how, member)
 #define STEP(kind) SETS(add_step, query.steps), .parameter = (kind)
 
 static const char *sampler_name(size_t index)
@@ -29,8 +30,9 @@ static const struct option_entry options[] = {
     {.name = "freq",
      .letter = 'F',
      .value = "HZ",
-     .help = "samples a second (997; with -a, 99)",
-     RECORD(set_text, record.frequency)},
+     .help = "samples a second (997; with -a, 99; for bench, what suits the commands)",
+     .commands = FOR(COMMAND_RECORD) | FOR(COMMAND_BENCH),
+     SETS(set_text, record.frequency)},
     {.name = "period",
      .letter = 'c',
      .value = "N",
@@ -76,6 +78,39 @@ static const struct option_entry options[] = {
      .parameter = 1,
      RECORD(set_integer, flight.keep)},
 
+    {.heading = "Bench",
+     .name = "runs",
+     .value = "N",
+     .help = "make exactly N pairs of runs",
+     .parameter = 1,
+     BENCH(set_integer, bench.runs)},
+    {.name = "duration",
+     .value = "SECONDS",
+     .help = "or else go on for at most this long, after five pairs (30)",
+     BENCH(set_positive, record.duration)},
+    {.name = "warmup",
+     .value = "N",
+     .help = "first run each command N times without counting it (1)",
+     BENCH(set_integer, bench.warmup)},
+    {.name = "prepare",
+     .value = "COMMAND",
+     .help = "run this before each run, without counting it",
+     BENCH(set_text, bench.prepare)},
+    {.name = "fail-above",
+     .value = "PCT",
+     .help =
+         "exit with 3 if the wall time, the CPU time or a function surely grew by more than PCT "
+         "percent of the total before",
+     .commands = FOR(COMMAND_BENCH),
+     .apply = set_fail_above},
+    {.name = "save",
+     .value = "DIR",
+     .help = "keep the runs, for 'ncflame diff DIR'; older ones move to DIR/old",
+     BENCH(set_text, save)},
+    {.name = "off-cpu",
+     .help = "compare the functions' wall time, with their waits",
+     BENCH(set_flag, record.off_cpu)},
+
     {.heading = "Output",
      .name = "output",
      .letter = 'o',
@@ -91,7 +126,7 @@ static const struct option_entry options[] = {
 
     {.name = "json",
      .help = "write JSON",
-     .commands = FOR(COMMAND_TOP) | FOR(COMMAND_INFO),
+     .commands = FOR(COMMAND_TOP) | FOR(COMMAND_INFO) | FOR(COMMAND_BENCH),
      FLAG(json)},
     {.name = "lines",
      .help = "rank source lines instead of functions",
@@ -109,7 +144,7 @@ static const struct option_entry options[] = {
     {.name = "limit",
      .value = "N",
      .help = "the number of rows; 0 for all (20; in JSON all)",
-     .commands = FOR(COMMAND_TOP),
+     .commands = FOR(COMMAND_TOP) | FOR(COMMAND_BENCH),
      SETS(set_integer, limit)},
     {.name = "fail-above",
      .value = "PCT",

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/scanner.h"
 #include "cli/suggest.h"
+#include "load/run_folder.h"
 
 /* Fails, listing the options, if the token abbreviates more than one. */
 static bool check_unambiguous(const struct token *token, enum command command, struct error *error)
@@ -42,7 +43,7 @@ static bool fail_unknown(const struct token *token, enum command command, struct
 static bool fail_misplaced(const struct option_entry *option, const char *spelling,
                            struct error *error)
 {
-    enum command command = COMMANDS - 1;
+    enum command command = option->commands == FOR(COMMAND_BENCH) ? COMMAND_BENCH : COMMAND_RECORD;
     while (command > COMMAND_BROWSE && !option_applies_to(option, command))
         command--;
     return FAIL(error, "%s is not an option of this command; 'ncflame %s' takes it", spelling,
@@ -125,9 +126,12 @@ static enum command find_command(int argc, char *const *argv)
     return best;
 }
 
-static void add_file(struct request *request, const char *path)
+static void add_operand(struct request *request, const char *word)
 {
-    ARRAY_PUSH(request->files, (struct load_item){.path = path});
+    if (request->command == COMMAND_BENCH)
+        ARRAY_PUSH(request->bench.commands, word);
+    else
+        ARRAY_PUSH(request->files, (struct load_item){.path = word});
 }
 
 /* Takes the arguments from `first` on, none of which is an option. */
@@ -135,7 +139,7 @@ static void add_operands(struct request *request, const struct scanner *scanner,
 {
     if (request->command != COMMAND_RECORD) {
         for (int i = first; i < scanner->argc; i++)
-            add_file(request, scanner->argv[i]);
+            add_operand(request, scanner->argv[i]);
     } else if (first < scanner->argc) {
         request->record.command = (const char *const *)&scanner->argv[first];
     }
@@ -159,7 +163,7 @@ static bool parse_arguments(struct request *request, struct scanner *scanner, st
             add_operands(request, scanner, token.index);
             return true;
         } else if (token.kind == TOKEN_OPERAND) {
-            add_file(request, token.value);
+            add_operand(request, token.value);
         } else if (!parse_option(request, &token, error)) {
             return false;
         }
@@ -189,9 +193,12 @@ static bool place_diff_operands(struct request *request, struct error *error)
     }
     if (operands < request->files.count || request->query.base_time.kind != TIME_ALL)
         return true;
+    if (operands == 1 && run_folder_has_pairs(request->files.items[0].path))
+        return true;
     if (operands != 2)
-        return FAIL(error, "diff takes two files, BEFORE and AFTER; for repeated runs, use --base "
-                           "for each run before");
+        return FAIL(error,
+                    "diff takes two files, BEFORE and AFTER, or a folder from 'bench --save'; "
+                    "for repeated runs, use --base for each run before");
     request->files.items[first].side = SIDE_BASE;
     return true;
 }
@@ -234,6 +241,25 @@ static bool check_recording(const struct request *request, struct error *error)
     return check_flight(request, error);
 }
 
+static bool check_bench(const struct request *request, struct error *error)
+{
+    const struct arguments *commands = &request->bench.commands;
+    if (commands->count == 0 || commands->count > SIDES)
+        return FAIL(error, "bench takes two commands, or one, each in quotes: ncflame bench "
+                           "'./old input' './new input'");
+    for (size_t i = 0; i < commands->count; i++) {
+        if (span_trim(span_of(commands->items[i])).length == 0)
+            return FAIL(error, "a command is empty");
+    }
+    if (commands->count < SIDES && request->fail_above >= 0)
+        return FAIL(error, "--fail-above needs two commands to compare");
+    if (request->files.count || request->query.base_time.kind != TIME_ALL ||
+        request->read.window > 0 || request->read.via_perf || request->read.format)
+        return FAIL(error, "bench makes its own recordings, so it cannot go with --base, "
+                           "--base-time, --window, --format or --via-perf");
+    return true;
+}
+
 static bool check_request(struct request *request, struct error *error)
 {
     size_t piped = 0;
@@ -245,6 +271,8 @@ static bool check_request(struct request *request, struct error *error)
         return FAIL(error, "--base-time rest needs a --time range to be the rest of");
     if (request->command == COMMAND_RECORD)
         return check_recording(request, error);
+    if (request->command == COMMAND_BENCH)
+        return check_bench(request, error);
     if (request->command == COMMAND_DIFF)
         return place_diff_operands(request, error);
     return check_first_file(request, error);
@@ -252,7 +280,8 @@ static bool check_request(struct request *request, struct error *error)
 
 void request_init(struct request *request)
 {
-    *request = (struct request){.svg = svg_defaults(), .limit = -1, .fail_above = -1};
+    *request =
+        (struct request){.svg = svg_defaults(), .limit = -1, .fail_above = -1, .bench.warmup = 1};
 }
 
 bool request_parse(struct request *request, int argc, char *const *argv, struct error *error)
@@ -269,4 +298,5 @@ void request_free(struct request *request)
 {
     ARRAY_FREE(request->files);
     ARRAY_FREE(request->record.events);
+    ARRAY_FREE(request->bench.commands);
 }

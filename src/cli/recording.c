@@ -45,7 +45,7 @@ static void wind_down(struct recorder *recorder, struct loader *loader)
     buffer_free(&unread);
 }
 
-static void show_output(struct span output)
+void recording_show_output(struct span output)
 {
     ARRAY(struct span) lines = {0};
     while (output.length) {
@@ -80,7 +80,7 @@ bool recording_end(struct recorder *recorder, struct loader *loader, struct erro
     if (recorder->options.command &&
         (recorded || !recorder->uses_perf ||
          span_contains(buffer_span(&recorder->output), "[ perf record:")))
-        show_output(buffer_span(&recorder->output));
+        recording_show_output(buffer_span(&recorder->output));
     if (recorded && recording_has_failed(&recorder->facts))
         show_ending(&recorder->facts);
     if (recorded && recorder->notice.length)

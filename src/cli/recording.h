@@ -7,7 +7,7 @@
 
 #define FALSE_START_FORMAT "the command seems not to have started, so %s is left as it was"
 
-/* Starts perf, and lines its samples up in the loader. */
+/* Starts the sampler, and lines its samples up in the loader. */
 bool recording_start(struct recorder *recorder, const struct request *request,
                      struct loader *loader, struct error *error);
 
@@ -16,5 +16,8 @@ bool recording_start(struct recorder *recorder, const struct request *request,
  * the saved file. `ok` says whether all went well so far; returns whether it still has.
  */
 bool recording_end(struct recorder *recorder, struct loader *loader, struct error *error);
+
+/* Reports the last lines of what a command printed. */
+void recording_show_output(struct span output);
 
 #endif

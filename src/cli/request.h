@@ -16,6 +16,7 @@ enum command {
     COMMAND_INFO,
     COMMAND_EXPORT,
     COMMAND_RECORD,
+    COMMAND_BENCH,
     COMMANDS,
 };
 
@@ -44,6 +45,13 @@ static inline int64_t flight_wait_limit(const struct flight_options *options)
     return options->on_wait > 0 ? MAX((int64_t)(options->on_wait * 1e6), 1) : 0;
 }
 
+struct bench_options {
+    struct arguments commands; /* before and after, or one */
+    const char *prepare;
+    int runs; /* 0 for as many as it takes */
+    int warmup;
+};
+
 struct request {
     enum command command;
     ARRAY(struct load_item) files;
@@ -64,6 +72,7 @@ struct request {
     double fail_above; /* in percent; negative for no threshold */
     struct record_options record;
     struct flight_options flight;
+    struct bench_options bench;
     const char *save;
     uint64_t max_memory; /* 0 for the default */
     const char *output;
@@ -71,5 +80,13 @@ struct request {
     bool help;
     bool version;
 };
+
+/* `usual` is the default for text. */
+static inline size_t request_row_limit(const struct request *request, size_t usual)
+{
+    if (request->limit > 0)
+        return (size_t)request->limit;
+    return request->limit < 0 && !request->json ? usual : SIZE_MAX;
+}
 
 #endif

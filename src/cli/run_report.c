@@ -106,13 +106,6 @@ int run_fold(const struct request *request, struct error *error)
     return run(&adjusted, write_folded, error);
 }
 
-static size_t row_limit(const struct request *request)
-{
-    if (request->limit > 0)
-        return (size_t)request->limit;
-    return request->limit < 0 && !request->json ? DEFAULT_ROWS : SIZE_MAX;
-}
-
 static enum status write_top(const struct request *request, const struct analysis *analysis,
                              struct error *error)
 {
@@ -126,8 +119,10 @@ static enum status write_top(const struct request *request, const struct analysi
     enum measure measure = request->sort == SORT_TOTAL ? MEASURE_TOTAL : MEASURE_SELF;
     struct ranking ranking = {0};
     ranking_build(&ranking, analysis, &search, measure, request->sort == SORT_NAME);
-    struct content table = {
-        .analysis = analysis, .ranking = &ranking, .measure = measure, .limit = row_limit(request)};
+    struct content table = {.analysis = analysis,
+                            .ranking = &ranking,
+                            .measure = measure,
+                            .limit = request_row_limit(request, DEFAULT_ROWS)};
     enum status status =
         write_output(request->json ? OUTPUT_TOP_JSON : OUTPUT_TOP, request, table, error);
     if (status == STATUS_OK && request->fail_above >= 0 &&
@@ -173,8 +168,10 @@ static enum status write_lines(const struct request *request, const struct analy
     line_costs_rank(&lines, analysis, measure);
     warn_of_missing_lines(analysis, &lines, any_known);
 
-    struct content table = {
-        .analysis = analysis, .lines = &lines, .measure = measure, .limit = row_limit(request)};
+    struct content table = {.analysis = analysis,
+                            .lines = &lines,
+                            .measure = measure,
+                            .limit = request_row_limit(request, DEFAULT_ROWS)};
     enum status status =
         write_output(request->json ? OUTPUT_LINES_JSON : OUTPUT_LINES, request, table, error);
     ARRAY_FREE(lines);
@@ -190,7 +187,8 @@ static enum status write_waits(const struct request *request, const struct analy
     if (request->show.search && !search_run(&search, analysis, request->show.search, error))
         return STATUS_FAILED;
     wait_list_build(&waits, analysis, &search);
-    struct content table = {.analysis = analysis, .waits = &waits, .limit = row_limit(request)};
+    struct content table = {
+        .analysis = analysis, .waits = &waits, .limit = request_row_limit(request, DEFAULT_ROWS)};
     enum status status =
         write_output(request->json ? OUTPUT_WAITS_JSON : OUTPUT_WAITS, request, table, error);
     ARRAY_FREE(waits);

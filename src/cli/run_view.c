@@ -66,35 +66,45 @@ int run_print(const struct request *request, struct error *error)
 
 bool opens_browser(const struct request *request)
 {
-    return command_browses(request->command) && !request->output && isatty(STDOUT_FILENO);
+    return command_browses(request->command) && !request->output && !request->json &&
+           isatty(STDOUT_FILENO);
 }
 
-int run_browse(const struct request *request, struct error *error)
+int prepare_to_browse(struct request *request)
 {
     enum color_depth depth = COLORS_NONE;
     bool interactive = opens_browser(request) && screen_probe(STDOUT_FILENO, &depth);
     int terminal = interactive ? terminal_find() : -1;
     if (terminal < 0)
-        return run_print(request, error);
-
-    struct request adjusted = *request;
-    adjusted.query.merges_junk = true;
+        return -1;
+    request->query.merges_junk = true;
     if (request->read.naming.unknown == UNKNOWN_DEFAULT)
-        adjusted.read.naming.unknown = UNKNOWN_BY_FUNCTION;
+        request->read.naming.unknown = UNKNOWN_BY_FUNCTION;
+    return terminal;
+}
 
+bool browse(struct job *job, int terminal, struct error *error)
+{
+    const struct request *request = job->request;
+    struct browser browser;
+    browser_init(&browser, &job->loader, &request->query, &request->show, command_line_append);
+    browser.seeks_trigger = !request->view_given && !request->show.zoom && !request->show.select;
+    bool ok = loop_run(&browser, terminal, error);
+    if (browser.saved_as)
+        report("saved the recording as %s", browser.saved_as);
+    job_take_warnings(job, &browser.scene.answer.analysis);
+    browser_free(&browser);
+    return ok;
+}
+
+int run_browse(const struct request *request, struct error *error)
+{
+    struct request adjusted = *request;
+    int terminal = prepare_to_browse(&adjusted);
+    if (terminal < 0)
+        return run_print(request, error);
     struct job job;
-    bool ok = job_init(&job, &adjusted, error);
-    if (ok) {
-        struct browser browser;
-        browser_init(&browser, &job.loader, &adjusted.query, &request->show, command_line_append);
-        browser.seeks_trigger =
-            !request->view_given && !request->show.zoom && !request->show.select;
-        ok = loop_run(&browser, terminal, error);
-        if (browser.saved_as)
-            report("saved the recording as %s", browser.saved_as);
-        job_take_warnings(&job, &browser.scene.answer.analysis);
-        browser_free(&browser);
-    }
+    bool ok = job_init(&job, &adjusted, error) && browse(&job, terminal, error);
     close(terminal);
     return job_finish(&job, ok ? STATUS_OK : STATUS_FAILED, error);
 }

@@ -3,15 +3,17 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "layout/estimate_words.h"
 #include "layout/shorten.h"
 #include "query/compare/noise.h"
+#include "query/compare/usage.h"
 #include "query/summary.h"
 
 enum {
     MOST_NAMED = 2,
     LEAST_NAME = 10,
     LONGEST_NAME = 22,
-    REPORT_COLUMNS = 120,
+    REPORT_COLUMNS = 160,
 };
 
 /* The part of the total's change that a function must explain to be named at all. */
@@ -100,12 +102,127 @@ static void append_explanation(struct buffer *out, const struct analysis *analys
     }
 }
 
+/* Runs in pairs */
+
+static void append_name(struct buffer *out, const struct analysis *analysis, uint32_t name)
+{
+    shorten(out, frames_text(analysis_frames(analysis), name), LONGEST_NAME);
+}
+
+/* "; smooth +9% at fuse.cpp:104", or as much of it as fits. */
+static void append_finding(struct buffer *out, const struct analysis *analysis,
+                           const struct change *change, int columns)
+{
+    uint32_t name = calltree_at(&analysis->tree, change->node)->label;
+    struct estimate estimate = noise_estimate_function(
+        analysis, functions_find(&analysis->functions, name), change_measure(change));
+    struct buffer text = {0};
+    buffer_add(&text, estimate_has_moved(estimate) ? "; " : "; see ");
+    append_name(&text, analysis, name);
+    if (estimate_has_moved(estimate))
+        buffer_printf(&text, " %s", estimate_change(estimate, true).text);
+    size_t brief = text.length;
+    if (change->own_name != ROOT_NAME && change->own_name != name) {
+        buffer_add(&text, " under ");
+        append_name(&text, analysis, change->own_name);
+    }
+    if (change->line.number)
+        buffer_printf(&text, " at %.*s:%u",
+                      SPAN_ARGS(span_basename(line_table_file(analysis->lines, change->line.file))),
+                      change->line.number);
+    text.length = text_width(buffer_span(&text)) <= columns ? text.length : brief;
+    append_if_room(out, buffer_string(&text), columns);
+    buffer_free(&text);
+}
+
+static bool overlap(struct estimate a, struct estimate b)
+{
+    return a.low <= b.high && b.low <= a.high;
+}
+
+static void append_similar(struct buffer *out, struct estimate estimate)
+{
+    double bound = fmax(estimate_bound(estimate), LEAST_SHARE);
+    buffer_add(out, isinf(bound) ? "an unknown size" : format_bound(bound).text);
+}
+
+static void append_usage(struct buffer *out, const struct analysis *analysis, bool has_changes)
+{
+    const struct estimate *usage = analysis->comparison->noise.usage;
+    struct estimate cpu = usage[USAGE_CPU];
+    struct estimate wall = usage[USAGE_WALL];
+    if (estimate_has_moved(cpu)) {
+        bool wall_differs = estimate_has_moved(wall) && !overlap(cpu, wall);
+        /* For one that mostly waits, the CPU time is beside the point. */
+        bool wall_leads =
+            wall_differs && fabs(wall.after - wall.before) > fabs(cpu.after - cpu.before);
+        estimate_append_claim(out, wall_leads ? wall : cpu,
+                              usage_name(wall_leads ? USAGE_WALL : USAGE_CPU));
+        if (wall_differs)
+            buffer_printf(out, ", %s %s", usage_name(wall_leads ? USAGE_CPU : USAGE_WALL),
+                          estimate_change(wall_leads ? cpu : wall, true).text);
+    } else if (estimate_has_moved(wall)) {
+        estimate_append_claim(out, wall, usage_name(USAGE_WALL));
+        buffer_add(out, overlap(cpu, wall) ? "" : " with similar CPU time");
+    } else if (has_changes) {
+        buffer_add(out, "Similar CPU time, within ");
+        append_similar(out, cpu);
+    } else {
+        buffer_add(out, "No change above ");
+        append_similar(out, cpu);
+        buffer_add(out, " in CPU time, or ");
+        append_similar(out, wall);
+        buffer_add(out, " in wall time");
+    }
+}
+
+/* Whether the wall time moved by far more than the CPU time can have. */
+static bool is_in_waits(const struct noise *noise)
+{
+    struct estimate cpu = noise->usage[USAGE_CPU];
+    struct estimate wall = noise->usage[USAGE_WALL];
+    return estimate_has_moved(wall) && !overlap(cpu, wall) &&
+           (!estimate_has_moved(cpu) ||
+            fabs(cpu.after - cpu.before) < fabs(wall.after - wall.before) * LEAST_EXPLAINED);
+}
+
+static void append_pairs(struct buffer *out, const struct analysis *analysis,
+                         const struct changes *changes, int columns)
+{
+    const struct noise *noise = &analysis->comparison->noise;
+    struct buffer text = {0};
+    append_usage(&text, analysis, changes->count > 0);
+    int room = columns - text_width(buffer_span(&text));
+    struct culprits culprits = {0};
+    if (changes->count && !is_mostly_interrupts(analysis))
+        culprits = find_culprits(analysis, changes, 1);
+    if (is_in_waits(noise) && !analysis->selection.intervals)
+        append_if_room(&text, "; --off-cpu shows the waits", room);
+    else if (culprits.count)
+        append_finding(&text, analysis, culprits.list[0], room);
+    else if (noise_total_is_notable(analysis))
+        append_explanation(&text, analysis, changes, room);
+    buffer_append(out, buffer_span(&text));
+
+    room = columns - text_width(buffer_span(&text));
+    buffer_set(&text, SPAN("; "));
+    if (estimate_has_moved(noise->usage[USAGE_MEMORY])) {
+        estimate_append_claim(&text, noise->usage[USAGE_MEMORY], usage_name(USAGE_MEMORY));
+        append_if_room(out, buffer_string(&text), room);
+    }
+    buffer_free(&text);
+}
+
 void headline_append_within(struct buffer *out, const struct analysis *analysis,
                             const struct changes *changes, int columns)
 {
     size_t start = out->length;
     if (summary_append_failure(out, &analysis->selection))
         return;
+    if (analysis->comparison->noise.is_of_whole_runs) {
+        append_pairs(out, analysis, changes, columns);
+        return;
+    }
     summary_append_result(out, analysis);
     double detectable = analysis->comparison->noise.detectable;
     if (!noise_total_is_notable(analysis) && !isnan(detectable) &&

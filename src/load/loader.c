@@ -64,6 +64,7 @@ static uint32_t add_input(struct builder *builder, struct load_item item)
     uint32_t id = builder_add_input(builder, display_name(item.path), item.side);
     builder->profile.inputs.items[id].path = builder_keep(builder, span_of(item.path));
     builder->profile.inputs.items[id].added_later = item.later;
+    builder->profile.inputs.items[id].pair = item.pair;
     return id;
 }
 
@@ -111,6 +112,12 @@ void loader_free(struct loader *loader)
 void loader_add(struct loader *loader, const char *path, enum side side)
 {
     ARRAY_PUSH(loader->items, (struct load_item){.path = path, .side = side});
+}
+
+void loader_add_run(struct loader *loader, const char *path, enum side side, uint32_t pair)
+{
+    path = builder_keep(&loader->builder, span_of(path));
+    ARRAY_PUSH(loader->items, (struct load_item){.path = path, .side = side, .pair = pair});
 }
 
 void loader_add_later(struct loader *loader, const char *path)

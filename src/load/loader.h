@@ -8,6 +8,7 @@
 struct load_item {
     const char *path; /* "-" is standard input; must outlive the loader */
     enum side side;
+    uint32_t pair; /* as in an input */
     bool recorded; /* it is the loader's recording, and `path` only names it */
     bool later;    /* see `added_later` in an input */
 };
@@ -67,6 +68,9 @@ static inline bool loader_has_samples(const struct loader *loader)
 void loader_close(struct loader *loader);
 
 void loader_add(struct loader *loader, const char *path, enum side side);
+
+/* Adds a run of a benchmark. The two of a pair must follow each other. Copies the path. */
+void loader_add_run(struct loader *loader, const char *path, enum side side, uint32_t pair);
 
 /* Adds a recording that has been started. */
 void loader_add_recording(struct loader *loader, struct live_source *live);

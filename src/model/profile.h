@@ -125,6 +125,7 @@ struct input {
     const char *format;
     const char *symfs; /* under which its modules were sought, as given; or NULL */
     enum side side;
+    uint32_t pair;      /* its turn in a benchmark, counted from 1; or 0 */
     bool added_later;   /* while browsing; it is used only by a query that names it */
     bool is_folded;     /* so `fold` loses nothing of it */
     int64_t first_time; /* or NO_TIME */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/memory.h"
 
@@ -54,6 +55,7 @@ static const struct fact {
     {"scope", AT(scope), FACT_KEYWORD, KEEP_LARGEST, OF_RUN, scopes},
     {"modified", AT(modified), FACT_TIME, KEEP_LARGEST, OF_FILE, NULL},
     {"duration", AT(duration), FACT_TIME, ADD_UP, OF_FILE, NULL},
+    {"wall_ns", AT(wall_ns), FACT_TIME, ADD_UP, OF_RUN, NULL},
     {"cpu_ns", AT(cpu_ns), FACT_TIME, ADD_UP, OF_RUN, NULL},
     {"peak_memory", AT(peak_memory), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"wall_clock", AT(clock.wall), FACT_TIME, KEEP_FIRST, OF_RUN, NULL},

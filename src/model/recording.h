@@ -8,9 +8,6 @@
 /* The most of a stack, in bytes, that the kernel copies with a sample. */
 #define LARGEST_STACK_COPY 65528U
 
-/* A shell reports a death by a signal as this plus its number. */
-#define SIGNAL_STATUS 128
-
 /* In each of these enums, the later value prevails when recordings are merged. */
 
 enum recording_scope {
@@ -76,6 +73,7 @@ struct recording {
     struct trigger trigger;
 
     /* As the kernel counted them. */
+    int64_t wall_ns; /* of a command, from its start to its end */
     int64_t cpu_ns;
     uint64_t peak_memory; /* in bytes, of the largest process */
 

@@ -208,6 +208,17 @@ static void append_other_modules(struct buffer *out, const struct analysis *anal
     buffer_add(out, "]");
 }
 
+static void append_interval(struct buffer *out, const struct analysis *analysis,
+                            struct estimate estimate)
+{
+    if (analysis->comparison->noise.spread.freedom == 0)
+        return;
+    json_key(out, "low");
+    json_number(out, estimate.before > 0 ? estimate.low : NAN);
+    json_key(out, "high");
+    json_number(out, estimate.high);
+}
+
 static void append_function(struct buffer *out, const struct analysis *analysis,
                             const struct function *function, enum measure measure)
 {
@@ -227,6 +238,7 @@ static void append_function(struct buffer *out, const struct analysis *analysis,
                       verdict_name(noise_judge_function(analysis, function, measure)),
                       verdict_name(noise_judge_function(analysis, function, MEASURE_SELF)),
                       verdict_name(noise_judge_function(analysis, function, MEASURE_TOTAL)));
+        append_interval(out, analysis, noise_estimate_function(analysis, function, measure));
     } else {
         append_side(out, analysis, function, SIDE_MAIN);
     }
@@ -248,6 +260,7 @@ void top_append_json_totals(struct buffer *out, const struct analysis *analysis)
     json_amount(out, analysis, total, SIDE_BASE);
     json_key(out, "total_verdict");
     json_optional(out, verdict_name(analysis->comparison->noise.total));
+    append_interval(out, analysis, noise_estimate_total(analysis));
     json_key(out, "detectable");
     json_number(out, analysis->comparison->noise.detectable);
     json_key(out, "common_shift");

@@ -36,7 +36,9 @@ void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
         struct costs costs = line_cost_of(line, measure);
         text.length = 0;
         if (analysis->comparison)
-            top_append_change(&text, analysis, costs, noise_judge(analysis, costs, NULL, measure));
+            top_append_change(
+                &text, analysis, costs,
+                noise_estimate_line(analysis, costs, &line->variation[measure]).verdict);
         else
             top_append_costs(&text, analysis, line->self, line->total, measure);
         append_location(&text, analysis, line->line);

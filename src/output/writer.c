@@ -119,6 +119,20 @@ static bool write_info_json(struct sink *sink, const struct content *content, st
     return true;
 }
 
+static bool write_bench(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    bench_write_text(sink, content->bench);
+    return true;
+}
+
+static bool write_bench_json(struct sink *sink, const struct content *content, struct error *error)
+{
+    (void)error;
+    bench_write_json(sink, content->bench);
+    return true;
+}
+
 static const struct {
     bool (*write)(struct sink *sink, const struct content *content, struct error *error);
     const char *ending;          /* that chooses it; or NULL */
@@ -137,6 +151,8 @@ static const struct {
     [OUTPUT_WAITS_JSON] = {.write = write_waits_json},
     [OUTPUT_INFO] = {.write = write_info},
     [OUTPUT_INFO_JSON] = {.write = write_info_json},
+    [OUTPUT_BENCH] = {.write = write_bench},
+    [OUTPUT_BENCH_JSON] = {.write = write_bench_json},
 };
 
 enum output output_for_path(const char *path)

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_OUTPUT_WRITER_H
 #define NCFLAME_OUTPUT_WRITER_H
 
+#include "output/bench.h"
 #include "output/svg.h"
 #include "query/lines/line_costs.h"
 #include "query/ranking.h"
@@ -20,6 +21,8 @@ enum output {
     OUTPUT_WAITS_JSON,
     OUTPUT_INFO,
     OUTPUT_INFO_JSON,
+    OUTPUT_BENCH,
+    OUTPUT_BENCH_JSON,
     OUTPUTS,
 };
 
@@ -33,6 +36,7 @@ struct content {
     const struct ranking *ranking;
     const struct line_costs *lines;
     const struct wait_list *waits;
+    const struct bench_result *bench;
     enum measure measure;
     size_t limit;
 

@@ -1,5 +1,7 @@
 #include "query/events.h"
 
+#include <limits.h>
+
 #include "base/number.h"
 #include "model/event_name.h"
 
@@ -231,8 +233,11 @@ static const struct series *find_event(const struct chooser *chooser, struct spa
 
 /* The default */
 
-static int rank_of(const struct series *series)
+/* A benchmark records waits only to explain its wall time. */
+static int rank_of(const struct profile *profile, const struct series *series)
 {
+    if (profile->inputs.items[series->input].pair && series->state == STATE_RUNNING)
+        return INT_MAX;
     return series->preferred * 2 + (series->state == STATE_NONE);
 }
 
@@ -242,7 +247,8 @@ static const struct series *first_choice(const struct chooser *chooser)
     const struct series *best = NULL;
     for (const struct series *series = chooser->start; series < chooser->end; series++) {
         if (is_in_use(chooser->selection->profile, chooser->query, series) &&
-            (!best || rank_of(series) > rank_of(best)))
+            (!best || rank_of(chooser->selection->profile, series) >
+                          rank_of(chooser->selection->profile, best)))
             best = series;
     }
     return best;

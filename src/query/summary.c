@@ -67,12 +67,18 @@ void summary_append_side(struct buffer *out, const struct analysis *analysis, en
         append_range(out, (side == SIDE_BASE) != query->swapped ? query->base_time : query->time);
         return;
     }
+    const struct input *first = NULL;
     size_t count = 0;
     for (uint32_t i = 0; i < analysis->profile->inputs.count; i++) {
         if (selection_uses(&analysis->selection, i, side) && count++ == 0)
-            buffer_append(out,
-                          short_name(&analysis->selection, &analysis->profile->inputs.items[i]));
+            first = &analysis->profile->inputs.items[i];
     }
+    if (first && first->pair && first->recording.program) {
+        buffer_printf(out, "%s ×%zu", first->recording.program, count);
+        return;
+    }
+    if (first)
+        buffer_append(out, short_name(&analysis->selection, first));
     if (count > 1)
         buffer_printf(out, " +%zu", count - 1);
 }

@@ -33,6 +33,8 @@ struct record_options {
     double duration; /* in seconds; 0 for no end */
     bool all_cpus;
     bool off_cpu;
+    bool drops_output;   /* of the command, but not its errors */
+    bool needs_a_sample; /* even of a command that ends before the first is due */
 };
 
 static inline bool chooses_call_graph(const struct record_options *options)

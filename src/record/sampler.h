@@ -17,6 +17,7 @@ struct sampling {
     struct pid_list targets; /* processes; none for the whole system */
     pid_t command;           /* the sampler's child; or 0 */
     bool launches;           /* the one target has yet to run its program */
+    int64_t released;        /* when the command was let run, by CLOCK_MONOTONIC */
     struct sample_stream stream;
     struct cpu_account account;
     struct recording facts;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -104,6 +103,8 @@ static struct sampling_start start(struct sampler **sampler, struct sampling *sa
     const char *const *command = sampling->options->command;
     struct sampling_start outcome = {0};
     struct held_child held = {0};
+    if (sampling->options->drops_output)
+        drop_standard_output();
     if (command && !child_hold(&held, command)) {
         fail_to_run(command[0], errno, &outcome.message);
         return outcome;
@@ -120,6 +121,7 @@ static struct sampling_start start(struct sampler **sampler, struct sampling *sa
     enum opening result = open_sampler(sampler, sampling, &outcome.message);
     outcome.needs_perf = result == OPENING_NEEDS_PERF;
     outcome.is_kernel_hidden = sampling->is_kernel_hidden;
+    sampling->released = clock_ns(CLOCK_MONOTONIC);
     outcome.ok = result == OPENED && (!command || child_release(&held) ||
                                       fail_to_run(command[0], errno, &outcome.message));
     if (outcome.ok)
@@ -193,24 +195,15 @@ static bool sample(struct sampler *sampler, struct sampling *sampling)
     }
 }
 
-static int64_t nanoseconds_in(struct timeval time)
-{
-    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
-}
-
 /* Returns its status as a shell reports it. */
 static int wait_for_command(struct sampling *sampling, int64_t *cpu_ns)
 {
-    int status = 0;
-    struct rusage used = {0};
-    while (wait4(sampling->command, &status, 0, &used) > 0 && WIFSTOPPED(status))
-        syscall(SYS_ptrace, PTRACE_DETACH, sampling->command, 0L,
-                status >> 16 ? 0L : (long)WSTOPSIG(status));
+    struct child_usage used = child_wait_for_usage(sampling->command);
     if (sampling->launches) {
-        *cpu_ns = nanoseconds_in(used.ru_utime) + nanoseconds_in(used.ru_stime);
-        sampling->facts.peak_memory = (uint64_t)used.ru_maxrss * 1024;
+        *cpu_ns = used.cpu_ns;
+        sampling->facts.peak_memory = used.peak_memory;
     }
-    return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+    return used.status;
 }
 
 static _Noreturn void run(const struct record_options *options, int output, int report)
@@ -232,9 +225,13 @@ static _Noreturn void run(const struct record_options *options, int output, int 
 
     int64_t cpu_ns = 0;
     bool has_ended = sample(sampler, &sampling);
+    if (has_ended && sampling.launches)
+        sampling.facts.wall_ns = clock_ns(CLOCK_MONOTONIC) - sampling.released;
     sampler->stop(sampler);
     int status = has_ended ? wait_for_command(&sampling, &cpu_ns) : 0;
     settle(sampler, &sampling, cpu_ns);
+    if (options->needs_a_sample)
+        cpu_account_leave_a_sample(&sampling.account, &sampling.stream);
     stream_add_facts(&sampling.stream, &sampling.facts);
     if (sampling.command && !has_ended)
         kill(sampling.command, SIGTERM);

@@ -86,3 +86,12 @@ void cpu_account_settle(struct cpu_account *account, struct sample_stream *strea
     }
     add_missing(account, stream, account->first, counted - account->shown);
 }
+
+void cpu_account_leave_a_sample(const struct cpu_account *account, struct sample_stream *stream)
+{
+    if (account->shown == 0)
+        stream_add_sample(stream, (struct made_sample){.thread = {account->first, account->first},
+                                                       .time = clock_ns(CLOCK_MONOTONIC),
+                                                       .period = (uint64_t)MAX(account->counted, 1),
+                                                       .is_unsampled = true});
+}

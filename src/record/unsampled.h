@@ -30,4 +30,7 @@ void cpu_account_read(struct cpu_account *account);
  */
 void cpu_account_settle(struct cpu_account *account, struct sample_stream *stream, int64_t counted);
 
+/* If there has been no sample, adds one with all that was counted. */
+void cpu_account_leave_a_sample(const struct cpu_account *account, struct sample_stream *stream);
+
 #endif

@@ -1,10 +1,15 @@
 #include "query/compare/changes.h"
-#include "query/compare/noise.h"
 
 #include <math.h>
 
+#include "query/compare/noise.h"
+#include "query/lines/line_costs.h"
+
 /* A change is spread if less than this much of it lies in one place. */
 #define BULK (2.0 / 3)
+
+/* Each takes a pass over the samples. */
+#define MOST_PLACED 4
 
 /*
  * What is charged to one function is one change, however many callers it has. What is left is
@@ -117,6 +122,29 @@ static int compare_changes(const void *left, const void *right)
     return order ? order : COMPARE(b->share, a->share);
 }
 
+/* The line that moved the most in the direction of the change. */
+static void place_change(struct change *change, const struct analysis *analysis)
+{
+    const struct calltree *tree = &analysis->tree;
+    uint32_t node = change->node;
+    while (node != ROOT_STACK && analysis_owner(analysis, tree->frames.items[node]) != OWNER_USER)
+        node = calltree_at(tree, node)->parent;
+    node = node == ROOT_STACK ? change->node : node;
+    change->own_name = calltree_at(tree, node)->label;
+
+    struct line_costs lines = {0};
+    line_costs_build(&lines, analysis, change->own_name, &(struct error){""});
+    enum measure measure = node == change->node ? change_measure(change) : MEASURE_TOTAL;
+    double most = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        double part =
+            analysis_change(analysis, line_cost_of(&lines.items[i], measure)) / change->share;
+        change->line = part > most ? lines.items[i].line : change->line;
+        most = fmax(most, part);
+    }
+    ARRAY_FREE(lines);
+}
+
 void changes_find(struct changes *changes, const struct analysis *analysis)
 {
     struct finder finder = {.changes = changes, .analysis = analysis};
@@ -130,6 +158,10 @@ void changes_find(struct changes *changes, const struct analysis *analysis)
         changes->items[i].in_library = analysis_owner(analysis, frame) == OWNER_SYSTEM;
     }
     ARRAY_SORT(*changes, compare_changes);
+    for (size_t i = 0; i < MIN(changes->count, MOST_PLACED); i++) {
+        if (analysis->comparison->noise.spread.design.is_paired)
+            place_change(&changes->items[i], analysis);
+    }
     free(finder.change_of_function);
     free(finder.charged);
 }

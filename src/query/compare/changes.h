@@ -3,6 +3,7 @@
 #define NCFLAME_QUERY_COMPARE_CHANGES_H
 
 #include "query/graph.h"
+#include "query/lines/line_table.h"
 
 /* The costs of a node that a change is in. */
 enum change_part {
@@ -19,6 +20,10 @@ struct change {
     enum change_part part;
     bool in_library;
     enum verdict verdict;
+
+    /* For the first few changes of runs in pairs: where in the user's code it is. */
+    uint32_t own_name; /* of the function, or of its nearest such caller; or ROOT_NAME */
+    struct source_line line;
 };
 
 /* The largest first, where one in a library counts half. All zeros is the empty list. */
@@ -29,6 +34,11 @@ struct changes {
 };
 
 void changes_find(struct changes *changes, const struct analysis *analysis);
+
+static inline enum measure change_measure(const struct change *change)
+{
+    return change->part == CHANGE_OF_SELF ? MEASURE_SELF : MEASURE_TOTAL;
+}
 
 /* Whether no one frame of a top-down graph shows the bulk of it. */
 bool change_is_spread(const struct change *change);

@@ -2,23 +2,24 @@
 #ifndef NCFLAME_QUERY_COMPARE_COMPARISON_H
 #define NCFLAME_QUERY_COMPARE_COMPARISON_H
 
+#include "query/compare/estimate.h"
 #include "query/functions.h"
 
-enum verdict {
-    VERDICT_NOISE,
-    VERDICT_GREW,
-    VERDICT_SHRANK,
-    VERDICT_NEW,
-    VERDICT_GONE,
-    VERDICT_UNKNOWN, /* there are no sample counts to judge by */
+/* What the kernel counts of a run. */
+enum usage {
+    USAGE_WALL,
+    USAGE_CPU,
+    USAGE_MEMORY,
+    USAGES,
 };
 
-/* How repeated runs vary. Each variance is that of a change, in shares of the base. */
+/* How the amounts of repeated runs vary. */
 struct spread {
-    uint32_t freedom; /* degrees of it; 0 if no side has a second run */
-    double total;
-    double interrupts;
-    double (*functions)[MEASURES];
+    struct design design;
+    uint32_t freedom; /* degrees of it; 0 if no side has a second run, and the rest is unknown */
+    struct variation total;
+    struct variation interrupts;
+    struct variation (*functions)[MEASURES];
 };
 
 struct noise {
@@ -29,6 +30,8 @@ struct noise {
     double detectable; /* the smallest change of the total that is told from noise; or NAN */
     enum verdict total;
     bool interrupts_changed;
+    struct estimate usage[USAGES]; /* of runs in pairs */
+    bool is_of_whole_runs;         /* those tell of the same work as the samples that are taken */
 };
 
 struct cause {

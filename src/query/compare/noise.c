@@ -5,9 +5,9 @@
 #include "base/statistics.h"
 #include "query/compare/runs.h"
 #include "query/compare/shift.h"
+#include "query/compare/usage.h"
 
-/* The chances of a false verdict, on the total or on any function: from counts, and from runs. */
-#define FALSE_ALARM 0.01
+/* Runs that are not in pairs need a larger chance of a false verdict to find anything. */
 #define FALSE_ALARM_OF_RUNS 0.02
 
 /* Each level of callers tests the same samples again, so it gets only this part of those. */
@@ -23,11 +23,9 @@
 #define INTERRUPT_DRIFT 0.1
 
 /*
- * A flagged change is at least this share of the base. Between two runs of one program, page
- * faults and short periodic work come and go by more than the smaller share, so that one is for
- * what is new or gone, and for where runs have shown the spread.
+ * Between two runs of one program, page faults and short periodic work come and go by more than
+ * LEAST_SHARE, so that is only for what is new or gone, and for where runs have shown the spread.
  */
-#define LEAST_SHARE 0.005
 #define LEAST_SHARE_OF_ONE_RUN 0.01
 
 /* Counts prove nothing within this many standard errors of repeated runs. */
@@ -80,24 +78,29 @@ static double counting_error(struct costs costs, double ratio)
     return (1 + ratio) / sqrt((count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN)) * ratio);
 }
 
-/* That of a change, from runs. However steady they seem, each may be off by a sample. */
-static double error_of_runs(const struct analysis *analysis, struct costs costs, double variance)
+/* That of a change, from runs, as a share of the base. */
+static double error_of_runs(const struct analysis *analysis, struct costs costs,
+                            struct variation variation)
 {
-    double least = 0;
-    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
-        double runs = analysis->selection.runs[side];
-        double sample = share_of(analysis_amount(analysis, costs, side) * runs,
-                                 (double)costs.side[side].samples);
-        least += pow(sample / analysis_base(analysis), 2) / runs;
-    }
-    return sqrt(fmax(variance, analysis->selection.intervals ? 0 : least));
+    return variation_error(runs_allow_for_sampling(analysis, costs, variation)) /
+           analysis_base(analysis);
+}
+
+static bool is_paired(const struct spread *spread)
+{
+    return spread->design.is_paired && spread->freedom > 0;
+}
+
+static double false_alarm_of_runs(const struct spread *spread)
+{
+    return is_paired(spread) ? FALSE_ALARM : FALSE_ALARM_OF_RUNS;
 }
 
 /* The total */
 
 /* The smallest change of some part of the total that is told from noise, as a share of the base. */
-static double least_change(const struct analysis *analysis, struct costs costs, double variance,
-                           double allowance)
+static double least_change(const struct analysis *analysis, struct costs costs,
+                           struct variation variation, double allowance)
 {
     const struct noise *noise = &analysis->comparison->noise;
     double size = share_of(analysis_size(analysis, costs) / 2, analysis_base(analysis));
@@ -105,12 +108,13 @@ static double least_change(const struct analysis *analysis, struct costs costs, 
                       counting_error(costs, noise->count_ratio);
     if (noise->spread.freedom == 0)
         return fmax(counting, allowance);
-    double error = error_of_runs(analysis, costs, variance);
+    double error = error_of_runs(analysis, costs, variation);
+    double least =
+        tail_threshold(false_alarm_of_runs(&noise->spread), noise->spread.freedom) * error;
     /* Two or three runs leave the spread so uncertain that no change would pass. */
-    double beyond_drift = fmax(fmax(counting, MOST_DRIFT - 1), WITHIN_SPREAD * error);
-    return fmax(
-        fmin(tail_threshold(FALSE_ALARM_OF_RUNS, noise->spread.freedom) * error, beyond_drift),
-        LEAST_SHARE);
+    if (!is_paired(&noise->spread))
+        least = fmin(least, fmax(fmax(counting, MOST_DRIFT - 1), WITHIN_SPREAD * error));
+    return fmax(least, LEAST_SHARE);
 }
 
 static void judge_totals(struct noise *noise, const struct analysis *analysis)
@@ -131,6 +135,32 @@ static void judge_totals(struct noise *noise, const struct analysis *analysis)
             least_change(analysis, interrupts, noise->spread.interrupts, INTERRUPT_DRIFT);
 }
 
+/* Where the samples are all of the CPU time, the kernel's count of it has the last word. */
+static void judge_usage(struct noise *noise, const struct analysis *analysis)
+{
+    const struct selection *selection = &analysis->selection;
+    for (enum usage usage = 0; usage < USAGES; usage++) {
+        struct run_values before = usage_list(selection, usage, SIDE_BASE);
+        struct run_values after = usage_list(selection, usage, SIDE_MAIN);
+        struct estimate *estimate = &noise->usage[usage];
+        *estimate = usage_compare(before, after, FALSE_ALARM);
+        if (estimate_has_moved(*estimate) &&
+            fabs(estimate->after - estimate->before) < estimate->before * LEAST_SHARE)
+            estimate->verdict = VERDICT_NOISE;
+        ARRAY_FREE(before);
+        ARRAY_FREE(after);
+    }
+    struct estimate cpu = noise->usage[USAGE_CPU];
+    noise->is_of_whole_runs =
+        cpu.verdict != VERDICT_UNKNOWN && analysis->scale.normalization == NORMALIZE_NONE &&
+        (selection->quantity == QUANTITY_CPU_TIME || selection->quantity == QUANTITY_WALL) &&
+        analysis_share(analysis, analysis->ledger.whole) == 1;
+    if (noise->is_of_whole_runs && selection->quantity == QUANTITY_CPU_TIME) {
+        noise->total = cpu.verdict;
+        noise->detectable = fmax(cpu.margin / cpu.before, LEAST_SHARE);
+    }
+}
+
 void noise_build(struct noise *noise, const struct analysis *analysis)
 {
     const struct selection *selection = &analysis->selection;
@@ -148,6 +178,8 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
     noise->drift = fabs(log(noise->shift)) <= log(MOST_DRIFT) ? noise->shift : 1;
     runs_measure_totals(&noise->spread, analysis);
     judge_totals(noise, analysis);
+    if (noise->spread.design.is_paired)
+        judge_usage(noise, analysis);
     runs_measure_functions(&noise->spread, analysis, noise->interrupts_changed);
 }
 
@@ -179,31 +211,98 @@ static bool counts_differ(const struct analysis *analysis, struct costs costs, d
     return excess > 0 && tail_chance(excess, KNOWN_VARIANCE) < chance;
 }
 
-enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
-                         const struct function *function, enum measure measure)
+/* The functions divide the chance of a false verdict among them by their size. */
+static double part_of_chance(const struct analysis *analysis, struct costs costs,
+                             const struct function *function, enum measure measure)
+{
+    bool is_caller =
+        function && measure == MEASURE_TOTAL &&
+        analysis_size(analysis, function->self) < analysis_size(analysis, function->total) / 2;
+    return analysis_share(analysis, costs) * (is_caller ? CALLERS_PART : 1);
+}
+
+/* `variation` is NULL if runs do not tell it. */
+static enum verdict judge(const struct analysis *analysis, struct costs whole,
+                          const struct variation *variation, double part)
 {
     const struct spread *spread = &analysis->comparison->noise.spread;
-    bool any = costs_any(costs);
-    costs = noise_judged_part(analysis, costs);
+    struct costs costs = noise_judged_part(analysis, whole);
     if (!analysis->scale.counted)
-        return any && !costs_any(costs) ? VERDICT_NOISE : VERDICT_UNKNOWN;
+        return costs_any(whole) && !costs_any(costs) ? VERDICT_NOISE : VERDICT_UNKNOWN;
     double change = analysis_change(analysis, costs);
     if (fabs(change) < LEAST_SHARE)
         return VERDICT_NOISE;
-
-    /* The functions divide the chance of a false verdict among them by their size. */
-    double share = analysis_share(analysis, costs);
-    if (function && measure == MEASURE_TOTAL &&
-        analysis_size(analysis, function->self) < analysis_size(analysis, function->total) / 2)
-        share *= CALLERS_PART;
-    bool differs = counts_differ(analysis, costs, FALSE_ALARM * share);
-    if (function && spread->functions) {
-        double variance = spread->functions[function - analysis->functions.list.items][measure];
-        double errors = fabs(change) / error_of_runs(analysis, costs, variance);
-        differs = tail_chance(errors, spread->freedom) < FALSE_ALARM_OF_RUNS * share ||
-                  (differs && errors >= WITHIN_SPREAD);
+    bool differs = counts_differ(analysis, costs, FALSE_ALARM * part);
+    if (variation) {
+        double errors = fabs(change) / error_of_runs(analysis, costs, *variation);
+        differs = tail_chance(errors, spread->freedom) < false_alarm_of_runs(spread) * part ||
+                  (differs && errors >= WITHIN_SPREAD && !is_paired(spread));
     }
     return differs ? verdict_of_change(costs, change > 0) : VERDICT_NOISE;
+}
+
+static struct estimate estimate(const struct analysis *analysis, struct costs costs,
+                                const struct variation *variation, double part)
+{
+    const struct spread *spread = &analysis->comparison->noise.spread;
+    costs = noise_judged_part(analysis, costs);
+    double before = analysis_amount(analysis, costs, SIDE_BASE);
+    double after = analysis_amount(analysis, costs, SIDE_MAIN);
+    if (!variation || part == 0)
+        return estimate_of_one_run(before, after);
+    return estimate_of(before, after, runs_allow_for_sampling(analysis, costs, *variation),
+                       tail_threshold(false_alarm_of_runs(spread) * part, spread->freedom));
+}
+
+static const struct variation *variation_in(const struct analysis *analysis,
+                                            const struct function *function, enum measure measure)
+{
+    const struct spread *spread = &analysis->comparison->noise.spread;
+    return function && spread->functions
+               ? &spread->functions[function - analysis->functions.list.items][measure]
+               : NULL;
+}
+
+enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
+                         const struct function *function, enum measure measure)
+{
+    return judge(analysis, costs, variation_in(analysis, function, measure),
+                 part_of_chance(analysis, noise_judged_part(analysis, costs), function, measure));
+}
+
+struct estimate noise_estimate_total(const struct analysis *analysis)
+{
+    const struct noise *noise = &analysis->comparison->noise;
+    struct costs total = analysis_total(analysis);
+    struct estimate result = estimate_of_one_run(analysis_amount(analysis, total, SIDE_BASE),
+                                                 analysis_amount(analysis, total, SIDE_MAIN));
+    if (noise->spread.freedom)
+        result =
+            estimate_of(result.before, result.after,
+                        runs_allow_for_sampling(analysis, total, noise->spread.total),
+                        tail_threshold(false_alarm_of_runs(&noise->spread), noise->spread.freedom));
+    result.verdict = noise->total;
+    return result;
+}
+
+struct estimate noise_estimate_function(const struct analysis *analysis,
+                                        const struct function *function, enum measure measure)
+{
+    struct costs costs = noise_judged_part(analysis, function_costs(function, measure));
+    struct estimate result = estimate(analysis, costs, variation_in(analysis, function, measure),
+                                      part_of_chance(analysis, costs, function, measure));
+    result.verdict = noise_judge_function(analysis, function, measure);
+    return result;
+}
+
+struct estimate noise_estimate_line(const struct analysis *analysis, struct costs costs,
+                                    const struct variation *variation)
+{
+    double part = analysis_share(analysis, noise_judged_part(analysis, costs));
+    variation = analysis->comparison->noise.spread.freedom ? variation : NULL;
+    struct estimate result = estimate(analysis, costs, variation, part);
+    result.verdict = judge(analysis, costs, variation, part);
+    return result;
 }
 
 static bool is_growth(enum verdict verdict)

@@ -4,6 +4,12 @@
 
 #include "query/analysis.h"
 
+/* The chance of a false verdict on the total, and that of one on any function. */
+#define FALSE_ALARM 0.01
+
+/* A flagged change is at least this share of the base. */
+#define LEAST_SHARE 0.005
+
 void noise_build(struct noise *noise, const struct analysis *analysis);
 
 /*
@@ -27,6 +33,16 @@ enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
 /* A function over all its callers. It is new or gone only if nothing of it is on the other side. */
 enum verdict noise_judge_function(const struct analysis *analysis, const struct function *function,
                                   enum measure measure);
+
+/*
+ * Verdicts with intervals, which need repeated runs. Those of all functions hold at once, and so do
+ * those of all lines.
+ */
+struct estimate noise_estimate_total(const struct analysis *analysis);
+struct estimate noise_estimate_function(const struct analysis *analysis,
+                                        const struct function *function, enum measure measure);
+struct estimate noise_estimate_line(const struct analysis *analysis, struct costs costs,
+                                    const struct variation *variation);
 
 /* One frame. Where it alone proves nothing, it shares the verdict of its function if it moved at
  * least half as much. */

@@ -27,7 +27,8 @@ bool scope_is_one_command(const struct selection *selection)
         if (run->scope == SCOPE_UNKNOWN ? !recording_profiler(run)->runs_commands
                                         : run->scope != SCOPE_COMMAND)
             return false;
-        if (run->program && !span_equal(arguments_of(run->program), arguments))
+        if (run->program && !selection_input(selection, i)->pair &&
+            !span_equal(arguments_of(run->program), arguments))
             return false;
     }
     return !is_whole_system(selection);

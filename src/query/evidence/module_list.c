@@ -1,6 +1,6 @@
 #include "query/evidence/module_list.h"
 
-struct usage {
+struct module_use {
     double weight;
     bool is_used;
 };
@@ -11,10 +11,10 @@ static uint32_t module_at(const struct profile *profile, uint32_t stack)
 }
 
 /* By the name of a module. The caller frees it. */
-static struct usage *measure(const struct selection *selection)
+static struct module_use *measure(const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
-    struct usage *of_name = allocate(frames_name_count(&profile->frames), sizeof *of_name);
+    struct module_use *of_name = allocate(frames_name_count(&profile->frames), sizeof *of_name);
     bool *is_used = allocate(stacks_count(&profile->stacks), sizeof *is_used);
     for (struct selected at = {0}; selection_next(selection, &at);) {
         uint32_t stack = at.sample->stack;
@@ -44,7 +44,7 @@ struct module_list module_list_build(const struct analysis *analysis)
 {
     const struct frames *frames = &analysis->profile->frames;
     struct module_list list = {0};
-    struct usage *usage = measure(&analysis->selection);
+    struct module_use *usage = measure(&analysis->selection);
     for (uint32_t id = 0; id < frames_name_count(frames); id++) {
         struct span name = frames_text(frames, id);
         if (!usage[id].is_used || span_is(name, UNKNOWN_NAME))

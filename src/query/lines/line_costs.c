@@ -5,6 +5,7 @@
 
 #include "base/id_map.h"
 #include "model/symbol.h"
+#include "query/compare/runs.h"
 
 #define REPORT_EVERY 64U
 
@@ -134,6 +135,35 @@ static void find_callees(const struct line_tally *tally)
     ARRAY_FREE(sizes);
 }
 
+static void measure_runs(const struct line_tally *tally)
+{
+    const struct analysis *analysis = tally->analysis;
+    size_t count = tally->costs->count;
+    const struct sample **last = allocate(count + 1, sizeof(const struct sample *)); /* by entry */
+    struct run_tally runs;
+    run_tally_init(&runs, analysis, (count + 1) * MEASURES);
+    for (struct selected at = {0}; analysis_next(analysis, &at);) {
+        if (analysis_cost_of(analysis, &at).interrupts &&
+            !analysis->comparison->noise.interrupts_changed)
+            continue;
+        uint32_t stack = tally->shown[shape_end(&analysis->shape, at.sample->stack)];
+        run_tally_move_to(&runs, &at);
+        run_tally_add(&runs, (size_t)tally->entry[stack] * MEASURES + MEASURE_SELF, at.side,
+                      (double)at.weight);
+        for (; stack != ROOT_STACK; stack = shape_caller(&analysis->shape, stack)) {
+            size_t entry = tally->entry[stack];
+            if (last[entry] != at.sample)
+                run_tally_add(&runs, entry * MEASURES + MEASURE_TOTAL, at.side, (double)at.weight);
+            last[entry] = at.sample;
+        }
+    }
+    for (size_t i = 0; i < count * MEASURES; i++)
+        tally->costs->items[i / MEASURES].variation[i % MEASURES] =
+            run_tally_variation(&runs, i + MEASURES);
+    run_tally_free(&runs);
+    free(last);
+}
+
 bool line_costs_build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
                       struct error *error)
 {
@@ -160,6 +190,8 @@ bool line_costs_build(struct line_costs *costs, const struct analysis *analysis,
     charge_lines(&tally);
     if (name != NO_ID)
         find_callees(&tally);
+    if (analysis->comparison && analysis->comparison->noise.spread.freedom)
+        measure_runs(&tally);
 
     free(tally.shown);
     free(tally.entry);

@@ -13,6 +13,7 @@ struct line_cost {
     uint32_t module[SIDES]; /* among the profile's; or NO_ID */
     uint32_t callee;        /* the name that most of its calls go to; or NO_ID */
     double callee_size;
+    struct variation variation[MEASURES]; /* between repeated runs, if there are any */
 };
 
 /* All zeros is the empty list. */
