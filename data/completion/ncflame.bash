@@ -2,7 +2,7 @@
 # Written by 'make manual' from the tables in src/. Do not edit.
 
 _ncflame_commands() {
-    commands='diff svg fold top print info export record'
+    commands='diff svg fold top print info export record bench'
 }
 
 # Sets the command's options, and whether it runs a program.
@@ -17,6 +17,7 @@ _ncflame_options() {
     'info') options='--output --json --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'export') options='--output --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     'record') program=yes options='--all-cpus --attach --freq --period --sample-event --call-graph --sampler --off-cpu --duration --save --snapshots --on-wait --keep --output --width --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
+    'bench') options='--freq --runs --duration --warmup --prepare --fail-above --save --off-cpu --output --json --limit --format --strict --weights --window --jobs --max-memory --inline --no-inline --unknown --symfs --kallsyms --via-perf --pid --tid --kernel --jit --all --addrs --no-comm --event --time --thread --cpu --no-idle --idle --focus --ignore --hide --show-from --collapse-recursion --by-module --own-code --own --not-own --merge-lines --reverse --base --base-time --normalize --layout --swap --strip-hex --view --select --source-map --inverted --self --by-total --chains --search --zoom --colors --order --ascii --no-mouse --help --version' ;;
     esac
 }
 
@@ -34,11 +35,14 @@ _ncflame_values() {
     *:--snapshots) values='' ;;
     *:--on-wait) values='' ;;
     *:--keep) values='' ;;
+    *:--runs) values='' ;;
+    *:--warmup) values='' ;;
+    *:--prepare) values='' ;;
+    *:--fail-above) values='' ;;
     *:--output | *:-o) values='FILE' ;;
     *:--width) values='' ;;
     *:--sort) values='self total name' ;;
     *:--limit) values='' ;;
-    *:--fail-above) values='' ;;
     *:--format) values='cpuprofile speedscope jfr cprofile pprof pprof-raw callgrind jfr-text jstack sample bpftrace bcc dtrace perf folded diff' ;;
     *:--weights) values='samples' ;;
     *:--window) values='' ;;

@@ -15,22 +15,23 @@ struct recorder {
     struct source *data;
     struct child sampler;
     struct record_options options;
-    bool uses_perf;
     struct buffer command_line; /* perf's, or ncflame's own */
     struct buffer notice;       /* what ncflame chose that the user should know; or empty */
-    bool is_kernel_hidden;
     struct watchdog watchdog;
     struct saved_recording saved; /* the owner closes it */
-    bool saves_as_is;             /* as perf reads it, and not ncflame */
     struct buffer head;           /* the bytes before the first sample */
     struct file_copies copies;
     struct recording facts; /* those that the records do not state */
     struct buffer program;
-    bool has_news; /* among those, for the reader and the saved file */
     uint64_t bytes;
-    bool stopping;
-    bool ended;           /* the sampler has closed its output, and is gone */
     struct buffer output; /* the end of what the command and perf printed; set when it has ended */
+
+    bool uses_perf;
+    bool is_kernel_hidden;
+    bool saves_as_is; /* as perf reads it, and not ncflame */
+    bool has_news;    /* among the facts, for the reader and the saved file */
+    bool stopping;
+    bool ended; /* the sampler has closed its output, and is gone */
 };
 
 /* `unwinds` says that ncflame itself will read it. `save` may be NULL. Free the recorder even if

@@ -11,6 +11,11 @@
 #include "record/command_words.h"
 #include "record/recorder.h"
 
+enum {
+    HEAD_START_MS = 200,
+    TICK_MS = 10,
+};
+
 /* A trial's process, which leads a session and is never freed */
 
 static void keep_output(struct trial_result *result, int file)
@@ -47,6 +52,14 @@ static void run_plain(struct trial_result *result, const struct record_options *
     keep_output(result, STDERR_FILENO);
 }
 
+/* Reading begins with loading symbols, which would crowd a short command. */
+static void give_head_start(struct child *sampler)
+{
+    for (int64_t end = clock_ms() + HEAD_START_MS;
+         clock_ms() < end && !child_ended(sampler, false);)
+        poll(NULL, 0, TICK_MS);
+}
+
 static void run_recorded(struct trial_result *result, const struct runner_options *options,
                          const struct trial *trial)
 {
@@ -61,6 +74,7 @@ static void run_recorded(struct trial_result *result, const struct runner_option
         return;
     recorder.facts.program = options->commands[trial->command];
     loader_add_recording(&loader, &recorder.live);
+    give_head_start(&recorder.sampler);
     enum load_state state = LOAD_MORE;
     while (state != LOAD_DONE && state != LOAD_FAILED) {
         if (state == LOAD_WAIT)

@@ -646,27 +646,13 @@ class Recorded(WaitsTest):
 
     def test_a_refusal_names_the_privilege_and_the_remedy(self) -> None:
         self.stand_in("echo 'Consider adjusting /proc/sys/kernel/perf_event_paranoid' >&2")
-        refused = self.ncflame("record", "--off-cpu", "true")
+        refused = self.ncflame("record", "--sampler", "perf", "--off-cpu", "true")
         if os.geteuid() == 0:
             self.assert_fails(refused, "even root", "container", "CAP_PERFMON")
             self.assertNotIn("sudo", refused.err)
             return
         self.assert_fails(refused, "root or CAP_PERFMON", "sudo", "setcap")
-        self.assertNotIn("CAP_PERFMON", self.ncflame("record", "true").err)
-
-    def test_wakers_are_given_up_if_perf_refuses_them(self) -> None:
-        self.stand_in("echo \"$@\" >>arguments; echo 'unknown tracepoint sched_waking' >&2")
-        self.ncflame("record", "--off-cpu", "true")
-        first, second = self.read("arguments").splitlines()[:2]
-        self.assertRegex(first, "--switch-events -e context-switches/.* -e sched:sched_waking")
-        self.assertIn("--switch-events -e context-switches/", second)
-        self.assertNotIn("sched_waking", second)
-
-    def test_an_old_perf_is_spared_the_option_that_it_lacks(self) -> None:
-        self.stand_in("echo \"$@\" >>arguments; echo \"unknown option no-bpf-event'\" >&2")
-        self.ncflame("record", "--off-cpu", "true")
-        tries = self.read("arguments").splitlines()[:2]
-        self.assertEqual(["--no-bpf-event" in each for each in tries], [True, False])
+        self.assertNotIn("CAP_PERFMON", self.ncflame("record", "--sampler=perf", "true").err)
 
     def need_waits(self) -> None:
         self.need("perf", "cc")

@@ -4,6 +4,8 @@
 #include "base/statistics.h"
 #include "query/analyse.h"
 #include "query/compare/noise.h"
+#include "query/compare/settling.h"
+#include "query/compare/usage.h"
 #include "support.h"
 
 enum {
@@ -215,6 +217,173 @@ TEST(more_runs_miss_nothing_that_one_finds)
                  95);
 }
 
+/* Benchmarks, whose runs are in pairs */
+
+enum {
+    BENCHMARKS = 300,
+    BENCH_FUNCTIONS = 12,
+    MOST_MISSED = BENCHMARKS * 3 / 100, /* for a chance of 1% */
+};
+
+struct machine {
+    uint32_t pairs;
+    double scatter;  /* the deviation of the log of a run's speed */
+    double drift;    /* that of the step of the machine's speed from one run to the next */
+    double outliers; /* the share of runs that take up to twice as long */
+    double factor;   /* of the first function */
+    bool may_settle; /* and so stop early */
+};
+
+/* Counts of benchmarks. */
+struct coverage {
+    uint32_t total_missed;    /* the interval lacks the true ratio */
+    uint32_t function_missed; /* that of any function does */
+    uint32_t flagged;         /* anything */
+    uint32_t found;
+    uint32_t settled;
+};
+
+static double true_weight(const struct machine *machine, uint32_t function, enum side side)
+{
+    return 1e5 / (function + 1) * (function == 0 && side == SIDE_MAIN ? machine->factor : 1);
+}
+
+static void load_paired_run(struct builder *builder, const struct machine *machine,
+                            struct random *random, enum side side, double slowness)
+{
+    slowness *= exp(machine->scatter * normal(random));
+    slowness *= uniform(random) < machine->outliers ? 1 + uniform(random) : 1;
+    struct buffer text = {0};
+    int64_t total = 0;
+    for (uint32_t i = 0; i < BENCH_FUNCTIONS; i++) {
+        uint32_t count = poisson(random, true_weight(machine, i, side) * slowness);
+        buffer_printf(&text, "main;f%u %u\nmain;stray%u 1\n", i, count, i);
+        total += count;
+    }
+    load_text(builder, buffer_span(&text), side);
+    buffer_free(&text);
+    struct input *input = &ARRAY_LAST(builder->profile.inputs);
+    input->pair = (uint32_t)(builder->profile.inputs.count + 1) / SIDES;
+    input->recording.wall_ns = input->recording.cpu_ns = total;
+}
+
+static bool holds(struct estimate estimate, double ratio)
+{
+    return estimate.low <= ratio && ratio <= estimate.high;
+}
+
+static void judge_pairs(struct coverage *coverage, const struct machine *machine,
+                        const struct fixture *fixture)
+{
+    const struct analysis *analysis = &fixture->analysis;
+    struct estimate cpu = analysis->comparison->noise.usage[USAGE_CPU];
+    double totals[SIDES] = {0};
+    bool missed = false;
+    bool flagged = estimate_has_moved(cpu);
+    for (uint32_t i = 0; i < BENCH_FUNCTIONS; i++) {
+        struct buffer name = {0};
+        buffer_printf(&name, "f%u", i);
+        struct estimate estimate = noise_estimate_function(
+            analysis,
+            functions_find(&analysis->functions, fixture_name(fixture, buffer_string(&name))),
+            MEASURE_SELF);
+        buffer_free(&name);
+        totals[SIDE_BASE] += true_weight(machine, i, SIDE_BASE);
+        totals[SIDE_MAIN] += true_weight(machine, i, SIDE_MAIN);
+        missed = missed || !holds(estimate, i == 0 ? machine->factor : 1);
+        flagged = flagged || estimate_has_moved(estimate);
+        coverage->found += i == 0 && estimate.verdict == VERDICT_GREW;
+    }
+    coverage->total_missed += !holds(cpu, totals[SIDE_MAIN] / totals[SIDE_BASE]);
+    coverage->function_missed += missed;
+    coverage->flagged += flagged;
+}
+
+/* Leaves the analysis of its last pair. Returns whether it stopped early. */
+static bool run_benchmark(struct fixture *fixture, const struct machine *machine,
+                          struct random *random)
+{
+    static const struct query query = {0};
+    double slowness = 1;
+    for (uint32_t pair = 1;; pair++) {
+        uint32_t first = random_below(random, SIDES);
+        for (uint32_t i = 0; i < SIDES; i++) {
+            slowness *= exp(machine->drift * normal(random));
+            load_paired_run(&fixture->builder, machine, random, (first + i) % SIDES, slowness);
+        }
+        if (pair < machine->pairs && !machine->may_settle)
+            continue;
+        assert_true(analysis_run(&fixture->analysis, &fixture->builder.profile, &query, NULL,
+                                 &(struct error){""}));
+        if (pair == machine->pairs || runs_have_settled(&fixture->analysis, INFINITY))
+            return pair < machine->pairs;
+        analysis_free(&fixture->analysis);
+    }
+}
+
+static struct coverage simulate_pairs(struct machine machine)
+{
+    struct coverage coverage = {0};
+    struct random random = {1};
+    for (uint32_t i = 0; i < BENCHMARKS; i++) {
+        struct fixture fixture;
+        builder_init(&fixture.builder, ALL_DETAIL);
+        coverage.settled += run_benchmark(&fixture, &machine, &random);
+        judge_pairs(&coverage, &machine, &fixture);
+        fixture_close(&fixture);
+    }
+    print_message("# of %d benchmarks: %u totals and %u functions missed, %u flagged, %u found, "
+                  "%u settled\n",
+                  BENCHMARKS, coverage.total_missed, coverage.function_missed, coverage.flagged,
+                  coverage.found, coverage.settled);
+    assert_in_range(coverage.total_missed, 0, MOST_MISSED);
+    assert_in_range(coverage.function_missed, 0, MOST_MISSED);
+    return coverage;
+}
+
+#define SIMULATE_PAIRS(...) simulate_pairs((struct machine){__VA_ARGS__})
+
+TEST(intervals_of_pairs_hold_through_drift_and_outliers)
+{
+    struct coverage same =
+        SIMULATE_PAIRS(.pairs = 20, .scatter = 0.02, .drift = 0.03, .outliers = 0.1, .factor = 1);
+    assert_in_range(same.flagged, 0, MOST_MISSED);
+    SIMULATE_PAIRS(.pairs = 5, .scatter = 0.02, .drift = 0.03, .outliers = 0.1, .factor = 1.5);
+    SIMULATE_PAIRS(.pairs = 20, .scatter = 0.05, .outliers = 0.05, .factor = 0.3);
+}
+
+/* The machine's speed wanders by about 10% meanwhile. */
+TEST(pairs_find_a_change_that_is_smaller_than_the_drift)
+{
+    struct coverage coverage =
+        SIMULATE_PAIRS(.pairs = 20, .scatter = 0.01, .drift = 0.02, .factor = 1.03);
+    assert_in_range(coverage.found, BENCHMARKS * 9 / 10, BENCHMARKS);
+}
+
+TEST(stopping_early_makes_no_false_alarms)
+{
+    struct coverage same =
+        SIMULATE_PAIRS(.pairs = 12, .scatter = 0.0005, .factor = 1, .may_settle = true);
+    assert_in_range(same.settled, BENCHMARKS / 10, BENCHMARKS);
+    assert_int_equal(same.flagged, 0);
+    struct coverage large =
+        SIMULATE_PAIRS(.pairs = 12, .scatter = 0.005, .factor = 2, .may_settle = true);
+    assert_in_range(large.settled, BENCHMARKS * 9 / 10, BENCHMARKS);
+}
+
+/* The differences have a mean of 2 and a standard error of 0.577, and t is 4.303. */
+TEST(an_interval_of_three_pairs)
+{
+    struct run_values before = {(double[]){10, 10, 10}, 3, 3};
+    struct run_values after = {(double[]){11, 12, 13}, 3, 3};
+    struct estimate estimate = usage_compare(before, after, 0.05);
+    assert_float_equal(estimate.margin, 2.484, 0.001);
+    assert_float_equal(estimate.low, 0.9516, 0.001);
+    assert_float_equal(estimate.high, 1.4484, 0.001);
+    assert_int_equal(estimate.verdict, VERDICT_NOISE);
+    assert_int_equal(usage_compare(before, after, 0.1).verdict, VERDICT_GREW);
+}
+
 /* The values are those of any table. */
 TEST(thresholds_of_the_distributions)
 {
@@ -236,6 +405,10 @@ int main(void)
         cmocka_unit_test(repeated_runs_find_less_and_withstand_more),
         cmocka_unit_test(runs_that_vary_are_seldom_flagged),
         cmocka_unit_test(more_runs_miss_nothing_that_one_finds),
+        cmocka_unit_test(intervals_of_pairs_hold_through_drift_and_outliers),
+        cmocka_unit_test(pairs_find_a_change_that_is_smaller_than_the_drift),
+        cmocka_unit_test(stopping_early_makes_no_false_alarms),
+        cmocka_unit_test(an_interval_of_three_pairs),
         cmocka_unit_test(thresholds_of_the_distributions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
