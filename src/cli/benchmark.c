@@ -54,7 +54,7 @@ struct benchmark {
 
 static size_t sides_of(const struct benchmark *self)
 {
-    return self->options->commands.count;
+    return self->options->commands.count > 1 ? SIDES : 1;
 }
 
 static double seconds_spent(const struct benchmark *self)

@@ -140,10 +140,9 @@ static bool overlap(struct estimate a, struct estimate b)
     return a.low <= b.high && b.low <= a.high;
 }
 
-static void append_similar(struct buffer *out, struct estimate estimate)
+static struct number bound_of(struct estimate estimate)
 {
-    double bound = fmax(estimate_bound(estimate), LEAST_SHARE);
-    buffer_add(out, isinf(bound) ? "an unknown size" : format_bound(bound).text);
+    return format_bound(fmax(estimate_bound(estimate), LEAST_SHARE));
 }
 
 static void append_usage(struct buffer *out, const struct analysis *analysis, bool has_changes)
@@ -164,15 +163,16 @@ static void append_usage(struct buffer *out, const struct analysis *analysis, bo
     } else if (estimate_has_moved(wall)) {
         estimate_append_claim(out, wall, usage_name(USAGE_WALL));
         buffer_add(out, overlap(cpu, wall) ? "" : " with similar CPU time");
+    } else if (estimate_bound(cpu) >= 1) {
+        buffer_add(out, "The runs vary too much to compare their times");
     } else if (has_changes) {
-        buffer_add(out, "Similar CPU time, within ");
-        append_similar(out, cpu);
+        buffer_printf(out, "Similar CPU time, within %s", bound_of(cpu).text);
+    } else if (estimate_bound(wall) >= 1) {
+        buffer_printf(out, "No change above %s in CPU time; the wall time varies too much to tell",
+                      bound_of(cpu).text);
     } else {
-        buffer_add(out, "No change above ");
-        append_similar(out, cpu);
-        buffer_add(out, " in CPU time, or ");
-        append_similar(out, wall);
-        buffer_add(out, " in wall time");
+        buffer_printf(out, "No change above %s in CPU time, or %s in wall time", bound_of(cpu).text,
+                      bound_of(wall).text);
     }
 }
 

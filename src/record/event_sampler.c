@@ -10,6 +10,7 @@
 #include "formats/perf_data/records.h"
 #include "record/event_plan.h"
 #include "record/refusal.h"
+#include "record/stack_top.h"
 #include "record/task_records.h"
 #include "record/tracepoints.h"
 #include "record/user_state.h"
@@ -31,6 +32,7 @@ struct known_thread {
     pid_t pid;
     int64_t switched; /* when it last did, as far as is known */
     bool lacks_stack; /* it has been blocked since then */
+    struct stack_top top;
 };
 
 struct event_sampler {
@@ -103,6 +105,10 @@ static void take_sample(struct event_sampler *self, const struct perf_record *re
     memcpy(&attributes, &stream->events.items[id - 1].attributes, sizeof attributes);
     if (!perf_sample_read(&sample, &attributes, record_body(&file, record, &ignored)))
         return;
+    struct known_thread *thread =
+        sample.pid == sample.tid ? pid_table_find(&self->threads, sample.tid) : NULL;
+    if (thread)
+        stack_top_cut(&thread->top, &sample, attributes.user_registers);
     size_t start = stream->bytes.length;
     perf_sample_append_trimmed(&stream->bytes, record, &sample);
     put_word(&stream->bytes, start + sizeof record->header, id);
@@ -242,8 +248,8 @@ static bool attach(struct event_sampler *self, pid_t pid)
             rings_drain(&self->rings, take, self);
             if (pid_table_find(&self->threads, tid))
                 continue;
-            *(struct known_thread *)pid_table_add(&self->threads, tid) =
-                (struct known_thread){tid, pid, 0, !self->sampling->launches};
+            *(struct known_thread *)pid_table_add(&self->threads, tid) = (struct known_thread){
+                .tid = tid, .pid = pid, .lacks_stack = !self->sampling->launches};
             if (open_thread(self, tid))
                 any = has_news = true;
             else if (errno != ESRCH)

@@ -23,6 +23,7 @@ enum {
     STAT_THREADS = 20,
     STAT_MAPPED = 23,
     STAT_STACK_START = 28,
+    STAT_ARGUMENTS = 48,
     STAT_FIELDS,
 };
 
@@ -58,6 +59,7 @@ static struct proc_stat parse_stat(struct span text)
         .threads = fields[STAT_THREADS],
         .mapped_bytes = fields[STAT_MAPPED],
         .stack_start = fields[STAT_STACK_START],
+        .arguments = fields[STAT_ARGUMENTS],
     };
     snprintf(stat.name, sizeof stat.name, "%.*s", SPAN_ARGS(name));
     return stat;

@@ -23,6 +23,7 @@ struct proc_stat {
     uint64_t threads;
     uint64_t mapped_bytes;
     uint64_t stack_start; /* which an exec moves */
+    uint64_t arguments;   /* where their text starts */
 };
 
 /* Sets `out` to a file of a thread or, if `tid` is 0, of a process. False if there is no text. */

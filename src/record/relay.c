@@ -33,15 +33,19 @@ struct relay {
     size_t used;
 };
 
-/* False if the relay has been closed. */
-static bool hand_over(struct relay *relay, struct span bytes, bool ended)
+/* Leaves `bytes` to be emptied. False if the relay has been closed. */
+static bool hand_over(struct relay *relay, struct buffer *bytes, bool ended)
 {
     pthread_mutex_lock(&relay->lock);
     while (relay->waiting.length > MOST_WAITING && !relay->closed)
         pthread_cond_wait(&relay->emptied, &relay->lock);
-    if (relay->waiting.length == 0)
+    if (relay->waiting.length == 0) {
+        struct buffer empty = relay->waiting;
+        relay->waiting = *bytes;
+        *bytes = empty;
         eventfd_write(relay->source.fd, 1);
-    buffer_append(&relay->waiting, bytes);
+    }
+    buffer_append(&relay->waiting, buffer_span(bytes));
     relay->ended = ended;
     bool open = !relay->closed;
     pthread_mutex_unlock(&relay->lock);
@@ -76,7 +80,7 @@ static void *run(void *argument)
         else if (!more)
             stream_editor_end(&editor, &output);
         if (output.length || !more)
-            more = hand_over(relay, buffer_span(&output), !more) && more;
+            more = hand_over(relay, &output, !more) && more;
     }
     stream_editor_free(&editor);
     buffer_free(&input);

@@ -131,7 +131,8 @@ void perf_sample_append_trimmed(struct buffer *out, const struct perf_record *re
     buffer_append(out, span_from(span_head(record->bytes, stack_at - WORD), sizeof header));
     append_bytes(out, &room, sizeof room);
     append_bytes(out, sample->stack.data, (size_t)room);
-    buffer_append(out, span_from(record->bytes, stack_at + sample->stack_room));
+    append_bytes(out, &(uint64_t){sample->stack.length}, WORD);
+    buffer_append(out, span_from(record->bytes, stack_at + sample->stack_room + WORD));
 }
 
 static void read_identity(struct perf_mapping *mapping, bool has_build_id, struct wire *body)

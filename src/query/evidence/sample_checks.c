@@ -352,15 +352,16 @@ static void note_method(struct evidence *evidence, const struct analysis *analys
         return;
     ARRAY_PUSH(
         evidence->notes,
-        evidence_text(
-            evidence,
-            "%s of the CPU time is " UNSAMPLED_NAME
-            ": the kernel counted it, but no sample saw it. It is %sin "
-            "threads that ran for less than a sampling period; a higher -F shows more of those.",
-            format_share(share).text,
-            recording->sampling.is_user_only && !recording_profiler(recording)->method
-                ? "in the kernel, which only root may sample here, or "
-                : ""));
+        evidence_text(evidence,
+                      "%s of the CPU time is " UNSAMPLED_NAME
+                      ": the kernel counted it, but no sample saw it. It may be %sin "
+                      "threads that ran for less than a sampling period, of which a higher -F "
+                      "shows more; or a "
+                      "virtual machine's timer missed beats.",
+                      format_share(share).text,
+                      recording->sampling.is_user_only && !recording_profiler(recording)->method
+                          ? "in the kernel, which only root may sample here, or "
+                          : ""));
 }
 
 void evidence_check_samples(struct evidence *evidence, const struct analysis *analysis,
