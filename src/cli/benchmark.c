@@ -18,7 +18,7 @@
 
 enum {
     DEFAULT_SECONDS = 30,
-    MOST_PAIRS = 10000,
+    MOST_PAIRS = 5000,
     REDRAW_MS = 1000,
     PLAIN_RUN_EVERY = 4, /* pairs */
     /* More output than this would make the disk a part of the result. */
@@ -239,8 +239,9 @@ static bool run_pairs(struct benchmark *self, struct error *error)
         if (!keep_pair(self, error) || !assess(self, &has_settled, error))
             return false;
         double next_end = seconds_spent(self) + (seconds_spent(self) - start) / self->pairs;
-        bool is_over = has_settled || (self->pairs >= LEAST_PAIRS && next_end > self->seconds);
-        if (interrupt_pending() || self->pairs == MOST_PAIRS ||
+        bool is_over = has_settled || self->pairs == MOST_PAIRS ||
+                       (self->pairs >= LEAST_PAIRS && next_end > self->seconds);
+        if (interrupt_pending() ||
             (self->options->runs ? self->pairs == (uint32_t)self->options->runs : is_over))
             return true;
     }

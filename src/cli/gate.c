@@ -101,16 +101,31 @@ static bool pairs_fail(const struct analysis *analysis, const struct ranking *ra
     return fails;
 }
 
+static void warn_if_undecided(const struct analysis *analysis, double percent)
+{
+    const struct noise *noise = &analysis->comparison->noise;
+    for (enum usage usage = USAGE_WALL; usage <= USAGE_CPU; usage++) {
+        struct estimate time =
+            noise->is_of_whole_runs ? noise->usage[usage] : noise_estimate_total(analysis);
+        if ((time.high - 1) * 100 <= percent + MARGIN)
+            continue;
+        report("warning: --fail-above %g is finer than these runs can tell: %s may have grown by "
+               "more; give a longer --duration, or more --runs",
+               percent, noise->is_of_whole_runs ? usage_name(usage) : "the total");
+        return;
+    }
+}
+
 bool gate_fails(const struct analysis *analysis, const struct ranking *ranking, double percent,
                 bool whole)
 {
     const struct noise *noise = &analysis->comparison->noise;
     if (report_failure(&analysis->selection))
         return true;
-    if (noise->spread.design.is_paired && noise->spread.freedom) {
+    if (noise->spread.design.is_paired) {
         bool fails = pairs_fail(analysis, ranking, percent, whole);
-        if (!fails)
-            warn_if_too_fine(noise, percent);
+        if (!fails && whole)
+            warn_if_undecided(analysis, percent);
         return fails;
     }
     bool fails = whole && report_growth(analysis_change(analysis, analysis_total(analysis)),

@@ -253,10 +253,6 @@ static bool check_bench(const struct request *request, struct error *error)
     }
     if (commands->count < SIDES && request->fail_above >= 0)
         return FAIL(error, "--fail-above needs two commands to compare");
-    if (request->files.count || request->query.base_time.kind != TIME_ALL ||
-        request->read.window > 0 || request->read.via_perf || request->read.format)
-        return FAIL(error, "bench makes its own recordings, so it cannot go with --base, "
-                           "--base-time, --window, --format or --via-perf");
     return true;
 }
 

@@ -62,7 +62,7 @@ static enum status write_result(const struct request *request, const struct anal
     return status;
 }
 
-/* Ctrl-C only ends the runs. Another signal also ends ncflame, once the result is out. */
+/* Ctrl-C only ends the runs, though it passes no gate. Another signal fails, after the result. */
 static enum status measure(struct job *job, const char *folder, int terminal, struct error *error)
 {
     const struct request *request = job->request;
@@ -72,18 +72,21 @@ static enum status measure(struct job *job, const char *folder, int terminal, st
     enum status status = STATUS_FAILED;
     bool ok = benchmark_run(job, folder, &lines, &cost, error);
     int ending = interrupt_pending() == SIGINT ? 0 : interrupt_pending();
+    bool is_gate_cut = interrupt_pending() && request->fail_above >= 0;
     interrupt_clear();
     if (ok && analysis_run_with(&analysis, loader_profile(&job->loader), &request->query, &lines,
                                 NULL, error)) {
         job_take_warnings(job, &analysis);
+        if (!costs_any(analysis_total(&analysis)))
+            report("warning: the filters leave nothing");
         status = write_result(request, &analysis, cost, error);
         analysis_free(&analysis);
     }
     line_table_free(&lines);
     if (request->save && loader_has_samples(&job->loader))
         report("saved the runs in %s", folder);
-    if (status == STATUS_OK && ending) {
-        error_set(error, "the runs were cut short: %s", strsignal(ending));
+    if (status == STATUS_OK && (ending || is_gate_cut)) {
+        error_set(error, "the runs were cut short: %s", strsignal(ending ? ending : SIGINT));
         return STATUS_FAILED;
     }
     if (status != STATUS_FAILED && !ending && terminal >= 0 && !browse(job, terminal, error))

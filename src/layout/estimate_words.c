@@ -26,18 +26,19 @@ struct number estimate_change(struct estimate estimate, bool brief)
     return number;
 }
 
-static struct number range_of(double low, double high, int decimals, bool has_signs)
+static struct number range_of(double low, double high, int decimals, bool has_signs,
+                              const char *unit)
 {
     struct number number;
     double step = decimals ? 0.1 : 1;
     low = floor(low / step) * step + 0.0; /* which has no negative zero */
     high = ceil(high / step) * step + 0.0;
     if (isinf(high))
-        snprintf(number.text, sizeof number.text, has_signs ? "%+.*f or more" : "%.*f or more",
-                 decimals, low);
+        snprintf(number.text, sizeof number.text, has_signs ? "%+.*f%s or more" : "%.*f%s or more",
+                 decimals, low, unit);
     else
-        snprintf(number.text, sizeof number.text, has_signs ? "%+.*f to %+.*f" : "%.*f to %.*f",
-                 decimals, low, decimals, high);
+        snprintf(number.text, sizeof number.text, has_signs ? "%+.*f to %+.*f%s" : "%.*f to %.*f%s",
+                 decimals, low, decimals, high, unit);
     return number;
 }
 
@@ -45,10 +46,12 @@ struct number estimate_interval(struct estimate estimate)
 {
     if (isnan(estimate.low) || estimate.before == 0 || estimate.after == 0)
         return (struct number){""};
+    if (estimate.low == 0 && isinf(estimate.high))
+        return (struct number){"unbounded"};
     if (estimate.after >= estimate.before * FACTOR_IN_TABLE)
-        return range_of(estimate.low, estimate.high, 0, false);
+        return range_of(estimate.low, estimate.high, 0, false, "×");
     return range_of((estimate.low - 1) * 100, (estimate.high - 1) * 100,
-                    estimate_bound(estimate) * 100 < WHOLE_FIGURE * WHOLE_FIGURE, true);
+                    estimate_bound(estimate) * 100 < WHOLE_FIGURE * WHOLE_FIGURE, true, "%");
 }
 
 void estimate_append_claim(struct buffer *out, struct estimate estimate, const char *noun)
@@ -67,5 +70,5 @@ void estimate_append_claim(struct buffer *out, struct estimate estimate, const c
     int decimals = figures[0] < WHOLE_FIGURE;
     buffer_printf(out, "%.*f%s %s %s (%s)", decimals, figures[0], is_factor ? "×" : "%",
                   grew ? "more" : "less", noun,
-                  range_of(figures[1], figures[2], decimals, false).text);
+                  range_of(figures[1], figures[2], decimals, false, "").text);
 }

@@ -19,6 +19,9 @@ enum {
 /* The part of the total's change that a function must explain to be named at all. */
 #define LEAST_EXPLAINED 0.2
 
+/* Times that may differ by more than this are not called similar. */
+#define WIDEST_SIMILAR 0.5
+
 struct culprits {
     const char *words;
     const struct change *list[MOST_NAMED];
@@ -140,6 +143,11 @@ static bool overlap(struct estimate a, struct estimate b)
     return a.low <= b.high && b.low <= a.high;
 }
 
+static bool is_too_wide(struct estimate estimate)
+{
+    return isnan(estimate.margin) || estimate_bound(estimate) > WIDEST_SIMILAR;
+}
+
 static struct number bound_of(struct estimate estimate)
 {
     return format_bound(fmax(estimate_bound(estimate), LEAST_SHARE));
@@ -162,28 +170,33 @@ static void append_usage(struct buffer *out, const struct analysis *analysis, bo
                           estimate_change(wall_leads ? cpu : wall, true).text);
     } else if (estimate_has_moved(wall)) {
         estimate_append_claim(out, wall, usage_name(USAGE_WALL));
-        buffer_add(out, overlap(cpu, wall) ? "" : " with similar CPU time");
-    } else if (estimate_bound(cpu) >= 1) {
-        buffer_add(out, "The runs vary too much to compare their times");
+        buffer_add(out, overlap(cpu, wall) ? " with no clear change in CPU time"
+                                           : " with similar CPU time");
+    } else if (is_too_wide(cpu)) {
+        buffer_printf(out, "Too few or too uneven runs to tell, though CPU time looks %s",
+                      estimate_change(cpu, true).text);
     } else if (has_changes) {
         buffer_printf(out, "Similar CPU time, within %s", bound_of(cpu).text);
-    } else if (estimate_bound(wall) >= 1) {
-        buffer_printf(out, "No change above %s in CPU time; the wall time varies too much to tell",
-                      bound_of(cpu).text);
+    } else if (is_too_wide(wall)) {
+        buffer_printf(
+            out, "No change above %s in CPU time; wall time is too uneven to tell, but looks %s",
+            bound_of(cpu).text, estimate_change(wall, true).text);
     } else {
         buffer_printf(out, "No change above %s in CPU time, or %s in wall time", bound_of(cpu).text,
                       bound_of(wall).text);
     }
 }
 
-/* Whether the wall time moved by far more than the CPU time can have. */
-static bool is_in_waits(const struct noise *noise)
+/* Whether the wall time moved, and the CPU time does not explain that. */
+static bool is_in_waits(const struct noise *noise, bool has_changes)
 {
     struct estimate cpu = noise->usage[USAGE_CPU];
     struct estimate wall = noise->usage[USAGE_WALL];
-    return estimate_has_moved(wall) && !overlap(cpu, wall) &&
-           (!estimate_has_moved(cpu) ||
-            fabs(cpu.after - cpu.before) < fabs(wall.after - wall.before) * LEAST_EXPLAINED);
+    if (!estimate_has_moved(wall))
+        return false;
+    if (!estimate_has_moved(cpu))
+        return !has_changes || !overlap(cpu, wall);
+    return fabs(cpu.after - cpu.before) < fabs(wall.after - wall.before) * LEAST_EXPLAINED;
 }
 
 static void append_pairs(struct buffer *out, const struct analysis *analysis,
@@ -196,7 +209,7 @@ static void append_pairs(struct buffer *out, const struct analysis *analysis,
     struct culprits culprits = {0};
     if (changes->count && !is_mostly_interrupts(analysis))
         culprits = find_culprits(analysis, changes, 1);
-    if (is_in_waits(noise) && !analysis->selection.intervals)
+    if (is_in_waits(noise, changes->count > 0) && !analysis->selection.intervals)
         append_if_room(&text, "; --off-cpu shows the waits", room);
     else if (culprits.count)
         append_finding(&text, analysis, culprits.list[0], room);

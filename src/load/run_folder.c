@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define ENDING ".data"
+#define LEAST_DIGITS 3
 
 static const char *const prefixes[RUN_KINDS] = {"before-", "after-", "run-"};
 
@@ -26,14 +27,21 @@ void run_folder_set_path(struct buffer *path, const char *folder, enum run_kind 
                          uint32_t number)
 {
     path->length = 0;
-    buffer_printf(path, "%s%s%s%03" PRIu32 ENDING, folder,
-                  span_ends(span_of(folder), "/") ? "" : "/", prefixes[kind], number);
+    buffer_printf(path, "%s%s%s%0*" PRIu32 ENDING, folder,
+                  span_ends(span_of(folder), "/") ? "" : "/", prefixes[kind], LEAST_DIGITS, number);
 }
 
 static int compare_files(const void *left, const void *right)
 {
     return COMPARE(((const struct run_file *)left)->number,
                    ((const struct run_file *)right)->number);
+}
+
+/* "007.data" or "1007.data". */
+static bool is_spelt_as_ours(struct span name)
+{
+    size_t digits = name.length - strlen(ENDING);
+    return digits == LEAST_DIGITS || (digits > LEAST_DIGITS && name.data[0] != '0');
 }
 
 /* In the order of their numbers. */
@@ -47,7 +55,7 @@ static struct run_files list_files(const char *path)
             uint64_t number = 0;
             if (span_drop_prefix(&name, prefixes[kind]) && span_ends(name, ENDING) &&
                 span_to_u64(span_head(name, name.length - strlen(ENDING)), &number) && number &&
-                number <= UINT32_MAX)
+                number <= UINT32_MAX && is_spelt_as_ours(name))
                 ARRAY_PUSH(files, (struct run_file){(uint32_t)number, kind});
         }
     }
@@ -94,7 +102,7 @@ bool run_folder_set_aside(const char *path)
     struct buffer old = {0};
     struct buffer from = {0};
     struct buffer to = {0};
-    buffer_printf(&old, "%s/old", path);
+    buffer_printf(&old, "%s/previous", path);
     if (files.count)
         run_folder_remove(buffer_string(&old));
     bool ok = !files.count || mkdir(buffer_string(&old), 0777) == 0 || errno == EEXIST;

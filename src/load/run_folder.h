@@ -30,7 +30,7 @@ static inline bool run_folder_has_pairs(const char *path)
 /* Lines up the pairs, or else the lone runs on `side`. False if `path` is no such folder. */
 bool run_folder_load(struct loader *loader, const char *path, enum side side);
 
-/* Moves the runs into the folder "old" inside it, whose own are removed. Sets errno. */
+/* Moves the runs into the folder "previous" inside it, whose own are removed. Sets errno. */
 bool run_folder_set_aside(const char *path);
 
 /* Removes the runs, and the folder if that leaves it empty. */

@@ -16,7 +16,7 @@
 enum {
     NAME_WIDTH = 44,
     LEAST_NAME_WIDTH = 16,
-    FIGURES_WIDTH = 62, /* of a row without its name */
+    FIGURES_WIDTH = 64, /* of a row without its name */
     LEAST_ROWS = 4,     /* of functions, for which unchanged ones make up */
 };
 
@@ -198,8 +198,7 @@ static void append_method(struct buffer *out, const struct analysis *analysis)
 static void append_cost(struct buffer *out, struct estimate cost, enum usage usage)
 {
     buffer_printf(out, "%s %s", usage_name(usage), estimate_change(cost, true).text);
-    if (isfinite(cost.high))
-        buffer_printf(out, " (%s)", estimate_interval(cost).text);
+    buffer_printf(out, " (%s)", isfinite(cost.high) ? estimate_interval(cost).text : "uncertain");
 }
 
 static void write_notes(struct sink *sink, const struct bench_result *result)

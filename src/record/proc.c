@@ -1,6 +1,7 @@
 #include "record/proc.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -111,6 +112,23 @@ void proc_list(struct pid_list *out, pid_t pid)
     }
     closedir(folder);
     ARRAY_SORT(*out, compare_pids);
+}
+
+bool proc_signal_session(pid_t leader, int number, bool spare_children)
+{
+    struct pid_list all = {0};
+    bool any = false;
+    proc_list(&all, 0);
+    for (size_t i = 0; i < all.count; i++) {
+        struct proc_stat process = proc_stat(all.items[i], 0);
+        if (process.session != leader || all.items[i] == leader || process.state == 'Z')
+            continue;
+        any = true;
+        if (!spare_children || process.parent != leader)
+            kill(all.items[i], number);
+    }
+    ARRAY_FREE(all);
+    return any;
 }
 
 int64_t proc_cpu_ns(pid_t pid)

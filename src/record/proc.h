@@ -37,6 +37,10 @@ int64_t proc_status(pid_t pid, pid_t tid, const char *key);
 /* Sets `out` to the threads of a process or, if `pid` is 0, to all processes; in rising order. */
 void proc_list(struct pid_list *out, pid_t pid);
 
+/* Signals a session but for its leader, and with `spare_children` the leader's. Whether any runs.
+ */
+bool proc_signal_session(pid_t leader, int number, bool spare_children);
+
 /* Its threads' CPU time, with that of those that have ended; or -1. */
 int64_t proc_cpu_ns(pid_t pid);
 

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "record/command_words.h"
+#include "record/proc.h"
 #include "record/recorder.h"
 
 enum {
@@ -26,16 +27,17 @@ static void keep_output(struct trial_result *result, int file)
     result->kept = (size_t)MAX(got, 0);
 }
 
-static void end_all(int number)
-{
-    (void)number;
-    kill(0, SIGKILL);
-}
-
-static void run_plain(struct trial_result *result, const struct record_options *options)
+/* As after a recording, what the command left running is ended; unless it only prepares. */
+static void run_plain(struct trial_result *result, const struct record_options *options,
+                      bool prepares)
 {
     struct held_child held;
-    signal(SIGTERM, end_all);
+    sigset_t ends;
+    sigemptyset(&ends);
+    sigaddset(&ends, SIGTERM);
+    sigaddset(&ends, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &ends, NULL);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
     if (options->drops_output)
         drop_standard_output();
     bool is_held = child_hold(&held, options->command);
@@ -44,11 +46,15 @@ static void run_plain(struct trial_result *result, const struct record_options *
         error_set(&result->message, "cannot run %s: %s", options->command[0], strerror(errno));
         return;
     }
+    int number = 0;
+    sigwait(&ends, &number);
+    int64_t end = clock_ns(CLOCK_MONOTONIC);
+    if (number == SIGTERM || !prepares)
+        proc_signal_session(getpid(), SIGKILL, false);
     struct child_usage used = child_wait_for_usage(held.pid);
     result->ok = true;
-    result->facts = (struct recording){.wall_ns = clock_ns(CLOCK_MONOTONIC) - start,
-                                       .cpu_ns = used.cpu_ns,
-                                       .ending = {true, (uint64_t)used.status}};
+    result->facts = (struct recording){
+        .wall_ns = end - start, .cpu_ns = used.cpu_ns, .ending = {true, (uint64_t)used.status}};
     keep_output(result, STDERR_FILENO);
 }
 
@@ -108,7 +114,7 @@ static _Noreturn void run_trial(struct runner_options options, const struct tria
     if (*trial->save_as)
         run_recorded(&result, &options, trial);
     else
-        run_plain(&result, &options.record);
+        run_plain(&result, &options.record, trial->command == RUNNER_PREPARE);
     send(line, &result, sizeof result, MSG_NOSIGNAL);
     _exit(EXIT_SUCCESS);
 }

@@ -27,36 +27,18 @@ static char state_of(pid_t pid)
     return proc_stat(pid, 0).state;
 }
 
-/* Signals the command's processes, but not the first if `spare_first`. Returns whether any runs. */
-static bool signal_command(pid_t sampler, int number, bool spare_first)
-{
-    struct pid_list all = {0};
-    bool any = false;
-    proc_list(&all, 0);
-    for (size_t i = 0; i < all.count; i++) {
-        struct proc_stat process = proc_stat(all.items[i], 0);
-        if (process.session != sampler || all.items[i] == sampler || process.state == 'Z')
-            continue;
-        any = true;
-        if (!spare_first || process.parent != sampler)
-            kill(all.items[i], number);
-    }
-    ARRAY_FREE(all);
-    return any;
-}
-
 static void stop(pid_t sampler, pid_t owner)
 {
     /* A sampler passes SIGTERM to its own child, unless it is stuck on its output. Two may be
      * fatal. */
     bool is_heard = getppid() == owner && state_of(owner) != 'T';
-    signal_command(sampler, SIGTERM, is_heard);
+    proc_signal_session(sampler, SIGTERM, is_heard);
     if (state_of(sampler) != 'Z')
         kill(sampler, SIGINT);
     for (int64_t end = clock_ms() + GRACE_MS;
-         clock_ms() < end && signal_command(sampler, 0, false);)
+         clock_ms() < end && proc_signal_session(sampler, 0, false);)
         poll(NULL, 0, TICK_MS);
-    signal_command(sampler, SIGKILL, false);
+    proc_signal_session(sampler, SIGKILL, false);
 
     /* It may still hold samples, which a suspended ncflame will yet read. */
     for (int left = WATCHDOG_PATIENCE_MS - GRACE_MS; state_of(sampler) != 'Z';

@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 
-from harness.benchmark import VARIED_LINE, build_two
+from harness.benchmark import SOURCE, VARIED_LINE, build_two
 from harness.command import NCFLAME, PATIENCE, CommandTest
 from harness.recording import is_running
 
@@ -69,8 +69,29 @@ class Results(BenchTest):
         self.assertRegex(result.out, "Sampling at 9,973 Hz, against 2 runs without it: wall time")
         self.assertEqual([name for name in self.files(".") if "ncflame" in name], [])
 
+    def test_lines_pair_up_though_they_moved_and_lie_in_another_folder(self):
+        head = SOURCE[: SOURCE.index("void steady")]
+        for folder, gap, ms in (("a", "", 10), ("b", "\n\n", 50)):
+            body = f"{gap}int main(void) {{\nSPIN(60);\n{gap}SPIN({ms});\nSPIN(30);\n}}\n"
+            (self.folder / folder).mkdir()
+            self.write(f"{folder}/w.c", head + body)
+            self.assertEqual(self.shell(f"cd {folder} && cc -g -o w w.c").status, 0)
+        result = self.bench("--runs", "6", "--own-code", "a/w", "b/w")
+        number = (head + body).split("\n").index("SPIN(50);") + 1
+        self.assertIn(f" at w.c:{number}", result["summary"])
+        line = result["functions"][0]["lines"][0]
+        self.assertEqual((line["line"], line["verdict"]), (number, "grew"))
+        self.assertAlmostEqual(line["before"], 0.01, delta=0.005)
+
+    def test_one_pair_claims_nothing(self):
+        result = self.ncflame("bench", "--runs", "1", "--fail-above", "2", "./old", "./new")
+        self.assertEqual(result.status, 0)
+        self.assertRegex(result.out, "^Too few or too uneven runs to tell")
+        self.assertNotIn("grew", result.out)
+        self.assertIn("finer than these runs can tell", result.err)
+
     def test_a_longer_wait_points_to_off_cpu_which_finds_it(self):
-        commands = ["--runs", "5", "./old 0", "./old 400"]
+        commands = ["--runs", "7", "./old 0", "./old 400"]
         self.assertRegex(self.bench(*commands)["summary"], "more wall time .*--off-cpu")
         self.assertRegex(self.bench("--off-cpu", *commands)["summary"], "more wall time .*nap")
 
@@ -127,16 +148,21 @@ class Runs(BenchTest):
         self.assertEqual(len(self.files("runs")), 4)
         self.wait_until(lambda: not is_running(int(pid.read_text())), lambda: "it runs on")
 
+    def test_what_a_command_leaves_running_is_ended(self):
+        self.bench("--runs", "1", "true", "timeout 1000 sleep 1000 & echo $! >>pids")
+        for pid in map(int, self.read("pids").split()):
+            self.wait_until(lambda pid=pid: not is_running(pid), lambda: "it runs on")
+
     def test_older_runs_are_set_aside_only_for_new_ones(self):
         self.bench("--runs", "2", "--save", "runs", "true", "true")
         older = self.files("runs")
         self.ncflame("bench", "--save", "runs", "true", "false")
         self.assertEqual(self.files("runs"), older)
         self.bench("--runs", "1", "--save", "runs", "true", "true")
-        self.assertEqual(self.files("runs"), ["after-001.data", "before-001.data", "old"])
-        self.assertEqual(self.files("runs/old"), older)
-        (self.folder / "runs/old/before-002.data").unlink()
-        self.assertIn("before-002.data: No such file", self.ncflame("diff", "runs/old").err)
+        self.assertEqual(self.files("runs"), ["after-001.data", "before-001.data", "previous"])
+        self.assertEqual(self.files("runs/previous"), older)
+        (self.folder / "runs/previous/before-002.data").unlink()
+        self.assertIn("before-002.data: No such file", self.ncflame("diff", "runs/previous").err)
 
 
 class Usage(CommandTest):
@@ -146,6 +172,6 @@ class Usage(CommandTest):
             (["./old", "input", "./new"], "in quotes"),
             (["true", " "], "empty"),
             (["--fail-above", "2", "true"], "needs two"),
-            (["--base", "x", "true"], "its own recordings"),
+            (["--base", "x", "true"], "not an option"),
         ):
             self.assert_fails(self.ncflame("bench", *arguments), phrase, status=2)

@@ -134,9 +134,10 @@ static void select_time(struct subject *subject)
         return;
     bool percent = pick(subject, 2);
     double unit = percent ? (double)last / 100 : 1e9;
-    subject->query.time = (struct time_range){TIME_RANGE,
-                                              {(double)from / unit, percent},
-                                              {to == last ? HUGE_VAL : (double)to / unit, percent}};
+    subject->query.time =
+        (struct time_range){TIME_RANGE,
+                            {(double)from / unit, percent, false},
+                            {to == last ? HUGE_VAL : (double)to / unit, percent, false}};
     for (struct plain_sample *sample = subject->samples; sample < end_of(subject); sample++) {
         if (sample->time < from || (sample->time >= to && to != last))
             sample->weight = 0;

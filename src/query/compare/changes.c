@@ -133,7 +133,7 @@ static void place_change(struct change *change, const struct analysis *analysis)
     change->own_name = calltree_at(tree, node)->label;
 
     struct line_costs lines = {0};
-    line_costs_build(&lines, analysis, change->own_name, &(struct error){""});
+    line_costs_build_paired(&lines, analysis, change->own_name);
     enum measure measure = node == change->node ? change_measure(change) : MEASURE_TOTAL;
     double most = 0;
     for (size_t i = 0; i < lines.count; i++) {

@@ -21,7 +21,7 @@ struct finder {
 static void find_lines(struct finding *finding, const struct analysis *analysis)
 {
     struct line_costs lines = {0};
-    line_costs_build(&lines, analysis, finding->function->name, &(struct error){""});
+    line_costs_build_paired(&lines, analysis, finding->function->name);
     line_costs_rank(&lines, analysis, finding->measure);
     double least = fabs(finding->estimate.after - finding->estimate.before) * LEAST_PART;
     for (size_t i = 0; i < lines.count && finding->line_count < MOST_LINES_FOUND; i++) {

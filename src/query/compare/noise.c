@@ -152,10 +152,13 @@ static void judge_usage(struct noise *noise, const struct analysis *analysis)
     }
     struct estimate cpu = noise->usage[USAGE_CPU];
     noise->is_of_whole_runs =
-        cpu.verdict != VERDICT_UNKNOWN && analysis->scale.normalization == NORMALIZE_NONE &&
+        cpu.before > 0 && analysis->scale.normalization == NORMALIZE_NONE &&
         (selection->quantity == QUANTITY_CPU_TIME || selection->quantity == QUANTITY_WALL) &&
         analysis_share(analysis, analysis->ledger.whole) == 1;
-    if (noise->is_of_whole_runs && selection->quantity == QUANTITY_CPU_TIME) {
+    if (noise->spread.freedom == 0) {
+        noise->total = VERDICT_NOISE;
+        noise->detectable = NAN;
+    } else if (noise->is_of_whole_runs && selection->quantity == QUANTITY_CPU_TIME) {
         noise->total = cpu.verdict;
         noise->detectable = fmax(cpu.margin / cpu.before, LEAST_SHARE);
     }
@@ -230,7 +233,7 @@ static enum verdict judge(const struct analysis *analysis, struct costs whole,
     if (!analysis->scale.counted)
         return costs_any(whole) && !costs_any(costs) ? VERDICT_NOISE : VERDICT_UNKNOWN;
     double change = analysis_change(analysis, costs);
-    if (fabs(change) < LEAST_SHARE)
+    if (fabs(change) < LEAST_SHARE || (spread->design.is_paired && spread->freedom == 0))
         return VERDICT_NOISE;
     bool differs = counts_differ(analysis, costs, FALSE_ALARM * part);
     if (variation) {

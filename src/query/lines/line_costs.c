@@ -6,6 +6,7 @@
 #include "base/id_map.h"
 #include "model/symbol.h"
 #include "query/compare/runs.h"
+#include "query/lines/line_pairing.h"
 
 #define REPORT_EVERY 64U
 
@@ -19,6 +20,7 @@ struct line_tally {
     struct costs *self;
     struct costs *total;
     struct id_map entry_of;
+    uint32_t *moved; /* by entry: the one that has its costs before; or NULL */
 };
 
 static uint32_t name_at(const struct analysis *analysis, uint32_t stack)
@@ -135,6 +137,58 @@ static void find_callees(const struct line_tally *tally)
     ARRAY_FREE(sizes);
 }
 
+static struct weighed_lines lines_on(const struct line_tally *tally, enum side side)
+{
+    struct weighed_lines lines = {0};
+    for (uint32_t i = 0; i < tally->costs->count; i++) {
+        const struct line_cost *cost = &tally->costs->items[i];
+        double weight = analysis_amount(tally->analysis, cost->total, side);
+        struct span file = span_basename(line_table_file(tally->analysis->lines, cost->line.file));
+        if (cost->line.number && weight > 0)
+            ARRAY_PUSH(lines, (struct weighed_line){file, cost->line.number, weight, i, NO_ID});
+    }
+    return lines;
+}
+
+/* Each line before goes to its partner, or into an entry of its own. */
+static void pair_lines(struct line_tally *tally)
+{
+    struct line_costs *costs = tally->costs;
+    struct weighed_lines before = lines_on(tally, SIDE_BASE);
+    struct weighed_lines after = lines_on(tally, SIDE_MAIN);
+    line_pairing_find(&before, &after);
+    size_t count = costs->count;
+    tally->moved = allocate(count + 1, sizeof *tally->moved);
+    for (uint32_t entry = 0; entry <= count; entry++)
+        tally->moved[entry] = entry;
+    for (size_t i = 0; i < before.count; i++) {
+        struct line_cost old = costs->items[before.items[i].id];
+        struct line_cost *cost = &costs->items[before.items[i].id];
+        old.self.side[SIDE_MAIN] = old.total.side[SIDE_MAIN] = (struct cost){0};
+        cost->self.side[SIDE_BASE] = cost->total.side[SIDE_BASE] = (struct cost){0};
+        ARRAY_PUSH(*costs, old);
+    }
+    for (size_t i = 0; i < before.count; i++) {
+        uint32_t partner = before.items[i].partner;
+        struct line_cost *old = &costs->items[count + i];
+        tally->moved[before.items[i].id + 1] =
+            (partner == NO_ID ? (uint32_t)(count + i) : partner) + 1;
+        if (partner == NO_ID)
+            continue;
+        costs_add(&costs->items[partner].self, old->self);
+        costs_add(&costs->items[partner].total, old->total);
+        old->self = old->total = (struct costs){0};
+    }
+    ARRAY_FREE(before);
+    ARRAY_FREE(after);
+}
+
+static size_t entry_on(const struct line_tally *tally, uint32_t stack, enum side side)
+{
+    return tally->moved && side == SIDE_BASE ? tally->moved[tally->entry[stack]]
+                                             : tally->entry[stack];
+}
+
 static void measure_runs(const struct line_tally *tally)
 {
     const struct analysis *analysis = tally->analysis;
@@ -148,10 +202,10 @@ static void measure_runs(const struct line_tally *tally)
             continue;
         uint32_t stack = tally->shown[shape_end(&analysis->shape, at.sample->stack)];
         run_tally_move_to(&runs, &at);
-        run_tally_add(&runs, (size_t)tally->entry[stack] * MEASURES + MEASURE_SELF, at.side,
+        run_tally_add(&runs, entry_on(tally, stack, at.side) * MEASURES + MEASURE_SELF, at.side,
                       (double)at.weight);
         for (; stack != ROOT_STACK; stack = shape_caller(&analysis->shape, stack)) {
-            size_t entry = tally->entry[stack];
+            size_t entry = entry_on(tally, stack, at.side);
             if (last[entry] != at.sample)
                 run_tally_add(&runs, entry * MEASURES + MEASURE_TOTAL, at.side, (double)at.weight);
             last[entry] = at.sample;
@@ -164,8 +218,8 @@ static void measure_runs(const struct line_tally *tally)
     free(last);
 }
 
-bool line_costs_build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
-                      struct error *error)
+static bool build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
+                  bool pairs_lines, struct error *error)
 {
     uint32_t count = stacks_count(analysis->shape.stacks);
     struct line_tally tally = {
@@ -190,6 +244,8 @@ bool line_costs_build(struct line_costs *costs, const struct analysis *analysis,
     charge_lines(&tally);
     if (name != NO_ID)
         find_callees(&tally);
+    if (pairs_lines)
+        pair_lines(&tally);
     if (analysis->comparison && analysis->comparison->noise.spread.freedom)
         measure_runs(&tally);
 
@@ -197,8 +253,21 @@ bool line_costs_build(struct line_costs *costs, const struct analysis *analysis,
     free(tally.entry);
     free(tally.self);
     free(tally.total);
+    free(tally.moved);
     id_map_free(&tally.entry_of);
     return ok;
+}
+
+bool line_costs_build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
+                      struct error *error)
+{
+    return build(costs, analysis, name, false, error);
+}
+
+void line_costs_build_paired(struct line_costs *costs, const struct analysis *analysis,
+                             uint32_t name)
+{
+    build(costs, analysis, name, true, &(struct error){""});
 }
 
 struct line_order {

@@ -30,6 +30,10 @@ struct line_costs {
 bool line_costs_build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
                       struct error *error);
 
+/* Of one function in two builds, whose lines may have moved. Some entries are left empty. */
+void line_costs_build_paired(struct line_costs *costs, const struct analysis *analysis,
+                             uint32_t name);
+
 /* The largest first; in a comparison the largest change. */
 void line_costs_rank(struct line_costs *costs, const struct analysis *analysis,
                      enum measure measure);
