@@ -51,7 +51,7 @@ static struct proc_stat parse_stat(struct span text)
 
     int64_t tick = 1000000000 / sysconf(_SC_CLK_TCK);
     struct proc_stat stat = {
-        .state = state.length && state.data[0] != 'X' ? state.data[0] : 'Z',
+        .state = (char)(state.length && state.data[0] != 'X' ? state.data[0] : 'Z'),
         .parent = (pid_t)fields[STAT_PARENT],
         .session = (pid_t)fields[STAT_SESSION],
         .cpu_ns = (int64_t)(fields[STAT_USER_TIME] + fields[STAT_SYSTEM_TIME]) * tick,

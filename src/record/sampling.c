@@ -218,7 +218,7 @@ static _Noreturn void run(const struct record_options *options, int output, int 
     cpu_account_init(&sampling.account);
     struct sampling_start outcome = start(&sampler, &sampling, report);
     write_all(report, BYTES_OF(outcome));
-    if (!outcome.ok)
+    if (!outcome.ok || !sampler)
         _exit(EXIT_FAILURE);
     prctl(PR_SET_NAME, "ncflame-sampler");
     stream_add_facts(&sampling.stream, &sampling.facts);

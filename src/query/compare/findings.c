@@ -55,10 +55,10 @@ static struct finding finding_of(const struct analysis *analysis, const struct f
 
 static void add_if_moved(struct finder *finder, uint32_t name, enum measure measure)
 {
-    if (!finder->is_wanted[name])
+    const struct function *function = functions_find(&finder->analysis->functions, name);
+    if (!function || !finder->is_wanted[name])
         return;
-    struct finding finding =
-        finding_of(finder->analysis, functions_find(&finder->analysis->functions, name), measure);
+    struct finding finding = finding_of(finder->analysis, function, measure);
     if (estimate_has_moved(finding.estimate))
         add(finder, finding);
 }
