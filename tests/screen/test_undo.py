@@ -49,7 +49,7 @@ class Undo(ScreenTest):
         self.press("u")
         self.expect_gone("other")
         self.compare_with("main;hot 580\n" + rare)
-        self.expect("no function stands out")
+        self.expect("no change above")
 
     def test_the_cursor_stays_on_a_module_when_the_query_changes(self) -> None:
         self.browse("--by-module", "--view", "functions", profile=STRIPPED)
