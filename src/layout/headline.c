@@ -173,7 +173,9 @@ static void append_usage(struct buffer *out, const struct analysis *analysis, bo
         buffer_add(out, overlap(cpu, wall) ? " with no clear change in CPU time"
                                            : " with similar CPU time");
     } else if (is_too_wide(cpu)) {
-        buffer_printf(out, "Too few or too uneven runs to tell, though CPU time looks %s",
+        buffer_printf(out, "%s time looks %s",
+                      has_changes ? "Unproven, but CPU"
+                                  : "Too few or too uneven runs to tell, though CPU",
                       estimate_change(cpu, true).text);
     } else if (has_changes) {
         buffer_printf(out, "Similar CPU time, within %s", bound_of(cpu).text);

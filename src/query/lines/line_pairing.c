@@ -5,12 +5,12 @@
 #include "base/id_map.h"
 #include "base/memory.h"
 
-/* Lines are taken to have moved only if that pairs this much more of the weight. */
-#define PRICE_OF_A_MOVE 0.02
+/* Lines are taken to have moved only if that pairs this much more of their worth. */
+#define PRICE_OF_A_MOVE 0.03
 
 /* The best pairing whose last pair is that of a line before with a line after. */
 struct cell {
-    double paired;     /* weight, less the price of its moves */
+    double paired;     /* worth, less the price of its moves */
     uint32_t previous; /* the cell of its pair before that; or NO_ID */
     uint32_t best;     /* the best cell up to both of these lines; or NO_ID */
 };
@@ -21,6 +21,12 @@ static int compare_lines(const void *left, const void *right)
     const struct weighed_line *b = right;
     int order = span_compare(a->file, b->file);
     return order ? order : COMPARE(a->number, b->number);
+}
+
+/* Several light lines that fit are better evidence than one heavy one. */
+static double worth(double weight)
+{
+    return sqrt(weight);
 }
 
 static double paired_in(const struct cell *cells, uint32_t cell)
@@ -60,7 +66,7 @@ static void fill(struct cell *cells, const struct weighed_lines *before,
                 uint32_t distance = line->number - old->number;
                 cells[at] = extend(cells, i && k ? cells[at - width - 1].best : NO_ID,
                                    id_map_get(&last_at, file, distance), distance == 0, price);
-                cells[at].paired += fmin(old->weight, line->weight);
+                cells[at].paired += worth(fmin(old->weight, line->weight));
                 id_map_set(&last_at, file, distance, at);
                 best = better_of(cells, best, at);
             }
@@ -77,7 +83,7 @@ void line_pairing_find(struct weighed_lines *before, struct weighed_lines *after
     ARRAY_SORT(*after, compare_lines);
     for (size_t i = 0; i < before->count; i++) {
         before->items[i].partner = NO_ID;
-        total += before->items[i].weight;
+        total += worth(before->items[i].weight);
     }
     if (before->count == 0 || after->count == 0)
         return;
