@@ -49,8 +49,8 @@ static void run_plain(struct trial_result *result, const struct record_options *
     int number = 0;
     sigwait(&ends, &number);
     int64_t end = clock_ns(CLOCK_MONOTONIC);
-    if (number == SIGTERM || !prepares)
-        proc_signal_session(getpid(), SIGKILL, false);
+    while ((number == SIGTERM || !prepares) && proc_signal_session(getpid(), SIGKILL, false))
+        poll(NULL, 0, 1); /* one may have forked meanwhile */
     struct child_usage used = child_wait_for_usage(held.pid);
     result->ok = true;
     result->facts = (struct recording){

@@ -139,11 +139,13 @@ class Runs(BenchTest):
     def test_ctrl_c_keeps_the_finished_pairs_and_ends_the_command(self):
         stuck = "test -e runs/after-002.data || exit 0; echo $$ >pid; exec sleep 1000"
         argv = [NCFLAME, "bench", "--json", "--save", "runs", "true", stuck]
-        with subprocess.Popen(argv, cwd=self.folder, env=self.env, stdout=subprocess.PIPE) as bench:
-            pid = self.folder / "pid"
-            self.wait_until(lambda: pid.exists() and pid.read_text(), lambda: "it never got stuck")
-            bench.send_signal(signal.SIGINT)
-            self.assertEqual(json.loads(bench.communicate(timeout=PATIENCE)[0])["runs"], 2)
+        bench = subprocess.Popen(argv, cwd=self.folder, env=self.env, stdout=subprocess.PIPE)
+        self.addCleanup(bench.wait)
+        self.addCleanup(bench.kill)
+        pid = self.folder / "pid"
+        self.wait_until(lambda: pid.exists() and pid.read_text(), lambda: "it never got stuck")
+        bench.send_signal(signal.SIGINT)
+        self.assertEqual(json.loads(bench.communicate(timeout=PATIENCE)[0])["runs"], 2)
         self.assertEqual(bench.returncode, 0)
         self.assertEqual(len(self.files("runs")), 4)
         self.wait_until(lambda: not is_running(int(pid.read_text())), lambda: "it runs on")

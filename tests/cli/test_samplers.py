@@ -265,6 +265,24 @@ class ThisUser(AnySampler, SamplerTest):
         facts = self.facts()
         self.assertAlmostEqual(facts["weight"] / 2e9, facts["duration_s"], delta=facts["duration_s"] / 5)
 
+    def test_a_reader_that_falls_behind_costs_stacks_and_no_time(self) -> None:
+        self.need_root()
+        self.build("pingpong", PING_PONG)
+        script = "read go <go; ./pingpong; ./pingpong; ./pingpong; : >ended"
+        os.mkfifo(self.folder / "go")
+        recorder = self.start(self.command("--off-cpu", "/bin/sh", "-c", script))
+        with open(self.folder / "go", "w", encoding="ascii") as go:
+            recorder.send_signal(signal.SIGSTOP)
+            go.write("now\n")
+        self.wait_until((self.folder / "ended").exists, lambda: "the command never ended")
+        recorder.send_signal(signal.SIGCONT)
+        self.assertEqual(recorder.wait(), 0)
+        facts = self.facts("--event", "wall", "--thread", "^pingpong")
+        warnings = " ".join(facts["warnings"])
+        self.assertIn("were left out; the times of the waits are true", warnings)
+        self.assertNotIn("lost", warnings)
+        self.assertGreater(self.facts("--event", "off-cpu")["samples"], 3 * 5000)
+
     def test_refusals(self) -> None:
         self.assert_fails(self.record("-p", "4194305"), "there is no process 4194305")
         self.assert_fails(self.record("./absent"), "cannot run ./absent: No such file")

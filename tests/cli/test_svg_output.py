@@ -30,7 +30,6 @@ class Output(CommandTest):
             stderr=subprocess.PIPE,
             cwd=self.folder,
             env=self.env,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)

@@ -1,6 +1,7 @@
 """Runs the unittest cases of one file, or those whose names hold a pattern, and reports in TAP."""
 
 import importlib.util
+import signal
 import sys
 import unittest
 from pathlib import Path
@@ -39,6 +40,9 @@ def run(number: int, case: unittest.TestCase) -> bool:
 
 
 def main(path: str, patterns: List[str]) -> int:
+    # A background job and nohup ignore these, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     cases = list(cases_of(load(Path(path))))
     if patterns:
         cases = [case for case in cases if any(pattern in case.id() for pattern in patterns)]
