@@ -1,6 +1,6 @@
 #include "base/compressor.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "base/memory.h"
 
 #ifdef HAVE_ZLIB

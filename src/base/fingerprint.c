@@ -2,7 +2,7 @@
 
 #include <sys/random.h>
 
-#include "base/fatal.h"
+#include "base/system/fatal.h"
 #include "base/memory.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "base/fatal.h"
+#include "base/system/fatal.h"
 
 void memory_exhausted(void)
 {

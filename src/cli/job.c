@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/interrupt.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/interrupt.h"
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "load/run_folder.h"

@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
-#include "base/clock.h"
-#include "base/interrupt.h"
+#include "base/system/clock.h"
+#include "base/system/interrupt.h"
 #include "cli/report.h"
 #include "record/recorder.h"
 

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_FORMATS_CONTEXT_H
 #define NCFLAME_FORMATS_CONTEXT_H
 
-#include "base/budget.h"
+#include "base/system/budget.h"
 #include "formats/event_types.h"
 #include "formats/naming.h"
 #include "model/builder.h"

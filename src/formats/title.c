@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 #define LONGEST_COMMAND_LINE 65536U
 

@@ -4,7 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/thread.h"
+#include "base/system/thread.h"
 #include "model/batch.h"
 #include "model/retention.h"
 

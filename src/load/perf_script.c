@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/child.h"
-#include "base/descriptor.h"
-#include "base/file.h"
+#include "base/system/child.h"
+#include "base/system/descriptor.h"
+#include "base/system/file.h"
 #include "base/memory.h"
 #include "load/perf_program.h"
 #include "load/perf_repair.h"

@@ -1,6 +1,6 @@
 #include "load/probe.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "load/detect.h"
 #include "load/source.h"
 

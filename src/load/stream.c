@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/child.h"
-#include "base/descriptor.h"
-#include "base/file.h"
+#include "base/system/child.h"
+#include "base/system/descriptor.h"
+#include "base/system/file.h"
 #include "base/number.h"
 #include "formats/perf_data/layout.h"
 #include "load/detect.h"

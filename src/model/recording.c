@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "base/child.h"
-#include "base/clock.h"
+#include "base/system/child.h"
+#include "base/system/clock.h"
 #include "base/memory.h"
 
 /* Leaves room for sums of times. */

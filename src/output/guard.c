@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "formats/format.h"
 #include "load/probe.h"
 #include "output/sink.h"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "base/wall_clock.h"
+#include "base/system/wall_clock.h"
 #include "output/info.h"
 #include "output/json.h"
 #include "query/events.h"

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/fatal.h"
-#include "base/file.h"
-#include "base/interrupt.h"
+#include "base/system/fatal.h"
+#include "base/system/file.h"
+#include "base/system/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
 

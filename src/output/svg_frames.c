@@ -1,7 +1,7 @@
 /* The frames of an SVG: each a <g> with a <title>, a <rect> and a <text>. */
 #include <math.h>
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "layout/shorten.h"
 #include "model/symbol.h"
 #include "output/svg_page.h"

@@ -1,15 +1,15 @@
 #include "output/writer.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "formats/format.h"
 #include "output/folded.h"
 #include "output/guard.h"
 #include "output/info.h"
 #include "output/perf_text.h"
 #include "output/pprof.h"
-#include "output/top.h"
-#include "output/top_lines.h"
-#include "output/top_waits.h"
+#include "output/tables/top.h"
+#include "output/tables/top_lines.h"
+#include "output/tables/top_waits.h"
 #include "query/summary.h"
 
 static bool write_svg(struct sink *sink, const struct content *content, struct error *error)

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_OUTPUT_WRITER_H
 #define NCFLAME_OUTPUT_WRITER_H
 
-#include "output/bench.h"
+#include "output/tables/bench.h"
 #include "output/svg.h"
 #include "query/lines/line_costs.h"
 #include "query/ranking.h"

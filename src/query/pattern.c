@@ -3,7 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 

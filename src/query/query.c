@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/wall_clock.h"
+#include "base/system/wall_clock.h"
 
 bool query_add_step(struct query *query, enum step_kind kind, const char *pattern,
                     struct error *error)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/wall_clock.h"
+#include "base/system/wall_clock.h"
 #include "query/events.h"
 #include "query/idle.h"
 #include "query/pattern.h"

@@ -3,7 +3,7 @@
 #define NCFLAME_RECORD_COMMAND_WORDS_H
 
 #include "base/arena.h"
-#include "base/child.h"
+#include "base/system/child.h"
 
 /*
  * Splits a line that only runs a program, which spares a short command the shell's time. False if

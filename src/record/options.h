@@ -2,7 +2,7 @@
 #ifndef NCFLAME_RECORD_OPTIONS_H
 #define NCFLAME_RECORD_OPTIONS_H
 
-#include "base/child.h"
+#include "base/system/child.h"
 
 enum sampler_choice {
     SAMPLER_AUTO, /* the first of the others that can do what is asked */

@@ -5,9 +5,9 @@
 #include "formats/waits.h"
 #include "load/perf_program.h"
 #include "model/event_name.h"
-#include "record/rings.h"
-#include "record/tracepoints.h"
-#include "record/user_state.h"
+#include "record/samplers/rings.h"
+#include "record/samplers/tracepoints.h"
+#include "record/samplers/user_state.h"
 
 /* A sample takes the room of a whole copy. The buffer must last while perf waits for a CPU. */
 #define BUFFERED_MS 60U

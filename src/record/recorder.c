@@ -11,11 +11,11 @@
 #include "formats/perf_data/notes.h"
 #include "load/outcome.h"
 #include "load/perf_script.h"
-#include "record/event_plan.h"
+#include "record/samplers/event_plan.h"
 #include "record/perf_failure.h"
 #include "record/perf_plan.h"
 #include "record/relay.h"
-#include "record/sampling.h"
+#include "record/samplers/sampling.h"
 
 enum {
     OUTPUT_KEPT = 16 * 1024,

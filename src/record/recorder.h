@@ -2,7 +2,7 @@
 #ifndef NCFLAME_RECORD_RECORDER_H
 #define NCFLAME_RECORD_RECORDER_H
 
-#include "base/child.h"
+#include "base/system/child.h"
 #include "load/loader.h"
 #include "record/options.h"
 #include "record/saved_recording.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/thread.h"
+#include "base/system/thread.h"
 #include "record/stream_editor.h"
 
 #define PIPE_SIZE ((size_t)1024 * 1024)

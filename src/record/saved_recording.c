@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
-#include "base/file.h"
+#include "base/system/descriptor.h"
+#include "base/system/file.h"
 
 bool saved_recording_init(struct saved_recording *saved, const char *path, struct error *error)
 {

@@ -3,12 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "formats/perf_data/dsos.h"
 #include "formats/perf_data/framing.h"
 #include "formats/perf_data/records.h"
 #include "symbols/locate.h"
-#include "symbols/package.h"
+#include "symbols/dwarf/package.h"
 
 /* Copying a larger file would keep perf waiting until it loses samples. */
 #define LARGEST_COPY (ROOM_FOR_FILE_COPIES / 2)

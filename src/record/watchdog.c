@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/child.h"
-#include "base/clock.h"
+#include "base/system/child.h"
+#include "base/system/clock.h"
 #include "base/memory.h"
 #include "record/proc.h"
 

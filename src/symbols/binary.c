@@ -1,7 +1,7 @@
 #include "symbols/binary.h"
 
 #include "symbols/build_cache.h"
-#include "symbols/instructions.h"
+#include "symbols/unwinding/instructions.h"
 #include "symbols/locate.h"
 
 void binary_init(struct binary *binary, struct elf_file file, const char *path,

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
+#include "base/system/descriptor.h"
 
 /* False if there is no home to keep it in. */
 static bool set_own_root(struct buffer *out)

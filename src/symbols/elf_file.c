@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/descriptor.h"
+#include "base/system/descriptor.h"
 
 #define MOST_EMBEDDED ((size_t)256 * 1024 * 1024)
 #define EMBEDDED_BLOCK ((size_t)256 * 1024)

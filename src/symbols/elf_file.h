@@ -4,8 +4,8 @@
 
 #include <gelf.h>
 
-#include "base/file.h"
-#include "base/file_guard.h"
+#include "base/system/file.h"
+#include "base/system/file_guard.h"
 #include "symbols/build_id.h"
 
 /* All zeros is no file, which the functions below treat as an empty one. */

@@ -7,7 +7,7 @@
 
 #include "base/id_map.h"
 #include "symbols/elf_file.h"
-#include "symbols/inlines.h"
+#include "symbols/dwarf/inlines.h"
 
 /* The releases that changed its layout. */
 enum go_layout {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 #define MAP_BLOCK ((size_t)256 * 1024)
 #define LONGEST_LINE ((size_t)1024 * 1024)

@@ -2,8 +2,8 @@
 
 #include <sys/utsname.h>
 
-#include "base/clock.h"
-#include "base/file.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
 
 #define MOST_NOTES ((size_t)64 * 1024)
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 static bool try_place(struct source_file *file, struct span folder, struct span rest)
 {

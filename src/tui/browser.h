@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_BROWSER_H
 #define NCFLAME_TUI_BROWSER_H
 
-#include "base/child.h"
+#include "base/system/child.h"
 #include "load/loader.h"
 #include "tui/prompt.h"
 #include "tui/term/screen.h"

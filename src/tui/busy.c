@@ -1,6 +1,6 @@
 #include "tui/busy.h"
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "record/recorder.h"
 #include "tui/keymap.h"
 

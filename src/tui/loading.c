@@ -1,6 +1,6 @@
 #include "tui/loading.h"
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "query/events.h"
 #include "record/recorder.h"
 

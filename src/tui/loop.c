@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "tui/busy.h"
 #include "tui/commands/commands.h"
 #include "tui/dispatch.h"

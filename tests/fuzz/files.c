@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
-#include "base/file.h"
+#include "base/system/descriptor.h"
+#include "base/system/file.h"
 #include "targets.h"
 
 int real_open(const char *path, struct stat *status) __asm__("__real_file_open_regular");

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "base/descriptor.h"
+#include "base/system/descriptor.h"
 #include "base/hash.h"
 #include "targets.h"
 

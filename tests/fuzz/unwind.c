@@ -8,7 +8,7 @@
  *   - four bytes with a bit for each register that is not known;
  *   - values, as take_value() reads them: the pc, the registers, and then the words of the stack.
  */
-#include "symbols/unwind.h"
+#include "symbols/unwinding/unwind.h"
 
 #include <unistd.h>
 

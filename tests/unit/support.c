@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/system/child.h"
 #include "output/folded.h"
 #include "query/analyse.h"
 

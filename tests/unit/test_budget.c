@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/budget.h"
+#include "base/system/budget.h"
 
 static void write_file(const char *root, const char *name, const char *text)
 {

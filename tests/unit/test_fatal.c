@@ -10,7 +10,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "base/thread.h"
+#include "base/system/thread.h"
 #include "tui/term/screen.h"
 
 enum {

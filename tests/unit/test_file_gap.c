@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/file_gap.h"
+#include "base/system/file_gap.h"
 
 enum {
     SIZE = 8192,

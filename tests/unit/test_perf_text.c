@@ -1,7 +1,7 @@
 /* A recording that is saved as text must open as the same recording. */
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/system/child.h"
 #include "output/perf_text.h"
 #include "support.h"
 

@@ -2,7 +2,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "base/number.h"
 #include "formats/format.h"
 #include "formats/perf_data/session.h"

@@ -6,7 +6,7 @@
 #ifndef NCFLAME_FORMATS_PERF_DATA_LAYOUT_H
 #define NCFLAME_FORMATS_PERF_DATA_LAYOUT_H
 
-#include "base/file_gap.h"
+#include "base/system/file_gap.h"
 #include "base/span.h"
 
 #define PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "formats/perf_data/dsos.h"
 #include "symbols/demangle.h"
 

@@ -4,7 +4,7 @@
 
 #include "formats/perf_data/sites.h"
 #include "formats/perf_data/tasks.h"
-#include "symbols/unwind.h"
+#include "symbols/unwinding/unwind.h"
 
 struct stack_maker {
     struct sites sites;

@@ -1,5 +1,5 @@
 /* A recording that perf wrote to a pipe, in which records tell what a file has in its header. */
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "formats/format.h"
 #include "formats/perf_data/session.h"
 #include "formats/perf_data/unmapped.h"

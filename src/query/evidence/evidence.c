@@ -1,7 +1,7 @@
 #include "query/evidence/evidence.h"
 
 #include "query/evidence/checks.h"
-#include "symbols/package.h"
+#include "symbols/dwarf/package.h"
 
 static int compare_harm(const void *left, const void *right)
 {

@@ -1,6 +1,6 @@
 #include "query/evidence/symbol_advice.h"
 
-#include "symbols/package.h"
+#include "symbols/dwarf/package.h"
 
 #define BUILD_REMEDY "build without -s or strip, and record again"
 #define KALLSYMS_REMEDY "sudo cat /proc/kallsyms > kallsyms; then give --kallsyms kallsyms"

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "output/writer.h"
 #include "tui/commands/commands.h"
 #include "tui/display.h"

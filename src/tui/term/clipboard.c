@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/child.h"
-#include "base/clock.h"
-#include "base/descriptor.h"
+#include "base/system/child.h"
+#include "base/system/clock.h"
+#include "base/system/descriptor.h"
 #include "base/memory.h"
 #include "tui/term/screen.h"
 

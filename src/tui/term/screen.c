@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/fatal.h"
+#include "base/system/fatal.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "tui/term/terminfo.h"

@@ -7,9 +7,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "base/child.h"
-#include "base/clock.h"
-#include "base/interrupt.h"
+#include "base/system/child.h"
+#include "base/system/clock.h"
+#include "base/system/interrupt.h"
 #include "base/memory.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/wall_clock.h"
+#include "base/system/wall_clock.h"
 #include "layout/shorten.h"
 #include "query/time/wait_list.h"
 #include "tui/views/timeline.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "base/wall_clock.h"
+#include "base/system/wall_clock.h"
 #include "tui/views/timeline.h"
 
 #define PLAIN_COLOR ((struct rgb)RGB(0xffaf00))

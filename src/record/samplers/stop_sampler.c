@@ -1,0 +1,337 @@
+/*
+ * Samples by stopping each running thread for a moment. A thread is traced for that moment only, so
+ * its signals, its job control and its children are its own, and nothing is left if ncflame dies.
+ */
+#include <errno.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/system/clock.h"
+#include "record/samplers/refusal.h"
+#include "record/samplers/sampler.h"
+#include "record/samplers/task_records.h"
+#include "record/samplers/user_state.h"
+
+enum {
+    /* The kernel counts a thread's time in hundredths of a second, so a higher rate tells no more.
+     */
+    HIGHEST_RATE = 99,
+    /* Time beyond this since a thread's last sample is not that sample's, and stays unsampled. */
+    MOST_PERIODS = 4,
+    MOST_BACKLOG = 32 << 20,
+    LAST_STOPS_MS = 200,
+};
+
+struct watched_process {
+    pid_t pid;
+    bool is_recorded;
+    uint64_t mapped_bytes; /* when its mappings were last read */
+    uint64_t stack_start;
+    struct buffer mappings;
+};
+
+struct watched_thread {
+    pid_t tid;
+    pid_t pid;
+    struct proc_stat stat;
+    int64_t sampled_ns; /* its CPU time at its last sample */
+    int64_t switches;   /* when its wait began */
+    bool is_waiting;
+    bool is_stopping;
+};
+
+struct stop_sampler {
+    struct sampler sampler;
+    struct sampling *sampling;
+    int64_t period;
+    int64_t next_round;
+    size_t blocked_event;       /* or 0 */
+    bool has_begun;             /* so a thread that is found is a new one */
+    struct pid_table processes; /* all that there are */
+    struct pid_table threads;
+    struct pid_list ids;
+    struct user_state state;
+};
+
+static struct thread_id id_of(const struct watched_thread *thread)
+{
+    return (struct thread_id){thread->pid, thread->tid};
+}
+
+/* Samples */
+
+static void add_sample(struct stop_sampler *self, const struct watched_thread *thread, size_t event,
+                       uint64_t period)
+{
+    struct sample_stream *stream = &self->sampling->stream;
+    struct watched_process *process = pid_table_find(&self->processes, thread->pid);
+    struct proc_stat now = proc_stat(thread->pid, thread->tid);
+    int64_t time = clock_ns(CLOCK_MONOTONIC);
+    if (process && now.state != 'Z' &&
+        (process->mapped_bytes != now.mapped_bytes || process->stack_start != now.stack_start)) {
+        describe_mappings(stream, id_of(thread), &process->mappings, time);
+        process->mapped_bytes = now.mapped_bytes;
+        process->stack_start = now.stack_start;
+    }
+    user_state_add_sample(
+        &self->state, stream,
+        (struct made_sample){
+            .event = event, .thread = id_of(thread), .time = time, .period = period});
+}
+
+/* A signal that came meanwhile is passed on. */
+static void sample_stopped(struct stop_sampler *self, pid_t tid, int status)
+{
+    struct watched_thread *thread = pid_table_find(&self->threads, tid);
+    bool is_own_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8);
+    bool has_state = thread && user_state_of_stopped(&self->state, tid);
+    if (thread && is_own_stop)
+        user_state_hide_stop(id_of(thread));
+    syscall(SYS_ptrace, PTRACE_DETACH, tid, 0L, status >> 8 ? 0L : (long)status);
+    if (!thread)
+        return;
+    thread->is_stopping = false;
+    int64_t weight = MIN(thread->stat.cpu_ns - thread->sampled_ns, MOST_PERIODS * self->period);
+    thread->sampled_ns = thread->stat.cpu_ns;
+    if (!has_state || weight <= 0)
+        return;
+    add_sample(self, thread, 0, (uint64_t)weight);
+    cpu_account_charge(&self->sampling->account, thread->pid, (uint64_t)weight);
+}
+
+/* The end of ncflame's own child is left to be collected by the one who started it. */
+static void take_stops(struct stop_sampler *self)
+{
+    for (siginfo_t event = {0};
+         waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && event.si_pid;
+         event.si_pid = 0) {
+        if (event.si_code == CLD_TRAPPED)
+            sample_stopped(self, event.si_pid, event.si_status);
+        else if (event.si_pid == self->sampling->command)
+            return;
+        else
+            waitpid(event.si_pid, NULL, __WALL);
+    }
+}
+
+/* A wait is known only to the nearest round. A thread that has switched since has begun another. */
+static void follow_waits(struct stop_sampler *self, struct watched_thread *thread, int64_t now)
+{
+    struct sample_stream *stream = &self->sampling->stream;
+    bool waits = thread->stat.state != 'R';
+    int64_t switches =
+        waits ? proc_status(thread->pid, thread->tid, "voluntary_ctxt_switches") : -1;
+    if (thread->is_waiting && switches == thread->switches)
+        return;
+    if (thread->is_waiting)
+        describe_switch(stream, id_of(thread), false, now);
+    thread->is_waiting = waits;
+    thread->switches = switches;
+    if (!waits)
+        return;
+    describe_switch(stream, id_of(thread), true, now);
+    if (user_state_of_blocked(&self->state, id_of(thread)))
+        add_sample(self, thread, self->blocked_event, 1);
+}
+
+/* False if it has ended. */
+static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
+{
+    struct sample_stream *stream = &self->sampling->stream;
+    struct proc_stat stat = proc_stat(thread->pid, thread->tid);
+    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    bool is_new = !thread->stat.state;
+    if (stat.state == 'Z') {
+        if (!is_new)
+            describe_exit(stream, id_of(thread), now);
+        return false;
+    }
+    if (thread->is_stopping)
+        return true;
+    if (is_new || strcmp(stat.name, thread->stat.name) != 0 ||
+        stat.stack_start != thread->stat.stack_start)
+        describe_thread(stream, id_of(thread), stat.name, now);
+    if (is_new && self->blocked_event)
+        describe_switch(stream, id_of(thread), false, now);
+    thread->sampled_ns = is_new && !self->has_begun ? stat.cpu_ns : thread->sampled_ns;
+    thread->stat = stat;
+    if (self->blocked_event)
+        follow_waits(self, thread, now);
+    if (stat.state == 'R' && stat.cpu_ns > thread->sampled_ns &&
+        ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL) == 0)
+        thread->is_stopping = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
+    return true;
+}
+
+/* Who is there */
+
+static void find_processes(struct stop_sampler *self)
+{
+    proc_list(&self->ids, 0);
+    size_t listed = 0;
+    for (size_t i = 0; i < pid_table_count(&self->processes);) {
+        struct watched_process *process = pid_table_at(&self->processes, i);
+        while (listed < self->ids.count && self->ids.items[listed] < process->pid)
+            listed++;
+        if (listed < self->ids.count && self->ids.items[listed] == process->pid) {
+            i++;
+            continue;
+        }
+        buffer_free(&process->mappings);
+        pid_table_remove(&self->processes, process->pid);
+    }
+    for (size_t i = 0; i < self->ids.count; i++) {
+        pid_t pid = self->ids.items[i];
+        if (pid_table_find(&self->processes, pid))
+            continue;
+        const struct watched_process *parent =
+            self->has_begun ? pid_table_find(&self->processes, proc_stat(pid, 0).parent) : NULL;
+        bool is_recorded = parent && parent->is_recorded;
+        ((struct watched_process *)pid_table_add(&self->processes, pid))->is_recorded = is_recorded;
+        if (is_recorded)
+            cpu_account_open(&self->sampling->account, pid, true);
+    }
+}
+
+static void find_threads(struct stop_sampler *self)
+{
+    for (size_t i = 0; i < pid_table_count(&self->processes); i++) {
+        const struct watched_process *process = pid_table_at(&self->processes, i);
+        if (!process->is_recorded)
+            continue;
+        proc_list(&self->ids, process->pid);
+        for (size_t k = 0; k < self->ids.count; k++)
+            ((struct watched_thread *)pid_table_add(&self->threads, self->ids.items[k]))->pid =
+                process->pid;
+    }
+}
+
+static void look_at_all(struct stop_sampler *self)
+{
+    find_processes(self);
+    find_threads(self);
+    for (size_t i = 0; i < pid_table_count(&self->threads); take_stops(self)) {
+        struct watched_thread *thread = pid_table_at(&self->threads, i);
+        if (look_at(self, thread))
+            i++;
+        else
+            pid_table_remove(&self->threads, thread->tid);
+    }
+    self->has_begun = true;
+}
+
+/* A thread that stops sends SIGCHLD, for which this is called at once. */
+static void collect(struct sampler *sampler)
+{
+    struct stop_sampler *self = (struct stop_sampler *)sampler;
+    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    take_stops(self);
+    if (now >= self->next_round) {
+        self->next_round = MAX(self->next_round + self->period, now + self->period / 2);
+        if (stream_backlog(&self->sampling->stream) < MOST_BACKLOG)
+            look_at_all(self);
+    }
+    sampler->interval_ms = (int)MIN((self->next_round - now) / 1000000 + 1, INT32_MAX);
+}
+
+static int64_t cpu_bound(const struct sampler *sampler)
+{
+    (void)sampler;
+    return 0;
+}
+
+static bool any_is_stopping(const struct stop_sampler *self)
+{
+    for (size_t i = 0; i < pid_table_count(&self->threads); i++) {
+        if (((const struct watched_thread *)pid_table_at(&self->threads, i))->is_stopping)
+            return true;
+    }
+    return false;
+}
+
+/* The kernel would let them go anyway, but would not hide the stop. */
+static void stop(struct sampler *sampler)
+{
+    struct stop_sampler *self = (struct stop_sampler *)sampler;
+    self->next_round = INT64_MAX;
+    for (int left = LAST_STOPS_MS; left > 0 && any_is_stopping(self); left--) {
+        poll(NULL, 0, 1);
+        take_stops(self);
+    }
+}
+
+/* Opening */
+
+/* Asks for both rights without touching it: that to the system call, and that to the process. */
+static bool may_trace(pid_t pid, struct error *error)
+{
+    ptrace(PTRACE_CONT, pid, NULL, NULL);
+    bool is_allowed = errno == ESRCH && user_state_is_readable(pid);
+    int reason = errno;
+    if (is_allowed && proc_status(pid, 0, "TracerPid") == 0)
+        return true;
+    refusal_of_ptrace(error, reason, pid);
+    return false;
+}
+
+static bool can_do(const struct record_options *options, uint64_t *rate, struct error *error)
+{
+    struct span event = span_of(options->events.count ? options->events.items[0] : "cpu-clock");
+    if (!ALL_REGISTERS)
+        return FAIL(error, "ptrace can sample only on x86-64 and aarch64");
+    if (options->all_cpus)
+        return FAIL(error, "ptrace cannot sample the whole system; give a command, or -p");
+    if (options->events.count > 1 || options->period ||
+        !(span_is(event, "cpu-clock") || span_is(event, "task-clock")))
+        return FAIL(error, "ptrace can sample only CPU time; leave out -e and -c");
+    if (!span_to_u64(span_of(options->frequency), rate) || *rate == 0 || *rate > HIGHEST_RATE)
+        *rate = HIGHEST_RATE;
+    return true;
+}
+
+static void begin_stream(struct stop_sampler *self, uint64_t rate)
+{
+    struct sample_stream *stream = &self->sampling->stream;
+    struct perf_event_attr clock = stream_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+    clock.freq = 1;
+    clock.sample_freq = rate;
+    clock.sample_type |= FIELD_PERIOD;
+    clock.context_switch = self->sampling->options->off_cpu;
+    user_state_ask(&clock, ALL_REGISTERS, OWN_STACK_COPY);
+    stream_add_event(stream, "cpu-clock", clock);
+    if (clock.context_switch)
+        self->blocked_event = user_state_add_blocked_event(stream);
+    stream_begin(stream);
+}
+
+enum opening stop_sampler_open(struct sampler **sampler, struct sampling *sampling,
+                               struct error *error)
+{
+    uint64_t rate = 0;
+    if (!can_do(sampling->options, &rate, error))
+        return OPENING_FAILED;
+    struct stop_sampler *self = allocate(1, sizeof *self);
+    self->sampler = (struct sampler){1, collect, cpu_bound, stop};
+    self->sampling = sampling;
+    self->period = (int64_t)(1000000000 / rate);
+    self->processes = PID_TABLE(struct watched_process);
+    self->threads = PID_TABLE(struct watched_thread);
+    *sampler = &self->sampler;
+
+    find_processes(self);
+    self->has_begun = sampling->launches;
+    for (size_t i = 0; i < sampling->targets.count; i++) {
+        pid_t pid = sampling->targets.items[i];
+        if (!may_trace(pid, error))
+            return OPENING_REFUSED;
+        ((struct watched_process *)pid_table_add(&self->processes, pid))->is_recorded = true;
+        cpu_account_open(&sampling->account, pid, false);
+    }
+    sampling->account.period = (uint64_t)self->period;
+    sampling->facts.profiler = PROFILER_STOPS;
+    sampling->facts.sampling.is_user_only = true;
+    begin_stream(self, rate);
+    return OPENED;
+}

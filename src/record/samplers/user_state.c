@@ -1,0 +1,297 @@
+#include "record/samplers/user_state.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <unistd.h>
+
+#include "formats/waits.h"
+#include "record/proc.h"
+
+enum {
+    SMALLEST_PAGE = 4096
+};
+
+/* The kernel takes these as numbers, though its declarations say pointers. */
+static void *as_pointer(uint64_t number)
+{
+    union {
+        uintptr_t number;
+        void *pointer;
+    } same = {(uintptr_t)number};
+    return same.pointer;
+}
+
+/* A read ends at the first part that is not mapped, so the parts are pages. */
+static void copy_stack(struct user_state *state, pid_t tid, uint64_t top)
+{
+    struct iovec pages[OWN_STACK_COPY / SMALLEST_PAGE];
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        pages[i] = (struct iovec){as_pointer(top), SMALLEST_PAGE - top % SMALLEST_PAGE};
+        top += pages[i].iov_len;
+    }
+    ssize_t got = process_vm_readv(tid, &(struct iovec){state->stack, sizeof state->stack}, 1,
+                                   pages, COUNT_OF(pages), 0);
+    state->stack_size = (size_t)MAX(got, 0);
+}
+
+bool user_state_is_readable(pid_t pid)
+{
+    char path[sizeof "/proc/-2147483648/mem"];
+    snprintf(path, sizeof path, "/proc/%d/mem", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && close(fd) == 0;
+}
+
+/* "running", or "NUMBER [ARGUMENT...] SP PC" */
+bool user_state_of_blocked(struct user_state *state, struct thread_id thread)
+{
+    struct buffer text = {0};
+    errno = 0;
+    bool is_blocked = proc_read(&text, thread.pid, thread.tid, "syscall") &&
+                      !span_starts(buffer_span(&text), "running");
+    int reason = errno;
+    struct span rest = span_trim(span_of(buffer_string(&text)));
+    state->register_count = 2;
+    for (size_t i = state->register_count; is_blocked && i-- > 0;)
+        state->registers[i] = strtoull(span_take_last_word(&rest).data, NULL, 16);
+    buffer_free(&text);
+    errno = reason;
+    if (!is_blocked)
+        return false;
+    state->ip = state->registers[1];
+    copy_stack(state, thread.tid, state->registers[0]);
+    return state->stack_size > 0;
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+
+/* False for a 32-bit thread too. */
+static bool move_registers(bool sets, pid_t tid, int kind, void *registers, size_t size)
+{
+    struct iovec part = {registers, size};
+    return ptrace(sets ? PTRACE_SETREGSET : PTRACE_GETREGSET, tid, as_pointer((uint64_t)kind),
+                  &part) == 0 &&
+           part.iov_len == size;
+}
+
+static bool get_registers(struct user_regs_struct *registers, pid_t tid)
+{
+    return move_registers(false, tid, NT_PRSTATUS, registers, sizeof *registers);
+}
+
+static void set_registers(struct user_regs_struct *registers, pid_t tid)
+{
+    move_registers(true, tid, NT_PRSTATUS, registers, sizeof *registers);
+}
+
+#endif
+
+#if defined(__x86_64__)
+
+/* The kernel calls again for this result, unless a signal's handler runs first. */
+#define ERESTARTNOHAND 514
+
+bool user_state_of_stopped(struct user_state *state, pid_t tid)
+{
+    struct user_regs_struct r;
+    if (!get_registers(&r, tid))
+        return false;
+    const uint64_t ordered[] = {r.rax, r.rbx, r.rcx,    r.rdx, r.rsi, r.rdi, r.rbp,
+                                r.rsp, r.rip, r.eflags, r.cs,  r.ss,  r.r8,  r.r9,
+                                r.r10, r.r11, r.r12,    r.r13, r.r14, r.r15};
+    memcpy(state->registers, ordered, sizeof ordered);
+    state->register_count = COUNT_OF(ordered);
+    state->ip = r.rip;
+    copy_stack(state, tid, r.rsp);
+    return true;
+}
+
+void user_state_hide_stop(struct thread_id thread)
+{
+    struct user_regs_struct registers;
+    /* close() has freed its descriptor even if it fails. */
+    if (!get_registers(&registers, thread.tid) || (int64_t)registers.orig_rax < 0 ||
+        registers.orig_rax == SYS_close || (int64_t)registers.rax != -EINTR)
+        return;
+    registers.rax = (uint64_t)-ERESTARTNOHAND;
+    set_registers(&registers, thread.tid);
+}
+
+#elif defined(__aarch64__)
+
+#define SUPERVISOR_CALL 0xd4000001U
+
+enum {
+    LARGEST_SIGNAL_FRAME = 20 * 1024, /* with the widest vectors, and a page to spare */
+    /* Older headers lack these. */
+    CALL_IO_URING_ENTER = 426,
+    CALL_EPOLL_PWAIT2 = 441,
+};
+
+bool user_state_of_stopped(struct user_state *state, pid_t tid)
+{
+    struct user_regs_struct registers;
+    if (!get_registers(&registers, tid))
+        return false;
+    state->register_count = MOST_REGISTERS;
+    memcpy(state->registers, &registers, sizeof state->registers);
+    state->ip = registers.pc;
+    copy_stack(state, tid, registers.sp);
+    return true;
+}
+
+/* The result has replaced it, and /proc shows the kernel's copy only for a thread within a call. */
+static uint64_t first_argument(struct thread_id thread, int number)
+{
+    int none = -1;
+    struct buffer text = {0};
+    move_registers(true, thread.tid, NT_ARM_SYSTEM_CALL, &number, sizeof number);
+    proc_read(&text, thread.pid, thread.tid, "syscall");
+    move_registers(true, thread.tid, NT_ARM_SYSTEM_CALL, &none, sizeof none);
+    const char *argument = strstr(buffer_string(&text), " 0x");
+    uint64_t value = argument ? strtoull(argument, NULL, 16) : UINT64_MAX;
+    buffer_free(&text);
+    return value;
+}
+
+/* A set of signals from the text of "status". */
+static uint64_t signals_at(struct span status, const char *key)
+{
+    return strtoull(span_from(status, span_find(status, key) + strlen(key)).data, NULL, 16);
+}
+
+/* Whether a handler is about to run, so that EINTR is the call's true result. */
+static bool has_signal_to_handle(struct thread_id thread)
+{
+    struct buffer text = {0};
+    proc_read(&text, thread.pid, thread.tid, "status");
+    struct span status = span_of(buffer_string(&text));
+    uint64_t due = (signals_at(status, "\nSigPnd:") | signals_at(status, "\nShdPnd:")) &
+                   signals_at(status, "\nSigCgt:") & ~signals_at(status, "\nSigBlk:");
+    buffer_free(&text);
+    return due != 0;
+}
+
+/* Whether a handler has just returned: its frame below the stack then holds these registers. */
+static bool has_left_handler(pid_t tid, const struct user_regs_struct *registers)
+{
+    char below[LARGEST_SIGNAL_FRAME];
+    uint64_t start = (registers->sp - sizeof below) / SMALLEST_PAGE * SMALLEST_PAGE;
+    while ((start += SMALLEST_PAGE) < registers->sp) {
+        struct iovec part = {as_pointer(start), registers->sp - start};
+        if (process_vm_readv(tid, &(struct iovec){below, sizeof below}, 1, &part, 1, 0) > 0)
+            return memmem(below, part.iov_len, registers, MOST_REGISTERS * sizeof(uint64_t));
+    }
+    return false;
+}
+
+/*
+ * epoll_pwait() has left its own mask in force, and a signal must not get through before it is
+ * called again. ptrace tells the usual mask, except on old kernels, where this changes nothing.
+ */
+static void restore_signal_mask(pid_t tid)
+{
+    uint64_t mask = 0;
+    if (ptrace(PTRACE_GETSIGMASK, tid, as_pointer(sizeof mask), &mask) == 0)
+        ptrace(PTRACE_SETSIGMASK, tid, as_pointer(sizeof mask), &mask);
+}
+
+static bool is_descriptor_of(pid_t tid, uint64_t fd, const char *kind)
+{
+    char path[sizeof "/proc/2147483647/fd/4294967295"];
+    char target[sizeof "anon_inode:[eventpoll]"] = "";
+    snprintf(path, sizeof path, "/proc/%d/fd/%u", tid, (unsigned)fd);
+    return fd <= INT32_MAX && readlink(path, target, sizeof target - 1) > 0 &&
+           span_starts(span_of(target), kind);
+}
+
+/*
+ * Whether it is among the calls that a stop makes fail. A handler on a stack of its own leaves no
+ * frame to find, and any value as the argument, so that is checked where it can be.
+ */
+static bool fails_by_stop(pid_t tid, int number, uint64_t argument)
+{
+    switch (number) {
+    case SYS_rt_sigtimedwait:
+    case SYS_semop:
+    case SYS_semtimedop:
+    case SYS_io_getevents:
+        return true;
+    case SYS_epoll_pwait:
+    case CALL_EPOLL_PWAIT2:
+        return is_descriptor_of(tid, argument, "anon_inode:[eventpoll]");
+    case CALL_IO_URING_ENTER:
+        return is_descriptor_of(tid, argument, "anon_inode:[io_uring]");
+    default:
+        return number != SYS_close && is_descriptor_of(tid, argument, "socket:");
+    }
+}
+
+/* Here the kernel has settled the call's fate before the stop, so the thread is set back by hand.
+ */
+void user_state_hide_stop(struct thread_id thread)
+{
+    struct user_regs_struct registers;
+    if (!get_registers(&registers, thread.tid) || (int64_t)registers.regs[0] != -EINTR)
+        return;
+    uint64_t call = registers.pc - sizeof(uint32_t);
+    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, as_pointer(call), NULL) != SUPERVISOR_CALL ||
+        has_left_handler(thread.tid, &registers))
+        return;
+    int number = (int)registers.regs[8];
+    registers.pc = call;
+    registers.regs[0] = first_argument(thread, number);
+    /* Signals are looked for last: one that comes later is handled as if before the call. */
+    if (!fails_by_stop(thread.tid, number, registers.regs[0]) || has_signal_to_handle(thread))
+        return;
+    set_registers(&registers, thread.tid);
+    restore_signal_mask(thread.tid);
+}
+
+#else
+
+bool user_state_of_stopped(struct user_state *state, pid_t tid)
+{
+    (void)state;
+    (void)tid;
+    return false;
+}
+
+void user_state_hide_stop(struct thread_id thread)
+{
+    (void)thread;
+}
+
+#endif
+
+void user_state_ask(struct perf_event_attr *attributes, uint64_t registers, uint32_t stack_size)
+{
+    attributes->sample_type |=
+        (registers ? FIELD_USER_REGISTERS : 0U) | (stack_size ? FIELD_USER_STACK : 0U);
+    attributes->sample_regs_user = registers;
+    attributes->sample_stack_user = stack_size;
+}
+
+size_t user_state_add_blocked_event(struct sample_stream *stream)
+{
+    struct perf_event_attr attributes =
+        stream_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+    user_state_ask(&attributes, BLOCKED_REGISTERS, OWN_STACK_COPY);
+    return stream_add_event(stream, OWN_BLOCKED_EVENT, attributes);
+}
+
+void user_state_add_sample(const struct user_state *state, struct sample_stream *stream,
+                           struct made_sample sample)
+{
+    sample.ip = state->ip;
+    sample.registers = (struct span){(const char *)state->registers,
+                                     state->register_count * sizeof *state->registers};
+    sample.stack = (struct span){state->stack, state->stack_size};
+    stream_add_sample(stream, sample);
+}
