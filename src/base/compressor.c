@@ -1,7 +1,7 @@
 #include "base/compressor.h"
 
-#include "base/system/file.h"
 #include "base/memory.h"
+#include "base/system/file.h"
 
 #ifdef HAVE_ZLIB
 #define ZLIB_CONST

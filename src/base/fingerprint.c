@@ -2,8 +2,8 @@
 
 #include <sys/random.h>
 
-#include "base/system/fatal.h"
 #include "base/memory.h"
+#include "base/system/fatal.h"
 
 enum {
     ENTROPY_PER_CALL = 256 /* the most that getentropy() gives */

@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/system/child.h"
 #include "base/system/descriptor.h"
 #include "base/system/file.h"
-#include "base/memory.h"
 #include "load/perf_program.h"
 #include "load/perf_repair.h"
 

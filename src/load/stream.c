@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "base/system/child.h"
 #include "base/system/descriptor.h"
 #include "base/system/file.h"
-#include "base/number.h"
 #include "formats/perf_data/layout.h"
 #include "load/detect.h"
 #include "load/outcome.h"

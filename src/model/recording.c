@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/memory.h"
 #include "base/system/child.h"
 #include "base/system/clock.h"
-#include "base/memory.h"
 
 /* Leaves room for sums of times. */
 #define LARGEST_TIME ((uint64_t)INT64_MAX / 2)

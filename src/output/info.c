@@ -1,7 +1,7 @@
 #include "output/info.h"
 
-#include "base/text.h"
 #include "base/system/wall_clock.h"
+#include "base/text.h"
 #include "layout/headline.h"
 #include "query/events.h"
 #include "query/evidence/module_list.h"

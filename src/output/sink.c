@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/system/fatal.h"
 #include "base/system/file.h"
 #include "base/system/interrupt.h"
-#include "base/memory.h"
 #include "base/text.h"
 
 enum {

@@ -2,8 +2,8 @@
 #ifndef NCFLAME_OUTPUT_WRITER_H
 #define NCFLAME_OUTPUT_WRITER_H
 
-#include "output/tables/bench.h"
 #include "output/svg.h"
+#include "output/tables/bench.h"
 #include "query/lines/line_costs.h"
 #include "query/ranking.h"
 #include "query/time/wait_list.h"

@@ -3,8 +3,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "base/system/clock.h"
 #include "base/memory.h"
+#include "base/system/clock.h"
 #include "base/text.h"
 
 enum {

@@ -11,10 +11,10 @@
 #include "formats/perf_data/notes.h"
 #include "load/outcome.h"
 #include "load/perf_script.h"
-#include "record/samplers/event_plan.h"
 #include "record/perf_failure.h"
 #include "record/perf_plan.h"
 #include "record/relay.h"
+#include "record/samplers/event_plan.h"
 #include "record/samplers/sampling.h"
 
 enum {
@@ -228,33 +228,47 @@ static void append_words(struct buffer *out, const char *const *words)
     }
 }
 
-static bool start_perf(struct recorder *recorder, int input, int output, struct error *error)
+static void watch(struct recorder *recorder, int data)
+{
+    if (recorder->sampler.pid)
+        watchdog_start(&recorder->watchdog, recorder->sampler.pid, data,
+                       recorder->options.duration);
+}
+
+static bool start_perf(struct recorder *recorder, int input, const int data[2], struct error *error)
 {
     struct perf_plan plan;
     perf_plan_make(&plan, &recorder->options, !recorder->saves_as_is);
     recorder->uses_perf = true;
     append_words(&recorder->command_line, plan.arguments.items);
     buffer_add(&recorder->notice, plan.choice ? plan.choice : "");
-    bool started = child_start(&recorder->sampler, plan.arguments.items, input, output);
+    bool started = child_start(&recorder->sampler, plan.arguments.items, input, data[1]);
     if (!started)
         perf_explain_missing(error, errno);
+    watch(recorder, data[0]);
     perf_plan_free(&plan);
     return started;
 }
 
-static bool start_sampler(struct recorder *recorder, int input, int output, struct error *error)
+/* The watchdog is there before the command, in case ncflame is suspended or killed at once. */
+static bool start_sampler(struct recorder *recorder, int input, const int data[2],
+                          struct error *error)
 {
     const struct record_options *options = &recorder->options;
     struct sampling_start start = {.needs_perf = true};
 #ifdef HAVE_ELFUTILS
     if (options->sampler != SAMPLER_PERF && !recorder->saves_as_is &&
-        event_plan_is_possible(options))
-        start = sampling_start(&recorder->sampler, options, input, output);
+        event_plan_is_possible(options)) {
+        int line = sampling_hold(&recorder->sampler, options, input, data[1]);
+        watch(recorder, data[0]);
+        start = sampling_release(line);
+    }
 #endif
     if (start.needs_perf &&
         (options->sampler == SAMPLER_AUTO || options->sampler == SAMPLER_PERF)) {
+        watchdog_free(&recorder->watchdog);
         child_stop(&recorder->sampler);
-        return start_perf(recorder, input, output, error);
+        return start_perf(recorder, input, data, error);
     }
     if (start.needs_perf)
         return FAIL(error, "only perf can %s; leave out --sampler",
@@ -294,17 +308,14 @@ bool recorder_start(struct recorder *recorder, const struct record_options *opti
         return FAIL(error, "cannot start recording: %s", strerror(errno));
 
     /* The terminal is the browser's, but a file or pipe on standard input is the command's. */
-    bool started =
-        start_sampler(recorder, isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, data[1], error);
+    bool started = start_sampler(recorder, isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, data, error);
     close(data[1]);
     if (!started) {
         close(data[0]);
         return false;
     }
-    bool watched =
-        watchdog_start(&recorder->watchdog, recorder->sampler.pid, data[0], options->duration);
     recorder->data = source_for(data[0], &recorder->copies);
-    recorder->ended = !watched || !recorder->data;
+    recorder->ended = !recorder->watchdog.pid || !recorder->data;
     if (recorder->ended)
         return FAIL(error, "cannot start recording: there is no process or thread to spare");
     recorder->live.source.fd = recorder->data->fd;

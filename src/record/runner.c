@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/system/clock.h"
 #include "base/number.h"
+#include "base/system/clock.h"
 #include "record/command_words.h"
 #include "record/proc.h"
 #include "record/recorder.h"

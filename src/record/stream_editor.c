@@ -7,8 +7,8 @@
 #include "formats/perf_data/dsos.h"
 #include "formats/perf_data/framing.h"
 #include "formats/perf_data/records.h"
-#include "symbols/locate.h"
 #include "symbols/dwarf/package.h"
+#include "symbols/locate.h"
 
 /* Copying a larger file would keep perf waiting until it loses samples. */
 #define LARGEST_COPY (ROOM_FOR_FILE_COPIES / 2)

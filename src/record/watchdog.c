@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/system/child.h"
 #include "base/system/clock.h"
-#include "base/memory.h"
 #include "record/proc.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "symbols/binary.h"
 
 #include "symbols/build_cache.h"
-#include "symbols/unwinding/instructions.h"
 #include "symbols/locate.h"
+#include "symbols/unwinding/instructions.h"
 
 void binary_init(struct binary *binary, struct elf_file file, const char *path,
                  const struct origin *origin)

@@ -5,11 +5,11 @@
 #ifndef NCFLAME_SYMBOLS_BINARY_H
 #define NCFLAME_SYMBOLS_BINARY_H
 
-#include "symbols/unwinding/cfi.h"
+#include "symbols/dwarf/inlines.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/go_table.h"
-#include "symbols/dwarf/inlines.h"
 #include "symbols/origin.h"
+#include "symbols/unwinding/cfi.h"
 
 /* All zeros is a binary that was not found, of which nothing is known. */
 struct binary {

@@ -6,8 +6,8 @@
 #define NCFLAME_SYMBOLS_GO_TABLE_H
 
 #include "base/id_map.h"
-#include "symbols/elf_file.h"
 #include "symbols/dwarf/inlines.h"
+#include "symbols/elf_file.h"
 
 /* The releases that changed its layout. */
 enum go_layout {

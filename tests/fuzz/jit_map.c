@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "base/system/descriptor.h"
 #include "base/hash.h"
+#include "base/system/descriptor.h"
 #include "targets.h"
 
 #define MOST_PROBES 16U

@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/system/file.h"
 #include "base/memory.h"
+#include "base/system/file.h"
 
 #define KIB UINT64_C(1024)
 #define SANITIZER_SIZE (KIB * KIB * KIB * KIB)

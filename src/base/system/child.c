@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/system/descriptor.h"
 #include "base/memory.h"
+#include "base/system/descriptor.h"
 
 enum {
     MAX_MESSAGE_BYTES = 640

@@ -13,9 +13,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/macros.h"
 #include "base/system/clock.h"
 #include "base/system/descriptor.h"
-#include "base/macros.h"
 
 #define CLEANUP_SIGNAL SIGRTMIN
 

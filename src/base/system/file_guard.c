@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/system/fatal.h"
 #include "base/system/file.h"
-#include "base/memory.h"
 
 /* An ELF file has its headers and its build id within this much, which is no more than a page. */
 #define HEAD_SIZE 4096

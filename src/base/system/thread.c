@@ -1,7 +1,7 @@
 #include "base/system/thread.h"
 
-#include "base/system/fatal.h"
 #include "base/memory.h"
+#include "base/system/fatal.h"
 
 #define STACK_SIZE ((size_t)512 * 1024)
 

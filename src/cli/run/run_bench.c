@@ -7,10 +7,10 @@
 
 #include "base/system/file.h"
 #include "base/system/interrupt.h"
-#include "cli/run/benchmark.h"
 #include "cli/commands.h"
 #include "cli/gate.h"
 #include "cli/report.h"
+#include "cli/run/benchmark.h"
 #include "load/run_folder.h"
 #include "output/writer.h"
 #include "query/analyse.h"

@@ -2,8 +2,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/system/file.h"
 #include "base/number.h"
+#include "base/system/file.h"
 #include "formats/format.h"
 #include "formats/perf_data/session.h"
 

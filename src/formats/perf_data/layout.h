@@ -6,8 +6,8 @@
 #ifndef NCFLAME_FORMATS_PERF_DATA_LAYOUT_H
 #define NCFLAME_FORMATS_PERF_DATA_LAYOUT_H
 
-#include "base/system/file_gap.h"
 #include "base/span.h"
+#include "base/system/file_gap.h"
 
 #define PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */
 #define PERF_STREAM_HEADER_SIZE 16U

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "output/tables/bench.h"
 #include "output/json.h"
+#include "output/tables/bench.h"
 #include "query/compare/findings.h"
 #include "query/compare/noise.h"
 #include "query/compare/usage.h"

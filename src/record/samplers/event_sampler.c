@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/system/clock.h"
 #include "base/id_map.h"
+#include "base/system/clock.h"
 #include "formats/perf_data/records.h"
 #include "record/samplers/event_plan.h"
 #include "record/samplers/refusal.h"

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -211,6 +212,8 @@ static _Noreturn void run(const struct record_options *options, int output, int 
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL); /* the browser's handlers are not for it */
+    if (read(report, &(char){0}, 1) != 1)
+        _exit(EXIT_FAILURE);
     fcntl(output, F_SETFL, O_NONBLOCK);
     struct sampler *sampler = NULL;
     struct sampling sampling = {
@@ -240,19 +243,28 @@ static _Noreturn void run(const struct record_options *options, int output, int 
     _exit(sampling.command && !has_ended ? wait_for_command(&sampling, &cpu_ns) : status);
 }
 
-struct sampling_start sampling_start(struct child *child, const struct record_options *options,
-                                     int input, int output)
+int sampling_hold(struct child *child, const struct record_options *options, int input, int output)
+{
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
+        return -1;
+    if (child_fork(child, input) && child->pid == 0) {
+        close(line[0]);
+        run(options, output, line[1]);
+    }
+    close(line[1]);
+    return line[0];
+}
+
+struct sampling_start sampling_release(int line)
 {
     struct sampling_start outcome = {
         .message = {"cannot start recording: there is no process to spare"}};
-    int report[2];
-    if (pipe2(report, O_CLOEXEC) != 0)
+    if (line < 0)
         return outcome;
-    if (child_fork(child, input) && child->pid == 0)
-        run(options, output, report[1]);
-    close(report[1]);
-    while (read(report[0], &outcome, sizeof outcome) < 0 && errno == EINTR)
+    send(line, "", 1, MSG_NOSIGNAL);
+    while (read(line, &outcome, sizeof outcome) < 0 && errno == EINTR)
         continue;
-    close(report[0]);
+    close(line);
     return outcome;
 }

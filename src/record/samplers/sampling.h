@@ -14,8 +14,11 @@ struct sampling_start {
         message; /* why it failed; or else what the user should know, which may be nothing */
 };
 
-/* Returns once it is sampling, or has failed. This process must have no other threads. */
-struct sampling_start sampling_start(struct child *child, const struct record_options *options,
-                                     int input, int output);
+/* Makes the process, which waits. Returns the line to it, or -1. This one must have no other
+ * threads. */
+int sampling_hold(struct child *child, const struct record_options *options, int input, int output);
+
+/* Closes the line. Returns once it is sampling, or has failed. */
+struct sampling_start sampling_release(int line);
 
 #endif

@@ -3,8 +3,8 @@
 #include <dwarf.h>
 #include <unistd.h>
 
-#include "symbols/dwarf/aranges.h"
 #include "symbols/demangle.h"
+#include "symbols/dwarf/aranges.h"
 
 enum {
     MOST_NESTING = 256,

@@ -3,8 +3,8 @@
 #include <glob.h>
 #include <stdlib.h>
 
-#include "base/system/file.h"
 #include "base/memory.h"
+#include "base/system/file.h"
 
 #define LARGEST_LIST ((size_t)64 * 1024 * 1024)
 

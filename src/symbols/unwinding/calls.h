@@ -2,8 +2,8 @@
 #ifndef NCFLAME_SYMBOLS_UNWINDING_CALLS_H
 #define NCFLAME_SYMBOLS_UNWINDING_CALLS_H
 
-#include "symbols/unwinding/instructions.h"
 #include "symbols/maps.h"
+#include "symbols/unwinding/instructions.h"
 
 /* The addresses of a function's code. All zeros if they are not known. */
 struct extent {

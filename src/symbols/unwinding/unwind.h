@@ -2,9 +2,9 @@
 #ifndef NCFLAME_SYMBOLS_UNWINDING_UNWIND_H
 #define NCFLAME_SYMBOLS_UNWINDING_UNWIND_H
 
+#include "symbols/maps.h"
 #include "symbols/unwinding/backtrace.h"
 #include "symbols/unwinding/expression.h"
-#include "symbols/maps.h"
 
 /* What a sample has of a thread's user code. */
 struct unwind_source {

@@ -3,10 +3,10 @@
 #ifndef NCFLAME_SYMBOLS_UNWINDING_UNWIND_STEP_H
 #define NCFLAME_SYMBOLS_UNWINDING_UNWIND_STEP_H
 
+#include "symbols/maps.h"
 #include "symbols/unwinding/backtrace.h"
 #include "symbols/unwinding/calls.h"
 #include "symbols/unwinding/expression.h"
-#include "symbols/maps.h"
 
 enum step {
     STEP_CALLER,

@@ -1,6 +1,6 @@
 /* The list of the longest waits. */
-#include "base/text.h"
 #include "base/system/wall_clock.h"
+#include "base/text.h"
 #include "layout/shorten.h"
 #include "query/time/wait_list.h"
 #include "tui/commands/commands.h"

@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/system/child.h"
 #include "base/system/clock.h"
 #include "base/system/descriptor.h"
-#include "base/memory.h"
 #include "tui/term/screen.h"
 
 enum {

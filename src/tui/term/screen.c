@@ -8,8 +8,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/system/fatal.h"
 #include "base/memory.h"
+#include "base/system/fatal.h"
 #include "base/text.h"
 #include "tui/term/terminfo.h"
 

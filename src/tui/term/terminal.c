@@ -7,10 +7,10 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/system/child.h"
 #include "base/system/clock.h"
 #include "base/system/interrupt.h"
-#include "base/memory.h"
 
 enum {
     ESCAPE_MS = 50,    /* how long to wait for a sequence after a lone Esc */

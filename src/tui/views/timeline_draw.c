@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/text.h"
 #include "base/system/wall_clock.h"
+#include "base/text.h"
 #include "tui/views/timeline.h"
 
 #define PLAIN_COLOR ((struct rgb)RGB(0xffaf00))
