@@ -35,7 +35,7 @@ static void reserve_standard_streams(void)
 static int run(struct request *request, struct error *error)
 {
     if (request->help || request->version)
-        return write_help_or_version(request, error);
+        return (int)write_help_or_version(request, error);
     if (request->output)
         interrupt_catch(); /* a temporary file must not be left behind */
     request->read.budget = budget_impose(request->max_memory);
