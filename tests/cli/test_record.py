@@ -133,6 +133,7 @@ class Real(CommandTest):
         self.assertIn(";main;outer;hot_spot ", self.ncflame("fold", "run.data").out)
 
     def test_a_crash_is_kept_and_is_no_speed_up(self) -> None:
+        self.need_part("elfutils")  # perf script passes over the note with the status
         for name, script, status in [
             ("whole.data", "./busy 300; true", 0),
             ("crash.data", "./busy 50; kill -SEGV $$", 139),
