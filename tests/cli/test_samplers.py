@@ -120,6 +120,7 @@ class SamplerTest(CommandTest):
     def setUp(self) -> None:
         super().setUp()
         self.need_part("elfutils")
+        self.need_real_processor("there are no perf events, and there is no ptrace")
         build_busy(self)
         self.build("launch", LAUNCHER)
         self.folder.chmod(0o777)
@@ -268,12 +269,11 @@ class ThisUser(AnySampler, SamplerTest):
     def test_a_reader_that_falls_behind_costs_stacks_and_no_time(self) -> None:
         self.need_root()
         self.build("pingpong", PING_PONG)
-        script = "read go <go; ./pingpong; ./pingpong; ./pingpong; : >ended"
-        os.mkfifo(self.folder / "go")
+        script = ": >begun; until [ -e go ]; do :; done; ./pingpong; ./pingpong; ./pingpong; : >ended"
         recorder = self.start(self.command("--off-cpu", "/bin/sh", "-c", script))
-        with open(self.folder / "go", "w", encoding="ascii") as go:
-            recorder.send_signal(signal.SIGSTOP)
-            go.write("now\n")
+        self.wait_until((self.folder / "begun").exists, lambda: "the command never began")
+        recorder.send_signal(signal.SIGSTOP)
+        self.write("go", "")
         self.wait_until((self.folder / "ended").exists, lambda: "the command never ended")
         recorder.send_signal(signal.SIGCONT)
         self.assertEqual(recorder.wait(), 0)
