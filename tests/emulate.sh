@@ -15,7 +15,12 @@ shift
 
 # By its whole path, because some tests empty PATH.
 qemu=$(command -v qemu-aarch64) || { echo "qemu-aarch64 is needed (Debian: qemu-user)" && exit 1; }
-printf '#!/bin/sh\nexec "%s" "%s/binary" "$@"\n' "$qemu" "$folder" >"$folder/ncflame"
+# qemu has neither perf events nor ptrace, but it can run this machine's perf.
+cat >"$folder/ncflame" <<END
+#!/bin/sh
+[ "\$1" != record ] || { shift && set -- record --sampler perf "\$@"; }
+exec "$qemu" "$folder/binary" "\$@"
+END
 chmod +x "$folder/ncflame"
 export NCFLAME="$folder/ncflame" NCFLAME_EMULATED=yes
 

@@ -25,10 +25,10 @@ struct dso {
     struct mapped_file mapped;
     const struct origin *origin;
     struct kernel *kernel; /* of the recording */
+    int64_t replaced_at;   /* on the recording's clock; earlier mappings are of another file */
     enum module_state state;
-    int64_t replaced_at; /* on the recording's clock; earlier mappings are of another file */
-    bool is_cached;      /* or that has been tried */
-    bool is_executable;  /* see struct module */
+    bool is_cached;     /* or that has been tried */
+    bool is_executable; /* see struct module */
     struct binary binary;
     struct jit_map jit;
 };

@@ -173,7 +173,8 @@ bool perf_event_parse(struct perf_attributes *attributes, struct span name)
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         name = span_is(name, aliases[i][0]) ? span_of(aliases[i][1]) : name;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        for (uint64_t k = 0; k < EVENTS * (types[i] == TYPE_CACHE ? 2 * ACCESSES : 1); k++) {
+        for (uint64_t k = 0; k < (uint64_t)EVENTS * (types[i] == TYPE_CACHE ? 2 * ACCESSES : 1);
+             k++) {
             struct perf_attributes tried = {.type = types[i],
                                             .config = k % EVENTS | k / EVENTS % ACCESSES << 8 |
                                                       k / EVENTS / ACCESSES << 16};

@@ -59,7 +59,7 @@ static struct references find_references(const struct functions *functions, doub
     for (size_t i = 0; i < functions->list.count; i++) {
         struct costs self = costs_without_interrupts(functions->list.items[i].self);
         if (!add_reference(&references, self, count_ratio) &&
-            MAX(self.side[SIDE_BASE].samples, self.side[SIDE_MAIN].samples) < 2 * SOLID_COUNT)
+            MAX(self.side[SIDE_BASE].samples, self.side[SIDE_MAIN].samples) / 2 < SOLID_COUNT)
             costs_add(&small, self);
     }
     add_reference(&references, small, count_ratio);
