@@ -68,7 +68,7 @@ static inline struct span span_head(struct span text, size_t length)
 static inline struct span span_from(struct span text, size_t offset)
 {
     size_t skipped = offset < text.length ? offset : text.length;
-    return (struct span){text.data + skipped, text.length - skipped};
+    return (struct span){skipped ? text.data + skipped : text.data, text.length - skipped};
 }
 
 static inline bool span_equal(struct span a, struct span b)
