@@ -66,7 +66,7 @@ class Results(BenchTest):
         self.assertEqual(result.status, 3, result.err)
         self.assertRegex(result.out, r"\n\| varied +\|.*\| +grew \|\n\|   at work.c:")
         self.assertNotRegex(result.out, r"\| +(new|gone) \|")
-        self.assertRegex(result.out, "Sampling at 9,973 Hz, against 2 runs without it: wall time")
+        self.assertRegex(result.out, "Sampling at 4,999 Hz, against 2 runs without it: wall time")
         self.assertEqual([name for name in self.files(".") if "ncflame" in name], [])
 
     def test_lines_pair_up_though_they_moved_and_lie_in_another_folder(self):

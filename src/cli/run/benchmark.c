@@ -27,7 +27,7 @@ enum {
 
 /* The rate is to give each side this many samples in all. */
 #define SAMPLES_WANTED 40000.0
-#define HIGHEST_RATE 9973U
+#define HIGHEST_RATE 4999U
 #define RATE_WITHOUT_WARMUP 2999U
 
 /* Roughly what it takes to set up a recording and to read it. */
