@@ -215,11 +215,12 @@ static struct span last_parts(struct span name, size_t parts)
 {
     size_t starts[3] = {0}; /* after the last slash, the last separator and the one before */
     for (size_t i = 0; i < name.length;) {
-        size_t separator = i ? separator_length(span_from(name, i)) : 0;
-        i += separator ? separator : token_length(span_from(name, i));
+        struct span rest = span_from(name, i);
+        size_t separator = i ? separator_length(rest) : 0;
+        i += separator ? separator : token_length(rest);
         if (separator == 0 || starts_lambda(span_from(name, i)))
             continue;
-        starts[0] = name.data[i - 1] == '/' ? i : starts[0];
+        starts[0] = span_ends(span_head(rest, separator), "/") ? i : starts[0];
         starts[2] = starts[1];
         starts[1] = i;
     }

@@ -153,6 +153,12 @@ class StoredText(NamingTest):
             self.assertEqual(self.changes(form, own), (0, {}))
             self.assertEqual(self.changes(own, form), (0, {}))
 
+    def test_code_that_only_one_side_names_and_unwinds(self) -> None:
+        own = {**NCFLAME, BY_NCFLAME + "clock;__vdso_clock_gettime": 100}
+        pair = self.write("own", as_folded(own)), self.write("perf", as_folded({**PERF, "[[vdso]]": 100}))
+        self.assertEqual(self.changes(*pair), (0, {}))
+        self.assertEqual(self.changes(*reversed(pair)), (0, {}))
+
     def test_time_that_moved_is_found_although_the_total_stayed(self) -> None:
         moved = {BY_NCFLAME + "Pool<void ()>::run;step": 400, "[truncated];deep": 200}
         after = self.write("own.folded", as_folded({**NCFLAME, **moved}))

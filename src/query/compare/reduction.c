@@ -265,18 +265,25 @@ void reduction_hide_lone_calls(struct census *census, bool all)
     census_update(census);
 }
 
-/* Adds the weight of the stacks that start where the other side always knows a caller. */
-static void weigh_cut_stacks(const struct census *census, uint64_t cut[SIDES])
+/*
+ * Adds the weight of the stacks that start where the other side always knows a caller, or in code
+ * that only the other side can name. Marks the names of such code.
+ */
+static void weigh_cut_stacks(const struct census *census, uint64_t cut[SIDES], bool *is_nameless)
 {
     uint8_t *call_sides = census_call_sides(census);
     bool *is_cut = allocate(census->shape->stack_count, sizeof *is_cut);
     for (uint32_t id = ROOT_STACK + 1; id < census->shape->stack_count; id++) {
         uint32_t caller = census_caller(census, id);
-        bool is_outermost = caller == ROOT_STACK || census_caller(census, caller) == ROOT_STACK;
-        is_cut[id] = is_cut[shape_caller(census->shape, id)] ||
-                     (is_outermost && is_one_side(call_sides[id]) &&
-                      census->name_sides[census_name(census, id)] == BOTH_SIDES);
-        for (enum side side = SIDE_MAIN; side < SIDES && is_cut[id]; side++)
+        uint32_t name = census_name(census, id);
+        bool is_shared = census->name_sides[name] == BOTH_SIDES;
+        bool starts = (caller == ROOT_STACK || census_caller(census, caller) == ROOT_STACK) &&
+                      is_one_side(call_sides[id]) &&
+                      (is_shared || census_frame(census, id)->kind == KIND_UNKNOWN);
+        is_nameless[name] |= starts && !is_shared;
+        is_cut[id] = starts || is_cut[shape_caller(census->shape, id)];
+        bool shows_no_code = census->shown[id] != id && census_caller(census, caller) == ROOT_STACK;
+        for (enum side side = SIDE_MAIN; side < SIDES && (is_cut[id] || shows_no_code); side++)
             cut[side] += census->self[id][side];
     }
     free(call_sides);
@@ -286,13 +293,13 @@ static void weigh_cut_stacks(const struct census *census, uint64_t cut[SIDES])
 void reduction_hide_disputed(struct census *census, bool all)
 {
     uint64_t cut[SIDES] = {0};
-    weigh_cut_stacks(census, cut);
-    uint64_t(*totals)[SIDES] = census_totals(census);
     bool *hides = allocate(census->name_count, sizeof *hides);
+    weigh_cut_stacks(census, cut, hides);
+    uint64_t(*totals)[SIDES] = census_totals(census);
     for (uint32_t name = ROOT_NAME + 1; name < census->name_count; name++) {
         enum side less = totals[name][SIDE_MAIN] < totals[name][SIDE_BASE] ? SIDE_MAIN : SIDE_BASE;
         uint64_t missing = totals[name][!less] - totals[name][less];
-        hides[name] = missing > 0 && (all || missing <= cut[less]);
+        hides[name] |= missing > 0 && (all || missing <= cut[less]);
     }
     hide_names(census, hides);
     free(totals);
