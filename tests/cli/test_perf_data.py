@@ -35,7 +35,8 @@ static void spin(void) { for (int i = 0; i < 1000000; i++) sink += i; }
 int main(void) { while (clock() < CLOCKS_PER_SEC / 10) spin(); return 0; }
 """
 
-PERF_RECORD = "perf record --quiet --no-buildid --no-buildid-cache -e cpu-clock:u -c 250000 -g"
+# One buffer keeps the records in order, so that a cut never takes the first of them.
+PERF_RECORD = "perf record -q --no-buildid -N --per-thread -e cpu-clock:u -c 250000 -g"
 
 
 class StandIn(CommandTest):
@@ -121,8 +122,7 @@ class RealPerf(CommandTest):
         self.assertEqual(built.status, 0, built.err)
 
     def record(self, output: str = "perf.data") -> None:
-        # One buffer keeps the records in order, so that a cut never takes the first of them.
-        if self.shell(f"{PERF_RECORD} --per-thread -o {output} ./spin").status != 0:
+        if self.shell(f"{PERF_RECORD} -o {output} ./spin").status != 0:
             self.lacks("perf", "cannot record here; see /proc/sys/kernel/perf_event_paranoid")
 
     def assert_cut(self, content: bytes) -> None:
