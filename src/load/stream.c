@@ -114,8 +114,6 @@ static const struct format *detect(struct stream *stream, enum source_state stat
     bool enough = last_try || stream->bytes.length >= DETECT_ENOUGH;
     if (state == SOURCE_MORE && !enough)
         return NULL;
-    if (!last_try && stream->bytes.length < stream->scanned + stream->scanned / 8)
-        return NULL; /* too little is new for another look to be worth its cost */
     stream->scanned = stream->bytes.length;
 
     bool add_end = state == SOURCE_END && !span_ends(buffer_span(&stream->bytes), "\n");
@@ -139,6 +137,8 @@ static bool recognise(struct stream *stream, enum source_state state)
         size_t last_end = span_find_last_byte(head, '\n');
         bool last_try = state == SOURCE_END || state == SOURCE_CUT ||
                         (last_end != NOT_FOUND && last_end >= DETECT_MOST);
+        if (!last_try && head.length < stream->scanned + stream->scanned / 8)
+            return true; /* too little is new for another look to be worth its cost */
         if (detect_mistake(head, &context->error))
             return false;
         if (state == SOURCE_END && last_end == NOT_FOUND && detect_cr_lines(head))
