@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: sh tests/emulate.sh BINARY [TEST-FILE...]
-# Runs tests on an aarch64 binary under qemu: by default those of the command line, and those of
-# the screen that depend most on the libraries. The last line is the count.
+# Runs tests on an aarch64 binary under qemu: by default those that depend on the processor (the
+# sign of char, alignment, floating point) or on its libraries. The last line is the count.
 set -eu
 
 tests=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
@@ -10,8 +10,15 @@ trap 'rm -rf "$folder"' EXIT
 
 cp -- "${1:?usage: sh tests/emulate.sh BINARY [TEST-FILE...]}" "$folder/binary"
 shift
-[ $# -gt 0 ] || set -- "$tests"/cli/test_*.py "$tests"/screen/test_bare_system.py \
-    "$tests"/screen/test_search.py "$tests"/screen/test_terminals.py
+if [ $# -eq 0 ]; then
+    for name in compare bad_input perf_records arm64_recordings cprofile cpuprofile folded jfr \
+        perf_text pprof print sources; do
+        set -- "$@" "$tests/cli/test_$name.py"
+    done
+    for name in bare_system search terminals; do
+        set -- "$@" "$tests/screen/test_$name.py"
+    done
+fi
 
 # By its whole path, because some tests empty PATH.
 qemu=$(command -v qemu-aarch64) || { echo "qemu-aarch64 is needed (Debian: qemu-user)" && exit 1; }
