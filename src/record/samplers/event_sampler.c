@@ -20,7 +20,7 @@ static const size_t most_backlog[RING_KINDS] = {
     [RING_WAIT_STACKS] = 8 << 20, [RING_SAMPLES] = 32 << 20, [RING_TASKS] = 64 << 20};
 
 enum {
-    INTERVAL_MS = 50,
+    INTERVAL_MS = 125,
     /* Together these give a stack to each wait of 10 ms. */
     WATCHING_INTERVAL_MS = 4,
     LONG_WAIT_NS = 3000000,
