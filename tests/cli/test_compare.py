@@ -349,6 +349,22 @@ class Interrupts(CompareTest):
                 self.assertEqual(totals(report)["tuned"], (800, 1200))
                 self.assertEqual(report["total"], 10400)
 
+    def test_those_of_a_busy_disk_change_the_total_and_no_function(self) -> None:
+        pair = self.under_tuned(self.X86, samples=2500)
+        self.assertEqual(flagged(self.report(*COUNTS, "--sort", "total", *pair)), [])
+        result = self.ncflame("top", *COUNTS, *pair, "--fail-above", "5")
+        self.assertEqual(result.status, 3)
+        self.assertRegex(result.out, r"\A25% more \w+; mostly in interrupts\n")
+
+    def test_a_disturbed_machine_widens_the_allowance_of_each_function(self) -> None:
+        def flags(interrupts: int, after: int) -> List[Tuple[str, str]]:
+            rest = f"p;main;steady 9000\np;main;steady;{self.X86} {interrupts}\np;main;tuned"
+            return flagged(self.report(*COUNTS, *self.pair(f"{rest} 9000\n", f"{rest} {after}\n")))
+
+        self.assertEqual(flags(1, 11700), [("tuned", "grew")])
+        self.assertEqual(flags(2000, 11700), [])
+        self.assertEqual(flags(2000, 16000), [("tuned", "grew")])
+
     def test_many_more_are_a_change_of_their_own(self) -> None:
         pair = self.under_tuned(self.X86, samples=8200)
         report = self.report(*COUNTS, "--sort", "total", *pair)

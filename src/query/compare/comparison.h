@@ -26,6 +26,7 @@ struct noise {
     double count_ratio; /* samples after to samples before, for equal amounts */
     double shift;       /* the factor that the functions' amounts have in common */
     double drift;       /* that, if the machine may have caused it; otherwise 1 */
+    double own_drift;   /* the deviation of the log of each function's own factor */
     struct spread spread;
     double detectable; /* the smallest change of the total that is told from noise; or NAN */
     enum verdict total;

@@ -15,12 +15,12 @@
 
 /*
  * The allowances for what single runs cannot measure: the largest factor by which a machine slows
- * all functions, the deviation of the log of each one's own factor, and the share of the base by
- * which interrupts come and go.
+ * a program, in all its functions or by interrupts, and the bounds of the deviation of the log of
+ * each function's own factor.
  */
 #define MOST_DRIFT 1.4
-#define OWN_DRIFT 0.04
-#define INTERRUPT_DRIFT 0.1
+#define LEAST_OWN_DRIFT 0.04
+#define MOST_OWN_DRIFT 0.15
 
 /*
  * Between two runs of one program, page faults and short periodic work come and go by more than
@@ -132,7 +132,7 @@ static void judge_totals(struct noise *noise, const struct analysis *analysis)
     noise->interrupts_changed =
         costs_any(interrupts) &&
         fabs(analysis_change(analysis, interrupts)) >=
-            least_change(analysis, interrupts, noise->spread.interrupts, INTERRUPT_DRIFT);
+            least_change(analysis, interrupts, noise->spread.interrupts, MOST_DRIFT - 1);
 }
 
 /* Where the samples are all of the CPU time, the kernel's count of it has the last word. */
@@ -164,6 +164,17 @@ static void judge_usage(struct noise *noise, const struct analysis *analysis)
     }
 }
 
+/* Interrupts show that the machine had other work, which also takes caches and cores. */
+static double own_drift(const struct analysis *analysis)
+{
+    double share = 0;
+    for (enum side side = SIDE_MAIN; side < SIDES; side++) {
+        struct cost whole = analysis->ledger.whole.side[side];
+        share = fmax(share, share_of((double)whole.interrupts, (double)whole.weight));
+    }
+    return fmin(LEAST_OWN_DRIFT + share, MOST_OWN_DRIFT);
+}
+
 void noise_build(struct noise *noise, const struct analysis *analysis)
 {
     const struct selection *selection = &analysis->selection;
@@ -171,7 +182,7 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
         .count_ratio = 1, .shift = 1, .drift = 1, .detectable = NAN, .total = VERDICT_UNKNOWN};
     if (!analysis->scale.counted) {
         struct costs interrupts = costs_of_interrupts(analysis_total(analysis));
-        noise->interrupts_changed = fabs(analysis_change(analysis, interrupts)) >= INTERRUPT_DRIFT;
+        noise->interrupts_changed = fabs(analysis_change(analysis, interrupts)) >= MOST_DRIFT - 1;
         return;
     }
     noise->count_ratio = even_ratio(analysis);
@@ -179,6 +190,7 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
     if (!selection->one_recording && !selection->intervals)
         noise->shift = shift_find(&analysis->functions, noise->count_ratio);
     noise->drift = fabs(log(noise->shift)) <= log(MOST_DRIFT) ? noise->shift : 1;
+    noise->own_drift = own_drift(analysis);
     runs_measure_totals(&noise->spread, analysis);
     judge_totals(noise, analysis);
     if (noise->spread.design.is_paired)
@@ -210,7 +222,7 @@ static bool counts_differ(const struct analysis *analysis, struct costs costs, d
         return false;
     double ratio = noise->count_ratio * excused;
     double excess =
-        sign * deviations(costs, ratio) / hypot(1, OWN_DRIFT / counting_error(costs, ratio));
+        sign * deviations(costs, ratio) / hypot(1, noise->own_drift / counting_error(costs, ratio));
     return excess > 0 && tail_chance(excess, KNOWN_VARIANCE) < chance;
 }
 
