@@ -107,5 +107,5 @@ bool bpf_is_user_entry(struct span name)
 {
     static const char *const prefixes[] = {"__libc_", "__GI_", "runtime.", NULL};
     return starts_with_any(name, prefixes) ||
-           frame_flags_of_name(name, NULL) & (FRAME_STARTUP | FRAME_MAIN);
+           frame_flags_of_name(name, &(struct flag_index){0}) & (FRAME_STARTUP | FRAME_MAIN);
 }

@@ -236,7 +236,7 @@ static size_t slot_of(struct span bare)
     size_t hash = 0;
     for (size_t i = 0; i < MIN(bare.length, 3); i++)
         hash = hash * 41 + (uint8_t)bare.data[i];
-    return hash % FLAG_FILTER_SLOTS;
+    return hash % FLAG_SLOTS;
 }
 
 static size_t slot_of_end(struct span name)
@@ -244,17 +244,21 @@ static size_t slot_of_end(struct span name)
     return slot_of(span_from(name, name.length - MIN(name.length, 3)));
 }
 
-static void fill(struct flag_filter *filter)
+_Static_assert(COUNT_OF(table) <= MOST_FLAG_ROWS, "rows are numbered in bytes");
+
+static void fill(struct flag_index *index)
 {
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         struct span pattern = span_of(table[i].pattern + strspn(table[i].pattern, "~$_"));
-        filter->may_match[span_starts(pattern, "*") ? slot_of_end(pattern) : slot_of(pattern)] =
-            true;
+        uint8_t *first =
+            &index->first[span_starts(pattern, "*") ? slot_of_end(pattern) : slot_of(pattern)];
+        index->next[i] = *first;
+        *first = (uint8_t)(i + 1);
     }
-    filter->is_filled = true;
+    index->is_filled = true;
 }
 
-unsigned frame_flags_of_name(struct span name, struct flag_filter *filter)
+unsigned frame_flags_of_name(struct span name, struct flag_index *index)
 {
     /* glibc's symbols have versions, and its debug information has internal aliases. */
     name = symbol_unmarked(name);
@@ -265,17 +269,17 @@ unsigned frame_flags_of_name(struct span name, struct flag_filter *filter)
     struct span call = without_call_prefix(bare);
 
     unsigned flags = is_idle_task(name) ? FRAME_IDLE_TASK : 0;
-    if (filter && !filter->is_filled)
-        fill(filter);
-    if (filter && !filter->may_match[slot_of(bare)] && !filter->may_match[slot_of(call)] &&
-        !filter->may_match[slot_of_end(name)])
-        return flags;
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const char *pattern = table[i].pattern;
-        bool has_prefix = *pattern == '~' || *pattern == '$';
-        if (has_prefix ? matches(pattern + 1, *pattern == '~' ? bare : call)
-                       : matches(pattern, name))
-            flags |= table[i].flags;
+    if (!index->is_filled)
+        fill(index);
+    const size_t slots[] = {slot_of(bare), slot_of(call), slot_of_end(name)};
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        for (size_t row = index->first[slots[i]]; row-- > 0; row = index->next[row]) {
+            const char *pattern = table[row].pattern;
+            bool has_prefix = *pattern == '~' || *pattern == '$';
+            if (has_prefix ? matches(pattern + 1, *pattern == '~' ? bare : call)
+                           : matches(pattern, name))
+                flags |= table[row].flags;
+        }
     }
     return flags;
 }

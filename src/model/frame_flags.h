@@ -52,16 +52,18 @@ enum frame_flag {
     (FRAME_WAIT_LOCK | FRAME_WAIT_CONDITION | FRAME_WAIT_SLEEP | FRAME_WAIT_DISK | \
      FRAME_WAIT_READ | FRAME_WAIT_WRITE | FRAME_WAIT_POLL | FRAME_WAIT_CHILD | FRAME_WAIT_JOIN)
 
-#define FLAG_FILTER_SLOTS 2048
+#define FLAG_SLOTS 2048
+#define MOST_FLAG_ROWS 255
 
-/* Spares most names the search of the table. All zeros at first. */
-struct flag_filter {
+/* Lists the rows of the table that a name may match, each as its number plus one. */
+struct flag_index {
     bool is_filled;
-    bool may_match[FLAG_FILTER_SLOTS];
+    uint8_t first[FLAG_SLOTS];
+    uint8_t next[MOST_FLAG_ROWS];
 };
 
-/* All but FRAME_KERNEL, which no name tells. `filter` may be NULL. */
-unsigned frame_flags_of_name(struct span name, struct flag_filter *filter);
+/* All but FRAME_KERNEL, which no name tells. `index` is all zeros at first. */
+unsigned frame_flags_of_name(struct span name, struct flag_index *index);
 
 /* Drops those that only a function of the kernel can have. */
 unsigned frame_flags_outside_kernel(unsigned flags);

@@ -88,7 +88,7 @@ static uint32_t find_frame(const struct frames *frames, struct frame frame)
 /* Only where no module is known must the name alone show that a function is the kernel's. */
 static unsigned flags_of(struct frames *frames, struct frame frame)
 {
-    unsigned flags = frame_flags_of_name(frames_text(frames, frame.name), &frames->filter);
+    unsigned flags = frame_flags_of_name(frames_text(frames, frame.name), &frames->flag_index);
     bool has_module = frame.module != NO_ID;
     if (frame.kind == KIND_KERNEL ||
         (frame.kind == KIND_UNKNOWN && has_module &&

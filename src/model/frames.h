@@ -36,7 +36,7 @@ struct frames {
     ARRAY(struct frame) list;
     ARRAY(uint32_t) first_with_name; /* by its own names */
     struct hash_index same_name;     /* the other frames; most names have only one */
-    struct flag_filter filter;
+    struct flag_index flag_index;
 };
 
 /* The frame at the base of every graph. No name in the input is ever its name. */

@@ -110,10 +110,11 @@ bool idle_find(struct selection *selection, const struct profile *profile)
 {
     selection->idle_stack = find_idle_stacks(profile);
     bool any = selection->idle_stack != NULL;
+    struct flag_index index = {0};
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
         selection->idle_thread[i] =
-            thread->tid == 0 || frame_flags_of_name(thread->comm, NULL) & FRAME_IDLE_TASK;
+            thread->tid == 0 || frame_flags_of_name(thread->comm, &index) & FRAME_IDLE_TASK;
         any = any || selection->idle_thread[i];
     }
     return (selection->intervals && selection->hides_idle &&

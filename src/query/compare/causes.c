@@ -22,6 +22,7 @@
 #define LEAST_MISSED 5.0
 
 struct suspect {
+    bool stands_out; /* by its total */
     bool may_be_root;
     bool independent;     /* one side lacks it, and it is no part of one caller's subtrees */
     struct costs outside; /* its self cost outside all subtrees */
@@ -80,9 +81,9 @@ static void list_suspects(struct tracer *tracer)
     const struct analysis *analysis = tracer->analysis;
     for (size_t i = 0; i < analysis->functions.list.count; i++) {
         const struct function *function = &analysis->functions.list.items[i];
-        tracer->suspects[i].may_be_root =
-            stands_out(analysis, function->total, function, MEASURE_TOTAL) &&
-            came_or_went(analysis, function->total);
+        struct suspect *suspect = &tracer->suspects[i];
+        suspect->stands_out = stands_out(analysis, function->total, function, MEASURE_TOTAL);
+        suspect->may_be_root = suspect->stands_out && came_or_went(analysis, function->total);
     }
 }
 
@@ -91,14 +92,14 @@ static bool starts_subtree(const struct tracer *tracer, uint32_t node)
 {
     const struct analysis *analysis = tracer->analysis;
     const struct function *function = function_at(tracer, node);
-    if (tracer->suspects[index_at(tracer, node)].may_be_root)
+    const struct suspect *suspect = &tracer->suspects[index_at(tracer, node)];
+    if (suspect->may_be_root)
         return true;
-    if (calltree_at(tracer->tree, node)->first_child == ROOT_STACK ||
+    if (!suspect->stands_out || calltree_at(tracer->tree, node)->first_child == ROOT_STACK ||
         costs_are_one_sided(noise_judged_part(analysis, function->total)))
         return false;
     struct costs total = calltree_total(tracer->tree, node);
-    return came_or_went(analysis, total) && stands_out(analysis, total, function, MEASURE_TOTAL) &&
-           stands_out(analysis, function->total, function, MEASURE_TOTAL);
+    return came_or_went(analysis, total) && stands_out(analysis, total, function, MEASURE_TOTAL);
 }
 
 static void find_roots(struct tracer *tracer)

@@ -71,13 +71,15 @@ static struct costs explain(struct finder *finder, uint32_t node, struct costs l
         costs_add(&left, self);
     if (index && payer == node)
         add_place(&finder->changes->items[index - 1], node, finder->charged[node]);
+    double share = analysis_change(analysis, left);
+    if (fabs(share) < LEAST_SHARE)
+        return left;
     const struct function *function =
         functions_find(&analysis->functions, calltree_at(&analysis->tree, node)->label);
     enum verdict verdict = noise_judge(analysis, left, function, MEASURE_TOTAL);
     if (!noise_is_notable(analysis, left, verdict) ||
         noise_is_only_in_the_path(analysis, function, MEASURE_TOTAL))
         return left;
-    double share = analysis_change(analysis, left);
     verdict = verdict_of(calltree_total(&analysis->tree, node), share, analysis);
     ARRAY_PUSH(*finder->changes, (struct change){.node = node,
                                                  .places = 1,

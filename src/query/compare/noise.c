@@ -200,6 +200,14 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
 
 /* Functions */
 
+struct costs noise_split_interrupts(const struct analysis *analysis, struct costs costs)
+{
+    struct costs own = costs_without_interrupts(costs);
+    return costs_any(own) || !analysis->comparison->noise.interrupts_changed
+               ? own
+               : costs_of_interrupts(costs);
+}
+
 static enum verdict verdict_of_change(struct costs costs, bool grew)
 {
     if (grew)

@@ -12,18 +12,17 @@
 
 void noise_build(struct noise *noise, const struct analysis *analysis);
 
+/* The part of noise_judged_part() that is not worth inlining. */
+struct costs noise_split_interrupts(const struct analysis *analysis, struct costs costs);
+
 /*
  * The part of any costs that is judged. A function does not answer for the interrupts that it
  * suffered. What runs only in interrupts is judged if they changed as a whole.
  */
 static inline struct costs noise_judged_part(const struct analysis *analysis, struct costs costs)
 {
-    if (!costs.side[SIDE_MAIN].interrupts && !costs.side[SIDE_BASE].interrupts)
-        return costs;
-    struct costs own = costs_without_interrupts(costs);
-    return costs_any(own) || !analysis->comparison->noise.interrupts_changed
-               ? own
-               : costs_of_interrupts(costs);
+    bool has_interrupts = costs.side[SIDE_MAIN].interrupts || costs.side[SIDE_BASE].interrupts;
+    return has_interrupts ? noise_split_interrupts(analysis, costs) : costs;
 }
 
 /* `function` is the one that the costs are part of, or NULL. */
