@@ -43,6 +43,7 @@ void builder_free(struct builder *builder)
     strings_free(&builder->module_keys);
     buffer_free(&builder->key);
     ARRAY_FREE(profile->samples);
+    ARRAY_FREE(profile->waker_ids);
     ARRAY_FREE(profile->wakers);
     warnings_free(&profile->warnings);
     arena_free(&profile->texts);
@@ -321,9 +322,10 @@ void builder_set_waker(struct builder *builder, struct waker waker)
         ARRAY_LAST(builder->held).waker = waker;
         return;
     }
-    while (profile->wakers.count < profile->samples.count)
-        ARRAY_PUSH(profile->wakers, NO_WAKER);
-    ARRAY_LAST(profile->wakers) = waker;
+    while (profile->waker_ids.count < profile->samples.count)
+        ARRAY_PUSH(profile->waker_ids, NO_ID);
+    ARRAY_LAST(profile->waker_ids) = (uint32_t)profile->wakers.count;
+    ARRAY_PUSH(profile->wakers, waker);
 }
 
 bool builder_add_held(struct builder *builder, const struct held_sample *held, struct error *error)
@@ -355,7 +357,10 @@ void builder_retract_input(struct builder *builder)
     }
     while (profile->samples.count && ARRAY_LAST(profile->samples).series >= profile->series.count)
         profile->samples.count--;
-    profile->wakers.count = MIN(profile->wakers.count, profile->samples.count);
+    while (profile->waker_ids.count > profile->samples.count) {
+        uint32_t id = profile->waker_ids.items[--profile->waker_ids.count];
+        profile->wakers.count = MIN(profile->wakers.count, id);
+    }
     while (builder->held.count && ARRAY_LAST(builder->held).sample.series >= profile->series.count)
         builder->held.count--;
     builder_seal(builder); /* earlier inputs get no more samples to merge */

@@ -146,7 +146,8 @@ struct profile {
     struct arena title_texts;
 
     ARRAY(struct sample) samples; /* in input order, merged as far as the builder allows */
-    ARRAY(struct waker) wakers;   /* of those, as far as any has one */
+    ARRAY(uint32_t) waker_ids;    /* of those, as far as any has one; or NO_ID */
+    ARRAY(struct waker) wakers;   /* in the order of their samples */
 
     unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
     uint64_t total[SIDES];
@@ -195,24 +196,32 @@ static inline int64_t sample_end(const struct profile *profile, const struct sam
     return sample->time + (int64_t)MIN(length, (uint64_t)(LATEST_TIME - sample->time));
 }
 
+/* What is known of the end of a wait, or NULL. */
+static inline const struct waker *sample_waking(const struct profile *profile,
+                                                const struct sample *wait)
+{
+    size_t index = (size_t)(wait - profile->samples.items);
+    uint32_t id = index < profile->waker_ids.count ? profile->waker_ids.items[index] : NO_ID;
+    return id == NO_ID ? NULL : &profile->wakers.items[id];
+}
+
 /* Who ended a wait, or NULL. */
 static inline const struct waker *sample_waker(const struct profile *profile,
                                                const struct sample *wait)
 {
-    size_t index = (size_t)(wait - profile->samples.items);
-    bool has_one = index < profile->wakers.count && profile->wakers.items[index].thread != NO_ID;
-    return has_one ? &profile->wakers.items[index] : NULL;
+    const struct waker *waker = sample_waking(profile, wait);
+    return waker && waker->thread != NO_ID ? waker : NULL;
 }
 
 /* How much of a wait's time from `from` to `to` came after its waking; NO_TIME if unknown. */
 static inline int64_t sample_run_queue_within(const struct profile *profile,
                                               const struct sample *wait, int64_t from, int64_t to)
 {
-    size_t index = (size_t)(wait - profile->samples.items);
-    if (index >= profile->wakers.count || profile->wakers.items[index].run_queue == NO_TIME)
+    const struct waker *waker = sample_waking(profile, wait);
+    if (!waker || waker->run_queue == NO_TIME)
         return NO_TIME;
     int64_t end = sample_end(profile, wait);
-    int64_t woken = end - profile->wakers.items[index].run_queue;
+    int64_t woken = end - waker->run_queue;
     return MAX(MIN(to, end) - MAX(from, woken), 0);
 }
 

@@ -52,7 +52,8 @@ void retention_trim(struct builder *builder, int64_t window)
         return;
     }
     size_t kept = 0;
-    size_t wakers_kept = 0;
+    size_t ids_kept = 0;
+    uint32_t wakers_kept = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         struct sample sample = profile->samples.items[i];
         struct input *input = input_of(profile, &sample);
@@ -61,11 +62,15 @@ void retention_trim(struct builder *builder, int64_t window)
             input->first_time = input->last_time - window;
             stays = cut_sample(profile, &sample, input->first_time);
         }
-        if (stays && i < profile->wakers.count)
-            profile->wakers.items[wakers_kept++] = profile->wakers.items[i];
+        const struct waker *waker = sample_waking(profile, &profile->samples.items[i]);
+        if (stays && i < profile->waker_ids.count)
+            profile->waker_ids.items[ids_kept++] = waker ? wakers_kept : NO_ID;
+        if (stays && waker)
+            profile->wakers.items[wakers_kept++] = *waker;
         if (stays)
             profile->samples.items[kept++] = sample;
     }
+    profile->waker_ids.count = ids_kept;
     profile->wakers.count = wakers_kept;
     if (kept < profile->samples.count)
         builder_seal(builder);
