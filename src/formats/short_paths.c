@@ -26,8 +26,7 @@ static struct span longer_ending(struct span path, struct span ending)
     return slash == NOT_FOUND ? path : span_from(path, slash + 1);
 }
 
-/* An installed file is known by its package, __init__.py by its folder, and Node's in full. */
-static struct span shortest_ending(struct span path)
+struct span short_path(struct span path)
 {
     struct span installed = installed_path(path);
     struct span file = span_basename(path);
@@ -40,7 +39,7 @@ static struct span shortest_ending(struct span path)
 
 void short_paths_add(struct short_paths *paths, struct span path)
 {
-    struct span ending = shortest_ending(path);
+    struct span ending = short_path(path);
     for (int i = 0; i < MOST_ENDINGS; i++, ending = longer_ending(path, ending)) {
         uint32_t id = strings_intern(&paths->endings, ending);
         if (id == paths->sharers.count)
@@ -53,7 +52,7 @@ void short_paths_add(struct short_paths *paths, struct span path)
 
 struct span short_paths_find(const struct short_paths *paths, struct span path)
 {
-    struct span ending = shortest_ending(path);
+    struct span ending = short_path(path);
     for (int i = 0; i < MOST_ENDINGS && ending.length < path.length; i++) {
         if (paths->sharers.items[strings_find(&paths->endings, ending)] == 1)
             return ending;

@@ -13,6 +13,9 @@ struct short_paths {
 /* "express/lib/view.js" for a file of an installed package or of Python's library; or empty. */
 struct span installed_path(struct span path);
 
+/* An installed file is known by its package, __init__.py by its folder, and Node's in full. */
+struct span short_path(struct span path);
+
 /* Each path is added once. */
 void short_paths_add(struct short_paths *paths, struct span path);
 

@@ -223,6 +223,12 @@ bool waits_sample(struct waits *waits, struct thread_event event, enum wait_role
     struct traced_thread *traced = role == WAIT_ROLE_NONE ? NULL : find_thread(waits, event);
     if (!traced)
         return true;
+    if (role == WAIT_ROLE_STOP) {
+        traced->is_stopped = state_is_waiting(traced->state);
+        if (traced->is_stopped)
+            open_interval(traced, STATE_RUNNING, traced->cpu_stack, traced->interval.time);
+        return true;
+    }
     if (role == WAIT_ROLE_BLOCKED) {
         add_blocked_stack(waits, traced, stack);
         return true;
@@ -243,7 +249,8 @@ static bool switch_in(struct waits *waits, struct traced_thread *traced)
         open_interval(traced, STATE_WAITING, NO_ID, waits->first_time);
 
     /* If its leaving was lost, nothing is known of the time since it was last seen running. */
-    bool lost = traced->state == STATE_RUNNING;
+    bool lost = traced->state == STATE_RUNNING && !traced->is_stopped;
+    traced->is_stopped = false;
     waits->broken += lost && waits->switches > 0 && traced->interval.time < now;
     bool ok = close_interval(waits, traced, lost ? traced->last_cpu_time : now);
     open_interval(traced, STATE_RUNNING, traced->cpu_stack, now);

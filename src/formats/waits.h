@@ -25,6 +25,7 @@ enum wait_role {
     WAIT_ROLE_SWITCH,
     WAIT_ROLE_WAKING,
     WAIT_ROLE_BLOCKED,
+    WAIT_ROLE_STOP, /* of one sample: the open wait is the sampler's doing */
 };
 
 /* The thread, time and CPU of a record. */
@@ -40,6 +41,7 @@ struct traced_thread {
     struct thread_event latest; /* of the thread */
     enum run_state state;       /* STATE_NONE until it is seen */
     bool predates_recording;
+    bool is_stopped; /* by the sampler, which counts as running */
     bool ended;
     bool is_stale;          /* it had ended by the last sweep */
     int64_t last_cpu_time;  /* of its last CPU sample */

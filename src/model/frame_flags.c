@@ -185,10 +185,19 @@ static const struct {
     {"[_queue.*", FRAME_WAIT_CONDITION | FRAME_AWAITS_WORK | FRAME_RUNTIME_WAIT},
     {"py::Condition.wait:*", FRAME_WAIT_CONDITION | FRAME_AWAITS_WORK | FRAME_RUNTIME_WAIT},
     {"py::Thread.join:*", FRAME_WAIT_JOIN | FRAME_RUNTIME_WAIT},
+    {PYTHON_LOCK_NAME, FRAME_WAIT_LOCK},
+    {PYTHON_GIL_NAME, FRAME_WAIT_LOCK | FRAME_RUNTIME_WAIT},
+    {"Condition.wait (threading.py)",
+     FRAME_WAIT_CONDITION | FRAME_AWAITS_WORK | FRAME_RUNTIME_WAIT},
+    {"wait (threading.py)", FRAME_WAIT_CONDITION | FRAME_AWAITS_WORK | FRAME_RUNTIME_WAIT},
+    {"Thread.join (threading.py)", FRAME_WAIT_JOIN | FRAME_RUNTIME_WAIT},
+    {"join (threading.py)", FRAME_WAIT_JOIN | FRAME_RUNTIME_WAIT},
+    {"_shutdown (threading.py)", FRAME_WAIT_JOIN | FRAME_RUNTIME_WAIT},
     {"JVM_Sleep*", FRAME_WAIT_SLEEP | FRAME_RUNTIME_WAIT},
     {"Unsafe_Park", FRAME_RUNTIME_WAIT},
 
     {"_PyEval_EvalFrameDefault", FRAME_INTERPRETER},
+    {PYTHON_UNNAMED_NAME, FRAME_INTERPRETER},
     {"py::*", FRAME_SCRIPT},
 };
 

@@ -13,6 +13,14 @@
 /* CPU time that the kernel counted, and no sample saw. */
 #define UNSAMPLED_NAME "[unsampled]"
 
+/* What ncflame's recorder shows of CPython itself, and the module that those frames have. */
+#define PYTHON_UNNAMED_NAME "[unknown Python functions]"
+#define PYTHON_INTERPRETER_NAME "[Python interpreter]"
+#define PYTHON_COLLECTOR_NAME "[garbage collector]"
+#define PYTHON_GIL_NAME "[waiting for the GIL]"
+#define PYTHON_LOCK_NAME "[Python lock]"
+#define PYTHON_MODULE "python"
+
 /* How V8 profiles name the time in which nothing ran. */
 #define IDLE_NAME "(idle)"
 

@@ -78,6 +78,7 @@ static const struct fact {
     {"stack_copy", AT(stacks.copy_size), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
     {"stacks_outgrown", AT(stacks.outgrown), FACT_COUNT, ADD_UP, OF_RUN, NULL},
     {"stacks_lost", AT(stacks.lost), FACT_COUNT, ADD_UP, OF_RUN, NULL},
+    {"python_obstacle", AT(stacks.python_obstacle), FACT_TEXT, KEEP_FIRST, OF_RUN, NULL},
     {"estimated", AT(stacks.estimated), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
     {"lines", AT(text.lines), FACT_COUNT, ADD_UP, OF_FILE, NULL},
     {"skipped_lines", AT(text.skipped), FACT_COUNT, ADD_UP, OF_FILE, NULL},

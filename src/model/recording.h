@@ -99,10 +99,11 @@ struct recording {
     struct {
         enum callers callers;
         enum names names;
-        uint64_t copy_size; /* in bytes, if samples have a copy of the stack */
-        uint64_t outgrown;  /* the samples whose stack was larger than that */
-        uint64_t lost;      /* those whose unwinding lost its way */
-        bool estimated;     /* the format holds no stacks, so they were inferred */
+        uint64_t copy_size;          /* in bytes, if samples have a copy of the stack */
+        uint64_t outgrown;           /* the samples whose stack was larger than that */
+        uint64_t lost;               /* those whose unwinding lost its way */
+        const char *python_obstacle; /* why Python functions may lack their names */
+        bool estimated;              /* the format holds no stacks, so they were inferred */
     } stacks;
 
     struct {

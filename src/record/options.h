@@ -15,6 +15,7 @@ enum sampler_choice {
 /* Rates are not round, so that sampling does not keep step with timers. */
 #define PROCESS_RATE 997U
 #define SYSTEM_RATE 99U
+#define PYTHON_RATE 149U /* each sample stops its thread */
 
 /* In bytes, of the stack. Switches come far faster than samples. */
 #define SYSTEM_STACK_COPY 32768U
@@ -33,6 +34,8 @@ struct record_options {
     double duration; /* in seconds; 0 for no end */
     bool all_cpus;
     bool off_cpu;
+    bool no_python;
+    bool is_rate_advice; /* `frequency` is not the user's choice */
     bool drops_output;   /* of the command, but not its errors */
     bool needs_a_sample; /* even of a command that ends before the first is due */
 };

@@ -76,19 +76,45 @@ struct proc_stat proc_stat(pid_t pid, pid_t tid)
     return stat;
 }
 
+/* What follows the key, within `text`. */
+static struct span status_line(struct buffer *text, pid_t pid, pid_t tid, const char *key)
+{
+    proc_read(text, pid, tid, "status");
+    for (struct span rest = buffer_span(text); rest.length;) {
+        struct span line = span_take_line(&rest);
+        if (span_is(span_take_field(&line, ':'), key))
+            return line;
+    }
+    return SPAN("");
+}
+
 int64_t proc_status(pid_t pid, pid_t tid, const char *key)
 {
     struct buffer text = {0};
     uint64_t value = 0;
-    bool found = false;
-    proc_read(&text, pid, tid, "status");
-    for (struct span rest = buffer_span(&text); rest.length && !found;) {
-        struct span line = span_take_line(&rest);
-        found =
-            span_is(span_take_field(&line, ':'), key) && span_to_u64(span_take_word(&line), &value);
-    }
+    struct span line = status_line(&text, pid, tid, key);
+    bool found = span_to_u64(span_take_word(&line), &value);
     buffer_free(&text);
     return found ? (int64_t)value : -1;
+}
+
+pid_t proc_own_tid(pid_t pid, pid_t tid)
+{
+    struct buffer text = {0};
+    uint64_t value = (uint64_t)tid;
+    struct span line = status_line(&text, pid, tid, "NSpid");
+    span_to_u64(span_take_last_word(&line), &value);
+    buffer_free(&text);
+    return (pid_t)value;
+}
+
+bool proc_blocks_signal(pid_t pid, pid_t tid, int number)
+{
+    struct buffer text = {0};
+    uint64_t mask = 0;
+    span_hex_to_u64(span_trim(status_line(&text, pid, tid, "SigBlk")), &mask);
+    buffer_free(&text);
+    return mask >> (number - 1) & 1;
 }
 
 static int compare_pids(const void *left, const void *right)

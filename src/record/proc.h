@@ -34,6 +34,12 @@ struct proc_stat proc_stat(pid_t pid, pid_t tid);
 /* The first number of a line in "status", such as "Seccomp"; or -1. */
 int64_t proc_status(pid_t pid, pid_t tid, const char *key);
 
+/* The id that a thread has in its own namespace. */
+pid_t proc_own_tid(pid_t pid, pid_t tid);
+
+/* Whether a thread blocks a signal. */
+bool proc_blocks_signal(pid_t pid, pid_t tid, int number);
+
 /* Sets `out` to the threads of a process or, if `pid` is 0, to all processes; in rising order. */
 void proc_list(struct pid_list *out, pid_t pid);
 

@@ -107,6 +107,7 @@ static _Noreturn void run_trial(struct runner_options options, const struct tria
     struct trial_result result = {0};
     struct number rate = format_decimal(trial->rate, 0);
     options.record.command = words->items;
+    options.record.is_rate_advice = !options.record.frequency;
     options.record.frequency = options.record.frequency ? options.record.frequency : rate.text;
     options.record.duration = 0;
     options.record.needs_a_sample = true;

@@ -57,6 +57,19 @@ bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file)
     return complete;
 }
 
+GElf_Sym elf_symbols_export(const struct elf_file *file, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(elf_file_section(file, ".dynsym", &header), NULL);
+    GElf_Sym symbol;
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+        const char *own = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+        if (symbol.st_shndx != SHN_UNDEF && own && strcmp(own, name) == 0)
+            return symbol;
+    }
+    return (GElf_Sym){0};
+}
+
 /* Aliases */
 
 static int rank_of(const struct symbol *symbol)

@@ -16,6 +16,9 @@ enum symbol_flag {
 /* Adds those of .symtab and .dynsym. Returns whether there is a .symtab. */
 bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file);
 
+/* What the file itself defines under this name in .dynsym; all zeros if nothing. */
+GElf_Sym elf_symbols_export(const struct elf_file *file, const char *name);
+
 /* Fills and sorts `stubs` with those of the PLT. `table` has the functions, and is sorted. */
 void elf_symbols_add_stubs(struct symbol_table *stubs, const struct symbol_table *table,
                            const struct elf_file *file);

@@ -71,8 +71,10 @@ enum {
     MODE_UNKNOWN = 0,
     MODE_KERNEL = 1,
     MODE_USER = 2,
-    MODE_HYPERVISOR = 3,      /* those from here on are not the host's own code */
-    MISC_OWN_CHAIN = 1 << 12, /* in a sample, where perf has no use for it: see below */
+    MODE_HYPERVISOR = 3, /* those from here on are not the host's own code */
+    /* In a sample, where perf has no use for them: see below. */
+    MISC_PYTHON_CHAIN = 1 << 11,
+    MISC_OWN_CHAIN = 1 << 12,
     MISC_MMAP_DATA = 1 << 13,
     MISC_FORK_IS_SYNTHETIC = 1 << 13,
     MISC_SWITCH_OUT = 1 << 13,
@@ -189,7 +191,14 @@ enum {
     MARK_UNSAMPLED = 1,
     MARK_OUTGROWN,
     MARK_LOST,
+    MARK_STOPPED, /* alone: the thread waits only because the sampler has stopped it */
 };
+
+/*
+ * Under MISC_PYTHON_CHAIN it has the Python calls instead, from the innermost on, and the copy of
+ * the stack is yet to be unwound. From 3.11 on, the calls that share a native frame are followed by
+ * an address within that. MARK_OUTGROWN ends a list that is not whole.
+ */
 
 struct perf_record {
     struct perf_record_header header;

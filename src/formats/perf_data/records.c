@@ -108,6 +108,15 @@ size_t perf_sample_stack_end(const struct perf_attributes *attributes, struct wi
     return room && room <= UINT16_MAX ? head.at + (size_t)room : 0;
 }
 
+struct span chain_kernel_part(struct span chain)
+{
+    size_t count = 0;
+    while (count < word_count(chain) && word_at(chain, count) != CONTEXT_USER &&
+           word_at(chain, count) != CONTEXT_USER_DEFERRED)
+        count++;
+    return span_head(chain, count * sizeof(uint64_t));
+}
+
 static void append_bytes(struct buffer *out, const void *bytes, size_t size)
 {
     buffer_append(out, (struct span){bytes, size});

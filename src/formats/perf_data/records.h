@@ -53,6 +53,9 @@ bool perf_sample_read(struct perf_sample *sample, const struct perf_attributes *
  */
 size_t perf_sample_stack_end(const struct perf_attributes *attributes, struct wire head);
 
+/* The part of a chain before the marker of the user's. */
+struct span chain_kernel_part(struct span chain);
+
 /* Appends a sample's record without the unused room for its stack, which is mostly most of it. */
 void perf_sample_append_trimmed(struct buffer *out, const struct perf_record *record,
                                 const struct perf_sample *sample);

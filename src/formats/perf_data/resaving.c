@@ -98,7 +98,7 @@ void resaving_add_unwound(struct resaving *resaving, const struct perf_record *r
         buffer_append(out, span_head(before, chain_at - WORD));
         add_chain(out, sample->chain, maker);
         before = span_from(before, chain_at + sample->chain.length);
-        header.misc |= MISC_OWN_CHAIN;
+        header.misc = (uint16_t)((header.misc & ~(unsigned)MISC_PYTHON_CHAIN) | MISC_OWN_CHAIN);
     }
     buffer_append(out, before);
     buffer_append(out, span_from(record->bytes, state_at + sample->user_state.length));

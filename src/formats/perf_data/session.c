@@ -122,8 +122,8 @@ static bool tell_waits_of_sample(struct session *session, const struct perf_even
         memcpy(&woken, field.data, sizeof woken);
     return waits_sample(
         &session->waits,
-        thread_event_of(session, source.task, source.sample->time, source.sample->cpu), event->role,
-        stack, woken);
+        thread_event_of(session, source.task, source.sample->time, source.sample->cpu),
+        stack_is_of_stop(&source) ? WAIT_ROLE_STOP : event->role, stack, woken);
 }
 
 /* For a switch, a name or an exit. The last two start with their thread. */
@@ -190,7 +190,8 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
                                   tasks_find(&session->tasks, parsed.pid, parsed.tid),
                                   user_chain,
                                   record->header.misc & MISC_EXACT_IP,
-                                  record->header.misc & MISC_OWN_CHAIN};
+                                  record->header.misc & MISC_OWN_CHAIN,
+                                  record->header.misc & MISC_PYTHON_CHAIN};
     bool timed = event->attributes.fields & FIELD_TIME && parsed.time <= LATEST_TIME;
     struct sample sample = {.time = timed ? (int64_t)parsed.time : NO_TIME,
                             .weight = parsed.period,
@@ -286,6 +287,7 @@ static bool deliver(struct session *session, const struct perf_record *record, u
 static void state_facts(struct session *session)
 {
     struct recording *recording = reader_recording(session->context);
+    uint64_t noted_rate = session->has_notes ? recording->sampling.frequency : 0;
     recording->sampling.frequency = recording->sampling.period = 0;
     recording->stacks.copy_size = session->has_notes ? recording->stacks.copy_size : 0;
     recording->stacks.callers = CALLERS_NOT_RECORDED;
@@ -301,7 +303,7 @@ static void state_facts(struct session *session)
             recording->stacks.copy_size =
                 MAX(recording->stacks.copy_size, attributes->user_stack_size);
         if (event->role == WAIT_ROLE_CPU_SAMPLE && attributes->flags & FLAG_FREQUENCY)
-            recording->sampling.frequency = attributes->period;
+            recording->sampling.frequency = noted_rate ? noted_rate : attributes->period;
         else if (!(attributes->flags & FLAG_FREQUENCY) && !recording->sampling.period)
             recording->sampling.period = attributes->period;
         if (attributes->flags & FLAG_ENABLE_ON_EXEC && scope != SCOPE_SYSTEM)
@@ -451,6 +453,15 @@ static void read_thread_map(struct session *session, struct wire body)
         session->scope_of_threads = (int32_t)wire_u64(&body) == -1 ? SCOPE_SYSTEM : SCOPE_PROCESS;
 }
 
+/* An old perf has the names of events in a record of the same type. */
+static void read_note(struct session *session, struct span body)
+{
+    if (notes_read_facts(session->context, body))
+        session->has_notes = true;
+    else if (!python_stacks_read_note(&session->stacks.python, body))
+        feature_read_event_types(&session->features, body);
+}
+
 /* Those that perf writes about the recording. */
 static void read_description(struct session *session, const struct perf_record *record,
                              struct wire body)
@@ -458,11 +469,8 @@ static void read_description(struct session *session, const struct perf_record *
     uint64_t feature = record->header.type == RECORD_FEATURE ? wire_u64(&body) : 0;
     if (record->header.type == RECORD_ATTRIBUTES)
         perf_events_read(&session->events, body);
-    else if (record->header.type == RECORD_EVENT_TYPE &&
-             notes_read(session->context, span_from(record->bytes, sizeof record->header)))
-        session->has_notes = true;
     else if (record->header.type == RECORD_EVENT_TYPE)
-        feature_read_event_types(&session->features, wire_text(&body, wire_left(&body)));
+        read_note(session, wire_text(&body, wire_left(&body)));
     else if (record->header.type == RECORD_TRACING_DATA)
         feature_read(&session->features, FEATURE_TRACING_DATA, record->bytes);
     else if (record->header.type == RECORD_BUILD_ID)
@@ -566,6 +574,7 @@ void session_remap_ids(struct session *session, struct remap *remap)
 {
     waits_remap(&session->waits, remap);
     sites_forget(&session->stacks.sites);
+    python_sites_forget(&session->stacks.python.sites);
     for (size_t i = 0; i < session->tasks.list.count; i++)
         session->tasks.list.items[i].root = NO_ID;
     /* The title of a process without samples has been dropped. */

@@ -203,24 +203,30 @@ static void mark_cut(struct stack_maker *maker, enum unwind_end end)
     ARRAY_PUSH(maker->frames, reader_frame(context, SPAN(TRUNCATED_NAME), SPAN(""), KIND_PROCESS));
 }
 
+static void add_python_site(struct stack_maker *maker, uint64_t address)
+{
+    struct python_site site =
+        python_sites_name(&maker->python.sites, maker->sites.namer.context, address);
+    while (maker->locations.count < maker->frames.count)
+        ARRAY_PUSH(maker->locations, NO_LOCATION);
+    ARRAY_PUSH(maker->frames, site.frame);
+    ARRAY_PUSH(maker->locations, site.location);
+    maker->after_fragment = false;
+}
+
 static void add_addresses(struct stack_maker *maker, const struct stack_source *source,
                           enum unwind_end end)
 {
     const struct maps *maps = tasks_maps(maker->tasks, source->task);
     unsigned flags = flags_for(maker, source, true);
-    for (size_t i = 0; i < maker->addresses.count; i++)
-        add_address(maker, maps, maker->addresses.items[i], flags);
+    for (size_t i = 0; i < maker->addresses.count; i++) {
+        if (is_python_site(maker->addresses.items[i]))
+            add_python_site(maker, maker->addresses.items[i]);
+        else
+            add_address(maker, maps, maker->addresses.items[i], flags);
+    }
     if (end != UNWIND_WHOLE)
         mark_cut(maker, end);
-}
-
-struct span chain_kernel_part(struct span chain)
-{
-    size_t count = 0;
-    while (count < word_count(chain) && word_at(chain, count) != CONTEXT_USER &&
-           word_at(chain, count) != CONTEXT_USER_DEFERRED)
-        count++;
-    return span_head(chain, count * sizeof(uint64_t));
 }
 
 /* Without its marker. */
@@ -247,13 +253,28 @@ static bool can_unwind(const struct stack_maker *maker, const struct stack_sourc
     return sample->stack.length || (sample->stack_room && source->mode == MODE_USER);
 }
 
+static enum unwind_end add_python_calls(struct stack_maker *maker,
+                                        const struct stack_source *source,
+                                        struct thread_state state, enum unwind_end end)
+{
+    struct reader_context *context = maker->sites.namer.context;
+    struct python_sample sample = {.maps = tasks_maps(maker->tasks, source->task),
+                                   .state = state,
+                                   .end = end,
+                                   .has_calls = source->has_python_chain,
+                                   .calls = user_part(source),
+                                   .pid = context->copies ? source->task->pid : 0,
+                                   .notes = context->saved};
+    return python_stacks_merge(&maker->python, &sample, &maker->addresses);
+}
+
 /* Fills the maker's addresses. */
 static enum unwind_end unwind_copy(struct stack_maker *maker, const struct stack_source *source)
 {
     struct unwind_source thread = {.state = {.processor = processor_for(maker, source),
                                              .stack = source->sample->stack,
                                              .gap = source->sample->gap},
-                                   .chain = user_part(source),
+                                   .chain = source->has_python_chain ? SPAN("") : user_part(source),
                                    .is_precise = source->is_precise && source->mode == MODE_USER};
     struct thread_state *state = &thread.state;
     if (!state->processor) {
@@ -263,7 +284,11 @@ static enum unwind_end unwind_copy(struct stack_maker *maker, const struct stack
     }
     state->registers = read_registers(source, state->processor);
     state->stack_start = state->registers.values[state->processor->stack_pointer];
-    return unwind(&thread, tasks_maps(maker->tasks, source->task), &maker->addresses);
+    maker->python.registers.count = 0;
+    thread.registers = python_stacks_are_wanted(&maker->python) ? &maker->python.registers : NULL;
+    enum unwind_end end =
+        unwind(&thread, tasks_maps(maker->tasks, source->task), &maker->addresses);
+    return thread.registers ? add_python_calls(maker, source, *state, end) : end;
 }
 
 /* The same from a chain that holds them. */
@@ -306,6 +331,10 @@ bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t 
     maker->after_fragment = false;
 
     stack_name_task(maker, source.task);
+    if (stack_is_of_stop(&source)) {
+        *stack = source.task->root;
+        return true;
+    }
     if (stack_is_unsampled(&source)) {
         *stack = reader_child(context, source.task->root,
                               reader_frame(context, SPAN(UNSAMPLED_NAME), SPAN(""), KIND_PROCESS));
@@ -337,6 +366,7 @@ bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t 
 void stack_maker_free(struct stack_maker *maker)
 {
     sites_free(&maker->sites);
+    python_stacks_free(&maker->python);
     ARRAY_FREE(maker->frames);
     ARRAY_FREE(maker->locations);
     ARRAY_FREE(maker->addresses);

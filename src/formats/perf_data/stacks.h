@@ -2,6 +2,7 @@
 #ifndef NCFLAME_FORMATS_PERF_DATA_STACKS_H
 #define NCFLAME_FORMATS_PERF_DATA_STACKS_H
 
+#include "formats/perf_data/python_stacks.h"
 #include "formats/perf_data/sites.h"
 #include "formats/perf_data/tasks.h"
 #include "symbols/unwinding/unwind.h"
@@ -15,6 +16,7 @@ struct stack_maker {
     bool after_fragment;
     struct address_list addresses; /* of its user part, if that was unwound */
     enum unwind_end end;
+    struct python_stacks python;
 };
 
 /* What a stack is made from. */
@@ -26,6 +28,7 @@ struct stack_source {
     struct span deferred_chain; /* its user part, if that came in a record of its own */
     bool is_precise;            /* its address is that of an instruction that has run */
     bool has_own_chain;         /* see MISC_OWN_CHAIN */
+    bool has_python_chain;      /* see MISC_PYTHON_CHAIN */
 };
 
 /* Gives the task its thread and its root in the profile, if it lacks them. */
@@ -34,13 +37,16 @@ void stack_name_task(struct stack_maker *maker, struct task *task);
 /* Names the task too. False after setting the context's error. */
 bool stack_make(struct stack_maker *maker, struct stack_source source, uint32_t *stack);
 
-/* The part of a chain before the marker of the user's. */
-struct span chain_kernel_part(struct span chain);
-
 /* Whether it stands for time that no sample saw. */
 static inline bool stack_is_unsampled(const struct stack_source *source)
 {
     return source->has_own_chain && source->sample->ip == MARK_UNSAMPLED;
+}
+
+/* Whether it says only that the sampler has stopped the thread. */
+static inline bool stack_is_of_stop(const struct stack_source *source)
+{
+    return source->has_own_chain && source->sample->ip == MARK_STOPPED;
 }
 
 /* The processor for an architecture's name, or if that is NULL for the registers in samples. */

@@ -9,7 +9,7 @@ static const struct {
     [RUNTIME_NONE] = {.map_remedy = "have its runtime write /tmp/perf-PID.map, as Node's "
                                     "--perf-basic-prof does"},
     [RUNTIME_PYTHON] = {"python", "libpython", "-X perf",
-                        PY_SPY_COMMAND ", or from Python 3.12 run it with -X perf"},
+                        "record with " PYTHON_COMMAND ", whose own samplers name them"},
     [RUNTIME_JAVA] = {"java", "libjvm.", "+DumpPerfMapAtExit",
                       "record java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"},
     [RUNTIME_NODE] = {"node", "libnode.", "--perf-basic-prof", "record node --perf-basic-prof"},
@@ -40,6 +40,8 @@ enum runtime runtime_named(struct span name)
 
 const char *runtime_map_remedy(enum runtime runtime, const struct recording *recording)
 {
+    if (runtime == RUNTIME_PYTHON && recording->stacks.python_obstacle)
+        return recording->stacks.python_obstacle;
     if (runtime == RUNTIME_NONE || !was_run_with(recording, runtimes[runtime].map_option))
         return runtimes[runtime].map_remedy;
     return "its map was asked for; let the program end by itself, and open the recording where "
@@ -53,6 +55,6 @@ const char *runtime_unwind_remedy(enum runtime runtime, const struct recording *
     if (runtime == RUNTIME_JAVA)
         return "record with async-profiler or JFR, which know the JVM's frames";
     if (runtime == RUNTIME_PYTHON)
-        return "record a Python that was built with frame pointers, or use " PY_SPY_COMMAND;
+        return "record with " PYTHON_COMMAND;
     return "have its runtime keep frame pointers, or use that runtime's own profiler";
 }

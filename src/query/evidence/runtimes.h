@@ -4,7 +4,7 @@
 
 #include "model/profile.h"
 
-#define PY_SPY_COMMAND "py-spy record --format raw -o py.folded -- PROGRAM"
+#define PYTHON_COMMAND "'ncflame record -- PROGRAM'"
 
 enum runtime {
     RUNTIME_NONE,

@@ -159,7 +159,7 @@ static void check_interpreter(struct evidence *evidence, const struct stack_qual
                 .brief = "in Python's interpreter",
                 .finding =
                     "of the weight is under Python's interpreter, with no Python function named",
-                .cause = "perf sees the interpreter's own functions, and not those that it runs.",
+                .cause = "A native stack has the interpreter's functions, not those that it runs.",
                 .remedy = runtime_map_remedy(RUNTIME_PYTHON, recording),
                 .share = share,
                 .harm = 0.1,

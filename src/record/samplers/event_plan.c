@@ -165,11 +165,6 @@ static void add_rate_and_stack(const struct planner *planner, struct perf_event_
     add_stack(attributes, is_tracepoint && !chooses_call_graph(options) ? 0 : planner->copy_size);
 }
 
-static bool is_clock(const struct perf_event_attr *attributes)
-{
-    return attributes->type == PERF_TYPE_SOFTWARE && attributes->config <= PERF_COUNT_SW_TASK_CLOCK;
-}
-
 /* Whether it would give no sample at all with the kernel excluded. */
 static bool is_of_the_kernel(const struct perf_event_attr *attributes)
 {
@@ -240,7 +235,7 @@ static enum opening try_to_add(const struct planner *planner, const char *name)
     result = result == OPENED ? check_support(planner, attributes, name) : result;
     if (result != OPENED)
         return result;
-    if (stream_add_event(&sampling->stream, name, attributes) == 0 && is_clock(&attributes) &&
+    if (stream_add_event(&sampling->stream, name, attributes) == 0 && event_is_clock(&attributes) &&
         counts_all && sampling->targets.count)
         sampling->account.period =
             planner->period ? planner->period : 1000000000 / planner->frequency;

@@ -20,6 +20,11 @@ bool event_plan_is_possible(const struct record_options *options);
 enum opening event_plan_make(struct event_plan *plan, struct rings *rings,
                              struct sampling *sampling, struct error *error);
 
+static inline bool event_is_clock(const struct perf_event_attr *attributes)
+{
+    return attributes->type == PERF_TYPE_SOFTWARE && attributes->config <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
 static inline enum ring_kind event_plan_ring(const struct event_plan *plan, size_t event)
 {
     if (event == plan->tasks)

@@ -8,6 +8,7 @@
 #include "base/id_map.h"
 #include "base/system/clock.h"
 #include "formats/perf_data/records.h"
+#include "record/python/stops.h"
 #include "record/samplers/event_plan.h"
 #include "record/samplers/refusal.h"
 #include "record/samplers/stack_top.h"
@@ -24,6 +25,7 @@ enum {
     /* Together these give a stack to each wait of 10 ms. */
     WATCHING_INTERVAL_MS = 4,
     LONG_WAIT_NS = 3000000,
+    PYTHON_WATCHING_INTERVAL_MS = 2,
     MOST_RESCANS = 16,
 };
 
@@ -47,6 +49,10 @@ struct event_sampler {
     size_t threads_checked;   /* how many of them lived when that was last checked */
     uint64_t dropped;
     struct user_state state;
+    struct python_threads python;
+    struct python_stops stops;
+    bool holds_waits;
+    bool has_stopped;
 };
 
 /* Records */
@@ -60,6 +66,8 @@ static void follow_task(struct event_sampler *self, const struct perf_record *re
         memcpy(ids, body.data, sizeof ids);
     if (type == RECORD_FORK && ids[0] == ids[2])
         cpu_account_open(&self->sampling->account, ids[0], true);
+    if (type == RECORD_FORK && ids[0] != ids[2])
+        python_stops_note_new_thread(&self->stops, (struct thread_id){ids[0], ids[2]});
     if (type == RECORD_FORK)
         ((struct known_thread *)pid_table_add(&self->threads, ids[2]))->pid = ids[0];
     else if (type == RECORD_EXIT)
@@ -89,31 +97,30 @@ static uint64_t own_id(const struct event_sampler *self, uint64_t kernel_id)
     return (event == NO_ID ? self->plan.tasks : event) + 1;
 }
 
-static void put_word(struct buffer *out, size_t at, uint64_t word)
-{
-    memcpy(out->data + at, &word, sizeof word);
-}
-
-static void take_sample(struct event_sampler *self, const struct perf_record *record)
+/* Those of the events that stop Python threads have no id of ours, and count as the first's. */
+static void take_sample(struct event_sampler *self, const struct perf_record *record, size_t event)
 {
     struct sample_stream *stream = &self->sampling->stream;
-    uint64_t id = own_id(self, word_at(record->bytes, 1));
-    struct perf_attributes attributes;
+    bool stops = event == NO_ID;
     struct perf_sample sample;
-    struct wire_file file;
-    struct error ignored;
-    memcpy(&attributes, &stream->events.items[id - 1].attributes, sizeof attributes);
-    if (!perf_sample_read(&sample, &attributes, record_body(&file, record, &ignored)))
+    event = stops ? 0 : event;
+    if (!stream_read_sample(stream, event, record, &sample) ||
+        (event == 0 && !stops && python_stops_replaces(&self->stops, &sample)))
         return;
     struct known_thread *thread =
         sample.pid == sample.tid ? pid_table_find(&self->threads, sample.tid) : NULL;
     if (thread)
-        stack_top_cut(&thread->top, &sample, attributes.user_registers);
-    size_t start = stream->bytes.length;
-    perf_sample_append_trimmed(&stream->bytes, record, &sample);
-    put_word(&stream->bytes, start + sizeof record->header, id);
-    if (id == 1)
+        stack_top_cut(&thread->top, &sample,
+                      stream->events.items[event].attributes.sample_regs_user);
+    if (event == 0)
         cpu_account_charge(&self->sampling->account, sample.pid, sample.period);
+    if (stops)
+        python_stops_take(&self->stops, record, sample);
+    else if (event == self->plan.first_for_waits && self->holds_waits &&
+             python_threads_find(&self->python, (struct thread_id){sample.pid, sample.tid}))
+        held_records_add(&self->python.waits, record, &sample, event);
+    else
+        stream_add_taken(stream, record, sample, event, NULL);
 }
 
 static void take_other(struct event_sampler *self, const struct perf_record *record)
@@ -121,7 +128,9 @@ static void take_other(struct event_sampler *self, const struct perf_record *rec
     struct buffer *out = &self->sampling->stream.bytes;
     uint64_t id = own_id(self, word_at(record->bytes, word_count(record->bytes) - 1));
     buffer_append(out, record->bytes);
-    put_word(out, out->length - sizeof id, id);
+    memcpy(out->data + out->length - sizeof id, &id, sizeof id);
+    if (record->header.type != RECORD_SWITCH && record->header.type != RECORD_SWITCH_CPU_WIDE)
+        interpreters_follow(&self->python.interpreters, out->length - record->bytes.length);
 }
 
 /* Stacks of waits may go, as the switches themselves keep the times true. */
@@ -130,8 +139,11 @@ static void take(void *context, const struct perf_record *record, enum ring_kind
     struct event_sampler *self = context;
     struct sampling *sampling = self->sampling;
     bool is_sample = record->header.type == RECORD_SAMPLE;
+    size_t event = is_sample ? id_map_get(&self->event_of_id, 0, word_at(record->bytes, 1)) : 0;
     if (is_sample)
-        kind = event_plan_ring(&self->plan, own_id(self, word_at(record->bytes, 1)) - 1);
+        kind = event_plan_ring(&self->plan, event == NO_ID ? 0 : event);
+    else
+        python_threads_follow(&self->python, record);
     if (!is_sample && sampling->targets.count)
         follow_task(self, record);
     bool is_loss = record->header.type == RECORD_LOST;
@@ -141,7 +153,10 @@ static void take(void *context, const struct perf_record *record, enum ring_kind
             is_loss ? word_at(record->bytes, 2) : 1;
         return;
     }
-    (is_sample ? take_sample : take_other)(self, record);
+    if (is_sample)
+        take_sample(self, record, event);
+    else
+        take_other(self, record);
     sampling->stream.has_news = true;
 }
 
@@ -163,6 +178,7 @@ static void take_stack_of_blocked(struct event_sampler *self, struct known_threa
         .event = self->plan.blocked, .thread = {thread.pid, thread.tid}, .period = 1};
     if (!user_state_of_blocked(&self->state, sample.thread))
         return;
+    sample.python = python_threads_read_calls(&self->python, sample.thread);
     sample.time = clock_ns(CLOCK_MONOTONIC);
     rings_drain(&self->rings, take, self);
     const struct known_thread *now = pid_table_find(&self->threads, thread.tid);
@@ -181,10 +197,57 @@ static void forget_ended_threads(struct event_sampler *self)
     self->threads_checked = pid_table_count(&self->threads);
 }
 
+static void drain_with_python_calls(struct event_sampler *self)
+{
+    python_stops_serve(&self->stops);
+    self->holds_waits = true;
+    rings_drain(&self->rings, take, self);
+    self->holds_waits = false;
+    if (self->python.waits.count) {
+        python_threads_read_waits(&self->python);
+        rings_drain(&self->rings, take, self);
+        python_threads_release_waits(&self->python);
+    }
+    if (self->has_stopped)
+        python_stops_release(&self->stops);
+    self->sampling->stream.awaits_records = self->stops.samples.count > 0;
+}
+
+/* A Python program's own samples are not used, but each would still cost it an interrupt. */
+static void slow_down_for_python(struct event_sampler *self)
+{
+    struct sampling *sampling = self->sampling;
+    uint64_t rate = self->stops.rate;
+    uint64_t period = 1000000000 / rate;
+    bool is_clock = event_is_clock(&sampling->stream.events.items[0].attributes);
+    for (size_t i = 0; i < self->first_fds.count; i++)
+        ioctl(self->first_fds.items[i], PERF_EVENT_IOC_PERIOD, is_clock ? &period : &rate);
+    sampling->account.period = sampling->account.period ? period : 0;
+    sampling->facts.sampling.frequency = rate;
+    stream_add_facts(&sampling->stream, &sampling->facts);
+}
+
+static int interval_of(const struct event_sampler *self)
+{
+    if (self->sampling->options->off_cpu && pid_table_count(&self->python.interpreters.processes))
+        return PYTHON_WATCHING_INTERVAL_MS;
+    if (self->plan.blocked && !self->plan.sees_kernel)
+        return WATCHING_INTERVAL_MS;
+    /* Where a mapping does not wake the sampler, a command's interpreter must still be found soon.
+     */
+    int64_t age_ms = (clock_ns(CLOCK_MONOTONIC) - self->sampling->released) / 1000000;
+    bool wakes = self->rings.kinds > 1 && !self->sampling->options->off_cpu;
+    return wakes ? INTERVAL_MS : (int)CLAMP(age_ms / 4, WATCHING_INTERVAL_MS, INTERVAL_MS);
+}
+
 static void collect(struct sampler *sampler)
 {
     struct event_sampler *self = (struct event_sampler *)sampler;
-    rings_drain(&self->rings, take, self);
+    drain_with_python_calls(self);
+    int python_interval = self->has_stopped ? 0 : python_stops_adopt(&self->stops);
+    sampler->interval_ms = MIN(interval_of(self), python_interval);
+    if (self->stops.has_target && self->stops.rate && !self->sampling->facts.sampling.frequency)
+        slow_down_for_python(self);
     report_dropped(self);
     if (pid_table_count(&self->threads) > 2 * self->threads_checked)
         forget_ended_threads(self);
@@ -275,6 +338,13 @@ static void describe_start(struct event_sampler *self)
     sampling->facts.sampling.is_user_only = !self->plan.sees_kernel;
 }
 
+static void describe_running(struct event_sampler *self, pid_t pid)
+{
+    size_t start = self->sampling->stream.bytes.length;
+    describe_process(&self->sampling->stream, pid);
+    interpreters_follow(&self->python.interpreters, start);
+}
+
 static bool open_system(struct event_sampler *self, struct error *error)
 {
     struct pid_list all = {0};
@@ -284,7 +354,7 @@ static bool open_system(struct event_sampler *self, struct error *error)
     }
     proc_list(&all, 0);
     for (size_t i = 0; i < all.count; i++) {
-        describe_process(&self->sampling->stream, all.items[i]);
+        describe_running(self, all.items[i]);
         rings_drain(&self->rings, take, self);
     }
     ARRAY_FREE(all);
@@ -305,7 +375,7 @@ static bool open_processes(struct event_sampler *self, struct error *error)
         }
         cpu_account_open(&sampling->account, pid, false);
         if (!sampling->launches)
-            describe_process(&sampling->stream, pid);
+            describe_running(self, pid);
     }
     return true;
 }
@@ -326,21 +396,25 @@ static void stop(struct sampler *sampler)
     struct event_sampler *self = (struct event_sampler *)sampler;
     for (size_t i = 0; i < self->fds.count; i++)
         ioctl(self->fds.items[i], PERF_EVENT_IOC_DISABLE, 0);
+    python_stops_serve(&self->stops);
+    rings_drain(&self->rings, take, self);
+    python_threads_remove_all(&self->python);
+    self->has_stopped = true;
 }
 
 enum opening event_sampler_open(struct sampler **sampler, struct sampling *sampling,
                                 struct error *error)
 {
     struct event_sampler *self = allocate(1, sizeof *self);
-    self->sampler = (struct sampler){INTERVAL_MS, collect, cpu_bound, stop};
+    self->sampler = (struct sampler){0, collect, cpu_bound, stop};
     self->sampling = sampling;
     self->threads = PID_TABLE(struct known_thread);
     *sampler = &self->sampler;
     enum opening result = event_plan_make(&self->plan, &self->rings, sampling, error);
     if (result != OPENED)
         return result;
-    if (self->plan.blocked && !self->plan.sees_kernel)
-        self->sampler.interval_ms = WATCHING_INTERVAL_MS;
+    python_threads_init(&self->python, sampling);
+    python_stops_init(&self->stops, &self->python, &self->rings, &self->plan);
     for (size_t i = 0; i < self->rings.list.count; i++)
         ARRAY_PUSH(sampling->waits,
                    (struct pollfd){.fd = self->rings.list.items[i].fd, .events = POLLIN});

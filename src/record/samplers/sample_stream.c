@@ -9,6 +9,7 @@
 #include "formats/perf_data/notes.h"
 
 #define WORD sizeof(uint64_t)
+#define LONGEST_RECORD ((size_t)UINT16_MAX / WORD * WORD)
 
 /* What Linux 4.1 to 5.4 have. Any perf reads it, and any later kernel takes it. */
 #define ATTRIBUTES_SIZE PERF_ATTR_SIZE_VER5
@@ -125,25 +126,70 @@ static void add_user_state(struct buffer *out, uint64_t fields, struct made_samp
         add_word(out, size);
 }
 
+/* `user` may be NULL. */
+static void add_chain(struct buffer *out, struct span kernel, const struct span *user)
+{
+    add_word(out, word_count(kernel) + (user ? 1 + word_count(*user) : 0));
+    buffer_append(out, kernel);
+    if (!user)
+        return;
+    add_word(out, CONTEXT_USER);
+    buffer_append(out, *user);
+}
+
 void stream_add_sample(struct sample_stream *stream, struct made_sample sample)
 {
     struct buffer *out = &stream->bytes;
     uint64_t fields = stream->events.items[sample.event].attributes.sample_type;
     size_t start = begin_record(stream);
     add_word(out, sample.event + 1);
-    add_word(out, sample.is_unsampled ? MARK_UNSAMPLED : sample.ip);
+    add_word(out, sample.mark ? sample.mark : sample.ip);
     add_thread_and_time(out, sample.thread, sample.time);
     if (fields & FIELD_PERIOD)
         add_word(out, sample.period);
-    add_word(out, sample.is_unsampled ? 2 : 0);
-    if (sample.is_unsampled) {
-        add_word(out, CONTEXT_USER);
-        add_word(out, MARK_UNSAMPLED);
-    }
+    const struct span *user = sample.mark ? &BYTES_OF(sample.mark) : sample.python;
+    add_chain(out, SPAN(""), user);
+    sample.stack = span_head(sample.stack, LONGEST_RECORD - (out->length - start) -
+                                               sample.registers.length - 3 * WORD);
     add_user_state(out, fields, sample);
-    end_record(stream, start,
-               (struct perf_record_header){
-                   RECORD_SAMPLE, MODE_USER | (sample.is_unsampled ? MISC_OWN_CHAIN : 0), 0});
+    unsigned kind = sample.mark ? MISC_OWN_CHAIN : MISC_PYTHON_CHAIN;
+    end_record(
+        stream, start,
+        (struct perf_record_header){RECORD_SAMPLE, (uint16_t)(MODE_USER | (user ? kind : 0)), 0});
+}
+
+bool stream_read_sample(const struct sample_stream *stream, size_t event,
+                        const struct perf_record *record, struct perf_sample *sample)
+{
+    struct perf_attributes attributes;
+    struct wire_file file;
+    struct error ignored;
+    memcpy(&attributes, &stream->events.items[event].attributes, sizeof attributes);
+    return perf_sample_read(sample, &attributes, record_body(&file, record, &ignored));
+}
+
+void stream_add_taken(struct sample_stream *stream, const struct perf_record *record,
+                      struct perf_sample sample, size_t event, const struct span *python)
+{
+    uint64_t id = event + 1;
+    struct buffer *out = &stream->bytes;
+    struct perf_record_header header = record->header;
+    struct buffer chain = {0};
+    size_t start = out->length;
+    if (python) {
+        add_chain(&chain, chain_kernel_part(sample.chain), python);
+        size_t others = record->bytes.length - sample.stack_room + chain.length;
+        sample.stack = span_head(sample.stack, LONGEST_RECORD - others);
+    }
+    perf_sample_append_trimmed(out, record, &sample);
+    memcpy(out->data + start + sizeof header, &id, sizeof id);
+    if (python) {
+        buffer_splice(out, start + (size_t)(sample.chain.data - record->bytes.data) - WORD,
+                      WORD + sample.chain.length, buffer_span(&chain));
+        header.misc |= MISC_PYTHON_CHAIN;
+    }
+    end_record(stream, start, header);
+    buffer_free(&chain);
 }
 
 void stream_add_facts(struct sample_stream *stream, const struct recording *facts)
@@ -169,11 +215,12 @@ static void send_some(struct sample_stream *stream)
 void stream_end_round(struct sample_stream *stream)
 {
     /* A reader holds each round back until the next has ended. */
-    if (stream->has_news || stream->had_news)
+    if ((stream->has_news || stream->had_news) && !stream->awaits_records) {
         stream_add(stream, (struct perf_record_header){.type = RECORD_FINISHED_ROUND}, NULL, 0,
                    NULL, 0);
-    stream->had_news = stream->has_news;
-    stream->has_news = false;
+        stream->had_news = stream->has_news;
+        stream->has_news = false;
+    }
     send_some(stream);
 }
 

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "base/memory.h"
-#include "formats/perf_data/layout.h"
+#include "formats/perf_data/records.h"
 #include "model/recording.h"
 
 /* All events have these, so that any record's own can be told from its end. */
@@ -28,6 +28,7 @@ struct sample_stream {
     bool has_news; /* since the last round */
     bool had_news; /* in that round */
     bool is_broken;
+    bool awaits_records; /* that are older than some that were added, so no round may end */
 };
 
 struct thread_id {
@@ -44,7 +45,8 @@ struct made_sample {
     uint64_t ip;
     struct span registers; /* those that its event asks for; or none */
     struct span stack;
-    bool is_unsampled;
+    const struct span *python; /* see MISC_PYTHON_CHAIN; or NULL */
+    uint64_t mark;             /* MARK_UNSAMPLED or MARK_STOPPED, in place of a stack; or 0 */
 };
 
 /* With the common fields, and the clock that all of a recording has. */
@@ -62,6 +64,15 @@ void stream_add(struct sample_stream *stream, struct perf_record_header header,
                 const struct span *parts, size_t count, const struct thread_id *who, int64_t time);
 
 void stream_add_sample(struct sample_stream *stream, struct made_sample sample);
+
+/* Of a record that has the fields of this event. */
+bool stream_read_sample(const struct sample_stream *stream, size_t event,
+                        const struct perf_record *record, struct perf_sample *sample);
+
+/* Adds one that the kernel took, as of this event. `python` may be NULL. */
+void stream_add_taken(struct sample_stream *stream, const struct perf_record *record,
+                      struct perf_sample sample, size_t event, const struct span *python);
+
 void stream_add_facts(struct sample_stream *stream, const struct recording *facts);
 
 /* Call it when all that happened so far has been added. Then it sends what the pipe takes. */
@@ -69,6 +80,20 @@ void stream_end_round(struct sample_stream *stream);
 
 /* Sends all, however long that takes. */
 void stream_finish(struct sample_stream *stream);
+
+/* A record of the kernel's that is no sample ends with its thread, time, CPU and id. */
+static inline struct thread_id stream_thread_of(const struct perf_record *record)
+{
+    uint64_t both = word_at(record->bytes, word_count(record->bytes) - 4);
+    struct thread_id id;
+    memcpy(&id, &both, sizeof id);
+    return id;
+}
+
+static inline int64_t stream_time_of(const struct perf_record *record)
+{
+    return (int64_t)word_at(record->bytes, word_count(record->bytes) - 3);
+}
 
 static inline size_t stream_backlog(const struct sample_stream *stream)
 {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,6 +17,7 @@
 #include "record/samplers/sampler.h"
 
 enum {
+    ROUND_MS = 50,
     SETTLE_MS = 250,
     SHORTEST_SLICE_NS = 100000,
 };
@@ -176,9 +178,9 @@ static void settle(struct sampler *sampler, struct sampling *sampling, int64_t a
 static bool sample(struct sampler *sampler, struct sampling *sampling)
 {
     struct pollfd *waits = sampling->waits.items;
-    for (int64_t next_settling = clock_ms() + SETTLE_MS;;) {
+    for (int64_t next_settling = clock_ms() + SETTLE_MS, next_round = 0;;) {
         waits[WAIT_OUTPUT].events = stream_backlog(&sampling->stream) ? POLLOUT : 0;
-        poll(waits, sampling->waits.count, sampler->interval_ms);
+        int ready = poll(waits, sampling->waits.count, sampler->interval_ms);
         if (waits[WAIT_OUTPUT].revents & POLLERR ||
             (waits[WAIT_SIGNALS].revents && is_asked_to_stop(sampling)))
             return false;
@@ -192,8 +194,39 @@ static bool sample(struct sampler *sampler, struct sampling *sampling)
             settle(sampler, sampling, 0);
             next_settling = clock_ms() + SETTLE_MS;
         }
-        stream_end_round(&sampling->stream);
+        /* Waking the reader for each stop of a thread would cost more than the stop. */
+        if (ready > !!waits[WAIT_SIGNALS].revents || clock_ms() >= next_round) {
+            stream_end_round(&sampling->stream);
+            next_round = clock_ms() + ROUND_MS;
+        }
     }
+}
+
+struct sampling_run {
+    struct sampler *sampler;
+    struct sampling *sampling;
+    bool has_ended; /* the command, by itself */
+};
+
+/* It has a thread of its own, as the end of that lets go of traced threads without a stop. */
+static void *sample_and_stop(void *argument)
+{
+    struct sampling_run *job = argument;
+    struct sampling *sampling = job->sampling;
+    job->has_ended = sample(job->sampler, sampling);
+    if (job->has_ended && sampling->launches)
+        sampling->facts.wall_ns = clock_ns(CLOCK_MONOTONIC) - sampling->released;
+    job->sampler->stop(job->sampler);
+    return NULL;
+}
+
+static bool sample_to_the_end(struct sampler *sampler, struct sampling *sampling)
+{
+    struct sampling_run job = {sampler, sampling, false};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, sample_and_stop, &job) == 0)
+        pthread_join(thread, NULL);
+    return job.has_ended;
 }
 
 /* Returns its status as a shell reports it. */
@@ -227,10 +260,7 @@ static _Noreturn void run(const struct record_options *options, int output, int 
     stream_add_facts(&sampling.stream, &sampling.facts);
 
     int64_t cpu_ns = 0;
-    bool has_ended = sample(sampler, &sampling);
-    if (has_ended && sampling.launches)
-        sampling.facts.wall_ns = clock_ns(CLOCK_MONOTONIC) - sampling.released;
-    sampler->stop(sampler);
+    bool has_ended = sample_to_the_end(sampler, &sampling);
     int status = has_ended ? wait_for_command(&sampling, &cpu_ns) : 0;
     settle(sampler, &sampling, cpu_ns);
     if (options->needs_a_sample)

@@ -1,13 +1,7 @@
 #include "record/samplers/stack_top.h"
 
 #include "record/proc.h"
-
-/* perf's number for it. */
-#ifdef __aarch64__
-#define STACK_POINTER 31
-#else
-#define STACK_POINTER 7
-#endif
+#include "record/samplers/user_state.h"
 
 #define LOOK_EVERY_NS 250000000
 
@@ -25,10 +19,9 @@ static bool cut(const struct stack_top *top, struct span *stack, uint64_t stack_
 
 void stack_top_cut(struct stack_top *top, struct perf_sample *sample, uint64_t register_mask)
 {
-    size_t index = (size_t)__builtin_popcountll(register_mask & ((1ULL << STACK_POINTER) - 1));
-    if (sample->stack.length == 0 || index >= word_count(sample->registers))
+    uint64_t stack_pointer = user_state_place_of(sample, register_mask).stack_pointer;
+    if (sample->stack.length == 0 || !stack_pointer)
         return;
-    uint64_t stack_pointer = word_at(sample->registers, index);
     if (cut(top, &sample->stack, stack_pointer) || sample->time < top->next_look)
         return;
     struct proc_stat stat = proc_stat(sample->pid, 0);

@@ -3,12 +3,13 @@
  * its signals, its job control and its children are its own, and nothing is left if ncflame dies.
  */
 #include <errno.h>
+#include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/system/clock.h"
+#include "record/python/interpreters.h"
 #include "record/samplers/refusal.h"
 #include "record/samplers/sampler.h"
 #include "record/samplers/task_records.h"
@@ -40,6 +41,7 @@ struct watched_thread {
     int64_t switches;   /* when its wait began */
     bool is_waiting;
     bool is_stopping;
+    struct python_thread python;
 };
 
 struct stop_sampler {
@@ -53,6 +55,7 @@ struct stop_sampler {
     struct pid_table threads;
     struct pid_list ids;
     struct user_state state;
+    struct interpreters interpreters;
 };
 
 static struct thread_id id_of(const struct watched_thread *thread)
@@ -62,31 +65,43 @@ static struct thread_id id_of(const struct watched_thread *thread)
 
 /* Samples */
 
-static void add_sample(struct stop_sampler *self, const struct watched_thread *thread, size_t event,
-                       uint64_t period)
+static void update_mappings(struct stop_sampler *self, const struct watched_thread *thread,
+                            struct proc_stat now)
 {
     struct sample_stream *stream = &self->sampling->stream;
     struct watched_process *process = pid_table_find(&self->processes, thread->pid);
-    struct proc_stat now = proc_stat(thread->pid, thread->tid);
-    int64_t time = clock_ns(CLOCK_MONOTONIC);
-    if (process && now.state != 'Z' &&
-        (process->mapped_bytes != now.mapped_bytes || process->stack_start != now.stack_start)) {
-        describe_mappings(stream, id_of(thread), &process->mappings, time);
-        process->mapped_bytes = now.mapped_bytes;
-        process->stack_start = now.stack_start;
-    }
-    user_state_add_sample(
-        &self->state, stream,
-        (struct made_sample){
-            .event = event, .thread = id_of(thread), .time = time, .period = period});
+    size_t start = stream->bytes.length;
+    if (!process || now.state == 'Z' ||
+        (process->mapped_bytes == now.mapped_bytes && process->stack_start == now.stack_start))
+        return;
+    describe_mappings(stream, id_of(thread), &process->mappings, clock_ns(CLOCK_MONOTONIC));
+    interpreters_follow(&self->interpreters, start);
+    process->mapped_bytes = now.mapped_bytes;
+    process->stack_start = now.stack_start;
+}
+
+static void add_sample(struct stop_sampler *self, const struct watched_thread *thread,
+                       struct made_sample sample)
+{
+    update_mappings(self, thread, proc_stat(thread->pid, thread->tid));
+    sample.thread = id_of(thread);
+    sample.time = clock_ns(CLOCK_MONOTONIC);
+    user_state_add_sample(&self->state, &self->sampling->stream, sample);
+}
+
+static const struct span *read_calls(struct stop_sampler *self, struct watched_thread *thread)
+{
+    return interpreters_read_calls(&self->interpreters, id_of(thread), &thread->python);
 }
 
 /* A signal that came meanwhile is passed on. */
-static void sample_stopped(struct stop_sampler *self, pid_t tid, int status)
+static void sample_stopped(void *context, pid_t tid, int status)
 {
+    struct stop_sampler *self = context;
     struct watched_thread *thread = pid_table_find(&self->threads, tid);
     bool is_own_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8);
     bool has_state = thread && user_state_of_stopped(&self->state, tid);
+    const struct span *calls = has_state ? read_calls(self, thread) : NULL;
     if (thread && is_own_stop)
         user_state_hide_stop(id_of(thread));
     syscall(SYS_ptrace, PTRACE_DETACH, tid, 0L, status >> 8 ? 0L : (long)status);
@@ -97,23 +112,13 @@ static void sample_stopped(struct stop_sampler *self, pid_t tid, int status)
     thread->sampled_ns = thread->stat.cpu_ns;
     if (!has_state || weight <= 0)
         return;
-    add_sample(self, thread, 0, (uint64_t)weight);
+    add_sample(self, thread, (struct made_sample){.period = (uint64_t)weight, .python = calls});
     cpu_account_charge(&self->sampling->account, thread->pid, (uint64_t)weight);
 }
 
-/* The end of ncflame's own child is left to be collected by the one who started it. */
 static void take_stops(struct stop_sampler *self)
 {
-    for (siginfo_t event = {0};
-         waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && event.si_pid;
-         event.si_pid = 0) {
-        if (event.si_code == CLD_TRAPPED)
-            sample_stopped(self, event.si_pid, event.si_status);
-        else if (event.si_pid == self->sampling->command)
-            return;
-        else
-            waitpid(event.si_pid, NULL, __WALL);
-    }
+    user_state_take_stops(self->sampling->command, sample_stopped, self);
 }
 
 /* A wait is known only to the nearest round. A thread that has switched since has begun another. */
@@ -132,8 +137,14 @@ static void follow_waits(struct stop_sampler *self, struct watched_thread *threa
     if (!waits)
         return;
     describe_switch(stream, id_of(thread), true, now);
-    if (user_state_of_blocked(&self->state, id_of(thread)))
-        add_sample(self, thread, self->blocked_event, 1);
+    if (!user_state_of_blocked(&self->state, id_of(thread)))
+        return;
+    const struct span *calls = read_calls(self, thread);
+    if (calls && (proc_stat(thread->pid, thread->tid).state == 'R' ||
+                  proc_status(thread->pid, thread->tid, "voluntary_ctxt_switches") != switches))
+        calls = NULL;
+    add_sample(self, thread,
+               (struct made_sample){.event = self->blocked_event, .period = 1, .python = calls});
 }
 
 /* False if it has ended. */
@@ -157,6 +168,8 @@ static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
         describe_switch(stream, id_of(thread), false, now);
     thread->sampled_ns = is_new && !self->has_begun ? stat.cpu_ns : thread->sampled_ns;
     thread->stat = stat;
+    if (is_new)
+        update_mappings(self, thread, stat);
     if (self->blocked_event)
         follow_waits(self, thread, now);
     if (stat.state == 'R' && stat.cpu_ns > thread->sampled_ns &&
@@ -318,6 +331,7 @@ enum opening stop_sampler_open(struct sampler **sampler, struct sampling *sampli
     self->period = (int64_t)(1000000000 / rate);
     self->processes = PID_TABLE(struct watched_process);
     self->threads = PID_TABLE(struct watched_thread);
+    interpreters_init(&self->interpreters, sampling);
     *sampler = &self->sampler;
 
     find_processes(self);

@@ -63,7 +63,7 @@ static void add_missing(struct cpu_account *account, struct sample_stream *strea
     struct made_sample sample = {.thread = {pid, pid},
                                  .time = clock_ns(CLOCK_MONOTONIC),
                                  .period = account->period,
-                                 .is_unsampled = true};
+                                 .mark = MARK_UNSAMPLED};
     int64_t periods = missing / (int64_t)account->period;
     for (int64_t i = 0; i < periods && periods > SLACK_PERIODS; i++) {
         stream_add_sample(stream, sample);
@@ -93,5 +93,5 @@ void cpu_account_leave_a_sample(const struct cpu_account *account, struct sample
         stream_add_sample(stream, (struct made_sample){.thread = {account->first, account->first},
                                                        .time = clock_ns(CLOCK_MONOTONIC),
                                                        .period = (uint64_t)MAX(account->counted, 1),
-                                                       .is_unsampled = true});
+                                                       .mark = MARK_UNSAMPLED});
 }

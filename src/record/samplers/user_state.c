@@ -8,8 +8,10 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/system/remote.h"
 #include "formats/waits.h"
 #include "record/proc.h"
 
@@ -17,22 +19,12 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-/* The kernel takes these as numbers, though its declarations say pointers. */
-static void *as_pointer(uint64_t number)
-{
-    union {
-        uintptr_t number;
-        void *pointer;
-    } same = {(uintptr_t)number};
-    return same.pointer;
-}
-
 /* A read ends at the first part that is not mapped, so the parts are pages. */
 static void copy_stack(struct user_state *state, pid_t tid, uint64_t top)
 {
     struct iovec pages[OWN_STACK_COPY / SMALLEST_PAGE];
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
-        pages[i] = (struct iovec){as_pointer(top), SMALLEST_PAGE - top % SMALLEST_PAGE};
+        pages[i] = (struct iovec){remote_pointer(top), SMALLEST_PAGE - top % SMALLEST_PAGE};
         top += pages[i].iov_len;
     }
     ssize_t got = process_vm_readv(tid, &(struct iovec){state->stack, sizeof state->stack}, 1,
@@ -46,6 +38,31 @@ bool user_state_is_readable(pid_t pid)
     snprintf(path, sizeof path, "/proc/%d/mem", pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     return fd >= 0 && close(fd) == 0;
+}
+
+struct user_place user_state_place_of(const struct perf_sample *sample, uint64_t register_mask)
+{
+    /* The stack pointer and the pc are neighbours. */
+    uint64_t lower = (BLOCKED_REGISTERS & (~BLOCKED_REGISTERS + 1)) - 1;
+    size_t index = (size_t)__builtin_popcountll(register_mask & lower);
+    if (index + 2 > word_count(sample->registers))
+        return (struct user_place){0};
+    return (struct user_place){word_at(sample->registers, index),
+                               word_at(sample->registers, index + 1)};
+}
+
+void user_state_take_stops(pid_t command, stop_taker *take, void *context)
+{
+    for (siginfo_t event = {0};
+         waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && event.si_pid;
+         event.si_pid = 0) {
+        if (event.si_code == CLD_TRAPPED)
+            take(context, event.si_pid, event.si_status);
+        else if (event.si_pid == command)
+            return;
+        else
+            waitpid(event.si_pid, NULL, __WALL);
+    }
 }
 
 /* "running", or "NUMBER [ARGUMENT...] SP PC" */
@@ -75,7 +92,7 @@ bool user_state_of_blocked(struct user_state *state, struct thread_id thread)
 static bool move_registers(bool sets, pid_t tid, int kind, void *registers, size_t size)
 {
     struct iovec part = {registers, size};
-    return ptrace(sets ? PTRACE_SETREGSET : PTRACE_GETREGSET, tid, as_pointer((uint64_t)kind),
+    return ptrace(sets ? PTRACE_SETREGSET : PTRACE_GETREGSET, tid, remote_pointer((uint64_t)kind),
                   &part) == 0 &&
            part.iov_len == size;
 }
@@ -112,6 +129,13 @@ bool user_state_of_stopped(struct user_state *state, pid_t tid)
     return true;
 }
 
+struct user_place user_state_place_of_stopped(pid_t tid)
+{
+    struct user_regs_struct registers = {0};
+    get_registers(&registers, tid);
+    return (struct user_place){registers.rsp, registers.rip};
+}
+
 void user_state_hide_stop(struct thread_id thread)
 {
     struct user_regs_struct registers;
@@ -144,6 +168,13 @@ bool user_state_of_stopped(struct user_state *state, pid_t tid)
     state->ip = registers.pc;
     copy_stack(state, tid, registers.sp);
     return true;
+}
+
+struct user_place user_state_place_of_stopped(pid_t tid)
+{
+    struct user_regs_struct registers = {0};
+    get_registers(&registers, tid);
+    return (struct user_place){registers.sp, registers.pc};
 }
 
 /* The result has replaced it, and /proc shows the kernel's copy only for a thread within a call. */
@@ -184,7 +215,7 @@ static bool has_left_handler(pid_t tid, const struct user_regs_struct *registers
     char below[LARGEST_SIGNAL_FRAME];
     uint64_t start = (registers->sp - sizeof below) / SMALLEST_PAGE * SMALLEST_PAGE;
     while ((start += SMALLEST_PAGE) < registers->sp) {
-        struct iovec part = {as_pointer(start), registers->sp - start};
+        struct iovec part = {remote_pointer(start), registers->sp - start};
         if (process_vm_readv(tid, &(struct iovec){below, sizeof below}, 1, &part, 1, 0) > 0)
             return memmem(below, part.iov_len, registers, MOST_REGISTERS * sizeof(uint64_t));
     }
@@ -198,8 +229,8 @@ static bool has_left_handler(pid_t tid, const struct user_regs_struct *registers
 static void restore_signal_mask(pid_t tid)
 {
     uint64_t mask = 0;
-    if (ptrace(PTRACE_GETSIGMASK, tid, as_pointer(sizeof mask), &mask) == 0)
-        ptrace(PTRACE_SETSIGMASK, tid, as_pointer(sizeof mask), &mask);
+    if (ptrace(PTRACE_GETSIGMASK, tid, remote_pointer(sizeof mask), &mask) == 0)
+        ptrace(PTRACE_SETSIGMASK, tid, remote_pointer(sizeof mask), &mask);
 }
 
 static bool is_descriptor_of(pid_t tid, uint64_t fd, const char *kind)
@@ -241,7 +272,8 @@ void user_state_hide_stop(struct thread_id thread)
     if (!get_registers(&registers, thread.tid) || (int64_t)registers.regs[0] != -EINTR)
         return;
     uint64_t call = registers.pc - sizeof(uint32_t);
-    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, as_pointer(call), NULL) != SUPERVISOR_CALL ||
+    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, remote_pointer(call), NULL) !=
+            SUPERVISOR_CALL ||
         has_left_handler(thread.tid, &registers))
         return;
     int number = (int)registers.regs[8];
@@ -261,6 +293,12 @@ bool user_state_of_stopped(struct user_state *state, pid_t tid)
     (void)state;
     (void)tid;
     return false;
+}
+
+struct user_place user_state_place_of_stopped(pid_t tid)
+{
+    (void)tid;
+    return (struct user_place){0};
 }
 
 void user_state_hide_stop(struct thread_id thread)

@@ -9,14 +9,17 @@
 #define ALL_REGISTERS UINT64_C(0xff0fff)
 #define BLOCKED_REGISTERS UINT64_C(0x180)
 #define CHAIN_REGISTERS UINT64_C(0)
+#define RESTART_DISTANCE 0U
 #elif defined(__aarch64__)
 #define ALL_REGISTERS ((UINT64_C(1) << 33) - 1)
 #define BLOCKED_REGISTERS (UINT64_C(3) << 31)
 #define CHAIN_REGISTERS (UINT64_C(1) << 30) /* a leaf's caller is only in the link register */
+#define RESTART_DISTANCE 4U /* by which a stop finds a thread set back, to make a call again */
 #else
 #define ALL_REGISTERS UINT64_C(0) /* ncflame cannot unwind here */
 #define BLOCKED_REGISTERS UINT64_C(0)
 #define CHAIN_REGISTERS UINT64_C(0)
+#define RESTART_DISTANCE 0U
 #endif
 
 enum {
@@ -31,6 +34,21 @@ struct user_state {
     char stack[OWN_STACK_COPY];
     size_t stack_size;
 };
+
+struct user_place {
+    uint64_t stack_pointer;
+    uint64_t ip;
+};
+
+/* These are all zeros if it is not known. */
+struct user_place user_state_place_of(const struct perf_sample *sample, uint64_t register_mask);
+struct user_place user_state_place_of_stopped(pid_t tid);
+
+typedef void stop_taker(void *context, pid_t tid, int status);
+
+/* Hands over the traced threads that have stopped, and collects those that have ended. The end of
+ * `command` is left to be collected by the one who started it. */
+void user_state_take_stops(pid_t command, stop_taker *take, void *context);
 
 /* Whether this user may look into a process, which takes the right to trace it. Sets errno. */
 bool user_state_is_readable(pid_t pid);

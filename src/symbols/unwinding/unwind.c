@@ -1,5 +1,6 @@
 #include "symbols/unwinding/unwind.h"
 
+#include "symbols/python/interpreter.h"
 #include "symbols/unwinding/unwind_step.h"
 
 enum {
@@ -222,6 +223,26 @@ static bool is_stub(const struct mapping *mapping, uint64_t address)
     return symbol && (symbol->flags & SYMBOL_STUB);
 }
 
+/*
+ * The x86 trampolines of `python -X perf` hold one word around their call, and in 3.12 it is no
+ * frame pointer. Their map may not have been read yet, so they are known by their caller.
+ */
+static bool leave_python_trampoline(struct cursor *cursor)
+{
+    uint64_t top = cursor_stack_pointer(cursor);
+    for (uint64_t at = cursor->exact ? top : top + sizeof at;
+         at <= top + sizeof at && cursor_frame_pointer(cursor) != top; at += sizeof at) {
+        struct thread_state state = cursor->state;
+        uint64_t caller = 0;
+        const struct mapping *mapping =
+            thread_state_read(&state, at, &caller) ? maps_find(cursor->maps, caller) : NULL;
+        if (mapping && python_is_whole_file(span_of(mapping->dso->mapped.path)) &&
+            calls_fit(cursor->maps, caller, cursor->address) == FIT_POSSIBLE)
+            return cursor_return(cursor, caller, at + sizeof at) == STEP_CALLER;
+    }
+    return false;
+}
+
 static enum step leave_without_rule(struct cursor *cursor, const struct mapping *mapping)
 {
     /* The dynamic loader's has no rules, and a thread waits there as it returns from an exec. */
@@ -232,6 +253,8 @@ static enum step leave_without_rule(struct cursor *cursor, const struct mapping 
     bool in_stub = cursor->exact && is_stub(mapping, cursor->address);
     if (cursor->state.processor->machine == EM_AARCH64)
         return leave_arm64_without_rule(cursor, in_stub);
+    if (mapping->dso->kind == DSO_JIT && leave_python_trampoline(cursor))
+        return STEP_CALLER;
     return dso_binary(mapping->dso)->file.elf ? unwind_x86_without_rule(cursor, in_stub)
                                               : unwind_by_frame_pointer(cursor);
 }
@@ -365,7 +388,15 @@ struct walk {
     size_t certain; /* the frames in `out` that were found without a guess */
     bool in_vdso;   /* the last frame was */
     bool is_precise;
+    struct register_list *registers; /* or NULL */
 };
+
+static void add_address(struct walk *walk, uint64_t address)
+{
+    ARRAY_PUSH(*walk->out, address);
+    while (walk->registers && walk->registers->count < walk->out->count)
+        ARRAY_PUSH(*walk->registers, walk->cursor.state.registers);
+}
 
 static bool is_arm64_signal(const struct walk *walk, const struct mapping *mapping)
 {
@@ -387,6 +418,8 @@ static enum step add_frame(struct walk *walk, bool exact)
     if (!mapping)
         return STEP_LOST;
 
+    if (walk->registers)
+        ARRAY_PUSH(*walk->registers, cursor->state.registers);
     uint64_t top = cursor_stack_pointer(cursor);
     bool is_doubtful = cursor->guessed;
     uint64_t shown = cursor->is_vague ? calls_function_at(cursor->maps, address).start : address;
@@ -405,7 +438,7 @@ static enum step add_frame(struct walk *walk, bool exact)
     ARRAY_PUSH(*walk->out, step == STEP_INTERRUPTED ? pc : shown);
     walk->certain = is_doubtful ? walk->certain : walk->out->count;
     if (cursor->has_skipped)
-        ARRAY_PUSH(*walk->out, cursor->skipped);
+        add_address(walk, cursor->skipped);
     if (step == STEP_CALLER && is_doubtful && !exact && !calls_fit(cursor->maps, pc, address))
         return STEP_LOST;
     if (step == STEP_CALLER && cursor_stack_pointer(cursor) + exact <= top)
@@ -418,7 +451,8 @@ enum unwind_end unwind(const struct unwind_source *source, const struct maps *ma
 {
     struct walk walk = {.cursor = {.state = source->state, .maps = maps},
                         .out = out,
-                        .is_precise = source->is_precise};
+                        .is_precise = source->is_precise,
+                        .registers = source->registers};
     struct cursor *cursor = &walk.cursor;
     size_t first = out->count;
     cursor->sampled_frame_pointer = cursor_frame_pointer(cursor);

@@ -6,11 +6,19 @@
 #include "symbols/unwinding/backtrace.h"
 #include "symbols/unwinding/expression.h"
 
+struct register_list {
+    struct registers *items;
+    size_t count;
+    size_t capacity;
+};
+
 /* What a sample has of a thread's user code. */
 struct unwind_source {
     struct thread_state state;
     struct span chain; /* the kernel's, by frame pointers and from the leaf on; may be empty */
     bool is_precise;   /* the registers may be those from after the instruction at the pc */
+    /* Gets the registers of each frame that was unwound, from the leaf on; or NULL. */
+    struct register_list *registers;
 };
 
 /* Appends to `out`. An address of 0 stands for a caller that is not known. */

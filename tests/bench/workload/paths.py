@@ -1,0 +1,70 @@
+"""Usage: paths.py ROUNDS. Makes calls of about 20 microseconds along three paths, in random order.
+
+Only outer_X calls middle_X, and only that calls inner_X. It writes to "paths.json" the seconds
+that it took, and the CPU time of each path.
+"""
+
+import json
+import random
+import sys
+import time
+from typing import Callable, Dict
+
+
+def work(steps: int) -> int:
+    total = 0
+    for step in range(steps):
+        total += step * step
+    return total
+
+
+def inner_a(steps: int) -> int:
+    return work(steps)
+
+
+def inner_b(steps: int) -> int:
+    return work(2 * steps)
+
+
+def inner_c(steps: int) -> int:
+    return sum(step * step for step in range(steps))
+
+
+def middle_a(steps: int) -> int:
+    return inner_a(steps)
+
+
+def middle_b(steps: int) -> int:
+    return max(map(inner_b, [steps]))
+
+
+def middle_c(steps: int) -> int:
+    return inner_c(steps)
+
+
+def outer_a(steps: int) -> int:
+    return middle_a(steps)
+
+
+def outer_b(steps: int) -> int:
+    return middle_b(steps)
+
+
+def outer_c(steps: int) -> int:
+    return middle_c(steps)
+
+
+def main(rounds: int) -> None:
+    paths: Dict[Callable[[int], int], int] = {outer_a: 0, outer_b: 0, outer_c: 0}
+    order = random.Random(1).choices(list(paths), k=rounds)
+    start = time.perf_counter()
+    for path in order:
+        before = time.thread_time_ns()
+        path(600)
+        paths[path] += time.thread_time_ns() - before
+    times = {path.__name__: spent for path, spent in paths.items()}
+    with open("paths.json", "w", encoding="ascii") as out:
+        json.dump({"seconds": time.perf_counter() - start, "cpu_ns": times}, out)
+
+
+main(int(sys.argv[1]))
