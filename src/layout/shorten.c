@@ -101,6 +101,10 @@ static void drop_details(struct buffer *out, struct span name)
         buffer_append(out, span_head(name, name.length - 1));
         return;
     }
+    if (span_drop_prefix(&name, "py::")) { /* and then "f:/a.py" */
+        buffer_append(out, span_take_field(&name, ':'));
+        return;
+    }
     if (drop_script_tag(&name)) {
         struct span place = span_take_last_word(&name);
         name = span_trim(name);

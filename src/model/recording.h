@@ -133,6 +133,12 @@ static inline bool recording_is_native(const struct recording *recording)
     return recording->stacks.callers >= CALLERS_NOT_RECORDED;
 }
 
+/* Whether its samplers name Python's functions, so that any sample without them is a gap. */
+static inline bool recording_reads_python(const struct recording *recording)
+{
+    return recording->profiler == PROFILER_EVENTS || recording->profiler == PROFILER_STOPS;
+}
+
 static inline bool recording_has_failed(const struct recording *recording)
 {
     return recording->ending.status != 0;

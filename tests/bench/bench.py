@@ -4,6 +4,7 @@ import argparse
 import os
 import random
 import shutil
+import sys
 from pathlib import Path
 from statistics import median
 from typing import Callable, Dict, List, NamedTuple, Sequence
@@ -12,6 +13,7 @@ import commands
 import inputs
 import json_files
 import perf_data
+import python
 import recording
 import timeline
 from commands import Cost
@@ -270,8 +272,11 @@ def main() -> None:
         )
     parser.add_argument(
         "--only",
-        choices=["perf", "folded", "scale", "timeline", "json", "perf-data", "recording"],
+        choices=["perf", "folded", "scale", "timeline", "json", "perf-data", "recording", "python"],
         help="run one part",
+    )
+    parser.add_argument(
+        "--python", action="append", metavar="PROGRAM", help="record this one instead of this script's"
     )
     options = parser.parse_args()
     os.environ["PATH"] = f"{options.ncflame.resolve().parent}:{os.environ['PATH']}"
@@ -301,6 +306,8 @@ def main() -> None:
         json_files.bench_files(folder)
     if options.only in (None, "recording"):
         recording.bench(folder)
+    if options.only in (None, "python"):
+        python.bench(folder, options.python or [sys.executable])
     if options.only in (None, "perf-data"):
         for path in options.perf_data or usual_recording(".data"):
             perf_data.bench_file(path, over_perf=5, over_samply=2)

@@ -11,7 +11,7 @@
 set -eu
 
 release=bullseye
-packages='busybox-static libc6'
+packages='busybox-static libc6 python3-minimal'
 
 top=$(CDPATH='' cd -- "$(dirname -- "$0")/../.." && pwd)
 # shellcheck source=data/setup.sh

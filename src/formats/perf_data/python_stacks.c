@@ -108,6 +108,15 @@ static enum role role_of(struct merging *merging, uint64_t address)
     return role;
 }
 
+static bool is_in_libc(const struct merging *merging, size_t index)
+{
+    const struct mapping *mapping =
+        maps_find(merging->sample->maps, merging->addresses->items[index]);
+    struct span name = span_basename(span_of(mapping ? mapping->dso->mapped.path : NULL));
+    return span_starts(name, "libc.") || span_starts(name, "libc-2") ||
+           span_starts(name, "libpthread") || span_starts(name, "ld-musl");
+}
+
 static void find_roles(struct merging *merging)
 {
     struct python_stacks *python = merging->python;
@@ -121,6 +130,21 @@ static void find_roles(struct merging *merging)
         merging->evaluators += role == ROLE_EVALUATOR;
         merging->has_trampolines |= role == ROLE_TRAMPOLINE;
         ARRAY_PUSH(python->frames, (struct native_frame){.role = (uint8_t)role});
+    }
+}
+
+/* What only starts the interpreter or one of its threads counts as part of it. */
+static void claim_start_up(struct merging *merging)
+{
+    struct native_frame *frames = merging->python->frames.items;
+    size_t claimed = merging->python->frames.count;
+    for (size_t i = claimed; i-- > 0 && merging->sample->end == UNWIND_WHOLE;) {
+        if (frames[i].role == ROLE_FOREIGN && !is_in_libc(merging, i))
+            return;
+        while (frames[i].role != ROLE_FOREIGN && claimed > i + 1)
+            frames[--claimed].role = ROLE_INTERNAL;
+        if (frames[i].role > ROLE_INTERNAL)
+            return;
     }
 }
 
@@ -308,6 +332,7 @@ enum unwind_end python_stacks_merge(struct python_stacks *python,
     find_roles(&merging);
     if (!merging.file || (merging.has_trampolines && !sample->has_calls))
         return sample->end;
+    claim_start_up(&merging);
     if (!sample->has_calls || !place_given_calls(&merging))
         find_calls_in_copy(&merging);
     merge(&merging);

@@ -42,6 +42,9 @@ const char *runtime_map_remedy(enum runtime runtime, const struct recording *rec
 {
     if (runtime == RUNTIME_PYTHON && recording->stacks.python_obstacle)
         return recording->stacks.python_obstacle;
+    if (runtime == RUNTIME_PYTHON && recording_reads_python(recording))
+        return "a thread's first milliseconds, its short waits and wakers cannot be read; record "
+               "for longer, or use Python 3.10 or older";
     if (runtime == RUNTIME_NONE || !was_run_with(recording, runtimes[runtime].map_option))
         return runtimes[runtime].map_remedy;
     return "its map was asked for; let the program end by itself, and open the recording where "

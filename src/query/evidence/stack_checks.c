@@ -151,7 +151,7 @@ static void check_interpreter(struct evidence *evidence, const struct stack_qual
                               const struct recording *recording)
 {
     double share = share_of(quality->interpreted, quality->total - quality->idle);
-    if (share >= MUCH_INTERPRETED)
+    if (share >= (recording_reads_python(recording) ? MUCH_UNKNOWN : MUCH_INTERPRETED))
         evidence_add_share(
             evidence,
             (struct diagnostic){

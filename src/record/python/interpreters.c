@@ -17,6 +17,8 @@ void interpreters_init(struct interpreters *self, struct sampling *sampling)
 {
     *self = (struct interpreters){.sampling = sampling};
     self->processes = PID_TABLE(struct python_process);
+    if (sampling->options->no_python)
+        sampling->facts.stacks.python_obstacle = "leave out --no-python";
 }
 
 void interpreters_note_obstacle(struct interpreters *self, const char *text)

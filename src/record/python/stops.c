@@ -285,7 +285,8 @@ int python_stops_adopt(struct python_stops *self)
             &threads->interpreters,
             threads->sampling->targets.count
                 ? "Python's functions need copies of the stack; leave out --call-graph"
-                : "from 3.11 on they need brief stops, which -a does not make; record with -p");
+                : "from Python 3.11 on they need brief stops, which -a does not make; record with "
+                  "-p");
         return INT32_MAX;
     }
     note_new_processes(self);

@@ -32,8 +32,9 @@ enum {
 struct known_thread {
     pid_t tid;
     pid_t pid;
-    int64_t switched; /* when it last did, as far as is known */
-    bool lacks_stack; /* it has been blocked since then */
+    int64_t switched;   /* when it last did, as far as is known */
+    bool has_inherited; /* its events */
+    bool lacks_stack;   /* it has been blocked since then */
     struct stack_top top;
 };
 
@@ -51,11 +52,24 @@ struct event_sampler {
     struct user_state state;
     struct python_threads python;
     struct python_stops stops;
+    int64_t slowed; /* when the first event was slowed down, or found not to be for that; or 0 */
+    uint64_t slow_period;
     bool holds_waits;
     bool has_stopped;
 };
 
 /* Records */
+
+static void note_fork(struct event_sampler *self, struct thread_id id)
+{
+    struct known_thread *thread = pid_table_add(&self->threads, id.tid);
+    thread->pid = id.pid;
+    thread->has_inherited = true;
+    if (id.pid == id.tid)
+        cpu_account_open(&self->sampling->account, id.pid, true);
+    else
+        python_stops_note_new_thread(&self->stops, id);
+}
 
 static void follow_task(struct event_sampler *self, const struct perf_record *record)
 {
@@ -64,12 +78,8 @@ static void follow_task(struct event_sampler *self, const struct perf_record *re
     pid_t ids[4]; /* the pid and its parent's, then the same for the tid */
     if (type == RECORD_FORK || type == RECORD_EXIT)
         memcpy(ids, body.data, sizeof ids);
-    if (type == RECORD_FORK && ids[0] == ids[2])
-        cpu_account_open(&self->sampling->account, ids[0], true);
-    if (type == RECORD_FORK && ids[0] != ids[2])
-        python_stops_note_new_thread(&self->stops, (struct thread_id){ids[0], ids[2]});
     if (type == RECORD_FORK)
-        ((struct known_thread *)pid_table_add(&self->threads, ids[2]))->pid = ids[0];
+        note_fork(self, (struct thread_id){ids[0], ids[2]});
     else if (type == RECORD_EXIT)
         pid_table_remove(&self->threads, ids[2]);
     if (type != RECORD_SWITCH || !self->plan.blocked)
@@ -112,6 +122,8 @@ static void take_sample(struct event_sampler *self, const struct perf_record *re
     if (thread)
         stack_top_cut(&thread->top, &sample,
                       stream->events.items[event].attributes.sample_regs_user);
+    if (event == 0 && self->slow_period && (int64_t)sample.time > self->slowed)
+        sample.period = self->slow_period; /* a clock goes on stating its first */
     if (event == 0)
         cpu_account_charge(&self->sampling->account, sample.pid, sample.period);
     if (stops)
@@ -213,13 +225,23 @@ static void drain_with_python_calls(struct event_sampler *self)
     self->sampling->stream.awaits_records = self->stops.samples.count > 0;
 }
 
-/* A Python program's own samples are not used, but each would still cost it an interrupt. */
+/*
+ * A Python program's samples of the first event are not used, but each still costs it an interrupt.
+ * Inherited events cannot be changed, so it is done only if there are none.
+ */
 static void slow_down_for_python(struct event_sampler *self)
 {
     struct sampling *sampling = self->sampling;
     uint64_t rate = self->stops.rate;
     uint64_t period = 1000000000 / rate;
     bool is_clock = event_is_clock(&sampling->stream.events.items[0].attributes);
+    self->slowed = clock_ns(CLOCK_MONOTONIC);
+    forget_ended_threads(self);
+    for (size_t i = 0; i < pid_table_count(&self->threads); i++) {
+        if (((const struct known_thread *)pid_table_at(&self->threads, i))->has_inherited)
+            return;
+    }
+    self->slow_period = is_clock ? period : 0;
     for (size_t i = 0; i < self->first_fds.count; i++)
         ioctl(self->first_fds.items[i], PERF_EVENT_IOC_PERIOD, is_clock ? &period : &rate);
     sampling->account.period = sampling->account.period ? period : 0;
@@ -246,7 +268,7 @@ static void collect(struct sampler *sampler)
     drain_with_python_calls(self);
     int python_interval = self->has_stopped ? 0 : python_stops_adopt(&self->stops);
     sampler->interval_ms = MIN(interval_of(self), python_interval);
-    if (self->stops.has_target && self->stops.rate && !self->sampling->facts.sampling.frequency)
+    if (self->stops.has_target && self->stops.rate && !self->slowed)
         slow_down_for_python(self);
     report_dropped(self);
     if (pid_table_count(&self->threads) > 2 * self->threads_checked)

@@ -9,6 +9,7 @@
 #include "formats/perf_data/notes.h"
 
 #define WORD sizeof(uint64_t)
+#define PERIOD_AT (6 * WORD) /* in a sample, after the header and the common fields */
 #define LONGEST_RECORD ((size_t)UINT16_MAX / WORD * WORD)
 
 /* What Linux 4.1 to 5.4 have. Any perf reads it, and any later kernel takes it. */
@@ -183,6 +184,8 @@ void stream_add_taken(struct sample_stream *stream, const struct perf_record *re
     }
     perf_sample_append_trimmed(out, record, &sample);
     memcpy(out->data + start + sizeof header, &id, sizeof id);
+    if (stream->events.items[event].attributes.sample_type & FIELD_PERIOD)
+        memcpy(out->data + start + PERIOD_AT, &sample.period, sizeof sample.period);
     if (python) {
         buffer_splice(out, start + (size_t)(sample.chain.data - record->bytes.data) - WORD,
                       WORD + sample.chain.length, buffer_span(&chain));

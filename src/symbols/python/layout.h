@@ -14,7 +14,7 @@ enum {
     PYTHON_OBJECT_HEAD = 256, /* more than is read of any object */
 };
 
-/* tests/cli/test_python_layouts.py names the member that each stands for. 0 may mean none. */
+/* tests/cli/test_python_versions.py names the member that each stands for. 0 may mean none. */
 struct python_layout {
     uint16_t version;
     uint16_t runtime_interpreters;

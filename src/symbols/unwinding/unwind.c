@@ -237,7 +237,7 @@ static bool leave_python_trampoline(struct cursor *cursor)
         const struct mapping *mapping =
             thread_state_read(&state, at, &caller) ? maps_find(cursor->maps, caller) : NULL;
         if (mapping && python_is_whole_file(span_of(mapping->dso->mapped.path)) &&
-            calls_fit(cursor->maps, caller, cursor->address) == FIT_POSSIBLE)
+            calls_fit(cursor->maps, caller, cursor->address) != FIT_NONE)
             return cursor_return(cursor, caller, at + sizeof at) == STEP_CALLER;
     }
     return false;
