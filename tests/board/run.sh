@@ -4,7 +4,8 @@
 # there: all cases, or those whose names hold a pattern. The last line is the count.
 #
 # To give the guest a Debian package, add it to `packages`. Each C file in programs/ becomes
-# /bin/NAME, built with default flags, and /bin/NAME-O2. The cases are in test_*.py.
+# /bin/NAME, built with default flags, and /bin/NAME-O2; scripts are copied.
+# The cases are in test_*.py.
 #
 # The packages come from the archive that the system's own come from, or from the sources.list that
 # ARM64_SOURCES names, and are kept in ~/.cache/ncflame-ci/board.
@@ -90,6 +91,7 @@ make_initramfs() {
     cp -a "$system/root" "$root"
     install "$board/init" "$root"
     install "$binary" "$root/bin/ncflame"
+    install "$board"/programs/*.py "$root/bin"
     for source in "$board"/programs/*.c; do
         program=$root/bin/$(basename "$source" .c)
         compile -o "$program" "$source"

@@ -11,6 +11,7 @@ SLACK = 40 * MS  # four periods at 99 Hz
 MAIN = "_start;__libc_start_main;main"
 THREAD = r"\[libc-2\.31\.so\];start_thread"
 LEAF = rf"{MAIN};outer;qsort_r;(\[libc-2\.31\.so\];)+compare;leaf"
+PYTHON_CALLS = r"<module> \(app.py\);outer \(app.py\);spin \(app.py\)"
 WAITS = [
     f"{THREAD};forward;take;__pthread_mutex_lock;__lll_lock_wait",
     f"{THREAD};backward;take;__pthread_mutex_lock;__lll_lock_wait",
@@ -67,6 +68,14 @@ class AnySampler:
 
     nameless = r"\[unknown\]"  # without the link register
 
+    def test_python_has_its_functions_and_lines(self) -> None:
+        self.record("/usr/bin/python3 -S /bin/app.py")
+        folded = self.read("fold")
+        self.assertGreater(weight(folded, f"^python3;{PYTHON_CALLS}"), 500 * MS, folded)
+        self.assertEqual(weight(folded, "spin"), weight(folded, f"^python3;{PYTHON_CALLS}"), folded)
+        hottest = json.loads(self.read("top --lines --own-code --json"))["lines"][0]
+        self.assertEqual((hottest["file"], hottest["line"]), ("/bin/app.py", 8))
+
     def test_a_saved_command_has_whole_stacks_all_its_time_and_no_memory(self) -> None:
         self.record("/bin/busy 300", status=7)
         self.assert_spins(self.read("fold"), "busy")
@@ -88,6 +97,13 @@ class AnySampler:
 
 class Root(AnySampler, RecordingTest):
     nameless = "nameless"
+
+    def test_python_is_named_in_the_whole_system_without_a_stop(self) -> None:
+        pid = self.start("python3 -S /bin/app.py 1000")
+        self.wait_until(f"[ $(cut -d ' ' -f 14 /proc/{pid}/stat) -gt 100 ]")
+        self.record("-a --duration 2")
+        folded = self.read("fold")
+        self.assertGreater(weight(folded, f"^python3;{PYTHON_CALLS}"), 0.8 * weight(folded, "^python3;"), folded)
 
     def test_frame_pointers_give_the_caller_of_a_leaf(self) -> None:
         self.record("--call-graph fp /bin/busy-O2 200", status=7)

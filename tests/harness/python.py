@@ -46,7 +46,7 @@ class PythonTest(SamplerTest):
         found: Dict[str, int] = Counter()
         for row in self.ncflame("fold", "--no-comm", path, *options).out.splitlines():
             stack, weight = row.rsplit(" ", 1)
-            found[re.sub(r" \(app.py\)|\w+\.<locals>\.", "", stack)] += int(weight)
+            found[re.sub(r" \(app.py\)|\b\w+\.(?=<)", "", stack)] += int(weight)
         return found
 
     def assert_has(self, pattern: str, least_ms: int, *options: str) -> None:

@@ -119,6 +119,7 @@ TEST(scripts_lose_their_place)
     CHECK_STEPS("JS:*route /srv/app.js:10:3", "route");
     CHECK_STEPS("JS:~ /srv/app.js:10:3", "app.js:10:3");
     CHECK_STEPS("work (lib/job.py:12)", "work");
+    CHECK_STEPS("py::to_msg:/opt/ros/lib/pure.py", "to_msg");
     CHECK_STEPS("(anonymous) (lib/job.mjs:12)", "lib/job.mjs:12", "job.mjs:12", "job.mjs:…");
 }
 

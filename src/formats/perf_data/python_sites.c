@@ -7,6 +7,8 @@
 /* A name, a file and a line follow. */
 #define SITE_MARK "ncflame python site"
 
+#define LOCAL_SCOPE "<locals>."
+
 /* FNV-1a. Saved files depend on it. */
 static uint64_t hash_on(uint64_t hash, struct span text)
 {
@@ -71,7 +73,10 @@ bool python_sites_read(struct python_sites *sites, struct span body)
 static void name_function(struct python_site *site, struct reader_context *context)
 {
     struct buffer name = {0};
-    buffer_printf(&name, "%.*s (%.*s)", SPAN_ARGS(site->name), SPAN_ARGS(short_path(site->file)));
+    buffer_append(&name, site->name);
+    for (size_t at; (at = span_find(buffer_span(&name), LOCAL_SCOPE)) != NOT_FOUND;)
+        buffer_splice(&name, at, strlen(LOCAL_SCOPE), SPAN(""));
+    buffer_printf(&name, " (%.*s)", SPAN_ARGS(short_path(site->file)));
     site->frame = reader_frame(context, buffer_span(&name), SPAN(""), KIND_INTERPRETED);
     site->location = reader_line(context, site->file, site->line);
     buffer_free(&name);
