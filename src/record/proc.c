@@ -108,13 +108,26 @@ pid_t proc_own_tid(pid_t pid, pid_t tid)
     return (pid_t)value;
 }
 
-bool proc_blocks_signal(pid_t pid, pid_t tid, int number)
+static bool lists_signal(pid_t pid, pid_t tid, const char *key, int number)
 {
     struct buffer text = {0};
     uint64_t mask = 0;
-    span_hex_to_u64(span_trim(status_line(&text, pid, tid, "SigBlk")), &mask);
+    span_hex_to_u64(span_trim(status_line(&text, pid, tid, key)), &mask);
     buffer_free(&text);
     return mask >> (number - 1) & 1;
+}
+
+bool proc_blocks_signal(pid_t pid, pid_t tid, int number)
+{
+    return lists_signal(pid, tid, "SigBlk", number);
+}
+
+bool proc_ignores_signal(pid_t tid, int number)
+{
+    if (number == SIGCHLD || number == SIGURG || number == SIGWINCH)
+        return !lists_signal(tid, tid, "SigCgt", number);
+    /* A fault's signal cannot be ignored: the kernel has reset it by now. */
+    return number != SIGCONT && lists_signal(tid, tid, "SigIgn", number);
 }
 
 static int compare_pids(const void *left, const void *right)

@@ -40,6 +40,9 @@ pid_t proc_own_tid(pid_t pid, pid_t tid);
 /* Whether a thread blocks a signal. */
 bool proc_blocks_signal(pid_t pid, pid_t tid, int number);
 
+/* By its choice or by default. SIGCONT is never said to be, as it has an effect of its own. */
+bool proc_ignores_signal(pid_t tid, int number);
+
 /* Sets `out` to the threads of a process or, if `pid` is 0, to all processes; in rising order. */
 void proc_list(struct pid_list *out, pid_t pid);
 

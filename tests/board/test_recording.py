@@ -72,8 +72,8 @@ class AnySampler:
         self.record("/usr/bin/python3 -S /bin/app.py")
         folded = self.read("fold")
         self.assertGreater(weight(folded, f"^python3;{PYTHON_CALLS}"), 500 * MS, folded)
-        self.assertEqual(weight(folded, "spin"), weight(folded, f"^python3;{PYTHON_CALLS}"), folded)
-        hottest = json.loads(self.read("top --lines --own-code --json"))["lines"][0]
+        self.assertEqual(weight(folded, r"spin \("), weight(folded, f"^python3;{PYTHON_CALLS}"), folded)
+        hottest = json.loads(self.read("top --lines --own-code --focus outer --json"))["lines"][0]
         self.assertEqual((hottest["file"], hottest["line"]), ("/bin/app.py", 8))
 
     def test_a_saved_command_has_whole_stacks_all_its_time_and_no_memory(self) -> None:

@@ -49,6 +49,35 @@ class AnyUser:
         self.assert_has("^<module>;napper;", 200, "--event", "off-cpu")
         self.assert_has(r";starved;\[Python lock\];", 200, "--event", "off-cpu", "--idle")
 
+    def test_large_writes_stay_whole(self) -> None:
+        self.run_script("""
+            import os, socket, subprocess
+            parts = [bytes([i]) * 700000 for i in range(3)]
+            near, far = socket.socketpair()
+            ways = [lambda fd: os.write(fd, b"".join(parts)), lambda fd: os.writev(fd, parts)]
+            for ways, source in (ways, subprocess.PIPE), ([lambda _: near.sendmsg(parts)], far):
+                judge = subprocess.Popen(["/usr/bin/cksum"], stdin=source, stdout=subprocess.PIPE)
+                spin(50)
+                for write in ways * 60:
+                    assert write(judge.stdin and judge.stdin.fileno()) == 2100000
+                if source is far: near.close()
+                whole = b"".join(parts) * 60 * len(ways)
+                assert judge.communicate()[0] == subprocess.check_output(["/usr/bin/cksum"], input=whole)
+        """)
+
+    def test_any_thread_may_exec(self) -> None:
+        self.write("next.py", "from app import spin\ndef after(): spin(300)\nafter()")
+        self.run_script("""
+            import os, sys, threading
+            def leave():
+                spin(100)
+                os.execv(sys.executable, [sys.executable, "-S", "next.py"])
+            if __name__ == "__main__":
+                threading.Thread(target=leave).start()
+                while True: spin(10)
+        """)
+        self.assert_has(r"after \(next.py\);spin", 150)
+
     def test_an_attached_process_gets_its_signals_and_outlives_ncflame(self) -> None:
         app = self.start([*self.launcher, self.python, "-S", self.script(FOR_EVER)])
         self.wait_until((self.folder / "ready").exists, lambda: "it did not start")
@@ -166,6 +195,35 @@ class ThisUser(AnyUser, PythonTest):
             größe()
         """)
         self.assert_has("<module>;größe;(測定;){901}spin", 80)
+
+    def test_code_that_takes_the_place_of_other_code_has_its_own_name(self) -> None:
+        self.run_script("""
+            spin(50)
+            for i in range(10, 18):
+                scope = {"spin": spin}
+                exec(compile(f"def f{i}(): spin(60)\\nf{i}()", f"/rule{i}.py", "exec"), scope)
+                scope.clear()
+        """)
+        for i in range(10, 18):
+            self.assert_has(rf"f{i} \(rule{i}.py\);spin", 10)
+
+    def test_a_wrapper_that_a_package_generates_has_its_name_and_is_not_own_code(self) -> None:
+        self.run_script("""
+            def wrapper(): spin(200)
+            wrapper.__code__ = wrapper.__code__.replace(co_name="sort", co_filename="<made here>")
+            wrapper()
+        """)
+        self.assert_has(r"^<module>;sort \(<made here>\);spin$", 80)
+        self.assert_has("^<module>;spin$", 80, "--own-code")
+
+    def test_an_ignored_signal_interrupts_no_call(self) -> None:
+        self.run_script("""
+            import ctypes, select, subprocess
+            spin(100)
+            poller, events = select.epoll(), ctypes.create_string_buffer(64)
+            subprocess.Popen(["/bin/sleep", "0.05"])
+            assert ctypes.CDLL(None).epoll_wait(poller.fileno(), events, 1, 300) == 0
+        """)
 
     def test_a_damaged_name_is_marked(self) -> None:
         self.run_script("""

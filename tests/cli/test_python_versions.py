@@ -54,6 +54,7 @@ int main(void)
     AT(frame_instruction, PyFrameObject, f_lasti) AT(code_name, PyCodeObject, co_name)
 #else
     AT(thread_native_id, PyThreadState, native_thread_id) AT(code_name, PyCodeObject, co_qualname)
+    AT(code_plain_name, PyCodeObject, co_name)
     AT(frame_previous, _PyInterpreterFrame, previous) AT(code_instructions, PyCodeObject, co_code_adaptive)
 #endif
 #if V == 11

@@ -283,15 +283,17 @@ static void add_kind_of_wait(struct merging *merging, uint64_t callee)
         add(&merging->python->merged, python_mark(PYTHON_LOCK));
 }
 
-/* A thread that runs the interpreter's code holds the GIL, so it is the one that collects. */
+/*
+ * For a build whose collector has no symbol. A thread that runs the interpreter's code holds the
+ * GIL, so it is the one that collects, unless a finalizer has let go of it.
+ */
 static bool collects_at_leaf(const struct merging *merging)
 {
     const struct python_stacks *python = merging->python;
-    for (size_t i = 0; i < python->frames.count; i++) {
-        if (python->frames.items[i].role == ROLE_COLLECTOR)
-            return false; /* it has a place of its own */
-    }
-    return merging->is_collecting && python->frames.items[0].role >= ROLE_INTERNAL;
+    for (size_t i = 0; i < python->frames.count; i++)
+        merging->file->names_collector |= python->frames.items[i].role == ROLE_COLLECTOR;
+    return merging->is_collecting && !merging->file->names_collector &&
+           python->frames.items[0].role == ROLE_INTERNAL;
 }
 
 static void merge(struct merging *merging)

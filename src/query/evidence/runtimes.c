@@ -57,6 +57,8 @@ const char *runtime_unwind_remedy(enum runtime runtime, const struct recording *
         return "record java -XX:+PreserveFramePointer";
     if (runtime == RUNTIME_JAVA)
         return "record with async-profiler or JFR, which know the JVM's frames";
+    if (runtime == RUNTIME_PYTHON && recording_reads_python(recording))
+        return "leave out -X perf, which ncflame does not need";
     if (runtime == RUNTIME_PYTHON)
         return "record with " PYTHON_COMMAND;
     return "have its runtime keep frame pointers, or use that runtime's own profiler";

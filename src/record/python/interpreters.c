@@ -177,15 +177,23 @@ static void add_word(struct buffer *out, uint64_t word)
 static bool add_call(struct interpreters *self, const struct python_thread *thread,
                      struct python_frame frame)
 {
+    uint32_t known = id_map_get(&self->call_of_frame, (uint32_t)frame.offset, frame.code);
+    if (known != NO_ID) {
+        add_word(&self->calls, word_at(buffer_span(&self->calls), known));
+        return true;
+    }
     const struct python_code *code =
         python_code_at(&self->codes, thread->layout, thread->tid, frame.code);
     /* From 3.13, a constructor returns through a frame of the interpreter's, which has no line. */
-    if (code && code->first_line)
-        add_word(&self->calls,
-                 python_sites_add(&self->sites, code,
-                                  python_code_line(code, thread->layout->version, frame.offset),
-                                  &self->sampling->stream.bytes));
-    return code != NULL;
+    if (!code || !code->first_line)
+        return code != NULL;
+    id_map_set(&self->call_of_frame, (uint32_t)frame.offset, frame.code,
+               (uint32_t)word_count(buffer_span(&self->calls)));
+    add_word(&self->calls,
+             python_sites_add(&self->sites, code,
+                              python_code_line(code, thread->layout->version, frame.offset),
+                              &self->sampling->stream.bytes));
+    return true;
 }
 
 const struct span *interpreters_read_calls(struct interpreters *self, struct thread_id id,
@@ -198,6 +206,7 @@ const struct span *interpreters_read_calls(struct interpreters *self, struct thr
     if (!interpreters_bind(self, id, thread) || !python_thread_walk(thread, &self->stack))
         return NULL;
     self->calls.length = 0;
+    id_map_free(&self->call_of_frame);
     if (self->stack.is_collecting)
         add_word(&self->calls, python_mark(PYTHON_COLLECTOR));
     for (size_t i = 0; i < self->stack.frames.count; i++) {

@@ -25,6 +25,7 @@ struct interpreters {
     struct python_sites sites;
     struct python_stack stack;
     struct buffer calls;
+    struct id_map call_of_frame; /* among those, so that a recursive one is read once */
     struct span last_calls;
 };
 

@@ -27,6 +27,7 @@ enum {
      */
     YOUNG_CHILD_MS = 20,
     LONGEST_HOLD_MS = 250,
+    LASTING_BLOCK = 3,
 };
 
 void python_stops_init(struct python_stops *self, struct python_threads *threads,
@@ -37,6 +38,7 @@ void python_stops_init(struct python_stops *self, struct python_threads *threads
     *self = (struct python_stops){.threads = threads,
                                   .rings = rings,
                                   .attributes = sampling->stream.events.items[0].attributes};
+    transfers_init(&self->transfers);
     self->is_possible = sampling->targets.count && self->attributes.sample_stack_user;
     self->wait_event = plan->first_for_waits < plan->tasks ? plan->first_for_waits : plan->blocked;
     self->attributes.inherit = self->attributes.enable_on_exec = 0;
@@ -107,12 +109,24 @@ static void close_events(struct python_task *task)
     task->adopted = 0;
 }
 
+/* A thread also blocks all signals for the moment in which it starts another. */
+static bool blocks_stops(struct python_stops *self, struct python_task *task)
+{
+    bool blocks = proc_blocks_signal(task->pid, task->tid, STOP_SIGNAL);
+    task->times_blocking = blocks ? task->times_blocking + 1 : 0;
+    if (task->times_blocking == LASTING_BLOCK)
+        interpreters_note_obstacle(&self->threads->interpreters,
+                                   "a thread blocks SIGURG, by which it is stopped to be read; "
+                                   "leave that signal out of its mask");
+    return blocks;
+}
+
 void python_stops_release(struct python_stops *self)
 {
     for (size_t i = 0; i < self->samples.count; i++) {
         struct held_record *held = &self->samples.items[i];
         struct python_task *task = pid_table_find(&self->threads->tasks, held->id.tid);
-        if (task && task->adopted && proc_blocks_signal(task->pid, task->tid, STOP_SIGNAL))
+        if (task && task->adopted && blocks_stops(self, task))
             close_events(task);
         held_record_release(held, &self->threads->sampling->stream, NULL);
     }
@@ -153,7 +167,6 @@ static void read_stopped(struct python_stops *self, struct python_task *task)
     task->stop.has_calls = calls != NULL;
     if (calls)
         buffer_set(&task->stop.calls, *calls);
-    user_state_hide_stop(id_of(task));
     if (self->wait_event)
         stream_add_sample(&self->threads->sampling->stream,
                           (struct made_sample){.event = self->wait_event,
@@ -162,22 +175,28 @@ static void read_stopped(struct python_stops *self, struct python_task *task)
                                                .mark = MARK_STOPPED});
 }
 
-/* Any other signal is passed on, and a stop for job control lasts. */
+/*
+ * An ignored signal interrupts a call only because the thread is traced, so that is hidden too. Any
+ * other is passed on, and a stop for job control lasts.
+ */
 static void serve(void *context, pid_t tid, int status)
 {
     struct python_stops *self = context;
     struct python_task *task = pid_table_find(&self->threads->tasks, tid);
     int event = status >> 8;
-    if (is_own_signal(tid, status)) {
-        if (task)
-            read_stopped(self, task);
-        resume(PTRACE_CONT, tid, 0);
+    if (!transfers_take_stop(&self->transfers, tid, status))
+        return;
+    bool is_own = is_own_signal(tid, status);
+    if (is_own && task)
+        read_stopped(self, task);
+    if (is_own || status == STOP_AT_CALL || (!event && proc_ignores_signal(tid, status))) {
+        if (!transfers_hide_stop(&self->transfers, (struct thread_id){task ? task->pid : tid, tid}))
+            resume(PTRACE_CONT, tid, 0);
     } else if (event == PTRACE_EVENT_EXEC) {
         unsigned long former_tid = (unsigned long)tid;
         ptrace(PTRACE_GETEVENTMSG, tid, NULL, &former_tid);
         python_threads_remove(self->threads, (pid_t)former_tid);
         python_threads_remove(self->threads, tid);
-        pid_table_remove(&self->threads->interpreters.processes, tid);
         resume(PTRACE_DETACH, tid, 0);
     } else if (event == PTRACE_EVENT_STOP && (status & UINT8_MAX) != SIGTRAP) {
         resume(PTRACE_LISTEN, tid, 0);
@@ -195,11 +214,21 @@ void python_stops_serve(struct python_stops *self)
         python_stops_release(self);
 }
 
+void python_stops_end(struct python_stops *self)
+{
+    transfers_end(&self->transfers, self->threads->sampling->command, serve, self);
+    python_stops_serve(self);
+}
+
 /* Adopting threads */
 
 static bool open_event(struct python_stops *self, struct python_task *task, const struct ring *ring)
 {
     int fd = open_perf_event(&self->attributes, task->tid, ring->cpu);
+    if (fd < 0 && errno == EMFILE)
+        interpreters_note_obstacle(&self->threads->interpreters,
+                                   "each thread takes a file descriptor for each CPU; raise "
+                                   "'ulimit -n'");
     if (fd < 0)
         return false;
     ARRAY_PUSH(task->events, fd);
@@ -211,10 +240,11 @@ static bool open_event(struct python_stops *self, struct python_task *task, cons
 static bool trace(struct python_stops *self, struct python_task *task)
 {
     struct error cause;
-    if (proc_blocks_signal(task->pid, task->tid, STOP_SIGNAL))
+    if (blocks_stops(self, task))
         return false;
-    task->is_traced = task->is_traced || ptrace(PTRACE_SEIZE, task->tid, NULL,
-                                                remote_pointer(PTRACE_O_TRACEEXEC)) == 0;
+    task->is_traced =
+        task->is_traced || ptrace(PTRACE_SEIZE, task->tid, NULL,
+                                  remote_pointer(PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD)) == 0;
     if (!task->is_traced && errno != ESRCH && proc_stat(task->pid, task->tid).state != 'Z') {
         refusal_of_ptrace(&cause, errno, task->pid);
         interpreters_note_obstacle(&self->threads->interpreters, cause.text);

@@ -7,6 +7,7 @@
 #define NCFLAME_RECORD_PYTHON_STOPS_H
 
 #include "record/python/threads.h"
+#include "record/samplers/transfers.h"
 
 struct python_stops {
     struct python_threads *threads;
@@ -18,6 +19,7 @@ struct python_stops {
     bool has_target; /* a process that was named or started is itself sampled in this way */
     int64_t holding_since;
     struct held_records samples; /* whose stop is yet to come */
+    struct transfers transfers;
 };
 
 void python_stops_init(struct python_stops *self, struct python_threads *threads,
@@ -25,6 +27,9 @@ void python_stops_init(struct python_stops *self, struct python_threads *threads
 
 /* Reads the threads that have stopped, and lets them go on. Drain the rings next. */
 void python_stops_serve(struct python_stops *self);
+
+/* Serves them for the last time. */
+void python_stops_end(struct python_stops *self);
 
 /* Takes a sample of the events that stop. */
 void python_stops_take(struct python_stops *self, const struct perf_record *record,

@@ -1,5 +1,7 @@
 #include "record/python/threads.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <unistd.h>
 
 void python_threads_init(struct python_threads *self, struct sampling *sampling)
@@ -28,6 +30,15 @@ void python_threads_remove(struct python_threads *self, pid_t tid)
     ARRAY_FREE(task->events);
     buffer_free(&task->stop.calls);
     pid_table_remove(&self->tasks, tid);
+}
+
+void python_threads_remove_ended(struct python_threads *self)
+{
+    for (size_t i = pid_table_count(&self->tasks); i-- > 0;) {
+        pid_t tid = ((const struct python_task *)pid_table_at(&self->tasks, i))->tid;
+        if (kill(tid, 0) != 0 && errno == ESRCH)
+            python_threads_remove(self, tid);
+    }
 }
 
 void python_threads_remove_all(struct python_threads *self)
@@ -105,15 +116,18 @@ void python_threads_read_waits(struct python_threads *self)
         if (calls)
             buffer_set(&wait->calls, *calls);
     }
+    self->waits_read = self->waits.count;
 }
 
 void python_threads_release_waits(struct python_threads *self)
 {
-    for (size_t i = 0; i < self->waits.count; i++) {
+    for (size_t i = 0; i < self->waits_read; i++) {
         struct held_record *wait = &self->waits.items[i];
         struct span calls = buffer_span(&wait->calls);
         held_record_release(wait, &self->sampling->stream,
                             wait->has_calls && !has_run_since(self, wait) ? &calls : NULL);
     }
-    self->waits.count = 0;
+    self->waits.count -= self->waits_read;
+    memmove(self->waits.items, self->waits.items + self->waits_read,
+            self->waits.count * sizeof *self->waits.items);
 }

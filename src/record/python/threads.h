@@ -25,6 +25,7 @@ struct python_task {
     int64_t adopted;    /* since when those stand in for the first event; or 0 */
     int64_t look_until; /* for the interpreter to know it */
     int64_t next_look;
+    unsigned times_blocking; /* in a row, that it was found to block the signal */
     bool is_traced;
     struct python_stop stop;
 };
@@ -49,6 +50,7 @@ struct python_threads {
     struct interpreters interpreters;
     struct pid_table tasks;
     struct held_records waits;
+    size_t waits_read;
     int64_t last_loss; /* of records, among which may have been switches */
 };
 
@@ -58,6 +60,7 @@ void python_threads_init(struct python_threads *self, struct sampling *sampling)
 struct python_task *python_threads_find(struct python_threads *self, struct thread_id id);
 
 void python_threads_remove(struct python_threads *self, pid_t tid);
+void python_threads_remove_ended(struct python_threads *self);
 void python_threads_remove_all(struct python_threads *self);
 
 /* Takes each record of the kernel's that is no sample. */
@@ -78,7 +81,7 @@ void held_record_release(struct held_record *held, struct sample_stream *stream,
 
 /*
  * A thread that has left the CPU needs no stop. Hold its sample in `waits`, read its calls, drain
- * the rings, and release: the calls count only if it has not run meanwhile.
+ * the rings, and release those that were read: the calls count only if it has not run meanwhile.
  */
 void python_threads_read_waits(struct python_threads *self);
 void python_threads_release_waits(struct python_threads *self);

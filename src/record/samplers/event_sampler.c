@@ -54,7 +54,6 @@ struct event_sampler {
     struct python_stops stops;
     int64_t slowed; /* when the first event was slowed down, or found not to be for that; or 0 */
     uint64_t slow_period;
-    bool holds_waits;
     bool has_stopped;
 };
 
@@ -128,7 +127,7 @@ static void take_sample(struct event_sampler *self, const struct perf_record *re
         cpu_account_charge(&self->sampling->account, sample.pid, sample.period);
     if (stops)
         python_stops_take(&self->stops, record, sample);
-    else if (event == self->plan.first_for_waits && self->holds_waits &&
+    else if (event == self->plan.first_for_waits && !self->has_stopped &&
              python_threads_find(&self->python, (struct thread_id){sample.pid, sample.tid}))
         held_records_add(&self->python.waits, record, &sample, event);
     else
@@ -206,15 +205,15 @@ static void forget_ended_threads(struct event_sampler *self)
         if (kill(thread->tid, 0) != 0 && errno == ESRCH)
             pid_table_remove(&self->threads, thread->tid);
     }
-    self->threads_checked = pid_table_count(&self->threads);
+    python_threads_remove_ended(&self->python);
+    self->threads_checked =
+        MAX(pid_table_count(&self->threads), pid_table_count(&self->python.tasks));
 }
 
 static void drain_with_python_calls(struct event_sampler *self)
 {
     python_stops_serve(&self->stops);
-    self->holds_waits = true;
     rings_drain(&self->rings, take, self);
-    self->holds_waits = false;
     if (self->python.waits.count) {
         python_threads_read_waits(&self->python);
         rings_drain(&self->rings, take, self);
@@ -271,7 +270,8 @@ static void collect(struct sampler *sampler)
     if (self->stops.has_target && self->stops.rate && !self->slowed)
         slow_down_for_python(self);
     report_dropped(self);
-    if (pid_table_count(&self->threads) > 2 * self->threads_checked)
+    if (MAX(pid_table_count(&self->threads), pid_table_count(&self->python.tasks)) >
+        2 * self->threads_checked)
         forget_ended_threads(self);
     int64_t long_ago = clock_ns(CLOCK_MONOTONIC) - LONG_WAIT_NS;
     for (size_t i = 0; self->plan.blocked && i < pid_table_count(&self->threads); i++) {
@@ -418,7 +418,7 @@ static void stop(struct sampler *sampler)
     struct event_sampler *self = (struct event_sampler *)sampler;
     for (size_t i = 0; i < self->fds.count; i++)
         ioctl(self->fds.items[i], PERF_EVENT_IOC_DISABLE, 0);
-    python_stops_serve(&self->stops);
+    python_stops_end(&self->stops);
     rings_drain(&self->rings, take, self);
     python_threads_remove_all(&self->python);
     self->has_stopped = true;

@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #include "base/system/clock.h"
+#include "base/system/remote.h"
 #include "record/python/interpreters.h"
 #include "record/samplers/refusal.h"
 #include "record/samplers/sampler.h"
 #include "record/samplers/task_records.h"
+#include "record/samplers/transfers.h"
 #include "record/samplers/user_state.h"
 
 enum {
@@ -56,6 +58,7 @@ struct stop_sampler {
     struct pid_list ids;
     struct user_state state;
     struct interpreters interpreters;
+    struct transfers transfers;
 };
 
 static struct thread_id id_of(const struct watched_thread *thread)
@@ -99,13 +102,14 @@ static void sample_stopped(void *context, pid_t tid, int status)
 {
     struct stop_sampler *self = context;
     struct watched_thread *thread = pid_table_find(&self->threads, tid);
-    bool is_own_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8);
-    bool has_state = thread && user_state_of_stopped(&self->state, tid);
+    if (!transfers_take_stop(&self->transfers, tid, status))
+        return;
+    bool is_own_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8) || status == STOP_AT_CALL;
+    bool has_state = thread && thread->is_stopping && user_state_of_stopped(&self->state, tid);
     const struct span *calls = has_state ? read_calls(self, thread) : NULL;
-    if (thread && is_own_stop)
-        user_state_hide_stop(id_of(thread));
-    syscall(SYS_ptrace, PTRACE_DETACH, tid, 0L, status >> 8 ? 0L : (long)status);
-    if (!thread)
+    if (!thread || !is_own_stop || !transfers_hide_stop(&self->transfers, id_of(thread)))
+        syscall(SYS_ptrace, PTRACE_DETACH, tid, 0L, is_own_stop || status >> 8 ? 0L : (long)status);
+    if (!thread || !thread->is_stopping)
         return;
     thread->is_stopping = false;
     int64_t weight = MIN(thread->stat.cpu_ns - thread->sampled_ns, MOST_PERIODS * self->period);
@@ -173,7 +177,8 @@ static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
     if (self->blocked_event)
         follow_waits(self, thread, now);
     if (stat.state == 'R' && stat.cpu_ns > thread->sampled_ns &&
-        ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL) == 0)
+        (transfers_has(&self->transfers, thread->tid) ||
+         ptrace(PTRACE_SEIZE, thread->tid, NULL, remote_pointer(PTRACE_O_TRACESYSGOOD)) == 0))
         thread->is_stopping = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
     return true;
 }
@@ -273,6 +278,7 @@ static void stop(struct sampler *sampler)
         poll(NULL, 0, 1);
         take_stops(self);
     }
+    transfers_end(&self->transfers, self->sampling->command, sample_stopped, self);
 }
 
 /* Opening */
@@ -332,6 +338,7 @@ enum opening stop_sampler_open(struct sampler **sampler, struct sampling *sampli
     self->processes = PID_TABLE(struct watched_process);
     self->threads = PID_TABLE(struct watched_thread);
     interpreters_init(&self->interpreters, sampling);
+    transfers_init(&self->transfers);
     *sampler = &self->sampler;
 
     find_processes(self);

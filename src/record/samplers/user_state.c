@@ -56,12 +56,14 @@ void user_state_take_stops(pid_t command, stop_taker *take, void *context)
     for (siginfo_t event = {0};
          waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && event.si_pid;
          event.si_pid = 0) {
-        if (event.si_code == CLD_TRAPPED)
-            take(context, event.si_pid, event.si_status);
-        else if (event.si_pid == command)
+        if (event.si_code != CLD_TRAPPED && event.si_pid == command)
             return;
-        else
+        /* A thread whose id an exec has changed takes no request until its stop is collected. */
+        if (event.si_code != CLD_TRAPPED)
             waitpid(event.si_pid, NULL, __WALL);
+        else if (waitid(P_PID, (id_t)event.si_pid, &event, WSTOPPED | WNOHANG | __WALL) == 0 &&
+                 event.si_pid)
+            take(context, event.si_pid, event.si_status);
     }
 }
 
@@ -113,6 +115,7 @@ static void set_registers(struct user_regs_struct *registers, pid_t tid)
 
 /* The kernel calls again for this result, unless a signal's handler runs first. */
 #define ERESTARTNOHAND 514
+#define CALL_LENGTH 2U
 
 bool user_state_of_stopped(struct user_state *state, pid_t tid)
 {
@@ -145,6 +148,47 @@ void user_state_hide_stop(struct thread_id thread)
         return;
     registers.rax = (uint64_t)-ERESTARTNOHAND;
     set_registers(&registers, thread.tid);
+}
+
+bool user_state_ended_call(pid_t tid, struct system_call *call)
+{
+    struct user_regs_struct r;
+    if (!get_registers(&r, tid))
+        return false;
+    *call = (struct system_call){
+        (int64_t)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (int64_t)r.rax, r.rip};
+    return call->number >= 0;
+}
+
+bool user_state_complete_call(struct thread_id thread, struct system_call *call)
+{
+    (void)thread;
+    (void)call;
+    return true;
+}
+
+static void set_call(pid_t tid, const struct system_call *call, bool has_ended)
+{
+    struct user_regs_struct r;
+    if (!get_registers(&r, tid))
+        return;
+    r.orig_rax = (uint64_t)call->number;
+    r.rax = (uint64_t)(has_ended ? call->result : call->number);
+    r.rip = call->end - (has_ended ? 0 : CALL_LENGTH);
+    r.rdi = call->arguments[0];
+    r.rsi = call->arguments[1];
+    r.rdx = call->arguments[2];
+    r.r10 = call->arguments[3];
+    r.r8 = call->arguments[4];
+    r.r9 = call->arguments[5];
+    set_registers(&r, tid);
+}
+
+int64_t user_state_result(pid_t tid)
+{
+    struct user_regs_struct registers = {0};
+    get_registers(&registers, tid);
+    return (int64_t)registers.rax;
 }
 
 #elif defined(__aarch64__)
@@ -264,25 +308,58 @@ static bool fails_by_stop(pid_t tid, int number, uint64_t argument)
     }
 }
 
+bool user_state_ended_call(pid_t tid, struct system_call *call)
+{
+    struct user_regs_struct r;
+    if (!get_registers(&r, tid))
+        return false;
+    *call =
+        (struct system_call){.number = (int)r.regs[8], .result = (int64_t)r.regs[0], .end = r.pc};
+    memcpy(call->arguments, r.regs, sizeof call->arguments);
+    return (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, remote_pointer(r.pc - RESTART_DISTANCE), NULL) ==
+           SUPERVISOR_CALL;
+}
+
+bool user_state_complete_call(struct thread_id thread, struct system_call *call)
+{
+    struct user_regs_struct registers;
+    if (!get_registers(&registers, thread.tid) || has_left_handler(thread.tid, &registers))
+        return false;
+    call->arguments[0] = first_argument(thread, (int)call->number);
+    return true;
+}
+
+static void set_call(pid_t tid, const struct system_call *call, bool has_ended)
+{
+    struct user_regs_struct r;
+    if (!get_registers(&r, tid))
+        return;
+    memcpy(r.regs, call->arguments, sizeof call->arguments);
+    r.regs[0] = has_ended ? (uint64_t)call->result : call->arguments[0];
+    r.regs[8] = (uint64_t)call->number;
+    r.pc = call->end - (has_ended ? 0 : RESTART_DISTANCE);
+    set_registers(&r, tid);
+}
+
+int64_t user_state_result(pid_t tid)
+{
+    struct user_regs_struct registers = {0};
+    get_registers(&registers, tid);
+    return (int64_t)registers.regs[0];
+}
+
 /* Here the kernel has settled the call's fate before the stop, so the thread is set back by hand.
  */
 void user_state_hide_stop(struct thread_id thread)
 {
-    struct user_regs_struct registers;
-    if (!get_registers(&registers, thread.tid) || (int64_t)registers.regs[0] != -EINTR)
-        return;
-    uint64_t call = registers.pc - sizeof(uint32_t);
-    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, thread.tid, remote_pointer(call), NULL) !=
-            SUPERVISOR_CALL ||
-        has_left_handler(thread.tid, &registers))
-        return;
-    int number = (int)registers.regs[8];
-    registers.pc = call;
-    registers.regs[0] = first_argument(thread, number);
+    struct system_call call;
     /* Signals are looked for last: one that comes later is handled as if before the call. */
-    if (!fails_by_stop(thread.tid, number, registers.regs[0]) || has_signal_to_handle(thread))
+    if (!user_state_ended_call(thread.tid, &call) || call.result != -EINTR ||
+        !user_state_complete_call(thread, &call) ||
+        !fails_by_stop(thread.tid, (int)call.number, call.arguments[0]) ||
+        has_signal_to_handle(thread))
         return;
-    set_registers(&registers, thread.tid);
+    set_call(thread.tid, &call, false);
     restore_signal_mask(thread.tid);
 }
 
@@ -306,7 +383,42 @@ void user_state_hide_stop(struct thread_id thread)
     (void)thread;
 }
 
+bool user_state_ended_call(pid_t tid, struct system_call *call)
+{
+    (void)tid;
+    (void)call;
+    return false;
+}
+
+bool user_state_complete_call(struct thread_id thread, struct system_call *call)
+{
+    return user_state_ended_call(thread.tid, call);
+}
+
+static void set_call(pid_t tid, const struct system_call *call, bool has_ended)
+{
+    (void)tid;
+    (void)call;
+    (void)has_ended;
+}
+
+int64_t user_state_result(pid_t tid)
+{
+    (void)tid;
+    return 0;
+}
+
 #endif
+
+void user_state_enter_call(pid_t tid, const struct system_call *call)
+{
+    set_call(tid, call, false);
+}
+
+void user_state_leave_call(pid_t tid, const struct system_call *call)
+{
+    set_call(tid, call, true);
+}
 
 void user_state_ask(struct perf_event_attr *attributes, uint64_t registers, uint32_t stack_size)
 {

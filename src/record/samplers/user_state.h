@@ -63,6 +63,27 @@ bool user_state_of_stopped(struct user_state *state, pid_t tid);
  */
 void user_state_hide_stop(struct thread_id thread);
 
+struct system_call {
+    int64_t number;
+    uint64_t arguments[6];
+    int64_t result;
+    uint64_t end; /* of its instruction */
+};
+
+/* The call that a stopped thread seems to have just returned from. It may lack its first argument.
+ */
+bool user_state_ended_call(pid_t tid, struct system_call *call);
+
+/* Adds that argument. False if it was no such call after all. */
+bool user_state_complete_call(struct thread_id thread, struct system_call *call);
+
+/* Set a stopped thread to make a call, or to have made it. */
+void user_state_enter_call(pid_t tid, const struct system_call *call);
+void user_state_leave_call(pid_t tid, const struct system_call *call);
+
+/* Of the call at whose end a thread has stopped. */
+int64_t user_state_result(pid_t tid);
+
 /* Makes an event take such a state. */
 void user_state_ask(struct perf_event_attr *attributes, uint64_t registers, uint32_t stack_size);
 

@@ -10,6 +10,8 @@
 
 enum {
     MOST_CODES = 64 * 1024,
+    MOST_TEXT_BYTES = 32 * 1024 * 1024,
+    LONGEST_PART = 256,
     LONGEST_TEXT = 4096,
     LONGEST_TABLE = 1024 * 1024,
     OBJECT_LENGTH = 16, /* of a str or of bytes */
@@ -41,8 +43,15 @@ static void append_character(struct buffer *out, uint32_t character)
         utf8_append(out, character);
 }
 
+static struct iovec part_of(uint64_t object, size_t size)
+{
+    return (struct iovec){remote_pointer(object + OBJECT_LENGTH),
+                          MIN(size - OBJECT_LENGTH, (size_t)LONGEST_PART)};
+}
+
+/* `part` is set to the object's bytes from its length on. */
 static bool append_text(struct buffer *out, const struct python_layout *layout, pid_t pid,
-                        uint64_t address)
+                        uint64_t address, struct iovec *part)
 {
     enum {
         IS_COMPACT = 1 << 5,
@@ -55,7 +64,9 @@ static bool append_text(struct buffer *out, const struct python_layout *layout, 
     uint64_t length = python_member(head, OBJECT_LENGTH);
     unsigned state = (uint8_t)head[TEXT_STATE];
     size_t width = state >> 2 & 7;
-    address += state & IS_ASCII ? layout->ascii_text : layout->wide_text;
+    size_t start = state & IS_ASCII ? layout->ascii_text : layout->wide_text;
+    *part = part_of(address, start + (size_t)length * width);
+    address += start;
     if (!(state & IS_COMPACT) || length > LONGEST_TEXT || width == 0 || width > sizeof(uint32_t) ||
         !remote_read(pid, address, units, (size_t)length * width))
         return false;
@@ -86,6 +97,7 @@ static void add_folder(struct buffer *path, pid_t pid)
 static struct span keep_scratch(struct python_codes *codes)
 {
     uint32_t id = strings_intern(&codes->texts, buffer_span(&codes->scratch));
+    codes->text_bytes += codes->scratch.length;
     codes->scratch.length = 0;
     return strings_text(&codes->texts, id);
 }
@@ -95,10 +107,17 @@ static bool read_parts(struct python_code *code, struct python_codes *codes,
 {
     struct buffer *text = &codes->scratch;
     text->length = 0;
-    if (!append_text(text, layout, pid, python_member(head, layout->code_name)))
+    if (!append_text(text, layout, pid, python_member(head, layout->code_name), &code->parts[0]))
         return false;
     code->name = keep_scratch(codes);
-    if (!append_text(text, layout, pid, python_member(head, layout->code_file)))
+    /* A generated function, such as one of numpy's wrappers, may have been given only this. */
+    if (layout->code_plain_name &&
+        append_text(text, layout, pid, python_member(head, layout->code_plain_name),
+                    &code->parts[0]) &&
+        !span_ends(code->name, buffer_string(text)))
+        code->name = keep_scratch(codes);
+    text->length = 0;
+    if (!append_text(text, layout, pid, python_member(head, layout->code_file), &code->parts[1]))
         return false;
     add_folder(text, pid);
     code->file = keep_scratch(codes);
@@ -106,11 +125,11 @@ static bool read_parts(struct python_code *code, struct python_codes *codes,
     size_t size = (size_t)MIN(remote_word(pid, table + OBJECT_LENGTH), LONGEST_TABLE);
     if (remote_read(pid, table + BYTES_CONTENT, buffer_reserve(text, size), size))
         text->length = size;
+    code->parts[2] = part_of(table, BYTES_CONTENT + text->length);
     code->lines = keep_scratch(codes);
     return true;
 }
 
-/* An address is used again once its object is freed, but hardly with all the same members. */
 static uint64_t identity_of(const struct python_layout *layout, const char *head, uint64_t address,
                             uint32_t first_line)
 {
@@ -122,13 +141,21 @@ static uint64_t identity_of(const struct python_layout *layout, const char *head
     return identity;
 }
 
+/* Once code is freed, the next that is compiled tends to get all the same addresses. */
+static uint32_t hash_contents(const struct python_code *code, pid_t pid)
+{
+    char bytes[COUNT_OF(code->parts) * LONGEST_PART];
+    ssize_t size = process_vm_readv(pid, &(struct iovec){bytes, sizeof bytes}, 1, code->parts,
+                                    COUNT_OF(code->parts), 0);
+    return hash_bytes((struct span){bytes, (size_t)MAX(size, 0)});
+}
+
 static void forget_if_full(struct python_codes *codes)
 {
-    uint32_t generation = codes->generation;
-    if (codes->list.count < MOST_CODES)
+    if (codes->list.count < MOST_CODES && codes->text_bytes < MOST_TEXT_BYTES)
         return;
     python_codes_free(codes);
-    *codes = (struct python_codes){.generation = generation + 1};
+    *codes = (struct python_codes){0};
 }
 
 const struct python_code *python_code_at(struct python_codes *codes,
@@ -145,13 +172,13 @@ const struct python_code *python_code_at(struct python_codes *codes,
                                    (uint32_t)python_member(head, layout->code_first_line)};
     uint64_t identity = identity_of(layout, head, address, code.first_line);
     uint32_t id = id_map_get(&codes->by_identity, (uint32_t)pid, identity);
-    if (id != NO_ID)
+    if (id != NO_ID && codes->list.items[id].contents == hash_contents(&codes->list.items[id], pid))
         return &codes->list.items[id];
     forget_if_full(codes);
     if (!read_parts(&code, codes, layout, pid, head))
         return NULL;
-    code.id = (uint32_t)codes->list.count;
-    id_map_set(&codes->by_identity, (uint32_t)pid, identity, code.id);
+    code.contents = hash_contents(&code, pid);
+    id_map_set(&codes->by_identity, (uint32_t)pid, identity, (uint32_t)codes->list.count);
     ARRAY_PUSH(codes->list, code);
     return &ARRAY_LAST(codes->list);
 }

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_SYMBOLS_PYTHON_CODE_H
 #define NCFLAME_SYMBOLS_PYTHON_CODE_H
 
-#include <sys/types.h>
+#include <sys/uio.h>
 
 #include "base/buffer.h"
 #include "base/id_map.h"
@@ -15,8 +15,9 @@ struct python_code {
     struct span file;
     struct span lines; /* the interpreter's table */
     uint32_t first_line;
-    uint64_t constants; /* the address of its tuple */
-    uint32_t id;        /* among those that were read since `generation` last changed */
+    uint64_t constants;    /* the address of its tuple */
+    struct iovec parts[3]; /* where the process has the three texts */
+    uint32_t contents;     /* a hash of what it had there */
 };
 
 /* All zeros at first. It serves any number of processes. */
@@ -26,7 +27,7 @@ struct python_codes {
     struct id_map types; /* by pid and address: whether it is that of code objects */
     struct strings texts;
     struct buffer scratch;
-    uint32_t generation;
+    size_t text_bytes;
 };
 
 /* NULL if there is no code object at the address. */

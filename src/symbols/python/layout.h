@@ -31,6 +31,7 @@ struct python_layout {
     uint16_t frame_instruction;
     uint16_t frame_entry;
     uint16_t code_name;
+    uint16_t code_plain_name; /* if that is the qualified one */
     uint16_t code_file;
     uint16_t code_first_line;
     uint16_t code_lines;

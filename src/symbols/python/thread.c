@@ -9,6 +9,7 @@
 enum {
     MOST_STATES = 4096,
     MOST_FRAMES = 2000, /* twice the usual limit of recursion */
+    BLOCK_SIZE = 4096,  /* no more than a page */
     THREAD_NEXT = 8,
     THREAD_INTERPRETER = 16,
     LARGEST_PTHREAD = 2048, /* up to its list of robust mutexes */
@@ -99,7 +100,24 @@ struct walk {
     struct python_stack *stack;
     uint64_t frame;
     uint64_t cframe; /* 3.11 only: the part of the native frame that leads to `frame` */
+    uint64_t block_start;
+    char block[BLOCK_SIZE];
 };
+
+/* A call's frame mostly lies next to its caller's, so one read gets many. */
+static bool read_frame(struct walk *walk, char *frame, size_t size)
+{
+    size_t offset = walk->frame % BLOCK_SIZE;
+    uint64_t start = walk->frame - offset;
+    if (offset + size > BLOCK_SIZE || !start)
+        return remote_read(walk->thread->tid, walk->frame, frame, size);
+    if (start != walk->block_start &&
+        !remote_read(walk->thread->tid, start, walk->block, BLOCK_SIZE))
+        return false;
+    walk->block_start = start;
+    memcpy(frame, walk->block + offset, size);
+    return true;
+}
 
 static void add_call(struct walk *walk, const char *frame)
 {
@@ -128,7 +146,7 @@ static bool step(struct walk *walk)
     const struct python_layout *layout = walk->thread->layout;
     char frame[PYTHON_OBJECT_HEAD];
     size_t size = MAX(layout->frame_instruction + sizeof(uint64_t), layout->frame_entry + 1U);
-    if (!remote_read(walk->thread->tid, walk->frame, frame, size))
+    if (!read_frame(walk, frame, size))
         return false;
     if (layout->version > PYTHON_INLINES_CALLS && frame[layout->frame_entry] >= FIRST_NATIVE_OWNER)
         ARRAY_PUSH(walk->stack->frames, (struct python_frame){.anchor = walk->frame});
@@ -154,8 +172,10 @@ bool python_thread_walk(struct python_thread *thread, struct python_stack *stack
     stack->frames.count = 0;
     if (!find_state(&state, thread))
         return false;
-    struct walk walk = {thread, stack, innermost_frame(&state, thread),
-                        python_member(state.head, thread->layout->thread_frame)};
+    struct walk walk = {.thread = thread,
+                        .stack = stack,
+                        .frame = innermost_frame(&state, thread),
+                        .cframe = python_member(state.head, thread->layout->thread_frame)};
     while (walk.frame && stack->frames.count < MOST_FRAMES) {
         if (!step(&walk))
             return false;
