@@ -19,9 +19,9 @@ endif
 
 # The SVG's script and style are built into the program.
 nodist_src_libncflame_a_SOURCES = src/output/svg_assets.c
-svg_assets = data/svg/embed.sh data/svg/script.js data/svg/style.css
+svg_assets = data/embed.sh data/svg/script.js data/svg/style.css
 src/output/svg_assets.c: $(svg_assets)
-	$(AM_V_GEN)$(MKDIR_P) src/output && $(SHELL) $(srcdir)/data/svg/embed.sh output/svg_page.h \
+	$(AM_V_GEN)$(MKDIR_P) src/output && $(SHELL) $(srcdir)/data/embed.sh output/svg_page.h \
 		svg_script $(srcdir)/data/svg/script.js svg_style $(srcdir)/data/svg/style.css >$@.new
 	$(AM_V_at)mv $@.new $@
 
@@ -31,4 +31,5 @@ EXTRA_DIST = LICENSE README.md $(svg_assets)
 include data/data.am
 include doc/doc.am
 include src/gendoc/gendoc.am
+include src/record/heap/shim/shim.am
 include tests/tests.am

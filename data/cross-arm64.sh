@@ -41,7 +41,7 @@ unpack_libraries() {
 copy_sources() {
     mkdir -p "$folder/source"
     (cd "$top" && find configure.ac Makefile.am src data doc tests -type f \
-        ! -name '*.[oa]' ! -name .dirstamp ! -path '*/.deps/*' ! -name svg_assets.c \
+        ! -name '*.[oa]' ! -name .dirstamp ! -path '*/.deps/*' ! -name svg_assets.c ! -name shim_image.c \
         -exec cp -u --parents --target-directory="$folder/source" {} +)
 }
 

@@ -58,6 +58,8 @@ void help_append_option(struct buffer *term, struct buffer *text, size_t index)
         buffer_printf(term, "-%c, ", option->letter);
     buffer_printf(term, "--%s%s%s", option->name, option->value ? " " : "",
                   option->value ? option->value : "");
+    if (option->optional)
+        buffer_printf(term, "[=%s]", option->optional);
     buffer_add(text, option->help);
     for (size_t i = 0; option->choice && option->choice(1) && option->choice(i); i++)
         buffer_printf(text, "%s%s", i ? ", " : ": ", option->choice(i));

@@ -21,6 +21,7 @@ struct option_entry {
     int parameter;     /* for `apply` */
     unsigned commands; /* FOR() each command that accepts it; 0 for all */
     char letter;
+    const char *optional; /* for one without `value`: what help calls one that may follow "=" */
 };
 
 #endif

@@ -222,6 +222,21 @@ static bool check_flight(const struct request *request, struct error *error)
     return true;
 }
 
+static bool check_heap(const struct request *request, struct error *error)
+{
+    const struct record_options *record = &request->record;
+    if (!record->heap)
+        return true;
+    if (record->pids || record->all_cpus)
+        return FAIL(error, "--heap must start the program, to load a library into it; for one that "
+                           "runs, '-e page-faults -c 16' shows where its memory is first touched");
+    if (record->off_cpu || record->events.count || record->frequency || record->period ||
+        record->call_graph || record->sampler || request->flight.on_wait > 0)
+        return FAIL(error, "--heap samples only allocations, so it cannot go with -e, -F, -c, "
+                           "--off-cpu, --on-wait, --call-graph or --sampler");
+    return true;
+}
+
 static bool check_recording(const struct request *request, struct error *error)
 {
     const struct record_options *record = &request->record;
@@ -238,7 +253,7 @@ static bool check_recording(const struct request *request, struct error *error)
         return FAIL(error, "-a records all processes, so it cannot go with -p");
     if (!record->command && !record->pids && !record->all_cpus)
         return FAIL(error, "say what to record: -a for the whole system, -p PID, or -- COMMAND");
-    return check_flight(request, error);
+    return check_heap(request, error) && check_flight(request, error);
 }
 
 static bool check_bench(const struct request *request, struct error *error)
@@ -253,7 +268,7 @@ static bool check_bench(const struct request *request, struct error *error)
     }
     if (commands->count < SIDES && request->fail_above >= 0)
         return FAIL(error, "--fail-above needs two commands to compare");
-    return true;
+    return check_heap(request, error);
 }
 
 static bool check_request(struct request *request, struct error *error)

@@ -12,7 +12,9 @@ enum {
 static struct option long_option(const char *name, const struct option_entry *option)
 {
     return (struct option){.name = name,
-                           .has_arg = option->value ? required_argument : no_argument,
+                           .has_arg = option->value      ? required_argument
+                                      : option->optional ? optional_argument
+                                                         : no_argument,
                            .val = CODE_FIRST_LONG + (int)(option - option_at(0))};
 }
 
@@ -91,7 +93,7 @@ static void identify_option(struct token *token, int code)
         token->value = token->word.data + token->word.length + 1;
     } else {
         token->kind = TOKEN_OPTION;
-        token->value = token->option->value ? optarg : NULL;
+        token->value = token->option->value || token->option->optional ? optarg : NULL;
     }
 }
 

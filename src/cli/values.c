@@ -252,19 +252,36 @@ bool set_fail_above(const struct option_entry *option, struct request *request, 
            FAIL(error, "expected a percentage, such as 5");
 }
 
-bool set_memory(const struct option_entry *option, struct request *request, const char *value,
-                struct error *error)
+static bool parse_size(const char *value, double *bytes)
 {
-    (void)option;
     static const char prefixes[] = "KMGTkmgt";
     struct span number = span_of(value);
     if (!span_drop_suffix(&number, "iB"))
         span_drop_suffix(&number, "B");
     const char *prefix = number.length ? strchr(prefixes, number.data[number.length - 1]) : NULL;
+    if (!parse_real(span_head(number, number.length - (prefix != NULL)), bytes))
+        return false;
+    *bytes = ldexp(*bytes, prefix ? 10 * (int)((prefix - prefixes) % 4 + 1) : 0);
+    return true;
+}
+
+bool set_heap(const struct option_entry *option, struct request *request, const char *value,
+              struct error *error)
+{
+    double bytes = HEAP_PERIOD;
+    if (value && (!parse_size(value, &bytes) || bytes < 1 || bytes > 1 << 30))
+        return FAIL(error, "expected a size from 1 to 1G, such as 4K");
+    store(option, request, &(uint64_t){(uint64_t)bytes}, sizeof(uint64_t));
+    return true;
+}
+
+bool set_memory(const struct option_entry *option, struct request *request, const char *value,
+                struct error *error)
+{
+    (void)option;
     double bytes = 0;
-    if (!parse_real(span_head(number, number.length - (prefix != NULL)), &bytes))
+    if (!parse_size(value, &bytes))
         return FAIL(error, "expected a size, such as 512M or 2G");
-    bytes = ldexp(bytes, prefix ? 10 * (int)((prefix - prefixes) % 4 + 1) : 0);
     if (bytes < LEAST_MEMORY)
         return FAIL(error, "expected at least 1M; a number without K, M or G is in bytes");
     request->max_memory = (uint64_t)fmin(bytes, 1e18);

@@ -37,6 +37,7 @@ option_setter set_time; /* the parameter says whether "rest" is allowed */
 option_setter set_cpus;
 option_setter set_normalization;
 option_setter set_fail_above;
+option_setter set_heap;
 option_setter set_memory;
 option_setter set_unknown;
 option_setter add_base;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "layout/estimate_words.h"
+#include "layout/heap_words.h"
 #include "layout/shorten.h"
 #include "query/compare/noise.h"
 #include "query/compare/usage.h"
@@ -232,6 +233,10 @@ void headline_append_within(struct buffer *out, const struct analysis *analysis,
                             const struct changes *changes, int columns)
 {
     size_t start = out->length;
+    if (!analysis->comparison) {
+        heap_words_append(out, analysis, columns);
+        return;
+    }
     if (summary_append_failure(out, &analysis->selection))
         return;
     if (analysis->comparison->noise.is_of_whole_runs) {
@@ -254,7 +259,8 @@ void headline_append_within(struct buffer *out, const struct analysis *analysis,
 void headline_append(struct buffer *out, const struct analysis *analysis)
 {
     struct changes changes = {0};
-    changes_find(&changes, analysis);
+    if (analysis->comparison)
+        changes_find(&changes, analysis);
     headline_append_within(out, analysis, &changes, REPORT_COLUMNS);
     ARRAY_FREE(changes);
 }

@@ -47,6 +47,9 @@ static bool fail_without_samples(struct reader_context *context, const char *cut
     if (input->recording.text.skipped)
         return FAIL(&context->error, "no samples in the %s format; check the file and --format",
                     input->format);
+    if (input->recording.heap.period)
+        return FAIL(&context->error, "no allocation was sampled; --heap=1 takes all, in programs "
+                                     "that load a shared C library");
     return FAIL(&context->error, "there are no samples; record for longer, or at a higher rate");
 }
 

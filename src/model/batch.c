@@ -79,17 +79,21 @@ static void unpack_samples(struct batch *batch, struct remap *remap, uint32_t in
     uint16_t *ids = allocate(batch->series.count, sizeof *ids);
     for (size_t i = 0; i < batch->series.count; i++) {
         const struct series *series = &batch->series.items[i];
-        if (series->state)
+        if (series->block_event)
+            builder_block_series(receiver, input, series->side, &ids[i], &unused);
+        else if (series->state)
             builder_state_series(receiver, input, series->side, series->state, &ids[i], &unused);
         else
             builder_series(receiver, input, series->side, series_type(series), &ids[i], &unused);
-        receiver->profile.series.items[ids[i]].preferred |= series->preferred;
+        receiver->profile.series.items[ids[i]].preferred |=
+            series->preferred && !series->block_event;
     }
     /* A loop of its own lets the cache misses for these ids overlap. */
     for (size_t i = 0; i < batch->sample_count; i++) {
         struct sample *sample = &batch->samples[i].sample;
         remap_sample(remap, sample);
-        remap_waker(remap, &batch->samples[i].waker);
+        if (!batch->samples[i].is_block)
+            remap_waker(remap, &batch->samples[i].waker);
         sample->series = ids[sample->series];
     }
     for (size_t i = 0; i < batch->sample_count; i++)
@@ -119,6 +123,8 @@ void batch_unpack(struct batch *batch, struct remap *remap, struct builder *rece
     }
     remap_continue(remap, &batch->tables, receiver);
     remap_all(remap);
+    if (batch->input.recording.heap.peak_time)
+        profile->inputs.items[input].first_time = batch->input.first_time; /* an export's own */
     unpack_samples(batch, remap, input);
     unpack_findings(&batch->input, receiver, &profile->inputs.items[input], lines_before);
 

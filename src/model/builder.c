@@ -45,6 +45,8 @@ void builder_free(struct builder *builder)
     ARRAY_FREE(profile->samples);
     ARRAY_FREE(profile->waker_ids);
     ARRAY_FREE(profile->wakers);
+    ARRAY_FREE(profile->blocks);
+    ARRAY_FREE(builder->held_ends);
     warnings_free(&profile->warnings);
     arena_free(&profile->texts);
     ARRAY_FREE(builder->held);
@@ -85,7 +87,7 @@ static bool find_series(struct builder *builder, struct series wanted, struct ev
          i-- > 0 && profile->series.items[i].input == wanted.input; own++) {
         const struct series *known = &profile->series.items[i];
         if (known->side == wanted.side && known->state == wanted.state &&
-            span_is(event, known->event)) {
+            known->block_event == wanted.block_event && span_is(event, known->event)) {
             *series = (uint16_t)i;
             return true;
         }
@@ -291,7 +293,9 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
         sample.time =
             builder->arrival_time && !builder->has_stamps ? builder->arrival_time : NO_TIME;
     if (builder->frozen) {
-        ARRAY_PUSH(builder->held, (struct held_sample){sample, NO_WAKER, billionths});
+        ARRAY_PUSH(
+            builder->held,
+            (struct held_sample){.sample = sample, .waker = NO_WAKER, .billionths = billionths});
         return true;
     }
     if (!fit_weight(profile, &sample, billionths))
@@ -300,11 +304,13 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
     series->samples += sample.count;
     series->timed |= sample.time != NO_TIME;
     count_weight(profile, &sample);
-    if (sample.time != NO_TIME)
-        note_time(&profile->inputs.items[series->input], sample.time, sample_end(profile, &sample));
+    struct input *input = &profile->inputs.items[series->input];
+    /* A block may be older than the part of a recording that an export states. */
+    if (sample.time != NO_TIME && !(series->block_event && sample.time < input->first_time))
+        note_time(input, sample.time, sample_end(profile, &sample));
 
-    bool apart =
-        builder->keep.order || ((builder->keep.times || series->state) && sample.time != NO_TIME);
+    bool apart = builder->keep.order || series->block_event ||
+                 ((builder->keep.times || series->state) && sample.time != NO_TIME);
     if (!builder->keep.cpus)
         sample.cpu = NO_CPU;
     if (!apart)
@@ -328,8 +334,90 @@ void builder_set_waker(struct builder *builder, struct waker waker)
     ARRAY_PUSH(profile->wakers, waker);
 }
 
+/* Blocks */
+
+bool builder_block_series(struct builder *builder, uint32_t input, enum side side, uint16_t *series,
+                          struct error *error)
+{
+    for (enum block_event event = BLOCKS_AT_PEAK; event < BLOCK_EVENTS; event++) {
+        struct series wanted = {.input = input,
+                                .side = side,
+                                .block_event = event,
+                                .preferred = event == BLOCKS_AT_PEAK};
+        uint16_t id = 0;
+        if (!find_series(builder, wanted, block_event_type(event), &id, error))
+            return false;
+        *series = event == BLOCKS_ALLOCATED ? id : *series;
+    }
+    return true;
+}
+
+bool builder_add_block(struct builder *builder, struct sample sample, struct block block,
+                       struct error *error)
+{
+    struct profile *profile = &builder->profile;
+    if (!builder_add(builder, sample, 0, error))
+        return false;
+    if (builder->frozen) {
+        ARRAY_LAST(builder->held).block = block;
+        ARRAY_LAST(builder->held).is_block = true;
+        return true;
+    }
+    while (profile->blocks.count < profile->samples.count)
+        ARRAY_PUSH(profile->blocks, block);
+    struct input *input = &profile->inputs.items[profile->series.items[sample.series].input];
+    if (block.end != STILL_LIVE && sample.time >= input->first_time)
+        input->last_time = MAX(input->last_time, block.end);
+    return true;
+}
+
+/* Among items that start with a sample: that of the newest input at a time, or else `count`. */
+static size_t find_by_time(const struct profile *profile, const void *items, size_t count,
+                           size_t size, int64_t time)
+{
+    for (size_t first = 0, end = count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        const struct sample *sample = (const void *)((const char *)items + middle * size);
+        const struct series *series = &profile->series.items[sample->series];
+        bool is_newest = series->input + 1 == profile->inputs.count;
+        if (is_newest && sample->time == time)
+            return series->block_event ? middle : count;
+        if (!is_newest || sample->time < time)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return count;
+}
+
+void builder_end_block(struct builder *builder, struct block_end end)
+{
+    struct profile *profile = &builder->profile;
+    struct block *block = NULL;
+    if (builder->frozen) {
+        size_t held = find_by_time(profile, builder->held.items, builder->held.count,
+                                   sizeof *builder->held.items, end.start);
+        if (held < builder->held.count)
+            block = &builder->held.items[held].block;
+        else
+            ARRAY_PUSH(builder->held_ends, end);
+    } else {
+        size_t index = find_by_time(profile, profile->samples.items, profile->samples.count,
+                                    sizeof *profile->samples.items, end.start);
+        block = index < profile->samples.count ? &profile->blocks.items[index] : NULL;
+        ARRAY_LAST(profile->inputs).last_time = MAX(ARRAY_LAST(profile->inputs).last_time, end.end);
+        profile->revision++;
+    }
+    if (block)
+        *block = (struct block){end.end, block->objects, end.is_abandoned};
+}
+
+/* Held samples */
+
 bool builder_add_held(struct builder *builder, const struct held_sample *held, struct error *error)
 {
+    if (held->is_block)
+        return builder_add_block(builder, held->sample, held->block, error);
     if (!builder_add(builder, held->sample, held->billionths, error))
         return false;
     if (waker_is_known(held->waker))
@@ -341,6 +429,9 @@ bool builder_thaw(struct builder *builder, struct error *error)
 {
     bool ok = true;
     builder->frozen = false;
+    for (size_t i = 0; i < builder->held_ends.count; i++)
+        builder_end_block(builder, builder->held_ends.items[i]);
+    ARRAY_FREE(builder->held_ends);
     for (size_t i = 0; i < builder->held.count && ok; i++)
         ok = builder_add_held(builder, &builder->held.items[i], error);
     ARRAY_FREE(builder->held);
@@ -361,6 +452,7 @@ void builder_retract_input(struct builder *builder)
         uint32_t id = profile->waker_ids.items[--profile->waker_ids.count];
         profile->wakers.count = MIN(profile->wakers.count, id);
     }
+    profile->blocks.count = MIN(profile->blocks.count, profile->samples.count);
     while (builder->held.count && ARRAY_LAST(builder->held).sample.series >= profile->series.count)
         builder->held.count--;
     builder_seal(builder); /* earlier inputs get no more samples to merge */

@@ -15,8 +15,19 @@ struct detail_kept {
 /* A sample that arrived while the builder was frozen. */
 struct held_sample {
     struct sample sample;
-    struct waker waker;
+    union {
+        struct waker waker;
+        struct block block;
+    };
     uint32_t billionths;
+    bool is_block;
+};
+
+/* The end of the block that was allocated at `start`. */
+struct block_end {
+    int64_t start;
+    int64_t end;
+    bool is_abandoned;
 };
 
 /* Finds the sample that a new one merges into. Most stacks have one, which needs no hashing. */
@@ -34,6 +45,7 @@ struct builder {
     bool has_stamps;      /* the newest input's samples bring times, so that one is not used */
     bool frozen;          /* new samples are held back */
     ARRAY(struct held_sample) held;
+    ARRAY(struct block_end) held_ends;
     struct merge_index merged;
     struct strings module_keys; /* numbered like the modules */
     struct buffer key;
@@ -74,6 +86,18 @@ bool builder_add(struct builder *builder, struct sample sample, uint32_t billion
 
 /* Gives a waker to the wait that was added last. */
 void builder_set_waker(struct builder *builder, struct waker waker);
+
+/* Adds the series of all block events, and gives the one that blocks belong to. */
+bool builder_block_series(struct builder *builder, uint32_t input, enum side side, uint16_t *series,
+                          struct error *error);
+
+/* The sample must have a time. */
+bool builder_add_block(struct builder *builder, struct sample sample, struct block block,
+                       struct error *error);
+
+/* For a block of the newest input, whose times must rise strictly. It also makes that last so long.
+ */
+void builder_end_block(struct builder *builder, struct block_end end);
 
 /* Adds a sample that another builder, or this one, has held back. */
 bool builder_add_held(struct builder *builder, const struct held_sample *held, struct error *error);

@@ -93,3 +93,11 @@ bool profile_stack_calls(const struct profile *profile, uint32_t stack, unsigned
     }
     return false;
 }
+
+struct event_type block_event_type(enum block_event event)
+{
+    static const char *const names[BLOCK_EVENTS] = {"", "peak_space", "inuse_space", "alloc_space",
+                                                    "alloc_objects"};
+    return event == BLOCKS_COUNTED ? event_type_of(names[event], "objects", QUANTITY_COUNT)
+                                   : event_type_of(names[event], UNIT_BYTES, QUANTITY_BYTES);
+}

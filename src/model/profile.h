@@ -80,6 +80,31 @@ static inline bool waker_is_known(struct waker waker)
     return waker.thread != NO_ID || waker.run_queue != NO_TIME;
 }
 
+/* A sampled allocation is a sample at its start, which weighs the bytes that it stands for. */
+struct block {
+    int64_t end;       /* or STILL_LIVE */
+    uint32_t objects;  /* that it stands for */
+    bool is_abandoned; /* its process ended without freeing it */
+};
+
+#define STILL_LIVE INT64_MAX
+
+/*
+ * The ways to weigh blocks. An input has a series for each, in this order, and the blocks are the
+ * samples of that of BLOCKS_ALLOCATED. Which of them count depends on the time range.
+ */
+enum block_event {
+    BLOCKS_NONE,
+    BLOCKS_AT_PEAK,
+    BLOCKS_IN_USE,
+    BLOCKS_ALLOCATED,
+    BLOCKS_COUNTED,
+    BLOCK_EVENTS,
+    BLOCKS_OVERLAPPING = BLOCK_EVENTS, /* no event, but all that any of them may count */
+};
+
+struct event_type block_event_type(enum block_event event);
+
 /* "running", "blocked" and so on; "" for STATE_NONE. */
 const char *run_state_name(enum run_state state);
 
@@ -91,6 +116,7 @@ struct series {
     enum side side;
     enum quantity quantity;
     enum run_state state;
+    enum block_event block_event;
     bool preferred; /* the format's choice of default; otherwise the first series is */
     bool timed;     /* some sample has a time */
     uint64_t weight;
@@ -148,6 +174,7 @@ struct profile {
     ARRAY(struct sample) samples; /* in input order, merged as far as the builder allows */
     ARRAY(uint32_t) waker_ids;    /* of those, as far as any has one; or NO_ID */
     ARRAY(struct waker) wakers;   /* in the order of their samples */
+    ARRAY(struct block) blocks;   /* of the samples, as far as any is one */
 
     unsigned decimals; /* grows when fractions arrive, as far as the totals allow */
     uint64_t total[SIDES];
@@ -194,6 +221,15 @@ static inline int64_t sample_end(const struct profile *profile, const struct sam
     uint64_t length =
         profile->decimals ? sample->weight / power_of_ten(profile->decimals) : sample->weight;
     return sample->time + (int64_t)MIN(length, (uint64_t)(LATEST_TIME - sample->time));
+}
+
+/* NULL if it is none. */
+static inline const struct block *sample_block(const struct profile *profile,
+                                               const struct sample *sample)
+{
+    return profile->series.items[sample->series].block_event
+               ? &profile->blocks.items[sample - profile->samples.items]
+               : NULL;
 }
 
 /* What is known of the end of a wait, or NULL. */

@@ -28,6 +28,7 @@ static const struct profiler profilers[PROFILERS] = {
                         .method = "It was sampled by brief ptrace stops, 99 times a second at "
                                   "most: short processes are missed, and waits are known to 10 ms.",
                         .samples_only_running = true},
+    [PROFILER_HEAP] = {.version_prefix = "", .faster = "with a smaller --heap=BYTES"},
 };
 
 const struct profiler *profiler_at(enum profiler_id id)

@@ -11,6 +11,7 @@ enum profiler_id {
     PROFILER_JFR_TEXT,
     PROFILER_EVENTS, /* ncflame's own samplers */
     PROFILER_STOPS,
+    PROFILER_HEAP,
     PROFILERS,
 };
 

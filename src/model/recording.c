@@ -29,8 +29,8 @@ enum subject {
     OF_FILE,
 };
 
-static const char *const profilers[PROFILERS + 1] = {"other",    "perf",    "jfr",
-                                                     "jfr-text", "ncflame", "ncflame-ptrace"};
+static const char *const profilers[PROFILERS + 1] = {
+    "other", "perf", "jfr", "jfr-text", "ncflame", "ncflame-ptrace", "ncflame-heap"};
 static const char *const scopes[SCOPES + 1] = {"unknown", "command", "process", "system"};
 static const char *const callers[CALLERS_KINDS + 1] = {"given",    "marked",    "not-recorded",
                                                        "left-out", "unchecked", "unwound"};
@@ -80,6 +80,10 @@ static const struct fact {
     {"stacks_lost", AT(stacks.lost), FACT_COUNT, ADD_UP, OF_RUN, NULL},
     {"python_obstacle", AT(stacks.python_obstacle), FACT_TEXT, KEEP_FIRST, OF_RUN, NULL},
     {"estimated", AT(stacks.estimated), FACT_FLAG, KEEP_LARGEST, OF_RUN, NULL},
+    {"heap_period", AT(heap.period), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
+    {"heap_resident", AT(heap.resident), FACT_COUNT, KEEP_LARGEST, OF_RUN, NULL},
+    {"heap_lapses", AT(heap.lapses), FACT_COUNT, ADD_UP, OF_RUN, NULL},
+    {"heap_peak_time", AT(heap.peak_time), FACT_TIME, KEEP_FIRST, OF_FILE, NULL},
     {"lines", AT(text.lines), FACT_COUNT, ADD_UP, OF_FILE, NULL},
     {"skipped_lines", AT(text.skipped), FACT_COUNT, ADD_UP, OF_FILE, NULL},
     {"first_skipped_line", AT(text.first_skipped), FACT_COUNT, KEEP_FIRST, OF_FILE, NULL},

@@ -107,6 +107,13 @@ struct recording {
     } stacks;
 
     struct {
+        uint64_t period;   /* the mean bytes between sampled allocations; 1 if all were taken */
+        uint64_t resident; /* the most bytes that its processes had in memory together */
+        uint64_t lapses;   /* the processes that stopped reporting */
+        int64_t peak_time; /* stated by an export, which may lack some of the blocks */
+    } heap;
+
+    struct {
         uint64_t lines;
         uint64_t skipped;
         uint64_t first_skipped;

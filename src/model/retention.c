@@ -13,9 +13,9 @@ static void trim_held(struct builder *builder, int64_t window)
     int64_t newest = builder->held.count ? ARRAY_LAST(builder->held).sample.time : NO_TIME;
     size_t kept = 0;
     for (size_t i = 0; i < builder->held.count; i++) {
-        const struct sample *sample = &builder->held.items[i].sample;
-        if (sample->time == NO_TIME || newest == NO_TIME ||
-            newest - sample_end(profile, sample) <= window)
+        const struct held_sample *held = &builder->held.items[i];
+        int64_t end = held->is_block ? held->block.end : sample_end(profile, &held->sample);
+        if (held->sample.time == NO_TIME || newest == NO_TIME || newest - end <= window)
             builder->held.items[kept++] = builder->held.items[i];
     }
     builder->held.count = kept;
@@ -44,6 +44,15 @@ static bool cut_sample(struct profile *profile, struct sample *sample, int64_t s
     return true;
 }
 
+/* A block stays whole for as long as it is live. Otherwise it is forgotten. */
+static bool outlives(struct profile *profile, const struct sample *sample,
+                     const struct block *block, int64_t start)
+{
+    if (block->end < start)
+        forget_sample(profile, sample);
+    return block->end >= start;
+}
+
 void retention_trim(struct builder *builder, int64_t window)
 {
     struct profile *profile = &builder->profile;
@@ -53,15 +62,20 @@ void retention_trim(struct builder *builder, int64_t window)
     }
     size_t kept = 0;
     size_t ids_kept = 0;
+    size_t blocks_kept = 0;
     uint32_t wakers_kept = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         struct sample sample = profile->samples.items[i];
         struct input *input = input_of(profile, &sample);
         bool stays = sample.time == NO_TIME || input->last_time - sample.time <= window;
+        const struct block *block = sample_block(profile, &profile->samples.items[i]);
         if (!stays) {
             input->first_time = input->last_time - window;
-            stays = cut_sample(profile, &sample, input->first_time);
+            stays = block ? outlives(profile, &sample, block, input->first_time)
+                          : cut_sample(profile, &sample, input->first_time);
         }
+        if (stays && i < profile->blocks.count)
+            profile->blocks.items[blocks_kept++] = profile->blocks.items[i];
         const struct waker *waker = sample_waking(profile, &profile->samples.items[i]);
         if (stays && i < profile->waker_ids.count)
             profile->waker_ids.items[ids_kept++] = waker ? wakers_kept : NO_ID;
@@ -72,6 +86,7 @@ void retention_trim(struct builder *builder, int64_t window)
     }
     profile->waker_ids.count = ids_kept;
     profile->wakers.count = wakers_kept;
+    profile->blocks.count = blocks_kept;
     if (kept < profile->samples.count)
         builder_seal(builder);
     profile->samples.count = kept;
@@ -124,7 +139,8 @@ void retention_compact(struct builder *builder, id_holder *remap_ids, void *hold
         remap_waker(&remap, &builder->profile.wakers.items[i]);
     for (size_t i = 0; i < builder->held.count; i++) {
         remap_sample(&remap, &builder->held.items[i].sample);
-        remap_waker(&remap, &builder->held.items[i].waker);
+        if (!builder->held.items[i].is_block)
+            remap_waker(&remap, &builder->held.items[i].waker);
     }
     builder->profile.revision++;
     remap_ids(holder, &remap);

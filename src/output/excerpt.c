@@ -2,6 +2,7 @@
 
 #include "query/compare/pairing.h"
 #include "query/events.h"
+#include "query/heap/live_bytes.h"
 #include "query/select.h"
 
 /* The inputs as one */
@@ -33,12 +34,15 @@ static void join_inputs(struct excerpt *excerpt)
         last = input;
         joined++;
         recording_merge(&excerpt->recording, &profile->inputs.items[input].recording, NULL);
-        add_times(excerpt, input, excerpt->selection.series[i].window[SIDE_MAIN]);
+        const struct series_choice *choice = &excerpt->selection.series[i];
+        add_times(excerpt, input, choice->window[SIDE_MAIN]);
+        excerpt->recording.heap.peak_time = MAX(choice->peak[SIDE_MAIN].time, 0);
     }
     /* No one clock holds for samples that were shifted. */
     if (joined > 1) {
         excerpt->recording.clock = (struct clock_reading){0};
         excerpt->recording.trigger = (struct trigger){0};
+        excerpt->recording.heap.peak_time = 0;
     }
     excerpt->recording.duration = excerpt->selection.duration[SIDE_MAIN];
 }
@@ -156,7 +160,11 @@ bool excerpt_of_query(struct excerpt *excerpt, const struct profile *profile,
     excerpt->default_event = first_chosen_event(excerpt);
     excerpt->has_off_cpu =
         !query->events || events_include(excerpt->selection.event, EVENT_OFF_CPU);
-    if (!query->events)
+    if (excerpt->selection.block_event) {
+        excerpt->default_event = excerpt->selection.event;
+        excerpt->selection.block_event = BLOCKS_OVERLAPPING;
+    }
+    if (!query->events || excerpt->selection.block_event)
         take_other_events(excerpt);
     finish(excerpt);
     return true;
@@ -188,7 +196,9 @@ void excerpt_of_input(struct excerpt *excerpt, const struct profile *profile, ui
         if (series->preferred || (series->state == STATE_NONE && !has_preferred))
             excerpt->default_event = series->event;
         has_preferred |= series->preferred;
+        selection->block_event = series->block_event ? BLOCKS_OVERLAPPING : BLOCKS_NONE;
     }
+    heap_find_peaks(selection);
     finish(excerpt);
 }
 
@@ -219,6 +229,28 @@ static uint32_t shown_stack(const struct excerpt *excerpt, uint32_t stack)
     return excerpt->shown[shape_end(&excerpt->shape, stack)];
 }
 
+/* Its end is set so that it counts for the same events once the time range is forgotten. */
+static void take_block(const struct excerpt *excerpt, struct excerpted *at)
+{
+    const struct sample *sample = at->at.sample;
+    struct time_window window = excerpt->selection.series[sample->series].window[SIDE_MAIN];
+    int64_t shift = excerpt->shifts[at->series->input];
+    bool is_new = sample->time >= window.from;
+    at->block = *sample_block(excerpt->profile, sample);
+    at->sample.time = sample->time + shift;
+    for (enum block_event event = BLOCKS_AT_PEAK; event < BLOCK_EVENTS; event++) {
+        bool counts = (is_new || event == BLOCKS_AT_PEAK) &&
+                      selection_has_block(&excerpt->selection, sample, SIDE_MAIN, event);
+        uint64_t objects = at->block.objects * power_of_ten(excerpt->profile->decimals);
+        at->weights[event] = counts ? (event == BLOCKS_COUNTED ? objects : sample->weight) : 0;
+    }
+    at->block.is_abandoned &= is_new && at->block.end < window.to;
+    if (is_new && at->block.end >= window.to)
+        at->block.end = STILL_LIVE;
+    else
+        at->block.end = MIN(at->block.end, window.to) + shift;
+}
+
 bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
 {
     do {
@@ -238,6 +270,8 @@ bool excerpt_next(const struct excerpt *excerpt, struct excerpted *at)
             excerpt->shifts[at->series->input];
     const struct waker *waker = sample_waker(excerpt->profile, sample);
     at->waker = NO_WAKER;
+    if (at->series->block_event)
+        take_block(excerpt, at);
     if (waker)
         at->waker = (struct waker){waker->thread, shown_stack(excerpt, waker->stack), NO_TIME};
     if (state_is_waiting(at->series->state)) {

@@ -33,6 +33,8 @@ struct excerpted {
     const struct series *series;
     struct selected at;
     struct waker waker;
+    struct block block;             /* if it is one */
+    uint64_t weights[BLOCK_EVENTS]; /* that block's */
 };
 
 /*

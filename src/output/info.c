@@ -81,7 +81,7 @@ static void add_events(struct info *info, const struct analysis *analysis)
             add(info, label, ROLE_PLAIN, "%s", event->name);
         else
             add(info, i ? "" : label, ROLE_PLAIN, "%s: %s%s", event->name,
-                format_amount(event->weight, event->unit).text,
+                summary_event_amount(analysis, event).text,
                 events_include(analysis->selection.event, event->name) ? " (shown)" : "");
     }
     add(info, "Unit", ROLE_PLAIN, "%s",
@@ -93,10 +93,12 @@ static void add_totals(struct info *info, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     struct buffer text = {0};
-    if (analysis->comparison) {
+    if (headline_exists(analysis)) {
         headline_append(&text, analysis);
         add(info, "Result", ROLE_STRONG, "%s", buffer_string(&text));
         text.length = 0;
+    }
+    if (analysis->comparison) {
         summary_append_profile(&text, analysis);
         add(info, "Weight", ROLE_PLAIN, "%s", buffer_string(&text));
         text.length = 0;

@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/system/wall_clock.h"
@@ -50,6 +51,17 @@ static void append_side(struct buffer *out, const struct analysis *analysis, enu
                  duration > 0 || (stamped && analysis->selection.inputs.count == 1));
 }
 
+static void append_heap(struct buffer *out, const struct analysis *analysis)
+{
+    const struct recording *recording = &analysis->selection.recording;
+    buffer_printf(out, ", \"heap\": {\"period\": %" PRIu64 ", \"resident\": %" PRIu64,
+                  recording->heap.period, recording->heap.resident);
+    for (enum block_event event = BLOCKS_AT_PEAK; event < BLOCK_EVENTS; event++)
+        buffer_printf(out, ", \"%.*s\": %.0f", SPAN_ARGS(block_event_type(event).name),
+                      analysis->heap.of[event].amount);
+    buffer_add(out, "}");
+}
+
 static void append_measures(struct buffer *out, const struct analysis *analysis)
 {
     struct event_list events = events_list(analysis->profile, &analysis->query);
@@ -69,6 +81,8 @@ static void append_measures(struct buffer *out, const struct analysis *analysis)
         append_side(out, analysis, SIDE_BASE);
         buffer_add(out, "}");
     }
+    if (analysis->selection.block_event)
+        append_heap(out, analysis);
     struct thread_counts counts = summary_thread_counts(analysis);
     append_known(out, "processes", (double)counts.processes, counts.processes > 0);
     append_known(out, "threads", (double)counts.threads, counts.threads > 0);

@@ -73,6 +73,17 @@ static void append_sample(struct buffer *out, const struct excerpt *excerpt,
     buffer_add(out, "\n");
 }
 
+/* The text has no ends, so a block is a sample of each event that it counts for. */
+static void append_block(struct buffer *out, const struct excerpt *excerpt, struct excerpted at)
+{
+    const struct series *first = at.series - BLOCKS_ALLOCATED + BLOCKS_AT_PEAK;
+    for (at.series = first; at.series < first + BLOCK_EVENTS - BLOCKS_AT_PEAK; at.series++) {
+        at.sample.weight = at.weights[at.series->block_event];
+        if (at.sample.weight)
+            append_sample(out, excerpt, &at, at.series->event);
+    }
+}
+
 /* Whether a reader finds the unit from the event's name, or from the lack of periods. */
 static bool has_evident_unit(const struct profile *profile, const struct series *series)
 {
@@ -97,6 +108,7 @@ static void list_comments(struct strings *comments, const struct excerpt *excerp
         add_comment(comments, &text);
     }
     struct recording facts = excerpt->recording;
+    facts.heap.period = 0; /* which would say that the samples are blocks */
     if (facts.stacks.callers != CALLERS_UNWOUND)
         facts.stacks.callers = 0; /* the text itself shows that much */
     for (struct stated_fact fact = {0}; recording_next_fact(&facts, &fact);) {
@@ -144,7 +156,9 @@ bool perf_text_write(struct sink *sink, const struct excerpt *excerpt, bool inte
         text.length = 0;
         if (state_is_waiting(state) && has_wall)
             append_sample(&text, excerpt, &at, EVENT_WALL);
-        if (!state_is_waiting(state) || excerpt->has_off_cpu)
+        if (at.series->block_event)
+            append_block(&text, excerpt, at);
+        else if (!state_is_waiting(state) || excerpt->has_off_cpu)
             append_sample(&text, excerpt, &at, at.series->event);
         sink_write(sink, buffer_span(&text));
         any = true;

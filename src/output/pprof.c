@@ -157,6 +157,28 @@ static void write_sample(struct pprof_writer *writer, const struct sample *sampl
     write_message(writer, PROFILE_SAMPLE);
 }
 
+/* The labels let ncflame weigh it for any time range, and the values let pprof for the whole. */
+static void write_block(struct pprof_writer *writer, const struct excerpted *at)
+{
+    const struct profile *profile = writer->excerpt->profile;
+    pprof_append_stack(&writer->tables, &writer->part, at->sample.stack);
+    if (writer->part.length)
+        end_part(writer, SAMPLE_LOCATION);
+    for (size_t event = 0; event < writer->models.count; event++) {
+        uint64_t weight = at->weights[writer->models.items[event]->block_event];
+        protobuf_put_varint(&writer->part, weight > 0);
+        protobuf_put_varint(&writer->part, weight);
+    }
+    end_part(writer, SAMPLE_VALUE);
+    add_labels(writer, &at->sample, "");
+    add_number_label(writer, KEY_BLOCK_BYTES,
+                     (int64_t)(at->sample.weight / power_of_ten(profile->decimals)));
+    add_number_label(writer, KEY_BLOCK_OBJECTS, at->block.objects);
+    if (at->block.end != STILL_LIVE)
+        add_number_label(writer, at->block.is_abandoned ? KEY_ABANDONED : KEY_FREED, at->block.end);
+    write_message(writer, PROFILE_SAMPLE);
+}
+
 static void write_waker(struct pprof_writer *writer, const struct excerpted *wait)
 {
     struct sample waking = {.time = sample_end(writer->excerpt->profile, &wait->sample),
@@ -180,7 +202,10 @@ static bool write_samples(struct pprof_writer *writer, struct error *error)
             !progress_report(writer->sink->progress, share_of(done, (double)profile->samples.count),
                              error))
             return false;
-        write_sample(writer, &at.sample, run_state_name(at.series->state), at.waker.run_queue);
+        if (at.series->block_event)
+            write_block(writer, &at);
+        else
+            write_sample(writer, &at.sample, run_state_name(at.series->state), at.waker.run_queue);
         if (at.waker.thread != NO_ID)
             write_waker(writer, &at);
         writer->has_samples |= at.sample.weight || at.sample.count;

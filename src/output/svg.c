@@ -157,6 +157,13 @@ static void append_profile(struct buffer *out, const struct svg_page *page)
 {
     const struct analysis *analysis = page->analysis;
     struct costs total = analysis_total(analysis);
+    if (headline_exists(analysis)) {
+        struct buffer text = {0};
+        headline_append(&text, analysis);
+        buffer_replace(&text, '\n', ' ');
+        buffer_printf(out, "%s\n", buffer_string(&text));
+        buffer_free(&text);
+    }
     if (*analysis->selection.event)
         buffer_printf(out, "%s" SEPARATOR, analysis->selection.event);
     buffer_add(out, "total ");

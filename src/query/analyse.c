@@ -70,6 +70,8 @@ static bool answer(struct analysis *analysis, struct error *error)
         !progress_report(analysis->progress, AT_FUNCTIONS, error))
         return false;
     list_functions(analysis);
+    if (selection->block_event)
+        analysis->heap = heap_totals_find(analysis);
     if (!progress_report(analysis->progress, AT_NOISE, error))
         return false;
     if (analysis->comparison) {

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/progress.h"
 #include "query/compare/comparison.h"
+#include "query/heap/totals.h"
 #include "query/homonyms.h"
 #include "query/reshape.h"
 #include "query/scale.h"
@@ -41,6 +42,7 @@ struct analysis {
     struct homonyms homonyms;
     struct scale scale;
     struct functions functions;
+    struct heap_totals heap;       /* if the samples are blocks */
     struct comparison *comparison; /* or NULL */
 
     struct analysis_caches *caches;
@@ -112,6 +114,15 @@ static inline const struct cause *analysis_cause(const struct analysis *analysis
     return causes ? &causes[function - analysis->functions.list.items] : NULL;
 }
 
+/* At most this: a block much larger than the sampling period is always taken, and so is exact. */
+static inline double analysis_variance_of_block(const struct analysis *analysis, uint64_t weight)
+{
+    const struct selection *selection = &analysis->selection;
+    double period =
+        (double)selection->recording.heap.period * (double)analysis->scale.weight_of_one;
+    return (double)weight * (selection->block_event == BLOCKS_COUNTED ? (double)weight : period);
+}
+
 static inline struct cost analysis_cost_of(const struct analysis *analysis,
                                            const struct selected *at)
 {
@@ -121,6 +132,8 @@ static inline struct cost analysis_cost_of(const struct analysis *analysis,
                                             : at->sample->count};
     if (analysis->selection.intervals)
         cost.squares = (double)at->weight * (double)at->weight;
+    else if (analysis->selection.block_event)
+        cost.squares = analysis_variance_of_block(analysis, at->weight);
     const bool *in_interrupt = analysis->comparison ? analysis->comparison->in_interrupt : NULL;
     if (in_interrupt && in_interrupt[at->sample->stack])
         cost.interrupts = at->weight;

@@ -36,6 +36,7 @@ static void add_to_list(struct event_list *list, const char *name, const struct 
     if (known == list->count)
         ARRAY_PUSH(*list, (struct event){.name = name,
                                          .unit = series->unit,
+                                         .block_event = series->block_event,
                                          .derived = series->state != STATE_NONE});
     list->items[known].weight += (double)series->weight / (double)power_of_ten(decimals);
     list->items[known].samples += series->samples;
@@ -158,10 +159,17 @@ static bool next_input(struct chooser *chooser)
     return chooser->start < last;
 }
 
+/* The series that has its samples. */
+static const struct series *holder_of(const struct series *series)
+{
+    return series->block_event ? series + BLOCKS_ALLOCATED - series->block_event : series;
+}
+
 static bool is_taken(const struct chooser *chooser, const struct series *series)
 {
     const struct selection *selection = chooser->selection;
-    return series_is_chosen(&selection->series[series - selection->profile->series.items]);
+    return series_is_chosen(
+        &selection->series[holder_of(series) - selection->profile->series.items]);
 }
 
 /* `event` is the series' own, or one that it is part of. */
@@ -170,7 +178,8 @@ static void take(const struct chooser *chooser, const struct series *series, con
     struct selection *selection = chooser->selection;
     if (!is_in_use(selection->profile, chooser->query, series))
         return;
-    selection->series[series - selection->profile->series.items].on[series->side] = true;
+    selection->series[holder_of(series) - selection->profile->series.items].on[series->side] = true;
+    selection->block_event = series->block_event ? series->block_event : selection->block_event;
     selection->intervals |= series->state != STATE_NONE;
     if (*event && !events_include(selection->event, event)) {
         selection->quantity = !*selection->event || selection->quantity == series->quantity
@@ -260,7 +269,7 @@ static void warn_if_scant(const struct chooser *chooser, const struct series *sh
     uint64_t taken = 0;
     uint64_t all = 0;
     for (const struct series *series = chooser->start; series < chooser->end; series++) {
-        if (series->state || shown->state)
+        if (series->state || shown->state || shown->block_event)
             continue;
         taken += is_taken(chooser, series) ? series->samples : 0;
         all += series->samples;
@@ -362,18 +371,37 @@ static bool check_inputs(struct chooser chooser)
     return true;
 }
 
+/* Each event of the heap counts other blocks, and other samples have no end to go by. */
+static bool check_blocks(struct chooser chooser)
+{
+    const struct selection *selection = chooser.selection;
+    const struct profile *profile = selection->profile;
+    if (selection->block_event && strchr(selection->event, ','))
+        return FAIL(chooser.error, "the events of the heap cannot be added; choose one of %s",
+                    selection->event);
+    for (size_t i = 0; selection->block_event && i < profile->series.count; i++) {
+        const struct series *series = &profile->series.items[i];
+        if (series_is_chosen(&selection->series[i]) && !series->block_event)
+            return FAIL(chooser.error,
+                        "%s was not recorded with --heap; to use it with one that was, fold both",
+                        profile->inputs.items[series->input].name);
+    }
+    return true;
+}
+
 bool events_choose(struct selection *selection, const struct query *query,
                    struct warnings *warnings, struct error *error)
 {
     struct chooser chooser = {selection, query, warnings, error, NULL, NULL};
     selection->unit = UNIT_UNSTATED;
     if (!query->events)
-        return choose_default(chooser);
+        return choose_default(chooser) && check_blocks(chooser);
 
     struct event_list events = events_list(selection->profile, query);
     bool ok = true;
     for (struct span rest = span_of(query->events); rest.length && ok;)
         ok = choose_one(chooser, take_name(&rest, &events), &events);
     ARRAY_FREE(events);
-    return ok && (!has_base(selection->profile, query) || check_inputs(chooser));
+    return ok && check_blocks(chooser) &&
+           (!has_base(selection->profile, query) || check_inputs(chooser));
 }

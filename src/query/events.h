@@ -9,7 +9,8 @@ struct event {
     const char *unit;
     double weight; /* in whole units */
     uint64_t samples;
-    bool derived; /* from switch records */
+    enum block_event block_event; /* if it has one, only an analysis knows its weight */
+    bool derived;                 /* from switch records */
 };
 
 struct event_list {

@@ -4,6 +4,7 @@
 
 #include "base/system/wall_clock.h"
 #include "query/events.h"
+#include "query/heap/live_bytes.h"
 #include "query/idle.h"
 #include "query/pattern.h"
 
@@ -209,6 +210,7 @@ bool selection_build(struct selection *selection, const struct profile *profile,
         !check_times(selection, profile, query, error))
         return false;
     place_series(selection, profile, query);
+    heap_find_peaks(selection);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
         measure_side(selection, profile, side);
     bool any_idle = idle_find(selection, profile);

@@ -2,6 +2,7 @@
 #ifndef NCFLAME_QUERY_SELECTION_H
 #define NCFLAME_QUERY_SELECTION_H
 
+#include "base/number.h"
 #include "model/profile.h"
 #include "query/query.h"
 
@@ -25,9 +26,15 @@ struct time_window {
     bool outside; /* take what lies outside it */
 };
 
+struct heap_peak {
+    int64_t time;
+    uint64_t weight;
+};
+
 struct series_choice {
     bool on[SIDES];
     struct time_window window[SIDES];
+    struct heap_peak peak[SIDES]; /* within it, if the samples are blocks */
 };
 
 static inline bool series_is_chosen(const struct series_choice *choice)
@@ -52,7 +59,8 @@ struct selection {
     bool *cpu_on; /* NULL takes all */
     bool omits;   /* false if no sample can be left out */
 
-    bool intervals; /* the samples are, so a time range clips them */
+    bool intervals;               /* the samples are, so a time range clips them */
+    enum block_event block_event; /* by which they are taken, if they are blocks */
     enum quantity quantity;
     bool comparing;
     bool one_recording; /* its sides are two time ranges of the same inputs */
@@ -106,7 +114,8 @@ static ALWAYS_INLINE enum omission selection_test(const struct selection *select
         if (part == 0)
             return OMIT_TIME;
         *weight = part;
-    } else if (selection->timed &&
+    } else if (selection->timed && selection->block_event != BLOCKS_AT_PEAK &&
+               selection->block_event != BLOCKS_OVERLAPPING &&
                (sample->time >= window->from && sample->time < window->to) == window->outside) {
         return OMIT_TIME;
     }
@@ -130,8 +139,23 @@ struct selected {
     bool comes_again; /* on the base's side */
 };
 
-/* Moves to the next sample of the chosen events, left out or not. One on both sides comes twice. */
-static ALWAYS_INLINE bool selection_next(const struct selection *selection, struct selected *at)
+/* Whether a block counts for an event. One that was allocated outside the range may yet be omitted.
+ */
+bool selection_has_block(const struct selection *selection, const struct sample *sample,
+                         enum side side, enum block_event event);
+
+/* Before any time range clips it. */
+static inline uint64_t selection_weight(const struct selection *selection,
+                                        const struct sample *sample)
+{
+    const struct profile *profile = selection->profile;
+    return selection->block_event == BLOCKS_COUNTED
+               ? sample_block(profile, sample)->objects * power_of_ten(profile->decimals)
+               : sample->weight;
+}
+
+/* For selection_next(). */
+static ALWAYS_INLINE bool selection_step(const struct selection *selection, struct selected *at)
 {
     if (at->next == at->end && !at->sample && selection->sample_count) {
         /* Loading may have dropped samples since the selection was made. */
@@ -152,7 +176,18 @@ static ALWAYS_INLINE bool selection_next(const struct selection *selection, stru
         at->side = choice->on[SIDE_MAIN] ? SIDE_MAIN : SIDE_BASE;
         at->comes_again = choice->on[SIDE_MAIN] && choice->on[SIDE_BASE];
     }
-    at->weight = at->sample->weight;
+    return true;
+}
+
+/* Moves to the next sample of the chosen events, left out or not. One on both sides comes twice. */
+static ALWAYS_INLINE bool selection_next(const struct selection *selection, struct selected *at)
+{
+    do {
+        if (!selection_step(selection, at))
+            return false;
+    } while (selection->block_event &&
+             !selection_has_block(selection, at->sample, at->side, selection->block_event));
+    at->weight = selection_weight(selection, at->sample);
     at->omission = selection->omits ? selection_test(selection, at->sample, at->side, &at->weight)
                                     : OMIT_NOTHING;
     return true;

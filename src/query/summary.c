@@ -90,6 +90,13 @@ struct number summary_amount(const struct analysis *analysis, double amount)
     return format_amount(amount, analysis->selection.unit);
 }
 
+struct number summary_event_amount(const struct analysis *analysis, const struct event *event)
+{
+    return format_amount(event->block_event ? analysis->heap.of[event->block_event].amount
+                                            : event->weight,
+                         event->unit);
+}
+
 static void append_side_total(struct buffer *out, const struct analysis *analysis, enum side side)
 {
     struct costs total = analysis_total(analysis);
@@ -261,8 +268,16 @@ static struct noun noun_of(const struct selection *selection)
         [QUANTITY_WAITING] = "waiting time",
         [QUANTITY_WALL] = "wall time",
     };
+    static const struct noun blocks[BLOCK_EVENTS] = {
+        [BLOCKS_AT_PEAK] = {"heap at the peak", false},
+        [BLOCKS_IN_USE] = {"heap in use", false},
+        [BLOCKS_ALLOCATED] = {"memory allocated", false},
+        [BLOCKS_COUNTED] = {"allocations", true},
+    };
     struct span unit = span_of(selection->unit);
     enum quantity quantity = selection->quantity;
+    if (selection->block_event)
+        return blocks[selection->block_event];
     if (span_is(unit, UNIT_NANOSECONDS) ||
         (quantity == QUANTITY_CPU_TIME && span_is(unit, UNIT_SAMPLES)))
         return (struct noun){times[quantity] ? times[quantity] : "time", false};

@@ -3,6 +3,7 @@
 #define NCFLAME_QUERY_SUMMARY_H
 
 #include "query/analysis.h"
+#include "query/events.h"
 
 /* The share that `costs` are of the chosen events before any filter. */
 double summary_share(const struct analysis *analysis, struct costs costs);
@@ -15,6 +16,9 @@ void summary_append_side(struct buffer *out, const struct analysis *analysis, en
 
 /* An amount that several threads may add to: "2.47 s", but of wall time "12.3 thread-seconds". */
 struct number summary_amount(const struct analysis *analysis, double amount);
+
+/* That of one of the profile's events. */
+struct number summary_event_amount(const struct analysis *analysis, const struct event *event);
 
 /* Appends one line with the inputs, event, totals and filters. */
 void summary_append_profile(struct buffer *out, const struct analysis *analysis);

@@ -17,6 +17,8 @@ enum sampler_choice {
 #define SYSTEM_RATE 99U
 #define PYTHON_RATE 199U /* each sample stops its thread */
 
+#define HEAP_PERIOD (64U * 1024)
+
 /* In bytes, of the stack. Switches come far faster than samples. */
 #define SYSTEM_STACK_COPY 32768U
 #define SWITCH_STACK_COPY 16384U
@@ -31,7 +33,9 @@ struct record_options {
     struct arguments events;
     const char *call_graph;
     enum sampler_choice sampler;
-    double duration; /* in seconds; 0 for no end */
+    uint64_t heap;                 /* the mean bytes between sampled allocations; or 0 */
+    const struct preload *preload; /* for that; the recorder sets it */
+    double duration;               /* in seconds; 0 for no end */
     bool all_cpus;
     bool off_cpu;
     bool no_python;

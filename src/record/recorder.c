@@ -256,7 +256,12 @@ static bool start_sampler(struct recorder *recorder, int input, const int data[2
 {
     const struct record_options *options = &recorder->options;
     struct sampling_start start = {.needs_perf = true};
+    if (options->heap && recorder->saves_as_is)
+        return FAIL(error, "--heap needs a build with elfutils, and cannot go with --via-perf");
 #ifdef HAVE_ELFUTILS
+    recorder->options.preload = &recorder->preload;
+    if (options->heap && !preload_prepare(&recorder->preload, options->command[0], error))
+        return false;
     if (options->sampler != SAMPLER_PERF && !recorder->saves_as_is &&
         event_plan_is_possible(options)) {
         int line = sampling_hold(&recorder->sampler, options, input, data[1]);
@@ -329,6 +334,8 @@ void recorder_free(struct recorder *recorder)
     watchdog_free(&recorder->watchdog);
     child_stop(&recorder->sampler);
     file_copies_free(&recorder->copies);
+    if (recorder->preload.fd > 0)
+        close(recorder->preload.fd);
     struct buffer *buffers[] = {&recorder->command_line, &recorder->program,
                                 &recorder->notice,       &recorder->head,
                                 &recorder->output,       &recorder->live.unsaved};

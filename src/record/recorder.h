@@ -4,6 +4,7 @@
 
 #include "base/system/child.h"
 #include "load/loader.h"
+#include "record/heap/preload.h"
 #include "record/options.h"
 #include "record/saved_recording.h"
 #include "record/watchdog.h"
@@ -21,6 +22,7 @@ struct recorder {
     struct saved_recording saved; /* the owner closes it */
     struct buffer head;           /* the bytes before the first sample */
     struct file_copies copies;
+    struct preload preload;
     struct recording facts; /* those that the records do not state */
     struct buffer program;
     uint64_t bytes;

@@ -195,3 +195,10 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
     }
     return false;
 }
+
+bool elf_file_is_go(const struct elf_file *file)
+{
+    return elf_file_section(file, ".go.buildinfo", NULL) ||
+           elf_file_section(file, ".note.go.buildid", NULL) ||
+           elf_file_section(file, ".gopclntab", NULL);
+}

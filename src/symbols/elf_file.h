@@ -54,6 +54,8 @@ struct span elf_file_bytes(const struct elf_file *file);
 /* The section of this name, if it has content; otherwise NULL. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 
+bool elf_file_is_go(const struct elf_file *file);
+
 /* Its bytes as they are stored. `section` may be NULL. */
 struct span elf_section_bytes(Elf_Scn *section);
 

@@ -1,4 +1,4 @@
-/* The rows under the top bar: the comparison, the filters and zoom, and the search. */
+/* The rows under the top bar: the result, the filters and zoom, and the search. */
 #include "base/text.h"
 #include "layout/headline.h"
 #include "query/compare/noise.h"
@@ -16,14 +16,14 @@ static void append_trail(const struct browser *browser, struct buffer *out, int 
         view->trail(browser_state(browser), out, columns);
 }
 
-static bool has_comparison_row(const struct browser *browser)
+static bool has_result_row(const struct browser *browser)
 {
-    return browser->scene.answer.ready && browser->scene.answer.analysis.comparison;
+    return browser->scene.answer.ready && headline_exists(&browser->scene.answer.analysis);
 }
 
 static bool has_trail_row(const struct browser *browser)
 {
-    if (browser->height - has_comparison_row(browser) < LEAST_HEIGHT)
+    if (browser->height - has_result_row(browser) < LEAST_HEIGHT)
         return false;
     struct buffer text = {0};
     append_trail(browser, &text, 1);
@@ -37,15 +37,14 @@ static bool has_trail_row(const struct browser *browser)
 static bool has_search_row(const struct browser *browser)
 {
     const struct scene *scene = &browser->scene;
-    bool roomy =
-        browser->height - has_comparison_row(browser) - has_trail_row(browser) >= LEAST_HEIGHT;
+    bool roomy = browser->height - has_result_row(browser) - has_trail_row(browser) >= LEAST_HEIGHT;
     bool typing = prompt_is_live(&browser->prompt);
     return scene->show.search && *scene->show.search && !typing && roomy;
 }
 
 int bars_top_rows(const struct browser *browser)
 {
-    return 1 + has_comparison_row(browser) + has_trail_row(browser) + has_search_row(browser);
+    return 1 + has_result_row(browser) + has_trail_row(browser) + has_search_row(browser);
 }
 
 /* Both totals as they were recorded. */
@@ -97,6 +96,15 @@ static void draw_comparison_row(const struct scene *scene, struct pen pen)
     buffer_printf(&text, BAR_SEPARATOR "total %s%s", format_change(change, false).text,
                   analysis->comparison->noise.total == VERDICT_NOISE ? " noise" : "");
     draw_if_room(&pen, ROLE_DIM, &text);
+    buffer_free(&text);
+}
+
+static void draw_heap_row(const struct analysis *analysis, struct pen pen)
+{
+    struct buffer text = {0};
+    pen_take(&pen, 1);
+    headline_append_within(&text, analysis, NULL, pen_room(&pen));
+    pen_say(&pen, ROLE_STRONG, buffer_string(&text));
     buffer_free(&text);
 }
 
@@ -185,8 +193,10 @@ void bars_draw_top(const struct browser *browser, const struct view_status *stat
     struct region whole = {0, 0, canvas->width, canvas->height};
     int row = 0;
     bars_draw_title(browser, pen_in(canvas, whole, row++));
-    if (has_comparison_row(browser))
+    if (has_result_row(browser) && browser->scene.answer.analysis.comparison)
         draw_comparison_row(&browser->scene, pen_in(canvas, whole, row++));
+    else if (has_result_row(browser))
+        draw_heap_row(&browser->scene.answer.analysis, pen_in(canvas, whole, row++));
     if (has_trail_row(browser))
         draw_trail_row(browser, status, pen_in(canvas, whole, row++));
     if (has_search_row(browser))

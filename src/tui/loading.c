@@ -60,6 +60,9 @@ static void announce(struct browser *browser)
     const char *warning = last_new_warning(&scene->answer.analysis, browser->loading.inputs_before);
     if (warning)
         message_say(&scene->message, ROLE_WARNING, "%s", warning);
+    else if (others.length && scene->answer.analysis.selection.block_event)
+        message_say(&scene->message, ROLE_PLAIN,
+                    "This is the heap at its peak; e chooses inuse_space, for what was not freed");
     else if (others.length)
         message_say(&scene->message, ROLE_WARNING, "Also recorded: %s; e chooses",
                     buffer_string(&others));

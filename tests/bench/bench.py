@@ -10,6 +10,7 @@ from statistics import median
 from typing import Callable, Dict, List, NamedTuple, Sequence
 
 import commands
+import heap
 import inputs
 import json_files
 import perf_data
@@ -272,7 +273,7 @@ def main() -> None:
         )
     parser.add_argument(
         "--only",
-        choices=["perf", "folded", "scale", "timeline", "json", "perf-data", "recording", "python"],
+        choices=["perf", "folded", "scale", "timeline", "json", "perf-data", "recording", "python", "heap"],
         help="run one part",
     )
     parser.add_argument(
@@ -308,6 +309,8 @@ def main() -> None:
         recording.bench(folder)
     if options.only in (None, "python"):
         python.bench(folder, options.python or [sys.executable])
+    if options.only in (None, "heap"):
+        heap.bench(folder)
     if options.only in (None, "perf-data"):
         for path in options.perf_data or usual_recording(".data"):
             perf_data.bench_file(path, over_perf=5, over_samply=2)

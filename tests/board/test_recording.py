@@ -76,6 +76,11 @@ class AnySampler:
         hottest = json.loads(self.read("top --lines --own-code --focus outer --json"))["lines"][0]
         self.assertEqual((hottest["file"], hottest["line"]), ("/bin/app.py", 8))
 
+    def test_the_heap_has_its_peak_and_its_leak(self) -> None:
+        self.record("--heap=1 /bin/leaky-O2")
+        self.assertEqual(self.read("fold"), f"leaky-O2;{MAIN};borrow 300000\n")
+        self.assertEqual(weight(self.read("fold --event inuse_space"), f"{MAIN};lose$"), 5000)
+
     def test_a_saved_command_has_whole_stacks_all_its_time_and_no_memory(self) -> None:
         self.record("/bin/busy 300", status=7)
         self.assert_spins(self.read("fold"), "busy")

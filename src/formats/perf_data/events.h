@@ -14,6 +14,8 @@ struct perf_event {
     bool has_series;
     enum wait_role role;
     bool only_for_waits;
+    bool allocates; /* see formats/perf_data/heap.h */
+    bool ends_blocks;
 };
 
 /* All zeros is no events. */

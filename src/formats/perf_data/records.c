@@ -66,7 +66,7 @@ static uint64_t read_head(struct perf_sample *sample, const struct perf_attribut
         sample->tid = (int32_t)wire_u32(body);
     }
     sample->time = optional_word(body, fields & FIELD_TIME);
-    optional_word(body, fields & FIELD_ADDRESS);
+    sample->address = optional_word(body, fields & FIELD_ADDRESS);
     optional_word(body, fields & FIELD_ID);
     optional_word(body, fields & FIELD_STREAM_ID);
     if (fields & FIELD_CPU) {

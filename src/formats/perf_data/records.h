@@ -12,6 +12,7 @@ struct perf_sample {
     int32_t pid; /* or NO_TASK */
     int32_t tid;
     uint64_t time;
+    uint64_t address;
     uint32_t cpu; /* or UINT32_MAX */
     uint64_t period;
     struct span counters; /* each starts with its value */

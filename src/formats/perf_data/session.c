@@ -32,6 +32,7 @@ void session_free(struct session *session)
     id_map_free(&session->counter_index);
     stack_maker_free(&session->stacks);
     waits_free(&session->waits);
+    heap_blocks_free(&session->heap);
     tasks_free(&session->tasks);
     dsos_free(&session->dsos);
     queue_free(&session->queue);
@@ -175,6 +176,10 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
         !perf_sample_read(&parsed, &event->attributes, record_body(&file, record, &cause)))
         return true; /* it was checked as it was read, so the file has changed since */
     parsed.gap = record->gap;
+    if (event->ends_blocks) {
+        heap_end(&session->heap, session->context, &parsed);
+        return true;
+    }
     if (may_wait && is_deferred(&parsed) && session->deferred.count < MOST_DEFERRED) {
         ARRAY_PUSH(session->deferred,
                    (struct deferred_sample){
@@ -191,7 +196,8 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
                                   user_chain,
                                   record->header.misc & MISC_EXACT_IP,
                                   record->header.misc & MISC_OWN_CHAIN,
-                                  record->header.misc & MISC_PYTHON_CHAIN};
+                                  record->header.misc & MISC_PYTHON_CHAIN,
+                                  event->allocates};
     bool timed = event->attributes.fields & FIELD_TIME && parsed.time <= LATEST_TIME;
     struct sample sample = {.time = timed ? (int64_t)parsed.time : NO_TIME,
                             .weight = parsed.period,
@@ -203,6 +209,9 @@ static bool deliver_sample(struct session *session, const struct perf_record *re
     sample.thread = source.task->thread;
     if (session->stacks.sites.is_live)
         seek_title(session, source.task);
+    if (event->allocates)
+        return heap_allocate(&session->heap, session->context, &parsed, event->attributes.period,
+                             sample);
     if (tracks_waits(session) && !stack_is_unsampled(&source) &&
         !tell_waits_of_sample(session, event, source, sample.stack))
         return false;
@@ -321,6 +330,8 @@ static void take_up_events(struct session *session)
     feature_name_events(&session->features);
     for (size_t i = 0; i < session->events.list.count; i++) {
         struct perf_event *event = &session->events.list.items[i];
+        event->allocates = span_is(perf_event_name(event), HEAP_ALLOCATION_EVENT);
+        event->ends_blocks = span_is(perf_event_name(event), HEAP_END_EVENT);
         event->role = waits_role_of(perf_event_name(event));
         waits_note_event(&session->waits, perf_event_name(event));
         session->waits.has_switches |= (event->attributes.flags & FLAG_SWITCHES) != 0;

@@ -5,6 +5,7 @@
 #include "formats/perf_data/dsos.h"
 #include "formats/perf_data/features.h"
 #include "formats/perf_data/framing.h"
+#include "formats/perf_data/heap.h"
 #include "formats/perf_data/queue.h"
 #include "formats/perf_data/resaving.h"
 #include "formats/perf_data/stacks.h"
@@ -30,6 +31,7 @@ struct session {
     struct tasks tasks;
     struct stack_maker stacks;
     struct waits waits;
+    struct heap_blocks heap;
     struct resaving resaving;
     struct features features;
     struct id_map counter_index; /* by thread and id */

@@ -98,13 +98,6 @@ static bool follows_call(struct dso *dso, uint64_t place)
            !span_starts(padding, "__cfi_") && !span_starts(padding, "__pfx_");
 }
 
-static bool is_built_by_go(const struct elf_file *file)
-{
-    return elf_file_section(file, ".go.buildinfo", NULL) ||
-           elf_file_section(file, ".note.go.buildid", NULL) ||
-           elf_file_section(file, ".gopclntab", NULL);
-}
-
 /* Its index among the profile's modules. Only after its symbols have been sought. */
 static uint32_t note_module(struct sites *sites, const struct dso *dso)
 {
@@ -123,7 +116,7 @@ static uint32_t note_module(struct sites *sites, const struct dso *dso)
                                                    .build_id = buffer_string(&id),
                                                    .state = dso->state,
                                                    .is_executable = dso->is_executable,
-                                                   .is_go = is_built_by_go(file),
+                                                   .is_go = elf_file_is_go(file),
                                                    .inode = file->status.st_ino,
                                                    .modified = nanoseconds_of(file->status.st_mtim),
                                                    .is_undated = file->is_undated});

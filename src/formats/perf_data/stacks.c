@@ -268,6 +268,18 @@ static enum unwind_end add_python_calls(struct stack_maker *maker,
     return python_stacks_merge(&maker->python, &sample, &maker->addresses);
 }
 
+/* The first address stays if nothing else would, so that the stack's end is saved with it. */
+static void drop_first_module(struct address_list *addresses, const struct maps *maps)
+{
+    const struct mapping *own = maps_find(maps, addresses->items[0]);
+    size_t kept = 0;
+    for (size_t i = 0; i < addresses->count; i++) {
+        if (maps_find(maps, addresses->items[i]) != own)
+            addresses->items[kept++] = addresses->items[i];
+    }
+    addresses->count = MAX(kept, 1);
+}
+
 /* Fills the maker's addresses. */
 static enum unwind_end unwind_copy(struct stack_maker *maker, const struct stack_source *source)
 {
@@ -288,6 +300,8 @@ static enum unwind_end unwind_copy(struct stack_maker *maker, const struct stack
     thread.registers = python_stacks_are_wanted(&maker->python) ? &maker->python.registers : NULL;
     enum unwind_end end =
         unwind(&thread, tasks_maps(maker->tasks, source->task), &maker->addresses);
+    if (source->is_of_heap)
+        drop_first_module(&maker->addresses, tasks_maps(maker->tasks, source->task));
     return thread.registers ? add_python_calls(maker, source, *state, end) : end;
 }
 

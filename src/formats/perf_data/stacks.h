@@ -29,6 +29,7 @@ struct stack_source {
     bool is_precise;            /* its address is that of an instruction that has run */
     bool has_own_chain;         /* see MISC_OWN_CHAIN */
     bool has_python_chain;      /* see MISC_PYTHON_CHAIN */
+    bool is_of_heap; /* it was taken in the preloaded library, whose frames are left out */
 };
 
 /* Gives the task its thread and its root in the profile, if it lacks them. */

@@ -35,12 +35,33 @@ static bool find_plain_series(struct exported *exported, struct exported_event *
     return true;
 }
 
+static bool has_blocks(const struct exported *exported)
+{
+    return exported->facts.recording.heap.period > 0;
+}
+
+static bool add_block_series(struct exported *exported, struct span preferred)
+{
+    struct reader_context *context = exported->context;
+    if (!builder_block_series(context->builder, context->input, reader_input(context)->side,
+                              &exported->block_series, &context->error))
+        return false;
+    for (enum block_event event = BLOCKS_AT_PEAK; event < BLOCK_EVENTS; event++) {
+        struct series *series = reader_series_at(
+            context, (uint16_t)(exported->block_series + event - BLOCKS_ALLOCATED));
+        series->preferred = span_is(preferred, series->event);
+    }
+    return true;
+}
+
 /* The series of waits are added as their samples come, as it is not known which states there are.
  */
 bool exported_add_series(struct exported *exported, struct span preferred)
 {
     if (exported->type_count % EVENT_COLUMNS)
         return FAIL(&exported->context->error, "the sample types of an export must come in pairs");
+    if (has_blocks(exported))
+        return add_block_series(exported, preferred);
     bool intervals = exported->facts.form.has_intervals;
     for (size_t i = 0; i < exported->events.count; i++) {
         struct exported_event *event = &exported->events.items[i];
@@ -146,12 +167,27 @@ static bool follows_wait(const struct builder *builder, uint32_t input)
     return series->input == input && state_is_waiting(series->state);
 }
 
+static bool add_block(struct exported *exported, struct sample sample,
+                      const struct pprof_labels *labels)
+{
+    struct reader_context *context = exported->context;
+    if (labels->block_bytes < 0 || sample.time < 0 || sample.time > LATEST_TIME ||
+        labels->block.end < sample.time)
+        return FAIL(&context->error, "a block of the heap lacks its size, or its times");
+    sample.series = exported->block_series;
+    sample.weight = (uint64_t)labels->block_bytes;
+    sample.count = 1;
+    return builder_add_block(context->builder, sample, labels->block, &context->error);
+}
+
 bool exported_add_sample(struct exported *exported, uint32_t stack, const uint64_t *values,
                          const struct pprof_labels *labels)
 {
     struct reader_context *context = exported->context;
     struct sample sample = pprof_labels_sample(labels, context);
     sample.stack = stack;
+    if (has_blocks(exported))
+        return add_block(exported, sample, labels);
     /* Views take an interval to have a time and a thread. */
     bool is_placed = sample.thread != NO_ID && sample.time >= 0 && sample.time <= LATEST_TIME;
     if ((labels->state != STATE_NONE || labels->is_waker) && !is_placed)

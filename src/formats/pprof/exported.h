@@ -17,6 +17,7 @@ struct exported {
     struct export_facts facts;
     int64_t run_queue; /* of the last sample, for the waker that may follow it */
     size_t type_count;
+    uint16_t block_series;
     ARRAY(struct exported_event) events;
 };
 

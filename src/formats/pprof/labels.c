@@ -52,6 +52,17 @@ static enum run_state state_named(struct span name)
     return state;
 }
 
+static void add_to_block(struct pprof_labels *labels, struct span key, int64_t number)
+{
+    if (span_is(key, KEY_BLOCK_BYTES))
+        labels->block_bytes = number;
+    if (span_is(key, KEY_BLOCK_OBJECTS))
+        labels->block.objects = (uint32_t)MIN(number, INT32_MAX);
+    if (span_is(key, KEY_FREED) || span_is(key, KEY_ABANDONED))
+        labels->block.end = MIN(number, LATEST_TIME);
+    labels->block.is_abandoned |= span_is(key, KEY_ABANDONED);
+}
+
 void pprof_labels_add(struct pprof_labels *labels, struct span key, struct span text,
                       int64_t number)
 {
@@ -74,6 +85,8 @@ void pprof_labels_add(struct pprof_labels *labels, struct span key, struct span 
         labels->state = state_named(text);
     else if (kind == LABEL_RUN_QUEUE && !text.length && number >= 0 && number <= LATEST_TIME)
         labels->run_queue = number;
+    else if (kind == LABEL_OTHER && number >= 0)
+        add_to_block(labels, key, number);
     labels->is_waker |= kind == LABEL_STATE && span_is(text, STATE_OF_WAKER);
     labels->has_thread |= kind == LABEL_THREAD || labels->process.length || labels->pid != NO_PID ||
                           labels->tid != NO_PID;

@@ -15,6 +15,8 @@ struct pprof_labels {
     enum run_state state;
     int64_t run_queue; /* or NO_TIME */
     bool is_waker;
+    struct block block;
+    int64_t block_bytes; /* or -1 if it is no block */
 };
 
 static inline struct pprof_labels pprof_no_labels(void)
@@ -24,7 +26,9 @@ static inline struct pprof_labels pprof_no_labels(void)
                                  .tid = NO_PID,
                                  .cpu = NO_CPU,
                                  .state = STATE_NONE,
-                                 .run_queue = NO_TIME};
+                                 .run_queue = NO_TIME,
+                                 .block = {.end = STILL_LIVE},
+                                 .block_bytes = -1};
 }
 
 /* A label has a number if its `text` is empty. Those that mean nothing here are ignored. */

@@ -66,6 +66,10 @@ enum {
 #define KEY_CPU "cpu"
 #define KEY_STATE "state"
 #define KEY_RUN_QUEUE "run_queue_ns"
+#define KEY_BLOCK_BYTES "block_bytes"
+#define KEY_BLOCK_OBJECTS "block_objects"
+#define KEY_FREED "freed_ns"
+#define KEY_ABANDONED "abandoned_ns"
 
 /* The state of a sample without weight, which is the waker of the wait before it. */
 #define STATE_OF_WAKER "waking"

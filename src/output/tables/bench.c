@@ -159,7 +159,7 @@ static void write_functions_alone(struct sink *sink, const struct bench_result *
 
 void bench_append_headline(struct buffer *out, const struct analysis *analysis)
 {
-    if (analysis->comparison) {
+    if (headline_exists(analysis)) {
         headline_append(out, analysis);
         return;
     }

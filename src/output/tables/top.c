@@ -83,7 +83,7 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
                        bool has_totals, const char *last)
 {
     struct buffer line = {0};
-    if (analysis->comparison) {
+    if (headline_exists(analysis)) {
         headline_append(&line, analysis);
         sink_line(sink, buffer_span(&line));
         line.length = 0;

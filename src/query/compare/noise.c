@@ -35,15 +35,16 @@
  * The samples of a side. Intervals differ in length, so they count as so many equal ones as would
  * vary as much; one long wait among short ones is then little more than one.
  */
-static double count_of(struct costs costs, enum side side)
+static double count_of(const struct analysis *analysis, struct costs costs, enum side side)
 {
     double squares = costs.side[SIDE_MAIN].squares + costs.side[SIDE_BASE].squares;
     double weight = (double)costs.side[SIDE_MAIN].weight + (double)costs.side[SIDE_BASE].weight;
     double samples = (double)costs.side[SIDE_MAIN].samples + (double)costs.side[SIDE_BASE].samples;
     if (squares <= 0 || weight == 0)
         return (double)costs.side[side].samples;
-    return (double)costs.side[side].weight / weight *
-           fmin(weight * weight / squares, fmax(samples, 1));
+    /* One large block is as certain as many small ones. */
+    double most = analysis->selection.block_event ? HUGE_VAL : fmax(samples, 1);
+    return (double)costs.side[side].weight / weight * fmin(weight * weight / squares, most);
 }
 
 /* The ratio of sample counts that equal amounts would give. */
@@ -53,17 +54,17 @@ static double even_ratio(const struct analysis *analysis)
     if (!total.side[SIDE_MAIN].samples || !total.side[SIDE_BASE].samples)
         total = analysis->ledger.whole;
     double before =
-        share_of(analysis_amount(analysis, total, SIDE_BASE), count_of(total, SIDE_BASE));
+        share_of(analysis_amount(analysis, total, SIDE_BASE), count_of(analysis, total, SIDE_BASE));
     double after =
-        share_of(analysis_amount(analysis, total, SIDE_MAIN), count_of(total, SIDE_MAIN));
+        share_of(analysis_amount(analysis, total, SIDE_MAIN), count_of(analysis, total, SIDE_MAIN));
     return before > 0 && after > 0 ? before / after : 1;
 }
 
 /* How many deviations the split of the samples is from `ratio`; positive for growth. */
-static double deviations(struct costs costs, double ratio)
+static double deviations(const struct analysis *analysis, struct costs costs, double ratio)
 {
-    double before = count_of(costs, SIDE_BASE);
-    double after = count_of(costs, SIDE_MAIN);
+    double before = count_of(analysis, costs, SIDE_BASE);
+    double after = count_of(analysis, costs, SIDE_MAIN);
     double expected_before = (before + after) / (1 + ratio);
     double expected_after = before + after - expected_before;
     /* The likelihood ratio of a binomial split, which stays honest for small counts. */
@@ -73,9 +74,11 @@ static double deviations(struct costs costs, double ratio)
 }
 
 /* The standard error of the log of the counts' ratio, if it is `ratio` in truth. */
-static double counting_error(struct costs costs, double ratio)
+static double counting_error(const struct analysis *analysis, struct costs costs, double ratio)
 {
-    return (1 + ratio) / sqrt((count_of(costs, SIDE_BASE) + count_of(costs, SIDE_MAIN)) * ratio);
+    return (1 + ratio) /
+           sqrt((count_of(analysis, costs, SIDE_BASE) + count_of(analysis, costs, SIDE_MAIN)) *
+                ratio);
 }
 
 /* That of a change, from runs, as a share of the base. */
@@ -105,7 +108,7 @@ static double least_change(const struct analysis *analysis, struct costs costs,
     const struct noise *noise = &analysis->comparison->noise;
     double size = share_of(analysis_size(analysis, costs) / 2, analysis_base(analysis));
     double counting = tail_threshold(FALSE_ALARM, KNOWN_VARIANCE) * size *
-                      counting_error(costs, noise->count_ratio);
+                      counting_error(analysis, costs, noise->count_ratio);
     if (noise->spread.freedom == 0)
         return fmax(counting, allowance);
     double error = error_of_runs(analysis, costs, variation);
@@ -186,8 +189,8 @@ void noise_build(struct noise *noise, const struct analysis *analysis)
         return;
     }
     noise->count_ratio = even_ratio(analysis);
-    /* Ranges of one recording differ in what the program did, and waits share no shift. */
-    if (!selection->one_recording && !selection->intervals)
+    /* Ranges of one recording differ in what the program did, and only work shares a shift. */
+    if (!selection->one_recording && !selection->intervals && !selection->block_event)
         noise->shift = shift_find(&analysis->functions, noise->count_ratio);
     noise->drift = fabs(log(noise->shift)) <= log(MOST_DRIFT) ? noise->shift : 1;
     noise->own_drift = own_drift(analysis);
@@ -229,8 +232,8 @@ static bool counts_differ(const struct analysis *analysis, struct costs costs, d
             (costs_are_one_sided(costs) ? LEAST_SHARE : LEAST_SHARE_OF_ONE_RUN))
         return false;
     double ratio = noise->count_ratio * excused;
-    double excess =
-        sign * deviations(costs, ratio) / hypot(1, noise->own_drift / counting_error(costs, ratio));
+    double excess = sign * deviations(analysis, costs, ratio) /
+                    hypot(1, noise->own_drift / counting_error(analysis, costs, ratio));
     return excess > 0 && tail_chance(excess, KNOWN_VARIANCE) < chance;
 }
 

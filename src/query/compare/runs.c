@@ -27,6 +27,9 @@ struct variation runs_allow_for_sampling(const struct analysis *analysis, struct
         double runs = analysis->selection.runs[side];
         double sample = share_of(analysis_amount(analysis, costs, side) * runs,
                                  (double)costs.side[side].samples);
+        if (analysis->selection.block_event)
+            sample = share_of(costs.side[side].squares, (double)costs.side[side].weight) *
+                     analysis->scale.of_side[side] * runs;
         least += sample * sample / runs;
     }
     double missing = fmax(least - pow(variation_error(variation), 2), 0);

@@ -14,4 +14,7 @@ void evidence_check_stacks(struct evidence *evidence, const struct analysis *ana
 void evidence_check_samples(struct evidence *evidence, const struct analysis *analysis,
                             const struct stack_quality *quality);
 
+/* The sampling error of a heap profile, and the memory that it does not see. */
+void evidence_check_heap(struct evidence *evidence, const struct analysis *analysis);
+
 #endif

@@ -21,6 +21,8 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
     };
     evidence_check_stacks(evidence, analysis, quality);
     evidence_check_samples(evidence, analysis, quality);
+    if (analysis->selection.block_event)
+        evidence_check_heap(evidence, analysis);
     ARRAY_SORT(evidence->diagnostics, compare_harm);
 }
 

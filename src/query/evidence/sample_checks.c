@@ -165,7 +165,8 @@ static void check_count(struct evidence *evidence, const struct analysis *analys
     uint64_t samples = analysis->ledger.whole.side[SIDE_MAIN].samples;
     if (analysis->comparison)
         samples = MIN(samples, analysis->ledger.whole.side[SIDE_BASE].samples);
-    if (!analysis->scale.counted || analysis->selection.intervals || samples >= FEW_SAMPLES)
+    if (!analysis->scale.counted || analysis->selection.intervals ||
+        analysis->selection.block_event || samples >= FEW_SAMPLES)
         return;
     struct diagnostic few = {
         .kind = "few-samples",

@@ -201,7 +201,9 @@ static void note_modules(struct stack_quality *quality, const struct profile *pr
 
 static bool is_current(const struct stack_quality *quality, const struct selection *selection)
 {
-    bool current = quality->obscured && quality->revision == selection->profile->revision &&
+    /* Which blocks count depends on the event and on the time range. */
+    bool current = quality->obscured && !selection->block_event &&
+                   quality->revision == selection->profile->revision &&
                    quality->frame_count == frames_count(&selection->profile->frames) &&
                    quality->series_count == selection->series_count;
     for (size_t i = 0; current && i < selection->series_count; i++)
@@ -238,7 +240,7 @@ void stack_quality_measure(struct stack_quality *quality, const struct selection
 
     for (struct selected at = {0}; selection_next(selection, &at);) {
         const struct sample *sample = at.sample;
-        double weight = (double)sample->weight;
+        double weight = (double)selection_weight(selection, sample);
         quality->total += weight;
         quality->idle += selection_is_idle(selection, sample) ? weight : 0;
         blame_unknown(quality, profile, nameless, sample->stack, traits[sample->stack], weight);

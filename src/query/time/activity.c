@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "query/heap/levels.h"
+
 #define SECOND INT64_C(1000000000)
 
 /* Keeps the error of a sum from making a burst of even work. */
@@ -31,7 +33,8 @@ static bool next_timed_sample(const struct activity *activity, const struct anal
         return false;
     const struct sample *sample = timed->at.sample;
     timed->time = timing_spread(analysis, sample);
-    timed->amount = (double)sample->weight * analysis->scale.of_sample;
+    timed->amount =
+        (double)selection_weight(&analysis->selection, sample) * analysis->scale.of_sample;
     timed->base = timing_is_base(analysis, &timed->at);
     timed->marked = marks_hold(activity->rules.marks, analysis, timed->at.node);
     timed->counts =
@@ -174,6 +177,8 @@ void activity_build(struct activity *activity, const struct analysis *analysis,
     }
     if (activity->period)
         spread_map(activity);
+    if (analysis->selection.block_event)
+        heap_fill_levels(activity, analysis);
 }
 
 void activity_free(struct activity *activity)

@@ -21,7 +21,7 @@ struct activity {
     struct ruler ruler;
     bool running_only; /* waits are left out, as with them every moment would weigh the same */
     bool has_marks;
-    struct bucket *all;  /* by column */
+    struct bucket *all;  /* by column; for blocks, the live bytes */
     struct bucket *base; /* the same for the recording that it is compared with; or NULL */
 
     int64_t period;     /* of the heat map: a second, unless the whole is too short; or 0 */

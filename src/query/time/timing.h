@@ -85,7 +85,9 @@ static ALWAYS_INLINE bool timing_next(const struct analysis *analysis, struct se
     do {
         if (!analysis_next(analysis, at))
             return false;
-    } while (at->sample == last || at->sample->time == NO_TIME || !at->weight);
+    } while (
+        at->sample == last || at->sample->time == NO_TIME || !at->weight ||
+        (analysis->selection.block_event && timing_of(analysis->profile, at->sample).from < 0));
     return true;
 }
 

@@ -32,6 +32,11 @@ static const struct sample *sample_at(const struct tracks *tracks, size_t piece)
     return &tracks->analysis->profile->samples.items[tracks->samples[piece]];
 }
 
+static uint64_t weight_at(const struct tracks *tracks, size_t piece)
+{
+    return selection_weight(&tracks->analysis->selection, sample_at(tracks, piece));
+}
+
 static int64_t start_at(const struct tracks *tracks, size_t piece)
 {
     return timing_of(tracks->analysis->profile, sample_at(tracks, piece)).from;
@@ -130,8 +135,7 @@ static struct tally read_until(const struct tracks *tracks, const struct track *
     if (reading->piece < end - end % BLOCK)
         *reading = (struct reading){end - end % BLOCK, tracks->blocks[end / BLOCK].before};
     for (; reading->piece < end; reading->piece++)
-        count_piece(tracks, &reading->sum, reading->piece,
-                    sample_at(tracks, reading->piece)->weight);
+        count_piece(tracks, &reading->sum, reading->piece, weight_at(tracks, reading->piece));
 
     struct tally sum = reading->sum;
     if (end > track->first) {
@@ -194,7 +198,7 @@ void tracks_mark(struct tracks *tracks, struct marks marks)
     tracks->marks = marks.search->active ? marks : (struct marks){0};
     uint64_t marked = 0;
     for (size_t piece = 0; any && piece < tracks->piece_count;) {
-        marked += is_marked(tracks, piece) ? sample_at(tracks, piece)->weight : 0;
+        marked += is_marked(tracks, piece) ? weight_at(tracks, piece) : 0;
         if (++piece % BLOCK == 0)
             tracks->blocks[piece / BLOCK].before.marked = marked;
     }
@@ -370,7 +374,7 @@ static void fill_blocks(struct tracks *tracks, struct track *track, struct tally
         block->highest = opens ? number : MAX(block->highest, number);
         block->joined = (opens || block->joined) && last_end >= piece.time.from;
         last_end = piece.time.to;
-        sum->in_state[piece.state] += piece.sample->weight;
+        sum->in_state[piece.state] += weight_at(tracks, i);
         if ((i + 1) % BLOCK == 0)
             block[1].before = *sum;
     }

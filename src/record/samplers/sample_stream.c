@@ -10,6 +10,7 @@
 
 #define WORD sizeof(uint64_t)
 #define PERIOD_AT (6 * WORD) /* in a sample, after the header and the common fields */
+#define NO_STREAM_CPU UINT32_MAX
 #define LONGEST_RECORD ((size_t)UINT16_MAX / WORD * WORD)
 
 /* What Linux 4.1 to 5.4 have. Any perf reads it, and any later kernel takes it. */
@@ -43,13 +44,6 @@ static void add_word(struct buffer *out, uint64_t word)
     buffer_append(out, BYTES_OF(word));
 }
 
-static void add_thread_and_time(struct buffer *out, struct thread_id thread, int64_t time)
-{
-    buffer_append(out, BYTES_OF(thread));
-    add_word(out, (uint64_t)time);
-    add_word(out, UINT32_MAX); /* no CPU */
-}
-
 static size_t begin_record(struct sample_stream *stream)
 {
     add_word(&stream->bytes, 0);
@@ -72,7 +66,9 @@ void stream_add(struct sample_stream *stream, struct perf_record_header header,
     while ((stream->bytes.length - start) % WORD)
         buffer_add_byte(&stream->bytes, '\0');
     if (who) {
-        add_thread_and_time(&stream->bytes, *who, time);
+        buffer_append(&stream->bytes, BYTES_OF(*who));
+        add_word(&stream->bytes, (uint64_t)time);
+        add_word(&stream->bytes, NO_STREAM_CPU);
         add_word(&stream->bytes, 1);
     }
     end_record(stream, start, header);
@@ -145,7 +141,11 @@ void stream_add_sample(struct sample_stream *stream, struct made_sample sample)
     size_t start = begin_record(stream);
     add_word(out, sample.event + 1);
     add_word(out, sample.mark ? sample.mark : sample.ip);
-    add_thread_and_time(out, sample.thread, sample.time);
+    buffer_append(out, BYTES_OF(sample.thread));
+    add_word(out, (uint64_t)sample.time);
+    if (fields & FIELD_ADDRESS)
+        add_word(out, sample.address);
+    add_word(out, NO_STREAM_CPU);
     if (fields & FIELD_PERIOD)
         add_word(out, sample.period);
     const struct span *user = sample.mark ? &BYTES_OF(sample.mark) : sample.python;

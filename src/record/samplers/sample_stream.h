@@ -18,11 +18,18 @@ struct stream_event {
     const char *name;
 };
 
+/* The path by which a reader can open a mapped memfd. */
+struct path_alias {
+    uint64_t inode;
+    const char *path;
+};
+
 /* Set the descriptor, which must not block, and zero the rest. An event's id is its index plus one.
  */
 struct sample_stream {
     int fd;
     ARRAY(struct stream_event) events;
+    struct path_alias alias;
     struct buffer bytes;
     size_t sent;
     bool has_news; /* since the last round */
@@ -43,6 +50,7 @@ struct made_sample {
     int64_t time;
     uint64_t period;
     uint64_t ip;
+    uint64_t address;
     struct span registers; /* those that its event asks for; or none */
     struct span stack;
     const struct span *python; /* see MISC_PYTHON_CHAIN; or NULL */

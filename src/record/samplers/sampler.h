@@ -46,6 +46,8 @@ struct sampler {
 /* These begin the stream if they succeed, and otherwise set the error. */
 enum opening event_sampler_open(struct sampler **sampler, struct sampling *sampling,
                                 struct error *error);
+enum opening heap_sampler_open(struct sampler **sampler, struct sampling *sampling,
+                               struct error *error);
 enum opening stop_sampler_open(struct sampler **sampler, struct sampling *sampling,
                                struct error *error);
 

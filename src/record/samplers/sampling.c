@@ -14,6 +14,7 @@
 
 #include "base/system/clock.h"
 #include "base/system/descriptor.h"
+#include "record/heap/preload.h"
 #include "record/samplers/sampler.h"
 
 enum {
@@ -57,6 +58,8 @@ static enum opening open_sampler(struct sampler **sampler, struct sampling *samp
                                  struct error *error)
 {
     enum sampler_choice choice = sampling->options->sampler;
+    if (sampling->options->heap)
+        return heap_sampler_open(sampler, sampling, error);
     if (choice == SAMPLER_PTRACE)
         return stop_sampler_open(sampler, sampling, error);
     enum opening result = event_sampler_open(sampler, sampling, error);
@@ -108,6 +111,8 @@ static struct sampling_start start(struct sampler **sampler, struct sampling *sa
     struct held_child held = {0};
     if (sampling->options->drops_output)
         drop_standard_output();
+    if (sampling->options->heap)
+        preload_export(sampling->options->preload, sampling->options->heap);
     if (command && !child_hold(&held, command)) {
         fail_to_run(command[0], errno, &outcome.message);
         return outcome;
@@ -263,7 +268,7 @@ static _Noreturn void run(const struct record_options *options, int output, int 
     bool has_ended = sample_to_the_end(sampler, &sampling);
     int status = has_ended ? wait_for_command(&sampling, &cpu_ns) : 0;
     settle(sampler, &sampling, cpu_ns);
-    if (options->needs_a_sample)
+    if (options->needs_a_sample && !options->heap)
         cpu_account_leave_a_sample(&sampling.account, &sampling.stream);
     stream_add_facts(&sampling.stream, &sampling.facts);
     if (sampling.command && !has_ended)

@@ -68,6 +68,8 @@ static void describe_mapping(struct sample_stream *stream, struct thread_id thre
     fields.minor = (uint32_t)hexadecimal(span_take_word(&line));
     span_to_u64(span_take_word(&line), &fields.inode);
     struct span path = span_trim(line);
+    if (stream->alias.path && fields.inode == stream->alias.inode && span_starts(path, "/memfd:"))
+        path = span_of(stream->alias.path);
     struct span parts[] = {BYTES_OF(fields), path.length ? path : SPAN("//anon"), with_nul("")};
     stream_add(stream, (struct perf_record_header){RECORD_MMAP2, MODE_USER, 0}, parts,
                COUNT_OF(parts), &thread, time);

@@ -1,5 +1,6 @@
 /* Commands that choose which samples to look at. */
 #include "query/events.h"
+#include "query/summary.h"
 #include "tui/commands/commands.h"
 
 static void take_events(struct browser *browser)
@@ -22,8 +23,8 @@ static void add_event_row(struct browser *browser, const struct event *event)
     const struct scene *scene = &browser->scene;
     struct buffer note = {0};
     if (!span_is(span_of(event->unit), UNIT_SAMPLES) || event->samples == 0)
-        buffer_add(&note, format_amount(event->weight, event->unit).text);
-    if (event->samples) {
+        buffer_add(&note, summary_event_amount(&scene->answer.analysis, event).text);
+    if (event->samples && !event->block_event) {
         buffer_separate(&note, " in ");
         buffer_add(&note, format_counted(event->samples, "sample").text);
     }

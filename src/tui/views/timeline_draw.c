@@ -115,7 +115,9 @@ static void append_peak(struct buffer *out, const struct selection *selection,
 {
     double rate = peak * 1e9 * (double)activity->ruler.columns /
                   (double)interval_length(activity->ruler.time);
-    if (selection->intervals)
+    if (selection->block_event)
+        buffer_add(out, format_amount(peak, UNIT_BYTES).text);
+    else if (selection->intervals)
         buffer_printf(out, "%.*f %s", rate < 1e9 ? 2 : rate < 1e10, rate / 1e9,
                       activity->running_only ? "CPUs" : "waits");
     else if (selection->quantity == QUANTITY_CPU_TIME &&
@@ -125,6 +127,18 @@ static void append_peak(struct buffer *out, const struct selection *selection,
         buffer_printf(out, "%s/s", format_bare_amount(round(rate), selection->unit).text);
 }
 
+/* To its left, where the bars are lower. */
+static void mark_peak(const struct activity *activity, struct pen pen, double peak)
+{
+    static const int width = sizeof "peak";
+    size_t column = 0;
+    while (column + 1 < activity->ruler.columns && activity->all[column].amount < peak)
+        column++;
+    bool goes_left = (int)column >= width;
+    pen_take(&pen, (int)column - (goes_left ? width : -1));
+    pen_say(&pen, ROLE_STRONG, goes_left ? "peak▸" : "◂peak");
+}
+
 static void draw_strip(const struct timeline_painter *painter)
 {
     const struct timeline *timeline = painter->timeline;
@@ -132,10 +146,11 @@ static void draw_strip(const struct timeline_painter *painter)
     int rows = timeline->rows.axis - (activity->base != NULL);
     double peak = timeline_peak(activity->all, activity->ruler.columns);
     struct buffer scale = {0};
-    append_peak(&scale, &painter->scene->answer.analysis.selection, activity, peak);
+    const struct selection *selection = &painter->scene->answer.analysis.selection;
+    append_peak(&scale, selection, activity, peak);
     /* Once zoomed, the axis below is no longer the strip's. */
     struct buffer name = {0};
-    buffer_add(&name, "all");
+    buffer_add(&name, selection->block_event ? "live" : "all");
     if (timeline->zoom.to)
         buffer_printf(
             &name, " %s",
@@ -148,6 +163,8 @@ static void draw_strip(const struct timeline_painter *painter)
                                             has_scale ? buffer_string(&scale) : label);
         draw_strip_row(painter, pen, activity->all, peak / (rows * EIGHTHS),
                        (long)(rows - 1 - row) * EIGHTHS);
+        if (row == 0 && selection->block_event)
+            mark_peak(activity, pen, peak);
     }
     if (activity->base)
         draw_strip_row(painter, timeline_start_row(painter, rows, false, "all before"),
