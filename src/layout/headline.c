@@ -74,6 +74,8 @@ static bool append_culprits(struct buffer *out, const struct analysis *analysis,
         buffer_add(out, i ? between : culprits.words);
         size_t start = out->length;
         uint32_t name = calltree_at(&analysis->tree, culprits.list[i]->node)->label;
+        if (analysis->selection.block_event && culprits.list[i]->own_name != ROOT_NAME)
+            name = culprits.list[i]->own_name; /* and not operator new */
         shorten(out, frames_text(analysis_frames(analysis), name),
                 MIN((columns + culprits.count - i - 1) / (culprits.count - i), LONGEST_NAME));
         columns -= text_width(span_from(buffer_span(out), start));

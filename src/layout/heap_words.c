@@ -24,16 +24,19 @@ static void append_sentence(struct buffer *out, const struct analysis *analysis,
 {
     const struct heap_totals *heap = &analysis->heap;
     struct heap_total peak = heap->of[BLOCKS_AT_PEAK];
-    struct heap_total kept = heap->of[BLOCKS_IN_USE];
-    const char *state = heap->is_over ? "never freed" : "still in use";
-    state = analysis->selection.timed ? "new and still in use" : state;
+    struct heap_total kept = heap->lasting;
     buffer_printf(out, "Peak %s", format_amount(peak.amount, UNIT_BYTES).text);
     append_owner(out, analysis, peak, longest_name);
     if (kept.amount > 0)
-        buffer_printf(out, "; %s %s", format_amount(kept.amount, UNIT_BYTES).text, state);
+        buffer_printf(out, "; %s ", format_amount(kept.amount, UNIT_BYTES).text);
     else
-        buffer_printf(out, "; all %swas freed",
-                      analysis->selection.recording.heap.period > 1 ? "that was sampled " : "");
+        buffer_printf(out, "; nothing %s",
+                      analysis->selection.recording.heap.period > 1 ? "sampled was " : "");
+    buffer_add(out, analysis->selection.timed ? "new and " : "");
+    if (heap->least_age)
+        buffer_printf(out, "held over %g s", (double)heap->least_age / 1e9);
+    else
+        buffer_add(out, kept.amount > 0 ? "never freed" : "left unfreed");
     append_owner(out, analysis, kept, longest_name);
 }
 

@@ -6,6 +6,7 @@
 #include "query/compare/normalization.h"
 #include "query/compare/pairing.h"
 #include "query/compare/scope.h"
+#include "query/heap/summing.h"
 #include "query/select.h"
 #include "query/tree_builder.h"
 

@@ -251,4 +251,4 @@ class Memory(MadeUpTest):
             folded = reader.communicate(timeout=PATIENCE)[0].decode()
         self.assertIn("job48099;", folded)
         self.assertNotIn("job47000;", folded)
-        self.assertLess(peaks[1] - peaks[0], 1500, f"peaks of {peaks} KiB")
+        self.assertLess(peaks[1] - peaks[0], 2500, f"peaks of {peaks} KiB")

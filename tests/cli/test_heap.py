@@ -94,6 +94,7 @@ class Amounts(HeapTest):
         times = [float(row.split()[2][:-1]) for row in self.perf_text().splitlines() if "alloc_space:" in row]
         options = ["--time", f"{(times[1] + times[2]) / 2 - times[0]}-{times[3] - times[0] + 0.1}"]
         self.assertEqual(self.totals(*options), within)
+        self.assertIn("nothing new and left unfreed", self.ncflame("top", "run.data", *options).out)
         self.ncflame("export", "-o", "part.pb.gz", "run.data", *options)
         os.replace(self.folder / "part.pb.gz", self.folder / "run.data")
         self.assertEqual(self.totals(), within)
@@ -186,7 +187,12 @@ class Coverage(HeapTest):
             if not library:
                 self.lacks(f"lib{name}")
             self.assert_all_operators(f"-l:{library}")
-            self.assert_all_forms("/bin/sh", "-c", f'LD_PRELOAD="$LD_PRELOAD {library}" exec "$0"')
+            preloaded = "/bin/sh", "-c", f'LD_PRELOAD="$LD_PRELOAD {library}" exec "$0"'
+            self.assert_all_forms(*preloaded)
+            release = "sdallocx" if name == "jemalloc" else "tc_free_sized"
+            self.run_program(f"void {release}() __attribute__((weak)); void lent(void) {{ {release}(malloc(64), 64L, 0); }}"
+                             "int main(void) { lent(); }", "--heap=1", *preloaded)
+            self.assertEqual([self.bytes_of("lent"), self.bytes_of("lent", "alloc_space")], [0, 64])
 
     def test_threads_free_what_others_allocate(self) -> None:
         self.run_program("""
@@ -228,6 +234,25 @@ class Coverage(HeapTest):
         names = "parent", "child", "executed", "plugged", "replaced"
         self.assertEqual([self.bytes_of(name) for name in names], [100, 200, 300, 400, 0])
 
+    def test_processes_in_turn_do_not_add_up(self) -> None:
+        self.run_program("""
+            int main(void) { for (int i = 0; i < 10; i++) fork() ? wait(0) : (malloc(5000000), exit(0), 0); }
+        """)
+        self.assertEqual([self.totals()[event] for event in EVENTS[:2]], [5 * MB, 50 * MB])
+
+    def test_after_a_vfork_and_after_the_first_thread_has_ended(self) -> None:
+        self.run_program("""
+            void *late(void *none) { usleep(100000), malloc(700); return none; }
+            int main(void)
+            {
+                pthread_t thread;
+                if (fork()) return wait(0), 0;
+                if (!vfork()) malloc(9), execl("/bin/true", "true", NULL);
+                pthread_create(&thread, 0, late, 0), pthread_exit(0);
+            }
+        """)
+        self.assertEqual(self.bytes_of("late"), 700)
+
     def test_rust(self) -> None:
         if not shutil.which("rustc"):
             self.skipTest("this needs rustc")
@@ -255,6 +280,24 @@ class Harm(HeapTest):
             }
         """)
         self.assertEqual(self.bytes_of("kept"), 77)
+
+    def test_a_plugin_keeps_its_own_operator_new_and_can_be_unloaded(self) -> None:
+        self.need("g++")
+        self.write("plugin.cpp", """
+            #include <cstdlib>
+            static int calls;
+            void *operator new(size_t size) { return calls++, malloc(size); }
+            extern "C" int work() { delete new int; return calls; }
+        """)
+        self.assertEqual(self.shell("g++ -w -shared -fPIC -static-libstdc++ -o plugin.so plugin.cpp").status, 0)
+        self.run_program("""
+            int main(void)
+            {
+                void *plugin = dlopen("./plugin.so", RTLD_NOW);
+                assert(((int (*)(void))dlsym(plugin, "work"))() == 1);
+                assert(dlclose(plugin) == 0 && !dlopen("./plugin.so", RTLD_NOW | RTLD_NOLOAD));
+            }
+        """)
 
     def test_a_fork_among_allocating_threads_does_not_deadlock(self) -> None:
         self.run_program("""

@@ -93,7 +93,7 @@ class Diagnostics(InfoTest):
             "/usr/lib/libz.so.1": ("in libz.so.1", "debug symbols"),
             "/usr/bin/tool": ("in tool", "debug symbols"),
             "/home/me/tool": ("in tool", "without -s or strip"),
-            "/usr/bin/python3.11": ("py-spy", "-X perf"),
+            "/usr/bin/python3.11": ("ncflame record",),
             "[kernel.kallsyms]": ("kptr_restrict",),
             "/tmp/perf-41.map": ("--perf-basic-prof",),
         }.items():
@@ -116,7 +116,7 @@ class Diagnostics(InfoTest):
 
     def test_an_interpreter_without_pythons_names(self) -> None:
         bare = perf_sample("main;_PyEval_EvalFrameDefault")
-        self.assert_raises(GOOD * 20 + bare * 80, "interpreter", 0.8, "py-spy", "-X perf")
+        self.assert_raises(GOOD * 20 + bare * 80, "interpreter", 0.8, "ncflame record")
         named = perf_sample("main;py::f:a.py;_PyEval_EvalFrameDefault")
         self.assertEqual(self.info(stdin=named * 100)["warnings"], [])
 

@@ -84,7 +84,7 @@ class FromText(RemedyTest):
 
 class MadeUp(RemedyTest, MadeUpTest):
     def test_only_java_gets_javas_option_for_unwinding(self) -> None:
-        for comm, expected in ("java", "+PreserveFramePointer"), ("python3", "py-spy"), ("app", "runtime"):
+        for comm, expected in ("java", "+PreserveFramePointer"), ("python3", "ncflame record"), ("app", "runtime"):
             recording = self.start(copying())
             recording.comm(comm)
             add_lost_sample(recording, WORK)

@@ -98,7 +98,7 @@ class Syntax(UsageTest):
     def test_every_name_in_the_help_is_taken_as_it_is(self) -> None:
         for command in ["diff", "svg", "fold", "top", "print", "info", "export", "record"]:
             text = self.output(command, "--help")
-            for name, value in re.findall(r"^  (?:-\w, )?(--[\w-]+)( \S)?", text, re.MULTILINE):
+            for name, value in re.findall(r"^  (?:-\w, )?(--[\w-]+)(?![\w[-])( \S)?", text, re.MULTILINE):
                 if value:
                     self.assert_misused(f"{command} {name}", f" {name} needs a value")
                 else:

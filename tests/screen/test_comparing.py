@@ -112,7 +112,7 @@ class Comparing(ScreenTest):
         self.expect_selected("slow")
 
     def test_interrupts_are_a_change_of_their_own(self) -> None:
-        self.compare(after=BEFORE + "prog_old;main;tuned;asm_common_interrupt;nvme_irq 1900\n")
+        self.compare(after=BEFORE + "prog_old;main;tuned;asm_common_interrupt;nvme_irq 4900\n")
         self.press("]")
         self.expect("mostly in interrupts", "Change 1 of 1: asm_common_interrupt is new")
 

@@ -34,4 +34,4 @@ class Heap(ScreenTest):
     def test_a_leak_outlasts_the_window_and_shows_while_it_grows(self) -> None:
         self.assertEqual(self.shell(f"cc -w -o app {self.write('app.c', PREAMBLE + LEAKER)}").status, 0)
         self.start(f"{NCFLAME} record --heap --window 0.1 ./app", width=120)
-        self.expect("still in use, mostly drip", "iB, mostly drip;", row=1)
+        self.expect(" s, mostly drip", "iB, mostly drip;", row=1)

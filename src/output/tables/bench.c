@@ -225,8 +225,10 @@ static void write_notes(struct sink *sink, const struct bench_result *result)
         append_cost(&line, result->sampling.wall, USAGE_WALL);
         buffer_add(&line, ", ");
         append_cost(&line, result->sampling.cpu, USAGE_CPU);
-        sink_printf(sink, "Sampling at %s Hz, against %s without it: %s.\n",
-                    format_count(result->sampling.rate).text,
+        if (result->sampling.rate)
+            sink_printf(sink, "Sampling at %s Hz", format_count(result->sampling.rate).text);
+        sink_printf(sink, "%s, against %s without it: %s.\n",
+                    result->sampling.rate ? "" : "Recording",
                     format_counted(result->sampling.runs, "run").text, buffer_string(&line));
     }
     buffer_free(&line);

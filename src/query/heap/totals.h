@@ -4,20 +4,19 @@
 
 #include "model/profile.h"
 
-struct analysis;
-
 struct heap_total {
     double amount;
-    uint32_t name; /* of the function that allocated most of it; for the peak and what is in use */
+    uint32_t name; /* of the function that allocated most of it; for the peak and what lasts */
     double share;  /* that function's */
 };
 
 /* Of the main side, after the filters. */
 struct heap_totals {
     struct heap_total of[BLOCK_EVENTS];
-    bool is_over; /* what is in use belongs to processes that have ended */
-};
 
-struct heap_totals heap_totals_find(const struct analysis *analysis);
+    /* What is in use, without the blocks that are freed later or are too young to tell. */
+    struct heap_total lasting;
+    int64_t least_age; /* of those that are still live; 0 if all their processes have ended */
+};
 
 #endif

@@ -1,5 +1,6 @@
 /* Turns what the heap's library reports into samples. It needs neither perf events nor ptrace. */
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -21,6 +22,8 @@ enum {
 
 struct heap_process {
     pid_t pid;
+    pid_t witness;      /* a thread that lives, once the first has ended; or 0 */
+    int64_t last_alive; /* when it is known to have been */
     struct heap_ring *ring;
     uint64_t stack_start; /* which an exec moves; 0 until it has a sample */
     int64_t code_size;    /* when its mappings were last read */
@@ -81,19 +84,36 @@ static void add_allocation(struct heap_sampler *self, struct heap_process *proce
                              .stack = {at + sizeof sample, head.size - sizeof sample}});
 }
 
+/* A thread that has ended tells nothing of its process's memory, even if it was the first. */
+static bool find_witness(struct heap_process *process)
+{
+    struct pid_list threads = {0};
+    proc_list(&threads, process->pid);
+    process->witness = 0;
+    for (size_t i = 0; i < threads.count && !process->witness; i++)
+        process->witness = threads.items[i] == process->pid ? 0 : threads.items[i];
+    ARRAY_FREE(threads);
+    return process->witness != 0;
+}
+
 /* The size of its libraries' code tells of a dlopen(), and is far quicker to read than the maps. */
 static void update_mappings(struct heap_sampler *self, struct heap_process *process, bool is_asked,
                             int64_t time)
 {
-    int64_t code_size = proc_status(process->pid, 0, "VmLib");
+    int64_t code_size = proc_status(process->pid, process->witness, "VmLib");
+    if (code_size < 0 && find_witness(process))
+        code_size = proc_status(process->pid, process->witness, "VmLib");
     if (code_size < 0 || (code_size == process->code_size && !is_asked))
         return;
     process->code_size = code_size;
-    process->stack_start =
-        process->stack_start ? process->stack_start : proc_stat(process->pid, 0).stack_start;
+    process->stack_start = process->stack_start
+                               ? process->stack_start
+                               : proc_stat(process->pid, process->witness).stack_start;
     name_thread(self, process, process->pid, time);
-    describe_mappings(&self->sampling->stream, (struct thread_id){process->pid, process->pid},
-                      &process->mappings, time);
+    describe_mappings(
+        &self->sampling->stream,
+        (struct thread_id){process->pid, process->witness ? process->witness : process->pid},
+        &process->mappings, time);
 }
 
 /* The program can write to its ring, so no size is trusted. False if one makes no sense. */
@@ -113,6 +133,7 @@ static bool take_records(struct heap_sampler *self, struct heap_process *process
         else
             return false;
         tail += record.size;
+        process->last_alive = MAX(process->last_alive, record.time);
     }
     return true;
 }
@@ -143,15 +164,17 @@ static void remove_process(struct heap_sampler *self, struct heap_process *proce
 {
     struct sample_stream *stream = &self->sampling->stream;
     drain(self, process, false);
-    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    /* Any later, and its blocks would add to those of the process that was started next. */
+    int64_t end = process->last_alive + 1;
     bool has_lapsed = process->ring->has_given_up;
     self->sampling->facts.heap.lapses += has_lapsed;
     if (process->ring->head)
-        add_end(self, process->pid, has_lapsed ? HEAP_FREE_ALL : kind, now, 0);
+        add_end(self, process->pid, has_lapsed ? HEAP_FREE_ALL : kind, end, 0);
     for (size_t i = 0; i < pid_table_count(&process->threads); i++)
         describe_exit(
             stream, (struct thread_id){process->pid, *(pid_t *)pid_table_at(&process->threads, i)},
-            now);
+            clock_ns(CLOCK_MONOTONIC));
+    process->ring->is_closed = true;
     munmap(process->ring, sizeof *process->ring);
     buffer_free(&process->mappings);
     buffer_free(&process->threads.items);
@@ -187,7 +210,7 @@ static void forget_ended_threads(struct heap_sampler *self, struct heap_process 
 /* In bytes, without the ring. */
 static uint64_t resident_size(const struct heap_process *process, const char *key)
 {
-    uint64_t size = (uint64_t)MAX(proc_status(process->pid, 0, key), 0) * 1024;
+    uint64_t size = (uint64_t)MAX(proc_status(process->pid, process->witness, key), 0) * 1024;
     return size - MIN(size, MIN((uint64_t)process->ring->head, HEAP_RING_SIZE));
 }
 
@@ -226,9 +249,15 @@ static void collect(struct sampler *sampler)
     struct heap_sampler *self = (struct heap_sampler *)sampler;
     if (self->is_stopping)
         return;
+    int64_t now = clock_ns(CLOCK_MONOTONIC);
     take_arrivals(self);
-    for (size_t i = 0; i < pid_table_count(&self->processes); i++) {
+    for (size_t i = pid_table_count(&self->processes); i-- > 0;) {
         struct heap_process *process = pid_table_at(&self->processes, i);
+        if (kill(process->pid, 0) != 0 && errno == ESRCH) {
+            remove_process(self, process, HEAP_EXIT);
+            continue;
+        }
+        process->last_alive = MAX(process->last_alive, now);
         process->ring->beat++;
         if (process->ring->syncs_wanted != process->ring->syncs_done)
             note_resident(self, resident_size(process, "VmHWM"));

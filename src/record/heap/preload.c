@@ -68,8 +68,9 @@ static const char *obstacle_in(const struct elf_file *file)
         return "is setuid or setgid, so it loads no other library; record a plain copy of it";
     if (file->machine != own_machine())
         return "is for another processor than ncflame; " FAULTS;
-    if (elf_symbols_export(file, "malloc").st_value ||
-        span_contains(elf_section_bytes(elf_file_section(file, ".dynstr", NULL)), "san.so"))
+    struct span names = elf_section_bytes(elf_file_section(file, ".dynstr", NULL));
+    if (elf_symbols_export(file, "malloc").st_value || span_contains(names, "libasan.so") ||
+        span_contains(names, "libtsan.so") || span_contains(names, "liblsan.so"))
         return "has a malloc of its own, or a sanitizer's; build it with a shared allocator. "
                "Otherwise " FAULTS;
     return NULL;
@@ -109,5 +110,11 @@ void preload_export(const struct preload *preload, uint64_t period)
     buffer_printf(&text, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, preload->socket, preload->token,
                   period);
     setenv(HEAP_VARIABLE, buffer_string(&text), true);
+
+    /* Or a child that has AddressSanitizer would refuse to run behind the library. */
+    others = getenv("ASAN_OPTIONS");
+    text.length = 0;
+    buffer_printf(&text, "verify_asan_link_order=0%s%s", others ? ":" : "", others ? others : "");
+    setenv("ASAN_OPTIONS", buffer_string(&text), true);
     buffer_free(&text);
 }

@@ -114,6 +114,30 @@ ENTRY(void, own_free_aligned_sized, "free_aligned_sized", void *block)
     own_free(block);
 }
 
+/*
+ * An allocator's own ways to release a block, which malloc() may have given. What they allocate is
+ * not counted. All take the block and at most two more words.
+ */
+#define DEFINE_RELEASE(name)                                                          \
+    ENTRY(void *, own_##name, #name, void *block, uintptr_t second, uintptr_t third)  \
+    {                                                                                 \
+        static void *(*release)(void *, uintptr_t, uintptr_t);                        \
+        if (!release)                                                                 \
+            *(void **)&release = dlsym(RTLD_NEXT, #name);                             \
+        if (!release) /* a weak reference was bound before this could be withdrawn */ \
+            return own_free(block), NULL;                                             \
+        if (may_be_sampled(block))                                                    \
+            note_free(block);                                                         \
+        return release(block, second, third);                                         \
+    }
+
+DEFINE_RELEASE(dallocx)
+DEFINE_RELEASE(sdallocx)
+DEFINE_RELEASE(rallocx)
+DEFINE_RELEASE(tc_free)
+DEFINE_RELEASE(tc_free_sized)
+DEFINE_RELEASE(tc_realloc)
+
 ENTRY(int, own_dlclose, "dlclose", void *library)
 {
     note_code_may_go();
@@ -129,6 +153,7 @@ __attribute__((constructor)) static void start(void)
     has_next();
     sampling_start();
     find_operators();
+    withdraw_lone_entries();
     dlerror(); /* or the program would find the failure of a lookup here */
     is_busy = false;
     errno = saved;

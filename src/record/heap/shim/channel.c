@@ -16,6 +16,7 @@
 
 enum {
     PAUSE_NS = 50000,
+    LONGEST_PAUSE_NS = 1000000,
     /* A sampler that shows no sign of life for so long has been killed or stopped. */
     PATIENCE_S = 2,
     SMALLEST_PAGE = 4096,
@@ -106,7 +107,7 @@ struct heap_ring *channel_open(const struct settings *settings)
 static bool await_sampler(struct heap_ring *ring, size_t size, uint32_t syncs)
 {
     uint32_t beat = ring->beat;
-    for (int64_t silent_ns = 0; !ring->is_closed; silent_ns += PAUSE_NS) {
+    for (int64_t silent_ns = 0; !ring->is_closed;) {
         if (ring->head + size - ring->tail <= HEAP_RING_SIZE &&
             (int32_t)(ring->syncs_done - syncs) >= 0)
             return true;
@@ -114,7 +115,11 @@ static bool await_sampler(struct heap_ring *ring, size_t size, uint32_t syncs)
         beat = ring->beat;
         if (silent_ns > (int64_t)PATIENCE_S * 1000000000)
             break;
+        /* This process may have been suspended along with the sampler. */
+        int64_t start = now();
         pause_briefly();
+        int64_t paused_ns = now() - start;
+        silent_ns += paused_ns < LONGEST_PAUSE_NS ? paused_ns : LONGEST_PAUSE_NS;
     }
     return false;
 }

@@ -43,22 +43,17 @@ struct next_operator {
     _Atomic bool is_found;
 };
 
-static void *find_in(const char *library, const char *symbol)
-{
-    void *handle = library ? dlopen(library, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return handle ? dlsym(handle, symbol) : NULL;
-}
-
-/* A C program that opens a C++ library has no next one, so `caller`'s own libraries are searched.
- */
+/* There is no next one only in a library that a constructor opened before this one's had run. */
 static void find(struct next_operator *next, const char *symbol, const void *caller)
 {
     Dl_info object = {0};
     void *address = dlsym(RTLD_NEXT, symbol);
-    if (!address && caller)
-        address = find_in("libstdc++.so.6", symbol);
-    if (!address && caller && dladdr(caller, &object))
-        address = find_in(object.dli_fname, symbol);
+    const char *libraries[] = {caller && dladdr(caller, &object) ? object.dli_fname : NULL,
+                               "libstdc++.so.6"};
+    for (size_t i = 0; i < 2 && caller && !address; i++) {
+        void *handle = libraries[i] ? dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        address = handle ? dlsym(handle, symbol) : NULL;
+    }
     next->address = address;
     next->is_counted = address && is_in_allocator(address);
     next->is_found = address != NULL;

@@ -13,5 +13,6 @@
 bool is_in_allocator(const void *function);
 
 void find_operators(void);
+void withdraw_lone_entries(void);
 
 #endif

@@ -83,6 +83,7 @@ void sampling_start(void)
         settings.period ? map_private(sizeof *state, MADV_WIPEONFORK) : NULL;
     process = state ? state : process;
     process->ring = state ? channel_open(&settings) : NULL;
+    process->ring_owner = syscall(SYS_getpid);
     process->is_off = !process->ring;
     errno = saved;
 }
@@ -142,7 +143,13 @@ static bool renew_budget(size_t size)
 
 static bool report(uintptr_t address, size_t size)
 {
-    process->ring = process->ring ? process->ring : channel_open(&settings);
+    /* The child of a vfork may use its parent's ring, but one that it opens ends with it. */
+    long pid = syscall(SYS_getpid);
+    if (!process->ring ||
+        (process->ring_owner != pid && process->ring_owner != syscall(SYS_getppid))) {
+        process->ring = channel_open(&settings);
+        process->ring_owner = pid;
+    }
     struct heap_ring *ring = process->ring;
     return ring && (ring->head || channel_sync(ring)) && address_set_add(&process->live, address) &&
            channel_report_allocation(ring, address, size);

@@ -35,6 +35,7 @@ struct process_state {
     _Atomic bool is_locked;
     _Atomic bool is_off;
     struct heap_ring *ring;
+    long ring_owner; /* the process that opened it */
     struct address_set live;
 };
 

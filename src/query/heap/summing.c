@@ -1,6 +1,6 @@
-#include "query/heap/totals.h"
+#include "query/heap/summing.h"
 
-#include "query/analysis.h"
+#define SECOND INT64_C(1000000000)
 
 /* A wrapper such as xmalloc() is behind everything, so naming it would tell nothing. */
 static bool is_allocator(struct span name)
@@ -9,6 +9,7 @@ static bool is_allocator(struct span name)
     return span_contains(name, "malloc") || span_contains(name, "calloc") ||
            span_contains(name, "realloc") || span_contains(name, "Malloc") ||
            span_contains(name, "Realloc") || span_contains(name, "strdup") ||
+           span_contains(name, "zalloc") || span_ends(name, "Allocate") ||
            span_starts(name, "operator new");
 }
 
@@ -43,11 +44,34 @@ static void blame(struct heap_total *total, const struct analysis *analysis, con
     free(of_name);
 }
 
+/* A second, or in a short recording a round part of that. */
+static int64_t age_to_last(const struct selection *selection)
+{
+    int64_t age = SECOND;
+    while (age > 1 && age * 3 > selection->duration[SIDE_MAIN])
+        age /= 10;
+    return age;
+}
+
+static bool lasts(struct heap_totals *totals, const struct selection *selection,
+                  const struct sample *sample)
+{
+    const struct profile *profile = selection->profile;
+    const struct block *block = sample_block(profile, sample);
+    if (block->end != STILL_LIVE)
+        return block->is_abandoned;
+    totals->least_age = age_to_last(selection);
+    return profile->inputs.items[profile->series.items[sample->series].input].last_time -
+               sample->time >=
+           totals->least_age;
+}
+
 struct heap_totals heap_totals_find(const struct analysis *analysis)
 {
-    struct heap_totals totals = {.is_over = !analysis->selection.timed};
+    struct heap_totals totals = {0};
     struct selection selection = analysis->selection;
     for (enum block_event event = BLOCKS_AT_PEAK; event < BLOCK_EVENTS; event++) {
+        struct heap_total *named = event == BLOCKS_IN_USE ? &totals.lasting : &totals.of[event];
         double *of_stack = allocate(analysis->shape.stack_count, sizeof *of_stack);
         selection.block_event = event;
         for (struct selected at = {0}; selection_next(&selection, &at);) {
@@ -55,11 +79,13 @@ struct heap_totals heap_totals_find(const struct analysis *analysis)
                 continue;
             double amount = (double)at.weight * analysis->scale.of_side[SIDE_MAIN];
             totals.of[event].amount += amount;
+            if (event == BLOCKS_IN_USE && !lasts(&totals, &selection, at.sample))
+                continue;
+            totals.lasting.amount += event == BLOCKS_IN_USE ? amount : 0;
             of_stack[at.sample->stack] += amount;
-            totals.is_over &= sample_block(selection.profile, at.sample)->end != STILL_LIVE;
         }
         if (event <= BLOCKS_IN_USE && !analysis->comparison)
-            blame(&totals.of[event], analysis, of_stack);
+            blame(named, analysis, of_stack);
         free(of_stack);
     }
     return totals;
