@@ -74,7 +74,7 @@ void retention_trim(struct builder *builder, int64_t window)
             stays = block ? outlives(profile, &sample, block, input->first_time)
                           : cut_sample(profile, &sample, input->first_time);
         }
-        if (stays && i < profile->blocks.count)
+        if (stays && profile->blocks.items && i < profile->blocks.count)
             profile->blocks.items[blocks_kept++] = profile->blocks.items[i];
         const struct waker *waker = sample_waking(profile, &profile->samples.items[i]);
         if (stays && i < profile->waker_ids.count)

@@ -29,28 +29,21 @@ static void take_step(struct bucket *live, struct heap_step step, const struct a
     live->marked += node != NO_ID && marks_hold(marks, analysis, node) ? amount : 0;
 }
 
-static void fill(struct bucket *buckets, const struct activity *activity,
-                 const struct analysis *analysis)
+void heap_fill_levels(struct bucket *columns, struct ruler ruler, const struct analysis *analysis,
+                      struct marks marks, bool of_base)
 {
-    struct heap_steps steps = list_steps(analysis, buckets == activity->base);
+    struct heap_steps steps = list_steps(analysis, of_base);
     struct bucket live = {0};
     size_t next = 0;
-    for (size_t column = 0; column < activity->ruler.columns; column++) {
-        struct interval time = ruler_column(activity->ruler, column);
+    for (size_t column = 0; column < ruler.columns; column++) {
+        struct interval time = ruler_column(ruler, column);
         while (next < steps.count && steps.items[next].time <= time.from)
-            take_step(&live, steps.items[next++], analysis, activity->rules.marks);
-        buckets[column] = live;
+            take_step(&live, steps.items[next++], analysis, marks);
+        columns[column] = live;
         while (next < steps.count && steps.items[next].time < time.to) {
-            take_step(&live, steps.items[next++], analysis, activity->rules.marks);
-            buckets[column] = live.amount > buckets[column].amount ? live : buckets[column];
+            take_step(&live, steps.items[next++], analysis, marks);
+            columns[column] = live.amount > columns[column].amount ? live : columns[column];
         }
     }
     ARRAY_FREE(steps);
-}
-
-void heap_fill_levels(struct activity *activity, const struct analysis *analysis)
-{
-    fill(activity->all, activity, analysis);
-    if (activity->base)
-        fill(activity->base, activity, analysis);
 }

@@ -2,9 +2,10 @@
 #ifndef NCFLAME_QUERY_HEAP_LEVELS_H
 #define NCFLAME_QUERY_HEAP_LEVELS_H
 
-#include "query/time/activity.h"
+#include "query/time/timing.h"
 
-/* Sets each column of the activity to the most that is live in it, of what the filters keep. */
-void heap_fill_levels(struct activity *activity, const struct analysis *analysis);
+/* Sets each column to the most that is live in it, of what the filters keep. */
+void heap_fill_levels(struct bucket *columns, struct ruler ruler, const struct analysis *analysis,
+                      struct marks marks, bool of_base);
 
 #endif

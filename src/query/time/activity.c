@@ -178,7 +178,9 @@ void activity_build(struct activity *activity, const struct analysis *analysis,
     if (activity->period)
         spread_map(activity);
     if (analysis->selection.block_event)
-        heap_fill_levels(activity, analysis);
+        heap_fill_levels(activity->all, ruler, analysis, rules.marks, false);
+    if (analysis->selection.block_event && activity->base)
+        heap_fill_levels(activity->base, ruler, analysis, rules.marks, true);
 }
 
 void activity_free(struct activity *activity)

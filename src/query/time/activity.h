@@ -4,11 +4,6 @@
 
 #include "query/time/timing.h"
 
-struct bucket {
-    double amount;
-    double marked;
-};
-
 struct activity_rules {
     struct marks marks;
     size_t columns;

@@ -42,6 +42,11 @@ struct ruler {
 size_t ruler_column_at(struct ruler ruler, int64_t time);
 struct interval ruler_column(struct ruler ruler, size_t column);
 
+struct bucket {
+    double amount;
+    double marked;
+};
+
 /* Which samples stand out. */
 struct marks {
     const struct search *search; /* need not be active */

@@ -51,13 +51,13 @@ struct heap_ring {
     _Atomic uint32_t syncs_wanted; /* for the sampler to read the mappings and all records */
     _Atomic uint32_t has_given_up; /* so frees may be missing */
 
-    _Alignas(64) _Atomic uint64_t tail;
+    _Atomic uint64_t tail;
     _Atomic uint32_t syncs_done;
     _Atomic uint32_t beat; /* changes while the sampler lives */
     _Atomic uint32_t is_closed;
 
     /* A record starts at its position modulo HEAP_RING_SIZE, and may run on into the spare end. */
-    _Alignas(64) char data[HEAP_RING_SIZE + sizeof(struct heap_allocation) + HEAP_STACK_COPY];
+    _Alignas(8) char data[HEAP_RING_SIZE + sizeof(struct heap_allocation) + HEAP_STACK_COPY];
 };
 
 #endif

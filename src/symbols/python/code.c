@@ -207,7 +207,7 @@ static int64_t line_by_ranges(struct wire table, int64_t line, int64_t offset)
 {
     for (int64_t end = 0; wire_left(&table) && end <= offset;) {
         end += wire_byte(&table);
-        int step = (int8_t)wire_byte(&table);
+        int8_t step = (int8_t)wire_byte(&table);
         line += step == INT8_MIN ? 0 : step; /* a range without a line stays on the last */
     }
     return line;
