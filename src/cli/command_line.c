@@ -136,6 +136,8 @@ static void append_presentation(struct buffer *out, const struct presentation *s
     append_choice(out, OPTION(show.panes), show->panes);
     for (size_t i = 0; i < show->source_maps.count; i++)
         append_text(out, OPTION(show.source_maps), show->source_maps.items[i]);
+    append_flag(out, OPTION(show.instructions), show->instructions);
+    append_text(out, OPTION(show.objdump), show->objdump);
     append_text(out, OPTION(show.search), show->search);
     append_text(out, OPTION(show.zoom), show->zoom);
     append_text(out, OPTION(show.select), show->select);

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_LAYOUT_BOXES_H
 #define NCFLAME_LAYOUT_BOXES_H
 
-#include "query/graph.h"
+#include "query/blame.h"
 
 enum order {
     ORDER_WEIGHT, /* the heaviest first, and a frame's own part last */
@@ -31,6 +31,11 @@ struct layout_rules {
     bool omit_narrow;  /* leave a gap for each narrow frame, instead of a block for them all */
     double narrow;     /* the width under which a frame is narrow */
     uint32_t max_rows; /* 0 for all */
+
+    /* With this, plumbing is folded, and the towers of libraries end at an inlined call that lies
+     * beyond `library_rows`; or with `fold_chains`, at any. */
+    const struct blame *blame;
+    uint32_t library_rows;
 };
 
 enum box_kind {
@@ -55,6 +60,8 @@ struct box {
     uint32_t parent; /* a box; NO_ID for the first */
     uint32_t first_child;
     uint32_t child_count;
+    uint32_t library_row; /* from 1, in a library's tower that the zoom has not entered; or 0 */
+    bool is_closed;       /* its children are left out */
     struct costs total;
     struct extent whole[SIDES];
     struct extent own[SIDES]; /* the part that no child covers */

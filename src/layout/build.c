@@ -63,11 +63,33 @@ static void advance(struct builder *builder, uint32_t parent, struct costs costs
 static bool only_passes_on(struct builder *builder, uint32_t node)
 {
     struct graph *graph = builder->graph;
-    double self = analysis_size(graph->analysis, graph_self(graph, node));
+    double self = fmax(analysis_size(graph->analysis, graph_self(graph, node)),
+                       blame_size_of(builder->layout->rules.blame, graph, node));
     const struct graph_node *at = graph_at(graph, node);
     return self < CHAIN_LEAK * builder->cell && self < at->size / 2 &&
            frames_at(analysis_frames(graph->analysis), at->frame)->kind != KIND_PROCESS &&
            (at->repeats < RECURSION_DEPTH || at->size < RECURSION_WIDTH * builder->cell);
+}
+
+static enum blame_role role_of(const struct builder *builder, uint32_t node)
+{
+    return blame_role_of(builder->layout->rules.blame, builder->graph, node);
+}
+
+/* Plumbing shares the row of the function that it leads to. In Rust, more of it follows main(). */
+static bool may_run_on(const struct builder *builder, const struct box *box, uint32_t next)
+{
+    const struct graph *graph = builder->graph;
+    bool is_main =
+        frames_has(analysis_frames(graph->analysis), graph_at(graph, box->last)->frame, FRAME_MAIN);
+    if (role_of(builder, box->last) == BLAME_PLUMBING ||
+        (is_main && box->count > 1 && role_of(builder, next) == BLAME_PLUMBING))
+        return true;
+    if (builder->layout->rules.blame && role_of(builder, box->last) != role_of(builder, next) &&
+        role_of(builder, next) == BLAME_LIBRARY)
+        return false;
+    return builder->layout->rules.fold_chains &&
+           !(next < builder->cut_count && builder->cuts[next]);
 }
 
 static void extend_chain(struct builder *builder, struct box *box)
@@ -78,12 +100,14 @@ static void extend_chain(struct builder *builder, struct box *box)
         return;
     while (graph_at(graph, box->last)->child_count > 0) {
         uint32_t next = graph_at(graph, box->last)->first_child;
-        if (graph_at(graph, next)->size <= least ||
-            (next < builder->cut_count && builder->cuts[next]) || !only_passes_on(builder, next))
+        if (graph_at(graph, next)->size <= least || !may_run_on(builder, box, next) ||
+            !only_passes_on(builder, next))
             return;
-        /* The user's own function that is nearest to the cost, or else the last. */
-        bool named_own = graph_is_own(graph, box->named);
-        if (!named_own || (!graph->kind.upward && graph_is_own(graph, next)))
+        /* The user's own function that is nearest to the cost, or the call that enters a library,
+         * or else the last. */
+        bool is_named =
+            graph_is_own(graph, box->named) || role_of(builder, box->named) == BLAME_LIBRARY;
+        if (!is_named || (!graph->kind.upward && graph_is_own(graph, next)))
             box->named = next;
         box->kind = BOX_CHAIN;
         box->last = next;
@@ -99,8 +123,12 @@ static void add_box(struct builder *builder, uint32_t parent, struct box box)
     box.parent = parent;
     box.row = layout_at(layout, parent)->row + 1;
     advance(builder, parent, box.total, box.whole);
-    if (box.kind == BOX_FRAME && layout->rules.fold_chains)
+    if (box.kind == BOX_FRAME &&
+        (layout->rules.fold_chains || role_of(builder, box.node) == BLAME_PLUMBING))
         extend_chain(builder, &box);
+    if (role_of(builder, box.node) == BLAME_LIBRARY &&
+        role_of(builder, layout_at(layout, 0)->node) != BLAME_LIBRARY)
+        box.library_row = layout_at(layout, parent)->library_row + 1;
     ARRAY_PUSH(layout->boxes, box);
     layout->boxes.items[parent].child_count++;
     layout->rows = box.row + 1;
@@ -210,6 +238,19 @@ static void add_children(struct builder *builder, uint32_t parent)
         advance(builder, parent, node.rest, layout->boxes.items[parent].own);
 }
 
+static bool ends_tower(struct builder *builder, const struct box *box)
+{
+    const struct layout_rules *rules = &builder->layout->rules;
+    if (box->library_row == 0 || box->library_row < rules->library_rows)
+        return false;
+    const struct graph_node *node = graph_open(builder->graph, box->last);
+    if (node->child_count == 0)
+        return false;
+    uint32_t frame = graph_at(builder->graph, node->first_child)->frame;
+    return rules->fold_chains ||
+           frames_at(analysis_frames(builder->graph->analysis), frame)->kind == KIND_INLINED;
+}
+
 static void add_boxes(struct builder *builder)
 {
     struct layout *layout = builder->layout;
@@ -220,7 +261,9 @@ static void add_boxes(struct builder *builder)
         const struct box *box = layout_at(layout, id);
         if (box->row + 1 == layout->rules.max_rows)
             break;
-        if (box->kind != BOX_BLOCK)
+        if (box->kind != BOX_BLOCK && ends_tower(builder, box))
+            layout->boxes.items[id].is_closed = true;
+        else if (box->kind != BOX_BLOCK)
             add_children(builder, id);
     }
 }

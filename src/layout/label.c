@@ -6,7 +6,8 @@
 #define LINK " › "
 
 enum {
-    LEAST_NAME = 2,      /* a letter and an ellipsis */
+    LEAST_NAME = 2, /* a letter and an ellipsis */
+    ROOMY_LABEL = 16,
     LONGEST_SPELLED = 6, /* frames in a chain that is written out whole */
 };
 
@@ -82,9 +83,10 @@ static enum shortening append_chain(struct buffer *out, const struct graph *grap
             return SHORT_WHOLE;
         out->length = start;
     }
-    if (columns > LEAST_NAME)
-        buffer_add(out, "›");
-    return append_node(out, graph, featured, columns - (columns > LEAST_NAME));
+    /* In a comparison, the sign of the change stands there already. */
+    bool is_marked = columns > (graph->analysis->comparison ? ROOMY_LABEL : LEAST_NAME);
+    buffer_add(out, is_marked ? "›" : "");
+    return append_node(out, graph, featured, columns - is_marked);
 }
 
 static enum shortening append_title(struct buffer *out, const struct graph *graph,

@@ -94,8 +94,22 @@ static struct span without_version(struct span name)
     return is_version ? bare : name;
 }
 
+/* Of "[libm.so.6+0x1f0]", "+0x1f0]"; or empty. */
+static struct span offset_in_module(struct span name)
+{
+    return span_starts(name, "[") && span_ends(name, "]") ? span_from(name, span_find(name, "+0x"))
+                                                          : SPAN("");
+}
+
 static void drop_details(struct buffer *out, struct span name)
 {
+    struct span offset = offset_in_module(name);
+    if (offset.length) {
+        size_t end = MIN(span_find(name, ".so"), span_find(name, ".cpython-"));
+        buffer_append(out, span_head(name, MIN(end, name.length - offset.length)));
+        buffer_append(out, offset);
+        return;
+    }
     /* A function without a name is known by its place. */
     if (span_ends(name, ")") && span_drop_prefix(&name, ANONYMOUS_NAME " (")) {
         buffer_append(out, span_head(name, name.length - 1));
@@ -111,7 +125,7 @@ static void drop_details(struct buffer *out, struct span name)
         buffer_append(out, name.length ? name : span_basename(place));
         return;
     }
-    name = symbol_without_suffixes(without_version(name));
+    name = symbol_without_suffixes(name);
     span_drop_suffix(&name, " const");
     if (span_find_byte(name, '(') == NOT_FOUND) {
         buffer_append(out, span_trim_end(name));
@@ -246,6 +260,8 @@ static void take_step(struct buffer *out, struct span name, enum shortening step
     out->length = 0;
     if (step == SHORT_NO_DETAILS)
         drop_details(out, name);
+    else if (step == SHORT_METHOD && offset_in_module(name).length)
+        buffer_printf(out, "[…%.*s", SPAN_ARGS(offset_in_module(name)));
     else if (step == SHORT_NO_TEMPLATES)
         drop_templates(out, name);
     else if (step == SHORT_NO_PATH)
@@ -269,6 +285,12 @@ void forms_begin(struct forms *forms, struct span name)
     forms->tidied = forms->parsed && rust_name_tidy(&forms->buffers[0], name);
     if (forms->tidied)
         forms->text = buffer_span(&forms->buffers[0]);
+    if (forms->tidied || !forms->parsed)
+        return;
+    struct span plain = without_version(name);
+    span_drop_prefix(&plain, "__GI_");
+    forms->text = plain.length ? plain : name;
+    forms->tidied = forms->text.length < name.length;
 }
 
 bool forms_next(struct forms *forms)

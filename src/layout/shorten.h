@@ -6,8 +6,8 @@
 
 /* The steps, in the order that they are taken. */
 enum shortening {
-    SHORT_WHOLE,      /* but tidied, if it is one of Rust's legacy names */
-    SHORT_NO_DETAILS, /* without versions, arguments and compiler suffixes */
+    SHORT_WHOLE,      /* but tidied: Rust's legacy names, and glibc's versions and aliases */
+    SHORT_NO_DETAILS, /* without arguments and compiler suffixes */
     SHORT_NO_TEMPLATES,
     SHORT_NO_PATH, /* nor the call operators of lambdas */
     SHORT_CLASS,   /* Class::method */

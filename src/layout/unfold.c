@@ -30,16 +30,21 @@ struct tower {
     uint32_t beyond; /* of the tallest tower on it */
 };
 
-static void list_cuts(struct cuts *cuts, const struct graph *graph, const struct box *box,
+static void list_cuts(struct cuts *cuts, const struct layout *layout, const struct graph *graph,
                       uint32_t id)
 {
+    const struct box *box = layout_at(layout, id);
     uint32_t node = box->node;
     bool has_own = false;
     for (uint32_t i = 1; i < box->count; i++) {
         bool after_own = graph_is_own(graph, node);
         has_own = has_own || after_own;
+        bool after_plumbing = blame_role_of(layout->rules.blame, graph, node) == BLAME_PLUMBING;
         node = graph_at(graph, node)->first_child;
-        bool own = graph_is_own(graph, node);
+        bool own = graph_is_own(graph, node) ||
+                   blame_role_of(layout->rules.blame, graph, node) == BLAME_PLUMBING;
+        if (after_plumbing)
+            continue;
         enum benefit benefit = own || after_own ? SEPARATES_OWN : NAMES_OTHER;
         ARRAY_PUSH(*cuts, (struct cut){own && has_own ? NAMES_OWN : benefit,
                                        graph_at(graph, box->node)->size,
@@ -88,9 +93,10 @@ bool *unfold_find_cuts(const struct layout *layout, const struct graph *graph)
         towers[id].rows = 1;
         if (id > 0)
             raise_parent(towers, id, box->parent);
-        if (box->kind == BOX_CHAIN && box->row + towers[id].beyond < layout->rules.room &&
+        if (box->kind == BOX_CHAIN && !box->library_row &&
+            box->row + towers[id].beyond < layout->rules.room &&
             layout_box_width(layout, id) >= READABLE_WIDTH)
-            list_cuts(&cuts, graph, box, id);
+            list_cuts(&cuts, layout, graph, id);
     }
     ARRAY_SORT(cuts, compare_cuts);
     for (size_t i = 0; i < cuts.count; i++)

@@ -170,13 +170,18 @@ static void add_diagnostics(struct info *info, const struct evidence *evidence)
     }
     for (size_t i = 0; i < evidence->diagnostics.count; i++) {
         const struct diagnostic *diagnostic = &evidence->diagnostics.items[i];
-        add_gap(info);
+        if (info->rows.count)
+            add_gap(info);
         add(info, NULL, ROLE_WARNING, "! %s", diagnostic->finding);
         if (!diagnostic->cause)
             continue;
         add(info, "  Cause", ROLE_PLAIN, "%s", diagnostic->cause);
         add(info, "  Remedy", ROLE_STRONG, "%s", diagnostic->remedy);
     }
+}
+
+static void add_notes(struct info *info, const struct evidence *evidence)
+{
     for (size_t i = 0; i < evidence->notes.count; i++) {
         add_gap(info);
         add(info, "Note", ROLE_PLAIN, "%s", evidence->notes.items[i]);
@@ -224,15 +229,23 @@ static void add_modules(struct info *info, const struct analysis *analysis)
     ARRAY_FREE(modules);
 }
 
-void info_build(struct info *info, const struct analysis *analysis, const struct evidence *evidence)
+void info_build(struct info *info, const struct analysis *analysis, const struct evidence *evidence,
+                bool problems_first)
 {
     *info = (struct info){0};
+    problems_first = problems_first && evidence->diagnostics.count;
+    if (problems_first) {
+        add_diagnostics(info, evidence);
+        add_gap(info);
+    }
     add_inputs(info, analysis);
     add_events(info, analysis);
     add_totals(info, analysis);
     add_threads(info, analysis);
     add_filters(info, analysis);
-    add_diagnostics(info, evidence);
+    if (!problems_first)
+        add_diagnostics(info, evidence);
+    add_notes(info, evidence);
     add_modules(info, analysis);
 }
 
@@ -248,7 +261,7 @@ void info_write_text(struct sink *sink, const struct analysis *analysis)
     struct buffer line = {0};
     struct evidence evidence;
     evidence_build(&evidence, analysis);
-    info_build(&info, analysis, &evidence);
+    info_build(&info, analysis, &evidence, false);
     evidence_free(&evidence);
     for (size_t i = 0; i < info.rows.count; i++) {
         line.length = 0;

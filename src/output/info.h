@@ -20,8 +20,9 @@ struct info {
     struct arena texts;
 };
 
-void info_build(struct info *info, const struct analysis *analysis,
-                const struct evidence *evidence);
+/* A screen shows only the start, so it wants any problems first. */
+void info_build(struct info *info, const struct analysis *analysis, const struct evidence *evidence,
+                bool problems_first);
 void info_free(struct info *info);
 
 void info_write_text(struct sink *sink, const struct analysis *analysis);

@@ -441,7 +441,7 @@ bool svg_write(struct sink *sink, const struct analysis *analysis, const struct 
                const struct svg_options *options, struct error *error)
 {
     struct svg_page page = {.analysis = analysis, .show = show, .options = options};
-    palette_init(&page.palette, analysis, show->colors);
+    palette_init(&page.palette, analysis, show->colors, NULL);
     page.palette.negate = options->negate;
     bool ok = gather(&page, error);
     if (ok) {

@@ -5,14 +5,15 @@
 #define QUICK_NODES 10000U
 
 /* Adds the self costs at and beyond a node to `sizes`, by name. */
-static void add_sizes(double *sizes, struct graph *graph, uint32_t node)
+static void add_sizes(double *sizes, struct graph *graph, const struct blame *blame, uint32_t node)
 {
     const struct analysis *analysis = graph->analysis;
     const struct calltree *tree = &analysis->tree;
     if (graph_at(graph, node)->name == ROOT_NAME) {
         for (size_t i = 0; i < analysis->functions.list.count; i++) {
             const struct function *function = &analysis->functions.list.items[i];
-            sizes[function->name] = analysis_size(analysis, function->self);
+            sizes[function->name] = blame ? blame->of_name[function->name].size
+                                          : analysis_size(analysis, function->self);
         }
     } else if (graph->kind.upward) {
         sizes[graph_at(graph, node)->name] += analysis_size(analysis, graph_self(graph, node));
@@ -23,7 +24,8 @@ static void add_sizes(double *sizes, struct graph *graph, uint32_t node)
             for (uint32_t at = start; at != ROOT_STACK;
                  at = stacks_next(&tree->nodes, at, start, true))
                 sizes[calltree_at(tree, at)->label] +=
-                    analysis_size(analysis, calltree_self(tree, at));
+                    blame ? (double)blame->weight[at] * analysis->scale.of_side[SIDE_MAIN]
+                          : analysis_size(analysis, calltree_self(tree, at));
         }
     }
 }
@@ -43,13 +45,13 @@ bool hotspots_are_quick(const struct graph *graph, uint32_t first, uint32_t coun
     return seen < QUICK_NODES;
 }
 
-void hotspots_find(struct hotspots *hotspots, struct graph *graph, uint32_t first, uint32_t count,
-                   size_t most)
+void hotspots_find(struct hotspots *hotspots, struct graph *graph, const struct blame *blame,
+                   uint32_t first, uint32_t count, size_t most)
 {
     uint32_t names = graph->analysis->functions.name_count;
     double *sizes = allocate(names, sizeof *sizes);
     for (uint32_t node = first; node < first + count; node++)
-        add_sizes(sizes, graph, node);
+        add_sizes(sizes, graph, blame, node);
     struct heap waiting = {0};
     for (uint32_t name = 0; name < names; name++) {
         if (sizes[name] > 0)
@@ -77,7 +79,8 @@ static void offer(struct heap *waiting, const struct graph *graph, uint32_t firs
         heap_push(waiting, (struct heap_item){graph_at(graph, node)->size, node, WHOLE_NODE});
 }
 
-uint32_t hotspot_node(struct graph *graph, uint32_t first, uint32_t count, uint32_t name)
+uint32_t hotspot_node(struct graph *graph, const struct blame *blame, uint32_t first,
+                      uint32_t count, uint32_t name)
 {
     struct heap waiting = {0};
     offer(&waiting, graph, first, count);
@@ -87,7 +90,7 @@ uint32_t hotspot_node(struct graph *graph, uint32_t first, uint32_t count, uint3
             found = item.id;
             continue;
         }
-        double self = analysis_size(graph->analysis, graph_self(graph, item.id));
+        double self = blame_size_of(blame, graph, item.id);
         if (self > 0 && graph_at(graph, item.id)->name == name)
             heap_push(&waiting, (struct heap_item){self, item.id, SELF_ONLY});
         const struct graph_node *node = graph_at(graph, item.id);

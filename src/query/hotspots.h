@@ -1,8 +1,9 @@
-/* The functions in a part of a graph, in order of self cost. */
+/* The functions in a part of a graph, in order of self cost, or with a `blame` of what they bear.
+ */
 #ifndef NCFLAME_QUERY_HOTSPOTS_H
 #define NCFLAME_QUERY_HOTSPOTS_H
 
-#include "query/graph.h"
+#include "query/blame.h"
 
 struct hotspot {
     uint32_t name;
@@ -17,13 +18,14 @@ struct hotspots {
 };
 
 /* Lists up to `most`, of the `count` consecutive nodes from `first` and all beyond them. */
-void hotspots_find(struct hotspots *hotspots, struct graph *graph, uint32_t first, uint32_t count,
-                   size_t most);
+void hotspots_find(struct hotspots *hotspots, struct graph *graph, const struct blame *blame,
+                   uint32_t first, uint32_t count, size_t most);
 
 /* Whether the same part has so few stacks that it can be searched between two keys. */
 bool hotspots_are_quick(const struct graph *graph, uint32_t first, uint32_t count);
 
 /* The node in the same part where a function has the most self cost; or NO_ID. */
-uint32_t hotspot_node(struct graph *graph, uint32_t first, uint32_t count, uint32_t name);
+uint32_t hotspot_node(struct graph *graph, const struct blame *blame, uint32_t first,
+                      uint32_t count, uint32_t name);
 
 #endif

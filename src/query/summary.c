@@ -5,6 +5,7 @@
 
 #include "query/compare/noise.h"
 #include "query/compare/scope.h"
+#include "query/evidence/runtimes.h"
 
 #define NOTABLE_SHIFT 0.03
 #define UNEVEN_TOTALS 0.2
@@ -58,6 +59,24 @@ static struct span short_name(const struct selection *selection, const struct in
         }
     }
     return span_starts(name, "/dev/") ? name : file;
+}
+
+struct span summary_program(const struct profile *profile, const struct input *input)
+{
+    struct span words = span_of(input->recording.program);
+    struct span program = span_basename(span_take_word(&words));
+    if (input->recording.scope == SCOPE_SYSTEM)
+        return SPAN("system");
+    if (program.length == 0)
+        return profile->threads.count ? profile->threads.items[0].comm : SPAN("");
+    while (words.length && runtime_named(program) != RUNTIME_NONE) {
+        struct span word = span_take_word(&words);
+        if (span_is(word, "-c") || span_is(word, "-e"))
+            break;
+        if (word.length && !span_starts(word, "-"))
+            return span_basename(word);
+    }
+    return program;
 }
 
 void summary_append_side(struct buffer *out, const struct analysis *analysis, enum side side)

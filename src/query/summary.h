@@ -14,6 +14,9 @@ double summary_kept_share(const struct analysis *analysis);
 /* Appends what one side is: "a.perf", "a.perf +2" or, of one recording, "1-2 s" or "the rest". */
 void summary_append_side(struct buffer *out, const struct analysis *analysis, enum side side);
 
+/* What was recorded, in a word: a program, or an interpreter's script. Empty if it is not known. */
+struct span summary_program(const struct profile *profile, const struct input *input);
+
 /* An amount that several threads may add to: "2.47 s", but of wall time "12.3 thread-seconds". */
 struct number summary_amount(const struct analysis *analysis, double amount);
 

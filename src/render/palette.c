@@ -12,6 +12,8 @@ static const struct rgb heat_colors[HEAT_LEVELS] = {
     RGB(0xff8700), RGB(0xff5f00), RGB(0xd70000),
 };
 
+#define LIBRARY_COLOR RGB(0xafd7d7)
+
 static const struct rgb kind_colors[KIND_COUNT] = {
     [KIND_PROGRAM] = RGB(0xffd75f), [KIND_LIBRARY] = RGB(0x87d7ff),
     [KIND_KERNEL] = RGB(0xff875f),  [KIND_JIT] = RGB(0x87d75f),
@@ -53,12 +55,21 @@ static void rank_modules(struct palette *palette)
     free(size);
 }
 
-void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme)
+static double heat_share(const struct palette *palette, const struct function *function)
 {
-    *palette = (struct palette){.analysis = analysis, .scheme = scheme};
+    const struct analysis *analysis = palette->analysis;
+    return palette->blame ? share_of(palette->blame->of_name[function->name].size,
+                                     analysis_size(analysis, analysis_total(analysis)))
+                          : analysis_share(analysis, function->self);
+}
+
+void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme,
+                  const struct blame *blame)
+{
+    *palette = (struct palette){.analysis = analysis, .scheme = scheme, .blame = blame};
     for (size_t i = 0; i < analysis->functions.list.count; i++) {
         const struct function *function = &analysis->functions.list.items[i];
-        double share = analysis_share(analysis, function->self);
+        double share = heat_share(palette, function);
         if (share > palette->hottest) {
             palette->hottest = share;
             palette->hottest_name = function->name;
@@ -72,9 +83,7 @@ void palette_init(struct palette *palette, const struct analysis *analysis, enum
 int palette_heat(const struct palette *palette, uint32_t name)
 {
     const struct function *function = functions_find(&palette->analysis->functions, name);
-    if (!function || !costs_any(function->self))
-        return 0;
-    double share = analysis_share(palette->analysis, function->self);
+    double share = function ? heat_share(palette, function) : 0;
     /* The power spreads the many small functions over more of the scale. */
     return (int)lround(pow(share_of(share, palette->hottest), 0.7) * (HEAT_LEVELS - 1));
 }
@@ -141,6 +150,9 @@ struct rgb palette_color(const struct palette *palette, uint32_t frame, struct c
                             (palette->negate ? -1 : 1));
     switch (palette->scheme) {
     case SCHEME_HEAT:
+        if (palette->blame && palette_heat(palette, at->name) == 0 &&
+            analysis_owner(palette->analysis, frame) == OWNER_SYSTEM)
+            return (struct rgb)LIBRARY_COLOR;
         return heat_colors[palette_heat(palette, at->name)];
     case SCHEME_KIND:
         return kind_colors[at->kind];
@@ -191,7 +203,7 @@ struct legend palette_legend(const struct palette *palette)
         return state_legend(palette);
     struct legend legend = {.title = scheme_name(palette->scheme)};
     if (palette->scheme == SCHEME_HEAT) {
-        legend.title = "self";
+        legend.title = palette->blame && palette->blame->moved > 0 ? "own+libs" : "self";
         legend.long_title = "Colour: the function's share of self weight";
         legend.low = format_share(0);
         legend.high = format_brief_share(palette->hottest);

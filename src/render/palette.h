@@ -2,7 +2,7 @@
 #ifndef NCFLAME_RENDER_PALETTE_H
 #define NCFLAME_RENDER_PALETTE_H
 
-#include "query/analysis.h"
+#include "query/blame.h"
 #include "render/legend.h"
 #include "render/scheme.h"
 
@@ -13,7 +13,8 @@
 struct palette {
     const struct analysis *analysis;
     enum scheme scheme;
-    double hottest; /* the largest self share of any function */
+    const struct blame *blame; /* by which heat goes; or NULL for self cost */
+    double hottest;            /* the largest share of any function by that */
     uint32_t hottest_name;
     uint32_t kinds; /* a bit for each kind of frame that occurs */
     uint32_t modules[NAMED_MODULES];
@@ -22,7 +23,8 @@ struct palette {
     uint32_t seed; /* varies the shades of the classic palettes */
 };
 
-void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme);
+void palette_init(struct palette *palette, const struct analysis *analysis, enum scheme scheme,
+                  const struct blame *blame);
 
 /* From 0, for a function that only passes weight on, to HEAT_LEVELS - 1 for the hottest. */
 int palette_heat(const struct palette *palette, uint32_t name);

@@ -21,6 +21,9 @@ enum {
     CALLOUT_WIDTH = 32,
     LEAST_FIGURED_WIDTH = 4, /* "a 1%" */
 
+    LEAST_MARKED_WIDTH = 10, /* for more marks than one */
+    LEAST_CHANGE_NAME = 4,
+
     WHOLE_CURSOR_WIDTH = 32,
     CURSOR_SLACK = 1,
 };
@@ -63,8 +66,9 @@ static uint32_t find_match(const struct picture *picture, const struct box *box)
     const struct graph *graph = picture->graph;
     uint32_t node = box->node;
     for (uint32_t i = 0; picture->search->active && i < box->count; i++) {
-        if (box->kind == BOX_BLOCK ? search_reaches(picture->search, graph, node)
-                                   : search_matches(picture->search, graph_at(graph, node)->name))
+        if (box->kind == BOX_BLOCK || (box->is_closed && node == box->last)
+                ? search_reaches(picture->search, graph, node)
+                : search_matches(picture->search, graph_at(graph, node)->name))
             return node;
         node = box->kind == BOX_BLOCK ? node + 1 : graph_at(graph, node)->first_child;
     }
@@ -173,6 +177,10 @@ static double prominence(const struct painter *painter, const struct box *box,
 {
     const struct picture *picture = painter->picture;
     double own = box->own[painter->pane].end - box->own[painter->pane].start;
+    if (picture->palette->blame && !picture->graph->kind.upward &&
+        blame_role_of(picture->palette->blame, picture->graph, picture->layout->rules.zoom.node) !=
+            BLAME_LIBRARY)
+        own = blame_size_of(picture->palette->blame, picture->graph, box->node) > 0 ? own : 0;
     if (box->kind != BOX_FRAME || picture->graph->kind.upward ||
         own < picture->layout->span * CALLOUT_SHARE)
         return 0;
@@ -187,6 +195,19 @@ static double prominence(const struct painter *painter, const struct box *box,
         return fabs(change);
     /* Each change is named once, in the pane where it is wider. */
     return fmax(painter->pane == SIDE_MAIN ? change : -change, 0);
+}
+
+/* Its name would read as that of the cursor, which has no room for its own. */
+static bool follows_bare_cursor(const struct painter *painter, uint32_t id)
+{
+    const struct layout *layout = painter->picture->layout;
+    if (painter->picture->selected >= id)
+        return false;
+    const struct box *box = layout_at(layout, id);
+    const struct box *selected = layout_at(layout, painter->picture->selected);
+    struct cells cursor = layout_cells(layout, selected->whole[painter->pane]);
+    return selected->row == box->row && cursor.right - cursor.left == 1 &&
+           cursor.right == layout_cells(layout, box->whole[painter->pane]).left;
 }
 
 /* Returns the pen where the label ends. */
@@ -207,6 +228,9 @@ static struct pen draw_label(struct painter *painter, uint32_t id,
     struct number figure = has_room ? figure_of(picture, box, appearance) : (struct number){""};
     bool named = label_box(&painter->label, picture->graph, box, appearance->featured, figure.text,
                            pen_room(&pen));
+    if (picture->changed &&
+        ((!named && pen_room(&pen) < LEAST_CHANGE_NAME) || follows_bare_cursor(painter, id)))
+        painter->label.length = 0;
     if (appearance->change && !span_ends(buffer_span(&painter->label), figure.text))
         named = false;
     if (!named && prominence(painter, box, appearance) > 0)
@@ -239,8 +263,9 @@ static void draw_overflow(const struct painter *painter, const struct box *box, 
 {
     const struct picture *picture = painter->picture;
     bool at_top = box->row - picture->scroll + 1 == (uint32_t)painter->region.height;
-    bool rises = at_top && box->child_count > 0 && painter->region.height > 1;
-    if (!rises && !(box->row == picture->scroll && box->row > 0))
+    bool rises = (at_top && box->child_count > 0 && painter->region.height > 1) || box->is_closed;
+    if ((!rises && !(box->row == picture->scroll && box->row > 0)) ||
+        ((picture->changed || box->is_closed) && pen_room(pen) < LEAST_MARKED_WIDTH))
         return;
     struct pen mark = pen_take_end(pen, 1);
     pen_repeat(&mark, rises == picture->inverted ? U'▼' : U'▲', 1);
@@ -333,6 +358,21 @@ static void draw_callouts(struct painter *painter)
         count += call_out(painter, unnamed.id);
 }
 
+/* The rest of a neighbour's label would read as the cursor's, so that goes. */
+static void draw_thin_cursor(struct painter *painter, struct cells cell)
+{
+    const struct layout *layout = painter->picture->layout;
+    const struct box *box = layout_at(layout, painter->picture->selected);
+    uint32_t neighbour = layout_hit(layout, painter->pane, box->row, cell.left);
+    if (neighbour != NO_ID && painter->picture->changed) {
+        struct pen pen = pen_on(
+            painter, box, layout_cells(layout, layout_at(layout, neighbour)->whole[painter->pane]));
+        pen.style = painter->styles[neighbour];
+        pen_fill(&pen, ' ');
+    }
+    draw_box(painter, painter->picture->selected, cell);
+}
+
 void picture_draw(const struct picture *picture, enum side pane, struct canvas *canvas,
                   struct region region)
 {
@@ -348,8 +388,9 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
             continue;
         if (cells.left < cells.right) {
             draw_box(&painter, id, cells);
-        } else if (id == picture->selected && box->whole[pane].start < box->whole[pane].end) {
-            /* The cursor borrows a cell of the parent's, so that it never vanishes. */
+        } else if (id == picture->selected && box->whole[pane].start < box->whole[pane].end &&
+                   layout_box_width(layout, id) == 0) {
+            /* The cursor borrows a cell of the parent's, so that it is in at least one pane. */
             const struct box *lender = id ? layout_at(layout, box->parent) : box;
             struct cells parent = layout_cells(layout, lender->whole[pane]);
             thin_cursor.right = MAX(MIN(cells.left + 1, parent.right), 1);
@@ -357,7 +398,7 @@ void picture_draw(const struct picture *picture, enum side pane, struct canvas *
         }
     }
     if (thin_cursor.right)
-        draw_box(&painter, picture->selected, thin_cursor);
+        draw_thin_cursor(&painter, thin_cursor);
     draw_callouts(&painter);
     ARRAY_FREE(painter.unnamed);
     free(painter.styles);

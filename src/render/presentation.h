@@ -35,7 +35,8 @@ struct presentation {
     enum view_id view;
     bool inverted;
     bool self;
-    bool by_total; /* the table of functions, which otherwise shows self weight */
+    bool by_total;     /* the table of functions, which otherwise shows self weight */
+    bool instructions; /* the Source view has them among its lines */
     bool ascii;
     bool no_mouse;
     enum chains chains;
@@ -43,9 +44,10 @@ struct presentation {
     enum order order;
     enum panes panes;
     struct source_maps source_maps;
-    const char *select; /* the function to start on, or NULL */
-    const char *search; /* or NULL */
-    const char *zoom;   /* "a;b;c", or NULL */
+    const char *objdump; /* or NULL */
+    const char *select;  /* the function to start on, or NULL */
+    const char *search;  /* or NULL */
+    const char *zoom;    /* "a;b;c", or NULL */
 };
 
 /* The words that options use, by index, then NULL. */

@@ -54,6 +54,21 @@ uint64_t line_finder_address(struct line_finder *finder, uint64_t offset)
     return address;
 }
 
+bool line_finder_code(struct line_finder *finder, uint64_t offset, struct code_range *code)
+{
+    struct binary *binary = &finder->dso.binary;
+    struct stat now;
+    dso_refresh(&finder->dso);
+    const struct symbol *function = binary_symbol(binary, offset);
+    function = function ? function : binary_described_function(binary, offset);
+    if (!function || stat(buffer_string(&binary->file.path), &now) != 0 ||
+        !file_is_same(&now, &binary->file.status))
+        return false;
+    *code = (struct code_range){buffer_string(&binary->file.path), binary->file.machine,
+                                function->start, function->end};
+    return true;
+}
+
 enum line_obstacle line_finder_obstacle(struct line_finder *finder)
 {
     dso_refresh(&finder->dso);

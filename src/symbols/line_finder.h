@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "model/module.h"
+#include "symbols/disassembly.h"
 
 /* What keeps a module's lines from being read, if it has any. */
 enum line_obstacle {
@@ -21,6 +22,9 @@ uint32_t line_finder_find(struct line_finder *finder, uint64_t offset, uint32_t 
 
 /* The address that tools such as objdump give to an offset. */
 uint64_t line_finder_address(struct line_finder *finder, uint64_t offset);
+
+/* The function around an offset. False if its extent is not known, or the file is not there. */
+bool line_finder_code(struct line_finder *finder, uint64_t offset, struct code_range *code);
 
 enum line_obstacle line_finder_obstacle(struct line_finder *finder);
 

@@ -2,6 +2,8 @@
 
 #include "query/analyse.h"
 
+#define MUCH_IN_LIBRARIES 0.25
+
 void answer_init(struct answer *answer)
 {
     *answer = (struct answer){0};
@@ -11,6 +13,7 @@ void answer_init(struct answer *answer)
 void answer_drop(struct answer *answer)
 {
     evidence_free(&answer->evidence);
+    blame_free(&answer->blame);
     analysis_free(&answer->analysis);
     answer->ready = false;
 }
@@ -42,21 +45,14 @@ static bool run_query(struct answer *answer, const struct profile *profile,
     return analysis_run_with(analysis, profile, asked, &answer->lines, progress, error);
 }
 
-static bool would_own_code_help(const struct answer *answer, const struct query *query)
+void answer_present(struct answer *answer, const struct presentation *show)
 {
-    const struct analysis *analysis = &answer->analysis;
-    const struct function *hottest =
-        functions_find(&analysis->functions, answer->palette.hottest_name);
-    if (!hottest || query_count_steps(query, STEP_OWN_CODE) ||
-        analysis_owner(analysis, hottest->frame) != OWNER_SYSTEM)
-        return false;
-    for (size_t i = 0; i < analysis->functions.list.count; i++) {
-        const struct function *function = &analysis->functions.list.items[i];
-        if (analysis_share(analysis, function->total) >= answer->palette.hottest / 2 &&
-            analysis_owner(analysis, function->frame) == OWNER_USER)
-            return true;
-    }
-    return false;
+    /* The tables have a column of self weight, which their heat must agree with. */
+    bool shows_self = show->self || answer->analysis.shape.reversed ||
+                      show->view == VIEW_FUNCTIONS || show->view == VIEW_TREE;
+    const struct blame *blame = answer->blame.role && !shows_self ? &answer->blame : NULL;
+    if (answer->ready && (answer->palette.blame != blame || answer->palette.scheme != show->colors))
+        palette_init(&answer->palette, &answer->analysis, show->colors, blame);
 }
 
 bool answer_run(struct answer *answer, const struct profile *profile, const struct query *query,
@@ -64,8 +60,11 @@ bool answer_run(struct answer *answer, const struct profile *profile, const stru
 {
     if (!run_query(answer, profile, query, progress))
         return false;
-    palette_init(&answer->palette, &answer->analysis, colors);
-    answer->suggests_own_code = would_own_code_help(answer, query);
+    const struct analysis *analysis = &answer->analysis;
+    blame_build(&answer->blame, analysis);
+    palette_init(&answer->palette, analysis, colors, NULL);
+    answer->suggests_own_code =
+        answer->blame.moved > MUCH_IN_LIBRARIES * analysis_size(analysis, analysis_total(analysis));
     evidence_build_with(&answer->evidence, &answer->analysis, &answer->quality);
     answer->ready = true;
     return true;

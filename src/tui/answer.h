@@ -11,8 +11,9 @@ struct answer {
     struct error error; /* why it is not */
     struct analysis analysis;
     struct evidence evidence;
+    struct blame blame;
     struct palette palette;
-    bool suggests_own_code; /* the hottest function is a library's, and there is other code */
+    bool suggests_own_code; /* much of the cost lies in libraries that it calls */
 
     /* These outlast an analysis, as no filter changes them. */
     struct stack_quality quality;
@@ -27,6 +28,9 @@ void answer_free(struct answer *answer);
 /* Fills an answer that is not ready, or sets its error. `progress` may be NULL. */
 bool answer_run(struct answer *answer, const struct profile *profile, const struct query *query,
                 enum scheme colors, struct progress *progress);
+
+/* Brings the palette up to date. */
+void answer_present(struct answer *answer, const struct presentation *show);
 
 /* Frees what depends on the query. */
 void answer_drop(struct answer *answer);

@@ -95,6 +95,14 @@ static void draw_legend(const struct legend *legend, struct pen *pen, int spared
         legend_draw(legend, &part);
 }
 
+static void draw_keys(const struct browser *browser, const struct view_status *status,
+                      bool shortened, struct pen pen)
+{
+    draw_legend(&status->legend, &pen,
+                status->legend.of_states ? FEWEST_HINTS_WIDTH : LEAST_HINTS_WIDTH);
+    draw_hints(browser, status, shortened, pen);
+}
+
 static struct caret draw_prompt(const struct browser *browser, const struct view_status *status,
                                 struct pen pen)
 {
@@ -148,14 +156,20 @@ struct caret bars_draw_bottom(const struct browser *browser, const struct view_s
         else
             detail_draw(&status->detail, upper);
         return draw_prompt(browser, status, lower);
+    } else if (scene->message.text.length && !scene->message.follows_key) {
+        if (text_width(buffer_span(&scene->message.text)) > pen_room(&upper)) {
+            struct pen blank = pen_in(canvas, (struct region){0, rows.y, canvas->width, 1}, -1);
+            pen_role(&blank, ROLE_PLAIN);
+            pen_fill(&blank, ' ');
+        }
+        draw_message(scene, pen_in(canvas, rows, -1), upper);
+        draw_keys(browser, status, false, lower);
     } else if (scene->message.text.length) {
         if (!draw_message(scene, upper, lower))
             detail_draw(&status->detail, upper);
     } else {
         bool shortened = !detail_draw(&status->detail, upper) && browser_view(browser)->function;
-        draw_legend(&status->legend, &lower,
-                    status->legend.of_states ? FEWEST_HINTS_WIDTH : LEAST_HINTS_WIDTH);
-        draw_hints(browser, status, shortened, lower);
+        draw_keys(browser, status, shortened, lower);
     }
     return (struct caret){0};
 }

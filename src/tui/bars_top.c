@@ -80,16 +80,27 @@ static void add_weight(struct items *items, const struct analysis *analysis)
                       format_amount((double)selection->duration[SIDE_MAIN], UNIT_NANOSECONDS).text);
 }
 
+/* "cycles" of "cycles:ppp", and "cycles:u" of "cycles:uP". */
+static struct span without_precision(struct span event)
+{
+    size_t colon = span_find_last_byte(event, ':');
+    struct span modifiers = span_from(event, colon + 1);
+    if (colon == NOT_FOUND || strspn(modifiers.data, "ukhpP") < modifiers.length)
+        return event;
+    size_t kept = strspn(modifiers.data, "ukh");
+    return span_head(event, colon + (kept ? kept + 1 : 0));
+}
+
 static void add_totals(struct items *items, const struct analysis *analysis)
 {
     struct costs total = analysis_total(analysis);
     if (*analysis->selection.event)
-        buffer_add(
+        buffer_append(
             add_item(items,
                      analysis->comparison || analysis->selection.quantity == QUANTITY_CPU_TIME ? 4
                                                                                                : 3,
                      ROLE_BAR),
-            analysis->selection.event);
+            without_precision(span_of(analysis->selection.event)));
     if (analysis->comparison)
         add_comparison(items, analysis);
     else if (!span_is(span_of(analysis->selection.unit), UNIT_SAMPLES) || !analysis->scale.counted)
@@ -108,14 +119,14 @@ static void add_totals(struct items *items, const struct analysis *analysis)
 static void gather_items(struct items *items, const struct browser *browser)
 {
     const struct scene *scene = &browser->scene;
-    if (scene->answer.ready)
-        add_totals(items, &scene->answer.analysis);
     const struct diagnostic *problem =
         scene->answer.ready
             ? evidence_worst(&scene->answer.evidence, &scene->answer.analysis.selection)
             : NULL;
     if (problem && !loader_busy(browser->loader))
         buffer_printf(add_item(items, 1, ROLE_BAR_WARNING), "⚠ %s", problem->brief);
+    if (scene->answer.ready)
+        add_totals(items, &scene->answer.analysis);
     if (browser->loader->options.window > 0)
         buffer_printf(add_item(items, 2, ROLE_BAR), "last %g s", browser->loader->options.window);
     if (browser->loader->builder.frozen)
@@ -182,7 +193,10 @@ void bars_draw_title(const struct browser *browser, struct pen pen)
     struct items items = {0};
     struct buffer name = {0};
     gather_items(&items, browser);
-    if (browser->scene.answer.ready && !browser->scene.answer.analysis.comparison)
+    bool is_compared = browser->scene.answer.ready && browser->scene.answer.analysis.comparison;
+    if (!is_compared && browser_program(browser).length)
+        buffer_append(&name, browser_program(browser));
+    else if (browser->scene.answer.ready && !is_compared)
         summary_append_side(&name, &browser->scene.answer.analysis, SIDE_MAIN);
     else if (loader_busy(browser->loader))
         buffer_append(&name, span_basename(span_of(loader_progress(browser->loader).name)));

@@ -1,5 +1,8 @@
 #include "tui/browser.h"
 
+#include "query/summary.h"
+#include "record/recorder.h"
+
 void browser_init(struct browser *browser, struct loader *loader, const struct query *query,
                   const struct presentation *show, command_writer *write_command)
 {
@@ -64,4 +67,15 @@ void browser_choose(struct browser *browser, const char *title,
     panel_open(&browser->panel, title, "Enter choose  Space mark several  / search  Esc cancel");
     browser->panel.choosing = true;
     browser->chosen = chosen;
+}
+
+struct span browser_program(const struct browser *browser)
+{
+    const struct profile *profile = browser->scene.profile;
+    const struct input *input = profile->inputs.items;
+    bool is_plain =
+        profile->inputs.count == 1 &&
+        (recorder_of(browser->loader) ||
+         (span_is(span_basename(span_of(input->name)), "perf.data") && input->recording.program));
+    return is_plain ? summary_program(profile, input) : SPAN("");
 }

@@ -123,4 +123,7 @@ void browser_grant_request(struct browser *browser);
 /* Goes back to the query before. False if there is none. */
 bool browser_undo(struct browser *browser);
 
+/* What was recorded, for an input whose own name tells nothing, such as perf.data; or empty. */
+struct span browser_program(const struct browser *browser);
+
 #endif

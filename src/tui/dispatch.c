@@ -61,6 +61,8 @@ static void run_action(struct browser *browser, enum action action)
     const struct action_entry *entry = action_at(action);
     if (!entry->always && !browser_has_graph(browser))
         return;
+    if (action == ACTION_SOURCE_VIEW)
+        browser->scene.show.instructions = false;
     if (entry->opens_view)
         browser->scene.show.view = entry->view;
     else if (entry->run)
@@ -75,6 +77,7 @@ void dispatch_key(struct browser *browser, struct key key)
         return;
     if (key.code < INPUT_DRAG)
         browser->scene.message.text.length = 0;
+    browser->scene.message.follows_key = true;
     if (browser->prompt.question) {
         if (!key_is_mouse(key))
             prompt_input(browser, key);

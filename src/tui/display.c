@@ -37,6 +37,7 @@ static void prepare(struct browser *browser)
     if (scene->search.stale)
         scene_search(scene);
 
+    answer_present(&scene->answer, &scene->show);
     place_view(browser);
     if (!browser_has_graph(browser) || scene->printing)
         return;

@@ -9,6 +9,7 @@
 struct message {
     struct buffer text;
     enum role role;
+    bool follows_key; /* until one is pressed, a message leaves the hints in sight */
 };
 
 /* Replaces the message. */

@@ -91,7 +91,7 @@ class Results(BenchTest):
         self.assertIn("finer than these runs can tell", result.err)
 
     def test_a_longer_wait_points_to_off_cpu_which_finds_it(self):
-        commands = ["--runs", "8", "./old 0", "./old 800"]
+        commands = ["--runs", "8", "./old 0", "./old 500"]
         self.assertRegex(self.bench(*commands)["summary"], "more wall time .*--off-cpu")
         self.assertRegex(self.bench("--off-cpu", *commands)["summary"], "more wall time .*nap")
 

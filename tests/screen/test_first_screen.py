@@ -70,16 +70,16 @@ class Boxes(ScreenTest):
 
 class Folding(ScreenTest):
     def test_it_folds_no_more_than_the_window_needs(self) -> None:
-        self.browse(profile=LAYERED)
+        self.browse("--self", profile=LAYERED)
         self.expect("memcmp 90%", row=1)
-        self.expect("▏Params::get 90%", "›")
+        self.expect("▏Params::get", "›")
 
     def test_a_chain_is_named_after_the_own_function(self) -> None:
         self.browse("--chains", "fold", profile=LAYERED)
         self.expect("std::layer0 › … › Params::get › … 90%")
 
     def test_callers_use_the_room_that_they_have(self) -> None:
-        self.browse("--view", "callers", profile=LAYERED)
+        self.browse("--view", "callers", "--select", "memcmp", profile=LAYERED)
         self.expect("▏Params::get 90%", "▏std::layer11 90%", "main")
 
     def test_the_first_c_unfolds_what_is_folded(self) -> None:
@@ -89,7 +89,7 @@ class Folding(ScreenTest):
         self.expect_gone(" › ")
 
     def test_the_first_c_folds_what_is_not(self) -> None:
-        self.browse(profile=LAYERED, height=60)
+        self.browse("--self", profile=LAYERED, height=60)
         self.expect_gone(" › ")
         self.press("C")
         self.expect(" › ")

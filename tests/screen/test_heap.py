@@ -23,7 +23,7 @@ class Heap(ScreenTest):
         self.start(f"{NCFLAME} run.data")
         self.expect("mostly load_map", "never freed, mostly remember_pose", row=1)
         self.press("5")
-        self.expect("peak▸", "live")
+        self.expect("peak→", "live")
         self.press("1", "e")
         self.expect("inuse_space", "alloc_objects")
         self.press("j", "Enter")

@@ -78,7 +78,8 @@ class Rebuilt(ScreenTest, ProgramTest):
     def test_a_program_that_changes_before_its_lines_are_read(self) -> None:
         source = "int main(void) { return 0; }\n"
         app = self.build(source, "-g")
-        self.browse(profile=self.sampled(app, app.address("main")).file(), width=120)
+        # Only a comparison reads no lines for its first screen.
+        self.browse("--base", "profile", profile=self.sampled(app, app.address("main")).file(), width=130)
         self.build(source, "-g -O0")
         self.press("7")
         self.expect("the program has changed while the profile was open")
@@ -93,7 +94,7 @@ class OwnCode(ScreenTest):
         self.expect_gone("memcpy")
         self.expect_gone("O own code")
         self.press("O")
-        self.expect("hottest memcpy")
+        self.expect("mostly in memcpy")
 
     def test_there_is_no_hint_where_own_code_is_hottest(self) -> None:
         self.browse(profile="main;lift;memcpy 1\nmain;rest 9\n")

@@ -162,8 +162,9 @@ class Evidence(ScreenTest):
         self.expect("⚠ 100% one-frame stacks", row=TOP_BAR)
         self.press("6")
         self.expect("2 problems", "more below", row=DETAIL_LINE)
+        self.expect("--call-graph dwarf")
         self.press("End")
-        self.expect("--call-graph dwarf", "Few samples")
+        self.expect("Filters")
 
     def test_it_follows_the_filters(self) -> None:
         self.browse()

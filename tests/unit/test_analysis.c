@@ -257,7 +257,7 @@ static void check_hot_spots(const struct subject *subject)
     struct hotspots hotspots = {0};
     graph_init(&graph, subject->analysis, (struct graph_kind){0});
     const struct graph_node root = *graph_open(&graph, GRAPH_ROOT);
-    hotspots_find(&hotspots, &graph, root.first_child, root.child_count, SIZE_MAX);
+    hotspots_find(&hotspots, &graph, NULL, root.first_child, root.child_count, SIZE_MAX);
     uint64_t sum = weight_of(root.rest);
     uint64_t previous = UINT64_MAX;
     for (size_t i = 0; i < hotspots.count; i++) {
@@ -266,7 +266,7 @@ static void check_hot_spots(const struct subject *subject)
             weight_of(functions_find(&subject->analysis->functions, hotspot.name)->self);
         assert_int_equal((uint64_t)hotspot.size, self);
         assert_in_range(self, 1, previous);
-        uint32_t node = hotspot_node(&graph, GRAPH_ROOT, 1, hotspot.name);
+        uint32_t node = hotspot_node(&graph, NULL, GRAPH_ROOT, 1, hotspot.name);
         assert_int_equal(graph_at(&graph, node)->name, hotspot.name);
         assert_in_range(weight_of(graph_self(&graph, node)), 1, self);
         previous = self;

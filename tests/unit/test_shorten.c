@@ -60,20 +60,21 @@ TEST(lambdas_keep_their_function)
     CHECK_STEPS("app::net::serve::{{closure}}", "net::serve::{{closure}}", "serve::{{closure}}");
 }
 
-TEST(symbols_lose_their_version_first)
-{
-    CHECK_STEPS("__libc_start_main@@GLIBC_2.34", "__libc_start_main");
-    CHECK_STEPS("cfree@GLIBC_2.2.5", "cfree");
-    CHECK_STEPS("std::locale::id::get() const@@GLIBCXX_3.4", "std::locale::id::get");
-    CHECK_STEPS("memcpy@plt", "memcpy@p…");
-}
-
 static void check_whole(const char *name, const char *shown)
 {
     struct buffer out = {0};
     assert_int_equal(shorten(&out, span_of(name), 200), SHORT_WHOLE);
     assert_span(buffer_span(&out), shown);
     buffer_free(&out);
+}
+
+TEST(symbols_lose_their_version_first)
+{
+    check_whole("__libc_start_main@@GLIBC_2.34", "__libc_start_main");
+    check_whole("__GI_cfree@GLIBC_2.2.5", "cfree");
+    check_whole("std::locale::id::get() const@@GLIBCXX_3.4", "std::locale::id::get() const");
+    CHECK_STEPS("memcpy@plt", "memcpy@p…");
+    CHECK_STEPS("[libm.so.6+0x1f0]", "[libm+0x1f0]", "[…+0x1f0]");
 }
 
 TEST(rust_legacy_names_are_tidied_though_they_fit)

@@ -15,7 +15,7 @@
 enum {
     AMOUNT_WIDTH = 10,
     SHARE_WIDTH = 8,
-    LEAST_NAME = 16,
+    LEAST_NAME = 12,
 };
 
 /* Text */
@@ -46,13 +46,34 @@ void top_append_costs(struct buffer *out, const struct analysis *analysis, struc
             format_count((measure == MEASURE_SELF ? self : total).side[SIDE_MAIN].samples).text);
 }
 
-void top_append_name(struct buffer *out, const struct sink *sink, struct span name, int spared)
+/* 0 unless it is a terminal. */
+static int columns_of(const struct sink *sink)
 {
     struct winsize size = {0};
+    return sink->terminal && ioctl(sink->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void top_write_row(struct sink *sink, struct span row)
+{
+    struct buffer cut = {0};
+    text_append_cut(&cut, row, columns_of(sink));
+    sink_line(sink, columns_of(sink) ? buffer_span(&cut) : row);
+    buffer_free(&cut);
+}
+
+void top_write_words(struct sink *sink, struct span text)
+{
+    while (columns_of(sink) && text_width(text) > columns_of(sink))
+        sink_line(sink, text_wrap(&text, columns_of(sink)));
+    sink_line(sink, text);
+}
+
+void top_append_name(struct buffer *out, const struct sink *sink, struct span name, int spared)
+{
     struct buffer fitted = {0};
-    if (sink->terminal && ioctl(sink->fd, TIOCGWINSZ, &size) == 0 && size.ws_col)
+    if (columns_of(sink))
         shorten(&fitted, name,
-                MAX(size.ws_col - text_width(buffer_span(out)) - spared, LEAST_NAME));
+                MAX(columns_of(sink) - text_width(buffer_span(out)) - spared, LEAST_NAME));
     text_append_safe(out, fitted.length ? buffer_span(&fitted) : name);
     buffer_free(&fitted);
 }
@@ -85,19 +106,19 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
     struct buffer line = {0};
     if (headline_exists(analysis)) {
         headline_append(&line, analysis);
-        sink_line(sink, buffer_span(&line));
+        top_write_words(sink, buffer_span(&line));
         line.length = 0;
     }
     summary_append_profile(&line, analysis);
     evidence_append_worst(&line, analysis, "; warning: ");
-    sink_line(sink, buffer_span(&line));
+    top_write_words(sink, buffer_span(&line));
     if (analysis->comparison) {
         line.length = 0;
         summary_append_verdict(&line, analysis, "; ");
         buffer_printf(&line, "; changes in %s weight follow",
                       measure == MEASURE_SELF ? "self" : "total");
         buffer_add(&line, has_totals ? ", or in total where marked" : "");
-        sink_line(sink, buffer_span(&line));
+        top_write_words(sink, buffer_span(&line));
         write_advice(sink, analysis);
         sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  %s\n", "before", "after", "change",
                     "of base", "ratio", "verdict", last);
@@ -150,11 +171,13 @@ static void write_row(struct sink *sink, const struct analysis *analysis,
         top_append_costs(&line, analysis, function->self, function->total, measure);
     buffer_add(&line, "  ");
     append_module(&tail, analysis, function);
+    if (columns_of(sink) && (int)(line.length + tail.length) + 2 * LEAST_NAME > columns_of(sink))
+        tail.length = 0;
     buffer_add(&tail, is_total ? "  [total]" : "");
     top_append_name(&line, sink, frames_text(analysis_frames(analysis), function->name),
                     text_width(buffer_span(&tail)));
     buffer_append(&line, buffer_span(&tail));
-    sink_line(sink, buffer_span(&line));
+    top_write_row(sink, buffer_span(&line));
     buffer_free(&line);
     buffer_free(&tail);
 }

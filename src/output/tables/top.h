@@ -26,6 +26,10 @@ void top_append_change(struct buffer *out, const struct analysis *analysis, stru
 /* On a terminal the name is shortened, so that the row fits with `spared` more columns. */
 void top_append_name(struct buffer *out, const struct sink *sink, struct span name, int spared);
 
+/* On a terminal these fit its width: a row is cut, and words are wrapped. */
+void top_write_row(struct sink *sink, struct span row);
+void top_write_words(struct sink *sink, struct span text);
+
 /* Opens the object, and leaves it open. */
 void top_append_json_totals(struct buffer *out, const struct analysis *analysis);
 

@@ -43,7 +43,7 @@ void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
             top_append_costs(&text, analysis, line->self, line->total, measure);
         append_location(&text, analysis, line->line);
         top_append_name(&text, sink, frames_text(analysis_frames(analysis), line->name), 0);
-        sink_line(sink, buffer_span(&text));
+        top_write_row(sink, buffer_span(&text));
     }
     buffer_free(&text);
 }

@@ -10,11 +10,18 @@
 
 #define REPORT_EVERY 64U
 
+enum grouping {
+    BY_LINE,
+    BY_PAIRED_LINE,
+    BY_ADDRESS,
+};
+
 /* Its arrays are by the profile's stack. */
 struct line_tally {
     struct line_costs *costs;
     const struct analysis *analysis;
-    uint32_t only;   /* the function; or NO_ID */
+    uint32_t only; /* the function; or NO_ID */
+    enum grouping grouping;
     uint32_t *shown; /* the stack whose line bears its self cost */
     uint32_t *entry; /* in `costs`, counted from 1; or 0 */
     struct costs *self;
@@ -30,6 +37,15 @@ static uint32_t name_at(const struct analysis *analysis, uint32_t stack)
         ->name;
 }
 
+static bool is_part_of_caller(const struct line_tally *tally, uint32_t stack)
+{
+    const struct profile *profile = tally->analysis->profile;
+    uint32_t location = stacks_location(&profile->stacks, stack);
+    if (tally->grouping == BY_ADDRESS)
+        return location && locations_at(&profile->locations, location)->depth > 0;
+    return tally->analysis->shape.hidden[stack];
+}
+
 /* Recursion that is collapsed still has lines of its own. */
 static void weigh_stacks(struct line_tally *tally)
 {
@@ -37,8 +53,9 @@ static void weigh_stacks(struct line_tally *tally)
     const struct shape *shape = &analysis->shape;
     for (uint32_t id = ROOT_STACK + 1; id < shape->stack_count; id++) {
         uint32_t caller = tally->shown[shape_caller(shape, id)];
+        uint32_t kept = tally->grouping == BY_ADDRESS ? tally->only : name_at(analysis, caller);
         tally->shown[id] =
-            shape->hidden[id] && name_at(analysis, id) != name_at(analysis, caller) ? caller : id;
+            is_part_of_caller(tally, id) && name_at(analysis, id) != kept ? caller : id;
     }
     for (struct selected at = {0}; analysis_next(analysis, &at);) {
         uint32_t stack = tally->shown[shape_end(shape, at.sample->stack)];
@@ -69,13 +86,15 @@ static uint32_t find_entry(struct line_tally *tally, uint32_t stack)
     struct line_cost cost = {.name = name_at(analysis, stack),
                              .line = line_table_find(analysis->lines, profile, stack),
                              .module = {NO_ID, NO_ID},
-                             .callee = NO_ID};
+                             .callee = NO_ID,
+                             .library = NO_ID};
     uint64_t key = (uint64_t)cost.line.file << 32 | cost.line.number;
     uint32_t space = cost.name;
 
     uint32_t location = stacks_location(&profile->stacks, stack);
     const struct location *at = location ? locations_at(&profile->locations, location) : NULL;
-    if (at && at->address && cost.line.file == NO_ID && !cost.line.number && tally->only != NO_ID) {
+    bool has_line = cost.line.file != NO_ID || cost.line.number;
+    if (at && at->address && (!has_line || tally->grouping == BY_ADDRESS) && tally->only != NO_ID) {
         cost.location = location;
         key = at->address;
         space = ~at->module;
@@ -108,14 +127,31 @@ static void charge_lines(const struct line_tally *tally)
     free(repeats);
 }
 
+/* By stack, with all that it calls, whether it is hidden or not. The caller frees it. */
+static double *size_stacks(const struct analysis *analysis)
+{
+    const struct shape *shape = &analysis->shape;
+    double *sizes = allocate(shape->stack_count, sizeof *sizes);
+    for (struct selected at = {0}; analysis_next(analysis, &at);)
+        sizes[shape_end(shape, at.sample->stack)] +=
+            (double)at.weight * analysis->scale.of_side[at.side];
+    for (uint32_t id = shape->stack_count - 1; id > ROOT_STACK; id--)
+        sizes[shape_caller(shape, id)] += sizes[id];
+    return sizes;
+}
+
 static void find_callees(const struct line_tally *tally)
 {
     const struct analysis *analysis = tally->analysis;
     struct id_map index_of = {0};
     ARRAY(double) sizes = {0};
+    double *of_stack = size_stacks(analysis);
     for (uint32_t id = ROOT_STACK + 1; id < analysis->shape.stack_count; id++) {
         uint32_t entry = tally->entry[tally->shown[shape_caller(&analysis->shape, id)]];
-        if (!entry || tally->shown[id] != id)
+        uint32_t caller = shape_caller(&analysis->shape, id);
+        bool is_hidden = tally->shown[id] != id;
+        if (!entry ||
+            (is_hidden && (tally->shown[caller] != caller || tally->grouping == BY_ADDRESS)))
             continue;
         if (frames_has(&analysis->frames,
                        analysis->shape.frame_of[stacks_at(analysis->shape.stacks, id)->label],
@@ -129,12 +165,15 @@ static void find_callees(const struct line_tally *tally)
             ARRAY_PUSH(sizes, 0);
         }
         struct line_cost *cost = &tally->costs->items[entry - 1];
-        sizes.items[index] += analysis_size(analysis, tally->total[id]);
-        cost->callee = sizes.items[index] > cost->callee_size ? name : cost->callee;
-        cost->callee_size = fmax(cost->callee_size, sizes.items[index]);
+        sizes.items[index] += of_stack[id];
+        double *most = is_hidden ? &cost->library_size : &cost->callee_size;
+        if (sizes.items[index] > *most)
+            *(is_hidden ? &cost->library : &cost->callee) = name;
+        *most = fmax(*most, sizes.items[index]);
     }
     id_map_free(&index_of);
     ARRAY_FREE(sizes);
+    free(of_stack);
 }
 
 static struct weighed_lines lines_on(const struct line_tally *tally, enum side side)
@@ -219,13 +258,14 @@ static void measure_runs(const struct line_tally *tally)
 }
 
 static bool build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
-                  bool pairs_lines, struct error *error)
+                  enum grouping grouping, struct error *error)
 {
     uint32_t count = stacks_count(analysis->shape.stacks);
     struct line_tally tally = {
         .costs = costs,
         .analysis = analysis,
         .only = name,
+        .grouping = grouping,
         .shown = allocate(count, sizeof *tally.shown),
         .entry = allocate(count, sizeof *tally.entry),
         .self = allocate(count, sizeof *tally.self),
@@ -244,7 +284,7 @@ static bool build(struct line_costs *costs, const struct analysis *analysis, uin
     charge_lines(&tally);
     if (name != NO_ID)
         find_callees(&tally);
-    if (pairs_lines)
+    if (grouping == BY_PAIRED_LINE)
         pair_lines(&tally);
     if (analysis->comparison && analysis->comparison->noise.spread.freedom)
         measure_runs(&tally);
@@ -261,13 +301,19 @@ static bool build(struct line_costs *costs, const struct analysis *analysis, uin
 bool line_costs_build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
                       struct error *error)
 {
-    return build(costs, analysis, name, false, error);
+    return build(costs, analysis, name, BY_LINE, error);
+}
+
+bool line_costs_build_addresses(struct line_costs *costs, const struct analysis *analysis,
+                                uint32_t name, struct error *error)
+{
+    return build(costs, analysis, name, BY_ADDRESS, error);
 }
 
 void line_costs_build_paired(struct line_costs *costs, const struct analysis *analysis,
                              uint32_t name)
 {
-    build(costs, analysis, name, true, &(struct error){""});
+    build(costs, analysis, name, BY_PAIRED_LINE, &(struct error){""});
 }
 
 struct line_order {

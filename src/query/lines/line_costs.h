@@ -13,6 +13,8 @@ struct line_cost {
     uint32_t module[SIDES]; /* among the profile's; or NO_ID */
     uint32_t callee;        /* the name that most of its calls go to; or NO_ID */
     double callee_size;
+    uint32_t library; /* the same among the calls that the query hides, such as a library's */
+    double library_size;
     struct variation variation[MEASURES]; /* between repeated runs, if there are any */
 };
 
@@ -29,6 +31,10 @@ struct line_costs {
  */
 bool line_costs_build(struct line_costs *costs, const struct analysis *analysis, uint32_t name,
                       struct error *error);
+
+/* The same for each address of one function, where self cost includes what is inlined there. */
+bool line_costs_build_addresses(struct line_costs *costs, const struct analysis *analysis,
+                                uint32_t name, struct error *error);
 
 /* Of one function in two builds, whose lines may have moved. Some entries are left empty. */
 void line_costs_build_paired(struct line_costs *costs, const struct analysis *analysis,

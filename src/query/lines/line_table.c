@@ -22,8 +22,8 @@ static struct line_finder *finder_of(struct line_table *table, const struct prof
     return table->finders.items[index];
 }
 
-static struct source_line look_up(struct line_table *table, const struct profile *profile,
-                                  const struct location *location)
+struct source_line line_table_look_up(struct line_table *table, const struct profile *profile,
+                                      const struct location *location)
 {
     struct line_finder *finder = finder_of(table, profile, location->module);
     table->path.length = 0;
@@ -50,6 +50,14 @@ enum line_obstacle line_table_obstacle(struct line_table *table, const struct pr
     return finder ? line_finder_obstacle(finder) : OBSTACLE_NONE;
 }
 
+bool line_table_code(struct line_table *table, const struct profile *profile, uint32_t location,
+                     struct code_range *code)
+{
+    const struct location *at = locations_at(&profile->locations, location);
+    struct line_finder *finder = finder_of(table, profile, at->module);
+    return finder && line_finder_code(finder, at->address, code);
+}
+
 static void close_finders(struct line_table *table)
 {
     for (size_t i = 0; i < table->finders.count; i++) {
@@ -60,8 +68,8 @@ static void close_finders(struct line_table *table)
 
 #else
 
-static struct source_line look_up(struct line_table *table, const struct profile *profile,
-                                  const struct location *location)
+struct source_line line_table_look_up(struct line_table *table, const struct profile *profile,
+                                      const struct location *location)
 {
     (void)table, (void)profile, (void)location;
     return NO_LINE;
@@ -79,6 +87,13 @@ enum line_obstacle line_table_obstacle(struct line_table *table, const struct pr
 {
     (void)table, (void)profile, (void)module;
     return OBSTACLE_NONE;
+}
+
+bool line_table_code(struct line_table *table, const struct profile *profile, uint32_t location,
+                     struct code_range *code)
+{
+    (void)table, (void)profile, (void)location, (void)code;
+    return false;
 }
 
 static void close_finders(struct line_table *table)
@@ -121,7 +136,7 @@ static struct source_line find(struct line_table *table, const struct profile *p
     else if (location->line)
         *line = (struct source_line){NO_ID, location->line};
     else if (may_open)
-        *line = look_up(table, profile, location);
+        *line = line_table_look_up(table, profile, location);
     else
         return NO_LINE;
     return *line;

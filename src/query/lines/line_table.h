@@ -36,6 +36,14 @@ static inline struct span line_table_file(const struct line_table *table, uint32
 uint64_t line_table_address(struct line_table *table, const struct profile *profile,
                             uint32_t location);
 
+/* The line of any place in a module. */
+struct source_line line_table_look_up(struct line_table *table, const struct profile *profile,
+                                      const struct location *location);
+
+/* The function that holds a location. False if its code is not at hand. */
+bool line_table_code(struct line_table *table, const struct profile *profile, uint32_t location,
+                     struct code_range *code);
+
 /* `module` may be NO_ID. */
 enum line_obstacle line_table_obstacle(struct line_table *table, const struct profile *profile,
                                        uint32_t module);

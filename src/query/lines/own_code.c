@@ -47,6 +47,8 @@ static bool any_entry(struct span text, const char *list,
     char entry[32];
     for (struct span rest = span_of(list); rest.length;) {
         struct span taken = span_head(span_take_field(&rest, '|'), sizeof entry - 1);
+        if (text.length == 0 || taken.data[0] != text.data[0])
+            continue;
         *(char *)mempcpy(entry, taken.data, taken.length) = '\0';
         if (matches(text, entry))
             return true;

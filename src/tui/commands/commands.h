@@ -5,6 +5,7 @@
 #include "tui/browser.h"
 
 /* show.c */
+void command_instructions(struct browser *browser);
 void command_self(struct browser *browser);
 void command_invert(struct browser *browser);
 void command_next_view(struct browser *browser);

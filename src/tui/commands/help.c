@@ -50,7 +50,7 @@ static const struct tip timeline_tips[] = {
     {"Space", "start or end a selection"},
     {"Enter", "narrow every view to the box or selection; u undoes that"},
     {"d", "compare it with the rest"},
-    {"H W", "find a burst; list the longest waits"},
+    {"H W J", "find a burst; list the longest waits; jump to a waker"},
     {"p", "the heat map of periodic work"},
     {0},
 };
@@ -64,7 +64,7 @@ static const struct tip evidence_tips[] = {
 static const struct tip source_tips[] = {
     {"H", "go to the next hottest line"},
     {"Enter Esc", "follow the line's call; back"},
-    {"E", "open the line in $VISUAL or $EDITOR"},
+    {"A E", "the instructions; open the line in $VISUAL or $EDITOR"},
     {"Left Right", "scroll long lines; in a comparison, change sides"},
     {"O L", "only your own code; join names that differ in their line"},
     {0},

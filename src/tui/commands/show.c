@@ -9,6 +9,13 @@ void command_self(struct browser *browser)
                                                : MEASURE_SELF);
 }
 
+void command_instructions(struct browser *browser)
+{
+    struct presentation *show = &browser->scene.show;
+    show->instructions = show->view != VIEW_SOURCE || !show->instructions;
+    show->view = VIEW_SOURCE;
+}
+
 void command_invert(struct browser *browser)
 {
     browser->scene.show.inverted = !browser->scene.show.inverted;
@@ -28,7 +35,6 @@ void command_colors(struct browser *browser)
 {
     struct scene *scene = &browser->scene;
     scene->show.colors = scene->show.colors < SCHEME_JS ? scene->show.colors + 1 : SCHEME_HEAT;
-    palette_init(&scene->answer.palette, &scene->answer.analysis, scene->show.colors);
     if (browser->depth == COLORS_NONE)
         message_say(&scene->message, ROLE_PLAIN, "This terminal shows no colours; an SVG gets '%s'",
                     scheme_name(scene->show.colors));

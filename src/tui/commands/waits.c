@@ -53,6 +53,7 @@ void command_show_trigger(struct browser *browser)
     struct interval time = timing_of(analysis->profile, wait);
     bool goes_on =
         sample_end(analysis->profile, wait) >= selection_input(&analysis->selection, 0)->last_time;
+    browser->scene.message.follows_key = true; /* the detail line tells of the wait */
     message_say(&browser->scene.message, ROLE_PLAIN,
                 "Snapshot: %.*s %s %s; 1 shows the flame graph",
                 SPAN_ARGS(analysis->profile->threads.items[wait->thread].comm),

@@ -121,10 +121,11 @@ static void accept_name(struct browser *browser, const char *text)
     }
 }
 
-/* The first input's name up to its first dot, numbered if that is taken. */
-static void propose_name(struct buffer *out, const struct profile *profile)
+/* The program's or the first input's name up to its first dot, numbered if that is taken. */
+static void propose_name(struct buffer *out, const struct browser *browser)
 {
-    struct span input = span_of(profile->inputs.items[0].name);
+    struct span input = browser_program(browser);
+    input = input.length ? input : span_of(browser->scene.profile->inputs.items[0].name);
     struct span file = span_basename(input);
     struct span stem = span_take_field(&file, '.');
     if (stem.length == 0 || span_is(input, "stdin") || span_starts(input, "/dev/"))
@@ -139,7 +140,7 @@ static void propose_name(struct buffer *out, const struct profile *profile)
 void command_write(struct browser *browser)
 {
     struct buffer name = {0};
-    propose_name(&name, browser->scene.profile);
+    propose_name(&name, browser);
     say_endings(&browser->scene, ROLE_DIM, "Write this view as");
     prompt_ask(&browser->prompt, &name_question, buffer_span(&name), NULL);
     buffer_free(&name);

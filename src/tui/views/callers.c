@@ -53,7 +53,7 @@ static void fit_half(struct sandwich *sandwich, enum half half, struct scene *sc
     pane->all_lit = half == CALLERS;
     sandwich->regions[half] =
         (struct region){0, pane->inverted ? region.height - rows : 0, region.width, rows};
-    struct window window = {region.width, rows, scene->show.order, scene->show.chains, false};
+    struct window window = {region.width, rows, scene->show.order, scene->show.chains, false, NULL};
     struct graph_kind kind = {.upward = half == CALLERS, .centre = sandwich->shown};
     kind.self_only = kind.upward && sandwich->self_only;
     if (pane->nav.graph)

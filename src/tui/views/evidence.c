@@ -41,7 +41,8 @@ static void prepare(void *state, struct scene *scene, struct region region)
         release(report);
         report->width = region.width;
         evidence_name_packages(&scene->answer.evidence);
-        info_build(&report->info, &scene->answer.analysis, &scene->answer.evidence);
+        info_build(&report->info, &scene->answer.analysis, &scene->answer.evidence,
+                   !scene->unattended);
         for (size_t i = 0; i < report->info.rows.count; i++) {
             struct info_row row = report->info.rows.items[i];
             int room =

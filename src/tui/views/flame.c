@@ -16,7 +16,8 @@ struct flame {
 enum {
     LEAST_STACKED_ROWS = 6,
     NAME_WIDTH = 24,
-    ABSENCE_WIDTH = 13, /* of the words around the name */
+    THIN_WIDTH = 3,
+    ABSENCE_WIDTH = 15, /* of the words around the name */
 };
 
 /* Where a side's graph goes. In a split view, the row above it is its heading. */
@@ -45,8 +46,13 @@ static enum panes panes_of(const struct scene *scene, struct region region)
 static struct window window_of(const struct flame *flame, const struct scene *scene)
 {
     struct region part = pane_region(flame->panes, flame->region, SIDE_MAIN);
-    return (struct window){part.width, part.height, scene->show.order, scene->show.chains,
-                           flame->panes != PANES_OVERLAY};
+    bool folds_libraries = scene->show.chains == CHAINS_AUTO && !scene->unattended;
+    return (struct window){part.width,
+                           part.height,
+                           scene->show.order,
+                           scene->show.chains,
+                           flame->panes != PANES_OVERLAY,
+                           folds_libraries ? flame->pane.blame : NULL};
 }
 
 /* Goes to the zoom that was asked for at the start. While loading, it may not be there yet. */
@@ -79,6 +85,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct flame *flame = state;
     flame->pane.inverted = scene->show.inverted;
+    flame->pane.blame = scene->answer.palette.blame;
     flame->panes = panes_of(scene, region);
     flame->region = (struct region){0, 0, region.width, region.height};
     if (flame->pane.nav.graph)
@@ -123,13 +130,15 @@ static void draw_heading(const struct flame *flame, const struct scene *scene, e
     double amount = analysis_amount(analysis, layout_costs(&nav->layout, 0), side);
     buffer_printf(&text, "%s ", format_amount(amount, analysis->selection.unit).text);
     pen_say(&pen, ROLE_DIM, buffer_string(&text));
-    if (!scene->printing && !layout_costs(&nav->layout, nav->box).side[side].weight) {
+    struct cells cells = layout_cells(&nav->layout, navigator_box(nav)->whole[side]);
+    if (!scene->printing && cells.right - cells.left < THIN_WIDTH) {
         buffer_set(&text, SPAN("· "));
         shorten(&text,
                 navigator_box(nav)->kind == BOX_BLOCK ? SPAN("the block")
                                                       : graph_name(nav->graph, nav->cursor),
                 CLAMP(pen_room(&pen) - ABSENCE_WIDTH, 1, NAME_WIDTH));
-        buffer_add(&text, " is absent ");
+        buffer_add(&text, layout_costs(&nav->layout, nav->box).side[side].weight ? " is too thin "
+                                                                                 : " is absent ");
         pen_say(&pen, ROLE_WARNING, buffer_string(&text));
     }
     buffer_free(&text);

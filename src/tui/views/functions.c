@@ -1,12 +1,19 @@
 /* The table of functions. */
+#include "base/text.h"
 #include "query/compare/noise.h"
+#include "query/processes.h"
 #include "query/ranking.h"
 #include "tui/views/view.h"
 #include "tui/widgets/columns.h"
 #include "tui/widgets/list.h"
 
+enum {
+    PROCESS_WIDTH = 16
+};
+
 struct table {
     struct ranking ranking;
+    struct function_process *processes; /* or NULL */
     struct list list;
     bool built;
     uint64_t search_revision;
@@ -39,6 +46,11 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
     list_fit(&table->list, table->ranking.count, (int)table->list.height);
 }
 
+static int process_width(const struct table *table, int width)
+{
+    return table->processes && width >= 4 * PROCESS_WIDTH ? PROCESS_WIDTH : 0;
+}
+
 static void prepare(void *state, struct scene *scene, struct region region)
 {
     struct table *table = state;
@@ -52,9 +64,13 @@ static void prepare(void *state, struct scene *scene, struct region region)
         table->order = scene->show.order;
         ranking_build(&table->ranking, &scene->answer.analysis, &scene->search.matches,
                       table->measure, table->order == ORDER_NAME);
+        free(table->processes);
+        table->processes = scene->unattended
+                               ? NULL
+                               : processes_of_functions(&scene->answer.analysis, table->measure);
         table->list.top = 0;
     }
-    table->width = region.width;
+    table->width = region.width - process_width(table, region.width);
     list_fit(&table->list, table->ranking.count, region.height - 1);
     if (stale)
         go_to(table, scene, table->name);
@@ -64,6 +80,8 @@ static void release(void *state)
 {
     struct table *table = state;
     ARRAY_FREE(table->ranking);
+    free(table->processes);
+    table->processes = NULL;
     table->built = false;
 }
 
@@ -79,11 +97,33 @@ static struct figures figures_of(const struct scene *scene, const struct functio
     return figures;
 }
 
+/* It takes its room from the right, before the figures choose theirs. */
+static struct pen take_process_column(const struct table *table, struct pen *pen)
+{
+    return pen_take_end(pen, process_width(table, pen_room(pen)));
+}
+
+static void draw_process(const struct scene *scene, struct function_process process, struct pen pen)
+{
+    struct buffer others = {0};
+    struct buffer text = {0};
+    if (process.others)
+        buffer_printf(&others, " +%u", process.others);
+    text_append_cut(&text, answer_name(&scene->answer, process.name),
+                    PROCESS_WIDTH - 1 - (int)others.length);
+    buffer_append(&text, buffer_span(&others));
+    pen_say(&pen, ROLE_PLAIN, process.size > 0 ? buffer_string(&text) : "");
+    buffer_free(&others);
+    buffer_free(&text);
+}
+
 static void draw(void *state, const struct scene *scene, struct canvas *canvas,
                  struct region region)
 {
     const struct table *table = state;
     struct pen heading = pen_in(canvas, region, 0);
+    struct pen process = take_process_column(table, &heading);
+    pen_say(&process, ROLE_STRONG, "process");
     columns_draw_heading(&scene->answer, &scene->show, &heading);
     size_t top = scene->printing ? 0 : table->list.top;
     for (int row = 1; row < region.height && top + (size_t)row <= table->ranking.count; row++) {
@@ -91,6 +131,9 @@ static void draw(void *state, const struct scene *scene, struct canvas *canvas,
         const struct function *function = table->ranking.items[index].function;
         struct figures figures = figures_of(scene, function);
         struct pen pen = pen_in(canvas, region, row);
+        process = take_process_column(table, &pen);
+        if (table->processes)
+            draw_process(scene, table->processes[function->name], process);
         columns_draw(&scene->answer, &scene->show, &figures, &pen);
         size_t others = homonyms_others(&scene->answer.analysis.homonyms, function->name).count;
         columns_draw_name(&scene->answer.analysis, &scene->search.matches, function->frame, others,

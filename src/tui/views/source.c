@@ -1,5 +1,6 @@
 /* The lines of the selected function; of a comparison, each side's. */
 #include "layout/shorten.h"
+
 #include "tui/views/view.h"
 #include "tui/widgets/listing.h"
 
@@ -12,8 +13,9 @@ enum {
 
 /* A function, and the line that the cursor was on. */
 struct visit {
-    uint32_t name;   /* or ROOT_NAME */
-    uint32_t number; /* 0 for the hottest */
+    uint32_t name;    /* or ROOT_NAME */
+    uint32_t number;  /* 0 for the hottest */
+    uint64_t address; /* in its place, among instructions */
 };
 
 struct source_view {
@@ -25,6 +27,7 @@ struct source_view {
     struct region regions[SIDES];
     enum side focus;
     bool comparing;
+    bool instructions;
     int shift;
 };
 
@@ -86,10 +89,18 @@ static void fit(struct source_view *view, struct region region)
     }
 }
 
-static void go_to_line(struct listing *listing, uint32_t number)
+static struct visit visit_of(uint32_t name, const struct listing_row *row)
 {
-    for (size_t row = listing->rows.count; number && row-- > 0;) {
-        if (listing->rows.items[row].number == number)
+    if (row && row->annotated)
+        return (struct visit){name, 0, row->annotated->instruction.address};
+    return (struct visit){name, row ? row->number : 0, 0};
+}
+
+static void go_to_place(struct listing *listing, struct visit place)
+{
+    for (size_t row = listing->rows.count; (place.number || place.address) && row-- > 0;) {
+        struct visit here = visit_of(place.name, &listing->rows.items[row]);
+        if (here.number == place.number && here.address == place.address)
             listing->list.cursor = row;
     }
     list_fit(&listing->list, listing->rows.count, (int)listing->list.height);
@@ -102,21 +113,30 @@ static void build(struct source_view *view, struct scene *scene, uint32_t name,
     view->shown = name;
     view->comparing = scene->answer.analysis.comparison;
     struct error error;
-    if (name != ROOT_NAME &&
-        !line_costs_build(&view->costs, &scene->answer.analysis, name, &error)) {
+    if (view->instructions != scene->show.instructions)
+        view->wanted = (struct visit){.name = view->wanted.name};
+    view->instructions = scene->show.instructions;
+    if (name != ROOT_NAME && !(view->instructions ? line_costs_build_addresses : line_costs_build)(
+                                 &view->costs, &scene->answer.analysis, name, &error)) {
         view->costs.count = 0;
         message_say(&scene->message, ROLE_WARNING, "The search for its lines was stopped");
     }
-    for (enum side side = SIDE_MAIN; side < (view->comparing ? SIDES : SIDE_BASE); side++)
-        listing_build(&view->listings[side], &scene->answer, &scene->show, &view->costs, side,
-                      !scene->unattended);
+    for (enum side side = SIDE_MAIN; side < (view->comparing ? SIDES : SIDE_BASE); side++) {
+        if (view->instructions)
+            listing_build_instructions(&view->listings[side], &scene->answer, &scene->show,
+                                       &view->costs, side);
+        else
+            listing_build(&view->listings[side], &scene->answer, &scene->show, &view->costs, side,
+                          !scene->unattended);
+    }
     if (view->listings[view->focus].rows.count == 0)
         view->focus = view->listings[SIDE_BASE].rows.count ? SIDE_BASE : SIDE_MAIN;
 
     fit(view, region);
     for (enum side side = SIDE_MAIN; side < SIDES; side++)
         listing_go_to_hottest(&view->listings[side], &scene->answer, &scene->show, true);
-    go_to_line(&view->listings[view->focus], name == view->wanted.name ? view->wanted.number : 0);
+    if (name == view->wanted.name)
+        go_to_place(&view->listings[view->focus], view->wanted);
 }
 
 static void prepare(void *state, struct scene *scene, struct region region)
@@ -128,7 +148,7 @@ static void prepare(void *state, struct scene *scene, struct region region)
         functions_find(&scene->answer.analysis.functions, view->wanted.name);
     uint32_t name = function && costs_any(function->total) ? function->name
                                                            : scene->answer.palette.hottest_name;
-    if (name != view->shown || name == ROOT_NAME)
+    if (name != view->shown || name == ROOT_NAME || view->instructions != scene->show.instructions)
         build(view, scene, name, region);
     fit(view, region);
 }
@@ -155,6 +175,9 @@ static void describe_costs(const struct source_view *view, const struct scene *s
     if (cost->callee != NO_ID)
         shorten(&detail_add(detail, 1, "calls", "%s", "")->value,
                 answer_name(&scene->answer, cost->callee), CALLEE_WIDTH);
+    else if (cost->library != NO_ID)
+        shorten(&detail_add(detail, 1, "in", "%s", "")->value,
+                answer_name(&scene->answer, cost->library), CALLEE_WIDTH);
 }
 
 static void describe(void *state, const struct scene *scene, struct view_status *out)
@@ -163,6 +186,7 @@ static void describe(void *state, const struct scene *scene, struct view_status 
         {ACTION_RIGHT, "other side"},
         {ACTION_OPEN, "follow call"},
         {ACTION_HOTTEST, "next hottest"},
+        {ACTION_INSTRUCTIONS, "asm"},
         {ACTION_EDIT, "edit"},
         {ACTION_BACK, "back"},
         {ACTION_OWN_CODE, "own code"},
@@ -192,19 +216,26 @@ static void go_to(void *state, struct scene *scene, uint32_t name)
     if (name != view->shown)
         view->history.count = 0;
     if (name != view->wanted.name)
-        view->wanted = (struct visit){name, 0};
+        view->wanted = (struct visit){.name = name};
 }
 
 static void follow(struct source_view *view, struct scene *scene)
 {
     const struct listing_row *row = selected_row(view);
-    if (!row || !row->cost || row->cost->callee == NO_ID) {
+    if (row && row->annotated && row->annotated->instruction.branch == BRANCH_JUMP) {
+        ARRAY_PUSH(view->history, visit_of(view->shown, row));
+        view->wanted = (struct visit){view->shown, 0, row->annotated->instruction.target};
+        go_to_place(&view->listings[view->focus], view->wanted);
+        return;
+    }
+    if (!row || !row->cost ||
+        !functions_find(&scene->answer.analysis.functions, row->cost->callee)) {
         message_say(&scene->message, ROLE_PLAIN, "No call%s was sampled on this line",
                     query_count_steps(&scene->query, STEP_OWN_CODE) ? " of your own code" : "");
         return;
     }
-    ARRAY_PUSH(view->history, (struct visit){view->shown, row->number});
-    view->wanted = (struct visit){row->cost->callee, 0};
+    ARRAY_PUSH(view->history, visit_of(view->shown, row));
+    view->wanted = (struct visit){.name = row->cost->callee};
     view->shift = 0;
 }
 
@@ -219,8 +250,7 @@ static void go_sideways(struct source_view *view, bool right)
 /* The cursor keeps its line while a recording grows. */
 static void note_cursor(struct source_view *view)
 {
-    const struct listing_row *row = selected_row(view);
-    view->wanted = (struct visit){view->shown, row ? row->number : 0};
+    view->wanted = visit_of(view->shown, selected_row(view));
 }
 
 static bool act(void *state, struct scene *scene, enum action action)

@@ -11,6 +11,7 @@
 
 enum {
     TALLEST_STRIP = 5,
+    WAKER_ROWS = 7,
     LEAST_MAP_SLOTS = 10,
     MOST_PRINTED_ROWS = 200,
 };
@@ -121,7 +122,10 @@ void timeline_update(struct timeline *timeline)
         chart_build(chart, &timeline->tracks, timeline_track(timeline), window);
     }
     uint32_t node = timeline_cursor_box(timeline).node;
-    chart_choose_rows(chart, (size_t)MAX(timeline->region.height - timeline->rows.lower, 0),
+    int rows = MAX(timeline->region.height - timeline->rows.lower, 0);
+    if (rows >= 3 * WAKER_ROWS && timeline_shows_wakers(timeline))
+        rows -= WAKER_ROWS;
+    chart_choose_rows(chart, (size_t)rows,
                       node == NO_ID ? NO_ID : timeline->tracks.places[node].depth - 1,
                       &timeline->chart_rows);
 }
@@ -305,6 +309,9 @@ static bool act(void *state, struct scene *scene, enum action action)
         return go_back(timeline, scene);
     case ACTION_HOTTEST:
         select_burst(timeline, scene);
+        return true;
+    case ACTION_WAKER:
+        timeline_follow_waker(timeline, scene);
         return true;
     case ACTION_HEAT_MAP:
         toggle_map(timeline, scene);

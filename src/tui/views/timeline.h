@@ -34,6 +34,15 @@ struct timeline_rows {
     int lower;
 };
 
+struct timeline_place {
+    bool is_set;
+    uint32_t thread;
+    int64_t time;
+    uint32_t row;
+    struct interval zoom;
+    int64_t landed; /* the time that the cursor went to */
+};
+
 struct timeline {
     /* Once for an analysis. */
     struct tracks tracks;
@@ -70,7 +79,8 @@ struct timeline {
     struct interval anchor; /* where a selection began; empty if none has */
     struct interval chosen; /* the selection; empty if there is none */
     size_t next_burst;
-    bool pressed; /* the mouse button is down */
+    struct timeline_place left; /* for a waker */
+    bool pressed;               /* the mouse button is down */
     int pressed_x;
 };
 
@@ -174,5 +184,19 @@ void timeline_draw(void *state, const struct scene *scene, struct canvas *canvas
                    struct region region);
 void timeline_draw_chart(const struct timeline_painter *painter);
 void timeline_draw_map(const struct timeline_painter *painter);
+
+/* timeline_wakers.c */
+
+/* The wait under the cursor, if its waker is known; or NULL. */
+const struct sample *timeline_woken_wait(const struct timeline *timeline);
+
+/* Whether a wait in the chart is wide enough to have its waker drawn. */
+bool timeline_shows_wakers(const struct timeline *timeline);
+
+/* In the rows that the chart leaves free. */
+void timeline_draw_wakers(const struct timeline_painter *painter);
+
+/* To the thread that ended the wait under the cursor; or from anywhere else, back. */
+void timeline_follow_waker(struct timeline *timeline, struct scene *scene);
 
 #endif

@@ -178,10 +178,15 @@ static const struct hint *hints_for(const struct timeline *timeline)
         {ACTION_UNDO, "undo"},         {ACTION_NONE, NULL},
     };
     static const struct hint on_box[] = {
-        {ACTION_ZOOM_IN, "in"},     {ACTION_ZOOM_OUT, "out"},
-        {ACTION_OPEN, "narrow"},    {ACTION_COMPARE, "against the rest"},
-        {ACTION_STACKS, "threads"}, {ACTION_PAN_RIGHT, "pan"},
-        {ACTION_BACK, "widen"},     {ACTION_NONE, NULL},
+        {ACTION_WAKER, "waker"},
+        {ACTION_ZOOM_IN, "in"},
+        {ACTION_ZOOM_OUT, "out"},
+        {ACTION_OPEN, "narrow"},
+        {ACTION_COMPARE, "against the rest"},
+        {ACTION_STACKS, "threads"},
+        {ACTION_PAN_RIGHT, "pan"},
+        {ACTION_BACK, "widen"},
+        {ACTION_NONE, NULL},
     };
     static const struct hint usual[] = {
         {ACTION_WAITS, "waits"},       {ACTION_ZOOM_IN, "zoom"},
@@ -193,7 +198,7 @@ static const struct hint *hints_for(const struct timeline *timeline)
     if (timeline->anchor.to)
         return selecting;
     if (timeline_in_chart(timeline))
-        return on_box;
+        return timeline_woken_wait(timeline) ? on_box : on_box + 1;
     if (timeline_takes_thread(timeline))
         return on_thread;
     return timeline->tracks.analysis->selection.intervals ? usual : usual + 1;

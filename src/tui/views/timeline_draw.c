@@ -136,7 +136,33 @@ static void mark_peak(const struct activity *activity, struct pen pen, double pe
         column++;
     bool goes_left = (int)column >= width;
     pen_take(&pen, (int)column - (goes_left ? width : -1));
-    pen_say(&pen, ROLE_STRONG, goes_left ? "peak▸" : "◂peak");
+    pen_say(&pen, ROLE_STRONG, goes_left ? "peak→" : "←peak");
+}
+
+/* Under a zoom the axis is the window's, so the strip gets one of its own, with the window on it.
+ */
+static void draw_whole_axis(const struct timeline_painter *painter, int row)
+{
+    const struct timeline *timeline = painter->timeline;
+    struct ruler whole = timeline->activity.ruler;
+    struct pen line = timeline_start_row(painter, row, false, "zoomed to");
+    size_t first = ruler_column_at(whole, timeline->zoom.from);
+    size_t last = ruler_column_at(whole, timeline->zoom.to - 1);
+    struct pen before = pen_take(&line, (int)first);
+    pen_role(&line, ROLE_KEY);
+    pen_repeat(&line, U'━', (int)(last - first + 1));
+    struct pen after = pen_take(&line, (int)(whole.columns - last - 1));
+    struct number start = format_amount((double)whole.time.from, UNIT_NANOSECONDS);
+    struct number end = format_amount((double)whole.time.to, UNIT_NANOSECONDS);
+    pen_role(&before, ROLE_DIM);
+    pen_role(&after, ROLE_DIM);
+    if (pen_room(&before) > text_width(span_of(start.text)) + 1)
+        pen_printf(&before, "%s ", whole.time.from ? start.text : "0");
+    pen_fill(&before, U'─');
+    int width = text_width(span_of(end.text)) + 1;
+    struct pen label = pen_take_end(&after, pen_room(&after) > width ? width : 0);
+    pen_printf(&label, " %s", end.text);
+    pen_fill(&after, U'─');
 }
 
 static void draw_strip(const struct timeline_painter *painter)
@@ -144,11 +170,14 @@ static void draw_strip(const struct timeline_painter *painter)
     const struct timeline *timeline = painter->timeline;
     const struct activity *activity = &timeline->activity;
     int rows = timeline->rows.axis - (activity->base != NULL);
+    if (timeline->zoom.to && rows > 1) {
+        draw_whole_axis(painter, timeline->rows.axis - 1);
+        rows--;
+    }
     double peak = timeline_peak(activity->all, activity->ruler.columns);
     struct buffer scale = {0};
     const struct selection *selection = &painter->scene->answer.analysis.selection;
     append_peak(&scale, selection, activity, peak);
-    /* Once zoomed, the axis below is no longer the strip's. */
     struct buffer name = {0};
     buffer_add(&name, selection->block_event ? "live" : "all");
     if (timeline->zoom.to)
@@ -417,4 +446,6 @@ void timeline_draw(void *state, const struct scene *scene, struct canvas *canvas
     draw_lanes(&painter);
     draw_caption(&painter);
     (timeline_shows_map(timeline) ? timeline_draw_map : timeline_draw_chart)(&painter);
+    if (!timeline_shows_map(timeline) && !scene->unattended)
+        timeline_draw_wakers(&painter);
 }

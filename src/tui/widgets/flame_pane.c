@@ -18,6 +18,11 @@ void flame_pane_release(struct flame_pane *pane)
     pane->hot.begun = false;
 }
 
+const struct blame *flame_pane_blame(const struct flame_pane *pane, uint32_t node)
+{
+    return blame_role_of(pane->blame, pane->nav.graph, node) == BLAME_LIBRARY ? NULL : pane->blame;
+}
+
 /* Actions */
 
 static void begin_hot_walk(struct flame_pane *pane, struct zoom under)
@@ -33,8 +38,9 @@ static uint32_t next_hot_node(const struct flame_pane *pane)
 {
     struct hotspots hotspots = {0};
     size_t rank = pane->hot.next_rank;
-    hotspots_find(&hotspots, pane->nav.graph, pane->hot.first, pane->hot.count, rank + 1);
-    uint32_t node = rank < hotspots.count ? hotspot_node(pane->nav.graph, pane->hot.first,
+    const struct blame *blame = flame_pane_blame(pane, pane->hot.first);
+    hotspots_find(&hotspots, pane->nav.graph, blame, pane->hot.first, pane->hot.count, rank + 1);
+    uint32_t node = rank < hotspots.count ? hotspot_node(pane->nav.graph, blame, pane->hot.first,
                                                          pane->hot.count, hotspots.items[rank].name)
                                           : NO_ID;
     ARRAY_FREE(hotspots);
@@ -112,7 +118,9 @@ static bool move_vertically(struct flame_pane *pane, enum action action)
     switch (action) {
     case ACTION_UP:
     case ACTION_DOWN:
-        if (outward)
+        if (outward && navigator_box(nav)->is_closed)
+            navigator_reveal(nav, graph_at(nav->graph, navigator_box(nav)->last)->first_child);
+        else if (outward)
             navigator_outward(nav);
         else
             navigator_inward(nav, true);
@@ -212,9 +220,8 @@ void flame_pane_show_heat(struct flame_pane *pane)
     double most = 0;
     for (uint32_t id = 0; id < nav->layout.boxes.count; id++) {
         const struct box *box = layout_at(&nav->layout, id);
-        double self = box->kind == BOX_FRAME
-                          ? analysis_size(nav->graph->analysis, graph_self(nav->graph, box->node))
-                          : 0;
+        double self =
+            box->kind == BOX_FRAME ? blame_size_of(pane->blame, nav->graph, box->node) : 0;
         hottest = self > most ? id : hottest;
         most = MAX(most, self);
     }
@@ -292,7 +299,17 @@ static void describe_root(const struct scene *scene, struct detail *detail)
     shorten(&fact->value,
             frames_text(analysis_frames(analysis), scene->answer.palette.hottest_name),
             CRUMB_WIDTH * 3 / 4);
-    buffer_printf(&fact->value, " %s self", format_share(scene->answer.palette.hottest).text);
+    const struct palette *palette = &scene->answer.palette;
+    const struct blamed *blamed = palette->blame && palette->blame->moved > 0
+                                      ? &palette->blame->of_name[palette->hottest_name]
+                                      : NULL;
+    buffer_printf(&fact->value, " %s%s", format_share(palette->hottest).text,
+                  blamed ? "" : " self");
+    if (blamed && blamed->library.length) {
+        buffer_add(&fact->value, ", mostly in ");
+        shorten(&fact->value, blamed->library, CRUMB_WIDTH / 2);
+        detail->facts[0].rank = 3; /* the top bar has the total too */
+    }
 }
 
 static void describe_frame(const struct navigator *nav, const struct scene *scene,
@@ -307,6 +324,8 @@ static void describe_frame(const struct navigator *nav, const struct scene *scen
     uint32_t parent = graph_at(graph, box->node)->parent;
     if (box->kind == BOX_CHAIN)
         detail_add(detail, 2, "", "%u frames folded", box->count)->role = ROLE_DIM;
+    else if (box->is_closed)
+        detail_add(detail, 2, "", "Enter opens")->role = ROLE_DIM;
     else if (node->repeats > 1)
         detail_add(detail, 2, "", "recurses %u deep", node->repeats)->role = ROLE_DIM;
     if (parent != NO_ID && graph_at(graph, parent)->name != ROOT_NAME && !analysis->comparison) {

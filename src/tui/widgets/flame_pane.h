@@ -8,6 +8,7 @@
 /* All zeros is a pane without a graph. */
 struct flame_pane {
     struct navigator nav;
+    const struct blame *blame; /* by which heat goes; or NULL */
     bool inverted;
     bool all_lit; /* even in self mode, because all that it shows is self weight */
 
@@ -21,6 +22,9 @@ struct flame_pane {
         uint32_t node;
     } hot;
 };
+
+/* That for the part beyond a node. Within a library there is none. */
+const struct blame *flame_pane_blame(const struct flame_pane *pane, uint32_t node);
 
 void flame_pane_release(struct flame_pane *pane);
 

@@ -1,5 +1,6 @@
 #include "tui/widgets/hot_list.h"
 
+#include "layout/shorten.h"
 #include "query/homonyms.h"
 #include "tui/widgets/columns.h"
 
@@ -14,6 +15,7 @@ enum {
     FREE_ROWS = 1, /* between the list and the graph */
     SHARE_WIDTH = 7,
     BAR_WIDTH = 10,
+    LIBRARY_WIDTH = 20,
     LEAST_WIDTH = 36,
     CORNER_WIDTH = 60,
     WIDEST = 80,
@@ -31,8 +33,9 @@ static int room_in(const struct navigator *nav, int width)
 }
 
 /* A huge zoom would take too long, so it keeps the functions of the whole, which are known. */
-static void find_functions(struct hot_list *list, const struct navigator *nav)
+static void find_functions(struct hot_list *list, const struct flame_pane *pane)
 {
+    const struct navigator *nav = &pane->nav;
     uint32_t first = 0;
     uint32_t count = 0;
     list->graph = nav->graph;
@@ -40,7 +43,9 @@ static void find_functions(struct hot_list *list, const struct navigator *nav)
     zoom_members(nav->graph, nav->zoom, &first, &count);
     list->zoom = hotspots_are_quick(nav->graph, first, count) ? nav->zoom : WHOLE_GRAPH;
     zoom_members(nav->graph, list->zoom, &first, &count);
-    hotspots_find(&list->hotspots, nav->graph, first, count, MOST_LISTED);
+    list->seen_blame = pane->blame;
+    list->blame = flame_pane_blame(pane, first);
+    hotspots_find(&list->hotspots, nav->graph, list->blame, first, count, MOST_LISTED);
     while (list->hotspots.count > LEAST_LISTED &&
            ARRAY_LAST(list->hotspots).size < list->hotspots.items[0].size * LEAST_HEAT)
         list->hotspots.count--;
@@ -56,10 +61,10 @@ void hot_list_fit(struct hot_list *list, const struct flame_pane *pane)
     if (room < LEAST_LISTED || nav->window.width < LEAST_WIDTH || nav->graph->kind.upward)
         return;
     /* A zoom that only shows where the cursor went leaves the list as it is. */
-    bool same =
-        list->graph == nav->graph && (nav->revealing || zoom_equal(list->seen_zoom, nav->zoom));
+    bool same = list->graph == nav->graph && list->seen_blame == pane->blame &&
+                (nav->revealing || zoom_equal(list->seen_zoom, nav->zoom));
     if (!same)
-        find_functions(list, nav);
+        find_functions(list, pane);
     if (list->hotspots.count >= LEAST_LISTED)
         list->rows = 1 + MIN(room, (int)list->hotspots.count);
 }
@@ -80,9 +85,16 @@ static void draw_row(const struct hot_list *list, const struct answer *answer,
     columns_draw_bar(&pen, BAR_WIDTH, share_of(hotspot.size, list->hotspots.items[0].size),
                      heat_color(MAX(palette_heat(&answer->palette, hotspot.name), 3)));
     pen_take(&pen, 1);
-    columns_draw_name(&answer->analysis, search,
-                      functions_find(&analysis->functions, hotspot.name)->frame,
-                      homonyms_others(&analysis->homonyms, hotspot.name).count, "", &pen);
+    struct buffer suffix = {0};
+    if (list->blame && list->blame->of_name[hotspot.name].library.length &&
+        zoom_equal(list->zoom, WHOLE_GRAPH) && pen_room(&pen) >= 2 * LIBRARY_WIDTH) {
+        buffer_add(&suffix, ", mostly in ");
+        shorten(&suffix, list->blame->of_name[hotspot.name].library, pen_room(&pen) / 3);
+    }
+    columns_draw_name(
+        &answer->analysis, search, functions_find(&analysis->functions, hotspot.name)->frame,
+        homonyms_others(&analysis->homonyms, hotspot.name).count, buffer_string(&suffix), &pen);
+    buffer_free(&suffix);
 }
 
 static const char *scope_of(const struct hot_list *list, const struct navigator *nav)
@@ -104,10 +116,11 @@ void hot_list_draw(const struct hot_list *list, const struct flame_pane *pane,
     }
     struct pen heading = pen_in(canvas, region, 0);
     pen_role(&heading, ROLE_DIM);
-    pen_right(&heading, SHARE_WIDTH, "self");
+    bool has_libraries = list->blame && list->blame->moved > 0;
+    pen_right(&heading, SHARE_WIDTH, has_libraries ? "own" : "self");
     pen_take(&heading, BAR_WIDTH + 2);
-    pen_printf(&heading, "%s%s", answer->analysis.selection.intervals ? "most time" : "hottest",
-               scope_of(list, &pane->nav));
+    pen_printf(&heading, "%s%s%s", answer->analysis.selection.intervals ? "most time" : "hottest",
+               scope_of(list, &pane->nav), has_libraries ? ", with the libraries they call" : "");
     for (int row = 1; row < list->rows; row++) {
         struct hotspot hotspot = list->hotspots.items[row - 1];
         struct pen pen = pen_in(canvas, region, row);
@@ -123,7 +136,8 @@ bool hot_list_click(const struct hot_list *list, struct flame_pane *pane, int x,
     uint32_t first = 0;
     uint32_t count = 0;
     zoom_members(pane->nav.graph, list->zoom, &first, &count);
-    uint32_t node = hotspot_node(pane->nav.graph, first, count, list->hotspots.items[row - 1].name);
+    uint32_t node = hotspot_node(pane->nav.graph, list->blame, first, count,
+                                 list->hotspots.items[row - 1].name);
     if (node != NO_ID)
         navigator_reveal(&pane->nav, node);
     return node != NO_ID;

@@ -10,7 +10,9 @@ struct hot_list {
     struct hotspots hotspots;
     const struct graph *graph; /* that they were found in; or NULL */
     struct zoom zoom;
-    struct zoom seen_zoom; /* the pane's at the time */
+    struct zoom seen_zoom;     /* the pane's at the time */
+    const struct blame *blame; /* by which they are ranked; or NULL */
+    const struct blame *seen_blame;
     int width;
     int rows; /* that it takes, with its heading; or 0 */
 };

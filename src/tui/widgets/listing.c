@@ -40,6 +40,19 @@ static uint32_t index_of_file(const struct listing *listing, uint32_t name)
     return index;
 }
 
+uint32_t listing_file(struct listing *listing, const struct answer *answer,
+                      const struct presentation *show, uint32_t name)
+{
+    uint32_t index = index_of_file(listing, name);
+    if (index < listing->files.count)
+        return index;
+    ARRAY_PUSH(listing->files, (struct listed_file){.name = name});
+    source_file_open(&ARRAY_LAST(listing->files).source,
+                     line_table_file(answer->analysis.lines, name), &show->source_maps,
+                     listing_input(&answer->analysis.selection, listing->side));
+    return index;
+}
+
 static void list_files(struct listing *listing, const struct answer *answer,
                        const struct presentation *show, const struct line_costs *costs)
 {
@@ -83,9 +96,10 @@ static struct line_refs list_costs(const struct listing *listing, const struct l
     for (size_t i = 0; i < costs->count; i++) {
         const struct line_cost *cost = &costs->items[i];
         if (cost->total.side[listing->side].weight)
-            ARRAY_PUSH(refs, (struct listing_row){cost->location ? ROW_ADDRESS : ROW_LINE,
-                                                  index_of_file(listing, cost->line.file),
-                                                  cost->line.number, cost});
+            ARRAY_PUSH(refs, (struct listing_row){.kind = cost->location ? ROW_ADDRESS : ROW_LINE,
+                                                  .file = index_of_file(listing, cost->line.file),
+                                                  .number = cost->line.number,
+                                                  .cost = cost});
     }
     if (refs.count > 1)
         qsort_r(refs.items, refs.count, sizeof *refs.items, compare_rows,
@@ -112,8 +126,9 @@ static void note_missing_lines(struct listing *listing, const struct analysis *a
         buffer_printf(&listing->note, "No lines are known of %s code%s.", frame_kind_name(kind),
                       shows_own_code(analysis) ? "" : "; O gives its cost to your own");
     else
-        buffer_printf(&listing->note, "No lines are known: %s.",
-                      line_remedy(analysis, listing->side, cost->module[listing->side]));
+        buffer_printf(&listing->note, "No lines are known: %s.%s",
+                      line_remedy(analysis, listing->side, cost->module[listing->side]),
+                      cost->location ? " A shows the instructions." : "");
 }
 
 static void note_missing_text(struct listing *listing, struct span path, bool is_mapped,
@@ -193,7 +208,8 @@ static void check_first_file(struct listing *listing, const struct answer *answe
 static void add_text(struct listing *listing, uint32_t file, uint32_t shown, uint32_t last)
 {
     while (shown < MIN(last, listing->files.items[file].source.lines.count))
-        ARRAY_PUSH(listing->rows, (struct listing_row){ROW_LINE, file, ++shown, NULL});
+        ARRAY_PUSH(listing->rows,
+                   (struct listing_row){.kind = ROW_LINE, .file = file, .number = ++shown});
 }
 
 /* Adds the text between two lines with a cost; 0 stands for the start and for the end. */
@@ -253,7 +269,9 @@ void listing_free(struct listing *listing)
         source_file_free(&listing->files.items[i].source);
     ARRAY_FREE(listing->files);
     ARRAY_FREE(listing->rows);
+    annotation_free(&listing->annotation);
     buffer_free(&listing->note);
+    listing->is_note_calm = false;
     listing->list = (struct list){0};
 }
 

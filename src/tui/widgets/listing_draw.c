@@ -10,6 +10,7 @@
 enum {
     AMOUNT_WIDTH = 9,
     SHARE_WIDTH = 7,
+    BOTH_MEASURES_WIDTH = 100,
     TAB_WIDTH = 4,
     MOST_NOTE_ROWS = 3,
     LEAST_ROWS = 2, /* that a note leaves for lines */
@@ -27,13 +28,15 @@ struct plan {
     int number;
     double hottest;
     int shift;
+    bool has_both; /* measures */
 };
 
 static struct plan plan_for(const struct listing *listing, const struct scene *scene, int width)
 {
     struct plan plan = {.amount =
                             width >= 110 || scene->answer.analysis.comparison ? AMOUNT_WIDTH : 0,
-                        .bar = CLAMP(width / 14, 2, 10),
+                        .bar = CLAMP(width / 20, 2, 8),
+                        .has_both = width >= BOTH_MEASURES_WIDTH || scene->unattended,
                         .number = 3};
     for (size_t row = 0; row < listing->rows.count; row++) {
         plan.hottest = fmax(plan.hottest, listing_amount(listing, &scene->answer.analysis, row,
@@ -87,6 +90,8 @@ static void draw_title(const struct listing *listing, const struct scene *scene,
 {
     pen_take(&pen, 1);
     for (enum measure measure = MEASURES; measure-- > 0;) {
+        if (!plan.has_both && measure != presentation_measure(&scene->show))
+            continue;
         pen_role(&pen, measure == presentation_measure(&scene->show) ? ROLE_KEY : ROLE_STRONG);
         pen_right(&pen, plan.amount + share_width(scene),
                   measure == MEASURE_SELF ? "self" : "total");
@@ -112,6 +117,8 @@ static void draw_figures(const struct listing *listing, const struct scene *scen
 {
     const struct analysis *analysis = &scene->answer.analysis;
     for (enum measure measure = MEASURES; measure-- > 0;) {
+        if (!plan.has_both && measure != presentation_measure(&scene->show))
+            continue;
         double amount = listing_amount(listing, &scene->answer.analysis, row, measure);
         double share =
             share_of(amount, analysis_amount(analysis, analysis_total(analysis), listing->side));
@@ -145,16 +152,54 @@ static void append_expanded(struct buffer *out, struct span line)
     }
 }
 
+/* NO_ID if there is none. */
+static uint32_t notable_callee(const struct scene *scene, const struct line_cost *cost)
+{
+    double least = cost ? NOTABLE_CALL * analysis_size(&scene->answer.analysis, cost->total) : 0;
+    if (cost && cost->callee_size >= least)
+        return cost->callee;
+    return cost && cost->library_size >= least ? cost->library : NO_ID;
+}
+
+/* Where the comment of a line starts, as far as the line alone tells; or its length. */
+static size_t find_comment(struct span line, struct span path)
+{
+    bool is_script = span_ends(path, ".py") || span_ends(path, ".sh") || span_ends(path, ".rb");
+    struct span words = span_trim(line);
+    char quote = 0;
+    if (!is_script && (span_starts(words, "* ") || span_starts(words, "*/") || span_is(words, "*")))
+        return 0;
+    for (size_t i = 0; i < line.length; i++) {
+        struct span rest = span_from(line, i);
+        bool goes_to_end = span_starts(rest, "/*") &&
+                           span_find(span_trim_end(rest), "*/") >= span_trim_end(rest).length - 2;
+        if (!quote && (is_script ? span_starts(rest, "#") : span_starts(rest, "//") || goes_to_end))
+            return i;
+        if (quote && line.data[i] == '\\')
+            i++;
+        else if (quote ? line.data[i] == quote : is_one_of(line.data[i], is_script ? "\"'" : "\""))
+            quote = (char)(quote ? 0 : line.data[i]);
+    }
+    return line.length;
+}
+
+static void draw_arrows(const struct listing *listing, const struct listing_row *row,
+                        struct pen *pen)
+{
+    pen_role(pen, ROLE_KEY);
+    for (size_t lane = listing->annotation.lanes + 1; listing->annotation.lanes && lane-- > 0;)
+        pen_repeat(pen, row->arrows[lane] ? row->arrows[lane] : ' ', 1);
+}
+
 static void draw_callee(const struct scene *scene, const struct line_cost *cost, bool at_right,
                         struct pen pen)
 {
-    if (!cost || cost->callee == NO_ID || pen_room(&pen) < LEAST_CALLEE ||
-        cost->callee_size < NOTABLE_CALL * analysis_size(&scene->answer.analysis, cost->total))
+    uint32_t callee = notable_callee(scene, cost);
+    if (callee == NO_ID || pen_room(&pen) < LEAST_CALLEE)
         return;
     struct buffer text = {0};
-    buffer_add(&text, "→ ");
-    shorten(&text, answer_name(&scene->answer, cost->callee),
-            MIN(pen_room(&pen) - 5, LONGEST_CALLEE));
+    buffer_add(&text, callee == cost->callee ? "→ " : "in ");
+    shorten(&text, answer_name(&scene->answer, callee), MIN(pen_room(&pen) - 5, LONGEST_CALLEE));
     pen_take(&pen, at_right ? 2 : 0);
     pen_say(&pen, ROLE_DIM, buffer_string(&text));
     buffer_free(&text);
@@ -182,12 +227,48 @@ static void draw_text(const struct listing *listing, const struct scene *scene, 
                                          (size_t)(plan.shift + pen_room(&pen)) * 4));
     struct span shown =
         span_from(buffer_span(&text), text_head(buffer_span(&text), plan.shift).length);
+    size_t comment = find_comment(buffer_span(&text), name_of_file(listing, scene, row->file));
+    comment -= MIN(comment, text.length - shown.length);
+    if (listing->annotation.list.count && row->kind == ROW_LINE) {
+        comment -= MIN(comment, span_trim_end(shown).length - span_trim(shown).length);
+        shown = span_trim(shown);
+    }
     struct buffer cut = {0};
     text_append_cut(&cut, shown, pen_room(&pen));
-    pen_role(&pen, row->cost ? ROLE_PLAIN : ROLE_DIM);
-    pen_write(&pen, buffer_span(&cut));
+    pen_role(&pen, row->cost || listing->annotation.list.count ? ROLE_STRONG : ROLE_PLAIN);
+    pen_write(&pen, span_head(buffer_span(&cut), comment < shown.length ? comment : cut.length));
+    pen_role(&pen, ROLE_DIM);
+    pen_write(&pen, span_from(buffer_span(&cut), comment < shown.length ? comment : cut.length));
     buffer_free(&cut);
     draw_callee(scene, row->cost, shown.length > 0, pen);
+    buffer_free(&text);
+}
+
+static void draw_instruction(const struct listing *listing, const struct scene *scene,
+                             const struct listing_row *row, struct pen pen)
+{
+    const struct analysis *analysis = &scene->answer.analysis;
+    const struct instruction *instruction = &row->annotated->instruction;
+    bool has_callee = row->cost && row->cost->callee != NO_ID &&
+                      instruction->branch != BRANCH_JUMP &&
+                      (instruction->branch == BRANCH_CALL || instruction->text.length == 0);
+    struct span callee =
+        has_callee ? answer_name(&scene->answer, row->cost->callee) : instruction->callee;
+    pen_role(&pen, ROLE_DIM);
+    pen_printf(&pen, " %6" PRIx64 "  ", instruction->address);
+    pen_role(&pen, row->cost ? ROLE_PLAIN : ROLE_DIM);
+    pen_write(&pen, instruction->text);
+    pen_take(&pen, 1);
+    struct buffer text = {0};
+    double loop = analysis_amount(analysis, row->annotated->loop, listing->side);
+    if (loop > 0)
+        buffer_printf(&text, " loop %s",
+                      analysis->comparison
+                          ? format_bare_amount(loop, analysis->selection.unit).text
+                          : format_share(analysis_share(analysis, row->annotated->loop)).text);
+    else if (callee.length)
+        shorten(&text, callee, pen_room(&pen));
+    pen_say(&pen, loop > 0 ? ROLE_WARNING : ROLE_PLAIN, buffer_string(&text));
     buffer_free(&text);
 }
 
@@ -199,7 +280,11 @@ static void draw_row(const struct listing *listing, const struct scene *scene, s
     pen_take(&pen, 1);
     draw_figures(listing, scene, plan, index, &pen);
     struct pen bar = pen_take(&pen, plan.bar + 1);
-    if (row->kind == ROW_GAP) {
+    pen_take(&pen, listing->annotation.lanes > 0);
+    draw_arrows(listing, row, &pen);
+    if (row->kind == ROW_INSTRUCTION) {
+        draw_instruction(listing, scene, row, pen);
+    } else if (row->kind == ROW_GAP) {
         pen_role(&pen, ROLE_DIM);
         pen_right(&pen, plan.number, "…");
     } else if (row->kind == ROW_FILE) {
@@ -226,7 +311,7 @@ void listing_draw(const struct listing *listing, const struct scene *scene, uint
     for (int y = 1; y < head; y++) {
         struct pen pen = pen_in(canvas, region, y);
         pen_take(&pen, 1);
-        pen_role(&pen, ROLE_WARNING);
+        pen_role(&pen, listing->is_note_calm ? ROLE_DIM : ROLE_WARNING);
         pen_write(&pen, text_wrap(&note, MAX(region.width - 2, 1)));
     }
 

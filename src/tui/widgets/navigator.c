@@ -7,6 +7,7 @@ enum {
     VISIBLE_WIDTH = 3,   /* what it makes do with, to be seen on its nearest callers */
     CONTEXT_ROWS = 2,
     SCROLL_MARGIN = 2,
+    LIST_ROWS = 7,
 };
 
 /* Bookmarks */
@@ -56,6 +57,19 @@ static struct graph *graph_of(struct navigator *nav, bool folded)
     return folded ? &nav->folded : &nav->plain;
 }
 
+static uint32_t window_rows(const struct navigator *nav)
+{
+    return (uint32_t)MAX(nav->window.rows, 1);
+}
+
+/* Where libraries can be folded, that leaves room for the list of hot functions. */
+static uint32_t wanted_rows(const struct navigator *nav, struct graph *graph, struct zoom zoom)
+{
+    bool folds =
+        nav->window.blame && blame_role_of(nav->window.blame, graph, zoom.node) != BLAME_LIBRARY;
+    return window_rows(nav) - (folds ? MIN(LIST_ROWS, window_rows(nav) / 3) : 0);
+}
+
 static void lay_out(struct navigator *nav, struct graph *graph, struct zoom zoom, bool fold,
                     uint32_t max_rows)
 {
@@ -64,17 +78,14 @@ static void lay_out(struct navigator *nav, struct graph *graph, struct zoom zoom
         .width = MAX(nav->window.width, 1),
         .order = nav->window.order,
         .fold_chains = fold,
-        .room = nav->window.chains == CHAINS_AUTO ? (uint32_t)MAX(nav->window.rows, 0) : 0,
+        .room = nav->window.chains == CHAINS_AUTO ? wanted_rows(nav, graph, zoom) : 0,
         .split = nav->window.split,
         .narrow = 1,
         .max_rows = max_rows,
+        .blame = nav->window.blame,
+        .library_rows = MAX(window_rows(nav) / 7, 2),
     };
     layout_build(&nav->layout, graph, rules);
-}
-
-static uint32_t window_rows(const struct navigator *nav)
-{
-    return (uint32_t)MAX(nav->window.rows, 1);
 }
 
 /* Whether `graph` needs folding: by the user's choice, or because it is too tall. */
@@ -83,7 +94,7 @@ static bool wants_folding(struct navigator *nav, struct graph *graph, struct zoo
     if (nav->window.chains != CHAINS_AUTO)
         return nav->window.chains == CHAINS_FOLD;
     lay_out(nav, graph, zoom, false, window_rows(nav) + 1);
-    return nav->layout.rows > window_rows(nav);
+    return nav->layout.rows > wanted_rows(nav, graph, zoom);
 }
 
 static bool zoom_is_same_in(struct navigator *nav, struct graph *other,
@@ -155,7 +166,7 @@ void navigator_fit(struct navigator *nav, struct window window)
     struct window old = nav->window;
     nav->window = window;
     if (old.width != window.width || old.rows != window.rows || old.order != window.order ||
-        old.chains != window.chains || old.split != window.split)
+        old.chains != window.chains || old.split != window.split || old.blame != window.blame)
         arrange(nav, !nav->revealing || old.chains != window.chains);
 }
 
@@ -400,6 +411,11 @@ static struct zoom zoom_among_siblings(const struct navigator *nav, uint32_t nod
     return (struct zoom){parent, first - eldest, end - first};
 }
 
+static bool is_in_library(const struct navigator *nav, uint32_t node)
+{
+    return blame_role_of(nav->window.blame, nav->graph, node) == BLAME_LIBRARY;
+}
+
 /* A zoom that shows `node`, which is not the root, with at least its parent for context. */
 static struct zoom zoom_around(const struct navigator *nav, uint32_t node)
 {
@@ -407,7 +423,8 @@ static struct zoom zoom_around(const struct navigator *nav, uint32_t node)
     for (int callers = 0; base != GRAPH_ROOT; callers++) {
         uint32_t parent = graph_at(nav->graph, base)->parent;
         int cells = callers < CONTEXT_ROWS ? VISIBLE_WIDTH : READABLE_WIDTH;
-        if (extent_of(nav, parent) > widest_zoom(nav, node, cells))
+        if (extent_of(nav, parent) > widest_zoom(nav, node, cells) ||
+            (base != node && is_in_library(nav, base) && !is_in_library(nav, parent)))
             break;
         base = parent;
     }

@@ -20,6 +20,7 @@ struct window {
     enum order order;
     enum chains chains;
     bool split;
+    const struct blame *blame; /* by which libraries are folded; or NULL */
 };
 
 /* All zeros is a navigator without a graph. It must stay where it is while it has one. */
