@@ -85,10 +85,10 @@ class Bars(ScreenTest):
 
 class Waits(ScreenTest):
     def test_a_zoomed_timeline_has_two_scales_and_the_waker_under_its_wait(self) -> None:
-        self.browse("--search", "read_state", profile=missed_deadline(), width=160, height=45)
+        self.browse(profile=missed_deadline(), width=160, height=45)
         self.press("W")
         self.expect("The longest wait")
-        self.press("Enter")
+        self.press("Down", "Down", "Down", "Enter")
         self.expect_match(r"zoomed to 0 ─+━+─+ 1.00 s\n +seconds")
         self.expect_match(r"woken by +▏logger.*\n +▏main.*\n +▏pthread_mutex_unlock")
         self.assertEqual(self.locate("▏logger")[0], self.locate("▶read_state")[0])
