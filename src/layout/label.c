@@ -6,8 +6,7 @@
 #define LINK " › "
 
 enum {
-    LEAST_NAME = 2, /* a letter and an ellipsis */
-    ROOMY_LABEL = 16,
+    LEAST_NAME = 2,      /* a letter and an ellipsis */
     LONGEST_SPELLED = 6, /* frames in a chain that is written out whole */
 };
 
@@ -84,7 +83,7 @@ static enum shortening append_chain(struct buffer *out, const struct graph *grap
         out->length = start;
     }
     /* In a comparison, the sign of the change stands there already. */
-    bool is_marked = columns > (graph->analysis->comparison ? ROOMY_LABEL : LEAST_NAME);
+    bool is_marked = columns > LEAST_NAME && !graph->analysis->comparison;
     buffer_add(out, is_marked ? "›" : "");
     return append_node(out, graph, featured, columns - is_marked);
 }

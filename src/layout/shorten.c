@@ -314,6 +314,14 @@ static bool fits(struct span text, int columns)
     return text_head(text, columns).length == text.length;
 }
 
+/* The offset tells such functions apart, so it is the module that is cut. */
+static void append_cut_module(struct buffer *out, struct span name, struct span offset, int columns)
+{
+    text_append_cut(out, span_head(name, name.length - offset.length),
+                    columns - (int)offset.length);
+    buffer_append(out, offset);
+}
+
 /* Appends the first form that fits, or else the form after `last` cut to fit. */
 static enum shortening fit(struct buffer *out, struct span name, int columns, enum shortening last)
 {
@@ -322,8 +330,11 @@ static enum shortening fit(struct buffer *out, struct span name, int columns, en
     while (forms.step < last && !fits(forms.text, columns) && forms_next(&forms))
         continue;
     bool cut = columns > 0 && !fits(forms.text, columns);
+    struct span offset = forms.step == SHORT_METHOD ? offset_in_module(name) : SPAN("");
     if (cut)
         text_append_cut(out, forms.text, columns);
+    else if (offset.length && columns > (int)offset.length + 1)
+        append_cut_module(out, name, offset, columns);
     else
         buffer_append(out, forms.text);
     forms_free(&forms);

@@ -58,6 +58,8 @@ static void gather_hints(struct hints *hints, const struct browser *browser,
         const char *text = hint->text;
         if (hint->action == ACTION_SELF && presentation_measure(&scene->show) == MEASURE_SELF)
             text = "inclusive";
+        else if (hint->action == ACTION_INSTRUCTIONS && scene->show.instructions)
+            text = "lines";
         else if (hint->action == ACTION_INVERT && scene->show.inverted)
             text = "flame";
         else if (hint->action == ACTION_REVERSE && scene->answer.analysis.shape.reversed)

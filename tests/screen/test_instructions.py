@@ -49,6 +49,17 @@ class Instructions(ScreenTest):
         self.press("A")
         self.expect("#include <time.h>")
 
+    def test_a_loop_leaves_out_the_other_paths_within_its_span(self) -> None:
+        self.record()
+        start = int(self.shell("nm app | grep ' churn$'").out.split()[0], 16)
+        last = int(re.findall(r"(\w+):\s+ret", self.shell("objdump --disassemble=churn --no-show-raw-insn app").out)[0], 16)
+        # All the cost lies on the path that returns.
+        listing = f"{start:x}: je {last:x}\n{start + 1:x}: nop\n{start + 2:x}: ret\n{last:x}: jmp {start:x}\n"
+        (self.folder / self.write("fake", f"#!/bin/sh\nprintf '{listing}'")).chmod(0o755)
+        shown = self.output("print", "--view", "source", "--instructions", "--objdump", "./fake", "--select", "churn", "app.data")
+        self.assertRegex(shown, r"\d%.* ret\n")
+        self.assertNotRegex(shown, r"loop \d\d")
+
     def test_a_stripped_program_has_them_too(self) -> None:
         self.record("-s")
         self.assertRegex(self.output("print", "--view", "source", "--instructions", "app.data"), r"loop \d\d")

@@ -55,7 +55,7 @@ class OwnCode(ScreenTest):
     def test_nameless_functions_keep_their_offsets(self) -> None:
         module = "_multiarray_umath.cpython-311-x86_64-linux-gnu.so"
         self.browse(profile="".join(f"main;[{module}+0x{i}a0] 1\n" for i in range(1, 6)))
-        self.expect(*(f"▏[…+0x{i}a0]" for i in range(1, 6)))
+        self.expect(*(f"…+0x{i}a0]" for i in range(1, 6)))
 
 
 class Bars(ScreenTest):
@@ -117,7 +117,7 @@ class Comparisons(ScreenTest):
     def test_top_fits_the_terminal(self) -> None:
         self.write("old", BEFORE.replace("slow", "slow" * 20))
         self.write("new", AFTER.replace("slow", "slow" * 20))
-        self.start(f"{NCFLAME} top --base old new", width=72, height=40)
+        self.start(f"{NCFLAME} top --base old new", width=60, height=40)
         self.expect("[exit 0]", "slowslow")
         self.assertEqual(self.tmux("capture-pane", "-p", "-J").split(), self.tmux("capture-pane", "-p").split())
-        self.assertLessEqual(max(len(line.rstrip()) for line in self.tmux("capture-pane", "-p", "-J").splitlines()), 72)
+        self.assertLessEqual(max(len(line.rstrip()) for line in self.tmux("capture-pane", "-p", "-J").splitlines()), 60)

@@ -74,7 +74,7 @@ TEST(symbols_lose_their_version_first)
     check_whole("__GI_cfree@GLIBC_2.2.5", "cfree");
     check_whole("std::locale::id::get() const@@GLIBCXX_3.4", "std::locale::id::get() const");
     CHECK_STEPS("memcpy@plt", "memcpy@p…");
-    CHECK_STEPS("[libm.so.6+0x1f0]", "[libm+0x1f0]", "[…+0x1f0]");
+    CHECK_STEPS("[libm.so.6+0x1f0]", "[libm+0x1f0]", "[li…+0x1f0]");
 }
 
 TEST(rust_legacy_names_are_tidied_though_they_fit)

@@ -16,9 +16,25 @@ enum {
     AMOUNT_WIDTH = 10,
     SHARE_WIDTH = 8,
     LEAST_NAME = 12,
+    WIDE_TABLE = 72,
+    WIDE_COMPARISON = 96,
 };
 
 /* Text */
+
+/* 0 unless it is a terminal. */
+static int columns_of(const struct sink *sink)
+{
+    struct winsize size = {0};
+    return sink->terminal && ioctl(sink->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+/* Whether the figures that others imply must make room for the names. */
+static bool is_narrow(const struct sink *sink, const struct analysis *analysis)
+{
+    return columns_of(sink) &&
+           columns_of(sink) < (analysis->comparison ? WIDE_COMPARISON : WIDE_TABLE);
+}
 
 static void append_cell(struct buffer *out, int width, const char *text)
 {
@@ -33,24 +49,20 @@ static void append_amount(struct buffer *out, const struct analysis *analysis, s
         format_bare_amount(analysis_amount(analysis, costs, side), analysis->selection.unit).text);
 }
 
-void top_append_costs(struct buffer *out, const struct analysis *analysis, struct costs self,
-                      struct costs total, enum measure measure)
+void top_append_costs(struct buffer *out, const struct sink *sink, const struct analysis *analysis,
+                      struct costs self, struct costs total, enum measure measure)
 {
-    append_amount(out, analysis, self, SIDE_MAIN);
+    bool is_wide = !is_narrow(sink, analysis);
+    if (is_wide)
+        append_amount(out, analysis, self, SIDE_MAIN);
     append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, self)).text);
-    append_amount(out, analysis, total, SIDE_MAIN);
+    if (is_wide)
+        append_amount(out, analysis, total, SIDE_MAIN);
     append_cell(out, SHARE_WIDTH, format_share(analysis_share(analysis, total)).text);
-    if (analysis->scale.counted)
+    if (analysis->scale.counted && is_wide)
         append_cell(
             out, AMOUNT_WIDTH,
             format_count((measure == MEASURE_SELF ? self : total).side[SIDE_MAIN].samples).text);
-}
-
-/* 0 unless it is a terminal. */
-static int columns_of(const struct sink *sink)
-{
-    struct winsize size = {0};
-    return sink->terminal && ioctl(sink->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 void top_write_row(struct sink *sink, struct span row)
@@ -78,26 +90,47 @@ void top_append_name(struct buffer *out, const struct sink *sink, struct span na
     buffer_free(&fitted);
 }
 
-void top_append_change(struct buffer *out, const struct analysis *analysis, struct costs costs,
-                       enum verdict verdict)
+void top_append_change(struct buffer *out, const struct sink *sink, const struct analysis *analysis,
+                       struct costs costs, enum verdict verdict)
 {
     append_amount(out, analysis, costs, SIDE_BASE);
     append_amount(out, analysis, costs, SIDE_MAIN);
-    append_cell(out, AMOUNT_WIDTH, summary_difference(analysis, costs).text);
+    if (!is_narrow(sink, analysis))
+        append_cell(out, AMOUNT_WIDTH, summary_difference(analysis, costs).text);
     append_cell(out, SHARE_WIDTH + 1, format_change(analysis_change(analysis, costs), false).text);
-    append_cell(out, SHARE_WIDTH, summary_ratio(analysis, costs).text);
+    if (!is_narrow(sink, analysis))
+        append_cell(out, SHARE_WIDTH, summary_ratio(analysis, costs).text);
     buffer_printf(out, "  %-7s", verdict_name(verdict));
 }
 
 static void write_advice(struct sink *sink, const struct analysis *analysis)
 {
     if (summary_is_uneven(analysis))
-        sink_printf(sink, "The totals differ much; if the work did too, see --normalize.\n");
-    if (!analysis->scale.counted)
-        sink_printf(sink, "Noise is unknown; %s.\n",
-                    *analysis->selection.unit
-                        ? "the input has no sample counts"
-                        : "if the weights count samples, say --weights samples");
+        top_write_words(sink,
+                        SPAN("The totals differ much; if the work did too, see --normalize."));
+    if (!analysis->scale.counted && *analysis->selection.unit)
+        top_write_words(sink, SPAN("Noise is unknown; the input has no sample counts."));
+    else if (!analysis->scale.counted)
+        top_write_words(
+            sink, SPAN("Noise is unknown; if the weights count samples, say --weights samples."));
+}
+
+static void write_titles(struct sink *sink, const struct analysis *analysis, const char *last)
+{
+    struct buffer line = {0};
+    bool is_wide = !is_narrow(sink, analysis);
+    if (analysis->comparison)
+        buffer_printf(&line, "    before     after%s  of base%s  verdict",
+                      is_wide ? "    change" : "", is_wide ? "   ratio" : "");
+    else if (is_wide)
+        buffer_printf(&line, "%10s%18s%8s%s", "self", "total", "",
+                      analysis->scale.counted ? "   samples" : "");
+    else
+        buffer_add(&line, "    self   total");
+    buffer_printf(&line, "  %s", last);
+    sink_line(sink, SPAN(""));
+    top_write_row(sink, buffer_span(&line));
+    buffer_free(&line);
 }
 
 void top_write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure,
@@ -120,12 +153,8 @@ void top_write_heading(struct sink *sink, const struct analysis *analysis, enum 
         buffer_add(&line, has_totals ? ", or in total where marked" : "");
         top_write_words(sink, buffer_span(&line));
         write_advice(sink, analysis);
-        sink_printf(sink, "\n%10s%10s%10s%9s%8s  %-7s  %s\n", "before", "after", "change",
-                    "of base", "ratio", "verdict", last);
-    } else {
-        sink_printf(sink, "\n%10s%8s%10s%8s%s  %s\n", "self", "", "total", "",
-                    analysis->scale.counted ? "   samples" : "", last);
     }
+    write_titles(sink, analysis, last);
     buffer_free(&line);
 }
 
@@ -164,11 +193,11 @@ static void write_row(struct sink *sink, const struct analysis *analysis,
     struct buffer tail = {0};
     bool is_total = shows_total(analysis, function, measure);
     if (analysis->comparison)
-        top_append_change(&line, analysis,
+        top_append_change(&line, sink, analysis,
                           function_costs(function, is_total ? MEASURE_TOTAL : measure),
                           noise_judge_function(analysis, function, measure));
     else
-        top_append_costs(&line, analysis, function->self, function->total, measure);
+        top_append_costs(&line, sink, analysis, function->self, function->total, measure);
     buffer_add(&line, "  ");
     append_module(&tail, analysis, function);
     if (columns_of(sink) && (int)(line.length + tail.length) + 2 * LEAST_NAME > columns_of(sink))
@@ -180,6 +209,16 @@ static void write_row(struct sink *sink, const struct analysis *analysis,
     top_write_row(sink, buffer_span(&line));
     buffer_free(&line);
     buffer_free(&tail);
+}
+
+static void write_followers(struct sink *sink, size_t count)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "Not listed: %s that changed only with a caller; --json has all.",
+                  format_counted(count, "library function").text);
+    sink_line(sink, SPAN(""));
+    top_write_words(sink, buffer_span(&text));
+    buffer_free(&text);
 }
 
 void top_write_text(struct sink *sink, const struct analysis *analysis,
@@ -199,8 +238,7 @@ void top_write_text(struct sink *sink, const struct analysis *analysis,
     for (size_t i = 0; i < rows.count && sink_ok(sink); i++)
         write_row(sink, analysis, rows.items[i], measure);
     if (followers)
-        sink_printf(sink, "\nNot listed: %s that changed only with a caller; --json has all.\n",
-                    format_counted(followers, "library function").text);
+        write_followers(sink, followers);
     ARRAY_FREE(rows);
 }
 

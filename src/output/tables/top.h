@@ -18,10 +18,10 @@ void top_write_json(struct sink *sink, const struct analysis *analysis,
 void top_write_heading(struct sink *sink, const struct analysis *analysis, enum measure measure,
                        bool has_totals, const char *last);
 
-void top_append_costs(struct buffer *out, const struct analysis *analysis, struct costs self,
-                      struct costs total, enum measure measure);
-void top_append_change(struct buffer *out, const struct analysis *analysis, struct costs costs,
-                       enum verdict verdict);
+void top_append_costs(struct buffer *out, const struct sink *sink, const struct analysis *analysis,
+                      struct costs self, struct costs total, enum measure measure);
+void top_append_change(struct buffer *out, const struct sink *sink, const struct analysis *analysis,
+                       struct costs costs, enum verdict verdict);
 
 /* On a terminal the name is shortened, so that the row fits with `spared` more columns. */
 void top_append_name(struct buffer *out, const struct sink *sink, struct span name, int spared);

@@ -37,10 +37,10 @@ void top_lines_write_text(struct sink *sink, const struct analysis *analysis,
         text.length = 0;
         if (analysis->comparison)
             top_append_change(
-                &text, analysis, costs,
+                &text, sink, analysis, costs,
                 noise_estimate_line(analysis, costs, &line->variation[measure]).verdict);
         else
-            top_append_costs(&text, analysis, line->self, line->total, measure);
+            top_append_costs(&text, sink, analysis, line->self, line->total, measure);
         append_location(&text, analysis, line->line);
         top_append_name(&text, sink, frames_text(analysis_frames(analysis), line->name), 0);
         top_write_row(sink, buffer_span(&text));

@@ -1,7 +1,8 @@
 #include "query/lines/annotation.h"
 
 enum {
-    MOST_PARTS = 8
+    MOST_PARTS = 8,
+    LONGEST_LOOP = 10000, /* in instructions */
 };
 
 /* An address with a cost. */
@@ -147,40 +148,55 @@ static bool goes_on(const struct instruction *instruction)
            !span_is(mnemonic, "b") && !span_is(mnemonic, "br");
 }
 
-/* Compilers put rare paths at the end, from where they jump back. Those are no loops. */
-static bool comes_round(const struct annotated *list, size_t jump)
+enum {
+    IS_REACHED = 1, /* from the loop's head */
+    LEADS_BACK = 2, /* to its jump */
+};
+
+/* Carries the marks along one step from an instruction to another. Returns whether any was new. */
+static bool carry(uint8_t *from, uint8_t *to)
 {
-    size_t first = list[jump].target;
-    bool *is_reached = allocate(jump - first + 2, sizeof *is_reached);
-    is_reached[0] = true;
-    for (size_t i = first; i < jump; i++) {
-        is_reached[i - first + 1] |= is_reached[i - first] && goes_on(&list[i].instruction);
-        if (is_reached[i - first] && list[i].target > i && list[i].target <= jump)
-            is_reached[list[i].target - first] = true;
+    unsigned gained = (*from & ~*to & IS_REACHED) | (*to & ~*from & LEADS_BACK);
+    *to |= gained & IS_REACHED;
+    *from |= gained & LEADS_BACK;
+    return gained != 0;
+}
+
+/* Compilers put other paths between a loop's head and its jump back, and those do not count. */
+static struct costs total_loop(const struct annotated *list, size_t jump)
+{
+    size_t head = list[jump].target;
+    size_t count = jump - head + 1;
+    uint8_t *marks = allocate(count, sizeof *marks);
+    marks[0] |= IS_REACHED;
+    marks[count - 1] |= LEADS_BACK;
+    for (bool has_news = true; has_news;) {
+        has_news = false;
+        for (size_t step = 0; step < 2 * (count - 1); step++) {
+            size_t i = step < count - 1 ? step : 2 * count - 3 - step; /* there and back */
+            const struct annotated *at = &list[head + i];
+            has_news |= goes_on(&at->instruction) && carry(&marks[i], &marks[i + 1]);
+            has_news |= at->target - head < count && carry(&marks[i], &marks[at->target - head]);
+        }
     }
-    bool result = is_reached[jump - first];
-    free(is_reached);
-    return result;
+    struct costs total = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (marks[i] == (IS_REACHED | LEADS_BACK))
+            costs_add(&total, list[head + i].cost.total);
+    }
+    free(marks);
+    return total;
 }
 
 static void total_loops(struct annotation *annotation)
 {
     struct annotated *list = annotation->list.items;
-    struct costs *before = allocate(annotation->list.count + 1, sizeof *before);
-    bool *has_loop = allocate(annotation->list.count, sizeof *has_loop);
+    size_t after_cost = 0; /* the last so far */
     for (size_t i = 0; i < annotation->list.count; i++) {
-        before[i + 1] = before[i];
-        costs_add(&before[i + 1], list[i].cost.total);
+        after_cost = costs_any(list[i].cost.total) ? i + 1 : after_cost;
+        if (list[i].target < after_cost && i - list[i].target < LONGEST_LOOP)
+            list[i].loop = total_loop(list, i);
     }
-    for (size_t i = annotation->list.count; i-- > 0;) {
-        if (list[i].target > i || has_loop[list[i].target] || !comes_round(list, i))
-            continue;
-        has_loop[list[i].target] = true;
-        list[i].loop = before[i + 1];
-        costs_subtract(&list[i].loop, before[list[i].target]);
-    }
-    free(before);
-    free(has_loop);
 }
 
 struct jump {
@@ -199,12 +215,26 @@ static int compare_jumps(const void *left, const void *right)
     return order ? order : COMPARE(a->index, b->index);
 }
 
+/* `owners` has for each instruction the target of the lane's jumps, plus one. Those can share it.
+ */
+static bool take_lane(size_t *owners, struct jump jump, size_t target)
+{
+    for (size_t i = jump.from; i <= jump.to; i++) {
+        if (owners[i] && owners[i] != target + 1)
+            return false;
+    }
+    for (size_t i = jump.from; i <= jump.to; i++)
+        owners[i] = target + 1;
+    return true;
+}
+
 /* Loops with a cost choose first, and then short jumps. What finds no lane is not drawn. */
 static void choose_lanes(struct annotation *annotation)
 {
     ARRAY(struct jump) jumps = {0};
-    uint8_t *taken = allocate(annotation->list.count, sizeof *taken);
-    for (size_t i = 0; i < annotation->list.count; i++) {
+    size_t count = annotation->list.count;
+    size_t *owners = allocate(JUMP_LANES * count, sizeof *owners);
+    for (size_t i = 0; i < count; i++) {
         const struct annotated *at = &annotation->list.items[i];
         if (at->target != NOT_FOUND)
             ARRAY_PUSH(jumps, (struct jump){i, MIN(i, at->target), MAX(i, at->target),
@@ -212,20 +242,15 @@ static void choose_lanes(struct annotation *annotation)
     }
     ARRAY_SORT(jumps, compare_jumps);
     for (size_t i = 0; i < jumps.count; i++) {
-        unsigned busy = 0;
-        for (size_t k = jumps.items[i].from; k <= jumps.items[i].to && busy + 1 < 1U << JUMP_LANES;
-             k++)
-            busy |= taken[k];
-        unsigned lane = (unsigned)__builtin_ctz(~busy);
-        if (lane >= JUMP_LANES)
-            continue;
-        for (size_t k = jumps.items[i].from; k <= jumps.items[i].to; k++)
-            taken[k] |= (uint8_t)(1U << lane);
-        annotation->list.items[jumps.items[i].index].lane = (uint8_t)(lane + 1);
-        annotation->lanes = MAX(annotation->lanes, lane + 1);
+        struct annotated *at = &annotation->list.items[jumps.items[i].index];
+        for (uint8_t lane = 0; lane < JUMP_LANES && !at->lane; lane++)
+            at->lane = take_lane(&owners[lane * count], jumps.items[i], at->target)
+                           ? (uint8_t)(lane + 1)
+                           : 0;
+        annotation->lanes = MAX(annotation->lanes, at->lane);
     }
     ARRAY_FREE(jumps);
-    free(taken);
+    free(owners);
 }
 
 bool annotation_build(struct annotation *annotation, const struct analysis *analysis,
@@ -234,7 +259,8 @@ bool annotation_build(struct annotation *annotation, const struct analysis *anal
 {
     struct annotator self = {annotation, analysis, {0}};
     list_hits(&self, costs, side);
-    bool ok = self.hits.count || FAIL(error, "the profile has no addresses of this function");
+    bool ok = self.hits.count || FAIL(error, "only native code in a perf.data has them, and the "
+                                             "kernel's is not read. A goes back to the lines");
     for (int parts = 0; ok && parts < MOST_PARTS && heaviest_left(&self); parts++)
         ok = add_part(&self, heaviest_left(&self), objdump, error);
     add_bare_addresses(&self);

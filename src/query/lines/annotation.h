@@ -12,7 +12,7 @@ struct annotated {
     bool starts_part;      /* such as a cold part, or another function that it is inlined in */
     size_t target;         /* of a jump, among them; or NOT_FOUND */
     uint8_t lane;          /* in which that jump is drawn, from 1; or 0 */
-    struct costs loop;     /* for the last jump back to some place: all from there on */
+    struct costs loop;     /* for a jump back: all that lies on the way round */
 };
 
 /* All zeros is the empty one. */

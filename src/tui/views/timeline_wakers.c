@@ -53,7 +53,7 @@ static void draw_box(struct pen pen, struct span name, struct style style)
     buffer_free(&label);
 }
 
-/* Like the chart, from the outermost call down. Where rows are short, the innermost go first. */
+/* Like the chart, downwards, from the user's innermost functions on. */
 static void draw_waker(const struct timeline_painter *painter, const struct sample *wait,
                        struct region region)
 {
@@ -66,8 +66,10 @@ static void draw_waker(const struct timeline_painter *painter, const struct samp
              strings_text(&analysis->profile->thread_names, waker->thread),
              style_of_role(depth, ROLE_STRONG));
     size_t place = wait_place(analysis, &path);
-    size_t end =
-        MIN(path.count, MAX((size_t)region.height - 1, place == NOT_FOUND ? 0 : place + 1));
+    size_t end = place == NOT_FOUND ? MIN(path.count, (size_t)region.height - 1) : place + 1;
+    while (end < MIN(path.count, (size_t)region.height - 1) &&
+           analysis_owner(analysis, path.items[end]) == OWNER_USER)
+        end++;
     for (int row = 1; row < region.height && end > 0; row++) {
         uint32_t frame = path.items[--end];
         bool is_own = analysis_owner(analysis, frame) == OWNER_USER;

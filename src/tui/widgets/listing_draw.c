@@ -225,6 +225,9 @@ static void draw_text(const struct listing *listing, const struct scene *scene, 
     if (row->number && row->number <= source->lines.count)
         append_expanded(&text, span_head(source->lines.items[row->number - 1],
                                          (size_t)(plan.shift + pen_room(&pen)) * 4));
+    else if (listing->annotation.list.count)
+        buffer_printf(&text, "of %.*s",
+                      SPAN_ARGS(span_basename(name_of_file(listing, scene, row->file))));
     struct span shown =
         span_from(buffer_span(&text), text_head(buffer_span(&text), plan.shift).length);
     size_t comment = find_comment(buffer_span(&text), name_of_file(listing, scene, row->file));

@@ -40,10 +40,12 @@ static void add_rows(struct listing *listing, const struct answer *answer,
 
 static void add_arrow(struct listing_row *rows, size_t from, size_t to, size_t lane)
 {
-    for (size_t row = MIN(from, to); row <= MAX(from, to); row++)
-        rows[row].arrows[lane] = U'│';
-    rows[MIN(from, to)].arrows[lane] = U'┌';
-    rows[MAX(from, to)].arrows[lane] = U'└';
+    for (size_t row = MIN(from, to); row <= MAX(from, to); row++) {
+        uint32_t *cell = &rows[row].arrows[lane];
+        uint32_t code = row == MIN(from, to) ? U'┌' : U'│';
+        code = row == MAX(from, to) ? U'└' : code;
+        *cell = *cell && *cell != U'─' && *cell != code ? U'├' : code;
+    }
     for (size_t inner = 0; inner < lane; inner++) {
         rows[from].arrows[inner] = rows[from].arrows[inner] ? rows[from].arrows[inner] : U'─';
         rows[to].arrows[inner] = rows[to].arrows[inner] ? rows[to].arrows[inner] : U'─';
