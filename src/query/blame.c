@@ -18,6 +18,15 @@ static void judge_by_source(const struct analysis *analysis)
     }
 }
 
+static bool has_libraries(const struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->functions.list.count; i++) {
+        if (analysis_owner(analysis, analysis->functions.list.items[i].frame) == OWNER_SYSTEM)
+            return true;
+    }
+    return false;
+}
+
 static enum owner owner_of(const struct analysis *analysis, uint32_t node)
 {
     return analysis_owner(analysis, analysis->tree.frames.items[node]);
@@ -122,10 +131,14 @@ static void name_libraries(struct blame *blame, const struct analysis *analysis)
 void blame_build(struct blame *blame, const struct analysis *analysis)
 {
     const struct calltree *tree = &analysis->tree;
-    *blame = (struct blame){.role = allocate(calltree_count(tree), sizeof *blame->role)};
-    if (!analysis->comparison)
-        judge_by_source(analysis);
-    if (analysis->comparison || !find_roles(blame->role, analysis)) {
+    *blame = (struct blame){0};
+    if (analysis->comparison)
+        return;
+    judge_by_source(analysis);
+    if (!has_libraries(analysis))
+        return;
+    blame->role = allocate(calltree_count(tree), sizeof *blame->role);
+    if (!find_roles(blame->role, analysis)) {
         blame_free(blame);
         return;
     }

@@ -15,15 +15,15 @@ import perf_data
 from report import show
 
 PATHS = str(perf_data.WORKLOAD / "paths.py")
+GAPS = str(perf_data.WORKLOAD / "gaps.py")
 TRUE_PATH = re.compile(r"<module>;main(;outer_(.)(;middle_\2(;inner_\2(;work|;<genexpr>)?)?)?)?")
 OURS = "ncflame"
 RECORDERS = {
     OURS: "ncflame record -o python.folded --",
     "py-spy --native": "py-spy record --native --nolineno -f raw -o python.folded --",
 }
-ROUNDS = 15
-SHORT_CALLS = 10_000
-LONG_CALLS = 250_000
+ROUNDS = 3
+LONG_CALLS = 500_000
 
 
 def run(recorder: str, python: str, calls: int) -> Dict[str, Any]:
@@ -61,11 +61,14 @@ def bench_truth(name: str, python: str) -> None:
         show(f"{what}, {name}", 100 * value, "%", test if name == OURS else "", target)
 
 
+def share_running(recorder: str, python: str) -> float:
+    commands.run([*recorder.split(), python, "-S", GAPS], may_end_with=1 << 8)
+    return 1 - float(Path("gaps.json").read_text(encoding="ascii"))
+
+
 def bench_slowdown(name: str, python: str) -> None:
-    ratios = [
-        run(RECORDERS[name], python, SHORT_CALLS)["seconds"] / run("", python, SHORT_CALLS)["seconds"]
-        for _ in range(ROUNDS if name == OURS else 3)
-    ]
+    """By the gaps in a thread's running, as a virtual machine's speed varies far more than this."""
+    ratios = [share_running("", python) / share_running(RECORDERS[name], python) for _ in range(ROUNDS)]
     show(f"slowdown, {name}", (median(ratios) - 1) * 100, "%", "<=" if name == OURS else "", 3)
 
 

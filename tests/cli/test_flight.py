@@ -251,4 +251,5 @@ class Memory(MadeUpTest):
             folded = reader.communicate(timeout=PATIENCE)[0].decode()
         self.assertIn("job48099;", folded)
         self.assertNotIn("job47000;", folded)
-        self.assertLess(peaks[1] - peaks[0], 2500, f"peaks of {peaks} KiB")
+        most = 2500 if "ASAN_OPTIONS" in os.environ else 1500  # its allocator keeps some
+        self.assertLess(peaks[1] - peaks[0], most, f"peaks of {peaks} KiB")

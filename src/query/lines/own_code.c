@@ -45,11 +45,12 @@ static bool any_entry(struct span text, const char *list,
                       bool (*matches)(struct span, const char *))
 {
     char entry[32];
-    for (struct span rest = span_of(list); rest.length;) {
-        struct span taken = span_head(span_take_field(&rest, '|'), sizeof entry - 1);
-        if (text.length == 0 || taken.data[0] != text.data[0])
-            continue;
-        *(char *)mempcpy(entry, taken.data, taken.length) = '\0';
+    if (text.length < 2)
+        return false;
+    /* Every frame is tried, so this looks only at the entries that start as the text does. */
+    const char start[] = {'|', text.data[0], text.data[1], '\0'};
+    for (const char *at = list; at; at = strstr(at, start), at = at ? at + 1 : NULL) {
+        *(char *)mempcpy(entry, at, MIN(strcspn(at, "|"), sizeof entry - 1)) = '\0';
         if (matches(text, entry))
             return true;
     }
@@ -124,7 +125,8 @@ static bool is_system_name(struct span name)
     return span_ends(name, "@plt") || span_ends(name, " (built-in)") ||
            any_entry(name, system_functions, span_is) ||
            any_entry(name, system_names, span_starts) ||
-           any_entry(without_return_type(name), system_names, span_starts) ||
+           (span_contains(name, " ") &&
+            any_entry(without_return_type(name), system_names, span_starts)) ||
            is_installed_path(name) || span_contains(name, " node:") ||
            span_contains(name, "(node:");
 }

@@ -101,6 +101,8 @@ static bool matches_any(struct span text, const char *const *patterns)
 
 bool is_installed_path(struct span path)
 {
+    if (span_find_byte(path, '/') == NOT_FOUND)
+        return false;
     for (const char *const *folder = package_folders; *folder; folder++) {
         if (span_contains(path, *folder))
             return true;
@@ -260,6 +262,8 @@ void own_modules_free(struct own_modules *modules)
 struct module_verdict own_modules_judge(struct own_modules *modules, const struct profile *profile,
                                         struct own_matcher *matcher, struct span name)
 {
+    if (name.length == 0 && matcher->rules.count == 0)
+        return (struct module_verdict){ORIGIN_LOCAL, NO_RULE}; /* as all frames of folded stacks */
     uint32_t id = frames_find_text(&profile->frames, name);
     uint32_t index = id_map_get(&modules->index, 0, id);
     if (index != NO_ID)
