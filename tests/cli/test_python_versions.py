@@ -125,7 +125,8 @@ class Versions(PythonTest):
 
     def assert_paths_are_right(self, *options: str) -> None:
         right = marked = 0
-        for stack, weight in self.stacks("--focus", "outer_|middle_|inner_|^work|unknown Py", *options).items():
+        on_a_path = r"^(outer_.|middle_.|inner_.|work) \(paths|unknown Py"
+        for stack, weight in self.stacks("--focus", on_a_path, *options).items():
             python = ";".join(re.findall(r"([^;]+) \(paths.py\)", stack))
             marked += weight if UNNAMED in stack else 0
             right += weight if UNNAMED not in stack else 0
