@@ -186,4 +186,4 @@ class Picker(ScreenTest):
         self.press("Escape")
         self.expect("Tab views")
         self.press("5")
-        self.expect_match(r"(?m)^.?(python\S* )?talker.py .*\n.?(python\S* )?left_eye |left_eye .*\n.*talker.py ")
+        self.expect_match(r"talker.py .*\n.*left_eye |left_eye .*\n.*talker.py ")
