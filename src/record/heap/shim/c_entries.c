@@ -140,7 +140,7 @@ DEFINE_RELEASE(tc_realloc)
 
 ENTRY(int, own_dlclose, "dlclose", void *library)
 {
-    note_code_may_go();
+    note_code_may_go(false);
     int result = has_next() ? next.dlclose(library) : -1;
     note_code_has_gone();
     return result;
@@ -161,5 +161,5 @@ __attribute__((constructor)) static void start(void)
 
 __attribute__((destructor)) static void finish(void)
 {
-    note_code_may_go();
+    note_code_may_go(true);
 }

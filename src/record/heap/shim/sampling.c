@@ -198,10 +198,10 @@ void *note_resize(void *(*resize)(void *, size_t), void *block, size_t size)
     return moved;
 }
 
-void note_code_may_go(void)
+void note_code_may_go(bool is_exit)
 {
     const struct heap_ring *ring = process->ring;
-    if (is_busy || process->is_off || !ring || ring->head == ring->tail)
+    if (is_busy || process->is_off || !ring || ring->head == (is_exit ? 0 : ring->tail))
         return;
     int saved = enter();
     turn_off_unless(channel_sync(process->ring));

@@ -82,8 +82,9 @@ void note_free(void *block);
 /* Calls `resize`, and notes the old block's end unless that fails. */
 void *note_resize(void *(*resize)(void *, size_t), void *block, size_t size);
 
-/* Waits until the sampler knows the code that the samples so far lie in. */
-void note_code_may_go(void);
+/* Waits until the sampler knows the code that the samples so far lie in; and at the exit, until it
+ * has read the resident size. */
+void note_code_may_go(bool is_exit);
 void note_code_has_gone(void);
 
 static inline bool is_due(size_t size)
