@@ -2,7 +2,7 @@
 #ifndef NCFLAME_LAYOUT_BOXES_H
 #define NCFLAME_LAYOUT_BOXES_H
 
-#include "query/blame.h"
+#include "query/graphs/blame.h"
 
 enum order {
     ORDER_WEIGHT, /* the heaviest first, and a frame's own part last */

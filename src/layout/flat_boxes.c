@@ -1,5 +1,5 @@
 #include "layout/flat_boxes.h"
-#include "query/states.h"
+#include "query/graphs/states.h"
 
 void flat_boxes_free(struct flat_boxes *boxes)
 {

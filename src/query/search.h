@@ -2,7 +2,7 @@
 #ifndef NCFLAME_QUERY_SEARCH_H
 #define NCFLAME_QUERY_SEARCH_H
 
-#include "query/graph.h"
+#include "query/graphs/graph.h"
 
 /* All zeros is the search that matches nothing. */
 struct search {

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_RENDER_PALETTE_H
 #define NCFLAME_RENDER_PALETTE_H
 
-#include "query/blame.h"
+#include "query/graphs/blame.h"
 #include "render/legend.h"
 #include "render/scheme.h"
 

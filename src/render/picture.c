@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "layout/label.h"
 #include "query/compare/noise.h"
-#include "query/states.h"
+#include "query/graphs/states.h"
 #include "query/summary.h"
 #include "render/callout.h"
 #include "render/texture.h"

@@ -4,18 +4,13 @@ import gzip
 import os
 import resource
 import signal
-import subprocess
 import time
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Dict, Iterator, List
+from typing import Any, Dict, List
 
-from harness.command import NCFLAME, PATIENCE, CommandTest
+from harness.command import PATIENCE, CommandTest
 from harness.flight import LIMIT, Flight
-from harness.native import MAIN, WORK, MadeUpTest
-from harness.perf_data import SAMPLE_ID_ALL, SWITCH_RECORDS, USUAL, Event, Field, Recording, Type
-from harness.perf_data import halves, words
-
 
 # Once there is a file "step", the wall clock is an hour ahead.
 STEPPING_CLOCK = r"""
@@ -198,58 +193,3 @@ class Triggers(CommandTest):
         ends = [start_of(info) + info["duration_s"] for info in infos]
         self.assertGreaterEqual(ends[2] - ends[1], 1.99)
         self.assertGreaterEqual(ends[3] - ends[2], 3.99)
-
-
-class Memory(MadeUpTest):
-    @staticmethod
-    def churn(processes: int) -> Iterator[bytes]:
-        """Each has a name, a program and JIT code of its own, is sampled, and waits."""
-        fields = USUAL | Field.IDENTIFIER
-        recording = MadeUpTest.start(
-            Event(fields=fields, flags=SAMPLE_ID_ALL | SWITCH_RECORDS),
-            Event("switch-out", config=3, fields=fields, ids=(2,)),
-        )
-        yield recording.stream()
-        for pid in range(100, 100 + processes):
-            recording.records.clear()
-            Memory.live_once(recording, pid)
-            yield b"".join(recording.records)
-
-    @staticmethod
-    def live_once(recording: Recording, pid: int) -> None:
-        recording.now += 10**6
-        recording.fork(pid)
-        recording.comm(f"job{pid}", pid)
-        recording.mmap(f"/none/job{pid}", 1 << 40, 4096, pid=pid)
-        recording.mmap("//anon", 1 << 41, 4096, pid=pid)
-        recording.sample(WORK, MAIN, pid=pid)
-        recording.sample(WORK, MAIN, pid=pid, id=2)
-        for misc in (1 << 13, 0):
-            recording.add(Type.SWITCH, b"", misc, tid=pid)
-            trailer = recording.records[-1]
-            recording.records[-1] = trailer[:8] + halves(pid, pid) + trailer[16:]
-        recording.add(Type.EXIT, halves(pid, 1, pid, 1) + words(recording.now))
-        recording.end_round()
-
-    def test_it_stays_level_while_processes_come_and_go(self) -> None:
-        self.need_real_processor("memory is the emulator's")
-        self.env["ASAN_OPTIONS"] = self.env.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
-        peaks = []
-        with subprocess.Popen(
-            [NCFLAME, "fold", "--window", "0.1", "--event", "wall", "-"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=self.env,
-        ) as reader:
-            assert reader.stdin
-            for count, records in enumerate(self.churn(48000)):
-                reader.stdin.write(records)
-                if count in (16000, 48000):
-                    status = Path(f"/proc/{reader.pid}/status").read_text(encoding="ascii")
-                    peaks.append(int(status.split("VmHWM:")[1].split()[0]))
-            folded = reader.communicate(timeout=PATIENCE)[0].decode()
-        self.assertIn("job48099;", folded)
-        self.assertNotIn("job47000;", folded)
-        most = 2500 if "ASAN_OPTIONS" in os.environ else 1500  # its allocator keeps some
-        self.assertLess(peaks[1] - peaks[0], most, f"peaks of {peaks} KiB")

@@ -1,7 +1,7 @@
 /* Trees, function totals and searches, against sums taken straight from the stacks. */
 #include "support.h"
 
-#include "query/hotspots.h"
+#include "query/graphs/hotspots.h"
 #include "query/pattern.h"
 #include "query/search.h"
 

@@ -5,7 +5,8 @@
 #include "base/number.h"
 #include "base/system/file.h"
 #include "formats/format.h"
-#include "formats/perf_data/session.h"
+#include "formats/perf_data/delivery.h"
+#include "formats/perf_data/intake.h"
 
 #define READ_BLOCK ((size_t)256 * 1024)
 /* Of a sample: its fields, and the innermost frames of its stack. */
@@ -259,8 +260,8 @@ static bool read_records(struct perf_file *file)
     do {
         if (part->needs_more)
             read_block(file, part);
-        ok = session_read(session, &part->framing, (uint16_t)(part - file->parts.items + 1),
-                          &part->needs_more);
+        ok = intake_read(session, &part->framing, (uint16_t)(part - file->parts.items + 1),
+                         &part->needs_more);
     } while (ok && part->needs_more && !part->ended && part->next < stop);
     if (session->queue.entries.count)
         part->newest = MAX(part->newest, ARRAY_LAST(session->queue.entries).time);
@@ -275,11 +276,11 @@ static enum step_result step(void *reader)
     if (file->parts.count == 0)
         ok = read_header(file);
     else if (queue_has_due(&session->queue))
-        ok = session_deliver(session, RECORDS_PER_STEP);
+        ok = delivery_run(session, RECORDS_PER_STEP);
     else if (!file->ended)
         ok = read_records(file);
     else
-        return session_finish(session) ? STEP_DONE : STEP_FAILED;
+        return delivery_finish(session) ? STEP_DONE : STEP_FAILED;
 
     double delivered = 1 - share_of((double)(session->queue.entries.count - session->queue.next),
                                     (double)session->queue.added);

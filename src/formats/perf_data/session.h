@@ -51,21 +51,8 @@ struct session {
 void session_init(struct session *session, struct reader_context *context, bool is_live);
 void session_free(struct session *session);
 
-/*
- * Takes in records until some are due, or there are no more bytes; then it sets `needs_more`.
- * `file` is the queue's number for their file. All that return false have set the context's error.
- */
-bool session_read(struct session *session, struct framing *framing, uint16_t file,
-                  bool *needs_more);
-
-/* Carries out up to `most` of the records that are due. */
-bool session_deliver(struct session *session, size_t most);
-
 /* Reads what the JIT maps have gained. */
 void session_update_jit(struct session *session);
-
-/* After the last record has been delivered. */
-bool session_finish(struct session *session);
 
 /* Forgets or renumbers the ids that it has of the profile's frames, stacks and threads. */
 void session_remap_ids(struct session *session, struct remap *remap);

@@ -1,7 +1,8 @@
 /* A recording that perf wrote to a pipe, in which records tell what a file has in its header. */
 #include "base/system/clock.h"
 #include "formats/format.h"
-#include "formats/perf_data/session.h"
+#include "formats/perf_data/delivery.h"
+#include "formats/perf_data/intake.h"
 #include "formats/perf_data/unmapped.h"
 
 enum {
@@ -41,8 +42,8 @@ static bool feed(void *reader, struct span bytes)
     framing_make_room(&stream->framing);
     buffer_append(&stream->framing.outer.bytes, bytes);
     for (bool needs_more = false; !needs_more && !session->damaged;) {
-        if (!session_read(session, &stream->framing, 0, &needs_more) ||
-            !session_deliver(session, SIZE_MAX))
+        if (!intake_read(session, &stream->framing, 0, &needs_more) ||
+            !delivery_run(session, SIZE_MAX))
             return false;
     }
     return true;
@@ -56,18 +57,18 @@ static enum step_result step(void *reader)
     session->context->share = 1;
     if (!queue_has_due(&session->queue))
         queue_release_all(&session->queue);
-    if (!session_deliver(session, RECORDS_PER_STEP))
+    if (!delivery_run(session, RECORDS_PER_STEP))
         return STEP_FAILED;
     if (queue_has_due(&session->queue))
         return STEP_MORE;
-    return session_finish(session) ? STEP_DONE : STEP_FAILED;
+    return delivery_finish(session) ? STEP_DONE : STEP_FAILED;
 }
 
 static bool catch_up(void *reader, int64_t time)
 {
     struct session *session = &((struct perf_stream *)reader)->session;
     queue_release_until(&session->queue, (uint64_t)time);
-    return session_deliver(session, SIZE_MAX);
+    return delivery_run(session, SIZE_MAX);
 }
 
 static bool end_at(void *reader, int64_t time)
@@ -75,7 +76,7 @@ static bool end_at(void *reader, int64_t time)
     struct perf_stream *stream = reader;
     stream->session.waits.started = stream->opened;
     stream->session.waits.stopped = time;
-    return session_finish(&stream->session);
+    return delivery_finish(&stream->session);
 }
 
 static const struct waits *waits(const void *reader)

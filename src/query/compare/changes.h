@@ -2,7 +2,7 @@
 #ifndef NCFLAME_QUERY_COMPARE_CHANGES_H
 #define NCFLAME_QUERY_COMPARE_CHANGES_H
 
-#include "query/graph.h"
+#include "query/graphs/graph.h"
 #include "query/lines/line_table.h"
 
 /* The costs of a node that a change is in. */

@@ -19,31 +19,18 @@ static const char *const installed_folders[] = {
     "/apex/*",         "/system/*",        NULL,
 };
 
-/* Toolchains and packages, wherever they lie. Unlike the other lists, this has plain texts. */
-static const char *const package_folders[] = {
-    "/include/c++/",
-    "/lib/gcc/",
-    "/lib/clang/",
-    "/sysroot/",
-    "/glibc-",
-    "site-packages/",
-    "dist-packages/",
-    "/lib/python",
-    "conda3/",
-    "/miniforge3/",
-    "/opt/conda/",
-    "/.conda/",
-    "/.rustup/",
-    "/.cargo/registry/",
-    "/.cargo/git/",
-    "/pkg/mod/",
-    "/node_modules/",
-    "/lib/ruby/",
-    "/gems/",
-    "/.conan",
-    "/vcpkg_installed/",
+/* Toolchains and packages, wherever they lie: plain texts that follow a slash, or come before one.
+ */
+static const char *const package_starts[] = {
+    "include/c++/", "lib/gcc/",         "lib/clang/",
+    "sysroot/",     "glibc-",           "lib/python",
+    "miniforge3/",  "opt/conda/",       ".conda/",
+    ".rustup/",     ".cargo/registry/", ".cargo/git/",
+    "pkg/mod/",     "node_modules/",    "lib/ruby/",
+    "gems/",        ".conan",           "vcpkg_installed/",
     NULL,
 };
+static const char *const package_ends[] = {"site-packages", "dist-packages", "conda3", NULL};
 
 /* Where the programs and libraries of many packages lie together. */
 static const char *const shared_folders[] = {
@@ -99,12 +86,27 @@ static bool matches_any(struct span text, const char *const *patterns)
     return *patterns != NULL;
 }
 
+/* Every Java method has several slashes, so one character is tried first. */
+static bool is_package_at(struct span before, struct span after)
+{
+    for (const char *const *start = package_starts; after.length && *start; start++) {
+        if (**start == after.data[0] && span_starts(after, *start))
+            return true;
+    }
+    for (const char *const *end = package_ends; *end; end++) {
+        if (span_ends(before, *end))
+            return true;
+    }
+    return false;
+}
+
 bool is_installed_path(struct span path)
 {
-    if (span_find_byte(path, '/') == NOT_FOUND)
-        return false;
-    for (const char *const *folder = package_folders; *folder; folder++) {
-        if (span_contains(path, *folder))
+    size_t slash = 0;
+    for (struct span rest = path; (slash = span_find_byte(rest, '/')) != NOT_FOUND;) {
+        struct span before = span_head(rest, slash);
+        rest = span_from(rest, slash + 1);
+        if (is_package_at(before, rest))
             return true;
     }
     return span_starts(path, "/") && matches_any(path, installed_folders);

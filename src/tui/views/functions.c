@@ -1,7 +1,7 @@
 /* The table of functions. */
 #include "base/text.h"
 #include "query/compare/noise.h"
-#include "query/processes.h"
+#include "query/graphs/processes.h"
 #include "query/ranking.h"
 #include "tui/views/view.h"
 #include "tui/widgets/columns.h"

@@ -4,8 +4,8 @@
 #include "layout/rust_names.h"
 #include "layout/shorten.h"
 #include "query/compare/noise.h"
+#include "query/graphs/states.h"
 #include "query/lines/line_costs.h"
-#include "query/states.h"
 #include "query/summary.h"
 
 enum {

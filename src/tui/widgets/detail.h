@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_WIDGETS_DETAIL_H
 #define NCFLAME_TUI_WIDGETS_DETAIL_H
 
-#include "query/graph.h"
+#include "query/graphs/graph.h"
 #include "render/canvas.h"
 
 #define MAX_FACTS 12

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "layout/label.h"
 #include "layout/shorten.h"
-#include "query/hotspots.h"
+#include "query/graphs/hotspots.h"
 #include "render/picture.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef NCFLAME_TUI_WIDGETS_HOT_LIST_H
 #define NCFLAME_TUI_WIDGETS_HOT_LIST_H
 
-#include "query/hotspots.h"
+#include "query/graphs/hotspots.h"
 #include "tui/widgets/flame_pane.h"
 
 /* All zeros is a list that is not shown. */

@@ -1,4 +1,4 @@
-#include "query/processes.h"
+#include "query/graphs/processes.h"
 
 static bool is_process(const struct analysis *analysis, uint32_t node)
 {

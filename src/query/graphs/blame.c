@@ -1,4 +1,4 @@
-#include "query/blame.h"
+#include "query/graphs/blame.h"
 
 #include "base/id_map.h"
 

@@ -1,4 +1,4 @@
-#include "query/states.h"
+#include "query/graphs/states.h"
 
 static void add_column(uint64_t *sum, const struct calltree *tree, const uint64_t *column,
                        uint32_t node, bool self)

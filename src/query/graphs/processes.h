@@ -1,6 +1,6 @@
 /* In which process each function runs, where the stacks start with several. */
-#ifndef NCFLAME_QUERY_PROCESSES_H
-#define NCFLAME_QUERY_PROCESSES_H
+#ifndef NCFLAME_QUERY_GRAPHS_PROCESSES_H
+#define NCFLAME_QUERY_GRAPHS_PROCESSES_H
 
 #include "query/analysis.h"
 

@@ -1,4 +1,4 @@
-#include "query/hotspots.h"
+#include "query/graphs/hotspots.h"
 
 #include "base/heap.h"
 

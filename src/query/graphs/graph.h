@@ -2,8 +2,8 @@
  * A call tree as it is looked at: top-down, bottom-up, or outwards from one function. A node's
  * children are merged and sorted only when it is opened, so the cost follows what is looked at.
  */
-#ifndef NCFLAME_QUERY_GRAPH_H
-#define NCFLAME_QUERY_GRAPH_H
+#ifndef NCFLAME_QUERY_GRAPHS_GRAPH_H
+#define NCFLAME_QUERY_GRAPHS_GRAPH_H
 
 #include "query/analysis.h"
 
@@ -58,7 +58,7 @@ struct graph {
     ARRAY(struct graph_member) members;
     ARRAY(struct graph_member) scratch;
     uint32_t *child_of_name;
-    ARRAY(struct states) states; /* by node, as far as query/states.h was asked */
+    ARRAY(struct states) states; /* by node, as far as query/graphs/states.h was asked */
 };
 
 void graph_init(struct graph *graph, const struct analysis *analysis, struct graph_kind kind);

@@ -1,9 +1,9 @@
 /* The functions in a part of a graph, in order of self cost, or with a `blame` of what they bear.
  */
-#ifndef NCFLAME_QUERY_HOTSPOTS_H
-#define NCFLAME_QUERY_HOTSPOTS_H
+#ifndef NCFLAME_QUERY_GRAPHS_HOTSPOTS_H
+#define NCFLAME_QUERY_GRAPHS_HOTSPOTS_H
 
-#include "query/blame.h"
+#include "query/graphs/blame.h"
 
 struct hotspot {
     uint32_t name;

@@ -1,8 +1,8 @@
 /* How the time of a graph's node divides into running and the kinds of waiting. */
-#ifndef NCFLAME_QUERY_STATES_H
-#define NCFLAME_QUERY_STATES_H
+#ifndef NCFLAME_QUERY_GRAPHS_STATES_H
+#define NCFLAME_QUERY_GRAPHS_STATES_H
 
-#include "query/graph.h"
+#include "query/graphs/graph.h"
 
 /* All zeros unless the samples are intervals. */
 struct states states_of_node(struct graph *graph, uint32_t node, enum measure measure);

@@ -1,4 +1,4 @@
-#include "query/graph.h"
+#include "query/graphs/graph.h"
 
 /* With so many members, opening a node is long work. */
 #define MANY_MEMBERS 4096U

@@ -1,8 +1,8 @@
 /* Charges the cost of libraries and of the kernel to the nearest caller that the user wrote. */
-#ifndef NCFLAME_QUERY_BLAME_H
-#define NCFLAME_QUERY_BLAME_H
+#ifndef NCFLAME_QUERY_GRAPHS_BLAME_H
+#define NCFLAME_QUERY_GRAPHS_BLAME_H
 
-#include "query/graph.h"
+#include "query/graphs/graph.h"
 
 enum blame_role {
     BLAME_BEARS,    /* the user's own; or anything else that has no such caller or callee */
