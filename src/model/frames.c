@@ -109,6 +109,7 @@ uint32_t frames_intern_frame(struct frames *frames, struct frame frame)
     id = frames_count(frames);
     frame.flags = flags_of(frames, frame);
     frames->all_flags |= frame.flags;
+    frames->has_modules |= frame.module != NO_ID;
     ARRAY_PUSH(frames->list, frame);
     if (first && *first == NO_ID)
         *first = id;

@@ -32,6 +32,7 @@ struct frames {
     uint32_t base_names;       /* what the base gains later is not seen */
     uint32_t base_frames;
     unsigned all_flags; /* that any of its own frames has */
+    bool has_modules;   /* any of them names one, which folded stacks never do */
     struct strings names;
     ARRAY(struct frame) list;
     ARRAY(uint32_t) first_with_name; /* by its own names */

@@ -44,6 +44,8 @@ struct module_list module_list_build(const struct analysis *analysis)
 {
     const struct frames *frames = &analysis->profile->frames;
     struct module_list list = {0};
+    if (!frames->has_modules)
+        return list;
     struct module_use *usage = measure(&analysis->selection);
     for (uint32_t id = 0; id < frames_name_count(frames); id++) {
         struct span name = frames_text(frames, id);

@@ -77,11 +77,23 @@ struct usage {
     bool *has_symbols; /* by module: whether a function of that program is named */
 };
 
+static bool may_have_unmarked_cuts(const struct selection *selection)
+{
+    for (size_t i = 0; i < selection->inputs.count; i++) {
+        if (selection_input(selection, i)->recording.stacks.callers == CALLERS_UNCHECKED)
+            return true;
+    }
+    return false;
+}
+
+/* It is left empty where nothing depends on it. */
 static struct usage find_usage(const struct selection *selection, const struct traits *traits)
 {
     const struct stacks *stacks = &selection->profile->stacks;
     const struct frames *frames = &selection->profile->frames;
     struct usage usage = {0, allocate(frames_name_count(frames), sizeof(bool))};
+    if (!frames->has_modules && !may_have_unmarked_cuts(selection))
+        return usage;
     bool *used_stack = allocate(stacks_count(stacks), sizeof *used_stack);
     bool *used_frame = allocate(frames_count(frames), sizeof *used_frame);
     for (struct selected at = {0}; selection_next(selection, &at);)
