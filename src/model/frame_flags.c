@@ -221,7 +221,7 @@ static struct span without_call_prefix(struct span bare)
     static const char *const prefixes[] = {"libc_",   "sys_",    "SyS_",     "SYSC_",     "ksys_",
                                            "do_sys_", "se_sys_", "x64_sys_", "arm64_sys_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (span_drop_prefix(&bare, prefixes[i]))
+        if (bare.length && bare.data[0] == *prefixes[i] && span_drop_prefix(&bare, prefixes[i]))
             break;
     }
     return bare;

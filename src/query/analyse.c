@@ -83,7 +83,7 @@ static bool answer(struct analysis *analysis, struct error *error)
 }
 
 bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
-                       const struct query *query, struct line_table *lines,
+                       const struct query *query, struct analysis_caches *caches,
                        struct progress *progress, struct error *error)
 {
     double scale = 1 / (double)power_of_ten(profile->decimals);
@@ -91,17 +91,20 @@ bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
         .profile = profile,
         .progress = progress,
         .query = *query,
-        .caches = allocate(1, sizeof *analysis->caches),
+        .caches = caches ? caches : allocate(1, sizeof *caches),
+        .owns_caches = !caches,
         .scale = {.of_side = {scale, scale},
                   .of_sample = scale,
                   .decimals = profile->decimals,
                   .weight_of_one = power_of_ten(profile->decimals)},
     };
-    analysis->lines = lines ? lines : &analysis->caches->lines;
+    analysis->lines = &analysis->caches->lines;
+    free(analysis->caches->hottest_stacks);
+    analysis->caches->hottest_stacks = NULL;
     frames_extend(&analysis->frames, &profile->frames);
     calltree_init(&analysis->tree);
-    bool ok = ownership_init(&analysis->caches->ownership, profile, &analysis->frames,
-                             analysis->lines, &query->own, error) &&
+    bool ok = ownership_renew(&analysis->caches->ownership, profile, &analysis->frames,
+                              analysis->lines, &query->own, error) &&
               answer(analysis, error);
     if (!ok)
         analysis_free(analysis);

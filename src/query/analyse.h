@@ -11,9 +11,9 @@
 bool analysis_run(struct analysis *analysis, const struct profile *profile,
                   const struct query *query, struct progress *progress, struct error *error);
 
-/* The same with a table of lines that outlasts it. */
+/* The same with caches that outlast it. */
 bool analysis_run_with(struct analysis *analysis, const struct profile *profile,
-                       const struct query *query, struct line_table *lines,
+                       const struct query *query, struct analysis_caches *caches,
                        struct progress *progress, struct error *error);
 
 #endif

@@ -1,15 +1,20 @@
 #include "query/analysis.h"
 
+void analysis_caches_free(struct analysis_caches *caches)
+{
+    line_table_free(&caches->lines);
+    ownership_free(&caches->ownership);
+    free(caches->hottest_stacks);
+}
+
 void analysis_free(struct analysis *analysis)
 {
     selection_free(&analysis->selection);
     shape_free(&analysis->shape);
-    if (analysis->caches) {
-        line_table_free(&analysis->caches->lines);
-        ownership_free(&analysis->caches->ownership);
-        free(analysis->caches->hottest_stacks);
+    if (analysis->owns_caches) {
+        analysis_caches_free(analysis->caches);
+        free(analysis->caches);
     }
-    free(analysis->caches);
     calltree_free(&analysis->tree);
     functions_free(&analysis->functions);
     ARRAY_FREE(analysis->homonyms);

@@ -12,11 +12,14 @@
 #include "query/selection.h"
 
 /* What is worked out only when it is first asked for. */
+/* All zeros at first. They may outlast any number of analyses of one profile, one at a time. */
 struct analysis_caches {
     struct line_table lines;
     struct ownership ownership;
-    uint32_t *hottest_stacks; /* see line_of_function(); or NULL */
+    uint32_t *hottest_stacks; /* of the last analysis; see line_of_function() */
 };
+
+void analysis_caches_free(struct analysis_caches *caches);
 
 /* Where the weight of the chosen events went, if not into the tree. */
 struct ledger {
@@ -46,7 +49,8 @@ struct analysis {
     struct comparison *comparison; /* or NULL */
 
     struct analysis_caches *caches;
-    struct line_table *lines; /* a cache too; its own or a borrowed one */
+    struct line_table *lines; /* theirs */
+    bool owns_caches;
 };
 
 void analysis_free(struct analysis *analysis);

@@ -22,7 +22,7 @@ void answer_free(struct answer *answer)
 {
     answer_drop(answer);
     stack_quality_free(&answer->quality);
-    line_table_free(&answer->lines);
+    analysis_caches_free(&answer->caches);
     frames_free(&answer->kept_names);
 }
 
@@ -35,14 +35,14 @@ static bool run_query(struct answer *answer, const struct profile *profile,
     struct query query = *asked;
     if (query.idle == IDLE_DEFAULT)
         query.idle = IDLE_HIDDEN;
-    if (!analysis_run_with(analysis, profile, &query, &answer->lines, progress, error))
+    if (!analysis_run_with(analysis, profile, &query, &answer->caches, progress, error))
         return false;
     struct costs busy = analysis->ledger.whole;
     costs_subtract(&busy, analysis->ledger.omitted[OMIT_IDLE]);
     if (costs_any(busy) || asked->idle != IDLE_DEFAULT)
         return true;
     analysis_free(analysis);
-    return analysis_run_with(analysis, profile, asked, &answer->lines, progress, error);
+    return analysis_run_with(analysis, profile, asked, &answer->caches, progress, error);
 }
 
 void answer_present(struct answer *answer, const struct presentation *show)

@@ -17,7 +17,7 @@ struct answer {
 
     /* These outlast an analysis, as no filter changes them. */
     struct stack_quality quality;
-    struct line_table lines;
+    struct analysis_caches caches;
 
     struct frames kept_names; /* while it is not ready: the names that the views hold */
 };

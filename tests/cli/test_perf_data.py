@@ -114,6 +114,13 @@ class StandIn(CommandTest):
         self.assert_fails(self.ncflame("fold", stdin=FILE[:50]), "cut off", "copy the file again")
 
 
+def split_at_main(folded):
+    """The stacks through main, and the weight of the others."""
+    lines = folded.splitlines()
+    others = sum(int(line.split()[-1]) for line in lines if ";main" not in line)
+    return [line for line in lines if ";main" in line], others
+
+
 class RealPerf(CommandTest):
     def setUp(self) -> None:
         super().setUp()
@@ -140,8 +147,12 @@ class RealPerf(CommandTest):
         total = sum(int(line.split()[-1]) for line in folded.splitlines())
         report = self.shell("perf report -i perf.data --stdio -g none").out
         self.assertEqual(re.findall(r"Event count \(approx.\): (\d+)", report), [str(total)])
-        for source in ["perf script -i perf.data", "cat perf.data", "gzip <perf.data"]:
+        for source in ["cat perf.data", "gzip <perf.data"]:
             self.assertEqual(self.shell(f"{source} | ncflame fold"), (0, folded, ""))
+        # A sample may fall in the dynamic loader, whose stubs and aliases perf names otherwise.
+        text = self.shell("perf script -i perf.data | ncflame fold")
+        self.assertEqual((text.status, text.err), (0, ""))
+        self.assertEqual(split_at_main(text.out), split_at_main(folded))
 
     def test_a_config_that_reverses_stacks_is_ignored(self) -> None:
         self.record()

@@ -37,7 +37,7 @@ struct benchmark {
     struct job *job;
     const struct bench_options *options;
     const char *folder;
-    struct line_table *lines;
+    struct analysis_caches *caches;
     struct runner runner;
     struct bench_progress progress;
     int64_t start; /* by clock_ms() */
@@ -220,7 +220,7 @@ static bool assess(struct benchmark *self, bool *has_settled, struct error *erro
     const struct request *request = self->job->request;
     struct analysis analysis;
     if (!analysis_run_with(&analysis, loader_profile(&self->job->loader), &request->query,
-                           self->lines, NULL, error))
+                           self->caches, NULL, error))
         return false;
     *has_settled = runs_have_settled(&analysis, request->fail_above >= 0 ? request->fail_above / 100
                                                                          : INFINITY);
@@ -271,14 +271,14 @@ static void finish(struct benchmark *self, struct sampling_cost *cost)
     }
 }
 
-bool benchmark_run(struct job *job, const char *folder, struct line_table *lines,
+bool benchmark_run(struct job *job, const char *folder, struct analysis_caches *caches,
                    struct sampling_cost *cost, struct error *error)
 {
     const struct request *request = job->request;
     struct benchmark self = {.job = job,
                              .options = &request->bench,
                              .folder = folder,
-                             .lines = lines,
+                             .caches = caches,
                              .start = clock_ms(),
                              .seconds = request->record.duration > 0 ? request->record.duration
                                                                      : DEFAULT_SECONDS};

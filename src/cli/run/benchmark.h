@@ -9,7 +9,7 @@
  * The runs are left in `folder`, which exists. An interrupt ends them, is left pending, and is a
  * failure only if there are none yet.
  */
-bool benchmark_run(struct job *job, const char *folder, struct line_table *lines,
+bool benchmark_run(struct job *job, const char *folder, struct analysis_caches *caches,
                    struct sampling_cost *cost, struct error *error);
 
 #endif

@@ -66,15 +66,15 @@ static enum status write_result(const struct request *request, const struct anal
 static enum status measure(struct job *job, const char *folder, int terminal, struct error *error)
 {
     const struct request *request = job->request;
-    struct line_table lines = {0};
+    struct analysis_caches caches = {0};
     struct sampling_cost cost;
     struct analysis analysis;
     enum status status = STATUS_FAILED;
-    bool ok = benchmark_run(job, folder, &lines, &cost, error);
+    bool ok = benchmark_run(job, folder, &caches, &cost, error);
     int ending = interrupt_pending() == SIGINT ? 0 : interrupt_pending();
     bool is_gate_cut = interrupt_pending() && request->fail_above >= 0;
     interrupt_clear();
-    if (ok && analysis_run_with(&analysis, loader_profile(&job->loader), &request->query, &lines,
+    if (ok && analysis_run_with(&analysis, loader_profile(&job->loader), &request->query, &caches,
                                 NULL, error)) {
         job_take_warnings(job, &analysis);
         if (!costs_any(analysis_total(&analysis)))
@@ -82,7 +82,7 @@ static enum status measure(struct job *job, const char *folder, int terminal, st
         status = write_result(request, &analysis, cost, error);
         analysis_free(&analysis);
     }
-    line_table_free(&lines);
+    analysis_caches_free(&caches);
     if (request->save && loader_has_samples(&job->loader))
         report("saved the runs in %s", folder);
     if (status == STATUS_OK && (ending || is_gate_cut)) {

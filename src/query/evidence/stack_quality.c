@@ -3,29 +3,33 @@
 /* kernel.perf_event_max_stack, unless it has been raised. */
 #define PERF_DEPTH_LIMIT 127U
 
+enum mark {
+    ENDS_UNKNOWN = 1 << 0,
+    MARKED_CUT = 1 << 1,
+    IN_PYTHON = 1 << 2,
+    NAMES_PYTHON = 1 << 3,
+    ROOTLESS = 1 << 4,   /* it starts at no known address, nor just before a thread's first frame */
+    ONE_PLACED = 1 << 5, /* user frame, whose module is known */
+    TWO_PLACED = 1 << 6,
+};
+
 /* What a stack holds. Inlined and process frames do not count. */
 struct traits {
     uint16_t depth;
     uint16_t user_depth;
-    uint8_t placed_user_frames : 2; /* up to two: those whose module is known */
-    uint8_t runtime : 6;            /* the last that a frame belongs to */
-    bool ends_unknown : 1;
-    bool marked_cut : 1;
-    bool in_python : 1;
-    bool names_python : 1;
-    bool rootless : 1; /* it starts at no known address, nor just before a thread's first frame */
+    uint8_t marks;
+    uint8_t runtime; /* the last that a frame belongs to */
 };
 
-/* By frame: the runtime that it belongs to. */
-static uint8_t *find_runtimes(const struct frames *frames)
-{
-    uint8_t *runtimes = allocate(frames_count(frames), sizeof *runtimes);
-    for (uint32_t id = 0; id < frames_count(frames); id++)
-        runtimes[id] = (uint8_t)runtime_named(frames_at(frames, id)->kind == KIND_PROCESS
-                                                  ? frames_name(frames, id)
-                                                  : frames_module(frames, id));
-    return runtimes;
-}
+/* What a frame adds to a stack. */
+struct addition {
+    uint8_t marks;
+    uint8_t runtime;
+    bool counts;
+    bool is_user;
+    bool is_placed;
+    bool is_startup;
+};
 
 static uint32_t module_name(const struct frames *frames, uint32_t frame)
 {
@@ -33,41 +37,59 @@ static uint32_t module_name(const struct frames *frames, uint32_t frame)
     return module == NO_ID ? ROOT_NAME : module;
 }
 
-static void extend(struct traits *traits, const struct frame *frame, uint8_t runtime)
+static struct addition addition_of(const struct frames *frames, uint32_t id)
 {
-    /* An unwinder without frame pointers makes up callers that lie in no module. */
-    bool placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID;
-    traits->ends_unknown = frame->kind == KIND_UNKNOWN;
-    traits->marked_cut |= (frame->flags & FRAME_TRUNCATED) != 0;
-    traits->in_python |= (frame->flags & FRAME_INTERPRETER) != 0;
-    traits->names_python |= (frame->flags & FRAME_SCRIPT) != 0;
-    if (runtime)
-        traits->runtime = runtime & 63U;
-    if (frame->kind == KIND_PROCESS || frame->kind == KIND_INLINED || traits->depth == UINT16_MAX)
+    const struct frame *frame = frames_at(frames, id);
+    bool is_process = frame->kind == KIND_PROCESS;
+    return (struct addition){
+        .marks = (uint8_t)((frame->kind == KIND_UNKNOWN ? ENDS_UNKNOWN : 0) |
+                           (frame->flags & FRAME_TRUNCATED ? MARKED_CUT : 0) |
+                           (frame->flags & FRAME_INTERPRETER ? IN_PYTHON : 0) |
+                           (frame->flags & FRAME_SCRIPT ? NAMES_PYTHON : 0)),
+        .runtime = (uint8_t)runtime_named(is_process ? frames_name(frames, id)
+                                                     : frames_module(frames, id)),
+        .counts = !is_process && frame->kind != KIND_INLINED,
+        .is_user = !(frame->flags & FRAME_KERNEL),
+        /* An unwinder without frame pointers makes up callers that lie in no module. */
+        .is_placed = frame->kind != KIND_UNKNOWN || frame->module != NO_ID,
+        .is_startup = frame->flags & FRAME_STARTUP,
+    };
+}
+
+static void extend(struct traits *traits, const struct addition *frame)
+{
+    traits->marks = (uint8_t)((traits->marks & ~ENDS_UNKNOWN) | frame->marks);
+    if (frame->runtime)
+        traits->runtime = frame->runtime;
+    if (!frame->counts || traits->depth == UINT16_MAX)
         return;
     traits->depth++;
-    if (frame->flags & FRAME_KERNEL)
+    if (!frame->is_user)
         return;
     traits->user_depth++;
-    if (traits->user_depth == 1)
-        traits->rootless = !placed;
-    else if (traits->user_depth == 2 && frame->flags & FRAME_STARTUP)
-        traits->rootless = false;
-    if (placed && traits->placed_user_frames < 2)
-        traits->placed_user_frames++;
+    if (traits->marks & TWO_PLACED)
+        return;
+    if (traits->user_depth == 1 && !frame->is_placed)
+        traits->marks |= ROOTLESS;
+    else if (traits->user_depth == 2 && frame->is_startup)
+        traits->marks &= (uint8_t)~ROOTLESS;
+    if (frame->is_placed)
+        traits->marks |= traits->marks & ONE_PLACED ? TWO_PLACED : ONE_PLACED;
 }
 
 static struct traits *find_traits(const struct profile *profile)
 {
-    uint8_t *runtimes = find_runtimes(&profile->frames);
-    struct traits *traits = allocate(stacks_count(&profile->stacks), sizeof *traits);
-    for (uint32_t id = ROOT_STACK + 1; id < stacks_count(&profile->stacks); id++) {
-        const struct stack_node *node = stacks_at(&profile->stacks, id);
-        struct traits extended = traits[node->parent];
-        extend(&extended, frames_at(&profile->frames, node->label), runtimes[node->label]);
-        traits[id] = extended;
+    struct addition *additions = allocate(frames_count(&profile->frames), sizeof *additions);
+    for (uint32_t id = 0; id < frames_count(&profile->frames); id++)
+        additions[id] = addition_of(&profile->frames, id);
+    uint32_t count = stacks_count(&profile->stacks);
+    const struct stack_node *nodes = stacks_at(&profile->stacks, ROOT_STACK);
+    struct traits *traits = allocate(count, sizeof *traits);
+    for (uint32_t id = ROOT_STACK + 1; id < count; id++) {
+        traits[id] = traits[nodes[id].parent];
+        extend(&traits[id], &additions[nodes[id].label]);
     }
-    free(runtimes);
+    free(additions);
     return traits;
 }
 
@@ -129,7 +151,7 @@ static void blame_unknown(struct stack_quality *quality, const struct profile *p
                           const uint32_t *nameless, uint32_t stack, struct traits traits,
                           double weight)
 {
-    if (traits.ends_unknown) {
+    if (traits.marks & ENDS_UNKNOWN) {
         quality->unknown += weight;
         quality->obscured[stacks_at(&profile->stacks, stack)->label] += weight;
     } else if (nameless && nameless[stack] != ROOT_FRAME) {
@@ -162,7 +184,7 @@ static uint32_t *find_nameless_callers(const struct profile *profile, const bool
 /* DWARF unwinding works on a copy of the top of the stack, and ends where that does. */
 static bool outgrew_its_copy(const struct recording *recording, struct traits traits)
 {
-    return traits.rootless && traits.placed_user_frames == 2 && recording->stacks.copy_size;
+    return traits.marks & ROOTLESS && traits.marks & TWO_PLACED && recording->stacks.copy_size;
 }
 
 static void add_stack(struct stack_quality *quality, const struct recording *recording,
@@ -171,16 +193,20 @@ static void add_stack(struct stack_quality *quality, const struct recording *rec
     enum callers callers = recording->stacks.callers;
     bool guess = callers == CALLERS_UNCHECKED;
     bool at_limit = guess && limit && (traits.depth == limit || traits.user_depth == limit);
-    quality->knows_cuts |= callers != CALLERS_GIVEN || traits.marked_cut;
     bool outgrown = guess && !at_limit && outgrew_its_copy(recording, traits);
-    quality->cut += at_limit || outgrown || traits.marked_cut ? weight : 0;
-    quality->outgrown += outgrown ? weight : 0;
-    quality->depth_limit = at_limit ? limit : quality->depth_limit;
-    quality->interpreted +=
-        recording_is_native(recording) && traits.in_python && !traits.names_python ? weight : 0;
+    if (callers != CALLERS_GIVEN || traits.marks & MARKED_CUT)
+        quality->knows_cuts = true;
+    if (at_limit || outgrown || traits.marks & MARKED_CUT)
+        quality->cut += weight;
+    if (outgrown)
+        quality->outgrown += weight;
+    if (at_limit)
+        quality->depth_limit = limit;
+    if ((traits.marks & (IN_PYTHON | NAMES_PYTHON)) == IN_PYTHON && recording_is_native(recording))
+        quality->interpreted += weight;
     if ((callers == CALLERS_NOT_RECORDED || callers == CALLERS_LEFT_OUT) && traits.depth <= 1)
         quality->stackless += weight;
-    else if (guess && traits.user_depth > 0 && traits.placed_user_frames < 2)
+    else if (guess && traits.user_depth > 0 && !(traits.marks & TWO_PLACED))
         quality->shallow += weight;
 }
 
@@ -199,11 +225,12 @@ static uint32_t outer_module(const struct profile *profile, uint32_t stack)
 static void note_modules(struct stack_quality *quality, const struct profile *profile,
                          uint32_t stack, struct traits traits, double weight)
 {
-    quality->names_python |= traits.in_python && traits.names_python;
-    if (!traits.marked_cut && traits.runtime == RUNTIME_NONE)
+    if (traits.marks & IN_PYTHON && traits.marks & NAMES_PYTHON)
+        quality->names_python = true;
+    if (!(traits.marks & MARKED_CUT) && traits.runtime == RUNTIME_NONE)
         return;
     uint32_t outer = outer_module(profile, stack);
-    quality->cut_in[outer] += traits.marked_cut ? weight : 0;
+    quality->cut_in[outer] += traits.marks & MARKED_CUT ? weight : 0;
     if (traits.runtime == RUNTIME_NONE)
         return;
     uint32_t leaf = stacks_at(&profile->stacks, stack)->label;

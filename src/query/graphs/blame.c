@@ -9,13 +9,22 @@
 static void judge_by_source(const struct analysis *analysis)
 {
     const struct stacks *stacks = &analysis->profile->stacks;
-    for (uint32_t id = ROOT_STACK + 1; stacks->locations.count && id < analysis->shape.stack_count;
-         id++) {
-        uint32_t name = frames_at(&analysis->frames, stacks_at(stacks, id)->label)->name;
-        const struct function *function = functions_find(&analysis->functions, name);
-        if (function && analysis_share(analysis, function->total) >= WORTH_A_LOOK)
-            ownership_of_stack(&analysis->caches->ownership, id);
+    if (stacks->locations.count == 0)
+        return;
+    bool *is_wanted = allocate(analysis->shape.frame_count, sizeof *is_wanted);
+    for (uint32_t id = ROOT_FRAME + 1; id < analysis->shape.frame_count; id++) {
+        const struct function *function =
+            functions_find(&analysis->functions, frames_at(&analysis->frames, id)->name);
+        is_wanted[id] = function && analysis_share(analysis, function->total) >= WORTH_A_LOOK;
     }
+    for (uint32_t id = ROOT_STACK + 1; id < analysis->shape.stack_count; id++) {
+        uint32_t frame = stacks_at(stacks, id)->label;
+        if (!is_wanted[frame])
+            continue;
+        ownership_of_stack(&analysis->caches->ownership, id);
+        is_wanted[frame] = stacks_location(stacks, id) == NO_LOCATION;
+    }
+    free(is_wanted);
 }
 
 static bool has_libraries(const struct analysis *analysis)
@@ -32,37 +41,37 @@ static enum owner owner_of(const struct analysis *analysis, uint32_t node)
     return analysis_owner(analysis, analysis->tree.frames.items[node]);
 }
 
-/* False if no library's frame has the user's before or after it. */
-static bool find_roles(uint8_t *role, const struct analysis *analysis)
-{
-    const struct calltree *tree = &analysis->tree;
-    bool *leads_to_own = allocate(calltree_count(tree), sizeof *leads_to_own);
-    bool any = false;
-    for (uint32_t node = calltree_count(tree) - 1; node > ROOT_STACK; node--) {
-        enum owner owner = owner_of(analysis, node);
-        role[node] = owner == OWNER_SYSTEM && leads_to_own[node] ? BLAME_PLUMBING : BLAME_BEARS;
-        leads_to_own[calltree_at(tree, node)->parent] |= leads_to_own[node] || owner == OWNER_USER;
-    }
-    bool *follows_own = memset(leads_to_own, 0, calltree_count(tree) * sizeof *leads_to_own);
-    for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++) {
-        enum owner owner = owner_of(analysis, node);
-        follows_own[node] = follows_own[calltree_at(tree, node)->parent] || owner == OWNER_USER;
-        if (owner == OWNER_SYSTEM && follows_own[node] && role[node] == BLAME_BEARS)
-            role[node] = BLAME_LIBRARY;
-        any |= role[node] != BLAME_BEARS;
-    }
-    free(leads_to_own);
-    return any;
-}
+/* What a node is, and what lies before and after it. */
+enum {
+    IS_OWN = 1,
+    IS_SYSTEM = 2,
+    LEADS_TO_OWN = 4,
+    FOLLOWS_OWN = 8,
+};
 
-static void weigh_selves(uint64_t *weight, const struct calltree *tree)
+/* False if no library's frame has the user's before or after it. */
+static bool find_roles(uint8_t *restrict role, const struct analysis *analysis)
 {
-    for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++) {
-        uint64_t total = calltree_total(tree, node).side[SIDE_MAIN].weight;
-        weight[node] += total;
-        weight[calltree_at(tree, node)->parent] -= total;
+    const struct stack_node *nodes = calltree_at(&analysis->tree, ROOT_STACK);
+    uint32_t count = calltree_count(&analysis->tree);
+    uint8_t *restrict marks = allocate(count, sizeof *marks);
+    for (uint32_t node = count - 1; node > ROOT_STACK; node--) {
+        enum owner owner = owner_of(analysis, node);
+        marks[node] |= owner == OWNER_USER ? IS_OWN : owner == OWNER_SYSTEM ? IS_SYSTEM : 0;
+        if (marks[node] & (IS_OWN | LEADS_TO_OWN))
+            marks[nodes[node].parent] |= LEADS_TO_OWN;
     }
-    weight[ROOT_STACK] = 0;
+    bool any = false;
+    for (uint32_t node = ROOT_STACK + 1; node < count; node++) {
+        if (marks[nodes[node].parent] & (IS_OWN | FOLLOWS_OWN))
+            marks[node] |= FOLLOWS_OWN;
+        if (marks[node] & IS_SYSTEM && marks[node] & (LEADS_TO_OWN | FOLLOWS_OWN)) {
+            role[node] = marks[node] & LEADS_TO_OWN ? BLAME_PLUMBING : BLAME_LIBRARY;
+            any = true;
+        }
+    }
+    free(marks);
+    return any;
 }
 
 /* What the methods of one class have in common, a nameless function's module, or else a plain name.
@@ -112,10 +121,10 @@ static void name_libraries(struct blame *blame, const struct analysis *analysis)
     struct library_calls calls = {0};
     for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++) {
         uint32_t parent = calltree_at(tree, node)->parent;
-        uint32_t caller = calltree_at(tree, parent)->label;
-        double size = (double)blame->weight[node] * analysis->scale.of_side[SIDE_MAIN];
         if (!is_charged_to(blame, analysis, node, parent))
             continue;
+        uint32_t caller = calltree_at(tree, parent)->label;
+        double size = (double)blame->weight[node] * analysis->scale.of_side[SIDE_MAIN];
         blame->weight[node] = 0;
         if (blame->role[parent] != BLAME_BEARS || size == 0)
             continue;
@@ -144,15 +153,18 @@ void blame_build(struct blame *blame, const struct analysis *analysis)
     }
     blame->weight = allocate(calltree_count(tree), sizeof *blame->weight);
     blame->of_name = allocate(analysis->functions.name_count, sizeof *blame->of_name);
-    weigh_selves(blame->weight, tree);
     for (uint32_t node = calltree_count(tree) - 1; node > ROOT_STACK; node--) {
         uint32_t parent = calltree_at(tree, node)->parent;
+        uint64_t total = calltree_total(tree, node).side[SIDE_MAIN].weight;
+        blame->weight[node] += total;
+        blame->weight[parent] -= total;
         if (is_charged_to(blame, analysis, node, parent))
             blame->weight[parent] += blame->weight[node];
         else
             blame->of_name[calltree_at(tree, node)->label].size +=
                 (double)blame->weight[node] * analysis->scale.of_side[SIDE_MAIN];
     }
+    blame->weight[ROOT_STACK] = 0;
     name_libraries(blame, analysis);
 }
 

@@ -7,7 +7,7 @@
 struct function_process {
     uint32_t name;   /* of the process that has most of its weight */
     uint32_t others; /* that have some */
-    double size;
+    uint64_t weight;
 };
 
 /* By the function's name; NULL unless there are several processes. The caller frees it. */

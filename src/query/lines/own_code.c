@@ -124,11 +124,11 @@ static bool is_system_name(struct span name)
         return false; /* a special method in Python */
     return span_ends(name, "@plt") || span_ends(name, " (built-in)") ||
            any_entry(name, system_functions, span_is) ||
-           any_entry(name, system_names, span_starts) ||
-           (span_contains(name, " ") &&
-            any_entry(without_return_type(name), system_names, span_starts)) ||
-           is_installed_path(name) || span_contains(name, " node:") ||
-           span_contains(name, "(node:");
+           any_entry(name, system_names, span_starts) || is_installed_path(name) ||
+           span_contains(name, "(node:") ||
+           (span_find_byte(name, ' ') != NOT_FOUND &&
+            (span_contains(name, " node:") ||
+             any_entry(without_return_type(name), system_names, span_starts)));
 }
 
 static struct frame_verdict by_rule(const struct ownership *ownership, unsigned rule)
@@ -196,7 +196,11 @@ bool ownership_init(struct ownership *ownership, const struct profile *profile,
                     const struct frames *frames, struct line_table *lines,
                     const struct own_rules *rules, struct error *error)
 {
-    *ownership = (struct ownership){.profile = profile, .frames = frames, .lines = lines};
+    *ownership = (struct ownership){.profile = profile,
+                                    .frames = frames,
+                                    .lines = lines,
+                                    .revision = profile->revision,
+                                    .profile_frames = frames_count(&profile->frames)};
     if (!own_matcher_init(&ownership->matcher, rules, error))
         return false;
     own_modules_init(&ownership->modules, profile, &ownership->matcher);
@@ -206,6 +210,23 @@ bool ownership_init(struct ownership *ownership, const struct profile *profile,
     return own_matcher_check(&ownership->matcher, error);
 }
 
+bool ownership_renew(struct ownership *ownership, const struct profile *profile,
+                     const struct frames *frames, struct line_table *lines,
+                     const struct own_rules *rules, struct error *error)
+{
+    if (ownership->profile != profile || ownership->revision != profile->revision ||
+        ownership->profile_frames != frames_count(&profile->frames) ||
+        ownership->matcher.rules.count || rules->count) {
+        ownership_free(ownership);
+        return ownership_init(ownership, profile, frames, lines, rules, error);
+    }
+    /* Each query makes up frames of its own. */
+    ownership->of_frame.count = MIN(ownership->of_frame.count, ownership->profile_frames);
+    ownership->frames = frames;
+    ownership->lines = lines;
+    return true;
+}
+
 void ownership_free(struct ownership *ownership)
 {
     ARRAY_FREE(ownership->of_frame);
@@ -213,7 +234,7 @@ void ownership_free(struct ownership *ownership)
     own_matcher_free(&ownership->matcher);
 }
 
-enum owner ownership_of_frame(struct ownership *ownership, uint32_t frame)
+enum owner ownership_judge_frame(struct ownership *ownership, uint32_t frame)
 {
     if (frame >= frames_count(&ownership->profile->frames))
         own_matcher_restart(&ownership->matcher);

@@ -29,16 +29,32 @@ struct ownership {
     struct own_modules modules;
     ARRAY(struct frame_verdict) of_frame;
     bool knows_files;
+    uint64_t revision; /* of the profile */
+    uint32_t profile_frames;
 };
 
 /* Fails if a pattern of `rules` does. It is to be freed either way. */
 bool ownership_init(struct ownership *ownership, const struct profile *profile,
                     const struct frames *frames, struct line_table *lines,
                     const struct own_rules *rules, struct error *error);
+
+/* The same for one that is all zeros or in use. Verdicts that still hold are kept. */
+bool ownership_renew(struct ownership *ownership, const struct profile *profile,
+                     const struct frames *frames, struct line_table *lines,
+                     const struct own_rules *rules, struct error *error);
+
 void ownership_free(struct ownership *ownership);
 
+/* For ownership_of_frame(). */
+enum owner ownership_judge_frame(struct ownership *ownership, uint32_t frame);
+
 /* By its module and its name. */
-enum owner ownership_of_frame(struct ownership *ownership, uint32_t frame);
+static inline enum owner ownership_of_frame(struct ownership *ownership, uint32_t frame)
+{
+    enum owner known =
+        frame < ownership->of_frame.count ? ownership->of_frame.items[frame].owner : OWNER_UNJUDGED;
+    return known != OWNER_UNJUDGED ? known : ownership_judge_frame(ownership, frame);
+}
 
 /*
  * That of a stack's last frame, also by its source file. This may read debug information. After

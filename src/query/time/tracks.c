@@ -27,24 +27,19 @@ uint64_t tally_total(const struct tally *tally)
 
 /* Pieces */
 
-static const struct sample *sample_at(const struct tracks *tracks, size_t piece)
-{
-    return &tracks->analysis->profile->samples.items[tracks->samples[piece]];
-}
-
 static uint64_t weight_at(const struct tracks *tracks, size_t piece)
 {
-    return selection_weight(&tracks->analysis->selection, sample_at(tracks, piece));
+    return selection_weight(&tracks->analysis->selection, tracks_sample(tracks, piece));
 }
 
 static int64_t start_at(const struct tracks *tracks, size_t piece)
 {
-    return timing_of(tracks->analysis->profile, sample_at(tracks, piece)).from;
+    return timing_of(tracks->analysis->profile, tracks_sample(tracks, piece)).from;
 }
 
 static uint32_t node_at(const struct tracks *tracks, size_t piece)
 {
-    return tracks->analysis->node_of_stack[sample_at(tracks, piece)->stack];
+    return tracks->analysis->node_of_stack[tracks_sample(tracks, piece)->stack];
 }
 
 static bool is_marked(const struct tracks *tracks, size_t piece)
@@ -57,7 +52,7 @@ static int64_t length_of_instant(const struct tracks *tracks, const struct track
                                  size_t piece)
 {
     const struct analysis *analysis = tracks->analysis;
-    const struct sample *sample = sample_at(tracks, piece);
+    const struct sample *sample = tracks_sample(tracks, piece);
     const struct series *series = &analysis->profile->series.items[sample->series];
     int64_t period = MAX(track->period, interval_length(timing_spread(analysis, sample)));
     if (series->quantity == QUANTITY_CPU_TIME && strcmp(series->unit, UNIT_NANOSECONDS) == 0)
@@ -73,7 +68,7 @@ static int64_t length_of_instant(const struct tracks *tracks, const struct track
 struct piece tracks_piece(const struct tracks *tracks, const struct track *track, size_t piece)
 {
     const struct profile *profile = tracks->analysis->profile;
-    const struct sample *sample = sample_at(tracks, piece);
+    const struct sample *sample = tracks_sample(tracks, piece);
     struct interval time = timing_of(profile, sample);
     enum run_state state = timing_state(profile, sample);
     if (state == STATE_NONE)
@@ -102,7 +97,7 @@ size_t tracks_seek(const struct tracks *tracks, size_t first, size_t end, int64_
 {
     seek_block(tracks, &first, &end, time);
     for (size_t piece = first; piece < end; piece++)
-        __builtin_prefetch(sample_at(tracks, piece));
+        __builtin_prefetch(tracks_sample(tracks, piece));
     while (first < end) {
         size_t middle = first + (end - first) / 2;
         if (start_at(tracks, middle) < time)
@@ -118,7 +113,8 @@ size_t tracks_seek(const struct tracks *tracks, size_t first, size_t end, int64_
 static void count_piece(const struct tracks *tracks, struct tally *tally, size_t piece,
                         uint64_t weight)
 {
-    tally->in_state[timing_state(tracks->analysis->profile, sample_at(tracks, piece))] += weight;
+    tally->in_state[timing_state(tracks->analysis->profile, tracks_sample(tracks, piece))] +=
+        weight;
     tally->marked += is_marked(tracks, piece) ? weight : 0;
 }
 
@@ -139,7 +135,7 @@ static struct tally read_until(const struct tracks *tracks, const struct track *
 
     struct tally sum = reading->sum;
     if (end > track->first) {
-        const struct sample *last = sample_at(tracks, end - 1);
+        const struct sample *last = tracks_sample(tracks, end - 1);
         struct interval extent = spread ? timing_spread(tracks->analysis, last)
                                         : timing_of(tracks->analysis->profile, last);
         int64_t beyond = extent.to - time;
@@ -338,7 +334,7 @@ static int64_t usual_gap(const struct tracks *tracks, size_t first, size_t end, 
     size_t count = 0;
     for (size_t i = first + 1; i < end; i += (end - first) / GAPS_TRIED + 1) {
         int64_t gap = start_at(tracks, i) - start_at(tracks, i - 1);
-        if (gap > 0 && sample_at(tracks, i)->thread == sample_at(tracks, i - 1)->thread)
+        if (gap > 0 && tracks_sample(tracks, i)->thread == tracks_sample(tracks, i - 1)->thread)
             gaps[count++] = (struct timed_index){gap, 0};
     }
     if (count == 0)

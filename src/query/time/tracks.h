@@ -62,6 +62,11 @@ size_t tracks_find(const struct tracks *tracks, uint32_t thread);
 /* Takes a pass over the samples, unless nothing was marked before or is now. */
 void tracks_mark(struct tracks *tracks, struct marks marks);
 
+static inline const struct sample *tracks_sample(const struct tracks *tracks, size_t piece)
+{
+    return &tracks->analysis->profile->samples.items[tracks->samples[piece]];
+}
+
 struct piece tracks_piece(const struct tracks *tracks, const struct track *track, size_t piece);
 
 /* The first piece from `first` on that starts at `time` or later; `end` if none before it does. */

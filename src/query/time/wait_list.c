@@ -144,15 +144,6 @@ struct whereabouts wait_waker_place(const struct analysis *analysis, const struc
     return (struct whereabouts){name.length ? " in " : "", name};
 }
 
-/* The caller frees them. */
-static bool *find_idle_threads(const struct analysis *analysis)
-{
-    bool *idle = allocate(analysis->profile->threads.count, sizeof *idle);
-    if (!analysis->selection.hides_idle)
-        idle_mark_threads(idle, analysis->profile);
-    return idle;
-}
-
 static size_t count_hidden(const struct analysis *analysis)
 {
     size_t count = 0;
@@ -164,16 +155,67 @@ static size_t count_hidden(const struct analysis *analysis)
     return count;
 }
 
-static int64_t run_queue_in(struct time_window window, const struct profile *profile,
-                            const struct sample *wait)
+static struct time_window window_of(const struct analysis *analysis, const struct sample *wait)
 {
+    return analysis->selection.series[wait->series].window[SIDE_MAIN];
+}
+
+static int64_t run_queue_in(const struct analysis *analysis, const struct sample *wait)
+{
+    const struct profile *profile = analysis->profile;
+    struct time_window window = window_of(analysis, wait);
     int64_t inside = sample_run_queue_within(profile, wait, MAX(window.from, wait->time),
                                              MAX(window.to, wait->time));
     return window.outside && inside != NO_TIME ? sample_run_queue(profile, wait) - inside : inside;
 }
 
-static bool next_wait(const struct analysis *analysis, const bool *idle, struct selected *at,
-                      struct wait *wait)
+/* Adds what next_wait() leaves out, as few waits of a group are kept. */
+static struct wait with_times(const struct analysis *analysis, struct wait wait)
+{
+    const struct sample *sample = &analysis->profile->samples.items[wait.sample];
+    struct time_window window = window_of(analysis, sample);
+    int64_t start = MAX(sample->time, window.from);
+    if (window.outside)
+        start = sample->time < window.from ? sample->time : MAX(sample->time, window.to);
+    wait.start = timing_of(analysis->profile, sample).from + (start - sample->time);
+    wait.run_queue = run_queue_in(analysis, sample);
+    return wait;
+}
+
+/* What is worked out once for all waits. */
+struct wait_facts {
+    bool *idle;      /* by thread */
+    unsigned *kinds; /* by stack, plus one; 0 until it is needed */
+};
+
+static struct wait_facts wait_facts_make(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    struct wait_facts facts = {allocate(profile->threads.count, sizeof *facts.idle),
+                               allocate(stacks_count(&profile->stacks), sizeof *facts.kinds)};
+    if (!analysis->selection.hides_idle)
+        idle_mark_threads(facts.idle, profile);
+    return facts;
+}
+
+static void wait_facts_free(struct wait_facts *facts)
+{
+    free(facts->idle);
+    free(facts->kinds);
+}
+
+static unsigned kind_of(struct wait_facts *facts, const struct profile *profile,
+                        const struct sample *wait)
+{
+    if (timing_state(profile, wait) == STATE_PREEMPTED)
+        return 0;
+    if (!facts->kinds[wait->stack])
+        facts->kinds[wait->stack] = wait_kind_of_stack(profile, wait->stack) + 1;
+    return facts->kinds[wait->stack] - 1;
+}
+
+static bool next_wait(const struct analysis *analysis, struct wait_facts *facts,
+                      struct selected *at, struct wait *wait)
 {
     const struct profile *profile = analysis->profile;
     do {
@@ -182,21 +224,15 @@ static bool next_wait(const struct analysis *analysis, const bool *idle, struct 
     } while (at->side != SIDE_MAIN || !state_is_waiting(timing_state(profile, at->sample)));
 
     const struct sample *sample = at->sample;
-    struct time_window window = analysis->selection.series[sample->series].window[SIDE_MAIN];
-    int64_t start = MAX(sample->time, window.from);
-    if (window.outside)
-        start = sample->time < window.from ? sample->time : MAX(sample->time, window.to);
-    *wait = (struct wait){.start = timing_of(profile, sample).from + (start - sample->time),
-                          .length = (int64_t)(at->weight / analysis->scale.weight_of_one),
+    *wait = (struct wait){.length = (int64_t)(at->weight / analysis->scale.weight_of_one),
                           .sample = (uint32_t)(sample - profile->samples.items),
                           .count = 1,
-                          .kind = wait_kind(profile, sample)};
-    wait->run_queue = run_queue_in(window, profile, sample);
+                          .kind = kind_of(facts, profile, sample)};
 
     /* A sleep that mostly waited for a CPU was not meant to last so long. */
     wait->is_intended =
-        (wait->kind & (FRAME_WAIT_SLEEP | FRAME_WAIT_JOIN) || idle[sample->thread]) &&
-        wait->run_queue <= wait->length / 2;
+        (wait->kind & (FRAME_WAIT_SLEEP | FRAME_WAIT_JOIN) || facts->idle[sample->thread]) &&
+        run_queue_in(analysis, sample) <= wait->length / 2;
     return true;
 }
 
@@ -213,13 +249,13 @@ static int compare_waits(const void *left, const void *right)
 void wait_list_build(struct wait_list *list, const struct analysis *analysis,
                      const struct search *search)
 {
-    bool *idle = find_idle_threads(analysis);
+    struct wait_facts facts = wait_facts_make(analysis);
     struct wait wait;
-    for (struct selected at = {0}; next_wait(analysis, idle, &at, &wait);) {
+    for (struct selected at = {0}; next_wait(analysis, &facts, &at, &wait);) {
         if (!search->active || search_in_stack(search, at.node))
-            ARRAY_PUSH(*list, wait);
+            ARRAY_PUSH(*list, with_times(analysis, wait));
     }
-    free(idle);
+    wait_facts_free(&facts);
     list->hidden = count_hidden(analysis);
     ARRAY_SORT(*list, compare_waits);
 }
@@ -228,9 +264,9 @@ void wait_list_build_grouped(struct wait_list *list, const struct analysis *anal
 {
     struct id_map groups = {0};
     uint32_t *places = allocate(calltree_count(&analysis->tree), sizeof *places); /* names + 1 */
-    bool *idle = find_idle_threads(analysis);
+    struct wait_facts facts = wait_facts_make(analysis);
     struct wait wait;
-    for (struct selected at = {0}; next_wait(analysis, idle, &at, &wait);) {
+    for (struct selected at = {0}; next_wait(analysis, &facts, &at, &wait);) {
         if (!places[at.node])
             places[at.node] = name_of_place(analysis, at.sample->stack) + 1;
         uint64_t manner = ((uint64_t)wait.kind * 2 + wait.is_intended) * RUN_STATES +
@@ -239,15 +275,15 @@ void wait_list_build_grouped(struct wait_list *list, const struct analysis *anal
         uint32_t group = id_map_get(&groups, at.sample->thread, key);
         if (group >= list->count) {
             id_map_set(&groups, at.sample->thread, key, (uint32_t)list->count);
-            ARRAY_PUSH(*list, wait);
+            ARRAY_PUSH(*list, with_times(analysis, wait));
             continue;
         }
         wait.count = ++list->items[group].count;
         if (wait.length > list->items[group].length)
-            list->items[group] = wait;
+            list->items[group] = with_times(analysis, wait);
     }
     free(places);
-    free(idle);
+    wait_facts_free(&facts);
     id_map_free(&groups);
     list->hidden = count_hidden(analysis);
     ARRAY_SORT(*list, compare_waits);

@@ -112,7 +112,7 @@ static void draw_process(const struct scene *scene, struct function_process proc
     text_append_cut(&text, answer_name(&scene->answer, process.name),
                     PROCESS_WIDTH - 1 - (int)others.length);
     buffer_append(&text, buffer_span(&others));
-    pen_say(&pen, ROLE_PLAIN, process.size > 0 ? buffer_string(&text) : "");
+    pen_say(&pen, ROLE_PLAIN, process.weight > 0 ? buffer_string(&text) : "");
     buffer_free(&others);
     buffer_free(&text);
 }

@@ -14,9 +14,8 @@ static const struct sample *woken_wait_at(const struct timeline *timeline, size_
     const struct chart *chart = &timeline->chart;
     if (!chart->columns || chart->columns[column].node == NO_ID)
         return NULL;
-    struct piece piece =
-        tracks_piece(&timeline->tracks, chart->track, chart->columns[column].piece);
-    return sample_waker(timeline->tracks.analysis->profile, piece.sample) ? piece.sample : NULL;
+    const struct sample *sample = tracks_sample(&timeline->tracks, chart->columns[column].piece);
+    return sample_waker(timeline->tracks.analysis->profile, sample) ? sample : NULL;
 }
 
 const struct sample *timeline_woken_wait(const struct timeline *timeline)
