@@ -175,6 +175,26 @@ class ThisUser(AnyUser, PythonTest):
         self.assert_has(r"spin;\[waiting for the GIL\];", 40, "--event", "off-cpu", "--idle")
         self.assertNotIn("ptrace_stop", "".join(self.stacks("--idle")))
 
+    def test_what_runs_while_a_finalizer_waits_is_not_the_collector(self) -> None:
+        self.run_script("""
+            import gc, threading
+            begun, done = threading.Event(), threading.Event()
+            class Slow:
+                def __del__(self): begun.set(), done.wait()
+            def tidy():
+                cycle = Slow()
+                cycle.link = cycle
+                del cycle
+                gc.collect()
+            def meanwhile(): spin(400)
+            spin(400)
+            threading.Thread(target=tidy).start()
+            begun.wait(), meanwhile(), done.set()
+        """, "-F", "499")
+        stacks = {stack: weight for stack, weight in self.stacks().items() if "meanwhile" in stack}
+        wrong = sum(weight for stack, weight in stacks.items() if "[garbage collector]" in stack)
+        self.assertLess(wrong, 0.1 * sum(stacks.values()), stacks)
+
     def test_names_and_lines_are_kept_without_the_interpreter_and_in_exports(self) -> None:
         self.python = shutil.copy(self.python, self.folder)
         self.run_script(NESTED)

@@ -45,6 +45,7 @@ void python_stacks_free(struct python_stacks *python)
 {
     for (size_t i = 0; i < python->files.count; i++) {
         id_map_free(&python->files.items[i].roles);
+        id_map_free(&python->files.items[i].outside_leads);
         free(python->files.items[i].slots);
     }
     python_sites_free(&python->sites);
@@ -283,17 +284,49 @@ static void add_kind_of_wait(struct merging *merging, uint64_t callee)
         add(&merging->python->merged, python_mark(PYTHON_LOCK));
 }
 
+/* Notes a sighting of a call, and tells whether it is made only to collect. */
+static bool is_call_of_collections(const struct merging *merging, const struct mapping *mapping,
+                                   uint64_t address)
+{
+    /* From 3.13 on, the collector runs a few instructions before it says so. */
+    enum {
+        INSIDE_FOR_ONE_OUTSIDE = 50
+    };
+    struct id_map *leads = &merging->file->outside_leads;
+    uint32_t known = id_map_get(leads, mapping->dso->index, address + mapping->bias);
+    uint32_t lead = known == NO_ID ? 0 : known;
+    lead =
+        merging->is_collecting ? lead - (lead > 0) : MIN(lead + INSIDE_FOR_ONE_OUTSIDE, INT32_MAX);
+    id_map_set(leads, mapping->dso->index, address + mapping->bias, lead);
+    return lead == 0;
+}
+
+/* Among the calls from the innermost evaluator to the leaf. */
+static bool has_call_of_collections(const struct merging *merging)
+{
+    const struct native_frame *frames = merging->python->frames.items;
+    bool found = false;
+    for (size_t i = 1; i < merging->python->frames.count && frames[i - 1].role == ROLE_INTERNAL;
+         i++) {
+        uint64_t address = merging->addresses->items[i];
+        const struct mapping *mapping = maps_find(merging->sample->maps, address);
+        if (mapping && frames[i].role >= ROLE_INTERNAL)
+            found |= is_call_of_collections(merging, mapping, address);
+    }
+    return found;
+}
+
 /*
- * For a build whose collector has no symbol. A thread that runs the interpreter's code holds the
- * GIL, so it is the one that collects, unless a finalizer has let go of it.
+ * For a build whose collector has no symbol. The interpreter tells that some thread collects, but
+ * others run meanwhile if a finalizer lets go of the GIL.
  */
 static bool collects_at_leaf(const struct merging *merging)
 {
     const struct python_stacks *python = merging->python;
     for (size_t i = 0; i < python->frames.count; i++)
         merging->file->names_collector |= python->frames.items[i].role == ROLE_COLLECTOR;
-    return merging->is_collecting && !merging->file->names_collector &&
-           python->frames.items[0].role == ROLE_INTERNAL;
+    return merging->sample->has_calls && !merging->file->names_collector &&
+           has_call_of_collections(merging);
 }
 
 static void merge(struct merging *merging)

@@ -11,6 +11,8 @@ struct python_file {
     bool is_whole;        /* see python_is_whole_file() */
     bool names_collector; /* as a stack has shown */
     struct id_map roles;  /* of its offsets */
+    struct id_map
+        outside_leads; /* by call: how far sightings outside collections outweigh those inside */
     struct python_slots *slots;
 };
 

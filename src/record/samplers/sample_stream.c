@@ -209,6 +209,7 @@ static void send_some(struct sample_stream *stream)
         stream->is_broken = sent < 0 && errno != EINTR;
         stream->sent += (size_t)MAX(sent, 0);
     }
+    stream->is_full = stream_backlog(stream) > 0;
     if (stream->sent >= stream_backlog(stream)) {
         buffer_splice(&stream->bytes, 0, stream->sent, SPAN(""));
         stream->sent = 0;

@@ -35,6 +35,7 @@ struct sample_stream {
     bool has_news; /* since the last round */
     bool had_news; /* in that round */
     bool is_broken;
+    bool is_full;        /* the pipe took less than was sent */
     bool awaits_records; /* that are older than some that were added, so no round may end */
 };
 

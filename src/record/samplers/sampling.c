@@ -184,7 +184,7 @@ static bool sample(struct sampler *sampler, struct sampling *sampling)
 {
     struct pollfd *waits = sampling->waits.items;
     for (int64_t next_settling = clock_ms() + SETTLE_MS, next_round = 0;;) {
-        waits[WAIT_OUTPUT].events = stream_backlog(&sampling->stream) ? POLLOUT : 0;
+        waits[WAIT_OUTPUT].events = sampling->stream.is_full ? POLLOUT : 0;
         int ready = poll(waits, sampling->waits.count, sampler->interval_ms);
         if (waits[WAIT_OUTPUT].revents & POLLERR ||
             (waits[WAIT_SIGNALS].revents && is_asked_to_stop(sampling)))

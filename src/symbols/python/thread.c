@@ -26,6 +26,7 @@ static bool has_cframes(const struct python_layout *layout)
 
 struct state {
     char head[PYTHON_OBJECT_HEAD];
+    uint64_t frame; /* the innermost, once it has been read */
 };
 
 static bool read_state(struct state *state, const struct python_thread *thread, uint64_t address)
@@ -39,20 +40,23 @@ static bool read_state(struct state *state, const struct python_thread *thread, 
  * A state names its thread by the address of a struct pthread. The kernel knows a member of that,
  * as glibc registers it for every thread. Under another libc, only 3.11 and later can tell.
  */
-static bool is_own(const struct state *state, const struct python_thread *thread, uint64_t member)
+static bool is_own(const struct state *state, const struct python_thread *thread)
 {
     const struct python_layout *layout = thread->layout;
-    if (member)
-        return member - python_member(state->head, layout->thread_id) < LARGEST_PTHREAD;
+    if (thread->robust_list)
+        return thread->robust_list - python_member(state->head, layout->thread_id) <
+               LARGEST_PTHREAD;
     return layout->thread_native_id &&
            python_member(state->head, layout->thread_native_id) == (uint64_t)thread->own_tid;
 }
 
-static uint64_t innermost_frame(const struct state *state, const struct python_thread *thread)
+static bool read_innermost_frame(struct state *state, const struct python_thread *thread)
 {
     const struct python_layout *layout = thread->layout;
     uint64_t first = python_member(state->head, layout->thread_frame);
-    return has_cframes(layout) ? remote_word(thread->tid, first + layout->cframe_frame) : first;
+    state->frame =
+        has_cframes(layout) ? remote_word(thread->tid, first + layout->cframe_frame) : first;
+    return state->frame != 0;
 }
 
 /* A thread has a state in each interpreter that it has entered, and one with frames is preferred.
@@ -61,13 +65,12 @@ static bool find_state(struct state *found, struct python_thread *thread)
 {
     const struct python_layout *layout = thread->layout;
     pid_t tid = thread->tid;
-    uint64_t member = 0;
-    syscall(SYS_get_robust_list, tid, &member, &(size_t){0});
-    if (read_state(found, thread, thread->state) && is_own(found, thread, member) &&
-        innermost_frame(found, thread))
+    if (read_state(found, thread, thread->state) && is_own(found, thread) &&
+        read_innermost_frame(found, thread))
         return true;
 
     thread->state = 0;
+    syscall(SYS_get_robust_list, tid, &thread->robust_list, &(size_t){0});
     size_t left = MOST_STATES;
     struct state state;
     for (uint64_t interpreter = remote_word(tid, thread->runtime + layout->runtime_interpreters);
@@ -76,11 +79,11 @@ static bool find_state(struct state *found, struct python_thread *thread)
         for (uint64_t at = remote_word(tid, interpreter + layout->interpreter_threads);
              left > 1 && read_state(&state, thread, at);
              at = python_member(state.head, THREAD_NEXT), left--) {
-            if (!is_own(&state, thread, member))
+            if (!is_own(&state, thread))
                 continue;
             *found = state;
             thread->state = at;
-            if (innermost_frame(found, thread))
+            if (read_innermost_frame(found, thread))
                 return true;
         }
     }
@@ -174,7 +177,7 @@ bool python_thread_walk(struct python_thread *thread, struct python_stack *stack
         return false;
     struct walk walk = {.thread = thread,
                         .stack = stack,
-                        .frame = innermost_frame(&state, thread),
+                        .frame = state.frame,
                         .cframe = python_member(state.head, thread->layout->thread_frame)};
     while (walk.frame && stack->frames.count < MOST_FRAMES) {
         if (!step(&walk))

@@ -12,8 +12,9 @@ struct python_thread {
     const struct python_layout *layout;
     uint64_t runtime; /* the address of _PyRuntime */
     pid_t tid;
-    pid_t own_tid;  /* in its own namespace */
-    uint64_t state; /* where its PyThreadState was last found; or 0 */
+    pid_t own_tid;        /* in its own namespace */
+    uint64_t state;       /* where its PyThreadState was last found; or 0 */
+    uint64_t robust_list; /* its address, as of then; or 0 */
 };
 
 /* A call that is under way; or, without code, the end of the calls that share a native frame. */
