@@ -30,7 +30,8 @@ static const struct option_entry options[] = {
     {.name = "freq",
      .letter = 'F',
      .value = "HZ",
-     .help = "samples a second (997; with -a, 99; for bench, what suits the commands)",
+     .help =
+         "samples a second (997; with -a, 99; for Python, 61; for bench, what suits the commands)",
      .commands = FOR(COMMAND_RECORD) | FOR(COMMAND_BENCH),
      SETS(set_text, record.frequency)},
     {.name = "period",

@@ -15,7 +15,7 @@ enum sampler_choice {
 /* Rates are not round, so that sampling does not keep step with timers. */
 #define PROCESS_RATE 997U
 #define SYSTEM_RATE 99U
-#define PYTHON_RATE 99U /* each sample stops its thread */
+#define PYTHON_RATE 61U /* so that stops of up to 0.5 ms take a thread 3% of its time */
 
 #define HEAP_PERIOD (64U * 1024)
 

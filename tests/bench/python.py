@@ -8,7 +8,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 from statistics import median
-from typing import Any, Dict, List
+from typing import Dict, List
 
 import commands
 import perf_data
@@ -22,14 +22,14 @@ RECORDERS = {
     OURS: "ncflame record -o python.folded --",
     "py-spy --native": "py-spy record --native --nolineno -f raw -o python.folded --",
 }
-ROUNDS = 3
-LONG_CALLS = 500_000
+ROUNDS = 11
+SECONDS = 60  # in which the count of the shortest path has a standard error of 3%
 
 
-def run(recorder: str, python: str, calls: int) -> Dict[str, Any]:
+def run(recorder: str, python: str) -> Dict[str, int]:
     """py-spy fails at times, after it has written its file, as its child has gone."""
-    commands.run([*recorder.split(), python, "-S", PATHS, str(calls)], may_end_with=1 << 8)
-    found: Dict[str, Any] = json.loads(Path("paths.json").read_text(encoding="ascii"))
+    commands.run([*recorder.split(), python, "-S", PATHS, str(SECONDS)], may_end_with=1 << 8)
+    found: Dict[str, int] = json.loads(Path("paths.json").read_text(encoding="ascii"))
     return found
 
 
@@ -43,7 +43,7 @@ def judge(stack: str) -> str:
 
 
 def bench_truth(name: str, python: str) -> None:
-    truth = run(RECORDERS[name], python, LONG_CALLS)["cpu_ns"]
+    truth = run(RECORDERS[name], python)
     kinds: Dict[str, int] = Counter()
     paths: Dict[str, int] = Counter()
     for row in Path("python.folded").read_text(encoding="utf-8").splitlines():

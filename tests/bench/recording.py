@@ -83,7 +83,7 @@ def bench_losses(loads: Path) -> None:
             report(name, "lost with 200 runnable threads", lost_percent(), "%", "<", 1)
     commands.run(["ncflame", "record", "--off-cpu", "-o", SAVED, str(loads), "switch"])
     waits = facts("--event", "off-cpu")
-    show("--off-cpu, switches a second", waits["samples"] / waits["duration_s"], "", ">=", 19000)
+    show("--off-cpu, switches a second", waits["samples"] / waits["duration_s"], "", ">=", 20000)
     losses = [text for text in waits["warnings"] if "lost" in text or "left out" in text]
     show("--off-cpu, warnings of lost records or stacks", len(losses), "", "<=", 0)
 

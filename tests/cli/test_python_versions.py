@@ -137,7 +137,7 @@ class Versions(PythonTest):
         lines = PATHS.read_text().splitlines()
         for _ in self.each():
             with self.subTest(self.python):
-                self.record("-F", "499", "--", self.python, "-S", str(PATHS), "10000")
+                self.record("-F", "499", "--", self.python, "-S", str(PATHS), "0.4")
                 self.assert_paths_are_right()
                 self.assertIn("step * step", lines[int(self.hottest_line().rpartition(":")[2]) - 1])
 
@@ -146,7 +146,7 @@ class Versions(PythonTest):
         source = f"""
             import os, runpy, signal, sys
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGURG])
-            sys.argv = ["", "10000"]
+            sys.argv = ["", "0.4"]
             kept = runpy.run_path("{PATHS}")
             open("done", "w").close()
             signal.pause()

@@ -1,10 +1,10 @@
-"""Spins for two seconds, and writes to gaps.json the share of them in which it did not run."""
+"""Spins for a second, and writes to gaps.json the share of it in which it did not run."""
 
 import json
 from time import perf_counter_ns
 
 WARM_UP_NS = 300_000_000
-LENGTH_NS = 2_000_000_000
+LENGTH_NS = 1_000_000_000
 LEAST_GAP_NS = 3_000
 
 

@@ -2,7 +2,7 @@
  * Usage: loads spin | crowd | switch
  * Loads for measuring a recorder. `spin` does fixed work under 16 KiB of stack, and writes its
  * seconds to the file "seconds". `crowd` keeps 200 threads runnable, and `switch` has threads leave
- * their CPU about 20,000 times a second; both for five seconds.
+ * their CPU over 20,000 times a second; both for five seconds.
  */
 #include <pthread.h>
 #include <stdint.h>
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
         return spin();
     int crowds = strcmp(argv[1], "crowd") == 0;
     pthread_t thread;
-    for (int i = 0; i < (crowds ? 200 : 20); i++)
+    for (int i = 0; i < (crowds ? 200 : 22); i++)
         pthread_create(&thread, NULL, crowds ? crowd : doze, NULL);
     return (int)sleep(5);
 }

@@ -1,7 +1,7 @@
-"""Usage: paths.py ROUNDS. Makes calls of about 20 microseconds along three paths, in random order.
+"""Usage: paths.py SECONDS. Makes calls of about 20 microseconds along three paths, in random order.
 
-Only outer_X calls middle_X, and only that calls inner_X. It writes to "paths.json" the seconds
-that it took, and the CPU time of each path.
+Only outer_X calls middle_X, and only that calls inner_X. It writes to "paths.json" the CPU time
+of each path.
 """
 
 import json
@@ -54,17 +54,16 @@ def outer_c(steps: int) -> int:
     return middle_c(steps)
 
 
-def main(rounds: int) -> None:
+def main(seconds: float) -> None:
     paths: Dict[Callable[[int], int], int] = {outer_a: 0, outer_b: 0, outer_c: 0}
-    order = random.Random(1).choices(list(paths), k=rounds)
-    start = time.perf_counter()
-    for path in order:
-        before = time.thread_time_ns()
-        path(600)
-        paths[path] += time.thread_time_ns() - before
-    times = {path.__name__: spent for path, spent in paths.items()}
+    rng = random.Random(1)
+    while sum(paths.values()) < seconds * 1e9:
+        for path in rng.choices(list(paths), k=1000):
+            before = time.thread_time_ns()
+            path(600)
+            paths[path] += time.thread_time_ns() - before
     with open("paths.json", "w", encoding="ascii") as out:
-        json.dump({"seconds": time.perf_counter() - start, "cpu_ns": times}, out)
+        json.dump({path.__name__: spent for path, spent in paths.items()}, out)
 
 
-main(int(sys.argv[1]))
+main(float(sys.argv[1]))
