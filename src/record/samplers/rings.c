@@ -70,8 +70,10 @@ static bool add_rings_of(struct rings *rings, int cpu, bool has_switches)
         bool is_for_tasks = kind == RING_TASKS && rings->kinds > 1;
         size_t size =
             is_for_tasks ? rings->sample_room / (has_switches ? 4 : 8) : rings->sample_room;
-        if (!add_ring(rings, (struct ring){.cpu = cpu, .kind = kind, .size = size},
-                      is_for_tasks && !has_switches ? 1 : size / 4))
+        size_t wakes_at = is_for_tasks && !has_switches ? 1 : size / 4;
+        if (kind == RING_SAMPLES && size == LARGEST_RING)
+            wakes_at = size / 2; /* which leaves time enough, and each waking costs 0.3 ms */
+        if (!add_ring(rings, (struct ring){.cpu = cpu, .kind = kind, .size = size}, wakes_at))
             return false;
     }
     return true;
