@@ -29,8 +29,10 @@ static struct span name_of(const struct writer *writer, const struct entry *entr
 {
     if (entry->node == ROOT_STACK)
         return SPAN(NO_STACK_NAME);
-    struct span name = frames_text(analysis_frames(writer->analysis),
-                                   calltree_at(writer->tree, entry->node)->label);
+    const struct frames *frames = analysis_frames(writer->analysis);
+    struct span name = frames_text(frames, calltree_at(writer->tree, entry->node)->label);
+    if (frames_at(frames, writer->tree->frames.items[entry->node])->kind == KIND_PROCESS)
+        span_drop_suffix(&name, PROCESS_SUFFIX);
     bool is_alone = entry->is_line && entry->prefix == 0;
     return is_alone && span_trim(name).length == 0 ? SPAN(NO_STACK_NAME) : name;
 }

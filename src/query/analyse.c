@@ -28,6 +28,7 @@ static bool build_tree(struct analysis *analysis, struct error *error)
         analysis->comparison->is_named_apart =
             naming_reconcile(shape, &analysis->selection, &analysis->warnings);
     }
+    shape_name_processes_apart(shape);
     return shape_apply(shape, &analysis->query, &analysis->caches->ownership, analysis->progress,
                        error) &&
            progress_report(analysis->progress, AT_SAMPLES, error) && tree_build(analysis, error);

@@ -262,6 +262,36 @@ void shape_merge_junk(struct shape *shape)
     free(is_junk);
 }
 
+void shape_name_processes_apart(struct shape *shape)
+{
+    enum {
+        IN_A_MODULE = 1,
+        IN_NONE = 2
+    };
+    struct frames *frames = shape->frames;
+    if (!frames->base->has_modules)
+        return;
+    uint8_t *functions = allocate(frames_name_count(frames), sizeof *functions);
+    for (size_t id = 0; id < shape->frame_count; id++) {
+        const struct frame *frame = frames_at(frames, shape->frame_of[id]);
+        if (frame->kind != KIND_PROCESS)
+            functions[frame->name] |= frame->module == NO_ID ? IN_NONE : IN_A_MODULE;
+    }
+    struct buffer name = {0};
+    for (size_t id = ROOT_FRAME + 1; id < shape->frame_count; id++) {
+        const struct frame *frame = frames_at(frames, shape->frame_of[id]);
+        /* One without a module may be this very process, in folded stacks. */
+        if (frame->kind != KIND_PROCESS || functions[frame->name] != IN_A_MODULE ||
+            frame->flags & FRAME_TRUNCATED)
+            continue;
+        buffer_set(&name, frames_text(frames, frame->name));
+        buffer_add(&name, PROCESS_SUFFIX);
+        shape->frame_of[id] = frames_intern(frames, buffer_span(&name), SPAN(""), KIND_PROCESS);
+    }
+    buffer_free(&name);
+    free(functions);
+}
+
 uint32_t *shape_sole_names(const struct shape *shape)
 {
     const struct frames *frames = shape->frames;

@@ -37,6 +37,11 @@ bool shape_apply(struct shape *shape, const struct query *query, struct ownershi
  */
 void shape_merge_junk(struct shape *shape);
 
+#define PROCESS_SUFFIX " (process)"
+
+/* A process that is named like a function gets the suffix, or the two would merge. */
+void shape_name_processes_apart(struct shape *shape);
+
 /*
  * By frame: the name that it has in this shape, if no other frame has it. A stack of such frames
  * merges with no other. NO_ID for the rest, and for all if anything is hidden. The caller frees it.

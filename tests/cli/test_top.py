@@ -51,6 +51,12 @@ class SharedNames(TopTest):
             self.assertRegex(table, r"init +libb\.so \+1")
             self.assertRegex(self.output("print", "--view", "tree", stdin=profile), "init +libb")
 
+    def test_a_process_is_not_the_function_of_its_name(self) -> None:
+        profile = perf_sample("main;app", 3) + perf_sample("main;other", 7)
+        costs = self.costs(profile)
+        self.assertEqual((costs["app"], costs["app (process)"]), ((3, 3), (0, 10)))
+        self.assertEqual(self.output("fold", stdin=profile), "app;main;app 3\napp;main;other 7\n")
+
     def test_recursion_adds_no_weight(self) -> None:
         deep = in_modules(10, "main@app", *["init@liba.so"] * 20)
         self.assertEqual(self.modules(deep + self.HEAVY), ("libb.so", ["liba.so"]))
