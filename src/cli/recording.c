@@ -83,7 +83,7 @@ bool recording_end(struct recorder *recorder, struct loader *loader, struct erro
         recording_show_output(buffer_span(&recorder->output));
     if (recorded && recording_has_failed(&recorder->facts))
         show_ending(&recorder->facts);
-    if (recorded && recorder->notice.length)
+    if ((recorded || !recorder->uses_perf) && recorder->notice.length)
         report("%s", buffer_string(&recorder->notice));
 
     if (recorded && !recorder_had_a_false_start(recorder))

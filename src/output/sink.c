@@ -166,6 +166,12 @@ void sink_abandon(struct sink *sink)
     sink->fd = -1;
 }
 
+static bool set_old_aside(struct sink *sink)
+{
+    sink->old_is_stuck = sink->keeps_old && !file_set_aside(buffer_string(&sink->target));
+    return !sink->old_is_stuck;
+}
+
 static void put_in_place(struct sink *sink)
 {
     int fd = sink->fd;
@@ -173,8 +179,7 @@ static void put_in_place(struct sink *sink)
     /* A recording cannot be made again, so not even a power cut may leave half of it. */
     if (sink->keeps_old && fsync(fd) != 0 && errno != EINVAL)
         sink->failure = errno;
-    if (close(fd) != 0 || sink->failure ||
-        (sink->keeps_old && !file_set_aside(buffer_string(&sink->target))) ||
+    if (close(fd) != 0 || sink->failure || !set_old_aside(sink) ||
         rename(buffer_string(&sink->temporary), buffer_string(&sink->target)) != 0)
         sink->failure = sink->failure ? sink->failure : errno;
     else
@@ -190,6 +195,8 @@ bool sink_close(struct sink *sink, struct error *error)
     bool ok = complete && !sink->failure;
     if (sink->failure == ECANCELED)
         error_set(error, CANCELLED);
+    else if (sink->old_is_stuck)
+        file_fail_to_set_aside(buffer_string(&sink->name), sink->failure, error);
     else if (!ok)
         error_set(error, "cannot write %s: %s", buffer_string(&sink->name),
                   sink->failure ? file_write_failure(sink->failure) : "interrupted");

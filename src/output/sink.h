@@ -16,6 +16,7 @@ struct sink {
     struct buffer pending;
     struct compressor *compressor; /* or NULL */
     int failure;                   /* errno of the first write that failed */
+    bool old_is_stuck;             /* the failure was to set the old file aside */
     struct progress *progress;     /* hears of each write, and may stop them; or NULL */
 };
 

@@ -25,7 +25,8 @@ void saved_recording_begin(struct saved_recording *saved)
     if (!saved->path || saved->begun)
         return;
     saved->begun = true;
-    if (file_set_aside(saved->path))
+    saved->old_is_stuck = !file_set_aside(saved->path);
+    if (!saved->old_is_stuck)
         saved->fd = open(saved->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     saved->failure = saved->fd < 0 ? errno : 0;
     saved->compressor = compressor_open(compression_for_path(saved->path), true);
@@ -60,6 +61,8 @@ bool saved_recording_close(struct saved_recording *saved, struct error *error)
     buffer_free(&saved->held);
     if (saved->begun && saved->fd >= 0 && close(saved->fd) != 0 && !saved->failure)
         saved->failure = errno;
+    if (saved->old_is_stuck)
+        return file_fail_to_set_aside(saved->path, saved->failure, error);
     return !saved->failure || FAIL(error, "cannot write all of %s: %s", saved->path,
                                    file_write_failure(saved->failure));
 }

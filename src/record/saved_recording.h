@@ -15,7 +15,8 @@ struct saved_recording {
     bool ended;
     struct compressor *compressor; /* or NULL */
     int fd;
-    int failure; /* errno */
+    int failure;       /* errno */
+    bool old_is_stuck; /* the file that was there could not be set aside */
 };
 
 /* Only checks that the file can be made. */

@@ -21,7 +21,9 @@ RECORDERS = {
     "perf record": f"perf record -q -e cpu-clock -F 997 --call-graph dwarf,65528 -m 16M -o {SAVED} --",
     "samply": f"samply record --save-only --rate 997 -o {SAVED} --",
 }
-ROUNDS = 21
+# Takes no stack, so that it costs only the interrupt.
+BARE_TIMER = f"perf record -q -e cpu-clock -F 997 -o {SAVED} --"
+ROUNDS = 61
 SECONDS = 10
 
 
@@ -59,9 +61,12 @@ def bench_slowdown(loads: Path) -> None:
         commands.run([*recorder, str(loads), "spin"])
         return float(Path("seconds").read_text(encoding="ascii"))
 
-    ratios: Dict[str, List[float]] = {name: [] for name in present()}
+    recorders = dict(present())
+    if "perf record" in recorders:
+        recorders["perf without stacks"] = BARE_TIMER.split()
+    ratios: Dict[str, List[float]] = {name: [] for name in recorders}
     for _ in range(ROUNDS):
-        for name, recorder in present().items():
+        for name, recorder in recorders.items():
             ratios[name].append(seconds(recorder) / seconds([]))
     for name, values in ratios.items():
         report(name, "slowdown at 997 Hz", (median(values) - 1) * 100, "%", "<=", 2)

@@ -134,6 +134,14 @@ class Saving(CommandTest):
         self.assertEqual((self.read("run.data"), self.read("run.data.old")), ("precious", "older"))
         self.assertFalse((self.folder / "new").exists())
 
+    def test_an_old_file_that_cannot_be_set_aside_is_named_and_kept(self) -> None:
+        for option, name in ("--save", "a.data"), ("-o", "a.folded"):
+            self.write(name, "precious")
+            (self.folder / f"{name}.old").mkdir()
+            result = self.ncflame(*RECORD, option, name, "./busy", "100")
+            self.assertIn(f"cannot move {name} to {name}.old: Is a directory", result.err)
+            self.assertEqual(self.read(name), "precious")
+
     def test_a_link_stays_and_its_file_is_set_aside(self) -> None:
         self.assertEqual(self.ncflame(*RECORD, "--save", "latest", "./busy", "100").status, 7)
         self.assertEqual(self.read("run.data.old"), "precious")

@@ -246,6 +246,7 @@ class EventsRefused(AnySampler, SamplerTest):
     launcher = ["./launch", "refused"]
 
     def test_it_says_how_it_sampled_and_why(self) -> None:
+        self.assertIn("brief ptrace stops", self.record("./busy", "0").err)
         result = self.record("./busy", "100")
         self.assertRegex(result.err, "sampled by brief ptrace stops, as a seccomp filter forbids")
         self.assertIn("ptrace stops", "".join(self.facts()["notes"]))

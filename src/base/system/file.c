@@ -151,6 +151,12 @@ bool file_set_aside(const char *path)
     return ok;
 }
 
+bool file_fail_to_set_aside(const char *path, int reason, struct error *error)
+{
+    return FAIL(error, "cannot move %s to %s.old: %s; remove that, or choose another name", path,
+                path, strerror(reason));
+}
+
 const char *file_write_failure(int reason)
 {
     return reason == EPIPE ? "Broken pipe; its reader left before the end" : strerror(reason);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 /* A descriptor for reading, or -1. Only a regular file is opened: a device might act on it. */
 int file_open_regular(const char *path, struct stat *status);
@@ -34,6 +35,9 @@ bool file_would_be_replaced(const char *path);
 
 /* Renames such a file, if there is one, to NAME.old. Sets errno. */
 bool file_set_aside(const char *path);
+
+/* Says why that failed. `reason` is its errno. */
+bool file_fail_to_set_aside(const char *path, int reason, struct error *error);
 
 /* What errno means for a failed write. */
 const char *file_write_failure(int reason);
