@@ -43,6 +43,18 @@ static void append_module(struct buffer *out, struct span module, enum frame_kin
         buffer_printf(out, "[%s]", frame_kind_name(kind == KIND_PROCESS ? KIND_UNKNOWN : kind));
 }
 
+/* As +srcline has it. Only a script's is written, as nothing else tells whose code that is. */
+static void append_line(struct buffer *out, const struct profile *profile, uint32_t stack)
+{
+    uint32_t id = stacks_location(&profile->stacks, stack);
+    const struct location *location = id ? locations_at(&profile->locations, id) : NULL;
+    if (!location || location->file == NO_ID)
+        return;
+    struct span file = strings_text(&profile->locations.files, location->file);
+    if (span_find_byte(file, '\n') == NOT_FOUND)
+        buffer_printf(out, "  %.*s:%" PRIu32 "\n", SPAN_ARGS(file), location->line);
+}
+
 /* Addresses are not kept. The empty argument list stops a reader from cutting the name again. */
 static void append_frame(struct buffer *out, const struct excerpt *excerpt, uint32_t stack)
 {
@@ -62,6 +74,8 @@ static void append_frame(struct buffer *out, const struct excerpt *excerpt, uint
     buffer_add(out, guard && kind != KIND_UNKNOWN ? "() (" : " (");
     append_module(out, module, kind);
     buffer_add(out, ")\n");
+    if (kind == KIND_INTERPRETED)
+        append_line(out, excerpt->profile, stack);
 }
 
 static void append_sample(struct buffer *out, const struct excerpt *excerpt,

@@ -28,7 +28,8 @@ enum measure ranking_measure(const struct analysis *analysis, const struct funct
 /* Whether it is library code that only came or went with a caller. */
 static bool follows_its_caller(const struct analysis *analysis, const struct function *function)
 {
-    return analysis->scale.counted && !analysis_cause(analysis, function)->notable &&
+    return analysis->scale.counted && costs_any(analysis->comparison->causes.changed) &&
+           !analysis_cause(analysis, function)->notable &&
            analysis_owner(analysis, function->frame) == OWNER_SYSTEM;
 }
 

@@ -74,6 +74,12 @@ struct selection {
 
 void selection_free(struct selection *selection);
 
+static inline bool selection_has_waits(const struct selection *selection)
+{
+    return selection->intervals || selection->quantity == QUANTITY_WAITING ||
+           selection->quantity == QUANTITY_WALL;
+}
+
 /* Whether an input is one of the runs on a side. */
 static inline bool selection_uses(const struct selection *selection, uint32_t input, enum side side)
 {

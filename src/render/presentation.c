@@ -51,12 +51,11 @@ static bool parse_ranks(struct graph *graph, struct span text, struct zoom *zoom
 
 bool zoom_parse(struct graph *graph, const char *text, struct zoom *zoom, struct error *error)
 {
-    const struct frames *frames = analysis_frames(graph->analysis);
     *zoom = (struct zoom){GRAPH_ROOT, 0, 0};
     for (struct span rest = span_of(text); rest.length;) {
         bool leading = rest.data == text;
         struct span name = span_take_field(&rest, ';');
-        uint32_t next = graph_step(graph, zoom->node, frames_find_text(frames, name));
+        uint32_t next = graph_step(graph, zoom->node, name);
         if (next != NO_ID)
             zoom->node = next;
         else if (rest.length == 0 && parse_ranks(graph, name, zoom))

@@ -187,13 +187,19 @@ class ThisUser(AnyUser, PythonTest):
                 del cycle
                 gc.collect()
             def meanwhile(): spin(400)
-            spin(400)
             threading.Thread(target=tidy).start()
             begun.wait(), meanwhile(), done.set()
         """, "-F", "499")
-        stacks = {stack: weight for stack, weight in self.stacks().items() if "meanwhile" in stack}
-        wrong = sum(weight for stack, weight in stacks.items() if "[garbage collector]" in stack)
-        self.assertLess(wrong, 0.1 * sum(stacks.values()), stacks)
+        self.assert_has("meanwhile;spin", 200)
+        self.assertEqual([stack for stack in self.stacks() if "spin;[garbage" in stack], [])
+
+    def test_a_wait_in_a_librarys_thread_is_known_by_its_python_function(self) -> None:
+        self.run_script("""
+            import threading
+            spin(50)
+            threading.Timer(0.3, int).start()
+        """, "--off-cpu")
+        self.assertRegex(self.ncflame("top", "--waits", "--limit", "9999", "run.data").out, r"wait \(threading.py\)")
 
     def test_names_and_lines_are_kept_without_the_interpreter_and_in_exports(self) -> None:
         self.python = shutil.copy(self.python, self.folder)
@@ -201,8 +207,9 @@ class ThisUser(AnyUser, PythonTest):
         before = self.stacks()
         os.unlink(self.python)
         shutil.rmtree(self.folder / ".debug")
-        self.ncflame("export", "-o", "run.pb.gz", "run.data")
-        for path in "run.data", "run.pb.gz":
+        for path in "run.pb.gz", "run.perf":
+            self.ncflame("export", "-o", path, "run.data")
+        for path in "run.data", "run.pb.gz", "run.perf":
             stack = "<module>;outer;inner;spin"
             self.assertEqual(self.stacks(path=path)[stack], before[stack])
             self.assertEqual(self.hottest_line(path), f"{self.folder}/app.py:5")

@@ -38,11 +38,6 @@ int main(void)
     IS(version, V) IS(ascii_text, sizeof(PyASCIIObject)) IS(wide_text, sizeof(PyCompactUnicodeObject))
     AT(thread_id, PyThreadState, thread_id) AT(code_file, PyCodeObject, co_filename)
     AT(code_first_line, PyCodeObject, co_firstlineno) AT(code_constants, PyCodeObject, co_consts)
-#if V == 8
-    AT(collecting, _PyRuntimeState, gc.collecting)
-#elif V < 13
-    AT(collecting, PyInterpreterState, gc.collecting)
-#endif
 #if V < 10
     AT(code_lines, PyCodeObject, co_lnotab)
 #else
@@ -74,7 +69,6 @@ int main(void)
     AT(thread_frame, PyThreadState, current_frame) AT(frame_code, _PyInterpreterFrame, f_executable)
     AT(frame_instruction, _PyInterpreterFrame, instr_ptr)
     AT(table_threads, _Py_DebugOffsets, interpreter_state.threads_head)
-    AT(table_gc, _Py_DebugOffsets, interpreter_state.gc) AT(table_collecting, _Py_DebugOffsets, gc.collecting)
     SAME(_Py_DebugOffsets, free_threaded, 16) SAME(_Py_DebugOffsets, runtime_state.interpreters_head, 40)
     SAME(_Py_DebugOffsets, interpreter_state.next, 64)
 #endif
@@ -140,6 +134,21 @@ class Versions(PythonTest):
                 self.record("-F", "499", "--", self.python, "-S", str(PATHS), "0.4")
                 self.assert_paths_are_right()
                 self.assertIn("step * step", lines[int(self.hottest_line().rpartition(":")[2]) - 1])
+
+    def test_the_collector_is_found_without_symbols(self) -> None:
+        self.need("strip")
+        for _ in self.each():
+            with self.subTest(self.python):
+                self.env["PYTHONHOME"] = self.ask("sys.base_prefix")
+                self.execute(["strip", "-o", "python3", os.path.realpath(self.python)])
+                self.python = "./python3"
+                self.run_script("""
+                    import gc
+                    kept = [[] for _ in range(50000)]
+                    while time.thread_time() < 0.3: gc.collect()
+                """, "-F", "499")
+                del self.env["PYTHONHOME"]
+                self.assert_has(r"<module>;\[garbage collector\]", 150)
 
     def test_before_3_11_a_thread_needs_no_stop(self) -> None:
         """As under -a. The program must outlast the reading of its samples."""

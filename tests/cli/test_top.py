@@ -57,6 +57,12 @@ class SharedNames(TopTest):
         self.assertEqual((costs["app"], costs["app (process)"]), ((3, 3), (0, 10)))
         self.assertEqual(self.output("fold", stdin=profile), "app;main;app 3\napp;main;other 7\n")
 
+    def test_a_zoom_takes_a_process_by_either_name(self) -> None:
+        for leaf in "app", "other":
+            for name in "app", "app (process)":
+                picture = self.output("print", "--zoom", f"{name};main", stdin=perf_sample(f"main;{leaf}"))
+                self.assertIn(f"{leaf} 100%", picture)
+
     def test_recursion_adds_no_weight(self) -> None:
         deep = in_modules(10, "main@app", *["init@liba.so"] * 20)
         self.assertEqual(self.modules(deep + self.HEAVY), ("libb.so", ["liba.so"]))

@@ -527,6 +527,20 @@ class Presenting(WaitsTest):
         self.assertRegex(table, r"\A20% more waiting time; mostly save\n")
         self.assertRegex(table, r"function\n[^\n]* grew +save ")
 
+    def test_the_function_that_waits_needs_no_more_proof_than_the_kernels(self) -> None:
+        def waits(stack: str, count: int) -> str:
+            text = perf_sample(f"{stack};schedule", MS, event="offcpu-time") * count
+            return re.sub(r"(schedule\S*) \(.*\)", r"\1 ([kernel.kallsyms])", text)
+
+        self.write("before", waits("main;nap", 20))
+        verdicts = set()
+        for count in range(34, 50):
+            self.write("after", waits("main;nap", count))
+            rows = json.loads(self.output("top", "--json", "--base", "before", "after"))["functions"]
+            of = {row["name"]: row["verdict"] for row in rows}
+            verdicts.add((of["nap"], of["schedule"]))
+        self.assertEqual(verdicts, {("noise", "noise"), ("grew", "grew")})
+
 
 class Note(WaitsTest):
     def spread(self, count: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import Optional
 
-from harness.profiles import AFTER, BEFORE, perf_timeline
+from harness.profiles import AFTER, BEFORE, perf_sample, perf_timeline
 from harness.screen import DETAIL_LINE, LAST_LINE, TOP_BAR, ScreenTest
 
 COMPARISON_ROW = 1
@@ -34,6 +34,18 @@ class Comparing(ScreenTest):
 
     def expect_side_by_side(self) -> None:
         self.expect_match(r"^─ before .*│ ?─ after ")
+
+    def test_a_verdict_does_not_depend_on_earlier_queries(self) -> None:
+        def waits(count: int) -> str:
+            text = perf_sample("main;core::nap", 10**6, event="offcpu-time")
+            return re.sub(r"(core::nap.*\n)", r"\1  /srv/core.cpp:9\n", text) * count
+
+        self.browse("--base", self.write("old", waits(100)), profile=waits(300), width=130)
+        self.expect("mostly main")
+        self.press("O")
+        self.expect("mostly core::nap")
+        self.press("O")
+        self.expect("mostly main")
 
     def test_the_layout_follows_the_width(self) -> None:
         self.compare()

@@ -45,7 +45,6 @@ void python_stacks_free(struct python_stacks *python)
 {
     for (size_t i = 0; i < python->files.count; i++) {
         id_map_free(&python->files.items[i].roles);
-        id_map_free(&python->files.items[i].outside_leads);
         free(python->files.items[i].slots);
     }
     python_sites_free(&python->sites);
@@ -68,7 +67,6 @@ struct merging {
     struct python_file *file; /* or NULL, if no frame is in an interpreter */
     size_t evaluators;
     bool has_trampolines;
-    bool is_collecting;
     bool is_cut;
     uint32_t outer_calls; /* the first of those whose native frames the copy did not reach */
 };
@@ -82,10 +80,9 @@ static enum role judge(const struct python_file *file, const struct mapping *map
                        uint64_t address)
 {
     struct span name = symbol_at(mapping, address);
-    name = span_head(name, span_find_byte(name, '.'));
     if (python_is_evaluator(dso_binary(mapping->dso), address + mapping->bias))
         return ROLE_EVALUATOR;
-    if (span_is(name, "gc_collect_main") || (file->is_whole && span_is(name, "collect")))
+    if (python_is_collector(dso_binary(mapping->dso), address + mapping->bias))
         return ROLE_COLLECTOR;
     return file->is_whole || span_starts(name, "Py") || span_starts(name, "_Py") ? ROLE_INTERNAL
                                                                                  : ROLE_FOREIGN;
@@ -222,8 +219,6 @@ static bool place_given_calls(struct merging *merging)
     size_t count = word_count(words);
     merging->is_cut = count && word_at(words, count - 1) == MARK_OUTGROWN;
     words = span_head(words, (count - merging->is_cut) * sizeof(uint64_t));
-    merging->is_collecting = words.length && word_at(words, 0) == python_mark(PYTHON_COLLECTOR);
-    words = span_from(words, merging->is_collecting * sizeof(uint64_t));
     return merging->file->version >= PYTHON_INLINES_CALLS ? place_by_anchors(merging, words)
                                                           : place_by_count(merging, words);
 }
@@ -284,51 +279,6 @@ static void add_kind_of_wait(struct merging *merging, uint64_t callee)
         add(&merging->python->merged, python_mark(PYTHON_LOCK));
 }
 
-/* Notes a sighting of a call, and tells whether it is made only to collect. */
-static bool is_call_of_collections(const struct merging *merging, const struct mapping *mapping,
-                                   uint64_t address)
-{
-    /* From 3.13 on, the collector runs a few instructions before it says so. */
-    enum {
-        INSIDE_FOR_ONE_OUTSIDE = 50
-    };
-    struct id_map *leads = &merging->file->outside_leads;
-    uint32_t known = id_map_get(leads, mapping->dso->index, address + mapping->bias);
-    uint32_t lead = known == NO_ID ? 0 : known;
-    lead =
-        merging->is_collecting ? lead - (lead > 0) : MIN(lead + INSIDE_FOR_ONE_OUTSIDE, INT32_MAX);
-    id_map_set(leads, mapping->dso->index, address + mapping->bias, lead);
-    return lead == 0;
-}
-
-/* Among the calls from the innermost evaluator to the leaf. */
-static bool has_call_of_collections(const struct merging *merging)
-{
-    const struct native_frame *frames = merging->python->frames.items;
-    bool found = false;
-    for (size_t i = 1; i < merging->python->frames.count && frames[i - 1].role == ROLE_INTERNAL;
-         i++) {
-        uint64_t address = merging->addresses->items[i];
-        const struct mapping *mapping = maps_find(merging->sample->maps, address);
-        if (mapping && frames[i].role >= ROLE_INTERNAL)
-            found |= is_call_of_collections(merging, mapping, address);
-    }
-    return found;
-}
-
-/*
- * For a build whose collector has no symbol. The interpreter tells that some thread collects, but
- * others run meanwhile if a finalizer lets go of the GIL.
- */
-static bool collects_at_leaf(const struct merging *merging)
-{
-    const struct python_stacks *python = merging->python;
-    for (size_t i = 0; i < python->frames.count; i++)
-        merging->file->names_collector |= python->frames.items[i].role == ROLE_COLLECTOR;
-    return merging->sample->has_calls && !merging->file->names_collector &&
-           has_call_of_collections(merging);
-}
-
 static void merge(struct merging *merging)
 {
     struct python_stacks *python = merging->python;
@@ -336,8 +286,6 @@ static void merge(struct merging *merging)
     struct address_list *out = &python->merged;
     size_t outermost = 0;
     out->count = 0;
-    if (collects_at_leaf(merging))
-        add(out, python_mark(PYTHON_COLLECTOR));
     for (size_t i = 0; i < python->frames.count; i++) {
         if (frames[i].role == ROLE_FOREIGN)
             add(out, merging->addresses->items[i]);

@@ -8,11 +8,8 @@
 /* A file that the recorder has found to be an interpreter that it can read. */
 struct python_file {
     uint8_t version;
-    bool is_whole;        /* see python_is_whole_file() */
-    bool names_collector; /* as a stack has shown */
-    struct id_map roles;  /* of its offsets */
-    struct id_map
-        outside_leads; /* by call: how far sightings outside collections outweigh those inside */
+    bool is_whole;       /* see python_is_whole_file() */
+    struct id_map roles; /* of its offsets */
     struct python_slots *slots;
 };
 

@@ -235,9 +235,7 @@ static void drop_unproven_functions(struct tracer *tracer, struct cause *causes)
 /* Every wait ends in the same code of the kernel, so only its caller tells one from another. */
 static uint32_t *find_waiting_callers(const struct analysis *analysis)
 {
-    const struct selection *selection = &analysis->selection;
-    if (!selection->intervals && selection->quantity != QUANTITY_WAITING &&
-        selection->quantity != QUANTITY_WALL)
+    if (!selection_has_waits(&analysis->selection))
         return NULL;
     const struct calltree *tree = &analysis->tree;
     uint32_t *callers = allocate(calltree_count(tree), sizeof *callers);

@@ -72,7 +72,7 @@ static struct costs explain(struct finder *finder, uint32_t node, struct costs l
     if (index && payer == node)
         add_place(&finder->changes->items[index - 1], node, finder->charged[node]);
     double share = analysis_change(analysis, left);
-    if (fabs(share) < LEAST_SHARE)
+    if (fabs(share) < LEAST_SHARE || (payer != node && selection_has_waits(&analysis->selection)))
         return left;
     const struct function *function =
         functions_find(&analysis->functions, calltree_at(&analysis->tree, node)->label);

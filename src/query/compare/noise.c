@@ -244,6 +244,9 @@ static double part_of_chance(const struct analysis *analysis, struct costs costs
     bool is_caller =
         function && measure == MEASURE_TOTAL &&
         analysis_size(analysis, function->self) < analysis_size(analysis, function->total) / 2;
+    /* A wait counts for the user's function, which is then no mere caller. */
+    if (is_caller && selection_has_waits(&analysis->selection))
+        is_caller = analysis_owner(analysis, function->frame) != OWNER_USER;
     return analysis_share(analysis, costs) * (is_caller ? CALLERS_PART : 1);
 }
 

@@ -231,7 +231,7 @@ struct path graph_path(const struct graph *graph, uint32_t node)
     return path;
 }
 
-uint32_t graph_step(struct graph *graph, uint32_t node, uint32_t name)
+static uint32_t step_by_name(struct graph *graph, uint32_t node, uint32_t name)
 {
     uint32_t own_name = graph_at(graph, node)->name;
     for (uint32_t at = node; at != NO_ID; at = graph_child(graph, at, own_name)) {
@@ -242,12 +242,34 @@ uint32_t graph_step(struct graph *graph, uint32_t node, uint32_t name)
     return graph->kind.fold_recursion && name == own_name ? node : NO_ID;
 }
 
+/* A process's name has its suffix or not, as the samples happen to hold its namesake. */
+static uint32_t other_spelling(const struct graph *graph, struct span name)
+{
+    struct buffer other = {0};
+    bool had_suffix = span_drop_suffix(&name, PROCESS_SUFFIX);
+    buffer_append(&other, name);
+    buffer_add(&other, had_suffix ? "" : PROCESS_SUFFIX);
+    uint32_t id = frames_find_text(analysis_frames(graph->analysis), buffer_span(&other));
+    buffer_free(&other);
+    return id;
+}
+
+uint32_t graph_step(struct graph *graph, uint32_t node, struct span name)
+{
+    uint32_t next =
+        step_by_name(graph, node, frames_find_text(analysis_frames(graph->analysis), name));
+    return next != NO_ID ? next : step_by_name(graph, node, other_spelling(graph, name));
+}
+
 uint32_t graph_follow(struct graph *graph, const struct path *path, bool *complete)
 {
     uint32_t node = GRAPH_ROOT;
     *complete = true;
     for (size_t i = 0; i < path->count && *complete; i++) {
-        uint32_t next = graph_step(graph, node, path->items[i]);
+        uint32_t next = step_by_name(graph, node, path->items[i]);
+        if (next == NO_ID)
+            next = graph_step(graph, node,
+                              frames_text(analysis_frames(graph->analysis), path->items[i]));
         *complete = next != NO_ID;
         node = *complete ? next : node;
     }

@@ -93,8 +93,8 @@ struct costs graph_self(struct graph *graph, uint32_t node);
 /* The child with this name, or NO_ID. */
 uint32_t graph_child(struct graph *graph, uint32_t node, uint32_t name);
 
-/* The same, but looking through recursive calls, so that it works folded or not. */
-uint32_t graph_step(struct graph *graph, uint32_t node, uint32_t name);
+/* The same, but it looks through recursive calls, folded or not, and past PROCESS_SUFFIX. */
+uint32_t graph_step(struct graph *graph, uint32_t node, struct span name);
 
 /* The names from the root, which is left out, to a node. It finds the node in another graph. */
 struct path {

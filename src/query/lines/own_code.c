@@ -39,7 +39,8 @@ static const char doubtful_names[] = "__|core::|alloc::|node::|v8::|uv_";
 static const char system_functions[] =
     "malloc|calloc|realloc|free|cfree|memcpy|"
     "memmove|memset|memcmp|strlen|strcmp|Interpreter|call_stub|itable stub|vtable stub|"
-    "(garbage collector)|(program)";
+    "(garbage collector)|(program)|" PYTHON_COLLECTOR_NAME "|" PYTHON_GIL_NAME "|" PYTHON_LOCK_NAME
+    "|" PYTHON_INTERPRETER_NAME "|" PYTHON_UNNAMED_NAME;
 
 static bool any_entry(struct span text, const char *list,
                       bool (*matches)(struct span, const char *))
@@ -222,6 +223,12 @@ bool ownership_renew(struct ownership *ownership, const struct profile *profile,
     }
     /* Each query makes up frames of its own. */
     ownership->of_frame.count = MIN(ownership->of_frame.count, ownership->profile_frames);
+    /* What one query has learnt from source files must not change the answer to another. */
+    for (size_t i = 0; i < ownership->of_frame.count; i++) {
+        if (ownership->of_frame.items[i].by_source)
+            ownership->of_frame.items[i].owner = OWNER_UNJUDGED;
+    }
+    ownership->knows_files = false;
     ownership->frames = frames;
     ownership->lines = lines;
     return true;

@@ -55,15 +55,21 @@ size_t wait_place(const struct analysis *analysis, const struct frame_path *path
 {
     size_t in_kernel = NOT_FOUND;
     size_t in_library = NOT_FOUND;
+    size_t in_script = NOT_FOUND;
     for (size_t i = 0; i < path->count; i++) {
         enum owner owner = analysis_owner(analysis, path->items[i]);
         if (owner == OWNER_USER)
             return i;
-        if (frames_at(analysis_frames(analysis), path->items[i])->kind == KIND_KERNEL)
+        enum frame_kind kind = frames_at(analysis_frames(analysis), path->items[i])->kind;
+        if (kind == KIND_KERNEL)
             in_kernel = MIN(in_kernel, i);
+        else if (kind == KIND_INTERPRETED)
+            in_script = MIN(in_script, i);
         else if (owner == OWNER_SYSTEM)
             in_library = MIN(in_library, i);
     }
+    if (in_script != NOT_FOUND)
+        return in_script;
     return in_library == NOT_FOUND ? in_kernel : in_library;
 }
 

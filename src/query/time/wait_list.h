@@ -51,7 +51,7 @@ void wait_path(struct frame_path *path, const struct analysis *analysis, uint32_
 
 /*
  * The index in a path of the frame that it is known by: the user's innermost function, or else
- * the innermost outside the kernel. NOT_FOUND if it holds no code.
+ * a script's, or else the innermost outside the kernel. NOT_FOUND if it holds no code.
  */
 size_t wait_place(const struct analysis *analysis, const struct frame_path *path);
 

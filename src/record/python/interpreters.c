@@ -207,8 +207,6 @@ const struct span *interpreters_read_calls(struct interpreters *self, struct thr
         return NULL;
     self->calls.length = 0;
     id_map_free(&self->call_of_frame);
-    if (self->stack.is_collecting)
-        add_word(&self->calls, python_mark(PYTHON_COLLECTOR));
     for (size_t i = 0; i < self->stack.frames.count; i++) {
         struct python_frame frame = self->stack.frames.items[i];
         if (frame.anchor)

@@ -1,5 +1,7 @@
 #include "symbols/python/interpreter.h"
 
+#include "symbols/unwinding/instructions.h"
+
 /* The start of _Py_DebugOffsets, which is the start of _PyRuntime from 3.13 on. */
 enum {
     TABLE_FREE_THREADED = 16,
@@ -50,8 +52,6 @@ static void read_own_table(struct python_build *build, const struct elf_file *fi
     layout->runtime_interpreters = (uint16_t)number_at(file, table + TABLE_INTERPRETERS);
     layout->interpreter_next = (uint16_t)number_at(file, table + TABLE_INTERPRETER_NEXT);
     layout->interpreter_threads = (uint16_t)number_at(file, table + layout->table_threads);
-    layout->collecting = (uint16_t)(number_at(file, table + layout->table_gc) +
-                                    number_at(file, table + layout->table_collecting));
 }
 
 enum python_finding python_find(struct python_build *build, const struct elf_file *file,
@@ -117,4 +117,53 @@ bool python_is_evaluator(struct binary *binary, uint64_t offset)
         return span_starts(span_of(symbol->name), PYTHON_EVALUATOR);
     const struct symbol *part = binary_described_function(binary, offset);
     return part && binary->file.machine == EM_X86_64 && is_jumped_into(&binary->file, part);
+}
+
+/* The addresses of a function. */
+struct function_range {
+    uint64_t start;
+    uint64_t size;
+};
+
+/* Among the functions without a name that `caller` calls directly; all zeros if there is none. */
+static struct function_range largest_callee(struct binary *binary, struct function_range caller)
+{
+    struct function_range largest = {0};
+    uint64_t offset = 0;
+    size_t size = bytes_at(&binary->file, caller.start, (size_t)caller.size, &offset).length;
+    for (size_t end = 1; end <= size; end++) {
+        struct instruction call = instruction_call_before(&binary->file, offset + end);
+        uint64_t distance = end + (uint64_t)call.distance;
+        const struct symbol *callee = call.kind == INSTRUCTION_DIRECT_CALL
+                                          ? binary_described_function(binary, offset + distance)
+                                          : NULL;
+        if (callee && callee->start == caller.start + distance &&
+            callee->end - callee->start > largest.size && !binary_symbol(binary, offset + distance))
+            largest = (struct function_range){callee->start, callee->end - callee->start};
+    }
+    return largest;
+}
+
+/* Without a name it is known as the one large function that PyGC_Collect leads to. */
+bool python_is_collector(struct binary *binary, uint64_t offset)
+{
+    enum {
+        LEAST_SIZE = 2048
+    }; /* a wrapper before it has a few hundred bytes */
+    const struct symbol *symbol = binary_symbol(binary, offset);
+    if (symbol) {
+        struct span name = span_of(symbol->name);
+        name = span_head(name, span_find_byte(name, '.'));
+        return span_is(name, "gc_collect_main") ||
+               (span_is(name, "collect") && python_is_whole_file(span_of(binary->path)));
+    }
+    const struct symbol *function = binary_described_function(binary, offset);
+    if (!function || function->end - function->start < LEAST_SIZE)
+        return false;
+    GElf_Sym entry = elf_symbols_export(&binary->file, "PyGC_Collect");
+    struct function_range found =
+        largest_callee(binary, (struct function_range){entry.st_value, entry.st_size});
+    if (found.size < LEAST_SIZE)
+        found = largest_callee(binary, found);
+    return found.start == function->start;
 }

@@ -31,4 +31,7 @@ bool python_is_whole_file(struct span path);
 /* Whether the code at an offset is the evaluator's, or the part that a compiler split off. */
 bool python_is_evaluator(struct binary *binary, uint64_t offset);
 
+/* Whether it is that of the main function of the garbage collector. */
+bool python_is_collector(struct binary *binary, uint64_t offset);
+
 #endif

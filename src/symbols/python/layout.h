@@ -20,7 +20,6 @@ struct python_layout {
     uint16_t runtime_interpreters;
     uint16_t interpreter_next;
     uint16_t interpreter_threads;
-    uint16_t collecting;   /* in the interpreter; for 3.8, in the runtime */
     uint16_t thread_frame; /* for 3.11 and 3.12, that leads to a cframe */
     uint16_t thread_id;
     uint16_t thread_native_id;
@@ -39,10 +38,8 @@ struct python_layout {
     uint16_t code_instructions;
     uint16_t ascii_text;
     uint16_t wide_text;
-    /* Where the runtime's own table of offsets has those that may move between releases. */
+    /* Where the runtime's own table of offsets has one that may move between releases. */
     uint16_t table_threads;
-    uint16_t table_gc;
-    uint16_t table_collecting;
 };
 
 /* NULL for a version that is not known. */

@@ -11,7 +11,6 @@ enum {
     MOST_FRAMES = 2000, /* twice the usual limit of recursion */
     BLOCK_SIZE = 4096,  /* no more than a page */
     THREAD_NEXT = 8,
-    THREAD_INTERPRETER = 16,
     LARGEST_PTHREAD = 2048, /* up to its list of robust mutexes */
     FIRST_NATIVE_OWNER = 3,
     REFERENCE_TAGS = 3, /* from 3.14 on, in a frame's references */
@@ -161,14 +160,6 @@ static bool step(struct walk *walk)
     return true;
 }
 
-static bool is_collecting(const struct state *state, const struct python_thread *thread)
-{
-    uint64_t owner = thread->layout->version == OLDEST_PYTHON
-                         ? thread->runtime
-                         : python_member(state->head, THREAD_INTERPRETER);
-    return (uint32_t)remote_word(thread->tid, owner + thread->layout->collecting) == 1;
-}
-
 bool python_thread_walk(struct python_thread *thread, struct python_stack *stack)
 {
     struct state state;
@@ -184,7 +175,6 @@ bool python_thread_walk(struct python_thread *thread, struct python_stack *stack
             return false;
     }
     stack->is_cut = walk.frame != 0;
-    stack->is_collecting = is_collecting(&state, thread);
     return stack->is_cut || thread->layout->version < PYTHON_INLINES_CALLS ||
            stack->frames.count == 0 || ARRAY_LAST(stack->frames).anchor;
 }

@@ -27,7 +27,6 @@ struct python_frame {
 struct python_stack {
     ARRAY(struct python_frame) frames; /* from the innermost on */
     bool is_cut;
-    bool is_collecting; /* some thread of its interpreter runs the garbage collector */
 };
 
 /* Whether the interpreter knows the thread now. The thread may be running. */
