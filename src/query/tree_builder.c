@@ -81,7 +81,8 @@ static void charge_samples(struct analysis *analysis, const struct shape *shape)
 {
     /* Downwards, as a stack's new end is never after it. */
     uint32_t *node_of = analysis->node_of_stack;
-    for (uint32_t id = stacks_count(shape->stacks); id-- > 0;)
+    for (uint32_t id = stacks_count(shape->stacks);
+         (shape->end || analysis->query.step_count) && id-- > 0;)
         node_of[id] = shape->dropped_by[id] ? NO_ID : node_of[shape_end(shape, id)];
 
     for (struct selected at = {0}; analysis_next(analysis, &at);) {

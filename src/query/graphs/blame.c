@@ -89,14 +89,28 @@ static struct span library_of(struct span name)
 /* The calls from each function into each library. */
 struct library_calls {
     struct strings libraries;
+    ARRAY(struct span) texts; /* the same in the frames' names, which outlast this */
+    uint32_t *of_name;        /* a function's library, plus one; or 0 */
     struct id_map index;
     ARRAY(double) sizes;
 };
 
-static void add_call(struct library_calls *calls, struct blamed *caller, uint32_t caller_name,
-                     struct span library, double size)
+static uint32_t find_library(struct library_calls *calls, const struct frames *frames,
+                             uint32_t name)
 {
+    if (calls->of_name[name])
+        return calls->of_name[name] - 1;
+    struct span library = library_of(frames_text(frames, name));
     uint32_t id = strings_intern(&calls->libraries, library);
+    if (id == calls->texts.count)
+        ARRAY_PUSH(calls->texts, library);
+    calls->of_name[name] = id + 1;
+    return id;
+}
+
+static void add_call(struct library_calls *calls, struct blamed *caller, uint32_t caller_name,
+                     uint32_t id, double size)
+{
     uint32_t index = id_map_get(&calls->index, caller_name, id);
     if (index >= calls->sizes.count) {
         index = (uint32_t)calls->sizes.count;
@@ -104,7 +118,8 @@ static void add_call(struct library_calls *calls, struct blamed *caller, uint32_
         ARRAY_PUSH(calls->sizes, 0);
     }
     calls->sizes.items[index] += size;
-    caller->library = calls->sizes.items[index] > caller->size / 2 ? library : caller->library;
+    if (calls->sizes.items[index] > caller->size / 2)
+        caller->library = calls->texts.items[id];
 }
 
 static bool is_charged_to(const struct blame *blame, const struct analysis *analysis, uint32_t node,
@@ -118,7 +133,8 @@ static bool is_charged_to(const struct blame *blame, const struct analysis *anal
 static void name_libraries(struct blame *blame, const struct analysis *analysis)
 {
     const struct calltree *tree = &analysis->tree;
-    struct library_calls calls = {0};
+    struct library_calls calls = {
+        .of_name = allocate(analysis->functions.name_count, sizeof *calls.of_name)};
     for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++) {
         uint32_t parent = calltree_at(tree, node)->parent;
         if (!is_charged_to(blame, analysis, node, parent))
@@ -130,9 +146,11 @@ static void name_libraries(struct blame *blame, const struct analysis *analysis)
             continue;
         blame->moved += size;
         add_call(&calls, &blame->of_name[caller], caller,
-                 library_of(frames_text(&analysis->frames, calltree_at(tree, node)->label)), size);
+                 find_library(&calls, &analysis->frames, calltree_at(tree, node)->label), size);
     }
     strings_free(&calls.libraries);
+    ARRAY_FREE(calls.texts);
+    free(calls.of_name);
     id_map_free(&calls.index);
     ARRAY_FREE(calls.sizes);
 }
