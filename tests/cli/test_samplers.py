@@ -66,6 +66,35 @@ int main(void)
 """
 
 # Two threads pass a byte back and forth.
+# A second thread execs it again, so many times. On one CPU, the main thread is slow to stop.
+EXEC_CHAIN = r"""
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+static long used(void) { struct timespec t; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); return t.tv_sec * 1000 + t.tv_nsec / 1000000; }
+static void spin(int ms) { for (long end = used() + ms; used() < end;) for (volatile int i = 0; i < 20000; i++); }
+static void last(void) { spin(300); }
+static void *leave(void *left) {
+    char next[16];
+    spin(10 + atoi(left) % 7);
+    sprintf(next, "%d", atoi(left) - 1);
+    execl("./chain", "chain", next, NULL);
+}
+int main(int argc, char **argv) {
+    cpu_set_t one = {0};
+    pthread_t thread;
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    if (atoi(argv[1]) == 0) return last(), 0;
+    pthread_create(&thread, NULL, leave, argv[1]);
+    for (;;) spin(10);
+}
+"""
+
 PING_PONG = r"""
 #include <pthread.h>
 #include <unistd.h>
@@ -250,6 +279,11 @@ class EventsRefused(AnySampler, SamplerTest):
         result = self.record("./busy", "100")
         self.assertRegex(result.err, "sampled by brief ptrace stops, as a seccomp filter forbids")
         self.assertIn("ptrace stops", "".join(self.facts()["notes"]))
+
+    def test_a_main_thread_that_an_exec_replaces_as_it_stops_is_sampled_on(self) -> None:
+        self.build("chain", EXEC_CHAIN)
+        self.assertEqual(self.record("./chain", "100").status, 0)
+        self.assertGreater(self.weight(";main;last"), 100 * 10**6)
 
     def test_what_stops_cannot_do_is_refused_for_the_true_cause(self) -> None:
         for options in ["-a"], ["-e", "page-faults", "./busy"], ["--sampler=events", "./busy"]:

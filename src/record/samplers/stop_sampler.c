@@ -151,6 +151,18 @@ static void follow_waits(struct stop_sampler *self, struct watched_thread *threa
                (struct made_sample){.event = self->blocked_event, .period = 1, .python = calls});
 }
 
+/* A thread that execs takes the id of the main one, which vanishes without a word to its tracer. */
+static void notice_replacement(struct stop_sampler *self, struct watched_thread *thread,
+                               struct proc_stat now)
+{
+    if ((thread->is_stopping || transfers_has(&self->transfers, thread->tid)) &&
+        proc_status(thread->pid, thread->tid, "TracerPid") == 0) {
+        thread->is_stopping = false;
+        transfers_forget(&self->transfers, thread->tid);
+    }
+    thread->sampled_ns = MIN(thread->sampled_ns, now.cpu_ns);
+}
+
 /* False if it has ended. */
 static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
 {
@@ -163,6 +175,7 @@ static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
             describe_exit(stream, id_of(thread), now);
         return false;
     }
+    notice_replacement(self, thread, stat);
     if (thread->is_stopping)
         return true;
     if (is_new || strcmp(stat.name, thread->stat.name) != 0 ||

@@ -35,6 +35,11 @@ static inline bool transfers_has(const struct transfers *self, pid_t tid)
     return pid_table_find(&self->threads, tid) != NULL;
 }
 
+static inline void transfers_forget(struct transfers *self, pid_t tid)
+{
+    pid_table_remove(&self->threads, tid);
+}
+
 /* Before the tracer ends. A call that does not finish soon returns what it has transferred. */
 void transfers_end(struct transfers *self, pid_t command, stop_taker *take, void *context);
 
