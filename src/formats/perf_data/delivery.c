@@ -1,7 +1,6 @@
 #include "formats/perf_data/delivery.h"
 
 #include "base/number.h"
-#include "formats/perf_data/notes.h"
 #include "formats/title.h"
 
 /* A thread that stays in the kernel never gets its user parts. */
