@@ -65,7 +65,6 @@ int main(void)
 }
 """
 
-# Two threads pass a byte back and forth.
 # A second thread execs it again, so many times. On one CPU, the main thread is slow to stop.
 EXEC_CHAIN = r"""
 #define _GNU_SOURCE
@@ -95,6 +94,7 @@ int main(int argc, char **argv) {
 }
 """
 
+# Two threads pass a byte back and forth.
 PING_PONG = r"""
 #include <pthread.h>
 #include <unistd.h>

@@ -207,7 +207,7 @@ static void serve(void *context, pid_t tid, int status)
 
 void python_stops_serve(struct python_stops *self)
 {
-    user_state_take_stops(self->threads->sampling->command, serve, self);
+    tracing_take_stops(self->threads->sampling->command, serve, self);
     add_those_stopped(self);
     if (self->samples.count &&
         clock_ns(CLOCK_MONOTONIC) - self->holding_since > LONGEST_HOLD_MS * MS)
@@ -242,14 +242,14 @@ static bool trace(struct python_stops *self, struct python_task *task)
     struct error cause;
     if (blocks_stops(self, task))
         return false;
-    task->is_traced =
-        task->is_traced || ptrace(PTRACE_SEIZE, task->tid, NULL,
-                                  remote_pointer(PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD)) == 0;
-    if (!task->is_traced && errno != ESRCH && proc_stat(task->pid, task->tid).state != 'Z') {
-        refusal_of_ptrace(&cause, errno, task->pid);
+    if (tracing_seize(task->tid, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD))
+        return true;
+    int reason = errno;
+    if (reason != ESRCH && proc_stat(task->pid, task->tid).state != 'Z') {
+        refusal_of_ptrace(&cause, reason, task->pid);
         interpreters_note_obstacle(&self->threads->interpreters, cause.text);
     }
-    return task->is_traced;
+    return false;
 }
 
 static void adopt(struct python_stops *self, struct python_task *task)

@@ -26,7 +26,6 @@ struct python_task {
     int64_t look_until; /* for the interpreter to know it */
     int64_t next_look;
     unsigned times_blocking; /* in a row, that it was found to block the signal */
-    bool is_traced;
     struct python_stop stop;
 };
 

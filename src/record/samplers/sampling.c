@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,6 +15,7 @@
 #include "base/system/descriptor.h"
 #include "record/heap/preload.h"
 #include "record/samplers/sampler.h"
+#include "record/samplers/tracing.h"
 
 enum {
     ROUND_MS = 50,
@@ -213,7 +213,6 @@ struct sampling_run {
     bool has_ended; /* the command, by itself */
 };
 
-/* It has a thread of its own, as the end of that lets go of traced threads without a stop. */
 static void *sample_and_stop(void *argument)
 {
     struct sampling_run *job = argument;
@@ -228,9 +227,7 @@ static void *sample_and_stop(void *argument)
 static bool sample_to_the_end(struct sampler *sampler, struct sampling *sampling)
 {
     struct sampling_run job = {sampler, sampling, false};
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, sample_and_stop, &job) == 0)
-        pthread_join(thread, NULL);
+    tracing_run(sample_and_stop, &job);
     return job.has_ended;
 }
 

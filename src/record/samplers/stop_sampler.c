@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/system/clock.h"
-#include "base/system/remote.h"
 #include "record/python/interpreters.h"
 #include "record/samplers/refusal.h"
 #include "record/samplers/sampler.h"
 #include "record/samplers/task_records.h"
+#include "record/samplers/tracing.h"
 #include "record/samplers/transfers.h"
 #include "record/samplers/user_state.h"
 
@@ -122,7 +122,7 @@ static void sample_stopped(void *context, pid_t tid, int status)
 
 static void take_stops(struct stop_sampler *self)
 {
-    user_state_take_stops(self->sampling->command, sample_stopped, self);
+    tracing_take_stops(self->sampling->command, sample_stopped, self);
 }
 
 /* A wait is known only to the nearest round. A thread that has switched since has begun another. */
@@ -190,8 +190,7 @@ static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
     if (self->blocked_event)
         follow_waits(self, thread, now);
     if (stat.state == 'R' && stat.cpu_ns > thread->sampled_ns &&
-        (transfers_has(&self->transfers, thread->tid) ||
-         ptrace(PTRACE_SEIZE, thread->tid, NULL, remote_pointer(PTRACE_O_TRACESYSGOOD)) == 0))
+        tracing_seize(thread->tid, PTRACE_O_TRACESYSGOOD))
         thread->is_stopping = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
     return true;
 }

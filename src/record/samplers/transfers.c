@@ -141,7 +141,7 @@ void transfers_end(struct transfers *self, pid_t command, stop_taker *take, void
                    ((const struct transfer *)pid_table_at(&self->threads, i))->tid, NULL, NULL);
         self->is_ending = waited >= PATIENCE_MS;
         poll(NULL, 0, 1);
-        user_state_take_stops(command, take, context);
+        tracing_take_stops(command, take, context);
         forget_ended(self);
     }
 }

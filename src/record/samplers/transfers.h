@@ -8,6 +8,7 @@
 #include <signal.h>
 
 #include "record/samplers/pid_table.h"
+#include "record/samplers/tracing.h"
 #include "record/samplers/user_state.h"
 
 /* The thread must be traced with PTRACE_O_TRACESYSGOOD. */

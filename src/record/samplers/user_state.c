@@ -8,7 +8,6 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/system/remote.h"
@@ -49,22 +48,6 @@ struct user_place user_state_place_of(const struct perf_sample *sample, uint64_t
         return (struct user_place){0};
     return (struct user_place){word_at(sample->registers, index),
                                word_at(sample->registers, index + 1)};
-}
-
-void user_state_take_stops(pid_t command, stop_taker *take, void *context)
-{
-    for (siginfo_t event = {0};
-         waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && event.si_pid;
-         event.si_pid = 0) {
-        if (event.si_code != CLD_TRAPPED && event.si_pid == command)
-            return;
-        /* A thread whose id an exec has changed takes no request until its stop is collected. */
-        if (event.si_code != CLD_TRAPPED)
-            waitpid(event.si_pid, NULL, __WALL);
-        else if (waitid(P_PID, (id_t)event.si_pid, &event, WSTOPPED | WNOHANG | __WALL) == 0 &&
-                 event.si_pid)
-            take(context, event.si_pid, event.si_status);
-    }
 }
 
 /* "running", or "NUMBER [ARGUMENT...] SP PC" */

@@ -44,12 +44,6 @@ struct user_place {
 struct user_place user_state_place_of(const struct perf_sample *sample, uint64_t register_mask);
 struct user_place user_state_place_of_stopped(pid_t tid);
 
-typedef void stop_taker(void *context, pid_t tid, int status);
-
-/* Hands over the traced threads that have stopped, and collects those that have ended. The end of
- * `command` is left to be collected by the one who started it. */
-void user_state_take_stops(pid_t command, stop_taker *take, void *context);
-
 /* Whether this user may look into a process, which takes the right to trace it. Sets errno. */
 bool user_state_is_readable(pid_t pid);
 
