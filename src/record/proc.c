@@ -55,6 +55,7 @@ static struct proc_stat parse_stat(struct span text)
         .parent = (pid_t)fields[STAT_PARENT],
         .session = (pid_t)fields[STAT_SESSION],
         .cpu_ns = (int64_t)(fields[STAT_USER_TIME] + fields[STAT_SYSTEM_TIME]) * tick,
+        .system_ns = (int64_t)fields[STAT_SYSTEM_TIME] * tick,
         .children_cpu_ns =
             (int64_t)(fields[STAT_CHILDREN_USER_TIME] + fields[STAT_CHILDREN_SYSTEM_TIME]) * tick,
         .threads = fields[STAT_THREADS],
@@ -96,6 +97,19 @@ int64_t proc_status(pid_t pid, pid_t tid, const char *key)
     bool found = span_to_u64(span_take_word(&line), &value);
     buffer_free(&text);
     return found ? (int64_t)value : -1;
+}
+
+/* "RUN_NS QUEUED_NS TURNS" */
+int64_t proc_turns(pid_t pid, pid_t tid)
+{
+    struct buffer text = {0};
+    uint64_t turns = 0;
+    proc_read(&text, pid, tid, "schedstat");
+    struct span rest = buffer_span(&text);
+    struct span line = span_take_line(&rest);
+    span_to_u64(span_take_last_word(&line), &turns);
+    buffer_free(&text);
+    return (int64_t)turns;
 }
 
 pid_t proc_own_tid(pid_t pid, pid_t tid)

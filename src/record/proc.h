@@ -19,6 +19,7 @@ struct proc_stat {
     pid_t parent;
     pid_t session;
     int64_t cpu_ns;          /* in steps of the kernel's tick */
+    int64_t system_ns;       /* its part in the kernel */
     int64_t children_cpu_ns; /* of those that it has waited for */
     uint64_t threads;
     uint64_t mapped_bytes;
@@ -33,6 +34,9 @@ struct proc_stat proc_stat(pid_t pid, pid_t tid);
 
 /* The first number of a line in "status", such as "Seccomp"; or -1. */
 int64_t proc_status(pid_t pid, pid_t tid, const char *key);
+
+/* How often a thread has been given a CPU; 0 if the kernel does not count that. */
+int64_t proc_turns(pid_t pid, pid_t tid);
 
 /* The id that a thread has in its own namespace. */
 pid_t proc_own_tid(pid_t pid, pid_t tid);

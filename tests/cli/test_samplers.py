@@ -65,6 +65,15 @@ int main(void)
 }
 """
 
+# Works for a tenth of a millisecond, and sleeps for one.
+DOZER = r"""
+#include <poll.h>
+#include <time.h>
+static long now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000 + t.tv_nsec / 1000; }
+static void work(void) { for (long end = now() + 100; now() < end;) for (volatile int i = 0; i < 500; i++); }
+int main(void) { while (clock() < CLOCKS_PER_SEC / 3) work(), poll(NULL, 0, 1); }
+"""
+
 # A second thread execs it again, so many times. On one CPU, the main thread is slow to stop.
 EXEC_CHAIN = r"""
 #define _GNU_SOURCE
@@ -279,6 +288,15 @@ class EventsRefused(AnySampler, SamplerTest):
         result = self.record("./busy", "100")
         self.assertRegex(result.err, "sampled by brief ptrace stops, as a seccomp filter forbids")
         self.assertIn("ptrace stops", "".join(self.facts()["notes"]))
+
+    def test_a_thread_that_has_just_woken_does_not_charge_its_work_to_its_sleep(self) -> None:
+        self.build("dozer", DOZER)
+        one_cpu = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+        self.start([*one_cpu, "./busy"])
+        self.execute([*one_cpu, *self.command("/bin/bash", "-c", "TIMEFORMAT=%S; { time ./dozer; } 2>system")])
+        system = float(self.read("system")) * 1000 * MS
+        self.assertLess(self.weight("^dozer;.*poll"), system + 20 * MS)
+        self.assertGreater(self.weight("^dozer;.*;work"), 0)
 
     def test_a_main_thread_that_an_exec_replaces_as_it_stops_is_sampled_on(self) -> None:
         self.build("chain", EXEC_CHAIN)

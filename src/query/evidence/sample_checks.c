@@ -341,6 +341,16 @@ static void note_idle_threads(struct evidence *evidence, const struct stack_qual
                                  format_share(share_of(quality->idle, quality->total)).text));
 }
 
+/* Where else unsampled time may be, as the start of a list. */
+static const char *out_of_reach(const struct recording *recording)
+{
+    if (recording->profiler == PROFILER_STOPS)
+        return "in stretches between system calls that are over before a stop arrives, or ";
+    return recording->sampling.is_user_only && !recording_profiler(recording)->method
+               ? "in the kernel, which only root may sample here, or "
+               : "";
+}
+
 static void note_method(struct evidence *evidence, const struct analysis *analysis)
 {
     const struct recording *recording = &analysis->selection.recording;
@@ -359,10 +369,7 @@ static void note_method(struct evidence *evidence, const struct analysis *analys
                       "threads that ran for less than a sampling period, of which a higher -F "
                       "shows more; or a "
                       "virtual machine's timer missed beats.",
-                      format_share(share).text,
-                      recording->sampling.is_user_only && !recording_profiler(recording)->method
-                          ? "in the kernel, which only root may sample here, or "
-                          : ""));
+                      format_share(share).text, out_of_reach(recording)));
 }
 
 void evidence_check_samples(struct evidence *evidence, const struct analysis *analysis,

@@ -39,8 +39,11 @@ struct watched_thread {
     pid_t tid;
     pid_t pid;
     struct proc_stat stat;
-    int64_t sampled_ns; /* its CPU time at its last sample */
-    int64_t switches;   /* when its wait began */
+    int64_t sampled_ns;  /* the part of its CPU time that no later sample gets */
+    int64_t in_calls_ns; /* the same of its time in the kernel, for samples in system calls */
+    int64_t switches;    /* when its wait began */
+    int64_t turns;       /* at the last look */
+    int64_t preemptions; /* at the last look that did not stop it, or at its last stop */
     bool is_waiting;
     bool is_stopping;
     struct python_thread python;
@@ -97,6 +100,39 @@ static const struct span *read_calls(struct stop_sampler *self, struct watched_t
     return interpreters_read_calls(&self->interpreters, id_of(thread), &thread->python);
 }
 
+static void count_preemptions(struct watched_thread *thread)
+{
+    thread->preemptions = proc_status(thread->pid, thread->tid, "nonvoluntary_ctxt_switches");
+}
+
+/*
+ * Whether it stopped where it was using the CPU. One that was given a CPU only to stop, and has not
+ * been preempted, had just slept: it stands in a call that did not use the time.
+ */
+static bool was_at_work(struct watched_thread *thread)
+{
+    int64_t before = thread->preemptions;
+    count_preemptions(thread);
+    return thread->preemptions != before || proc_turns(thread->pid, thread->tid) == thread->turns;
+}
+
+/*
+ * The time that a stop stands for. A thread that makes calls often reaches the end of one before
+ * the request to stop reaches it, so calls get no more than the time that the kernel counted as its
+ * own.
+ */
+static int64_t claim_time(const struct stop_sampler *self, struct watched_thread *thread)
+{
+    int64_t start = MAX(thread->sampled_ns, thread->stat.cpu_ns - MOST_PERIODS * self->period);
+    int64_t weight = thread->stat.cpu_ns - start;
+    if (user_state_ended_call(thread->tid, &(struct system_call){0})) {
+        weight = MIN(weight, MAX(thread->stat.system_ns - thread->in_calls_ns, 0));
+        thread->in_calls_ns += weight;
+    }
+    thread->sampled_ns = start + weight;
+    return weight;
+}
+
 /* A signal that came meanwhile is passed on. */
 static void sample_stopped(void *context, pid_t tid, int status)
 {
@@ -105,16 +141,15 @@ static void sample_stopped(void *context, pid_t tid, int status)
     if (!transfers_take_stop(&self->transfers, tid, status))
         return;
     bool is_own_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8) || status == STOP_AT_CALL;
-    bool has_state = thread && thread->is_stopping && user_state_of_stopped(&self->state, tid);
-    const struct span *calls = has_state ? read_calls(self, thread) : NULL;
+    bool has_state = thread && thread->is_stopping && was_at_work(thread) &&
+                     user_state_of_stopped(&self->state, tid);
+    int64_t weight = has_state ? claim_time(self, thread) : 0;
+    const struct span *calls = weight > 0 ? read_calls(self, thread) : NULL;
     if (!thread || !is_own_stop || !transfers_hide_stop(&self->transfers, id_of(thread)))
         syscall(SYS_ptrace, PTRACE_DETACH, tid, 0L, is_own_stop || status >> 8 ? 0L : (long)status);
-    if (!thread || !thread->is_stopping)
-        return;
-    thread->is_stopping = false;
-    int64_t weight = MIN(thread->stat.cpu_ns - thread->sampled_ns, MOST_PERIODS * self->period);
-    thread->sampled_ns = thread->stat.cpu_ns;
-    if (!has_state || weight <= 0)
+    if (thread)
+        thread->is_stopping = false;
+    if (weight <= 0)
         return;
     add_sample(self, thread, (struct made_sample){.period = (uint64_t)weight, .python = calls});
     cpu_account_charge(&self->sampling->account, thread->pid, (uint64_t)weight);
@@ -161,11 +196,24 @@ static void notice_replacement(struct stop_sampler *self, struct watched_thread 
         transfers_forget(&self->transfers, thread->tid);
     }
     thread->sampled_ns = MIN(thread->sampled_ns, now.cpu_ns);
+    thread->in_calls_ns = MIN(thread->in_calls_ns, now.system_ns);
+}
+
+static void stop_if_running(struct watched_thread *thread)
+{
+    if (thread->stat.state == 'R' && thread->stat.cpu_ns > thread->sampled_ns)
+        thread->is_stopping = tracing_seize(thread->tid, PTRACE_O_TRACESYSGOOD) &&
+                              ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
+    else
+        count_preemptions(thread);
 }
 
 /* False if it has ended. */
 static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
 {
+    int64_t turns = proc_turns(thread->pid, thread->tid);
+    if (turns && turns == thread->turns && thread->stat.state != 'R')
+        return true; /* It has not run. */
     struct sample_stream *stream = &self->sampling->stream;
     struct proc_stat stat = proc_stat(thread->pid, thread->tid);
     int64_t now = clock_ns(CLOCK_MONOTONIC);
@@ -183,15 +231,17 @@ static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
         describe_thread(stream, id_of(thread), stat.name, now);
     if (is_new && self->blocked_event)
         describe_switch(stream, id_of(thread), false, now);
-    thread->sampled_ns = is_new && !self->has_begun ? stat.cpu_ns : thread->sampled_ns;
+    if (is_new && !self->has_begun) {
+        thread->sampled_ns = stat.cpu_ns;
+        thread->in_calls_ns = stat.system_ns;
+    }
     thread->stat = stat;
+    thread->turns = turns;
     if (is_new)
         update_mappings(self, thread, stat);
     if (self->blocked_event)
         follow_waits(self, thread, now);
-    if (stat.state == 'R' && stat.cpu_ns > thread->sampled_ns &&
-        tracing_seize(thread->tid, PTRACE_O_TRACESYSGOOD))
-        thread->is_stopping = ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
+    stop_if_running(thread);
     return true;
 }
 
