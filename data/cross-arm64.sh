@@ -53,7 +53,8 @@ configure() {
     # Nothing unwinds a stripped C program, and the tables are large, the libraries' too.
     echo 'SECTIONS { /DISCARD/ : { *.a:*(.eh_frame) } } INSERT AFTER .text' >small.ld
     small='-ffunction-sections -fdata-sections -fno-unwind-tables -fno-asynchronous-unwind-tables'
-    small="$small -fno-pie -falign-functions=8" # It is linked at a fixed address.
+    small="$small -fno-inline-functions -falign-functions=8"
+    small="$small -fno-pie" # It is linked at a fixed address.
     # shellcheck disable=SC2046 # The options are split into words on purpose.
     ./configure -q --host=$host CC=$host-gcc CFLAGS="-O2 $small" \
         LDFLAGS='-static -s -Wl,--gc-sections,-T,small.ld' \

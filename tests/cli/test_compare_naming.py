@@ -146,6 +146,12 @@ class StoredText(NamingTest):
         for form in self.perf_forms(before):
             self.assertEqual(self.changes(form, after), (0, {}))
 
+    def test_a_function_that_is_both_called_and_inlined(self) -> None:
+        physical = {re.sub(r";(std::sort.*|step)", "", key): n for key, n in NCFLAME.items()}
+        plain = self.write("plain", as_text({**physical, BY_NCFLAME + "walk": 50, BY_NCFLAME + "walk;erase": 100}))
+        own = self.write("own", as_folded({**NCFLAME, BY_NCFLAME + "walk;erase": 140, BY_NCFLAME + "walk": 10}))
+        self.assertEqual(self.changes(plain, own), (0, {}))
+
     def test_stacks_that_only_one_side_unwinds(self) -> None:
         cut = {**PERF, BY_PERF + "load;__GI___libc_malloc*;_int_malloc": 50, "_int_malloc": 150}
         own = self.write("own.folded", as_folded(NCFLAME))

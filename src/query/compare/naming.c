@@ -102,8 +102,23 @@ static bool weighs_alike(const struct census *census)
             mostly_agree(census, census_totals(census)));
 }
 
-/* Returns whether there was anything to report. */
-static bool report(const struct census *census, uint32_t joined, struct warnings *warnings)
+/*
+ * Whether the sides are the same samples, of which one shows more frames. Folded stacks have no
+ * times to prove that by, but time that had really moved would give each side a function's lead.
+ */
+static bool one_only_shows_more(const struct census *census)
+{
+    uint64_t(*totals)[SIDES] = census_totals(census);
+    unsigned leading = 0;
+    for (uint32_t name = ROOT_NAME + 1; name < census->name_count; name++) {
+        for (enum side side = SIDE_MAIN; side < SIDES; side++)
+            leading |= (unsigned)(totals[name][side] > totals[name][!side]) << side;
+    }
+    free(totals);
+    return is_one_side(leading) && mostly_agree(census, census_selves(census));
+}
+
+static uint32_t count_hidden_names(const struct census *census)
 {
     bool *is_hidden = allocate(census->name_count, sizeof *is_hidden);
     uint32_t hidden = 0;
@@ -115,6 +130,13 @@ static bool report(const struct census *census, uint32_t joined, struct warnings
         }
     }
     free(is_hidden);
+    return hidden;
+}
+
+/* Returns whether there was anything to report. */
+static bool report(const struct census *census, uint32_t joined, struct warnings *warnings)
+{
+    uint32_t hidden = count_hidden_names(census);
     if (joined || hidden)
         warnings_add(warnings, NO_ID, WARNING_OTHER,
                      "the sides name frames differently: %u matched by another spelling, %u "
@@ -140,7 +162,8 @@ static bool reconcile(struct census *census, const struct origin origins[SIDES],
     if (is_alike)
         reduction_hide_disputed(census, false);
     reduction_hide_lone_calls(census, is_alike);
-    if (is_same)
+    if (is_same ||
+        (is_alike && (joined || count_hidden_names(census)) && one_only_shows_more(census)))
         reduction_hide_disputed(census, true);
     return report(census, joined, warnings);
 }
