@@ -82,10 +82,10 @@ class AnySampler:
         self.assertEqual(weight(self.read("fold --event inuse_space"), f"{MAIN};lose$"), 5000)
 
     def test_a_saved_command_has_whole_stacks_all_its_time_and_no_memory(self) -> None:
-        self.record("/bin/busy 300", status=7)
+        self.record("/bin/busy 1000", status=7)
         self.assert_spins(self.read("fold"), "busy")
         facts = self.facts()
-        self.assertGreaterEqual(facts["cpu_ns"], 300 * MS)
+        self.assertGreaterEqual(facts["cpu_ns"], 1000 * MS)
         self.assertAlmostEqual(facts["weight"], facts["cpu_ns"], delta=SLACK)
         self.assertEqual(self.as_user("grep -c kept-out-of-files run.data").out, "0\n")
 

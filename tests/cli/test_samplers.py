@@ -272,6 +272,19 @@ class OrdinaryUser(AnySampler, SamplerTest):
         if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
             self.skipTest("kernel.perf_event_paranoid is not the usual 2")
 
+    def test_a_program_that_starts_while_the_ring_is_full_has_its_names(self) -> None:
+        self.build("pingpong", PING_PONG)
+        script = ": >begun; until [ -e go ]; do :; done; ./pingpong; ./pingpong; ./busy; :"
+        one_cpu = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+        recorder = self.start([*one_cpu, *self.command("--off-cpu", "/bin/sh", "-c", script)])
+        self.wait_until((self.folder / "begun").exists, lambda: "the command never began")
+        sampler = int(Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()[0])
+        os.kill(sampler, signal.SIGSTOP)
+        self.write("go", "")
+        busy_pid(self)
+        os.kill(sampler, signal.SIGCONT)
+        self.wait_until(lambda: self.weight("^busy;_start;.*;main;outer;hot_spot") > 0, lambda: "it is nameless")
+
     def test_refusals_name_the_least_that_lifts_them(self) -> None:
         self.assert_fails(self.record("-a"), "is 2", "kernel.perf_event_paranoid=0")
         self.assert_fails(self.record("-e", "cs", "./busy"), "kernel.perf_event_paranoid=1")

@@ -27,6 +27,7 @@ enum {
     LONG_WAIT_NS = 3000000,
     PYTHON_WATCHING_INTERVAL_MS = 2,
     MOST_RESCANS = 16,
+    DESCRIBE_EVERY_NS = 1000000000,
 };
 
 struct known_thread {
@@ -49,6 +50,7 @@ struct event_sampler {
     struct pid_table threads; /* unless it is the whole system */
     size_t threads_checked;   /* how many of them lived when that was last checked */
     uint64_t dropped;
+    int64_t next_description; /* of all processes, at the earliest */
     struct user_state state;
     struct python_threads python;
     struct python_stops stops;
@@ -159,6 +161,7 @@ static void take(void *context, const struct perf_record *record, enum ring_kind
         follow_task(self, record);
     bool is_loss = record->header.type == RECORD_LOST;
     bool drops = stream_backlog(&sampling->stream) > most_backlog[kind];
+    self->rings.has_lost_tasks |= drops && kind == RING_TASKS;
     if (drops || (is_loss && kind == RING_WAIT_STACKS)) {
         *(kind == RING_WAIT_STACKS ? &sampling->facts.losses.wait_stacks : &self->dropped) +=
             is_loss ? word_at(record->bytes, 2) : 1;
@@ -180,6 +183,38 @@ static void report_dropped(struct event_sampler *self)
     stream_add(stream, (struct perf_record_header){.type = RECORD_LOST}, &BYTES_OF(fields), 1,
                &(struct thread_id){0}, clock_ns(CLOCK_MONOTONIC));
     self->dropped = 0;
+}
+
+static void describe_running(struct event_sampler *self, pid_t pid, int64_t time)
+{
+    size_t start = self->sampling->stream.bytes.length;
+    describe_process(&self->sampling->stream, pid, time);
+    interpreters_follow(&self->python.interpreters, start);
+}
+
+static bool is_recorded(const struct event_sampler *self, pid_t pid)
+{
+    while (pid > 0 && !pid_table_find(&self->threads, pid))
+        pid = proc_stat(pid, 0).parent;
+    return pid > 0;
+}
+
+/* Code whose mapping was lost would stay nameless for good. */
+static void make_up_for_lost_tasks(struct event_sampler *self)
+{
+    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    if (!self->rings.has_lost_tasks || now < self->next_description ||
+        stream_backlog(&self->sampling->stream) > most_backlog[RING_TASKS])
+        return;
+    self->rings.has_lost_tasks = false;
+    self->next_description = now + DESCRIBE_EVERY_NS;
+    struct pid_list all = {0};
+    proc_list(&all, 0);
+    for (size_t i = 0; i < all.count; i++) {
+        if (!self->sampling->targets.count || is_recorded(self, all.items[i]))
+            describe_running(self, all.items[i], now);
+    }
+    ARRAY_FREE(all);
 }
 
 /* The copy counts only if the thread has not run meanwhile. Threads may move in their table. */
@@ -270,6 +305,7 @@ static void collect(struct sampler *sampler)
     if (self->stops.has_target && self->stops.rate && !self->slowed)
         slow_down_for_python(self);
     report_dropped(self);
+    make_up_for_lost_tasks(self);
     if (MAX(pid_table_count(&self->threads), pid_table_count(&self->python.tasks)) >
         2 * self->threads_checked)
         forget_ended_threads(self);
@@ -360,13 +396,6 @@ static void describe_start(struct event_sampler *self)
     sampling->facts.sampling.is_user_only = !self->plan.sees_kernel;
 }
 
-static void describe_running(struct event_sampler *self, pid_t pid)
-{
-    size_t start = self->sampling->stream.bytes.length;
-    describe_process(&self->sampling->stream, pid);
-    interpreters_follow(&self->python.interpreters, start);
-}
-
 static bool open_system(struct event_sampler *self, struct error *error)
 {
     struct pid_list all = {0};
@@ -376,7 +405,7 @@ static bool open_system(struct event_sampler *self, struct error *error)
     }
     proc_list(&all, 0);
     for (size_t i = 0; i < all.count; i++) {
-        describe_running(self, all.items[i]);
+        describe_running(self, all.items[i], 0);
         rings_drain(&self->rings, take, self);
     }
     ARRAY_FREE(all);
@@ -397,7 +426,7 @@ static bool open_processes(struct event_sampler *self, struct error *error)
         }
         cpu_account_open(&sampling->account, pid, false);
         if (!sampling->launches)
-            describe_running(self, pid);
+            describe_running(self, pid, 0);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "record/samplers/rings.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -9,6 +10,7 @@
 /* A sample takes the room of a whole copy of the stack, so the largest ring holds 256. */
 #define LARGEST_RING ((size_t)16 * 1024 * 1024)
 #define SMALLEST_RING ((size_t)128 * 1024)
+#define LARGEST_MAPPING_RECORD (PATH_MAX + 256)
 #define ALL_RINGS ((size_t)128 * 1024 * 1024)
 
 int open_perf_event(struct perf_event_attr *attributes, pid_t tid, int cpu)
@@ -119,6 +121,10 @@ static void drain(struct rings *rings, const struct ring *ring, record_taker *ta
             record.bytes = buffer_span(&rings->joined);
         }
         take(context, &record, ring->kind);
+        /* The kernel reports a loss only with the next record of that CPU, if there is one. */
+        uint64_t used = __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) - tail;
+        rings->has_lost_tasks |=
+            ring->kind == RING_TASKS && ring->size - used < LARGEST_MAPPING_RECORD;
         tail += MAX(record.header.size, sizeof record.header);
         __atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
     }

@@ -27,6 +27,7 @@ struct rings {
     ARRAY(struct ring) list; /* by CPU, and then by kind */
     size_t kinds;
     size_t sample_room;   /* on each CPU */
+    bool has_lost_tasks;  /* or may have, as their ring was full; for the user to clear */
     struct buffer joined; /* a record that lay around the end of its ring */
 };
 

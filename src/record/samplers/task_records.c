@@ -101,7 +101,7 @@ void describe_mappings(struct sample_stream *stream, struct thread_id thread, st
     buffer_free(&text);
 }
 
-void describe_process(struct sample_stream *stream, pid_t pid)
+void describe_process(struct sample_stream *stream, pid_t pid, int64_t time)
 {
     struct pid_list threads = {0};
     struct buffer known = {0};
@@ -109,11 +109,11 @@ void describe_process(struct sample_stream *stream, pid_t pid)
     for (size_t i = 0; i < threads.count; i++) {
         struct proc_stat stat = proc_stat(pid, threads.items[i]);
         if (stat.state != 'Z')
-            describe_thread(stream, (struct thread_id){pid, threads.items[i]}, stat.name, 0);
+            describe_thread(stream, (struct thread_id){pid, threads.items[i]}, stat.name, time);
     }
     /* A first thread that has ended shows no mappings. */
     for (size_t i = 0; i < threads.count && known.length == 0; i++)
-        describe_mappings(stream, (struct thread_id){pid, threads.items[i]}, &known, 0);
+        describe_mappings(stream, (struct thread_id){pid, threads.items[i]}, &known, time);
     buffer_free(&known);
     ARRAY_FREE(threads);
 }

@@ -14,8 +14,8 @@ void describe_switch(struct sample_stream *stream, struct thread_id thread, bool
 void describe_mappings(struct sample_stream *stream, struct thread_id thread, struct buffer *known,
                        int64_t time);
 
-/* Its threads and its code, as they were before the recording. */
-void describe_process(struct sample_stream *stream, pid_t pid);
+/* Its threads and its code, as they are now. The time 0 is before the recording. */
+void describe_process(struct sample_stream *stream, pid_t pid, int64_t time);
 
 /* With its modules. False if it hides its addresses. */
 bool describe_kernel(struct sample_stream *stream);
