@@ -154,9 +154,16 @@ class Memory(MadeUpTest):
         recording.add(Type.EXIT, halves(pid, 1, pid, 1) + words(recording.now))
         recording.end_round()
 
+    def test_processes_that_have_gone_are_forgotten(self) -> None:
+        folded = self.ncflame("fold", "--window", "0.1", "--event", "wall", stdin=b"".join(self.churn(10000)))
+        self.assertEqual(folded.status, 0, folded.err)
+        self.assertIn("job10099;", folded.out)
+        self.assertNotIn("job9000;", folded.out)
+
     def test_it_stays_level_while_processes_come_and_go(self) -> None:
         self.need_real_processor("memory is the emulator's")
-        self.env["ASAN_OPTIONS"] = self.env.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+        if "ASAN_OPTIONS" in self.env:
+            self.skipTest("a sanitizer has its own allocator")
         peaks = []
         with subprocess.Popen(
             [NCFLAME, "fold", "--window", "0.1", "--event", "wall", "-"],
@@ -166,13 +173,11 @@ class Memory(MadeUpTest):
             env=self.env,
         ) as reader:
             assert reader.stdin
-            for count, records in enumerate(self.churn(48000)):
+            for count, records in enumerate(self.churn(60000)):
                 reader.stdin.write(records)
-                if count in (16000, 48000):
+                if count in (28000, 60000):  # The tables reach their full size by 24,000.
                     status = Path(f"/proc/{reader.pid}/status").read_text(encoding="ascii")
                     peaks.append(int(status.split("VmHWM:")[1].split()[0]))
             folded = reader.communicate(timeout=PATIENCE)[0].decode()
-        self.assertIn("job48099;", folded)
-        self.assertNotIn("job47000;", folded)
-        most = 2500 if "ASAN_OPTIONS" in os.environ else 1500  # its allocator keeps some
-        self.assertLess(peaks[1] - peaks[0], most, f"peaks of {peaks} KiB")
+        self.assertIn("job60099;", folded)
+        self.assertLess(peaks[1] - peaks[0], 1500, f"peaks of {peaks} KiB")
