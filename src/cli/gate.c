@@ -42,14 +42,19 @@ static bool report_failure(const struct selection *selection)
     return failed;
 }
 
-static void warn_if_too_fine(const struct noise *noise, double percent)
+static void warn_if_unsure(const struct analysis *analysis, double percent, bool fails)
 {
+    const struct noise *noise = &analysis->comparison->noise;
     if (noise->detectable * 100 > percent + MARGIN)
         report("warning: --fail-above %g is finer than these recordings can tell, which is %s; %s",
                percent, format_bound(noise->detectable).text,
                noise->spread.freedom
                    ? "give more runs of each side, or longer ones"
                    : "record for longer, or give three runs or more of each side");
+    else if (fails && !noise->spread.freedom && analysis->scale.counted &&
+             !analysis->selection.one_recording)
+        report("warning: one run a side cannot tell a slower program from a slower machine; give "
+               "three runs or more of each side, in turn");
 }
 
 /* Runs in pairs */
@@ -133,6 +138,6 @@ bool gate_fails(const struct analysis *analysis, const struct ranking *ranking, 
     fails |= report_functions(analysis, ranking, MEASURE_SELF, percent);
     /* Callers are named only if nothing else explains it. */
     fails = fails || report_functions(analysis, ranking, MEASURE_TOTAL, percent);
-    warn_if_too_fine(noise, percent);
+    warn_if_unsure(analysis, percent, fails);
     return fails;
 }

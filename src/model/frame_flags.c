@@ -14,6 +14,7 @@ static const struct {
     {UNKNOWN_NAME, FRAME_UNKNOWN},
     {"[lib*", FRAME_NAMELESS_LIBRARY},
     {TRUNCATED_NAME, FRAME_TRUNCATED},
+    {UNSAMPLED_NAME, FRAME_UNSAMPLED},
 
     {"asm_sysvec_*", FRAME_INTERRUPT},
     {"sysvec_*", FRAME_INTERRUPT},

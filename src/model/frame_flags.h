@@ -54,6 +54,8 @@ enum frame_flag {
     FRAME_FUTEX = 1 << 23,        /* or syscall(), by which programs reach one */
     FRAME_RUNTIME_WAIT = 1 << 24, /* builds its own kind of wait on a lock or a condition */
     FRAME_KERNEL_WAIT = 1 << 25,  /* its kind of wait holds only for the kernel's function */
+
+    FRAME_UNSAMPLED = 1 << 26,
 };
 
 #define FRAME_WAIT_KINDS                                                           \

@@ -10,6 +10,7 @@ from harness.command import CommandTest, Result
 from harness.profiles import AFTER, BEFORE, SAMPLE_DATA, perf_sample, perf_timeline
 
 COUNTS = ("--weights", "samples")
+ONE_RUN = r"ncflame: warning: one run a side cannot tell a slower program from a slower machine;.*\n"
 SVG = "{http://www.w3.org/2000/svg}"
 
 PLANTED = {"undistort": "grew", "denoise": "gone", "check_bounds": "new", "compact_map": "new"}
@@ -394,6 +395,18 @@ class Interrupts(CompareTest):
         self.assertEqual(flagged(self.report(*self.pair(before, after))), [("irq_exit", "new")])
 
 
+class Unsampled(CompareTest):
+    def with_unsampled(self, count: int) -> List[Tuple[str, str]]:
+        before = "app;main;work 2000\n"
+        return flagged(self.report(*COUNTS, *self.pair(before, f"{before}app;[unsampled] {count}\n")))
+
+    def test_a_timer_that_stalled_is_no_new_function(self) -> None:
+        self.assertEqual(self.with_unsampled(105), [])
+
+    def test_more_than_a_stall_is_a_change(self) -> None:
+        self.assertIn(("[unsampled]", "new"), self.with_unsampled(400))
+
+
 class Causes(CompareTest):
     def added(self, *stacks: str) -> List[Tuple[str, str]]:
         after = BEFORE + "".join(f"prog_old;main;{stack}\n" for stack in stacks)
@@ -488,7 +501,7 @@ class Threshold(CompareTest):
     def test_growth_above_the_limit_is_named_and_the_table_still_written(self) -> None:
         result = self.check("19")
         self.assertEqual(result.status, 3)
-        self.assertRegex(result.err, r"\Ancflame: slow grew by 20.0% .* 19%\n\Z")
+        self.assertRegex(result.err, rf"\Ancflame: slow grew by 20.0% .* 19%\n{ONE_RUN}\Z")
         self.assertIn("legacy", result.out)
 
     def test_growth_at_the_limit_passes(self) -> None:
@@ -497,7 +510,7 @@ class Threshold(CompareTest):
     def test_the_total_trips_it_too(self) -> None:
         result = self.check("25", after=scaled(BEFORE, 1.3))
         self.assertEqual(result.status, 3)
-        self.assertRegex(result.err, r"\Ancflame: the total grew by 30.0%[^\n]*\n\Z")
+        self.assertRegex(result.err, rf"\Ancflame: the total grew by 30.0%[^\n]*\n{ONE_RUN}\Z")
 
     def test_noise_and_shrinkage_pass(self) -> None:
         self.assertEqual(self.check("1", "main;a 10\n", "main;a 15\n").status, 0)

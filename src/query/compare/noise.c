@@ -28,6 +28,9 @@
  */
 #define LEAST_SHARE_OF_ONE_RUN 0.01
 
+/* A timer that stalls leaves many periods unsampled at once, up to this share of a run. */
+#define MOST_STALLED 0.1
+
 /* Counts prove nothing within this many standard errors of repeated runs. */
 #define WITHIN_SPREAD 3.0
 
@@ -250,9 +253,9 @@ static double part_of_chance(const struct analysis *analysis, struct costs costs
     return analysis_share(analysis, costs) * (is_caller ? CALLERS_PART : 1);
 }
 
-/* `variation` is NULL if runs do not tell it. */
+/* `variation` is NULL if runs do not tell it. Counts show no change below the share `excused`. */
 static enum verdict judge(const struct analysis *analysis, struct costs whole,
-                          const struct variation *variation, double part)
+                          const struct variation *variation, double part, double excused)
 {
     const struct spread *spread = &analysis->comparison->noise.spread;
     struct costs costs = noise_judged_part(analysis, whole);
@@ -261,7 +264,7 @@ static enum verdict judge(const struct analysis *analysis, struct costs whole,
     double change = analysis_change(analysis, costs);
     if (fabs(change) < LEAST_SHARE || (spread->design.is_paired && spread->freedom == 0))
         return VERDICT_NOISE;
-    bool differs = counts_differ(analysis, costs, FALSE_ALARM * part);
+    bool differs = fabs(change) >= excused && counts_differ(analysis, costs, FALSE_ALARM * part);
     if (variation) {
         double errors = fabs(change) / error_of_runs(analysis, costs, *variation);
         differs = tail_chance(errors, spread->freedom) < false_alarm_of_runs(spread) * part ||
@@ -295,8 +298,11 @@ static const struct variation *variation_in(const struct analysis *analysis,
 enum verdict noise_judge(const struct analysis *analysis, struct costs costs,
                          const struct function *function, enum measure measure)
 {
+    bool is_unsampled =
+        function && frames_has(analysis_frames(analysis), function->frame, FRAME_UNSAMPLED);
     return judge(analysis, costs, variation_in(analysis, function, measure),
-                 part_of_chance(analysis, noise_judged_part(analysis, costs), function, measure));
+                 part_of_chance(analysis, noise_judged_part(analysis, costs), function, measure),
+                 is_unsampled ? MOST_STALLED : 0);
 }
 
 struct estimate noise_estimate_total(const struct analysis *analysis)
@@ -330,7 +336,7 @@ struct estimate noise_estimate_line(const struct analysis *analysis, struct cost
     double part = analysis_share(analysis, noise_judged_part(analysis, costs));
     variation = analysis->comparison->noise.spread.freedom ? variation : NULL;
     struct estimate result = estimate(analysis, costs, variation, part);
-    result.verdict = judge(analysis, costs, variation, part);
+    result.verdict = judge(analysis, costs, variation, part, 0);
     return result;
 }
 
