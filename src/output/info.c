@@ -214,9 +214,8 @@ static size_t add_origin(struct info *info, const char *label, const struct list
     return taken;
 }
 
-static void add_modules(struct info *info, const struct analysis *analysis)
+static void add_modules(struct info *info, struct module_list modules)
 {
-    struct module_list modules = module_list_build(analysis);
     const char *previous = "";
     if (modules.count)
         add_gap(info);
@@ -226,7 +225,6 @@ static void add_modules(struct info *info, const struct analysis *analysis)
                         modules.count - i);
         previous = label;
     }
-    ARRAY_FREE(modules);
 }
 
 void info_build(struct info *info, const struct analysis *analysis, const struct evidence *evidence,
@@ -246,7 +244,7 @@ void info_build(struct info *info, const struct analysis *analysis, const struct
     if (!problems_first)
         add_diagnostics(info, evidence);
     add_notes(info, evidence);
-    add_modules(info, analysis);
+    add_modules(info, evidence->modules);
 }
 
 void info_free(struct info *info)

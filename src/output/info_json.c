@@ -153,9 +153,8 @@ static void append_diagnostics(struct buffer *out, const struct evidence *eviden
     buffer_free(&text);
 }
 
-static void append_modules(struct buffer *out, const struct analysis *analysis)
+static void append_modules(struct buffer *out, struct module_list modules)
 {
-    struct module_list modules = module_list_build(analysis);
     buffer_add(out, ",\n \"modules\": [");
     for (size_t i = 0; i < modules.count; i++) {
         enum module_origin origin = modules.items[i].origin;
@@ -166,7 +165,6 @@ static void append_modules(struct buffer *out, const struct analysis *analysis)
                       origin == ORIGIN_JIT ? "null" : own, origin_name(origin));
     }
     buffer_add(out, "]");
-    ARRAY_FREE(modules);
 }
 
 void info_write_json(struct sink *sink, const struct analysis *analysis)
@@ -187,7 +185,7 @@ void info_write_json(struct sink *sink, const struct analysis *analysis)
     append_known(&out, "unknown_share", evidence.unknown_share, true);
     append_known(&out, "truncated_share", evidence.truncated_share, evidence.truncated_share >= 0);
     append_diagnostics(&out, &evidence);
-    append_modules(&out, analysis);
+    append_modules(&out, evidence.modules);
     buffer_add(&out, "}\n");
     sink_write(sink, buffer_span(&out));
     buffer_free(&out);

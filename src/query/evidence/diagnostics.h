@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
+#include "query/evidence/module_list.h"
 
 /* A share that cannot be told. */
 #define NO_SHARE (-1.0)
@@ -27,6 +28,7 @@ struct evidence {
     double unknown_share;                 /* of the weight, in frames without a symbol */
     double truncated_share;               /* or NO_SHARE */
     uint64_t skipped_lines;
+    struct module_list modules;
     struct arena texts;
 };
 

@@ -18,6 +18,7 @@ void evidence_build_with(struct evidence *evidence, const struct analysis *analy
     *evidence = (struct evidence){
         .unknown_share = share_of(quality->unknown, quality->total),
         .truncated_share = quality->knows_cuts ? share_of(quality->cut, quality->total) : NO_SHARE,
+        .modules = module_list_build(analysis, quality),
     };
     evidence_check_stacks(evidence, analysis, quality);
     evidence_check_samples(evidence, analysis, quality);
@@ -53,6 +54,7 @@ void evidence_free(struct evidence *evidence)
 {
     ARRAY_FREE(evidence->diagnostics);
     ARRAY_FREE(evidence->notes);
+    ARRAY_FREE(evidence->modules);
     arena_free(&evidence->texts);
 }
 

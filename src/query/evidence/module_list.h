@@ -3,6 +3,7 @@
 #define NCFLAME_QUERY_EVIDENCE_MODULE_LIST_H
 
 #include "query/analysis.h"
+#include "query/evidence/stack_quality.h"
 
 struct listed_module {
     struct span name;
@@ -17,6 +18,7 @@ struct module_list {
     size_t capacity;
 };
 
-struct module_list module_list_build(const struct analysis *analysis);
+struct module_list module_list_build(const struct analysis *analysis,
+                                     const struct stack_quality *quality);
 
 #endif

@@ -108,8 +108,9 @@ static bool may_have_unmarked_cuts(const struct selection *selection)
     return false;
 }
 
-/* It is left empty where nothing depends on it. */
-static struct usage find_usage(const struct selection *selection, const struct traits *traits)
+/* It is left empty where nothing depends on it. Also marks the modules in `is_used`. */
+static struct usage find_usage(const struct selection *selection, const struct traits *traits,
+                               bool *is_used)
 {
     const struct stacks *stacks = &selection->profile->stacks;
     const struct frames *frames = &selection->profile->frames;
@@ -129,8 +130,10 @@ static struct usage find_usage(const struct selection *selection, const struct t
     }
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         const struct frame *frame = frames_at(frames, id);
-        if (used_frame[id] && frame->kind == KIND_PROGRAM && frame->module != NO_ID)
-            usage.has_symbols[frame->module] = true;
+        if (!used_frame[id] || frame->module == NO_ID)
+            continue;
+        is_used[frame->module] = true;
+        usage.has_symbols[frame->module] |= frame->kind == KIND_PROGRAM;
     }
     free(used_stack);
     free(used_frame);
@@ -225,6 +228,8 @@ static uint32_t outer_module(const struct profile *profile, uint32_t stack)
 static void note_modules(struct stack_quality *quality, const struct profile *profile,
                          uint32_t stack, struct traits traits, double weight)
 {
+    uint32_t inner = module_name(&profile->frames, stacks_at(&profile->stacks, stack)->label);
+    quality->ending_in[inner] += weight;
     if (traits.marks & IN_PYTHON && traits.marks & NAMES_PYTHON)
         quality->names_python = true;
     if (!(traits.marks & MARKED_CUT) && traits.runtime == RUNTIME_NONE)
@@ -233,9 +238,8 @@ static void note_modules(struct stack_quality *quality, const struct profile *pr
     quality->cut_in[outer] += traits.marks & MARKED_CUT ? weight : 0;
     if (traits.runtime == RUNTIME_NONE)
         return;
-    uint32_t leaf = stacks_at(&profile->stacks, stack)->label;
     quality->runtime_of[outer] = traits.runtime;
-    quality->runtime_of[module_name(&profile->frames, leaf)] = traits.runtime;
+    quality->runtime_of[inner] = traits.runtime;
 }
 
 static bool is_current(const struct stack_quality *quality, const struct selection *selection)
@@ -258,6 +262,8 @@ static void reset(struct stack_quality *quality, const struct selection *selecti
     quality->obscured = allocate(quality->frame_count, sizeof *quality->obscured);
     quality->name_count = frames_name_count(&selection->profile->frames);
     quality->cut_in = allocate(quality->name_count, sizeof *quality->cut_in);
+    quality->ending_in = allocate(quality->name_count, sizeof *quality->ending_in);
+    quality->is_used = allocate(quality->name_count, sizeof *quality->is_used);
     quality->runtime_of = allocate(quality->name_count, sizeof *quality->runtime_of);
     quality->series_count = selection->series_count;
     quality->chosen = allocate(selection->series_count, sizeof *quality->chosen);
@@ -272,7 +278,7 @@ void stack_quality_measure(struct stack_quality *quality, const struct selection
         return;
     reset(quality, selection);
     struct traits *traits = find_traits(profile);
-    struct usage usage = find_usage(selection, traits);
+    struct usage usage = find_usage(selection, traits, quality->is_used);
     uint32_t *nameless = find_nameless_callers(profile, usage.has_symbols);
     uint32_t limit = find_depth_limit(usage.deepest);
     free(usage.has_symbols);
@@ -296,6 +302,8 @@ void stack_quality_free(struct stack_quality *quality)
 {
     free(quality->obscured);
     free(quality->cut_in);
+    free(quality->ending_in);
+    free(quality->is_used);
     free(quality->runtime_of);
     free(quality->chosen);
     *quality = (struct stack_quality){0};

@@ -23,6 +23,8 @@ struct stack_quality {
 
     /* By a module's name; ROOT_NAME stands for no module. */
     double *cut_in;           /* the weight of the marked stacks whose outermost frame is in it */
+    double *ending_in;        /* the weight of the stacks whose innermost frame is */
+    bool *is_used;            /* by any stack */
     enum runtime *runtime_of; /* as seen in the stacks that start or end in it */
 
     /* What was measured. */
