@@ -96,14 +96,15 @@ struct homonyms homonyms_find(const struct selection *selection, const struct sh
     uint32_t *entry_of = merge_entries(&list, shape);
     double *weights = weigh_stacks(selection, shape);
     bool *recurs = stacks_find_recursion(shape->stacks, entry_of, (uint32_t)list.count + 1);
-    double *heaviest = allocate(calltree_count(tree), sizeof *heaviest);
+    uint32_t *heaviest = allocate(calltree_count(tree), sizeof *heaviest); /* a stack, by node */
     for (uint32_t id = ROOT_STACK + 1; id < stacks_count(shape->stacks); id++) {
         uint32_t frame = stacks_at(shape->stacks, id)->label;
         if (!entry_of[frame] || shape->hidden[id] || weights[id] == 0)
             continue;
         list.items[entry_of[frame] - 1].weight += recurs[id] ? 0 : weights[id];
-        if (weights[id] > heaviest[node_of[id]]) {
-            heaviest[node_of[id]] = weights[id];
+        uint32_t *best = &heaviest[node_of[id]];
+        if (*best == ROOT_STACK || weights[id] > weights[*best]) {
+            *best = id;
             tree->frames.items[node_of[id]] = shape->frame_of[frame];
         }
     }

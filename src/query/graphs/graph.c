@@ -29,6 +29,21 @@ static void add_root_member(struct graph *graph, uint32_t node)
         ARRAY_PUSH(graph->members, member);
 }
 
+/* Recursion is counted once. A node comes after its parent, and a walk of the tree is slower. */
+static void add_outermost_calls(struct graph *graph)
+{
+    const struct stack_node *nodes = calltree_at(tree_of(graph), ROOT_STACK);
+    uint32_t count = calltree_count(tree_of(graph));
+    bool *is_within = allocate(count, sizeof *is_within);
+    for (uint32_t node = ROOT_STACK + 1; node < count; node++) {
+        bool is_call = nodes[node].label == graph->kind.centre;
+        if (is_call && !is_within[nodes[node].parent])
+            add_root_member(graph, node);
+        is_within[node] = is_call || is_within[nodes[node].parent];
+    }
+    free(is_within);
+}
+
 static void add_root_members(struct graph *graph)
 {
     const struct calltree *tree = tree_of(graph);
@@ -40,14 +55,10 @@ static void add_root_members(struct graph *graph)
         }
         return;
     }
-    /* The outermost calls alone, so that recursion is counted once. */
-    uint32_t node = ROOT_STACK;
-    do {
-        bool found = name_at(graph, node) == kind.centre;
-        if (found)
-            add_root_member(graph, node);
-        node = stacks_next(&tree->nodes, node, ROOT_STACK, !found);
-    } while (node != ROOT_STACK);
+    if (kind.centre == ROOT_NAME)
+        add_root_member(graph, ROOT_STACK);
+    else
+        add_outermost_calls(graph);
 }
 
 void graph_init(struct graph *graph, const struct analysis *analysis, struct graph_kind kind)
