@@ -3,6 +3,8 @@
 import functools
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 from harness.command import PATIENCE, CommandTest
 
@@ -45,12 +47,26 @@ def need_perf(test: CommandTest, event: str = "cpu-clock") -> None:
         test.lacks("perf", "cannot record here")
 
 
+@functools.lru_cache(maxsize=None)
+def compiled(source: str) -> bytes:
+    with tempfile.NamedTemporaryFile() as program:
+        command = ["cc", "-w", "-pthread", "-xc", "-o", program.name, "-"]
+        subprocess.run(command, input=source.encode(), timeout=PATIENCE, check=True)
+        return Path(program.name).read_bytes()
+
+
+def build_program(test: CommandTest, name: str, source: str) -> None:
+    """Makes NAME.c and NAME. Cases that share a program compile it once."""
+    test.write(f"{name}.c", source)
+    (test.folder / name).unlink(missing_ok=True)
+    (test.folder / test.write(name, compiled(source))).chmod(0o755)
+
+
 def build_busy(test: CommandTest) -> None:
     """Makes ./busy, or skips the test where it could not be recorded."""
     need_perf(test)
     test.need("cc")
-    built = test.execute(["cc", "-O0", "-o", "busy", test.write("busy.c", BUSY)])
-    test.assertEqual(built.status, 0, built.err)
+    build_program(test, "busy", BUSY)
 
 
 def busy_pid(test: CommandTest) -> int:

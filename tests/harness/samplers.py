@@ -7,7 +7,7 @@ import subprocess
 from typing import Any, Dict, List
 
 from harness.command import NCFLAME, CommandTest, Result
-from harness.recording import build_busy
+from harness.recording import build_busy, build_program
 
 MS = 10**6
 
@@ -54,8 +54,7 @@ class SamplerTest(CommandTest):
         shutil.copy(NCFLAME, self.folder / "ncflame")
 
     def build(self, name: str, source: str) -> None:
-        built = self.execute(["cc", "-w", "-pthread", "-o", name, self.write(f"{name}.c", source)])
-        self.assertEqual(built.status, 0, built.err)
+        build_program(self, name, source)
 
     def command(self, *arguments: str) -> List[str]:
         record = ["./ncflame", "record", "-o", "run.data", *arguments]

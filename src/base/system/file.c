@@ -12,7 +12,9 @@
 #include "base/memory.h"
 
 #define MAX_LINKS 40
-#define READ_BLOCK ((size_t)64 * 1024)
+
+/* Most files of /proc fit, and some of them must be read in one call. */
+#define LEAST_READ ((size_t)2048)
 
 int file_open_regular(const char *path, struct stat *status)
 {
@@ -29,7 +31,8 @@ int file_open_regular(const char *path, struct stat *status)
 void file_read_rest(int fd, struct buffer *out, size_t most)
 {
     for (ssize_t got; most > 0; most -= (size_t)got) {
-        got = read(fd, buffer_reserve(out, READ_BLOCK), MIN(most, READ_BLOCK));
+        char *end = buffer_reserve(out, LEAST_READ);
+        got = read(fd, end, MIN(most, out->capacity - out->length - 1));
         if (got <= 0)
             return;
         out->length += (size_t)got;
@@ -43,6 +46,7 @@ bool file_read(const char *path, struct buffer *out, size_t most)
     out->length = 0;
     if (fd < 0)
         return false;
+    buffer_reserve(out, (size_t)MIN((uint64_t)status.st_size, most) + LEAST_READ);
     file_read_rest(fd, out, most);
     close(fd);
     return true;
