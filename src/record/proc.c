@@ -22,7 +22,8 @@ enum {
     STAT_CHILDREN_USER_TIME,
     STAT_CHILDREN_SYSTEM_TIME,
     STAT_THREADS = 20,
-    STAT_MAPPED = 23,
+    STAT_STARTED = 22,
+    STAT_MAPPED,
     STAT_STACK_START = 28,
     STAT_ARGUMENTS = 48,
     STAT_FIELDS,
@@ -58,6 +59,7 @@ static struct proc_stat parse_stat(struct span text)
         .system_ns = (int64_t)fields[STAT_SYSTEM_TIME] * tick,
         .children_cpu_ns =
             (int64_t)(fields[STAT_CHILDREN_USER_TIME] + fields[STAT_CHILDREN_SYSTEM_TIME]) * tick,
+        .started_ns = (int64_t)fields[STAT_STARTED] * tick,
         .threads = fields[STAT_THREADS],
         .mapped_bytes = fields[STAT_MAPPED],
         .stack_start = fields[STAT_STACK_START],
@@ -100,16 +102,17 @@ int64_t proc_status(pid_t pid, pid_t tid, const char *key)
 }
 
 /* "RUN_NS QUEUED_NS TURNS" */
-int64_t proc_turns(pid_t pid, pid_t tid)
+struct proc_turns proc_turns(pid_t pid, pid_t tid)
 {
     struct buffer text = {0};
-    uint64_t turns = 0;
+    struct proc_turns turns = {0};
     proc_read(&text, pid, tid, "schedstat");
     struct span rest = buffer_span(&text);
     struct span line = span_take_line(&rest);
-    span_to_u64(span_take_last_word(&line), &turns);
+    span_to_u64(span_take_word(&line), &turns.ran_ns);
+    span_to_u64(span_take_last_word(&line), &turns.count);
     buffer_free(&text);
-    return (int64_t)turns;
+    return turns;
 }
 
 pid_t proc_own_tid(pid_t pid, pid_t tid)

@@ -21,6 +21,7 @@ struct proc_stat {
     int64_t cpu_ns;          /* in steps of the kernel's tick */
     int64_t system_ns;       /* its part in the kernel */
     int64_t children_cpu_ns; /* of those that it has waited for */
+    int64_t started_ns;      /* on CLOCK_BOOTTIME, rounded down to a tick */
     uint64_t threads;
     uint64_t mapped_bytes;
     uint64_t stack_start; /* which an exec moves */
@@ -35,8 +36,13 @@ struct proc_stat proc_stat(pid_t pid, pid_t tid);
 /* The first number of a line in "status", such as "Seccomp"; or -1. */
 int64_t proc_status(pid_t pid, pid_t tid, const char *key);
 
-/* How often a thread has been given a CPU; 0 if the kernel does not count that. */
-int64_t proc_turns(pid_t pid, pid_t tid);
+struct proc_turns {
+    uint64_t count; /* how often the thread has been given a CPU */
+    uint64_t ran_ns;
+};
+
+/* All zeros if the kernel does not count them. */
+struct proc_turns proc_turns(pid_t pid, pid_t tid);
 
 /* The id that a thread has in its own namespace. */
 pid_t proc_own_tid(pid_t pid, pid_t tid);

@@ -1,4 +1,4 @@
-"""ncflame's own samplers, without perf: as this user, as nobody, and with perf events refused."""
+"""ncflame's own samplers, without perf: as this user, as an ordinary one, and with perf events refused."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from typing import Any, Dict, List
 from harness.command import NCFLAME, CommandTest, Result
 from harness.recording import busy_pid, is_running, need_perf
 from harness.samplers import MS, SamplerTest
+
+ONE_CPU = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 # Two threads deadlock after a sleep, and a third reads for ever. At -O0 all need frame pointers.
 DEADLOCK = r"""
@@ -74,6 +76,18 @@ static void work(void) { for (long end = now() + 100; now() < end;) for (volatil
 int main(void) { while (clock() < CLOCKS_PER_SEC / 3) work(), poll(NULL, 0, 1); }
 """
 
+# Takes turns at steady work and at short work between sleeps, which take 240 and 360 ms of CPU time.
+TWO_PACES = r"""
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+static long used(void) { struct timespec t; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); return t.tv_sec * 1000000000 + t.tv_nsec; }
+static void spin(long ns) { for (long end = used() + ns; used() < end;) for (volatile int i = 0; i < 5000; i++); }
+static void steady(void) { spin(20000000); }
+static void fitful(void) { for (long end = used() + 30000000; used() < end; usleep(100)) spin(20000); }
+int main(void) { for (int i = 0; i < 12; i++) fitful(), steady(); }
+"""
+
 # A second thread execs it again, so many times. On one CPU, the main thread is slow to stop.
 EXEC_CHAIN = r"""
 #define _GNU_SOURCE
@@ -101,6 +115,12 @@ int main(int argc, char **argv) {
     pthread_create(&thread, NULL, leave, argv[1]);
     for (;;) spin(10);
 }
+"""
+
+# Its records of mappings fill a small ring twice.
+STORM = r"""
+#include <sys/mman.h>
+int main(void) { for (int i = 0; i < 12000; i++) munmap(mmap(0, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1); }
 """
 
 # Two threads pass a byte back and forth.
@@ -207,10 +227,6 @@ class AnySampler:
 
 
 class ThisUser(AnySampler, SamplerTest):
-    def need_root(self) -> None:
-        if os.geteuid() != 0:
-            self.skipTest("this needs root")
-
     def test_the_rate_is_clamped(self) -> None:
         limit = Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text().strip()
         result = self.record("-F", "10000000", "--call-graph", "fp", "./busy", "20")
@@ -272,18 +288,35 @@ class OrdinaryUser(AnySampler, SamplerTest):
         if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
             self.skipTest("kernel.perf_event_paranoid is not the usual 2")
 
-    def test_a_program_that_starts_while_the_ring_is_full_has_its_names(self) -> None:
-        self.build("pingpong", PING_PONG)
-        script = ": >begun; until [ -e go ]; do :; done; ./pingpong; ./pingpong; ./busy; :"
-        one_cpu = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-        recorder = self.start([*one_cpu, *self.command("--off-cpu", "/bin/sh", "-c", script)])
-        self.wait_until((self.folder / "begun").exists, lambda: "the command never began")
-        sampler = int(Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()[0])
+    def flood_the_ring(self, recorder: int) -> None:
+        """Holds the sampler until the program has become ./busy, and waits for that one's names."""
+        sampler = int(Path(f"/proc/{recorder}/task/{recorder}/children").read_text().split()[0])
         os.kill(sampler, signal.SIGSTOP)
         self.write("go", "")
         busy_pid(self)
         os.kill(sampler, signal.SIGCONT)
         self.wait_until(lambda: self.weight("^busy;_start;.*;main;outer;hot_spot") > 0, lambda: "it is nameless")
+
+    def test_a_program_that_starts_while_the_ring_is_full_has_its_names(self) -> None:
+        self.need_root()
+        self.build("storm", STORM)
+        script = ": >begun; until [ -e go ]; do :; done; ./storm; ./busy; :"
+        recorder = self.start([*ONE_CPU, *self.command("/bin/sh", "-c", script)])
+        self.wait_until((self.folder / "begun").exists, lambda: "the command never began")
+        self.flood_the_ring(recorder.pid)
+
+    def test_a_full_ring_brings_in_no_child_that_was_there_before(self) -> None:
+        self.need_root()
+        self.build("storm", STORM)
+        self.build("bystander", "int main(void) { pause(); }")
+        script = "./bystander & echo $! >older; until [ -e go ]; do :; done; ./storm; exec ./busy"
+        shell = self.start([*ONE_CPU, *self.launcher, "/bin/sh", "-c", script])
+        self.wait_until(lambda: (self.folder / "older").exists() and self.read("older"), lambda: "no child")
+        self.addCleanup(os.kill, int(self.read("older")), signal.SIGKILL)
+        recorder = self.start(self.command("-p", str(shell.pid)))
+        self.wait_until(lambda: self.weight("^sh;") > 0, lambda: "nothing is saved")
+        self.flood_the_ring(recorder.pid)
+        self.assertNotIn(b"bystander", (self.folder / "run.data").read_bytes())
 
     def test_refusals_name_the_least_that_lifts_them(self) -> None:
         self.assert_fails(self.record("-a"), "is 2", "kernel.perf_event_paranoid=0")
@@ -304,12 +337,17 @@ class EventsRefused(AnySampler, SamplerTest):
 
     def test_a_thread_that_has_just_woken_does_not_charge_its_work_to_its_sleep(self) -> None:
         self.build("dozer", DOZER)
-        one_cpu = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-        self.start([*one_cpu, "./busy"])
-        self.execute([*one_cpu, *self.command("/bin/bash", "-c", "TIMEFORMAT=%S; { time ./dozer; } 2>system")])
+        self.start([*ONE_CPU, "./busy"])
+        self.execute([*ONE_CPU, *self.command("/bin/bash", "-c", "TIMEFORMAT=%S; { time ./dozer; } 2>system")])
         system = float(self.read("system")) * 1000 * MS
         self.assertLess(self.weight("^dozer;.*poll"), system + 20 * MS)
         self.assertGreater(self.weight("^dozer;.*;work"), 0)
+
+    def test_work_that_no_stop_finds_is_not_charged_to_other_work(self) -> None:
+        self.build("paces", TWO_PACES)
+        self.start([*ONE_CPU, "./busy"])
+        self.execute([*ONE_CPU, *self.command("./paces")])
+        self.assertLess(self.weight(";steady"), (240 + 12 * 10) * MS)  # and a period at each start
 
     def test_a_main_thread_that_an_exec_replaces_as_it_stops_is_sampled_on(self) -> None:
         self.build("chain", EXEC_CHAIN)

@@ -1,6 +1,7 @@
 """Records with ncflame's own samplers and an empty PATH, as any kind of user."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,8 @@ from harness.recording import build_busy, build_program
 
 MS = 10**6
 
-# Runs a command as nobody, who may lock 64 KiB; or with a system call refused, as by Docker.
+# Runs a command as an ordinary user, who may lock 64 KiB; or with a system call refused, as by Docker.
+# Each folder has its own user, as a user's recordings share what the kernel lets that user lock.
 LAUNCHER = r"""
 #include <errno.h>
 #include <linux/filter.h>
@@ -19,6 +21,7 @@ LAUNCHER = r"""
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 int main(int argc, char **argv)
@@ -29,11 +32,13 @@ int main(int argc, char **argv)
         BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
         BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
     struct sock_fprog filter = {4, rules};
+    struct stat folder;
+    stat(".", &folder);
     if (strcmp(argv[1], "refused") == 0) {
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
     } else if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){65536, 65536}) ||
-               (geteuid() == 0 && (setgid(65534) || setuid(65534)))) {
+               (geteuid() == 0 && (setgid(65534) || setuid(40000 + folder.st_ino % 20011)))) {
         return 99;
     }
     return execv(argv[2], argv + 2);
@@ -52,6 +57,10 @@ class SamplerTest(CommandTest):
         self.build("launch", LAUNCHER)
         self.folder.chmod(0o777)
         shutil.copy(NCFLAME, self.folder / "ncflame")
+
+    def need_root(self) -> None:
+        if os.geteuid() != 0:
+            self.skipTest("this needs root")
 
     def build(self, name: str, source: str) -> None:
         build_program(self, name, source)

@@ -50,6 +50,7 @@ struct event_sampler {
     struct pid_table threads; /* unless it is the whole system */
     size_t threads_checked;   /* how many of them lived when that was last checked */
     uint64_t dropped;
+    int64_t attached;         /* to running processes, on CLOCK_BOOTTIME; or 0 */
     int64_t next_description; /* of all processes, at the earliest */
     struct user_state state;
     struct python_threads python;
@@ -192,11 +193,16 @@ static void describe_running(struct event_sampler *self, pid_t pid, int64_t time
     interpreters_follow(&self->python.interpreters, start);
 }
 
+/* Its fork may have been lost too. A child that is older than the events has not inherited them. */
 static bool is_recorded(const struct event_sampler *self, pid_t pid)
 {
-    while (pid > 0 && !pid_table_find(&self->threads, pid))
-        pid = proc_stat(pid, 0).parent;
-    return pid > 0;
+    while (!pid_table_find(&self->threads, pid)) {
+        struct proc_stat stat = proc_stat(pid, 0);
+        if (!stat.parent || stat.started_ns < self->attached)
+            return false;
+        pid = stat.parent;
+    }
+    return true;
 }
 
 /* Code whose mapping was lost would stay nameless for good. */
@@ -428,6 +434,7 @@ static bool open_processes(struct event_sampler *self, struct error *error)
         if (!sampling->launches)
             describe_running(self, pid, 0);
     }
+    self->attached = sampling->launches ? 0 : clock_ns(CLOCK_BOOTTIME);
     return true;
 }
 

@@ -12,6 +12,7 @@
 #include "record/python/interpreters.h"
 #include "record/samplers/refusal.h"
 #include "record/samplers/sampler.h"
+#include "record/samplers/stop_weight.h"
 #include "record/samplers/task_records.h"
 #include "record/samplers/tracing.h"
 #include "record/samplers/transfers.h"
@@ -21,8 +22,6 @@ enum {
     /* The kernel counts a thread's time in hundredths of a second, so a higher rate tells no more.
      */
     HIGHEST_RATE = 99,
-    /* Time beyond this since a thread's last sample is not that sample's, and stays unsampled. */
-    MOST_PERIODS = 4,
     MOST_BACKLOG = 32 << 20,
     LAST_STOPS_MS = 200,
 };
@@ -39,11 +38,8 @@ struct watched_thread {
     pid_t tid;
     pid_t pid;
     struct proc_stat stat;
-    int64_t sampled_ns;  /* the part of its CPU time that no later sample gets */
-    int64_t in_calls_ns; /* the same of its time in the kernel, for samples in system calls */
-    int64_t switches;    /* when its wait began */
-    int64_t turns;       /* at the last look */
-    int64_t preemptions; /* at the last look that did not stop it, or at its last stop */
+    struct stop_weight weight;
+    int64_t switches; /* when its wait began */
     bool is_waiting;
     bool is_stopping;
     struct python_thread python;
@@ -100,39 +96,6 @@ static const struct span *read_calls(struct stop_sampler *self, struct watched_t
     return interpreters_read_calls(&self->interpreters, id_of(thread), &thread->python);
 }
 
-static void count_preemptions(struct watched_thread *thread)
-{
-    thread->preemptions = proc_status(thread->pid, thread->tid, "nonvoluntary_ctxt_switches");
-}
-
-/*
- * Whether it stopped where it was using the CPU. One that was given a CPU only to stop, and has not
- * been preempted, had just slept: it stands in a call that did not use the time.
- */
-static bool was_at_work(struct watched_thread *thread)
-{
-    int64_t before = thread->preemptions;
-    count_preemptions(thread);
-    return thread->preemptions != before || proc_turns(thread->pid, thread->tid) == thread->turns;
-}
-
-/*
- * The time that a stop stands for. A thread that makes calls often reaches the end of one before
- * the request to stop reaches it, so calls get no more than the time that the kernel counted as its
- * own.
- */
-static int64_t claim_time(const struct stop_sampler *self, struct watched_thread *thread)
-{
-    int64_t start = MAX(thread->sampled_ns, thread->stat.cpu_ns - MOST_PERIODS * self->period);
-    int64_t weight = thread->stat.cpu_ns - start;
-    if (user_state_ended_call(thread->tid, &(struct system_call){0})) {
-        weight = MIN(weight, MAX(thread->stat.system_ns - thread->in_calls_ns, 0));
-        thread->in_calls_ns += weight;
-    }
-    thread->sampled_ns = start + weight;
-    return weight;
-}
-
 /* A signal that came meanwhile is passed on. */
 static void sample_stopped(void *context, pid_t tid, int status)
 {
@@ -141,9 +104,10 @@ static void sample_stopped(void *context, pid_t tid, int status)
     if (!transfers_take_stop(&self->transfers, tid, status))
         return;
     bool is_own_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8) || status == STOP_AT_CALL;
-    bool has_state = thread && thread->is_stopping && was_at_work(thread) &&
-                     user_state_of_stopped(&self->state, tid);
-    int64_t weight = has_state ? claim_time(self, thread) : 0;
+    int64_t weight =
+        thread && thread->is_stopping && user_state_of_stopped(&self->state, tid)
+            ? stop_weight_claim(&thread->weight, id_of(thread), &thread->stat, self->period)
+            : 0;
     const struct span *calls = weight > 0 ? read_calls(self, thread) : NULL;
     if (!thread || !is_own_stop || !transfers_hide_stop(&self->transfers, id_of(thread)))
         syscall(SYS_ptrace, PTRACE_DETACH, tid, 0L, is_own_stop || status >> 8 ? 0L : (long)status);
@@ -171,12 +135,13 @@ static void follow_waits(struct stop_sampler *self, struct watched_thread *threa
         return;
     if (thread->is_waiting)
         describe_switch(stream, id_of(thread), false, now);
-    thread->is_waiting = waits;
+    bool has_stack = waits && user_state_of_blocked(&self->state, id_of(thread));
+    /* A call that finds no need to wait shows the state of waiting for a moment. */
+    thread->is_waiting = has_stack || (waits && errno != 0);
     thread->switches = switches;
-    if (!waits)
-        return;
-    describe_switch(stream, id_of(thread), true, now);
-    if (!user_state_of_blocked(&self->state, id_of(thread)))
+    if (thread->is_waiting)
+        describe_switch(stream, id_of(thread), true, now);
+    if (!has_stack)
         return;
     const struct span *calls = read_calls(self, thread);
     if (calls && (proc_stat(thread->pid, thread->tid).state == 'R' ||
@@ -195,25 +160,24 @@ static void notice_replacement(struct stop_sampler *self, struct watched_thread 
         thread->is_stopping = false;
         transfers_forget(&self->transfers, thread->tid);
     }
-    thread->sampled_ns = MIN(thread->sampled_ns, now.cpu_ns);
-    thread->in_calls_ns = MIN(thread->in_calls_ns, now.system_ns);
+    if (now.cpu_ns < thread->stat.cpu_ns)
+        stop_weight_start(&thread->weight, &now);
 }
 
 static void stop_if_running(struct watched_thread *thread)
 {
-    if (thread->stat.state == 'R' && thread->stat.cpu_ns > thread->sampled_ns)
+    if (thread->stat.state == 'R' && thread->stat.cpu_ns > thread->weight.claimed_ns)
         thread->is_stopping = tracing_seize(thread->tid, PTRACE_O_TRACESYSGOOD) &&
                               ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL) == 0;
     else
-        count_preemptions(thread);
+        stop_weight_pass(&thread->weight, id_of(thread));
 }
 
 /* False if it has ended. */
 static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
 {
-    int64_t turns = proc_turns(thread->pid, thread->tid);
-    if (turns && turns == thread->turns && thread->stat.state != 'R')
-        return true; /* It has not run. */
+    if (!stop_weight_look(&thread->weight, id_of(thread)) && thread->stat.state != 'R')
+        return true;
     struct sample_stream *stream = &self->sampling->stream;
     struct proc_stat stat = proc_stat(thread->pid, thread->tid);
     int64_t now = clock_ns(CLOCK_MONOTONIC);
@@ -231,12 +195,9 @@ static bool look_at(struct stop_sampler *self, struct watched_thread *thread)
         describe_thread(stream, id_of(thread), stat.name, now);
     if (is_new && self->blocked_event)
         describe_switch(stream, id_of(thread), false, now);
-    if (is_new && !self->has_begun) {
-        thread->sampled_ns = stat.cpu_ns;
-        thread->in_calls_ns = stat.system_ns;
-    }
+    if (is_new && !self->has_begun)
+        stop_weight_start(&thread->weight, &stat);
     thread->stat = stat;
-    thread->turns = turns;
     if (is_new)
         update_mappings(self, thread, stat);
     if (self->blocked_event)
