@@ -11,6 +11,7 @@ enum mark {
     ROOTLESS = 1 << 4,   /* it starts at no known address, nor just before a thread's first frame */
     ONE_PLACED = 1 << 5, /* user frame, whose module is known */
     TWO_PLACED = 1 << 6,
+    HAS_NAMELESS = 1 << 7,
 };
 
 /* What a stack holds. Inlined and process frames do not count. */
@@ -150,20 +151,23 @@ static uint32_t find_depth_limit(uint32_t deepest)
 }
 
 /* Blames a missing symbol at the leaf; or in the program itself, where it hides who calls. */
-static void blame_unknown(struct stack_quality *quality, const struct profile *profile,
-                          const uint32_t *nameless, uint32_t stack, struct traits traits,
+static void blame_unknown(struct stack_quality *quality, const struct stacks *stacks,
+                          const bool *is_nameless, uint32_t stack, struct traits traits,
                           double weight)
 {
     if (traits.marks & ENDS_UNKNOWN) {
         quality->unknown += weight;
-        quality->obscured[stacks_at(&profile->stacks, stack)->label] += weight;
-    } else if (nameless && nameless[stack] != ROOT_FRAME) {
-        quality->obscured[nameless[stack]] += weight;
+        quality->obscured[stacks_at(stacks, stack)->label] += weight;
+    } else if (traits.marks & HAS_NAMELESS) {
+        while (!is_nameless[stacks_at(stacks, stack)->label])
+            stack = stacks_at(stacks, stack)->parent;
+        quality->obscured[stacks_at(stacks, stack)->label] += weight;
     }
 }
 
-/* By stack, its last frame in a program that has no symbol; NULL if there is none anywhere. */
-static uint32_t *find_nameless_callers(const struct profile *profile, const bool *has_symbols)
+/* By frame, whether it lies in a program that has no symbol. Marks the stacks that hold one. */
+static bool *find_nameless(const struct profile *profile, const bool *has_symbols,
+                           struct traits *traits)
 {
     const struct frames *frames = &profile->frames;
     bool *is_nameless = allocate(frames_count(frames), sizeof *is_nameless);
@@ -175,13 +179,12 @@ static uint32_t *find_nameless_callers(const struct profile *profile, const bool
                           frame_kind_of_module(frames_module(frames, id)) == KIND_PROGRAM;
         any = any || is_nameless[id];
     }
-    uint32_t *nameless = any ? allocate(stacks_count(&profile->stacks), sizeof *nameless) : NULL;
-    for (uint32_t id = ROOT_STACK + 1; nameless && id < stacks_count(&profile->stacks); id++) {
+    for (uint32_t id = ROOT_STACK + 1; any && id < stacks_count(&profile->stacks); id++) {
         const struct stack_node *node = stacks_at(&profile->stacks, id);
-        nameless[id] = is_nameless[node->label] ? node->label : nameless[node->parent];
+        if (is_nameless[node->label] || traits[node->parent].marks & HAS_NAMELESS)
+            traits[id].marks |= HAS_NAMELESS;
     }
-    free(is_nameless);
-    return nameless;
+    return is_nameless;
 }
 
 /* DWARF unwinding works on a copy of the top of the stack, and ends where that does. */
@@ -279,7 +282,7 @@ void stack_quality_measure(struct stack_quality *quality, const struct selection
     reset(quality, selection);
     struct traits *traits = find_traits(profile);
     struct usage usage = find_usage(selection, traits, quality->is_used);
-    uint32_t *nameless = find_nameless_callers(profile, usage.has_symbols);
+    bool *is_nameless = find_nameless(profile, usage.has_symbols, traits);
     uint32_t limit = find_depth_limit(usage.deepest);
     free(usage.has_symbols);
 
@@ -288,14 +291,15 @@ void stack_quality_measure(struct stack_quality *quality, const struct selection
         double weight = (double)selection_weight(selection, sample);
         quality->total += weight;
         quality->idle += selection_is_idle(selection, sample) ? weight : 0;
-        blame_unknown(quality, profile, nameless, sample->stack, traits[sample->stack], weight);
+        blame_unknown(quality, &profile->stacks, is_nameless, sample->stack, traits[sample->stack],
+                      weight);
         note_modules(quality, profile, sample->stack, traits[sample->stack], weight);
         const struct input *input =
             &profile->inputs.items[profile->series.items[sample->series].input];
         add_stack(quality, &input->recording, traits[sample->stack], limit, weight);
     }
     free(traits);
-    free(nameless);
+    free(is_nameless);
 }
 
 void stack_quality_free(struct stack_quality *quality)

@@ -86,13 +86,19 @@ static struct span library_of(struct span name)
     return span_head(name, MIN(end, MIN(span_find(name, "@@"), span_find(name, " as "))));
 }
 
+struct library_call {
+    uint32_t caller; /* a name */
+    uint32_t library;
+    double size;
+};
+
 /* The calls from each function into each library. */
 struct library_calls {
     struct strings libraries;
     ARRAY(struct span) texts; /* the same in the frames' names, which outlast this */
     uint32_t *of_name;        /* a function's library, plus one; or 0 */
     struct id_map index;
-    ARRAY(double) sizes;
+    ARRAY(struct library_call) list;
 };
 
 static uint32_t find_library(struct library_calls *calls, const struct frames *frames,
@@ -108,18 +114,31 @@ static uint32_t find_library(struct library_calls *calls, const struct frames *f
     return id;
 }
 
-static void add_call(struct library_calls *calls, struct blamed *caller, uint32_t caller_name,
-                     uint32_t id, double size)
+static void add_call(struct library_calls *calls, uint32_t caller, uint32_t library, double size)
 {
-    uint32_t index = id_map_get(&calls->index, caller_name, id);
-    if (index >= calls->sizes.count) {
-        index = (uint32_t)calls->sizes.count;
-        id_map_set(&calls->index, caller_name, id, index);
-        ARRAY_PUSH(calls->sizes, 0);
+    uint32_t index = id_map_get(&calls->index, caller, library);
+    if (index >= calls->list.count) {
+        index = (uint32_t)calls->list.count;
+        id_map_set(&calls->index, caller, library, index);
+        ARRAY_PUSH(calls->list, (struct library_call){caller, library, 0});
     }
-    calls->sizes.items[index] += size;
-    if (calls->sizes.items[index] > caller->size / 2)
-        caller->library = calls->texts.items[id];
+    calls->list.items[index].size += size;
+}
+
+/* Names the library that has most of a function's size, and frees `calls`. */
+static void name_libraries(struct blame *blame, struct library_calls *calls)
+{
+    for (size_t i = 0; i < calls->list.count; i++) {
+        struct library_call call = calls->list.items[i];
+        if (call.size > blame->of_name[call.caller].size / 2)
+            blame->of_name[call.caller].library = calls->texts.items[call.library];
+        blame->moved += call.size;
+    }
+    strings_free(&calls->libraries);
+    ARRAY_FREE(calls->texts);
+    free(calls->of_name);
+    id_map_free(&calls->index);
+    ARRAY_FREE(calls->list);
 }
 
 static bool is_charged_to(const struct blame *blame, const struct analysis *analysis, uint32_t node,
@@ -129,30 +148,33 @@ static bool is_charged_to(const struct blame *blame, const struct analysis *anal
            (blame->role[parent] != BLAME_BEARS || owner_of(analysis, parent) == OWNER_USER);
 }
 
-/* Each library's node has the weight of those beyond it, and then gives it up. */
-static void name_libraries(struct blame *blame, const struct analysis *analysis)
+/* From the leaves: each library's node gets the weight of those beyond it, and then gives it up. */
+static void charge_callers(struct blame *blame, const struct analysis *analysis)
 {
     const struct calltree *tree = &analysis->tree;
+    const struct stack_node *nodes = calltree_at(tree, ROOT_STACK);
     struct library_calls calls = {
         .of_name = allocate(analysis->functions.name_count, sizeof *calls.of_name)};
-    for (uint32_t node = ROOT_STACK + 1; node < calltree_count(tree); node++) {
-        uint32_t parent = calltree_at(tree, node)->parent;
-        if (!is_charged_to(blame, analysis, node, parent))
+    for (uint32_t node = calltree_count(tree) - 1; node > ROOT_STACK; node--) {
+        uint32_t parent = nodes[node].parent;
+        uint64_t total = calltree_total(tree, node).side[SIDE_MAIN].weight;
+        uint64_t weight = blame->weight[node] += total;
+        blame->weight[parent] -= total;
+        if (weight == 0)
             continue;
-        uint32_t caller = calltree_at(tree, parent)->label;
-        double size = (double)blame->weight[node] * analysis->scale.of_side[SIDE_MAIN];
+        double size = (double)weight * analysis->scale.of_side[SIDE_MAIN];
+        if (!is_charged_to(blame, analysis, node, parent)) {
+            blame->of_name[nodes[node].label].size += size;
+            continue;
+        }
+        blame->weight[parent] += weight;
         blame->weight[node] = 0;
-        if (blame->role[parent] != BLAME_BEARS || size == 0)
-            continue;
-        blame->moved += size;
-        add_call(&calls, &blame->of_name[caller], caller,
-                 find_library(&calls, &analysis->frames, calltree_at(tree, node)->label), size);
+        if (blame->role[parent] == BLAME_BEARS)
+            add_call(&calls, nodes[parent].label,
+                     find_library(&calls, &analysis->frames, nodes[node].label), size);
     }
-    strings_free(&calls.libraries);
-    ARRAY_FREE(calls.texts);
-    free(calls.of_name);
-    id_map_free(&calls.index);
-    ARRAY_FREE(calls.sizes);
+    blame->weight[ROOT_STACK] = 0;
+    name_libraries(blame, &calls);
 }
 
 void blame_build(struct blame *blame, const struct analysis *analysis)
@@ -171,19 +193,7 @@ void blame_build(struct blame *blame, const struct analysis *analysis)
     }
     blame->weight = allocate(calltree_count(tree), sizeof *blame->weight);
     blame->of_name = allocate(analysis->functions.name_count, sizeof *blame->of_name);
-    for (uint32_t node = calltree_count(tree) - 1; node > ROOT_STACK; node--) {
-        uint32_t parent = calltree_at(tree, node)->parent;
-        uint64_t total = calltree_total(tree, node).side[SIDE_MAIN].weight;
-        blame->weight[node] += total;
-        blame->weight[parent] -= total;
-        if (is_charged_to(blame, analysis, node, parent))
-            blame->weight[parent] += blame->weight[node];
-        else
-            blame->of_name[calltree_at(tree, node)->label].size +=
-                (double)blame->weight[node] * analysis->scale.of_side[SIDE_MAIN];
-    }
-    blame->weight[ROOT_STACK] = 0;
-    name_libraries(blame, analysis);
+    charge_callers(blame, analysis);
 }
 
 void blame_free(struct blame *blame)

@@ -194,6 +194,8 @@ const struct graph_node *graph_open(struct graph *graph, uint32_t node)
     }
     opened.first_child = (uint32_t)graph->nodes.count;
     add_children(graph, node);
+    if (graph->scratch.count > MANY_MEMBERS)
+        ARRAY_FREE(graph->scratch); /* Only the first few nodes need so much. */
     opened.child_count = (uint32_t)graph->nodes.count - opened.first_child;
     struct graph_node *children = graph->nodes.items + opened.first_child;
     if (opened.child_count < MANY_MEMBERS || progress_pulse(graph->analysis->progress))
