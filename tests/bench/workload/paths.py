@@ -1,7 +1,7 @@
 """Usage: paths.py SECONDS. Makes calls of about 20 microseconds along three paths, in random order.
 
 Only outer_X calls middle_X, and only that calls inner_X. It writes to "paths.json" the CPU time
-of each path.
+of each path, less that of reading the clock, which is a system call and belongs to main.
 """
 
 import json
@@ -59,9 +59,10 @@ def main(seconds: float) -> None:
     rng = random.Random(1)
     while sum(paths.values()) < seconds * 1e9:
         for path in rng.choices(list(paths), k=1000):
+            earlier = time.thread_time_ns()
             before = time.thread_time_ns()
             path(600)
-            paths[path] += time.thread_time_ns() - before
+            paths[path] += time.thread_time_ns() - before - (before - earlier)
     with open("paths.json", "w", encoding="ascii") as out:
         json.dump({path.__name__: spent for path, spent in paths.items()}, out)
 
